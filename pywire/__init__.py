@@ -1,0 +1,92 @@
+"""Protocol Buffers in pure Python, with no protoc step and no generated code."""
+
+from typing import TYPE_CHECKING
+
+from pywire.lazy import lazy_exports
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from pywire.binary.reader import decode as decode
+    from pywire.binary.writer import encode as encode
+    from pywire.compare import Change as Change, diff as diff
+    from pywire.errors import (
+        DecodeError as DecodeError,
+        EncodeError as EncodeError,
+        ParseError as ParseError,
+        PywireError as PywireError,
+        SchemaError as SchemaError,
+    )
+    from pywire.files.messages import dump as dump, load as load
+    from pywire.files.streams import read_stream as read_stream, write_stream as write_stream
+    from pywire.model.declarations import (
+        field as field,
+        mapping as mapping,
+        optional as optional,
+        repeated as repeated,
+    )
+    from pywire.model.editing import (
+        drop_unknown as drop_unknown,
+        get_extension as get_extension,
+        merge as merge,
+        set_extension as set_extension,
+        value_or_default as value_or_default,
+        which_oneof as which_oneof,
+    )
+    from pywire.model.enums import Enum as Enum, enum_value as enum_value
+    from pywire.model.fields import Field as Field
+    from pywire.model.message import Message as Message
+    from pywire.model.registry import Registry as Registry
+    from pywire.model.scalars import (
+        BOOL as BOOL,
+        BYTES as BYTES,
+        DOUBLE as DOUBLE,
+        FIXED32 as FIXED32,
+        FIXED64 as FIXED64,
+        FLOAT as FLOAT,
+        INT32 as INT32,
+        INT64 as INT64,
+        SFIXED32 as SFIXED32,
+        SFIXED64 as SFIXED64,
+        SINT32 as SINT32,
+        SINT64 as SINT64,
+        STRING as STRING,
+        UINT32 as UINT32,
+        UINT64 as UINT64,
+    )
+    from pywire.model.schema import fields as fields, full_name as full_name
+    from pywire.proto.loading import (
+        load_descriptor_set as load_descriptor_set,
+        load_proto as load_proto,
+    )
+    from pywire.protojson.reader import from_json as from_json
+    from pywire.protojson.writer import to_json as to_json
+    from pywire.text.reader import from_text as from_text
+    from pywire.text.writer import to_text as to_text
+else:
+    __getattr__, __dir__, __all__ = lazy_exports(
+        __name__,
+        {
+            "binary.reader": "decode",
+            "binary.writer": "encode",
+            "compare": "Change diff",
+            "errors": "DecodeError EncodeError ParseError PywireError SchemaError",
+            "files.messages": "dump load",
+            "files.streams": "read_stream write_stream",
+            "model.declarations": "field mapping optional repeated",
+            "model.editing": "drop_unknown get_extension merge set_extension value_or_default "
+            "which_oneof",
+            "model.enums": "Enum enum_value",
+            "model.fields": "Field",
+            "model.message": "Message",
+            "model.registry": "Registry",
+            "model.scalars": "BOOL BYTES DOUBLE FIXED32 FIXED64 FLOAT INT32 INT64 SFIXED32 "
+            "SFIXED64 SINT32 SINT64 STRING UINT32 UINT64",
+            "model.schema": "fields full_name",
+            "proto.loading": "load_descriptor_set load_proto",
+            "protojson.reader": "from_json",
+            "protojson.writer": "to_json",
+            "text.reader": "from_text",
+            "text.writer": "to_text",
+        },
+    )

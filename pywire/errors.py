@@ -1,0 +1,130 @@
+"""Everything that pywire raises for bad input or a bad object, and the wording of paths.
+
+A path reads `node[12].attr["value"].tensor`. It is built while an error unwinds, one step for
+each enclosing message, so that success pays nothing for it.
+"""
+
+from __future__ import annotations
+
+_SHOWN_LENGTH = 60
+
+
+class PywireError(ValueError):
+    """The base of all of pywire's errors."""
+
+    def __init__(self, reason: str, path: str = "") -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.path = path
+
+    def within(self, step: str) -> None:
+        """Record that the fault lies inside `step`, such as `node[12]`."""
+        self.path = f"{step}.{self.path}" if step and self.path else step or self.path
+
+    def places(self) -> list[str]:
+        """Where the fault is, from the outside in."""
+        return [printable(self.path)] if self.path else []
+
+    def __str__(self) -> str:
+        places = ", ".join(self.places())
+        return f"{places}: {self.reason}" if places else self.reason
+
+
+class DecodeError(PywireError):
+    """Bytes that are not a message. In a stream, `record` counts the records before the fault."""
+
+    def __init__(
+        self, reason: str, offset: int = 0, path: str = "", record: int | None = None
+    ) -> None:
+        super().__init__(reason, path)
+        self.offset = offset
+        self.record = record
+
+    def places(self) -> list[str]:
+        record = [] if self.record is None else [f"record {self.record}"]
+        return [*record, f"offset {self.offset}", *super().places()]
+
+
+class ParseError(PywireError):
+    """Text or JSON that is not a message. Lines and columns count characters, from 1."""
+
+    def __init__(self, reason: str, line: int = 1, column: int = 1, path: str = "") -> None:
+        super().__init__(reason, path)
+        self.line = line
+        self.column = column
+        self.excerpt = ""
+
+    def locate(self, source: str, position: int) -> None:
+        """Point the error at `source[position]`."""
+        self.line, self.column, self.excerpt = locate(source, position)
+
+    def places(self) -> list[str]:
+        return [f"{self.line}:{self.column}", *super().places()]
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}\n{self.excerpt}".rstrip()
+
+
+class EncodeError(PywireError):
+    """An object that cannot be written as it stands."""
+
+
+class SchemaError(PywireError):
+    """A faulty declaration. One that comes from a `.proto` has its file, line and column."""
+
+    def __init__(self, reason: str, file: str = "", line: int = 0, column: int = 0) -> None:
+        super().__init__(reason)
+        self.file = file
+        self.line = line
+        self.column = column
+
+    def places(self) -> list[str]:
+        position = f":{self.line}:{self.column}" if self.line else ""
+        return [printable(self.file) + position] if self.file else []
+
+
+def printable(text: str) -> str:
+    """Escape whatever a terminal would act on, or would not show."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def shown(value: object) -> str:
+    """A value as a message quotes it: short, and safe to print."""
+    if isinstance(value, int) and value.bit_length() > 128:
+        return f"an integer of {value.bit_length()} bits"
+    if isinstance(value, (str, bytes)) and len(value) > _SHOWN_LENGTH:
+        return f"{value[:_SHOWN_LENGTH]!r}..."
+    if value is None or isinstance(value, (int, float, str, bytes)):
+        return repr(value)
+    return f"an object of type {type(value).__qualname__}"
+
+
+def subscript(key: object) -> str:
+    """The part of a path that picks a list index or a map key."""
+    if isinstance(key, str):
+        return '["' + printable(key.replace("\\", "\\\\").replace('"', '\\"')) + '"]'
+    if isinstance(key, bool):
+        return "[true]" if key else "[false]"
+    return f"[{shown(key)}]"
+
+
+def suggestion(name: str, known: list[str]) -> str:
+    """`; did you mean ...?` if one of `known` is close to `name`, else nothing."""
+    import difflib
+
+    by_lower_case = {candidate.lower(): candidate for candidate in known}
+    close = difflib.get_close_matches(name[:200].lower(), by_lower_case, n=1)
+    return f"; did you mean {by_lower_case[close[0]]!r}?" if close else ""
+
+
+def locate(source: str, position: int) -> tuple[int, int, str]:
+    """The line and column of `source[position]`, and that line with a caret beneath it."""
+    start = source.rfind("\n", 0, position) + 1
+    first = max(start, position - _SHOWN_LENGTH)
+    before = printable(source[first:position].replace("\t", " "))
+    after = source[position : position + _SHOWN_LENGTH].partition("\n")[0].rstrip("\r")
+    line = ("..." if first > start else "") + before
+    excerpt = "  " + line + printable(after.replace("\t", " ")) + "\n  " + " " * len(line) + "^"
+    return source.count("\n", 0, position) + 1, position - start + 1, excerpt

@@ -1,0 +1,119 @@
+"""Enums: int32 values with names."""
+
+from __future__ import annotations
+
+import enum
+import operator
+from typing import Any, ClassVar
+
+from pywire.errors import EncodeError, SchemaError
+from pywire.model.scalars import INT32, Integer
+from pywire.wire import WireType
+
+
+class _NamedNumber(int):
+    name: str
+
+
+def enum_value(number: int, *, name: str) -> int:
+    """Declare a member whose name Python cannot spell: `None_ = enum_value(0, name="None")`."""
+    value = _NamedNumber(number)
+    value.name = name
+    return value
+
+
+class EnumMeta(enum.EnumMeta):
+    """Takes the class keywords, and gives each enum its `EnumSchema`."""
+
+    def __new__(
+        mcs,
+        class_name: str,
+        bases: tuple[type, ...],
+        namespace: Any,
+        *,
+        name: str | None = None,
+        closed: bool = False,
+    ) -> EnumMeta:
+        renamed = {key: v.name for key, v in namespace.items() if isinstance(v, _NamedNumber)}
+        cls: Any = super().__new__(mcs, class_name, bases, namespace)
+        members = {renamed.get(key, key): member for key, member in cls.__members__.items()}
+        cls.__schema__ = EnumSchema(cls, name or class_name, closed, members)
+        made: EnumMeta = cls
+        return made
+
+
+class EnumSchema(Integer):
+    """An enum seen as a scalar type. `name` is its full name."""
+
+    def __init__(self, cls: type[Enum], name: str, closed: bool, members: dict[str, Enum]) -> None:
+        super().__init__(name, WireType.VARINT, "i")
+        self.cls = cls
+        self.closed = closed
+        self.by_name = members
+        self.by_number = {int(member): member for member in members.values()}
+        self.names = {int(member): key for key, member in reversed(members.items())}
+        """The name of each number. Among aliases the first one wins."""
+        self.zero = next(iter(members.values()), 0)
+        if not closed:
+            self.zero = self.by_number.get(0, self.zero)
+
+    def validate(self) -> None:
+        """Raise `SchemaError` if a field cannot have this type."""
+        if not self.by_name:
+            raise SchemaError(f"enum {self.name} has no members")
+        for name, member in self.by_name.items():
+            if not self.low <= member <= self.high:
+                raise SchemaError(f"{self.name}.{name} does not fit an int32")
+
+    def admits(self, number: int) -> bool:
+        """Whether a field can hold `number`. A closed enum holds only the numbers it names."""
+        return not self.closed or number in self.by_number
+
+    def member(self, number: int) -> Enum:
+        """The member with this number, or a nameless one."""
+        member = self.by_number.get(number)
+        if member is None:
+            member = int.__new__(self.cls, number)
+            member._name_ = str(number)
+            member._value_ = number
+        return member
+
+    def check(self, value: Any) -> int:
+        if isinstance(value, Enum) and value.__schema__.name != self.name:
+            raise self.refusal(value)
+        number = super().check(value)
+        if not self.admits(number):
+            raise EncodeError(f"expected a member of the closed enum {self.name}, found {number}")
+        return number
+
+    def from_raw(self, raw: int) -> Enum:
+        return self.member(INT32.from_raw(raw))
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Enum(enum.IntEnum, metaclass=EnumMeta):
+    """The base of every enum. Class keywords: `name=`, and `closed=True` for proto2's rules.
+
+    An open enum turns a number that it does not name into a member whose `name` is that number.
+    Such members are not cached, so input cannot make the class grow.
+    """
+
+    __schema__: ClassVar[EnumSchema]
+
+    def __init_subclass__(cls, *, name: str | None = None, closed: bool = False) -> None:
+        """The metaclass takes the keywords; they stand here for type checkers."""
+
+    @classmethod
+    def _missing_(cls, value: Any) -> Enum | None:
+        if not isinstance(value, int) or cls.__schema__.closed:
+            return None
+        return cls.__schema__.member(operator.index(value))
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return type(self), (int(self),)
+
+    def __repr__(self) -> str:
+        named = self in self.__schema__.by_number
+        return type(self).__name__ + (f".{self._name_}" if named else f"({self._name_})")

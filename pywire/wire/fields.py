@@ -1,0 +1,132 @@
+"""Tags and fields. A message is a run of fields, each a tag and then a value.
+
+tag   = varint(field number << 3 | wire type)
+value = varint | 8 bytes | varint(length) bytes | fields end-group-tag | 4 bytes
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from pywire.errors import DecodeError
+from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
+from pywire.wire.varint import Buffer, encode_varint, read_varint
+
+MAX_FIELD_NUMBER = 2**29 - 1
+
+
+class WireType(IntEnum):
+    """The low three bits of a tag: just enough to find where the value ends."""
+
+    VARINT = 0
+    I64 = 1
+    LEN = 2
+    SGROUP = 3
+    EGROUP = 4
+    I32 = 5
+
+
+_WIRE_TYPES = _VARINT, _I64, _LEN, _SGROUP, _EGROUP, _I32 = tuple(WireType)
+_FIXED_WIDTHS = {_I64: 8, _I32: 4}
+
+
+class RawField(NamedTuple):
+    """A field as far as it can be understood without a schema."""
+
+    number: int
+    wire_type: WireType
+    value: Any
+    """An unsigned `int`; for LEN the payload's bytes; for SGROUP a list of `RawField`."""
+
+
+def read_tag(data: Buffer, position: int, end: int) -> tuple[int, WireType, int]:
+    """Read a tag, and return its field number, its wire type and the position after it."""
+    tag, after = read_varint(data, position, end, 5, "tag")
+    number, wire_type = tag >> 3, tag & 7
+    if not 1 <= number <= MAX_FIELD_NUMBER:
+        reason = f"expected a field number from 1 to {MAX_FIELD_NUMBER}, found {number}"
+        raise DecodeError(reason, position)
+    if wire_type > 5:
+        raise DecodeError(f"expected a wire type from 0 to 5, found {wire_type}", position)
+    return number, _WIRE_TYPES[wire_type], after
+
+
+def encode_tag(number: int, wire_type: int) -> bytes:
+    """The tag that opens a field."""
+    return encode_varint(number << 3 | wire_type)
+
+
+def read_length(data: Buffer, position: int, end: int) -> tuple[int, int]:
+    """Read a length, and return where the payload that it announces starts and stops."""
+    length, start = read_varint(data, position, end, 5, "length")
+    if length > end - start:
+        raise DecodeError(f"{length} bytes declared, {end - start} remain", position)
+    return start, start + length
+
+
+def read_field(
+    data: Buffer, position: int, end: int, depth: int = MAX_DEPTH
+) -> tuple[RawField, int]:
+    """Read one whole field. Groups may nest `depth` levels deep."""
+    number, wire_type, after = read_tag(data, position, end)
+    value: object
+    if wire_type is _VARINT:
+        value, after = read_varint(data, after, end)
+    elif wire_type is _LEN:
+        start, after = read_length(data, after, end)
+        value = data[start:after]
+    elif wire_type is _SGROUP:
+        if depth < 1:
+            raise DecodeError(TOO_DEEP, position)
+        value, after = _read_group(data, after, end, number, depth - 1)
+    elif wire_type is _EGROUP:
+        reason = f"expected a field, found the end of group {number}, which is not open here"
+        raise DecodeError(reason, position)
+    else:
+        width = _FIXED_WIDTHS[wire_type]
+        if width > end - after:
+            raise DecodeError(f"expected a value of {width} bytes, {end - after} remain", after)
+        value = int.from_bytes(data[after : after + width], "little")
+        after += width
+    return RawField(number, wire_type, value), after
+
+
+def _read_group(
+    data: Buffer, position: int, end: int, number: int, depth: int
+) -> tuple[list[RawField], int]:
+    fields: list[RawField] = []
+    while position < end:
+        if data[position] & 7 == _EGROUP:
+            closed, _, after = read_tag(data, position, end)
+            if closed == number:
+                return fields, after
+        field, position = read_field(data, position, end, depth)
+        fields.append(field)
+    raise unclosed_group(number, end)
+
+
+def unclosed_group(number: int, end: int) -> DecodeError:
+    """The error for a group that is still open at `end`."""
+    return DecodeError(f"expected the end of group {number}, found the end of the data", end)
+
+
+def iter_fields(data: Buffer, depth: int = MAX_DEPTH) -> Iterator[RawField]:
+    """The fields of a message, in wire order."""
+    position, end = 0, len(data)
+    while position < end:
+        field, position = read_field(data, position, end, depth)
+        yield field
+
+
+def encode_field(number: int, wire_type: int, value: Any) -> bytes:
+    """The shortest encoding of a field: the inverse of `read_field`."""
+    tag = encode_tag(number, wire_type)
+    if wire_type == _VARINT:
+        return tag + encode_varint(value)
+    if wire_type == _LEN:
+        return b"".join((tag, encode_varint(len(value)), value))
+    if wire_type == _SGROUP:
+        return b"".join((tag, *[encode_field(*f) for f in value], encode_tag(number, _EGROUP)))
+    return tag + int.to_bytes(value, _FIXED_WIDTHS[_WIRE_TYPES[wire_type]], "little")

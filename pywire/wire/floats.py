@@ -1,0 +1,47 @@
+"""32-bit floats held in Python's 64-bit ones, with no bit lost.
+
+The processor's own conversion turns a signalling NaN into a quiet one, so NaNs are moved by hand.
+"""
+
+from __future__ import annotations
+
+import math
+from struct import Struct
+
+_FLOAT, _UINT32 = Struct("<f"), Struct("<I")
+_DOUBLE, _UINT64 = Struct("<d"), Struct("<Q")
+
+_EXPONENT = 0x7F800000
+_MANTISSA = 0x007FFFFF
+_QUIET = 0x00400000
+_EXTRA_MANTISSA_BITS = 29
+
+
+def float32_from_bits(bits: int) -> float:
+    """The float whose IEEE 754 single-precision pattern is `bits`."""
+    value: float
+    if bits & _EXPONENT != _EXPONENT:
+        (value,) = _FLOAT.unpack(_UINT32.pack(bits))
+    else:
+        wide = bits >> 31 << 63 | 0x7FF << 52 | (bits & _MANTISSA) << _EXTRA_MANTISSA_BITS
+        (value,) = _DOUBLE.unpack(_UINT64.pack(wide))
+    return value
+
+
+def float32_to_bits(value: float) -> int:
+    """The single-precision pattern nearest to `value`."""
+    bits: int
+    if value == value:
+        (bits,) = _UINT32.unpack(_FLOAT.pack(round_to_float32(value)))
+        return bits
+    (bits,) = _UINT64.unpack(_DOUBLE.pack(value))
+    return bits >> 63 << 31 | _EXPONENT | (bits >> _EXTRA_MANTISSA_BITS & _MANTISSA or _QUIET)
+
+
+def round_to_float32(value: float) -> float:
+    """The nearest single-precision value. As in C, one that is too large becomes infinity."""
+    try:
+        rounded: float = _FLOAT.unpack(_FLOAT.pack(value))[0]
+    except OverflowError:
+        return math.copysign(math.inf, value)
+    return rounded

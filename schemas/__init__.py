@@ -1,0 +1,1 @@
+"""The bundled schemas, as declarations only: `google` and `tensorflow`."""
