@@ -1,0 +1,13 @@
+"""google/protobuf/duration.proto"""
+
+from dataclasses import dataclass
+
+from pywire import INT32, INT64, Message, field
+
+
+@dataclass(kw_only=True)
+class Duration(Message, name="google.protobuf.Duration"):
+    """A length of time. Its two parts never have opposite signs."""
+
+    seconds: int = field(1, INT64)
+    nanos: int = field(2, INT32)

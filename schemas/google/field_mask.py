@@ -1,0 +1,12 @@
+"""google/protobuf/field_mask.proto"""
+
+from dataclasses import dataclass
+
+from pywire import STRING, Message, repeated
+
+
+@dataclass(kw_only=True)
+class FieldMask(Message, name="google.protobuf.FieldMask"):
+    """A choice of fields, each as a dotted path."""
+
+    paths: list[str] = repeated(1, STRING)

@@ -1,0 +1,12 @@
+"""google/protobuf/source_context.proto"""
+
+from dataclasses import dataclass
+
+from pywire import STRING, Message, field
+
+
+@dataclass(kw_only=True)
+class SourceContext(Message, name="google.protobuf.SourceContext"):
+    """The file that declares something."""
+
+    file_name: str = field(1, STRING)

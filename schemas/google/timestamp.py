@@ -1,0 +1,13 @@
+"""google/protobuf/timestamp.proto"""
+
+from dataclasses import dataclass
+
+from pywire import INT32, INT64, Message, field
+
+
+@dataclass(kw_only=True)
+class Timestamp(Message, name="google.protobuf.Timestamp"):
+    """An instant, counted from the Unix epoch. `nanos` is never negative."""
+
+    seconds: int = field(1, INT64)
+    nanos: int = field(2, INT32)
