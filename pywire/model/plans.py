@@ -67,7 +67,11 @@ class Planner(Generic[Step]):
         fields = [known[name] for name in shape if name in known]
         if not self._keep_order or shape[:1] == (UNKNOWN,):
             fields.sort(key=lambda field: field.number)
-        steps = [self._step(schema, field) for field in fields]
+        made: dict[Field, Step] = schema.derived.setdefault((self, Field), {})
+        for field in fields:
+            if field not in made:
+                made[field] = self._step(schema, field)
+        steps = [made[field] for field in fields]
         if UNKNOWN in shape:
             steps.append(self._unknown_step)
         oneofs = [field.oneof for field in fields if field.oneof]

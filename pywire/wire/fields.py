@@ -97,19 +97,22 @@ def _read_group(
     data: Buffer, position: int, end: int, number: int, depth: int
 ) -> tuple[list[RawField], int]:
     fields: list[RawField] = []
-    while position < end:
-        if data[position] & 7 == _EGROUP:
-            closed, _, after = read_tag(data, position, end)
-            if closed == number:
-                return fields, after
+    while not (after := read_group_end(data, position, end, number)):
         field, position = read_field(data, position, end, depth)
         fields.append(field)
-    raise unclosed_group(number, end)
+    return fields, after
 
 
-def unclosed_group(number: int, end: int) -> DecodeError:
-    """The error for a group that is still open at `end`."""
-    return DecodeError(f"expected the end of group {number}, found the end of the data", end)
+def read_group_end(data: Buffer, position: int, end: int, number: int) -> int | None:
+    """The position after the tag that ends group `number`, or `None` if a field comes next."""
+    if position >= end:
+        raise DecodeError(f"expected the end of group {number}, found the end of the data", end)
+    if data[position] & 7 != _EGROUP:
+        return None
+    closed, _, after = read_tag(data, position, end)
+    if closed != number:
+        raise DecodeError(f"expected the end of group {number}, found that of {closed}", position)
+    return after
 
 
 def iter_fields(data: Buffer, depth: int = MAX_DEPTH) -> Iterator[RawField]:

@@ -1,0 +1,1 @@
+"""The binary format: a reader and a writer."""
