@@ -1,0 +1,22 @@
+"""The shapes of tensors."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from pywire import BOOL, INT64, STRING, Message, field, repeated
+
+
+@dataclass(kw_only=True)
+class TensorShapeProto(Message, name="tensorflow.TensorShapeProto"):
+    """The dimensions of a tensor, outermost first. A scalar has none."""
+
+    @dataclass(kw_only=True)
+    class Dim(Message, name="tensorflow.TensorShapeProto.Dim"):
+        """One dimension. A size of -1 is unknown."""
+
+        size: int = field(1, INT64)
+        name: str = field(2, STRING)
+
+    dim: list[Dim] = repeated(2, Dim)
+    unknown_rank: bool = field(3, BOOL)
