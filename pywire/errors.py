@@ -65,6 +65,10 @@ class ParseError(PywireError):
         return f"{super().__str__()}\n{self.excerpt}".rstrip()
 
 
+class UnknownNameError(ParseError):
+    """A name that the schema lacks, as in text from a newer schema. A reader can skip these."""
+
+
 class EncodeError(PywireError):
     """An object that cannot be written as it stands."""
 

@@ -1,0 +1,1 @@
+"""The text format: a reader and a writer."""

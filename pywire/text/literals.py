@@ -1,0 +1,128 @@
+"""Strings and numbers as the text format and `.proto` files spell them.
+
+A `parse_x` function takes one token, and raises a `ParseError` that has no position yet.
+"""
+
+from __future__ import annotations
+
+import re
+
+from pywire.errors import ParseError, shown
+from pywire.wire import round_to_float32
+
+# A quote closes a string if an even number of backslashes precede it. Said this way, and not as a
+# repeated group, the match needs no memory for each escape. An unclosed string takes the rest of
+# its line, and `parse_string` refuses it.
+STRING_PATTERN = "|".join(rf"{q}[^{q}\\\n]*{q}|{q}.*?(?<!\\)(?:\\\\)*{q}|{q}.*" for q in ('"', "'"))
+
+NUMBER_PATTERN = r"[0-9.][\w.]*(?:(?<=[eE])[+-][\w.]*)?"
+"""All that could be meant as a number, so that `10abc` is one bad token and not two good ones."""
+
+_INTEGER = re.compile(r"0[xX]([0-9a-fA-F]+)|(0[0-7]*)|([1-9][0-9]*)")
+_FLOAT = re.compile(r"((?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)[fF]?")
+
+_NOT_AS_IN_PYTHON = re.compile(rb"""\\(?![abfnrtv\\'"0-3]|x[0-9a-fA-F]{2})""")
+_ESCAPE = re.compile(
+    rb"""\\(?:([abfnrtv\\'"?])|([0-7]{1,3})|[xX]([0-9a-fA-F]{1,2})"""
+    rb"|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.?))",
+    re.DOTALL,
+)
+_SIMPLE_ESCAPES = dict(zip(b"abfnrtv\\'\"?", b"\a\b\f\n\r\t\v\\'\"?", strict=True))
+
+_SPELLINGS = [bytes([byte]) if 32 <= byte < 127 else b"\\%03o" % byte for byte in range(256)]
+for _letter in b"nrt\\'\"":
+    _SPELLINGS[_SIMPLE_ESCAPES[_letter]] = b"\\%c" % _letter
+_COLUMNS = [bytes(spelling.ljust(4, b"\0")[i] for spelling in _SPELLINGS) for i in range(4)]
+_ESCAPE_BATCH = 65536
+
+needs_escape = re.compile(r"""[^ -~]|["'\\]""").search
+
+
+def parse_string(token: str) -> bytes:
+    """The bytes of a quoted string."""
+    if len(token) < 2 or token[-1] != token[0]:
+        raise ParseError("expected a closing quote, found the end of the line")
+    return unescape(token[1:-1])
+
+
+def unescape(body: str) -> bytes:
+    """The bytes for what stands between the quotes. Characters stand for their UTF-8."""
+    raw = body.encode()
+    if b"\\" not in raw:
+        return raw
+    if not _NOT_AS_IN_PYTHON.search(raw):
+        return raw.decode("unicode_escape").encode("latin-1")
+    result = bytearray()
+    done = 0
+    for match in _ESCAPE.finditer(raw):
+        result += raw[done : match.start()] + _escaped(match)
+        done = match.end()
+    return bytes(result) + raw[done:]
+
+
+def _escaped(match: re.Match[bytes]) -> bytes:
+    simple, octal, hexadecimal, short, long, other = match.groups()
+    if simple:
+        return bytes([_SIMPLE_ESCAPES[simple[0]]])
+    if other == b"":
+        raise ParseError("expected a closing quote, found the end of the line")
+    try:
+        if octal or hexadecimal:
+            return bytes([int(octal, 8) if octal else int(hexadecimal, 16)])
+        if short or long:
+            return chr(int(short or long, 16)).encode()
+    except (ValueError, OverflowError):
+        expected = "an escape for a byte" if octal else "a Unicode character other than a surrogate"
+    else:
+        expected = "an escape such as \\n or \\\\"
+    raise ParseError(f"expected {expected}, found {shown(match[0].decode('latin-1'))}")
+
+
+def escape(data: bytes) -> str:
+    """What C++ prints between the quotes: ASCII, with three octal digits for other bytes."""
+    parts = []
+    for start in range(0, len(data), _ESCAPE_BATCH):
+        batch = data[start : start + _ESCAPE_BATCH]
+        # Each byte gets four columns; those that its spelling does not need are then deleted.
+        cells = bytearray(4 * len(batch))
+        for index, column in enumerate(_COLUMNS):
+            cells[index::4] = batch.translate(column)
+        parts.append(cells.translate(None, b"\0").decode())
+    return "".join(parts)
+
+
+def parse_integer(token: str) -> int:
+    """A decimal, octal or hexadecimal integer, with or without a minus sign."""
+    match = _INTEGER.fullmatch(token.removeprefix("-"))
+    if not match:
+        raise ParseError(f"expected an integer, found {shown(token)}")
+    hexadecimal, octal, decimal = match.groups()
+    if decimal and len(decimal) > 40:  # Converting takes quadratic time.
+        raise ParseError(f"expected an integer that fits 64 bits, found {len(decimal)} digits")
+    value = int(decimal) if decimal else int(octal, 8) if octal else int(hexadecimal, 16)
+    return -value if token[0] == "-" else value
+
+
+def parse_float(token: str) -> float:
+    """A decimal number, perhaps with the suffix `f`, or `inf`, `infinity` or `nan` in any case."""
+    unsigned = token.removeprefix("-")
+    match = _FLOAT.fullmatch(unsigned)
+    if not match and not (unsigned.isascii() and unsigned.lower() in ("inf", "infinity", "nan")):
+        raise ParseError(f"expected a number, found {shown(token)}")
+    value = float(match[1] if match else unsigned)
+    return -value if token[0] == "-" else value
+
+
+def format_double(value: float) -> str:
+    """As C++ does it: 15 digits if they read back, else 17."""
+    text = f"{value:.15g}"
+    return text if float(text) == value else f"{value:.17g}"
+
+
+def format_float(value: float) -> str:
+    """As C++ does it: 6 digits if they read back, else 9, and always 9 for a subnormal."""
+    value = round_to_float32(value)
+    text = f"{value:.6g}"
+    if round_to_float32(float(text)) == value and not 0 < abs(value) < 2**-126:
+        return text
+    return f"{value:.9g}"
