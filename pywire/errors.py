@@ -73,6 +73,10 @@ class EncodeError(PywireError):
     """An object that cannot be written as it stands."""
 
 
+class UnknownFieldsError(EncodeError):
+    """Unknown fields, which the format cannot hold. A writer can be told to drop them."""
+
+
 class SchemaError(PywireError):
     """A faulty declaration. One that comes from a `.proto` has its file, line and column."""
 

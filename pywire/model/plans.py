@@ -56,6 +56,13 @@ class Planner(Generic[Step]):
                 plans[shape] = plan
         return plan
 
+    def step(self, schema: Schema, field: Field) -> Step:
+        """The step for one field, which all plans share."""
+        steps: dict[Field, Step] = schema.derived.setdefault((self, Field), {})
+        if field not in steps:
+            steps[field] = self._step(schema, field)
+        return steps[field]
+
     def _make(self, schema: Schema, shape: tuple[str, ...]) -> Plan[Step]:
         known = schema.by_attribute
         for name in shape:
@@ -67,11 +74,7 @@ class Planner(Generic[Step]):
         fields = [known[name] for name in shape if name in known]
         if not self._keep_order or shape[:1] == (UNKNOWN,):
             fields.sort(key=lambda field: field.number)
-        made: dict[Field, Step] = schema.derived.setdefault((self, Field), {})
-        for field in fields:
-            if field not in made:
-                made[field] = self._step(schema, field)
-        steps = [made[field] for field in fields]
+        steps = [self.step(schema, field) for field in fields]
         if UNKNOWN in shape:
             steps.append(self._unknown_step)
         oneofs = [field.oneof for field in fields if field.oneof]

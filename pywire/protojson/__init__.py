@@ -1,0 +1,1 @@
+"""ProtoJSON: a reader and a writer, on the standard `json` module."""

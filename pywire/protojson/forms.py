@@ -1,0 +1,106 @@
+"""The well-known types that have a JSON form of their own."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta, timezone
+from typing import Any
+
+from pywire.errors import EncodeError, ParseError, shown
+from pywire.model.fields import camel_case
+from pywire.wellknown import ANY, EPOCH, check_duration, check_timestamp
+
+VALUE = "google.protobuf.Value"
+NULL_VALUE = "google.protobuf.NullValue"
+
+_WRAPPED = ("Double", "Float", "Int64", "UInt64", "Int32", "UInt32", "Bool", "String", "Bytes")
+
+AS_ONE_FIELD = {
+    "google.protobuf.Struct": "fields",
+    "google.protobuf.ListValue": "values",
+    **{f"google.protobuf.{kind}Value": "value" for kind in _WRAPPED},
+}
+"""The types that look like their only field, with that field's name."""
+
+_TIMESTAMP = re.compile(
+    r"(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d{1,9}))?(?:Z|([+-])(\d\d):([0-5]\d))",
+    re.ASCII,
+)
+_DURATION = re.compile(r"(-?)(\d{1,20})(?:\.(\d{1,9}))?s", re.ASCII)
+
+
+def _fraction(nanos: int) -> str:
+    """0, 3, 6 or 9 digits, as few as will do."""
+    return f".{nanos:09}".removesuffix("000").removesuffix("000").removesuffix(".000")
+
+
+def _nanos(fraction: str | None) -> int:
+    return int((fraction or "").ljust(9, "0"))
+
+
+def _format_timestamp(timestamp: Any) -> str:
+    check_timestamp(timestamp.seconds, timestamp.nanos)
+    moment = EPOCH.replace(tzinfo=None) + timedelta(seconds=int(timestamp.seconds))
+    return f"{moment.isoformat()}{_fraction(timestamp.nanos)}Z"
+
+
+def _parse_timestamp(text: str) -> dict[str, Any]:
+    refusal = ParseError(f"expected a time such as 1972-01-01T10:00:20.021Z, found {shown(text)}")
+    match = _TIMESTAMP.fullmatch(text)
+    if not match:
+        raise refusal
+    year, month, day, hour, minute, second = map(int, match.groups()[:6])
+    offset = timedelta(hours=int(match[9] or 0), minutes=int(match[10] or 0))
+    try:
+        zone = timezone(-offset if match[8] == "-" else offset)
+        moment = datetime(year, month, day, hour, minute, second, tzinfo=zone)
+    except ValueError:
+        raise refusal from None
+    seconds, nanos = (moment - EPOCH) // timedelta(seconds=1), _nanos(match[7])
+    check_timestamp(seconds, nanos)
+    return {"seconds": seconds, "nanos": nanos}
+
+
+def _format_duration(duration: Any) -> str:
+    seconds, nanos = duration.seconds, duration.nanos
+    check_duration(seconds, nanos)
+    return f"{'-' if seconds < 0 or nanos < 0 else ''}{abs(seconds)}{_fraction(abs(nanos))}s"
+
+
+def _parse_duration(text: str) -> dict[str, Any]:
+    match = _DURATION.fullmatch(text)
+    if not match:
+        raise ParseError(f"expected a duration such as 1.5s, found {shown(text)}")
+    sign = -1 if match[1] else 1
+    seconds, nanos = sign * int(match[2]), sign * _nanos(match[3])
+    check_duration(seconds, nanos)
+    return {"seconds": seconds, "nanos": nanos}
+
+
+def _snake_case(path: str) -> str:
+    return re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), path)
+
+
+def _format_field_mask(mask: Any) -> str:
+    for path in mask.paths:
+        if _snake_case(camel_case(path)) != path or "," in path or not path:
+            raise EncodeError(f"expected a path that survives camel case, found {shown(path)}")
+    return ",".join(map(camel_case, mask.paths))
+
+
+def _parse_field_mask(text: str) -> dict[str, Any]:
+    if "_" in text:
+        raise ParseError(f"expected paths in camel case, found {shown(text)}")
+    return {"paths": [_snake_case(path) for path in text.split(",") if path]}
+
+
+AS_STRING: dict[str, tuple[Callable[[Any], str], Callable[[str], dict[str, Any]]]] = {
+    "google.protobuf.Timestamp": (_format_timestamp, _parse_timestamp),
+    "google.protobuf.Duration": (_format_duration, _parse_duration),
+    "google.protobuf.FieldMask": (_format_field_mask, _parse_field_mask),
+}
+"""The types that look like a string: how to format one, and how to parse its fields."""
+
+SPECIAL = frozenset([ANY, VALUE, *AS_ONE_FIELD, *AS_STRING])
+"""Inside an `Any`, these stand under the key `value`."""
