@@ -1,0 +1,209 @@
+"""Protoscope to bytes, as language.txt of protocolbuffers/protoscope specifies.
+
+Most tokens stand for bytes by themselves. A length waits for its closing brace, and a tag with no
+wire type waits for the next token, so each keeps a slot in the output that is filled later. Nothing
+is moved and nothing recurses, however deep the braces go.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import NamedTuple
+
+from pywire.errors import ParseError, shown, suggestion
+from pywire.lab.literals import (
+    FLOATS,
+    INTEGER,
+    REAL,
+    read_hex,
+    read_integer,
+    read_real,
+    read_string,
+    varint_bytes,
+)
+from pywire.source import source_text
+from pywire.wire import MAX_SIZE, WireType
+
+MAX_PADDING = 1000
+"""The largest `long-form:N`. With no limit, one short token could ask for gigabytes."""
+
+_WORD = r"""[^ \t\r\n#"`{}!]"""
+_TOKEN = re.compile(
+    rf"""
+      (?P<blank>     [ \t\r\n]+ | \#[^\n]* )
+    | (?P<open>      \{{ )
+    | (?P<group>     !\{{ )
+    | (?P<close>     \}} )
+    | (?P<string>    "[^"\\]*(?:\\.[^"\\]*)*" )
+    | (?P<hex>       `[^`]*` )
+    | (?:
+        (?P<tag>     (?P<number>{INTEGER}) (?P<zigzag>z)? : (?P<wire_type>\w*) )
+      | (?P<varint>  {INTEGER} z? )
+      | (?P<fixed>   (?: {INTEGER} | {REAL} ) (?:i32|i64)? | -?inf(?:32|64) )
+      | (?P<bool>    true | false )
+      | (?P<padding> long-form:[0-9]+ )
+      ) (?!{_WORD})
+    | (?P<other>     {_WORD}+ | . )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_WIRE_TYPES: dict[str, int] = {**WireType.__members__, **{str(n): n for n in range(8)}}
+
+
+def assemble(text: str | bytes) -> bytes:
+    """The bytes that a Protoscope text stands for. They need not be a valid message."""
+    text = source_text(text, MAX_SIZE).replace("\r\n", "\n")
+    assembler = _Assembler()
+    position = 0
+    try:
+        for token in _TOKEN.finditer(text):
+            if token.lastgroup != "blank":
+                position = token.start()
+                assembler.take(token)
+        if assembler.braces:
+            position = assembler.braces[-1].position
+            raise ParseError("expected a } to close this brace, found the end of the text")
+        return assembler.finish()
+    except ParseError as error:
+        error.locate(text, position)
+        raise
+
+
+class _Tag(NamedTuple):
+    number: int
+    zigzag: bool
+    padding: int
+
+    def encode(self, wire_type: int) -> bytes:
+        return varint_bytes(self.number << 3 | wire_type, self.zigzag, self.padding)
+
+
+class _Brace(NamedTuple):
+    position: int
+    slot: int
+    size_before: int
+    padding: int
+    group: _Tag | None
+
+
+class _Assembler:
+    def __init__(self) -> None:
+        self.braces: list[_Brace] = []
+        self._output: list[bytes] = []
+        self._size = 0
+        self._untyped_tag: _Tag | None = None
+        self._padding: int | None = None
+
+    def take(self, token: re.Match[str]) -> None:
+        kind, text = token.lastgroup, token[0]
+        if kind == "tag":
+            self._tag(token)
+        elif kind == "varint":
+            value = read_integer(text.removesuffix("z"), 64)
+            self._emit(varint_bytes(value, text[-1] == "z", self._use_padding()))
+        elif kind == "open":
+            self._emit(b"", WireType.LEN)
+            self._open(token.start(), self._use_padding(), None)
+        elif kind == "close":
+            self._close()
+        elif kind == "other":
+            raise _unknown_token(text)
+        else:
+            self._refuse_padding(shown(text))
+            self._take_unpadded(token)
+
+    def finish(self) -> bytes:
+        self._refuse_padding("the end of the text")
+        self._emit(b"")
+        return b"".join(self._output)
+
+    def _take_unpadded(self, token: re.Match[str]) -> None:
+        kind, text = token.lastgroup, token[0]
+        if kind == "string":
+            self._emit(read_string(text[1:-1]))
+        elif kind == "hex":
+            self._emit(read_hex(text[1:-1]))
+        elif kind == "bool":
+            self._emit(bytes([text == "true"]))
+        elif kind == "fixed":
+            data = _read_fixed(text)
+            self._emit(data, WireType.I32 if len(data) == 4 else WireType.I64)
+        elif kind == "padding":
+            self._padding = read_integer(text.removeprefix("long-form:"), 64)
+            if self._padding > MAX_PADDING:
+                raise ParseError(f"expected at most long-form:{MAX_PADDING}, found {shown(text)}")
+        else:
+            tag = self._untyped_tag
+            if tag is None:
+                raise ParseError("expected a tag with no wire type, such as 1:, before !{")
+            self._emit(b"", WireType.SGROUP)
+            self._open(token.start(), 0, tag)
+
+    def _emit(self, data: bytes, inferred: WireType = WireType.VARINT) -> None:
+        """Add bytes, after the tag that was waiting to learn its wire type from them."""
+        if self._untyped_tag:
+            tag, self._untyped_tag = self._untyped_tag, None
+            self._emit(tag.encode(inferred))
+        self._output.append(data)
+        self._size += len(data)
+
+    def _tag(self, token: re.Match[str]) -> None:
+        tag = _Tag(read_integer(token["number"], 61), bool(token["zigzag"]), self._use_padding())
+        name = token["wire_type"]
+        if name in _WIRE_TYPES:
+            self._emit(tag.encode(_WIRE_TYPES[name]))
+        elif name:
+            names = ", ".join(WireType.__members__)
+            raise ParseError(
+                f"expected a wire type ({names} or 0 to 7), found {shown(name)}; "
+                "a value needs a space after the colon"
+            )
+        else:
+            self._emit(b"")
+            self._untyped_tag = tag
+
+    def _open(self, position: int, padding: int, group: _Tag | None) -> None:
+        self.braces.append(_Brace(position, len(self._output) - 1, self._size, padding, group))
+
+    def _close(self) -> None:
+        if not self.braces:
+            raise ParseError("found a } with no { to close")
+        brace = self.braces.pop()
+        if brace.group:
+            self._emit(brace.group._replace(padding=self._use_padding()).encode(WireType.EGROUP))
+        else:
+            self._refuse_padding("the } of a length prefix")
+            self._emit(b"")
+            length = varint_bytes(self._size - brace.size_before, padding=brace.padding)
+            self._output[brace.slot] = length
+            self._size += len(length)
+
+    def _use_padding(self) -> int:
+        padding, self._padding = self._padding, None
+        return padding or 0
+
+    def _refuse_padding(self, found: str) -> None:
+        if self._padding is not None:
+            raise ParseError(
+                f"expected a varint, a tag, a {{ or a group's }} after long-form, found {found}"
+            )
+
+
+def _read_fixed(text: str) -> bytes:
+    bits = 32 if text.endswith(("i32", "inf32")) else 64
+    number = text.partition("i")[0]
+    if "inf" in text:
+        value = FLOATS[bits].to_raw(-math.inf if number else math.inf)
+    else:
+        value = read_real(number, bits) if "." in number else read_integer(number, bits)
+    return (value % (1 << bits)).to_bytes(bits // 8, "little")
+
+
+def _unknown_token(text: str) -> ParseError:
+    if text in ('"', "`"):
+        return ParseError(f"expected a closing {text}, found the end of the text")
+    hint = suggestion(text, ["true", "false", "inf32", "inf64", "long-form:N"])
+    return ParseError(
+        f"expected a number, a tag, a string, hex or a brace, found {shown(text)}{hint}"
+    )

@@ -1,0 +1,112 @@
+"""What `construct` lacks for the wire format, and the way from its world into pywire's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import construct as c
+
+from pywire.binary.reader import decode
+from pywire.binary.writer import encode
+from pywire.errors import DecodeError, EncodeError, shown
+from pywire.model.message import Message
+from pywire.model.schema import schema_of
+
+if TYPE_CHECKING:
+    _Adapter = c.Adapter[Any, Any, Any, Any]
+    _Construct = c.Construct[None, None]
+else:
+    _Adapter, _Construct = c.Adapter, c.Construct
+
+
+class GrammarError(DecodeError, c.ConstructError):  # type: ignore[misc]
+    """Bad bytes met inside a construct. Either library's `except` clause catches it."""
+
+
+class Padded(int):
+    """A number whose varint has `padding` more bytes than it needs."""
+
+    padding: int
+
+    def __new__(cls, value: int, padding: int = 0) -> Padded:
+        number = super().__new__(cls, value)
+        number.padding = padding
+        return number
+
+
+class Varint(_Adapter):
+    """A varint of at most `longest` bytes. Construct's own has no limit, and forgets padding."""
+
+    def __init__(self, longest: int) -> None:
+        last = c.RepeatUntil(lambda byte, seen, _: byte < 0x80 or len(seen) == longest, c.Byte)
+        super().__init__(c.ExprValidator(last, lambda digits, _: digits[-1] < 0x80))
+        self.longest = longest
+
+    def _decode(self, obj: list[int], context: Any, path: str) -> Padded:
+        value = sum((byte & 0x7F) << 7 * index for index, byte in enumerate(obj))
+        return Padded(value, len(obj) - _digits(value))
+
+    def _encode(self, obj: int, context: Any, path: str) -> list[int]:
+        if obj < 0:
+            raise c.IntegerError(f"expected an unsigned value, found {obj}", path)
+        size = _digits(obj) + getattr(obj, "padding", 0)
+        return [obj >> 7 * index & 0x7F | (index < size - 1) << 7 for index in range(size)]
+
+
+def _digits(value: int) -> int:
+    return max(1, -(-value.bit_length() // 7))
+
+
+class Require(_Construct):
+    """Like `Check`, with an error that says what was expected, and where."""
+
+    def __init__(self, holds: Callable[[Any], bool], expected: str) -> None:
+        super().__init__()
+        self.flagbuildnone = True
+        self.holds = holds
+        self.expected = expected
+
+    def _parse(self, stream: Any, context: Any, path: str) -> None:
+        offset = stream.tell()
+        if not self.holds(context):
+            raise GrammarError(f"expected {self.expected}", offset)
+
+    def _build(self, obj: None, stream: Any, context: Any, path: str) -> Any:
+        """Building is left free, since broken messages are worth making too."""
+
+
+def groups_are_paired(records: Iterable[Any]) -> bool:
+    """Whether each end tag closes the innermost open group, and none stays open."""
+    open_groups = []
+    for record in records:
+        if record.tag.wire_type == "SGROUP":
+            open_groups.append(record.tag.number)
+        elif record.tag.wire_type == "EGROUP" and open_groups[-1:] != [record.tag.number]:
+            return False
+        elif record.tag.wire_type == "EGROUP":
+            open_groups.pop()
+    return not open_groups
+
+
+class Embedded(_Adapter):
+    """A pywire message as a member of a `Struct`.
+
+    A message does not mark its own end, so this takes all the bytes that are left. Give it bounds
+    with `Prefixed` or `FixedSized`.
+    """
+
+    def __init__(self, cls: type[Message]) -> None:
+        super().__init__(c.GreedyBytes)
+        self.schema = schema_of(cls)
+
+    def _decode(self, obj: bytes, context: Any, path: str) -> Message:
+        try:
+            return decode(self.schema.cls, obj)
+        except DecodeError as error:
+            raise GrammarError(error.reason, error.offset, error.path) from None
+
+    def _encode(self, obj: object, context: Any, path: str) -> bytes:
+        if not isinstance(obj, self.schema.cls):
+            raise EncodeError(f"expected {self.schema.name}, found {shown(obj)}")
+        return encode(obj)

@@ -1,0 +1,87 @@
+"""Bytes cut into parts, whatever state they are in.
+
+A decoder stops at the first fault. Here a fault is noted on the part where it lies and reading goes
+on if it can, so every byte belongs to a part.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from pywire.errors import DecodeError
+from pywire.model.fields import Field
+from pywire.wire import WireType, read_field, read_length, read_tag, read_varint
+from pywire.wire.fields import read_group_end
+from pywire.wire.limits import TOO_DEEP
+
+
+@dataclass(slots=True)
+class Part:
+    """A field, the tag that ends a group, or a rest that cannot be read."""
+
+    start: int
+    after_tag: int
+    payload: int
+    """Where the bytes after the tag and any length start."""
+    stop: int
+    number: int = 0
+    wire_type: WireType | None = None
+    """`None` if there is no readable tag."""
+    value: int = 0
+    """The unsigned value, or the declared length."""
+    whole: bool = False
+    """Whether it is a well-formed field, or properly ends its group."""
+    fault: DecodeError | None = None
+    inside: list[Part] | None = None
+    """The members of a group with its end tag, or the fields of a payload read as a message."""
+    depth: int = 0
+    field: Field | None = None
+
+    @property
+    def has_length(self) -> bool:
+        """Whether a length could be read, even one that promises too much."""
+        return self.payload > self.after_tag
+
+
+def read_parts(data: bytes, position: int, end: int, depth: int, group: int = 0) -> list[Part]:
+    """The parts of a message, or of the group with this number. Payloads are left unopened."""
+    parts: list[Part] = []
+    while position < end:
+        part = _read_part(data, position, end, depth, group)
+        parts.append(part)
+        position = part.stop
+        if group and part.wire_type is WireType.EGROUP:
+            return parts
+    if group and (not parts or parts[-1].whole):
+        parts.append(_read_part(data, end, end, depth, group))  # Only says what is missing.
+    return parts
+
+
+def _read_part(data: bytes, start: int, end: int, depth: int, group: int) -> Part:
+    part = Part(start, start, start, end)
+    try:
+        if start == end:
+            read_group_end(data, start, end, group)
+        part.number, part.wire_type, position = read_tag(data, start, end)
+        part.after_tag = part.payload = position
+        if part.wire_type is WireType.LEN:
+            part.value, part.payload = read_varint(data, position, end, 5, "length")
+            if part.payload + part.value > end:
+                read_length(data, position, end)
+            part.stop = part.payload + part.value
+        elif part.wire_type is WireType.SGROUP:
+            if depth < 1:
+                raise DecodeError(TOO_DEEP, start)
+            part.inside = read_parts(data, position, end, depth - 1, part.number)
+            part.stop = part.inside[-1].stop
+            part.whole = all(member.whole for member in part.inside)
+            return part
+        else:
+            if part.wire_type is WireType.EGROUP:
+                part.stop = position
+            if not (group and read_group_end(data, start, end, group)):
+                (_, _, part.value), part.stop = read_field(data, start, end)
+        part.whole = True
+    except DecodeError as error:
+        part.fault = error.with_traceback(None)
+    return part
