@@ -1,0 +1,57 @@
+"""TensorFlow's answers without TensorFlow. Only `to_numpy` and `from_numpy` need numpy."""
+
+from typing import TYPE_CHECKING
+
+from pywire.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from pywire.tensorflow.arrays import from_numpy as from_numpy, to_numpy as to_numpy
+    from pywire.tensorflow.attrs import from_attr as from_attr, to_attr as to_attr
+    from pywire.tensorflow.builders import (
+        SparseTensor as SparseTensor,
+        SparseTensorBuilder as SparseTensorBuilder,
+        TensorBuilder as TensorBuilder,
+    )
+    from pywire.tensorflow.checking import Problem as Problem, check_model as check_model
+    from pywire.tensorflow.compact_json import (
+        attr_to_json as attr_to_json,
+        node_to_json as node_to_json,
+    )
+    from pywire.tensorflow.errors import (
+        AttrError as AttrError,
+        KernelError as KernelError,
+        KernelRequestError as KernelRequestError,
+        NodeError as NodeError,
+        NoKernelError as NoKernelError,
+        TensorError as TensorError,
+    )
+    from pywire.tensorflow.kernels import KernelIndex as KernelIndex
+    from pywire.tensorflow.shapes import to_shape as to_shape
+    from pywire.tensorflow.summaries import (
+        summarize_attr as summarize_attr,
+        summarize_node as summarize_node,
+    )
+    from pywire.tensorflow.tensors import tensor_values as tensor_values
+    from pywire.tensorflow.validation import (
+        add_defaults as add_defaults,
+        validate_node as validate_node,
+        validate_syntax as validate_syntax,
+    )
+else:
+    __getattr__, __dir__, __all__ = lazy_exports(
+        __name__,
+        {
+            "arrays": "from_numpy to_numpy",
+            "attrs": "from_attr to_attr",
+            "builders": "SparseTensor SparseTensorBuilder TensorBuilder",
+            "checking": "Problem check_model",
+            "compact_json": "attr_to_json node_to_json",
+            "errors": "AttrError KernelError KernelRequestError NodeError NoKernelError "
+            "TensorError",
+            "kernels": "KernelIndex",
+            "shapes": "to_shape",
+            "summaries": "summarize_attr summarize_node",
+            "tensors": "tensor_values",
+            "validation": "add_defaults validate_node validate_syntax",
+        },
+    )

@@ -1,0 +1,65 @@
+"""Shapes, between TensorShapeProto and Python."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from pywire import INT64
+from pywire.errors import EncodeError, shown
+from pywire.schemas.tensorflow import TensorShapeProto
+from pywire.tensorflow.errors import TensorError
+
+MAX_RANK = 254
+UNKNOWN = -1
+
+
+def to_shape(sizes: Iterable[int | None] | None) -> TensorShapeProto:
+    """A shape from its sizes. `None` is an unknown size or, for the whole, an unknown rank."""
+    if sizes is None:
+        return TensorShapeProto(unknown_rank=True)
+    known = integers(sizes, none=UNKNOWN)
+    if min(known, default=0) < UNKNOWN:
+        raise TensorError(f"expected sizes from 0 up, or None, found {min(known)}")
+    return TensorShapeProto(dim=[TensorShapeProto.Dim(size=size) for size in known])
+
+
+def sizes_of(shape: TensorShapeProto | None) -> tuple[int, ...]:
+    """The sizes as they are stored. No shape is the shape of a scalar."""
+    return integers([dim.size for dim in shape.dim]) if shape else ()
+
+
+def integers(values: Iterable[int | None], none: int | None = None) -> tuple[int, ...]:
+    """Sizes or coordinates as plain ints that fit 64 bits, with `none` in the place of `None`."""
+    try:
+        return tuple([INT64.check(none if value is None else value) for value in values])
+    except TypeError:
+        raise TensorError(f"expected a sequence of integers, found {shown(values)}") from None
+    except EncodeError as error:
+        raise TensorError(error.reason) from None
+
+
+def require_known(sizes: Sequence[int]) -> None:
+    """Raise unless a tensor can have these sizes."""
+    if len(sizes) > MAX_RANK:
+        raise TensorError(f"expected at most {MAX_RANK} dimensions, found {len(sizes)}")
+    if min(sizes, default=0) < 0:
+        raise TensorError(f"expected sizes from 0 up, found the shape {list(sizes)}")
+
+
+def element_count(sizes: Sequence[int]) -> int:
+    """The number of elements of a dense tensor with these sizes."""
+    require_known(sizes)
+    count = 1
+    for size in sizes:
+        count *= size
+        if count > INT64.high:
+            raise TensorError(f"expected fewer than 2**63 elements, found the shape {list(sizes)}")
+    return count
+
+
+def summarize_shape(shape: TensorShapeProto | None) -> str:
+    """A shape as TensorFlow prints it: `[?,3]`, `<unknown>`."""
+    sizes = ",".join("?" if size == UNKNOWN else str(size) for size in sizes_of(shape))
+    if shape and shape.unknown_rank:
+        return f"<unknown>[{sizes}]" if sizes else "<unknown>"
+    return f"[{sizes}]"
