@@ -9,7 +9,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from pywire.binary.reader import decode as decode
     from pywire.binary.writer import encode as encode
-    from pywire.compare import Change as Change, diff as diff
+    from pywire.compare.changes import Change as Change, diff as diff
     from pywire.errors import (
         DecodeError as DecodeError,
         EncodeError as EncodeError,
@@ -69,7 +69,7 @@ else:
         {
             "binary.reader": "decode",
             "binary.writer": "encode",
-            "compare": "Change diff",
+            "compare.changes": "Change diff",
             "errors": "DecodeError EncodeError ParseError PywireError SchemaError",
             "files.messages": "dump load",
             "files.streams": "read_stream write_stream",

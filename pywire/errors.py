@@ -16,6 +16,9 @@ class PywireError(ValueError):
         super().__init__(reason)
         self.reason = reason
         self.path = path
+        self.file = ""
+        self.record: int | None = None
+        """In a stream, the index of the record at fault."""
 
     def within(self, step: str) -> None:
         """Record that the fault lies inside `step`, such as `node[12]`."""
@@ -26,23 +29,27 @@ class PywireError(ValueError):
         return [printable(self.path)] if self.path else []
 
     def __str__(self) -> str:
-        places = ", ".join(self.places())
-        return f"{places}: {self.reason}" if places else self.reason
+        record = [] if self.record is None else [f"record {self.record}"]
+        places = ", ".join([*record, *self.places()])
+        return ": ".join(filter(None, [printable(self.file), places, self.reason]))
 
 
 class DecodeError(PywireError):
-    """Bytes that are not a message. In a stream, `record` counts the records before the fault."""
+    """Bytes that are not a message."""
 
-    def __init__(
-        self, reason: str, offset: int = 0, path: str = "", record: int | None = None
-    ) -> None:
+    def __init__(self, reason: str, offset: int = 0, path: str = "") -> None:
         super().__init__(reason, path)
         self.offset = offset
-        self.record = record
 
     def places(self) -> list[str]:
-        record = [] if self.record is None else [f"record {self.record}"]
-        return [*record, f"offset {self.offset}", *super().places()]
+        return [f"offset {self.offset}", *super().places()]
+
+
+class WrongFileError(DecodeError):
+    """A file that as a whole is something else, so that no offset is to blame."""
+
+    def places(self) -> list[str]:
+        return []
 
 
 class ParseError(PywireError):
@@ -86,9 +93,9 @@ class SchemaError(PywireError):
         self.line = line
         self.column = column
 
-    def places(self) -> list[str]:
+    def __str__(self) -> str:
         position = f":{self.line}:{self.column}" if self.line else ""
-        return [printable(self.file) + position] if self.file else []
+        return ": ".join(filter(None, [printable(self.file) + position, self.reason]))
 
 
 def printable(text: str) -> str:

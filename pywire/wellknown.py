@@ -1,6 +1,6 @@
 """The well-known types as Python values: `Any`, `Timestamp`, `Duration`, `Struct` and `Value`.
 
-They are recognised by full name, so the classes of a loaded schema work as well as the bundled ones.
+They are recognised by full name, so loaded classes work as well as the bundled ones.
 """
 
 from __future__ import annotations
@@ -40,7 +40,9 @@ def find_type(type_url: str, root: type[Message], registry: Types | None) -> typ
     """
     name = type_url.rpartition("/")[2]
     schema = root.__schema__
-    found: typing.Any = (registry or {}).get(name) or (schema.registry or {}).get(name)
+    found = next(
+        (each[name] for each in (registry, schema.registry) if each and name in each), None
+    )
     if found is None:
         found = next((each.cls for each in schema.reachable if each.name == name), None)
     if found is None and root.__module__.startswith(_BUNDLED):
@@ -153,7 +155,7 @@ def from_python(value: typing.Any, *, max_depth: int = MAX_DEPTH) -> google.Valu
     if isinstance(value, str):
         return google.Value(string_value=value)
     if isinstance(value, (Mapping, list, tuple)):
-        items = {}
+        items: dict[typing.Any, google.Value] = {}
         for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
             if isinstance(value, Mapping) and not isinstance(key, str):
                 raise EncodeError(f"expected a string as the key, found {shown(key)}")

@@ -12,6 +12,7 @@ from pywire.model.scalars import BOOL, FLOAT, UINT64, Float, Integer, Scalar
 from pywire.wire import WireType, bulk, encode_varint, read_varint
 
 _WORTH_BULK = 48  # Fewer values than this are quicker one by one.
+_CONTINUING = bytes(range(0x80, 0x100))
 
 
 def unpack(scalar: Scalar[Any], data: bytes, start: int, stop: int) -> list[Any]:
@@ -37,9 +38,6 @@ def unpack(scalar: Scalar[Any], data: bytes, start: int, stop: int) -> list[Any]
                 values.append(scalar.from_raw(raw))
         start += len(batch)
     return values
-
-
-_CONTINUING = bytes(range(0x80, 0x100))
 
 
 def _unpack_fixed(scalar: Scalar[Any], payload: bytes, offset: int) -> list[Any]:
@@ -105,7 +103,7 @@ def _pack_in_bulk(scalar: Scalar[Any], values: Sequence[Any]) -> bytes | None:
 
 def _pack_varints(numbers: Sequence[int], code: str) -> bytes:
     """Varints for numbers that must fit the `struct` type `code`."""
-    parts = []
+    parts: list[bytes] = []
     for start in range(0, len(numbers), bulk.BATCH):
         batch = numbers[start : start + bulk.BATCH]
         fixed = struct.pack(f"<{len(batch)}{code}", *batch)

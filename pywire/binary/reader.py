@@ -338,8 +338,9 @@ def _read_nested(
     if child is None:
         child = _new(field.type)
     if field.group:
-        while not (stop := read_group_end(data, position, end, field.number)):
+        while not read_group_end(data, position, end, field.number):
             position = _read_field(inner, child.__dict__, data, position, end, depth, unfrozen)
+        stop = read_tag(data, position, end)[2]
     else:
         position, stop = read_length(data, position, end)
         _read_fields(inner.table, child.__dict__, data, position, stop, depth, unfrozen)

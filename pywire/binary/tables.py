@@ -38,18 +38,16 @@ class Layout:
 
 def layout_of(root: Schema) -> Layout:
     """The layout of a message class, made on first use along with all that it leads to."""
-    layout: Layout | None = root.derived.get(Layout)
-    if layout is None:
-        layouts = {schema: schema.derived.get(Layout) for schema in root.reachable}
-        fresh = {s: Layout(s.by_number, s) for s in layouts if layouts[s] is None}
-        layouts |= fresh
-        for schema in fresh:
-            _fill(layouts[schema], layouts)
+    if Layout not in root.derived:
+        fresh = {s: Layout(s.by_number, s) for s in root.reachable if Layout not in s.derived}
+        layouts = {s: fresh.get(s) or s.derived[Layout] for s in root.reachable}
+        for layout in fresh.values():
+            _fill(layout, layouts)
         # Only finished layouts are published. Threads that race here each make a valid set.
-        for schema in fresh:
-            schema.derived[Layout] = layouts[schema]
-        layout = layouts[root]
-    return layout
+        for schema, layout in fresh.items():
+            schema.derived[Layout] = layout
+    found: Layout = root.derived[Layout]
+    return found
 
 
 def _fill(layout: Layout, layouts: dict[Schema, Layout]) -> None:

@@ -1,9 +1,9 @@
 """Messages to bytes.
 
-All goes into one buffer. A sub-message gets one byte for its length, which is filled in, and widened
-if need be, once its content is written. `_write_field` states the rules, and can write anything.
-`_write_fields` is the loop in front of it: it takes the common cases itself, and hands over whatever
-is unusual or faulty.
+All goes into one buffer. A sub-message gets one byte for its length, which is filled in, and
+widened if need be, once its content is written. `_write_field` states the rules, and can write
+anything. `_write_fields` is the loop in front of it: it takes the common cases itself, and hands
+over whatever is unusual or faulty.
 """
 
 from __future__ import annotations

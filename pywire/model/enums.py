@@ -74,12 +74,11 @@ class EnumSchema(Integer):
         member = self.by_number.get(number)
         if member is None:
             member = int.__new__(self.cls, number)
-            member._name_ = str(number)
-            member._value_ = number
+            vars(member).update(_name_=str(number), _value_=number)
         return member
 
     def check(self, value: Any) -> int:
-        if isinstance(value, Enum) and value.__schema__.name != self.name:
+        if isinstance(value, Enum) and type(value).__schema__.name != self.name:
             raise self.refusal(value)
         number = super().check(value)
         if not self.admits(number):

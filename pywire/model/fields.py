@@ -170,11 +170,10 @@ def _default(declared: Declaration, scalar: Scalar[Any] | None) -> Any:
 
 def _validate(field: Field, declared: Declaration) -> None:
     number = field.number
-    if type(number) is not int or not 1 <= number <= MAX_FIELD_NUMBER:
-        # The items of a MessageSet carry their numbers as values, so any int32 will do.
-        if not (field.extension and field.message and number in range(1, 2**31)):
-            span = f"from 1 to {MAX_FIELD_NUMBER}"
-            raise SchemaError(f"expected a field number {span}, found {shown(number)}")
+    # The items of a MessageSet carry their numbers as values, so any int32 will do.
+    highest = 2**31 - 1 if field.extension and field.message else MAX_FIELD_NUMBER
+    if type(number) is not int or not 1 <= number <= highest:
+        raise SchemaError(f"expected a field number from 1 to {highest}, found {shown(number)}")
     if number in _RESERVED_FOR_PROTOBUF:
         raise SchemaError("the numbers from 19000 to 19999 are reserved for protobuf itself")
     if declared.label == "field" and field.message:

@@ -16,7 +16,7 @@ class UnknownTypeError(SchemaError, KeyError):
 class Registry(Mapping[str, Any]):
     """A read-only mapping from full names to message and enum classes.
 
-    The classes are typed `Any`: a type checker cannot know the fields of a class loaded at run time.
+    The classes are typed `Any`: no type checker can know the fields of one loaded at run time.
     """
 
     def __init__(self, classes: Iterable[type] = ()) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from struct import Struct
 from typing import Any, Generic, TypeVar
 
 from pywire.errors import EncodeError, shown
@@ -14,6 +13,8 @@ from pywire.wire import (
     encode_zigzag,
     float32_from_bits,
     float32_to_bits,
+    float64_from_bits,
+    float64_to_bits,
     to_signed,
 )
 
@@ -69,17 +70,16 @@ class Integer(Scalar[int]):
         self.high = self.low + 2**self.bits - 1
 
     def check(self, value: Any) -> int:
-        if type(value) is not int:
-            if isinstance(value, bool):
-                raise self.refusal(value)
-            try:
-                value = int(operator.index(value))
-            except TypeError:
-                raise self.refusal(value) from None
-        if not self.low <= value <= self.high:
+        if isinstance(value, bool):
+            raise self.refusal(value)
+        try:
+            number = operator.index(value)
+        except TypeError:
+            raise self.refusal(value) from None
+        if not self.low <= number <= self.high:
             span = f"from {self.low} to {self.high}"
-            raise EncodeError(f"expected {self.name} {span}, found {shown(value)}")
-        return value
+            raise EncodeError(f"expected {self.name} {span}, found {shown(number)}")
+        return number
 
     def from_raw(self, raw: int) -> int:
         if raw <= self.high:
@@ -122,10 +122,9 @@ class Float(Scalar[float]):
         if type(value) is float:
             return value
         try:
-            number: float = _DOUBLE.unpack(_DOUBLE.pack(value))[0]
+            return float64_from_bits(float64_to_bits(value))
         except Exception:  # Whatever the value's own `__float__` raises.
             raise self.refusal(value) from None
-        return number
 
     def from_raw(self, raw: int) -> float:
         return self._from_bits(raw)
@@ -178,17 +177,6 @@ class Bytes(Scalar[bytes]):
         return raw
 
 
-_DOUBLE, _UINT64 = Struct("<d"), Struct("<Q")
-
-
-def _double_from_bits(bits: int) -> float:
-    return float(_DOUBLE.unpack(_UINT64.pack(bits))[0])
-
-
-def _double_to_bits(value: float) -> int:
-    return int(_UINT64.unpack(_DOUBLE.pack(value))[0])
-
-
 INT32 = Integer("int32", WireType.VARINT, "i")
 INT64 = Integer("int64", WireType.VARINT, "q")
 UINT32 = Integer("uint32", WireType.VARINT, "I")
@@ -200,7 +188,7 @@ FIXED64 = Integer("fixed64", WireType.I64, "Q")
 SFIXED32 = Integer("sfixed32", WireType.I32, "i")
 SFIXED64 = Integer("sfixed64", WireType.I64, "q")
 FLOAT = Float("float", WireType.I32, "f", float32_from_bits, float32_to_bits)
-DOUBLE = Float("double", WireType.I64, "d", _double_from_bits, _double_to_bits)
+DOUBLE = Float("double", WireType.I64, "d", float64_from_bits, float64_to_bits)
 BOOL = Bool("bool", WireType.VARINT, False)
 STRING = String("strict")
 BYTES = Bytes("bytes", WireType.LEN, b"")
@@ -208,7 +196,8 @@ BYTES = Bytes("bytes", WireType.LEN, b"")
 UNVALIDATED_STRING = String("surrogateescape")
 """What `STRING` becomes under `validate_utf8=False`, as in proto2."""
 
-SCALARS: dict[str, Scalar[Any]] = {
-    scalar.name: scalar for scalar in list(globals().values()) if isinstance(scalar, Scalar)
-} | {"string": STRING}
+_INTEGERS = INT32, INT64, UINT32, UINT64, SINT32, SINT64, FIXED32, FIXED64, SFIXED32, SFIXED64
+_ALL: tuple[Scalar[Any], ...] = (*_INTEGERS, FLOAT, DOUBLE, BOOL, STRING, BYTES)
+
+SCALARS = {scalar.name: scalar for scalar in _ALL}
 """The fifteen types by their names in a `.proto`."""

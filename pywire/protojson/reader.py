@@ -71,7 +71,7 @@ def _members(schema: Schema) -> dict[str, _Member]:
     """The fields by each key that may name them."""
     members: dict[str, _Member] | None = schema.derived.get(_members)
     if members is None:
-        own = {f.name: (f, f.scalar and parser(f.scalar)) for f in schema.fields}
+        own = {f.name: (f, parser(f.scalar) if f.scalar else None) for f in schema.fields}
         members = own | {member[0].json_name: member for member in reversed(own.values())}
         schema.derived[_members] = members
     return members

@@ -133,7 +133,7 @@ class _Writer:
         return complete
 
     def special(self, message: Any, members: dict[str, Any], depth: int) -> Any:
-        """The form of a well-known type, whose fields have been checked and written to `members`."""
+        """The form of a well-known type, whose fields are checked and written to `members`."""
         schema = message.__schema__
         if schema.name in AS_STRING:
             return AS_STRING[schema.name][0](message)

@@ -125,11 +125,13 @@ class _Printer:
         if not isinstance(url, str) or not _TYPE_URL.fullmatch(url):
             return False
         cls = find_type(url, self.root, self.registry)
+        if cls is None:
+            return False
         try:
-            inner = cls and decode(cls, message.value, max_depth=depth - 1)
+            inner = decode(cls, message.value, max_depth=depth - 1)
         except DecodeError:
             return False
-        if not inner or encode(inner, deterministic=True, partial=True) != message.value:
+        if encode(inner, deterministic=True, partial=True) != message.value:
             return False
         self.block(f"[{url}]", inner, indent, depth)
         return True

@@ -15,7 +15,13 @@ from pywire.wire.fields import (
     read_length,
     read_tag,
 )
-from pywire.wire.floats import float32_from_bits, float32_to_bits, round_to_float32
+from pywire.wire.floats import (
+    float32_from_bits,
+    float32_to_bits,
+    float64_from_bits,
+    float64_to_bits,
+    round_to_float32,
+)
 from pywire.wire.limits import MAX_DEPTH, MAX_SIZE
 from pywire.wire.varint import (
     Buffer,
@@ -40,6 +46,8 @@ __all__ = [
     "encode_zigzag",
     "float32_from_bits",
     "float32_to_bits",
+    "float64_from_bits",
+    "float64_to_bits",
     "iter_fields",
     "read_field",
     "read_length",

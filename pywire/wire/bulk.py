@@ -1,8 +1,8 @@
 """Thousands of varints at a time, with no Python code run for each.
 
-The results are those of `read_varint` and `encode_varint` in a loop. Each varint gets a lane of 4, 8
-or 16 bytes in one large integer, where a few masks and shifts move the 7-bit groups of all lanes at
-once. A batch is small enough to stay in the processor's cache.
+The results are those of `read_varint` and `encode_varint` in a loop. Each varint gets a lane of 4,
+8 or 16 bytes in one large integer, where a few masks and shifts move the 7-bit groups of all lanes
+at once. A batch is small enough to stay in the processor's cache.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ _HIGH_BIT = bytes(byte >> 7 for byte in range(256))
 _SET_HIGH_BIT = bytes(byte | 0x80 for byte in range(256))
 _TAB_AFTER_LAST = bytes(0 if byte & 0x80 else ord("\t") for byte in range(256))
 _PAYLOAD = bytes(byte & 0x7F if byte & 0x80 else 0 for byte in range(256))
+_FITTING = {4: bytes(range(16)), 8: b"\0"}
 
 
 @cache
@@ -90,6 +91,3 @@ def encode_varints(numbers: bytes, size: int) -> bytes:
     lanes |= zeros * int.from_bytes(b"\1" * width, "little")
     varints = lanes.to_bytes(count * width, "little").translate(None, b"\0")
     return varints.replace(b"\x80" * width, b"\0") if zeros else varints
-
-
-_FITTING = {4: bytes(range(16)), 8: b"\0"}

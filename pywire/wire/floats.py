@@ -1,4 +1,4 @@
-"""32-bit floats held in Python's 64-bit ones, with no bit lost.
+"""Floats and their bit patterns. A 32-bit one is held in Python's 64 bits with no bit lost.
 
 The processor's own conversion turns a signalling NaN into a quiet one, so NaNs are moved by hand.
 """
@@ -19,23 +19,28 @@ _EXTRA_MANTISSA_BITS = 29
 
 def float32_from_bits(bits: int) -> float:
     """The float whose IEEE 754 single-precision pattern is `bits`."""
-    value: float
     if bits & _EXPONENT != _EXPONENT:
-        (value,) = _FLOAT.unpack(_UINT32.pack(bits))
-    else:
-        wide = bits >> 31 << 63 | 0x7FF << 52 | (bits & _MANTISSA) << _EXTRA_MANTISSA_BITS
-        (value,) = _DOUBLE.unpack(_UINT64.pack(wide))
-    return value
+        return float(_FLOAT.unpack(_UINT32.pack(bits))[0])
+    wide = bits >> 31 << 63 | 0x7FF << 52 | (bits & _MANTISSA) << _EXTRA_MANTISSA_BITS
+    return float64_from_bits(wide)
 
 
 def float32_to_bits(value: float) -> int:
     """The single-precision pattern nearest to `value`."""
-    bits: int
     if value == value:
-        (bits,) = _UINT32.unpack(_FLOAT.pack(round_to_float32(value)))
-        return bits
-    (bits,) = _UINT64.unpack(_DOUBLE.pack(value))
+        return int(_UINT32.unpack(_FLOAT.pack(round_to_float32(value)))[0])
+    bits = float64_to_bits(value)
     return bits >> 63 << 31 | _EXPONENT | (bits >> _EXTRA_MANTISSA_BITS & _MANTISSA or _QUIET)
+
+
+def float64_from_bits(bits: int) -> float:
+    """The float whose IEEE 754 double-precision pattern is `bits`."""
+    return float(_DOUBLE.unpack(_UINT64.pack(bits))[0])
+
+
+def float64_to_bits(value: float) -> int:
+    """The double-precision pattern of any real number."""
+    return int(_UINT64.unpack(_DOUBLE.pack(value))[0])
 
 
 def round_to_float32(value: float) -> float:

@@ -36,8 +36,11 @@ def read_varint(
     raise DecodeError(f"expected {place} {what}, found the end of the data", start)
 
 
-def encode_varint(value: int) -> bytes:
-    """The shortest varint for `value`. A negative one is a 64-bit two's complement: ten bytes."""
+def encode_varint(value: int, padding: int = 0) -> bytes:
+    """The varint for `value`, with `padding` more bytes than it needs.
+
+    A negative value is a 64-bit two's complement, which takes ten bytes.
+    """
     if not -(2**63) <= value <= UINT64_MASK:
         raise EncodeError(f"expected an integer that fits 64 bits, found {shown(value)}")
     value &= UINT64_MASK
@@ -45,7 +48,7 @@ def encode_varint(value: int) -> bytes:
     while value > 0x7F:
         groups.append(value & 0x7F | 0x80)
         value >>= 7
-    groups.append(value)
+    groups += [value | 0x80, *[0x80] * (padding - 1), 0] if padding else [value]
     return bytes(groups)
 
 

@@ -1,0 +1,7 @@
+"""`python -m pywire`."""
+
+import sys
+
+from pywire.cli.main import main
+
+sys.exit(main())

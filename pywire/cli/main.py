@@ -1,0 +1,85 @@
+"""Choose a command, run it, and turn whatever goes wrong into one message and a status."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from pywire import __version__
+from pywire.cli.terminal import note
+from pywire.errors import PywireError, UnknownFieldsError, UnknownNameError
+
+_COMMANDS = {
+    "convert": "print a message, or convert it between binary, text and JSON",
+    "diff": "show what changed between two messages",
+    "explain": "show every byte of a message beside its meaning",
+    "disassemble": "turn any bytes into Protoscope",
+    "assemble": "turn Protoscope into bytes",
+    "fuzz": "test another protobuf implementation",
+    "tf": "inspect a TensorFlow model",
+    "tf summary": "show inputs, outputs, signatures, op counts and sizes",
+    "tf nodes": "list the nodes, one a line",
+    "tf check": "tell whether a runtime with these ops and kernels will load the model",
+    "tf constants": "save the constants as a .npz file",
+    "tf dot": "draw the graph for Graphviz",
+}
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Return 0 for success, 1 if a comparison or check found something, and 2 for bad input."""
+    # Messages hold no cycles, and looking for some would take up to half of a large decode.
+    gc.set_threshold(1_000_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    words = sys.argv[1:] if words is None else words
+    arguments = argparse.Namespace()
+    try:
+        _parser(words).parse_args(words, arguments)
+        try:
+            status: int = arguments.command(arguments)
+        finally:
+            sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # As with `| head`. Python would flush, and fail, again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except (PywireError, OSError, ModuleNotFoundError, MemoryError) as error:
+        note(f"error: {_describe(error, arguments)}")
+        return 2
+
+
+def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
+    """Lists every command, but imports only the one that `words` name."""
+    root = argparse.ArgumentParser(prog="pywire", description="Protocol Buffers in pure Python.")
+    root.add_argument("--version", action="version", version=f"pywire {__version__}")
+    groups = {"": root.add_subparsers(required=True, metavar="COMMAND")}
+    for command, purpose in _COMMANDS.items():
+        group, _, name = command.rpartition(" ")
+        parser = groups[group].add_parser(name, help=purpose, description=purpose)
+        if any(other.startswith(f"{command} ") for other in _COMMANDS):
+            groups[command] = parser.add_subparsers(required=True, metavar="COMMAND")
+        elif " ".join([*words, ""]).startswith(f"{command} "):
+            module = import_module(f"pywire.cli.{command.replace(' ', '_')}")
+            module.configure(parser)
+            parser.set_defaults(command=module.run)
+    return root
+
+
+def _describe(error: BaseException, arguments: argparse.Namespace) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    hint = ""
+    if isinstance(error, UnknownNameError) and "ignore_unknown" in arguments:
+        hint = "\npass --ignore-unknown to skip names that the schema lacks"
+    elif isinstance(error, UnknownFieldsError):
+        hint = "\npass --drop-unknown to leave such fields out"
+    return f"{error}{hint}"

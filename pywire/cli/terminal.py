@@ -1,0 +1,69 @@
+"""All that is particular to terminals: colour, progress, and keeping bytes away from them."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from typing import BinaryIO
+
+from pywire.errors import PywireError, printable
+from pywire.files.compression import deflated
+from pywire.files.storage import replacing
+
+_COLOURS = {
+    "added": "32",
+    "removed": "31",
+    "changed": "33",
+    "moved": "36",
+    "heading": "1",
+    "bar": "36",
+    "tag": "36",
+    "length": "33",
+    "value": "32",
+    "name": "1",
+    "aside": "2",
+    "fault": "1;31",
+}
+
+
+def paint(text: str, role: str) -> str:
+    """`text` in the colour of its role, if standard output should have colour."""
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty():
+        return text
+    return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m"
+
+
+def note(text: str) -> None:
+    """Say something on standard error."""
+    print("pywire:", "\n".join(map(printable, text.split("\n"))), file=sys.stderr)
+
+
+def write_output(chunks: Iterable[bytes], name: str, binary: bool) -> None:
+    """Write to a file, compressed if its name says so, or for `-` to standard output."""
+    with binary_output(name) if binary or name != "-" else nullcontext(sys.stdout.buffer) as file:
+        file.writelines(deflated(chunks, name))
+
+
+def binary_output(name: str) -> AbstractContextManager[BinaryIO]:
+    """A file that is replaced once it is complete or, for `-`, standard output."""
+    if name != "-":
+        return replacing(name)
+    if sys.stdout.isatty():
+        raise PywireError("binary output would garble the terminal; name a file, or redirect it")
+    return nullcontext(sys.stdout.buffer)
+
+
+def with_progress(chunks: Iterator[bytes], name: str, output: str) -> Iterator[bytes]:
+    """`chunks` of a file, with a bar once they take long, unless output would run through it."""
+    if not sys.stderr.isatty() or (output == "-" and sys.stdout.isatty()):
+        yield from chunks
+        return
+    from tqdm import tqdm
+
+    total = os.path.getsize(name) if os.path.isfile(name) else None
+    with tqdm(total=total, unit="B", unit_scale=True, delay=1, leave=False) as bar:
+        for chunk in chunks:
+            bar.update(len(chunk))
+            yield chunk

@@ -1,0 +1,75 @@
+"""The message classes that a name on the command line, or in a file's header, can mean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from typing import Any
+
+from pywire.errors import SchemaError, shown, suggestion
+from pywire.model.message import Message
+from pywire.model.registry import Registry
+from pywire.model.schema import full_name, schema_of
+from pywire.schemas import google, tensorflow
+
+_FILE_TYPES = (
+    "GraphDef SavedModel MetaGraphDef OpList ApiDefs KernelList FingerprintDef Event Example "
+    "SequenceExample NodeDef TensorProto"
+)
+
+
+def file_types() -> list[type[Message]]:
+    """The bundled types that people keep in files."""
+    return [getattr(tensorflow, name) for name in _FILE_TYPES.split()]
+
+
+def own_types(registry: Registry) -> list[type[Message]]:
+    """The messages that were loaded, less Google's own, which are mostly there as imports."""
+    messages = _messages(registry.values())
+    return [
+        cls for cls in messages if not full_name(cls).startswith("google.protobuf.")
+    ] or messages
+
+
+def find_class(name: str, registry: Registry | None) -> type[Message]:
+    """The class for a full name, an unambiguous short name, or `module:Class`."""
+    if ":" in name:
+        return _imported(*name.split(":", 1))
+    known: list[str] = []
+    wanted = name.removeprefix(".")
+    for classes in _tiers(registry):
+        by_name = {full_name(cls): cls for cls in classes}
+        matches = (
+            [wanted] if wanted in by_name else [n for n in by_name if n.endswith(f".{wanted}")]
+        )
+        if len(matches) > 1:
+            raise SchemaError(f"{shown(name)} could mean {' or '.join(matches)}")
+        if matches:
+            return by_name[matches[0]]
+        known += by_name if "." in wanted else [cls.__name__ for cls in classes]
+    hint = suggestion(wanted, known) or ("" if registry else "; is --proto missing?")
+    raise SchemaError(f"there is no message type {shown(name)}{hint}")
+
+
+def _tiers(registry: Registry | None) -> Iterator[list[type[Message]]]:
+    """The likeliest classes first, so that the others need not be imported."""
+    yield _messages(registry.values()) if registry else []
+    yield file_types()
+    classes = _messages(getattr(p, name) for p in (tensorflow, google) for name in p.__all__)
+    for cls in classes:
+        classes += _messages(vars(cls).values())
+    yield classes
+
+
+def _messages(values: Iterable[object]) -> list[type[Message]]:
+    return [value for value in values if isinstance(value, type) and issubclass(value, Message)]
+
+
+def _imported(module: str, qualified_name: str) -> type[Message]:
+    try:
+        found: Any = import_module(module)
+        for part in qualified_name.split("."):
+            found = getattr(found, part)
+    except Exception as error:  # The module is the user's, and may raise anything.
+        raise SchemaError(f"cannot import {module}:{qualified_name}: {error}") from None
+    return schema_of(found).cls

@@ -1,0 +1,63 @@
+"""`read_stream` and `write_stream`: many messages, with one in memory at a time."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from typing import BinaryIO, TypeVar
+
+from pywire.files.formats import Reader, Writer
+from pywire.files.framing import Framing, choose_framing, decompressed, read_frames
+from pywire.files.records import read_records, write_records
+from pywire.files.storage import Path, read_chunks, write_content
+from pywire.model.message import Message
+from pywire.wire import MAX_DEPTH, MAX_SIZE
+
+M = TypeVar("M", bound=Message)
+
+
+def read_stream(
+    cls: type[M],
+    path_or_file: Path | BinaryIO,
+    framing: Framing | None = None,
+    *,
+    max_depth: int = MAX_DEPTH,
+    max_size: int = MAX_SIZE,
+) -> Iterator[M]:
+    """The messages of a stream, which may be compressed. `max_size` is for each one.
+
+    A faulty record raises `DecodeError` with its index and offset, after all those before it.
+    """
+    framing = choose_framing(framing, _name_of(path_or_file))
+    with (
+        open(path_or_file, "rb")
+        if isinstance(path_or_file, (str, os.PathLike))
+        else nullcontext(path_or_file)
+    ) as file:
+        frames = read_frames(decompressed(read_chunks(file), framing), framing, max_size)
+        yield from read_records(cls, frames, "binary", Reader(max_depth=max_depth))
+
+
+def write_stream(
+    messages: Iterable[Message],
+    path_or_file: Path | BinaryIO,
+    framing: Framing | None = None,
+    *,
+    deterministic: bool = False,
+    partial: bool = False,
+) -> None:
+    """Write messages as records. A path that ends in `.gz` or `.zlib` is compressed."""
+    framing = choose_framing(framing, _name_of(path_or_file))
+    records = write_records(messages, "binary", framing, Writer(deterministic, partial))
+    if isinstance(path_or_file, (str, os.PathLike)):
+        write_content(records, path_or_file)
+    else:
+        for record in records:
+            path_or_file.write(record)
+
+
+def _name_of(path_or_file: Path | BinaryIO) -> object:
+    if isinstance(path_or_file, (str, os.PathLike)):
+        return os.fspath(path_or_file)
+    return getattr(path_or_file, "name", None)
