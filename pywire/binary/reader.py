@@ -370,6 +370,7 @@ def _read_item(
     field = layout.fields.get(type_id[0]) if type_id else None
     if not field or not payload:
         return False
+    values.pop(field.attribute, None)  # Unlike a field, an item that comes twice is replaced.
     try:
         _read_nested(layout, field, values, data, payload[1], end, depth, unfrozen)
     except DecodeError as error:

@@ -14,7 +14,7 @@ from pywire.errors import EncodeError, shown
 from pywire.model.equality import held, same_scalar, same_unknown_fields
 from pywire.model.fields import Field
 from pywire.model.message import Message
-from pywire.model.scalars import Float
+from pywire.model.scalars import BYTES, Float
 from pywire.model.schema import UNKNOWN
 from pywire.wire import MAX_DEPTH, encode_field, iter_fields
 
@@ -23,8 +23,8 @@ Kind: TypeAlias = Literal["added", "removed", "changed", "moved"]
 _Steps: TypeAlias = tuple[tuple[Field | None, Any], ...]
 
 _NAMES = ("name", "graph_op_name")
-_MOST_NUMBERS = 16
-"""A list of numbers in which more than this many differ is one change."""
+_MOST_DETAILS = 16
+"""A list of numbers or bytes, as in a tensor, with more differences than this is one change."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -107,10 +107,10 @@ def _lists(field: Field, old: list[Any], new: list[Any], steps: _Steps) -> Itera
     if field.packable and pack(field, old) == pack(field, new):
         return
     changes = _elements(field, old, new, steps)
-    if field.packable:
-        few = [change for change, _ in zip(changes, range(_MOST_NUMBERS + 1), strict=False)]
+    if field.packable or field.scalar is BYTES:
+        few = [change for change, _ in zip(changes, range(_MOST_DETAILS + 1), strict=False)]
         whole = _change("changed", (*steps, (field, None)), old, new)
-        changes = iter([whole] if len(few) > _MOST_NUMBERS else few)
+        changes = iter([whole] if len(few) > _MOST_DETAILS else few)
     yield from changes
 
 

@@ -78,7 +78,7 @@ def merge(target: Message, source: Message) -> None:
             else:
                 for rival in schema.rivals(field):
                     values.pop(rival, None)
-                if field.message and values.get(attribute) is not None:
+                if field.message and values.get(attribute) and not schema.message_set:
                     pending.append((values[attribute], value))
                 else:
                     values[attribute] = value

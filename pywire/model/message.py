@@ -114,6 +114,11 @@ class Message(metaclass=MessageMeta):
     def __repr__(self) -> str:
         return represent(self)
 
+    @property
+    def _repr_pretty_(self) -> Callable[[Any, bool], None]:
+        """Without this, Hypothesis would list every field of a message, set or not."""
+        return lambda printer, cycle: printer.text(repr(self))
+
     def __copy__(self: M) -> M:
         copy = object.__new__(type(self))
         fields = self.__schema__.by_attribute

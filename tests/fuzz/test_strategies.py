@@ -1,0 +1,63 @@
+import pytest
+from google.protobuf.message import DecodeError as UpbError
+from hypothesis import find, given, settings, strategies as st
+
+from pywire import DecodeError, decode, encode
+from pywire.fuzz import encodings, malformed, messages
+from pywire.fuzz.routes import routes
+from pywire.model.editing import walk
+from pywire.schemas.tensorflow import NodeDef
+from tests.oracle import upb
+from tests.samples import EVERY_KIND, M, Sub
+
+
+def test_messages_reach_every_field():
+    missing = {route[-1] for route in routes(NodeDef)}
+
+    @settings(max_examples=1000)
+    @given(messages(NodeDef))
+    def visit(message):
+        for each, _ in walk(message):
+            missing.difference_update(
+                f for f in each.__schema__.fields if f.attribute in vars(each)
+            )
+
+    visit()
+    assert not missing
+
+
+def test_messages_shrink_to_what_matters():
+    found = find(
+        messages(M),
+        lambda m: m.sub is not None and m.sub.b < 0,
+        settings=settings(max_examples=2000),
+    )
+    assert found == M(sub=Sub(b=-1))
+
+
+@pytest.mark.parametrize(
+    "trick", ["2a0208012a021002", "20012002", "0881", "0800", "2202010208"], ids=str
+)
+def test_encodings_take_each_liberty(trick):
+    message = M(i=1, r=[1, 2], sub=Sub(a=1, b=2))
+    data = find(
+        encodings(message), lambda data: trick in data.hex(), settings=settings(max_examples=3000)
+    )
+    assert decode(M, data) == message
+
+
+@given(data=st.data())
+def test_encodings_keep_unknown_fields_that_have_known_numbers(data):
+    message = decode(M, bytes.fromhex("0d01000000 a301 0807 a401 42070a016110021801 0801"))
+    assert encode(decode(M, data.draw(encodings(message)))) == encode(message)
+
+
+@pytest.mark.parametrize("cls", EVERY_KIND)
+@given(data=st.data())
+def test_malformed_bytes_are_refused_by_both(cls, data):
+    bad = data.draw(malformed(cls))
+    assert bad.reason
+    with pytest.raises(DecodeError):
+        decode(cls, bad.data)
+    with pytest.raises(UpbError):
+        upb(cls).FromString(bad.data)
