@@ -7,36 +7,48 @@ from collections.abc import Sequence
 from typing import Any
 
 from pywire.errors import DecodeError
+from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
-from pywire.model.scalars import BOOL, FLOAT, UINT64, Float, Integer, Scalar
+from pywire.model.scalars import FLOAT, UINT64, Float, Integer, Scalar, ZigZag
 from pywire.wire import WireType, bulk, encode_varint, read_varint
 
 _WORTH_BULK = 48  # Fewer values than this are quicker one by one.
 _CONTINUING = bytes(range(0x80, 0x100))
+_VARINT = WireType.VARINT
 
 
 def unpack(scalar: Scalar[Any], data: bytes, start: int, stop: int) -> list[Any]:
     """The values in `data[start:stop]`."""
-    if scalar.wire_type is not WireType.VARINT:
+    if scalar.wire_type is not _VARINT:
         return _unpack_fixed(scalar, data[start:stop], start)
+    if stop - start < _WORTH_BULK:
+        return _unpack_few(scalar, data, start, stop)
     plain = type(scalar) is Integer
     values: list[Any] = []
     while start < stop:
         batch = data[start : min(stop, start + bulk.BATCH)]
         if start + len(batch) < stop:  # Leave a cut varint to the next batch.
             batch = batch.rstrip(_CONTINUING) or batch
-        if batch.isascii():
-            values += batch if plain else map(scalar.from_raw, batch)
-        elif len(batch) >= _WORTH_BULK and (
-            numbers := bulk.read_varints(batch, (scalar if plain else UINT64).array_code)
-        ):
-            values += numbers if plain else map(scalar.from_raw, numbers)
-        else:
-            position = start
-            while position < start + len(batch):
-                raw, position = read_varint(data, position, stop)
-                values.append(scalar.from_raw(raw))
+        code = (scalar if plain else UINT64).array_code
+        numbers = batch if batch.isascii() else bulk.read_varints(batch, code)
+        if numbers is None:
+            return _unpack_few(scalar, data, start, stop)  # Raises, with the place.
+        values += numbers if plain else map(scalar.from_raw, numbers)
         start += len(batch)
+    return values
+
+
+def _unpack_few(scalar: Scalar[Any], data: bytes, position: int, stop: int) -> list[Any]:
+    payload = data[position:stop]
+    if payload.isascii():  # Each byte is a whole varint.
+        if type(scalar) is Integer:
+            return list(payload)
+        if type(scalar) is EnumSchema and scalar.by_number.keys() >= set(payload):
+            return list(map(scalar.by_number.__getitem__, payload))
+    values = []
+    while position < stop:
+        raw, position = read_varint(data, position, stop)
+        values.append(scalar.from_raw(raw))
     return values
 
 
@@ -89,7 +101,8 @@ def _pack_in_bulk(scalar: Scalar[Any], values: Sequence[Any]) -> bytes | None:
         return payload
     if set(map(type, values)) != {type(scalar.zero)}:
         return None
-    if scalar is BOOL:
+    is_varint = scalar.wire_type is _VARINT and type(scalar) is not ZigZag
+    if is_varint and 0 <= values[0] < 128 and min(values) >= 0 and max(values) < 128:
         return bytes(values)
     if type(scalar) is not Integer:
         return None

@@ -1,24 +1,26 @@
 """Bytes to messages, as Google's upb reads them.
 
 `_read_field` states the rules, and can read anything. `_read_fields` is the loop in front of it: it
-takes the common cases itself, and hands over whatever is unusual or faulty.
+takes the common cases itself, and hands over whatever is unusual. The loop notices a fault but does
+not stop to explain it. Faulty input is read again with no shortcuts, and that raises the error.
 """
 
 from __future__ import annotations
 
+import struct
 from mmap import mmap
 from typing import Any, TypeAlias, TypeVar
 
 from pywire.binary.packed import unpack
 from pywire.binary.tables import (
     BLOB,
-    BLOBS,
+    CAREFUL,
     MESSAGE,
-    MESSAGE_MAP,
     MESSAGES,
+    PACKED,
     PLAIN,
+    QUICK,
     TEXT,
-    TEXTS,
     TWO_BYTE_TAG,
     VARINT,
     Layout,
@@ -29,6 +31,7 @@ from pywire.errors import DecodeError, shown
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message
+from pywire.model.ranks import ABOVE_ALL, Entry, after_plain_route
 from pywire.model.schema import UNKNOWN, schema_of
 from pywire.wire import (
     MAX_DEPTH,
@@ -43,7 +46,7 @@ from pywire.wire import (
     read_varint,
 )
 from pywire.wire.fields import read_group_end
-from pywire.wire.limits import TOO_DEEP, too_large
+from pywire.wire.limits import TOO_DEEP, TOO_DEEP_FOR_PYTHON, too_large
 
 M = TypeVar("M", bound=Message)
 
@@ -60,19 +63,36 @@ def decode(
     cls: type[M], data: Buffer, *, max_depth: int = MAX_DEPTH, max_size: int = MAX_SIZE
 ) -> M:
     """Read a message from any bytes-like object. A missing required field is not an error."""
-    table = layout_of(schema_of(cls)).table
+    try:
+        table = cls.__schema__.derived[QUICK].table
+        message = _new(cls)
+    except (AttributeError, KeyError, TypeError):
+        table = layout_of(schema_of(cls), QUICK).table
+        message = _new(cls)
     source = data if type(data) is bytes else _sliced_as_bytes(data, max_size)
-    if len(source) > max_size:
-        raise DecodeError(too_large(len(source), max_size))
-    message = _new(cls)
+    size = len(source)
+    if size > max_size:
+        raise DecodeError(too_large(size, max_size))
     unfrozen: Unfrozen = []
     try:
-        _read_fields(table, message.__dict__, source, 0, len(source), max_depth, unfrozen)
-    except RecursionError:
-        raise DecodeError("nested deeper than Python's recursion limit allows") from None
+        _read_fields(table, message, source, 0, size, max_depth, unfrozen)
+    except (DecodeError, IndexError, struct.error, RecursionError):
+        raise _fault(cls, source, max_depth) from None
     for values in unfrozen:
         values[UNKNOWN] = bytes(values.pop(UNKNOWN))  # Last, as `model.message` requires.
     return message
+
+
+def _fault(cls: type[Message], data: bytes, depth: int) -> DecodeError:
+    """The first thing that is wrong with `data`."""
+    table = layout_of(cls.__schema__, CAREFUL).table
+    try:
+        _read_fields(table, _new(cls), data, 0, len(data), depth, [])
+    except DecodeError as error:
+        return error.with_traceback(None)
+    except RecursionError:
+        pass
+    return DecodeError(TOO_DEEP_FOR_PYTHON)
 
 
 def _sliced_as_bytes(data: Any, max_size: int) -> Any:
@@ -90,143 +110,157 @@ def _sliced_as_bytes(data: Any, max_size: int) -> Any:
 
 def _read_fields(
     table: Table,
-    values: Values,
+    message: Any,
     data: bytes,
     position: int,
     end: int,
     depth: int,
     unfrozen: Unfrozen,
+    last: int = 0,
 ) -> None:
-    """Merge the fields in `data[position:end]` into `values`, with `depth` levels left below."""
-    # This loop is long and flat because a call costs about as much as reading a field.
+    """Read `data[position:end]` into `message`, with `depth` levels left below it."""
+    # This loop is long and flat because a call costs about as much as reading a field. See
+    # `model.ranks` for `last`; `items` is the list or dict of the field that has that rank.
+    items: Any
     while position < end:
         opening = position
-        try:
-            try:
-                kind, name, detail, rivals = table[data[position]]
-                if kind == TWO_BYTE_TAG:
-                    position += 1
-                    kind, name, detail, rivals = detail[data[position]]
-                if values and rivals:
-                    for rival in rivals:
-                        values.pop(rival, None)
-                first = data[position + 1]
-            except IndexError:
+        kind, name, detail, rank, limit = table[data[position]]
+        if last >= limit:
+            if kind == TWO_BYTE_TAG:
+                position += 1
+                kind, name, detail, rank, limit = detail[data[position]]
+            if last >= limit:
                 kind = PLAIN
-            if kind < VARINT:
-                start = position + 2
-                if first < 128:
-                    position = start + first
-                elif start < end and data[start] < 128:
-                    position = start + (data[start] << 7) + first - 127
+        if kind < VARINT:
+            size = data[position + 1]
+            start = position + 2
+            if size > 127:
+                if data[start] < 128:
+                    size += (data[start] << 7) - 128
                     start += 1
                 else:
                     start, position = read_length(data, position + 1, end)
-                if position > end:
-                    pass
-                elif kind < TEXT:
-                    cls, child_table = detail
-                    if kind == MESSAGES and depth > 0:
-                        child = _new(cls)
-                        if first:
-                            _read_fields(
-                                child_table,
-                                child.__dict__,
-                                data,
-                                start,
-                                position,
-                                depth - 1,
-                                unfrozen,
-                            )
-                        if name in values:
-                            values[name].append(child)
-                        else:
-                            values[name] = [child]
-                        continue
-                    if kind == MESSAGE and depth > 0:
-                        if name in values:
-                            child = values[name]
-                        else:
-                            child = values[name] = _new(cls)
-                        if first:
-                            _read_fields(
-                                child_table,
-                                child.__dict__,
-                                data,
-                                start,
-                                position,
-                                depth - 1,
-                                unfrozen,
-                            )
-                        continue
-                    # The usual map entry: 0A length key 12 length value, and nothing else.
-                    if kind == MESSAGE_MAP and depth > 1 and first > 3 and data[start] == 0x0A:
-                        size = data[start + 1]
-                        start += 2
-                        middle = start + size
-                        inner = middle + 2
-                        if size < 128 and inner <= position and data[middle] == 0x12:
-                            size = data[middle + 1]
-                            if size > 127:
-                                inner, stop = read_length(data, middle + 1, position)
-                                size = stop - inner
-                            if inner + size == position:
-                                key = data[start:middle].decode()
-                                child = _new(cls)
-                                _read_fields(
-                                    child_table,
-                                    child.__dict__,
-                                    data,
-                                    inner,
-                                    position,
-                                    depth - 2,
-                                    unfrozen,
-                                )
-                                if name in values:
-                                    values[name][key] = child
-                                else:
-                                    values[name] = {key: child}
-                                continue
-                elif kind == TEXT:
-                    values[name] = data[start:position].decode()
-                    continue
-                elif kind == TEXTS:
-                    if name in values:
-                        values[name].append(data[start:position].decode())
+                    size = position - start
+            position = start + size
+            if kind < TEXT:
+                cls, inner = detail
+                child = _new(cls)
+                below = depth - 1
+                if kind == MESSAGES:
+                    if rank == last:
+                        items.append(child)
                     else:
-                        values[name] = [data[start:position].decode()]
-                    continue
-                elif kind == BLOB:
-                    values[name] = data[start:position]
-                    continue
-                elif kind == BLOBS:
-                    values.setdefault(name, []).append(data[start:position])
-                    continue
+                        items = [child]
+                        setattr(message, name, items)
+                elif kind == MESSAGE:
+                    setattr(message, name, child)
                 else:
-                    if name in values:
-                        values[name] += unpack(detail, data, start, position)
+                    # The usual map entry: 0A length key 12 length value, and nothing else.
+                    try:
+                        middle = start + 2 + data[start + 1]
+                        key = data[start + 2 : middle].decode()
+                        usual = (
+                            data[start] == 0x0A and data[start + 1] < 128 and data[middle] == 0x12
+                        )
+                        size = data[middle + 1]
+                        start = middle + 2
+                        if size > 127:
+                            size, start = read_varint(data, middle + 1, position, 5)
+                    except (IndexError, ValueError):
+                        usual = False
+                    if not usual or start + size != position:
+                        child = None
+                    elif rank == last:
+                        items[key] = child
                     else:
-                        values[name] = unpack(detail, data, start, position)
+                        items = {key: child}
+                        setattr(message, name, items)
+                    below -= 1
+                if child is not None:
+                    if below < 0:
+                        raise DecodeError(TOO_DEEP)
+                    last = rank
+                    if size == 2:  # Very often one small number, which is not worth a call.
+                        kind, name, detail, rank, limit = inner[data[start]]
+                        if (
+                            kind == VARINT
+                            and 0 < limit <= rank
+                            and (value := detail[0][data[start + 1]]) is not None
+                        ):
+                            setattr(child, name, value)
+                            continue
+                    if size:
+                        _read_fields(inner, child, data, start, position, below, unfrozen)
                     continue
-            elif kind < PLAIN:
+            elif kind < PACKED:
+                try:
+                    value = data[start:position].decode() if kind < BLOB else data[start:position]
+                except UnicodeDecodeError:
+                    pass
+                else:
+                    if limit <= rank:
+                        setattr(message, name, value)
+                    elif rank == last:
+                        items.append(value)
+                    else:
+                        items = [value]
+                        setattr(message, name, items)
+                    last = rank
+                    continue
+            elif kind == PACKED:
+                if position > end:
+                    break
+                if rank == last:
+                    items += unpack(detail, data, start, position)
+                else:
+                    items = unpack(detail, data, start, position)
+                    setattr(message, name, items)
+                    last = rank
+                continue
+            elif depth > 0:
+                entry = Entry()
+                _read_fields(detail, entry, data, start, position, depth - 1, unfrozen)
+                if entry.unknown_fields or entry.key is None or entry.value is None:
+                    field = table[0][2].fields[rank // 2]
+                    if not _store_entry(field, message.__dict__, entry):
+                        _keep_unknown(message.__dict__, data[opening:position], unfrozen)
+                    rank += 1
+                elif rank == last:
+                    items[entry.key] = entry.value
+                else:
+                    items = {entry.key: entry.value}
+                    setattr(message, name, items)
+                last = rank
+                continue
+        elif kind < PLAIN:
+            if kind == VARINT:
                 one_byte_values, from_raw = detail
-                value = one_byte_values[first]
+                value = one_byte_values[data[position + 1]]
                 position += 2
                 if value is None and from_raw:
                     raw, position = read_varint(data, position - 1, end)
                     value = from_raw(raw)
-                if position <= end and value is not None:
-                    if kind == VARINT:
-                        values[name] = value
-                    else:
-                        values.setdefault(name, []).append(value)
-                    continue
-        except UnicodeDecodeError:
-            pass
-        except DecodeError as error:
-            error.within(_step(table[0][2], values, data, opening, end))
-            raise
-        position = _read_field(table[0][2], values, data, opening, end, depth, unfrozen)
+            else:
+                (value,) = detail.unpack_from(data, position + 1)
+                position += 1 + detail.size
+                if value != value:  # `struct` may change the bits of a NaN.
+                    value = None
+            if value is not None:
+                if limit <= rank:
+                    setattr(message, name, value)
+                elif rank == last:
+                    items.append(value)
+                else:
+                    items = [value]
+                    setattr(message, name, items)
+                last = rank
+                continue
+        position, number = _read_field(
+            table[0][2], message.__dict__, data, opening, end, depth, unfrozen
+        )
+        last = after_plain_route(last, number)
+    if position != end:
+        raise DecodeError("a field runs past the end of its message")
 
 
 def _read_field(
@@ -237,39 +271,42 @@ def _read_field(
     end: int,
     depth: int,
     unfrozen: Unfrozen,
-) -> int:
-    """Read one field into `values`, and return the position after it."""
+) -> tuple[int, int]:
+    """Read one field into `values`. Return the position after it, and its number if it is known."""
     try:
         number, wire_type, after_tag = read_tag(data, position, end)
         field = layout.fields.get(number)
-        unknown: bytes | None = None
+        stored = True
         if field and field.packable and wire_type is WireType.LEN:
             start, stop = read_length(data, after_tag, end)
-            unknown = _store_packed(field, values, data, start, stop)
+            if refused := _store_packed(field, values, data, start, stop):
+                _keep_unknown(values, refused, unfrozen)
         elif field and wire_type is field.wire_type and field.number in layout.children:
             if depth < 1:
                 raise DecodeError(TOO_DEEP, position)
             stop, stored = _read_nested(
                 layout, field, values, data, after_tag, end, depth - 1, unfrozen
             )
-            unknown = b"" if stored else None
         else:
             raw, stop = read_field(data, position, end, depth)
+            stored = False
             if field and wire_type is field.wire_type:
-                if _store_scalar(layout, field, values, raw.value, stop):
-                    return stop
+                stored = _store_scalar(layout, field, values, raw.value, stop)
             elif layout.schema and layout.schema.message_set and raw[:2] == (1, WireType.SGROUP):
-                if _read_item(layout, values, data, after_tag, stop, depth - 1, unfrozen):
-                    return stop
+                stored = _read_item(layout, values, data, after_tag, stop, depth - 1, unfrozen)
     except DecodeError as error:
         error.within(_step(layout, values, data, position, end))
         raise
-    if unknown != b"":
-        if UNKNOWN not in values:
-            values[UNKNOWN] = bytearray()
-            unfrozen.append(values)
-        values[UNKNOWN] += unknown or data[position:stop]
-    return stop
+    if not stored:
+        _keep_unknown(values, data[position:stop], unfrozen)
+    return stop, number if field else 0
+
+
+def _keep_unknown(values: Values, fields: bytes, unfrozen: Unfrozen) -> None:
+    if UNKNOWN not in values:
+        values[UNKNOWN] = bytearray()
+        unfrozen.append(values)
+    values[UNKNOWN] += fields
 
 
 def _store(layout: Layout, field: Field, values: Values, value: object) -> None:
@@ -310,6 +347,16 @@ def _store_packed(field: Field, values: Values, data: bytes, start: int, stop: i
     return b"".join(encode_field(field.number, WireType.VARINT, int(item)) for item in refused)
 
 
+def _store_entry(field: Field, values: Values, entry: Entry) -> bool:
+    """Store a map entry, unless it has unknown fields, for which a dict has no place."""
+    assert field.entry
+    if entry.unknown_fields:
+        return False
+    key, value = (vars(entry).get(part.attribute, part.default) for part in field.entry)
+    values.setdefault(field.attribute, {})[key] = _new(field.type) if value is None else value
+    return True
+
+
 def _read_nested(
     layout: Layout,
     field: Field,
@@ -323,27 +370,22 @@ def _read_nested(
     """Read a sub-message, group or map entry. Return its end, and whether it was stored."""
     inner = layout.children[field.number]
     if field.entry:
-        entry: Values = {}
+        entry = Entry()
         position, stop = read_length(data, position, end)
         _read_fields(inner.table, entry, data, position, stop, depth, unfrozen)
-        if UNKNOWN in entry:  # A dict has no place for the extra, so the entry stays whole.
-            return stop, False
-        key, value = (entry.get(part.attribute, part.default) for part in field.entry)
-        if value is None:
-            value = _new(field.type)
-        values.setdefault(field.attribute, {})[key] = value
-        return stop, True
+        return stop, _store_entry(field, values, entry)
     # A singular message that comes twice is merged.
     child = None if field.repeated else values.get(field.attribute)
+    last = 0 if child is None else ABOVE_ALL
     if child is None:
         child = _new(field.type)
     if field.group:
         while not read_group_end(data, position, end, field.number):
-            position = _read_field(inner, child.__dict__, data, position, end, depth, unfrozen)
+            position, _ = _read_field(inner, vars(child), data, position, end, depth, unfrozen)
         stop = read_tag(data, position, end)[2]
     else:
         position, stop = read_length(data, position, end)
-        _read_fields(inner.table, child.__dict__, data, position, stop, depth, unfrozen)
+        _read_fields(inner.table, child, data, position, stop, depth, unfrozen, last)
     _store(layout, field, values, child)
     return stop, True
 

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, partial
+from struct import Struct
 from typing import Any, TypeAlias
 
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
+from pywire.model.ranks import rank_and_limit
 from pywire.model.scalars import BYTES, STRING, Scalar
 from pywire.model.schema import Schema
 from pywire.wire import WireType, encode_tag
 
-# The kinds of field that the reader's loop handles itself. Those below VARINT have a length.
-MESSAGE, MESSAGES, MESSAGE_MAP, TEXT, TEXTS, BLOB, BLOBS, PACKED = range(8)
-VARINT, VARINTS, PLAIN, TWO_BYTE_TAG = range(8, 12)
+# The kinds of field that the loop handles itself. Those below VARINT have a length.
+MESSAGE, MESSAGES, NAMED_MESSAGES, TEXT, BLOB, PACKED, ENTRIES = range(7)
+VARINT, FIXED, PLAIN, TWO_BYTE_TAG = range(7, 11)
 
-Row: TypeAlias = tuple[int, str, Any, tuple[str, ...]]
-"""The kind, the attribute, a detail that depends on the kind, and the field's oneof rivals."""
+Row: TypeAlias = tuple[int, str, Any, int, int]
+"""The kind, the attribute, a detail that depends on the kind, the rank and the limit."""
 
 Table: TypeAlias = list[Row]
 
@@ -31,67 +33,66 @@ class Layout:
         self.fields = fields
         self.schema = schema
         """`None` for a map entry."""
-        self.table: Table = [(PLAIN, "", self, ())] * 256
+        self.table: Table = [(PLAIN, "", self, 0, 0)] * 256
         self.children: dict[int, Layout] = {}
         """By field number, the layouts of sub-messages and map entries."""
 
 
-def layout_of(root: Schema) -> Layout:
+QUICK, CAREFUL = "the layout with shortcuts", "the layout with none"
+
+
+def layout_of(root: Schema, mode: str) -> Layout:
     """The layout of a message class, made on first use along with all that it leads to."""
-    if Layout not in root.derived:
-        fresh = {s: Layout(s.by_number, s) for s in root.reachable if Layout not in s.derived}
-        layouts = {s: fresh.get(s) or s.derived[Layout] for s in root.reachable}
-        for layout in fresh.values():
-            _fill(layout, layouts)
-        # Only finished layouts are published. Threads that race here each make a valid set.
-        for schema, layout in fresh.items():
-            schema.derived[Layout] = layout
-    found: Layout = root.derived[Layout]
-    return found
+    fill = partial(_fill, quick=mode == QUICK)
+    return root.derive(mode, lambda schema: Layout(schema.by_number, schema), fill)
 
 
-def _fill(layout: Layout, layouts: dict[Schema, Layout]) -> None:
+def _fill(layout: Layout, layouts: dict[Schema, Layout], quick: bool) -> None:
     for number, field in layout.fields.items():
         if field.entry:
             layout.children[number] = Layout(dict(enumerate(field.entry, 1)), None)
-            _fill(layout.children[number], layouts)
+            _fill(layout.children[number], layouts, quick)
         elif field.message:
             layout.children[number] = layouts[field.message.__schema__]
-        rivals = layout.schema.rivals(field) if layout.schema else ()
-        for wire_type, kind, detail in _shortcuts(field, layouts):
-            _enter(layout, encode_tag(number, wire_type), (kind, field.attribute, detail, rivals))
+        if quick and not field.group and not (layout.schema and layout.schema.message_set):
+            for wire_type, kind, detail in _shortcuts(field, layout.children.get(number)):
+                row = kind, field.attribute, detail, *rank_and_limit(layout.schema, field)
+                _enter(layout, encode_tag(number, wire_type), row)
 
 
 def _enter(layout: Layout, tag: bytes, row: Row) -> None:
     table = layout.table
-    if len(tag) == 2:
-        if table[tag[0]][0] != TWO_BYTE_TAG:
-            table[tag[0]] = (TWO_BYTE_TAG, "", [table[0]] * 256, ())
-        table = table[tag[0]][2]
-    if len(tag) <= 2:
-        table[tag[-1]] = row
+    if len(tag) == 1:
+        table[tag[0]] = row
+    elif len(tag) == 2:
+        if table[tag[0]][0] == PLAIN:
+            table[tag[0]] = TWO_BYTE_TAG, "", [table[0]] * 256, 0, 0
+        table[tag[0]][2][tag[1]] = row
 
 
-def _shortcuts(field: Field, layouts: dict[Schema, Layout]) -> list[tuple[WireType, int, Any]]:
+def _shortcuts(field: Field, child: Layout | None) -> list[tuple[WireType, int, Any]]:
     """The wire types for which the loop handles this field, each with its kind and detail."""
     scalar = field.scalar
-    if field.group or (field.entry and (scalar or field.entry[0].scalar is not STRING)):
-        return []
-    if field.message:
-        kind = MESSAGE_MAP if field.entry else MESSAGES if field.repeated else MESSAGE
-        return [(WireType.LEN, kind, (field.message, layouts[field.message.__schema__].table))]
+    if child and field.entry:
+        if field.message and field.entry[0].scalar is STRING:
+            return [(WireType.LEN, NAMED_MESSAGES, (field.message, child.children[2].table))]
+        return [(WireType.LEN, ENTRIES, child.table)]
+    if child:
+        return [
+            (WireType.LEN, MESSAGES if field.repeated else MESSAGE, (field.message, child.table))
+        ]
     assert scalar
-    if scalar is BYTES:
-        return [(WireType.LEN, BLOBS if field.repeated else BLOB, None)]
     if scalar.wire_type is WireType.LEN:
-        return [(WireType.LEN, TEXTS if field.repeated else TEXT, None)]
+        return [(WireType.LEN, BLOB if scalar is BYTES else TEXT, None)]
     closed = isinstance(scalar, EnumSchema) and scalar.closed
     rows: list[tuple[WireType, int, Any]] = []
     if field.repeated and not closed:
         rows.append((WireType.LEN, PACKED, scalar))
-    if scalar.wire_type is WireType.VARINT and not (closed and field.oneof):
+    if scalar.wire_type is WireType.VARINT:
         detail = (_one_byte_values(scalar), None if closed else scalar.from_raw)
-        rows.append((WireType.VARINT, VARINTS if field.repeated else VARINT, detail))
+        rows.append((WireType.VARINT, VARINT, detail))
+    else:
+        rows.append((scalar.wire_type, FIXED, Struct(f"<{scalar.array_code}")))
     return rows
 
 

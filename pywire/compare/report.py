@@ -97,7 +97,7 @@ def _json(field: Field | None, value: Any) -> Any:
     if field.scalar is None:
         return {f.name if f else UNKNOWN: _json(f, item) for f, item in _set_fields(value)}
     try:
-        return formatter(field.scalar, enum_numbers=False)(field.check(value))
+        return json.loads(formatter(field.scalar, enum_numbers=False)(field.check(value)))
     except EncodeError:  # A proto2 string that is not UTF-8.
         return UNVALIDATED_STRING.to_raw(value).decode("utf-8", "backslashreplace")
 

@@ -8,6 +8,7 @@ import re
 from pywire.errors import ParseError, shown
 from pywire.model.scalars import DOUBLE, FLOAT
 from pywire.wire import WireType, encode_varint, encode_zigzag, round_to_float32, to_signed
+from pywire.wire.floats import shortest_float32
 
 INTEGER = r"-?(?:0x[0-9a-fA-F]+|[0-9]+)"
 REAL = r"-?(?:0x[0-9a-fA-F]+\.[0-9a-fA-F]+(?:[pP]-?[0-9]+)?|[0-9]+\.[0-9]+(?:[eE]-?[0-9]+)?)"
@@ -106,8 +107,4 @@ def write_real(pattern: int, bits: int) -> str:
 
 def shortest_float(value: float, bits: int) -> float:
     """The number with the fewest digits that a float of this width cannot tell from `value`."""
-    if bits == 32:
-        for digits in range(1, 10):
-            if round_to_float32(short := float(f"{value:.{digits}g}")) == value:
-                return short
-    return value
+    return shortest_float32(value) if bits == 32 else value

@@ -15,46 +15,79 @@ from pywire.errors import DecodeError, EncodeError, printable, shown, suggestion
 from pywire.model.editing import walk
 from pywire.model.fields import Field
 from pywire.model.message import Message
-from pywire.model.scalars import BYTES
+from pywire.model.scalars import BYTES, STRING
 from pywire.model.schema import UNKNOWN, Schema
 from pywire.wire import RawField, iter_fields
-from pywire.wire.limits import TOO_DEEP
+from pywire.wire.limits import TOO_DEEP, TOO_DEEP_FOR_PYTHON
 
 Step = TypeVar("Step")
 
-Plan: TypeAlias = tuple[tuple[Step, ...], bool]
-"""The steps, and whether each message of this shape needs `verify`."""
+Plans: TypeAlias = dict[str | tuple[str, ...], tuple[Step, ...]]
+"""By shape, the steps. Most messages have one key, which is quicker to look up with no tuple."""
 
-Plans: TypeAlias = dict[tuple[str, ...], Plan[Step]]
+MESSAGE, MESSAGES, BY_NAME, SCALAR, SCALARS, OTHER = range(6)
+
+UNSET_BUT_REQUIRED = "a required field is unset"
 
 _MOST_SHAPES = 1024  # Input chooses the shapes, so it must not choose how many are kept.
 
 
 class Planner(Generic[Step]):
-    """Turns shapes into one writer's steps: `step(schema, field)`, and then `unknown_step`."""
+    """Turns shapes into one writer's steps: `step(schema, field)`, and then `unknown_step`.
+
+    Unless `partial`, a required field always gets a step or an error.
+    """
 
     def __init__(
-        self, step: Callable[[Schema, Field], Step], unknown_step: Step, keep_order: bool = False
+        self,
+        step: Callable[[Schema, Field], Step],
+        unknown_step: Step,
+        keep_order: bool = False,
+        partial: bool = True,
     ) -> None:
         self._step = step
         self._unknown_step = unknown_step
         self._keep_order = keep_order
+        self._partial = partial
 
     def plans(self, cls: type[Message]) -> Plans[Step]:
         """The plans made so far for a class, for a hot loop to look up directly."""
-        plans: Plans[Step] = cls.__schema__.derived.setdefault(self, {})
-        return plans
+        derived: dict[object, Plans[Step]] = cls.__schema__.derived
+        return derived.get(self) or derived.setdefault(self, {})
 
-    def plan(self, message: Message) -> Plan[Step]:
-        """The plan for a message's shape."""
-        shape = tuple(message.__dict__)
-        plans = self.plans(type(message))
-        plan = plans.get(shape)
-        if plan is None:
-            plan = self._make(message.__schema__, shape)
-            if len(plans) < _MOST_SHAPES:
-                plans[shape] = plan
-        return plan
+    def root_plans(self, root: Any) -> Plans[Step]:
+        """As `plans`, for what a user asks to have written. All of its schema is checked."""
+        if not isinstance(root, Message):
+            raise EncodeError(f"expected a message, found {shown(root)}")
+        schema = root.__schema__
+        return schema.derived.get(self) or self.plans(schema.reachable[0].cls)
+
+    def plan(self, message: Message) -> tuple[Step, ...]:
+        """The steps for a message whose shape is not among the plans."""
+        schema, values = message.__schema__, message.__dict__
+        shape = tuple(values)
+        known = schema.by_attribute
+        fields = [known[name] for name in shape if name in known]
+        for name in shape if len(fields) < len(shape) else ():
+            if name not in known and name != UNKNOWN and not name.startswith("_"):
+                hint = suggestion(name, list(known))
+                raise EncodeError(
+                    f"{schema.name} has no field {shown(name)}{hint}", printable(name)
+                )
+        for field in () if self._partial else schema.fields:
+            if field.required and field.attribute not in shape:
+                raise EncodeError(UNSET_BUT_REQUIRED, field.name)
+        if not self._keep_order or shape[:1] == (UNKNOWN,):
+            fields.sort(key=lambda field: field.number)
+        steps = tuple([self.step(schema, field) for field in fields])
+        steps += (self._unknown_step,) * (UNKNOWN in shape)
+        members = [field for field in fields if field.oneof]
+        if len({field.oneof for field in members}) < len(members):
+            # Here the values decide, so the plan is not one to keep.
+            _refuse_rivals([field for field in members if values[field.attribute] is not None])
+        elif len(plans := self.plans(schema.cls)) < _MOST_SHAPES:
+            plans[shape[0] if len(shape) == 1 else shape] = steps
+        return steps
 
     def step(self, schema: Schema, field: Field) -> Step:
         """The step for one field, which all plans share."""
@@ -63,34 +96,35 @@ class Planner(Generic[Step]):
             steps[field] = self._step(schema, field)
         return steps[field]
 
-    def _make(self, schema: Schema, shape: tuple[str, ...]) -> Plan[Step]:
-        known = schema.by_attribute
-        for name in shape:
-            if name not in known and name != UNKNOWN and not name.startswith("_"):
-                hint = suggestion(name, list(known))
-                raise EncodeError(
-                    f"{schema.name} has no field {shown(name)}{hint}", printable(name)
-                )
-        fields = [known[name] for name in shape if name in known]
-        if not self._keep_order or shape[:1] == (UNKNOWN,):
-            fields.sort(key=lambda field: field.number)
-        steps = [self.step(schema, field) for field in fields]
-        if UNKNOWN in shape:
-            steps.append(self._unknown_step)
-        oneofs = [field.oneof for field in fields if field.oneof]
-        in_doubt = len(set(oneofs)) < len(oneofs) or any(f.required for f in schema.fields)
-        return tuple(steps), in_doubt
+
+def kind_of(field: Field) -> int:
+    """Which case of a hot loop is for this field."""
+    if field.entry:
+        return BY_NAME if field.message and field.entry[0].type is STRING else OTHER
+    if field.message:
+        return MESSAGES if field.repeated else MESSAGE
+    return SCALARS if field.repeated else SCALAR
 
 
-def verify(message: Message, partial: bool = True) -> None:
-    """Refuse two members of one oneof and, unless `partial`, a required field that is unset."""
-    values = message.__dict__
-    chosen: dict[str, Field] = {}
-    for field in message.__schema__.fields:
-        if values.get(field.attribute) is None:
-            if field.required and not partial:
-                raise EncodeError("a required field is unset", field.name)
-        elif field.oneof and chosen.setdefault(field.oneof, field) is not field:
+def usual_type(field: Field) -> Any:
+    """The exact type of the values that readers make. A hot loop takes no others."""
+    return type(field.scalar.zero) if field.scalar else field.type
+
+
+def sorted_names(entries: Any, usual: type) -> list[str] | None:
+    """The keys in order, if this is a dict from ASCII names to values of the usual type."""
+    if type(entries) is not dict:
+        return None
+    for key, value in entries.items():
+        if type(value) is not usual or type(key) is not str or not key.isascii():
+            return None
+    return sorted(entries)
+
+
+def _refuse_rivals(members: list[Field]) -> None:
+    chosen: dict[str | None, Field] = {}
+    for field in sorted(members, key=lambda field: field.number):
+        if chosen.setdefault(field.oneof, field) is not field:
             both = f"{chosen[field.oneof].name} and {field.name}"
             reason = f"expected at most one member of the oneof {field.oneof!r}, found {both}"
             raise EncodeError(reason, field.name)
@@ -106,17 +140,17 @@ def checked_unknown_fields(value: Any, depth: int) -> list[RawField]:
         raise EncodeError(error.reason, UNKNOWN) from None
 
 
-def require_message(value: object) -> None:
-    """Refuse a root that is not a message, or whose schema is faulty at any depth."""
-    if not isinstance(value, Message):
-        raise EncodeError(f"expected a message, found {shown(value)}")
-    _ = value.__schema__.reachable
+def key_of(item: object, value: object) -> int | None:
+    """The index at which a hot loop, which keeps no count, failed in a list."""
+    if type(value) is not list:
+        return None
+    return next((index for index, each in enumerate(value) if each is item), None)
 
 
 def explain_depth(root: Message, error: EncodeError | RecursionError) -> EncodeError:
     """The error that a writer reports. Running out of depth may really be running in a circle."""
     if isinstance(error, RecursionError):
-        error = EncodeError("nested deeper than Python's recursion limit allows")
+        error = EncodeError(TOO_DEEP_FOR_PYTHON)
     elif error.reason != TOO_DEEP:
         return error
     try:

@@ -7,9 +7,9 @@ evaluated: a field called `list` or `type` would change their meaning.
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pywire.errors import SchemaError, shown
 from pywire.model.declarations import METADATA_KEY
@@ -20,6 +20,8 @@ from pywire.wire import MAX_FIELD_NUMBER
 if TYPE_CHECKING:
     from pywire.model.message import Message
     from pywire.model.registry import Registry
+
+T = TypeVar("T")
 
 UNKNOWN = "unknown_fields"
 
@@ -107,6 +109,24 @@ class Schema:
                     seen.add(field.message.__schema__)
                     found.append(field.message.__schema__)
         return tuple(found)
+
+    def derive(
+        self, key: object, new: Callable[[Schema], T], fill: Callable[[T, dict[Schema, T]], None]
+    ) -> T:
+        """A reader's table, made on first use along with those of all that this schema leads to.
+
+        Tables refer to each other, so all are made with `new` before any is completed by `fill`.
+        """
+        if key not in self.derived:
+            fresh = {schema: new(schema) for schema in self.reachable if key not in schema.derived}
+            tables = {s: fresh[s] if s in fresh else s.derived[key] for s in self.reachable}
+            for table in fresh.values():
+                fill(table, tables)
+            # Only finished tables are published. Threads that race here each make a valid set.
+            for schema, table in fresh.items():
+                schema.derived[key] = table
+        found: T = self.derived[key]
+        return found
 
     def rivals(self, field: Field) -> tuple[str, ...]:
         """The attributes of the other members of a field's oneof."""

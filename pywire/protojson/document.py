@@ -12,8 +12,9 @@ from collections.abc import Iterable
 from typing import Any, NoReturn
 
 from pywire.errors import ParseError, shown
-from pywire.wire import MAX_DEPTH
+from pywire.wire.limits import MAX_DEPTH, TOO_DEEP_FOR_PYTHON
 
+_LAYOUT = re.compile(r'("[^"\\]*"|".*?(?<!\\)(?:\\\\)*"|\{\}|\[\]|[{}\[\]]|, )')
 _PUNCTUATION = re.compile(r"\s*[,:]?\s*")
 _STRING_OR_CONSTANT = re.compile(r'".*?(?<!\\)(?:\\\\)*"|(NaN|-?Infinity)')
 _STRING_OR_BRACKET = re.compile(r'".*?(?<!\\)(?:\\\\)*"|".*|([{\[])|([}\]])')
@@ -45,7 +46,7 @@ def parse(text: str) -> Any:
         error = fault
         position = next(m.start() for m in _STRING_OR_CONSTANT.finditer(text) if m[1])
     except RecursionError:
-        error = ParseError("nested deeper than Python's recursion limit allows")
+        error = ParseError(TOO_DEEP_FOR_PYTHON)
         position = _too_deep_at(text)
     error.locate(text, position)
     raise error
@@ -76,6 +77,23 @@ def position_of(text: str, trail: Iterable[int], at_key: bool) -> int:
 def _after_punctuation(text: str, position: int) -> int:
     match = _PUNCTUATION.match(text, position)
     return match.end() if match else position
+
+
+def indented(text: str, width: int) -> str:
+    """What the writer put on one line, laid out as `json.dumps` would. That is far slower at it."""
+    pieces = _LAYOUT.split(text)
+    step, margin = " " * width, "\n"
+    for index in range(1, len(pieces), 2):
+        mark = pieces[index]
+        if mark in "{[":
+            margin += step
+            pieces[index] = mark + margin
+        elif mark in "}]":
+            margin = margin.removesuffix(step)
+            pieces[index] = margin + mark
+        elif mark == ", ":
+            pieces[index] = "," + margin
+    return "".join(pieces)
 
 
 def unexpected(expected: str, value: Any) -> ParseError:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, TypeAlias, TypeVar
 
 from pywire.binary.writer import encode
 from pywire.errors import EncodeError, ParseError, UnknownNameError, shown, suggestion
 from pywire.model.fields import Field
 from pywire.model.message import Message, blank
-from pywire.model.scalars import BOOL
+from pywire.model.ranks import after_plain_route, rank_and_limit
+from pywire.model.scalars import BOOL, STRING
 from pywire.model.schema import Schema, schema_of
 from pywire.protojson import document
 from pywire.protojson.document import unexpected
@@ -17,15 +19,17 @@ from pywire.protojson.forms import AS_ONE_FIELD, AS_STRING, NULL_VALUE, SPECIAL,
 from pywire.protojson.scalars import parse_string, parser
 from pywire.source import source_text
 from pywire.wellknown import Types, find_type
-from pywire.wire.limits import MAX_DEPTH, MAX_SIZE, TOO_DEEP
+from pywire.wire.limits import MAX_DEPTH, MAX_SIZE, TOO_DEEP, TOO_DEEP_FOR_PYTHON
 
 M = TypeVar("M", bound=Message)
 
 Values: TypeAlias = dict[str, Any]
 
-_Member: TypeAlias = tuple[Field, Callable[[Any], Any] | None]
-"""A field and, if it is a scalar, its parser."""
+_Members: TypeAlias = dict[str, tuple[Any, Any, Any, int, int]]
+"""By key: the `Field`, a scalar's parser, a message's members, and the rank and the limit."""
 
+_NO_MEMBER = None, None, None, 0, 0
+_new = object.__new__
 _SKIPPED = object()
 
 _KINDS_OF_VALUE = {
@@ -54,7 +58,9 @@ def from_json(
     _ = schema_of(cls).reachable
     text = source_text(text, max_size)
     tree = document.parse(text)
-    reader = _Reader(cls, ignore_unknown, registry)
+    with suppress(ParseError, EncodeError, RecursionError):
+        return _QuickReader(cls, ignore_unknown, registry).message(cls, tree, max_depth)
+    reader = _Reader(cls, ignore_unknown, registry)  # It keeps track of where it is.
     try:
         return reader.message(cls, tree, max_depth)
     except ParseError as fault:
@@ -62,19 +68,29 @@ def from_json(
     except EncodeError as fault:  # A value that its field cannot hold.
         error = ParseError(fault.reason, path=fault.path)
     except RecursionError:
-        error = ParseError("nested deeper than Python's recursion limit allows")
+        error = ParseError(TOO_DEEP_FOR_PYTHON)
     error.locate(text, document.position_of(text, reversed(reader.trail), reader.blame_key))
     raise error
 
 
-def _members(schema: Schema) -> dict[str, _Member]:
+def _members(root: Schema) -> _Members:
     """The fields by each key that may name them."""
-    members: dict[str, _Member] | None = schema.derived.get(_members)
-    if members is None:
-        own = {f.name: (f, parser(f.scalar) if f.scalar else None) for f in schema.fields}
-        members = own | {member[0].json_name: member for member in reversed(own.values())}
-        schema.derived[_members] = members
-    return members
+
+    def fill(table: tuple[Schema, _Members], tables: dict[Schema, tuple[Schema, _Members]]) -> None:
+        schema, members = table
+        for field in schema.fields:
+            inner = field.message.__schema__ if field.message else None
+            parse = parser(field.scalar) if field.scalar else None
+            rank, limit = rank_and_limit(schema, field)
+            by_name = not field.entry or field.entry[0].type is STRING
+            plain = inner and (
+                inner.name in SPECIAL or inner.cls.__setattr__ is not object.__setattr__
+            )
+            limit = limit if by_name and not plain else 0
+            members[field.name] = field, parse, inner and tables[inner][1], rank, limit
+        members |= {row[0].json_name: row for row in reversed(members.values())}
+
+    return root.derive(_members, lambda schema: (schema, {}), fill)[1]
 
 
 class _Reader:
@@ -102,25 +118,29 @@ class _Reader:
         return message
 
     def fields(self, schema: Schema, values: Values, pairs: Iterable[Any], depth: int) -> None:
-        members = _members(schema)
-        seen = set()
+        seen: set[Field] = set()
         for index, (key, node) in pairs:
             try:
-                if key not in members:
-                    self.unknown(f"{schema.name} has no field", key, list(members))
-                    continue
-                field, parse = members[key]
-                if field in seen:
-                    raise self.bad_key(f"expected one value for {field.name}, found a second")
-                seen.add(field)
-                if node is None and (field.repeated or field.entry or not _takes_null(field)):
-                    continue
-                if field.oneof:
-                    self.refuse_rival(schema, field, values)
-                self.field(field, parse, values, node, depth)
+                self.member(schema, values, seen, key, node, depth)
             except (ParseError, EncodeError):
                 self.trail.append(index)
                 raise
+
+    def member(
+        self, schema: Schema, values: Values, seen: set[Field], key: str, node: Any, depth: int
+    ) -> None:
+        members = _members(schema)
+        if key not in members:
+            self.unknown(f"{schema.name} has no field", key, list(members))
+            return
+        field, parse, *_ = members[key]
+        if field in seen or field.attribute in values:
+            raise self.bad_key(f"expected one value for {field.name}, found a second")
+        seen.add(field)
+        if node is not None or (not field.repeated and not field.entry and _takes_null(field)):
+            if field.oneof:
+                self.refuse_rival(schema, field, values)
+            self.field(field, parse, values, node, depth)
 
     def refuse_rival(self, schema: Schema, field: Field, values: Values) -> None:
         for attribute in values:
@@ -186,7 +206,7 @@ class _Reader:
             values.update(AS_STRING[schema.name][1](parse_string(node)))
         elif schema.name in AS_ONE_FIELD or schema.name == VALUE:
             name = AS_ONE_FIELD.get(schema.name) or _KINDS_OF_VALUE[type(node)]
-            self.field(*_members(schema)[name], values, node, depth)
+            self.field(*_members(schema)[name][:2], values, node, depth)
         elif type(node) is not tuple:
             raise unexpected(f"an object for {schema.name}", node)
         elif node:
@@ -233,6 +253,61 @@ class _Reader:
     def bad_key(self, reason: str) -> ParseError:
         self.blame_key = True
         return ParseError(reason)
+
+
+class _QuickReader(_Reader):
+    """Takes the common cases in one flat loop. Its errors have no place, so they are not shown."""
+
+    def message(self, cls: type[M], node: Any, depth: int) -> M:
+        schema = cls.__schema__
+        if schema.name in SPECIAL or cls.__setattr__ is not object.__setattr__:
+            return super().message(cls, node, depth)
+        message: M = self.quickly(cls, _members(schema), node, depth)
+        return message
+
+    def quickly(self, cls: Any, members: _Members, pairs: Any, depth: int) -> Any:
+        if type(pairs) is not tuple or depth < 0:
+            return super().message(cls, pairs, depth)
+        message = _new(cls)
+        message.unknown_fields = b""
+        last = 0
+        seen = None
+        value: Any
+        for key, node in pairs:
+            field, parse, inner, rank, limit = members.get(key, _NO_MEMBER)
+            if last < limit and last != rank and node is not None:
+                value = None
+                try:
+                    if limit <= rank:
+                        value = (
+                            parse(node)
+                            if parse
+                            else self.quickly(field.type, inner, node, depth - 1)
+                        )
+                    elif field.repeated:
+                        if type(node) is list and parse:
+                            value = list(map(parse, node))
+                        elif type(node) is list:
+                            value = []
+                            for item in node:
+                                value.append(self.quickly(field.type, inner, item, depth - 1))
+                    elif type(node) is tuple and not parse:
+                        value = {}
+                        for name, item in node:
+                            if name in value or not name.isascii():
+                                name = self.map_key(field.entry[0], name, value)
+                            value[name] = self.quickly(field.type, inner, item, depth - 2)
+                except UnknownNameError:
+                    if not parse:
+                        raise
+                if value is not None:
+                    setattr(message, field.attribute, value)
+                    last = rank
+                    continue
+            seen = seen or set()
+            self.member(cls.__schema__, message.__dict__, seen, key, node, depth)
+            last = after_plain_route(last, rank // 2)
+        return message
 
 
 def _takes_null(field: Field) -> bool:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import base64
+import binascii
+import json
 import math
 import re
 from collections.abc import Callable
@@ -12,50 +14,55 @@ from typing import Any
 
 from pywire.errors import EncodeError, UnknownNameError, shown, suggestion
 from pywire.model.enums import EnumSchema
-from pywire.model.scalars import BOOL, BYTES, FLOAT, INT32, STRING, Float, Integer, Scalar, String
+from pywire.model.scalars import BOOL, BYTES, FLOAT, INT32, STRING, Float, Integer, Scalar
 from pywire.protojson.document import unexpected
 from pywire.protojson.forms import NULL_VALUE
 from pywire.wire import round_to_float32
+from pywire.wire.floats import shortest_float32
+
+quote: Callable[[str], str] = json.encoder.encode_basestring_ascii
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _NOT_FINITE = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
 
 
-def formatter(scalar: Scalar[Any], enum_numbers: bool) -> Callable[[Any], Any]:
-    """The function from a checked value of this type to its JSON value."""
+def formatter(scalar: Scalar[Any], enum_numbers: bool) -> Callable[[Any], str]:
+    """The function from a value of this type's own Python type to JSON. It may raise `EncodeError`."""
     if isinstance(scalar, EnumSchema):
-        if scalar.name == NULL_VALUE:
-            return lambda number: number or None
-        return int if enum_numbers else lambda number: scalar.names.get(number, number)
+        names = {} if enum_numbers else {n: quote(name) for n, name in scalar.names.items()}
+        names |= {0: "null"} if scalar.name == NULL_VALUE else {}
+        return lambda number: names.get(number) or str(scalar.check(number))
     if isinstance(scalar, Integer):
-        return str if scalar.bits == 64 else int  # JavaScript's numbers hold only 53 bits.
+        low, high = scalar.low, scalar.high
+        form = '"%d"' if scalar.bits == 64 else "%d"  # JavaScript's numbers hold only 53 bits.
+        return lambda number: form % (number if low <= number <= high else scalar.check(number))
     if isinstance(scalar, Float):
         return _format_float if scalar is FLOAT else _format_double
-    if isinstance(scalar, String):
-        return str if scalar is STRING else _format_unvalidated
-    return bool if scalar is BOOL else lambda value: base64.b64encode(value).decode()
+    return _format_bool if scalar is BOOL else _format_bytes if scalar is BYTES else format_string
 
 
-def _format_double(value: float) -> float | str:
-    if math.isfinite(value):
-        return value
-    return "NaN" if value != value else "Infinity" if value > 0 else "-Infinity"
+def format_string(value: str) -> str:
+    """A string in quotes. A proto2 string may hold bytes that JSON cannot."""
+    if not value.isascii() and _SURROGATE.search(value):
+        raise EncodeError(f"JSON cannot hold a lone surrogate, or bytes not UTF-8: {shown(value)}")
+    return quote(value)
 
 
-def _format_float(value: float) -> float | str:
-    """The fewest digits that read back as the same 32-bit float."""
-    value = round_to_float32(value)
-    for digits in range(6, 10):
-        if round_to_float32(short := float(f"{value:.{digits}g}")) == value:
-            return _format_double(short)
-    return "NaN"
+def _format_bool(value: bool) -> str:
+    return "true" if value else "false"
 
 
-def _format_unvalidated(value: str) -> str:
-    try:
-        return STRING.check(value)
-    except EncodeError:
-        raise EncodeError(f"JSON cannot hold a string that is not UTF-8: {shown(value)}") from None
+def _format_bytes(value: bytes) -> str:
+    return f'"{binascii.b2a_base64(value, newline=False).decode()}"'
+
+
+def _format_double(value: float) -> str:
+    return repr(value) if math.isfinite(value) else f'"{json.dumps(value)}"'
+
+
+def _format_float(value: float) -> str:
+    return _format_double(shortest_float32(round_to_float32(value)))
 
 
 def parser(scalar: Scalar[Any]) -> Callable[[Any], Any]:

@@ -12,22 +12,30 @@ from pywire.errors import DecodeError, EncodeError, UnknownFieldsError, shown
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.plans import (
+    BY_NAME,
+    MESSAGE,
+    MESSAGES,
+    OTHER,
+    SCALAR,
+    SCALARS,
     Planner,
+    Plans,
     checked_unknown_fields,
     explain_depth,
-    require_message,
-    verify,
+    key_of,
+    kind_of,
+    sorted_names,
+    usual_type,
 )
 from pywire.model.schema import UNKNOWN, Schema
-from pywire.protojson.forms import AS_ONE_FIELD, AS_STRING, SPECIAL, VALUE
-from pywire.protojson.scalars import formatter
-from pywire.wellknown import Types, find_type
+from pywire.protojson.document import indented
+from pywire.protojson.forms import AS_STRING, SPECIAL, VALUE
+from pywire.protojson.scalars import format_string, formatter, quote
+from pywire.wellknown import ANY, Types, find_type
 from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
 
-_Step: TypeAlias = tuple[str, Any, str, Any]
-"""The attribute, the `Field`, its key in JSON, and for a scalar its formatter."""
-
-_UNSET = object()
+_Step: TypeAlias = tuple[int, str, str, Any, Any, Any]
+"""The kind, the attribute, the key, a value's usual type, its formatter or plans, the `Field`."""
 
 
 def to_json(
@@ -46,17 +54,18 @@ def to_json(
     JSON has no place for unknown fields: they are left out or, with `drop_unknown=False`, refused.
     `include_defaults` adds the fields with no presence that are zero or empty.
     """
-    require_message(message)
     planner = _planner(proto_names, enum_numbers)
+    plans = planner.root_plans(message)
     writer = _Writer(type(message), planner, include_defaults, drop_unknown, registry)
     try:
-        return json.dumps(writer.message(message, max_depth), indent=indent, check_circular=False)
+        text = writer.message(message, plans, max_depth)
     except (EncodeError, RecursionError) as error:
         raise explain_depth(message, error) from None
+    return text if indent is None else indented(text, indent)
 
 
 class _Writer:
-    """Turns messages into what `json.dumps` takes."""
+    """Turns messages into JSON text on one line."""
 
     def __init__(
         self,
@@ -72,110 +81,155 @@ class _Writer:
         self.drop_unknown = drop_unknown
         self.registry = registry
 
-    def message(self, message: Message, depth: int) -> Any:
-        if depth < 0:
-            raise EncodeError(TOO_DEEP)
-        steps, in_doubt = self.planner.plan(message)
-        if in_doubt:
-            verify(message)
-        schema = message.__schema__
+    def message(self, message: Any, plans: Plans[_Step], depth: int) -> str:
+        # As in the binary writer, a flat loop takes the common cases, and hands over the rest.
         values = message.__dict__
-        members: dict[str, Any] = {}
-        for attribute, field, key, format_scalar in steps:
-            if field is None:
-                self.unknown_fields(values[UNKNOWN], depth)
-            elif (
-                value := self.field(field, values[attribute], format_scalar, depth)
-            ) is not _UNSET:
-                if key in members:
-                    raise EncodeError(f"two fields have the JSON name {shown(key)}", field.name)
-                members[key] = value
-        if schema.name in SPECIAL:
+        steps = plans.get(tuple(values) if len(values) != 1 else next(iter(values)))
+        if steps is None:
+            steps = self.planner.plan(message)
+        members = []
+        for kind, attribute, name, usual, detail, field in steps:
+            value = values[attribute]
+            if kind == SCALAR:
+                if type(value) is usual and (value or field.presence):
+                    try:
+                        members.append(name + detail(value))
+                        continue
+                    except EncodeError:
+                        pass
+            elif kind < SCALAR and depth > 1:
+                item = None
+                try:
+                    if kind == MESSAGE and type(value) is usual:
+                        members.append(name + self.message(value, detail, depth - 1))
+                        continue
+                    if kind == MESSAGES and type(value) is list and value:
+                        parts = []
+                        for item in value:
+                            if type(item) is usual:
+                                parts.append(self.message(item, detail, depth - 1))
+                            else:
+                                parts.append(self.child(field.check(item), depth))
+                        members.append(f"{name}[{', '.join(parts)}]")
+                        continue
+                    if kind == BY_NAME and (keys := sorted_names(value, usual)):
+                        parts = []
+                        for key in keys:
+                            parts.append(
+                                f"{quote(key)}: {self.message(value[key], detail, depth - 2)}"
+                            )
+                        members.append(f"{name}{{{', '.join(parts)}}}")
+                        continue
+                except EncodeError as error:
+                    error.within(field.step(key if field.entry else key_of(item, value)))
+                    raise
+            elif kind == SCALARS:
+                if type(value) is list and {*map(type, value)} == {usual}:
+                    try:
+                        members.append(f"{name}[{', '.join(map(detail, value))}]")
+                        continue
+                    except EncodeError:
+                        pass
+            elif field is None:
+                if value != b"":
+                    self.unknown_fields(value, depth)
+                continue
+            if text := self.field(field, value, detail, depth):
+                if any(member.startswith(name) for member in members):
+                    raise EncodeError(f"two fields have the JSON name {name[:-2]}", field.name)
+                members.append(name + text)
+        if self.include_defaults:
+            members = self.with_defaults(message.__schema__, members)
+        if message.__schema__.name in SPECIAL:
             return self.special(message, members, depth)
-        return self.with_defaults(schema, members) if self.include_defaults else members
+        return f"{{{', '.join(members)}}}"
 
-    def field(self, field: Field, value: Any, format_scalar: Any, depth: int) -> Any:
-        elements = field.elements(value, True)
-        if not elements:
-            return _UNSET
-        if field.entry and depth < 1:
+    def field(self, field: Field, value: Any, format_scalar: Any, depth: int) -> str:
+        """All that one field holds, or nothing if it is unset."""
+        elements = field.elements(value, sort=True)
+        if field.entry and elements and depth < 1:
             raise EncodeError(TOO_DEEP, field.name)
-        below = depth - 2 if field.entry else depth - 1
-        items = []
+        parts = []
         for key, item in elements:
             try:
-                items.append(format_scalar(item) if format_scalar else self.message(item, below))
+                label = f"{_map_key(key)}: " if field.entry else ""
+                below = depth - bool(field.entry)
+                parts.append(
+                    label + (format_scalar(item) if field.scalar else self.child(item, below))
+                )
             except EncodeError as error:
                 error.within(field.step(key))
                 raise
-        if field.entry:
-            return {
-                _map_key(field, key): item for (key, _), item in zip(elements, items, strict=True)
-            }
-        return items if field.repeated else items[0]
+        return _enclosed(field, ", ".join(parts)) if parts else ""
+
+    def child(self, message: Message, depth: int) -> str:
+        if depth < 1:
+            raise EncodeError(TOO_DEEP)
+        return self.message(message, self.planner.plans(type(message)), depth - 1)
 
     def unknown_fields(self, value: Any, depth: int) -> None:
-        if (
-            value != b""
-            and (fields := checked_unknown_fields(value, depth))
-            and not self.drop_unknown
-        ):
+        fields = checked_unknown_fields(value, depth)
+        if fields and not self.drop_unknown:
             raise UnknownFieldsError(f"JSON has no place for the unknown field {fields[0].number}")
 
-    def with_defaults(self, schema: Schema, members: dict[str, Any]) -> dict[str, Any]:
-        complete = {}
+    def with_defaults(self, schema: Schema, members: list[str]) -> list[str]:
+        """`members`, which are in the order of their numbers, with the missing ones among them."""
+        complete = []
+        waiting = members[::-1]
         for field in schema.by_number.values():
-            _, _, key, format_scalar = self.planner.step(schema, field)
-            if key in members:
-                complete[key] = members[key]
+            _, _, name, _, format_scalar, _ = self.planner.step(schema, field)
+            if waiting and waiting[-1].startswith(name):
+                complete.append(waiting.pop())
             elif not field.presence and not field.extension:
-                complete[key] = _empty(field, format_scalar)
+                zero = "" if field.default is None else format_scalar(field.default)
+                complete.append(name + _enclosed(field, zero))
         return complete
 
-    def special(self, message: Any, members: dict[str, Any], depth: int) -> Any:
+    def special(self, message: Any, members: list[str], depth: int) -> str:
         """The form of a well-known type, whose fields are checked and written to `members`."""
         schema = message.__schema__
         if schema.name in AS_STRING:
-            return AS_STRING[schema.name][0](message)
-        if schema.name in AS_ONE_FIELD:
-            return next(iter(self.with_defaults(schema, members).values()))
-        if schema.name == VALUE:
-            if message.number_value is not None and not math.isfinite(message.number_value):
-                raise EncodeError(f"a Value in JSON cannot be {message.number_value}")
-            return next(iter(members.values()), None)
-        return self.any(message, depth) if members else {}
+            return quote(AS_STRING[schema.name][0](message))
+        if schema.name == ANY:
+            return self.any(message, depth) if message.type_url or message.value else "{}"
+        if schema.name == VALUE and not math.isfinite(message.number_value or 0):
+            raise EncodeError(f"a Value in JSON cannot be {message.number_value}")
+        members = self.with_defaults(schema, members)
+        return members[0].partition(": ")[2] if members else "null"
 
-    def any(self, message: Any, depth: int) -> dict[str, Any]:
+    def any(self, message: Any, depth: int) -> str:
         cls = find_type(message.type_url, self.root, self.registry)
         if cls is None:
             raise EncodeError(f"no schema is known for the type {shown(message.type_url)}")
         try:
-            inner = self.message(decode(cls, message.value, max_depth=depth), depth - 1)
+            inner = self.child(decode(cls, message.value, max_depth=depth), depth)
         except DecodeError as error:
             raise EncodeError(f"expected a {cls.__schema__.name}: {error}", "value") from None
-        members = {"value": inner} if cls.__schema__.name in SPECIAL else inner
-        return {"@type": message.type_url, **members}
+        rest = f'"value": {inner}' if cls.__schema__.name in SPECIAL else inner[1:-1]
+        return f'{{"@type": {quote(message.type_url)}{", " if rest else ""}{rest}}}'
 
 
-def _empty(field: Field, format_scalar: Any) -> Any:
-    return {} if field.entry else [] if field.repeated else format_scalar(field.default)
+def _enclosed(field: Field, text: str) -> str:
+    return f"{{{text}}}" if field.entry else f"[{text}]" if field.repeated else text
 
 
-def _map_key(field: Field, key: Any) -> str:
-    if not isinstance(key, str):
-        return json.dumps(key)
-    if not key.isascii():
-        try:
-            key.encode()
-        except UnicodeEncodeError:
-            raise EncodeError("JSON cannot hold a key that is not UTF-8", field.step(key)) from None
-    return key
+def _map_key(key: Any) -> str:
+    return format_string(key) if isinstance(key, str) else f'"{json.dumps(key)}"'
 
 
 @cache
 def _planner(proto_names: bool, enum_numbers: bool) -> Planner[_Step]:
-    def step(schema: Schema, field: Field) -> _Step:
-        key = field.name if proto_names else field.json_name
-        return field.attribute, field, key, field.scalar and formatter(field.scalar, enum_numbers)
+    def key(field: Field) -> str:
+        return field.name if proto_names else field.json_name
 
-    return Planner(step, (UNKNOWN, None, "", None))
+    def step(schema: Schema, field: Field) -> _Step:
+        detail = (
+            formatter(field.scalar, enum_numbers) if field.scalar else planner.plans(field.type)
+        )
+        # proto2 lets two fields share a JSON name. Only the plain route looks out for that.
+        shared = sum(key(other) == key(field) for other in schema.fields) > 1
+        kind = OTHER if shared else kind_of(field)
+        return kind, field.attribute, f"{quote(key(field))}: ", usual_type(field), detail, field
+
+    planner: Planner[_Step] = Planner(step, (OTHER, UNKNOWN, "", None, None, None))
+    return planner

@@ -15,6 +15,7 @@ from pywire.wire.limits import TOO_DEEP
 T = TypeVar("T")
 
 CLOSERS = {"{": "}", "<": ">"}
+SEPARATORS = frozenset(";,")
 
 _NAME = r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*"
 _URL_PREFIX = r"(?:[\w.~!$&()*+,;=-]|%[0-9A-Fa-f]{2})(?:[\w.~!$&()*+,;=/-]|%[0-9A-Fa-f]{2})*/"
@@ -46,7 +47,7 @@ class Cursor:
 
     def separator(self) -> None:
         """A field may be followed by one semicolon or comma."""
-        self.index += self.tokens[self.index] in (";", ",")
+        self.index += self.tokens[self.index] in SEPARATORS
 
     def open_block(self, depth: int) -> str:
         """Take `{` or `<`, and return the token that will close it."""

@@ -32,6 +32,7 @@ _SIMPLE_ESCAPES = dict(zip(b"abfnrtv\\'\"?", b"\a\b\f\n\r\t\v\\'\"?", strict=Tru
 _SPELLINGS = [bytes([byte]) if 32 <= byte < 127 else b"\\%03o" % byte for byte in range(256)]
 for _letter in b"nrt\\'\"":
     _SPELLINGS[_SIMPLE_ESCAPES[_letter]] = b"\\%c" % _letter
+_BY_BYTE = [spelling.decode() for spelling in _SPELLINGS]
 _COLUMNS = [bytes(spelling.ljust(4, b"\0")[i] for spelling in _SPELLINGS) for i in range(4)]
 _ESCAPE_BATCH = 65536
 
@@ -80,6 +81,8 @@ def _escaped(match: re.Match[bytes]) -> bytes:
 
 def escape(data: bytes) -> str:
     """What C++ prints between the quotes: ASCII, with three octal digits for other bytes."""
+    if len(data) < 64:
+        return data.decode("latin-1").translate(_BY_BYTE)
     parts = []
     for start in range(0, len(data), _ESCAPE_BATCH):
         batch = data[start : start + _ESCAPE_BATCH]
@@ -111,6 +114,15 @@ def parse_float(token: str) -> float:
         raise ParseError(f"expected a number, found {shown(token)}")
     value = float(match[1] if match else unsigned)
     return -value if token[0] == "-" else value
+
+
+def parse_bool(token: str) -> bool:
+    """`true`, `True`, `t` or 1, or their opposites."""
+    if token in ("true", "True", "t", "false", "False", "f"):
+        return token[0] in "tT"
+    if token[:1].isdigit() and parse_integer(token) < 2:
+        return parse_integer(token) == 1
+    raise ParseError(f"expected true or false, found {shown(token)}")
 
 
 def format_double(value: float) -> str:

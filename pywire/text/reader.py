@@ -13,21 +13,24 @@ from pywire.errors import EncodeError, ParseError, UnknownNameError, shown, sugg
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message, blank
+from pywire.model.ranks import Entry, after_plain_route
 from pywire.model.scalars import BOOL, FLOAT, Float, Integer, Scalar
-from pywire.model.schema import UNKNOWN, Schema, schema_of
+from pywire.model.schema import UNKNOWN, schema_of
 from pywire.source import source_text
-from pywire.text.cursor import Cursor
-from pywire.text.literals import parse_float, parse_integer
-from pywire.text.names import text_name
+from pywire.text.cursor import SEPARATORS, Cursor
+from pywire.text.literals import parse_bool, parse_float, parse_integer
+from pywire.text.scopes import Row, Scope, scope_of
 from pywire.text.tokens import END, position_of
 from pywire.wellknown import ANY, Types, find_type
-from pywire.wire import MAX_DEPTH, MAX_SIZE, WireType, round_to_float32
+from pywire.wire import MAX_DEPTH, MAX_FIELD_NUMBER, MAX_SIZE, WireType, round_to_float32
+from pywire.wire.limits import TOO_DEEP_FOR_PYTHON
 
 M = TypeVar("M", bound=Message)
 
 Values: TypeAlias = dict[str, Any]
 
-_BOOLS = {"true": True, "True": True, "t": True, "false": False, "False": False, "f": False}
+_NO_ROW: Row = (None, "", None, None, 0, 0)
+_new = object.__new__
 _SKIPPED = object()
 
 
@@ -53,31 +56,9 @@ def from_text(
     except ParseError as fault:
         error = fault
     except RecursionError:
-        error = ParseError("nested deeper than Python's recursion limit allows")
+        error = ParseError(TOO_DEEP_FOR_PYTHON)
     error.locate(text, position_of(text, parser.index))
     raise error
-
-
-class _Scope:
-    """The fields that may be named inside one pair of braces: a message's, or a map entry's."""
-
-    def __init__(self, name: str, fields: dict[str, Field], schema: Schema | None) -> None:
-        self.name = name
-        self.fields = fields
-        self.schema = schema
-        self.entries = {
-            field: _Scope(f"an entry of {field.name}", {f.name: f for f in field.entry}, None)
-            for field in fields.values()
-            if field.entry
-        }
-
-    @staticmethod
-    def of(schema: Schema) -> _Scope:
-        scope: _Scope | None = schema.derived.get(_Scope)
-        if scope is None:
-            fields = schema.by_name | {text_name(schema, field): field for field in schema.fields}
-            scope = schema.derived[_Scope] = _Scope(schema.name, fields, schema)
-        return scope
 
 
 class _Parser(Cursor):
@@ -97,32 +78,89 @@ class _Parser(Cursor):
 
     def message(self, cls: type[M], closer: str, depth: int) -> M:
         message = blank(cls)
-        self.fields(_Scope.of(cls.__schema__), message.__dict__, closer, depth)
+        self.index = self.fields(scope_of(cls.__schema__), message, self.index, closer, depth)
         return message
 
-    def fields(self, scope: _Scope, values: Values, closer: str, depth: int) -> None:
-        """Read fields into `values`, up to and including `closer`."""
-        while not self.accept(closer):
-            start = self.index
-            name = self.field_name(closer)
-            field = scope.fields.get(name)
-            if field:
-                self.field(scope, field, values, start, depth)
-            elif name.isdigit() and scope.schema:
-                self.index = start
-                unknown = values[UNKNOWN] = values[UNKNOWN] or bytearray()
-                unknown += self.numbered_field(depth)
-            elif "/" in name and scope.name == ANY:
-                self.expanded_any(name[1:-1], values, start, depth)
+    def fields(self, scope: Scope, message: Any, index: int, closer: str, depth: int) -> int:
+        """Read fields into `message`, and return the index after `closer`."""
+        # As in the binary reader, a flat loop takes what printers write, and hands over the rest.
+        tokens, rows = self.tokens, scope.rows
+        last = 0
+        items: Any
+        while (token := tokens[index]) != closer:
+            parse, name, inner, field, rank, limit = rows.get(token, _NO_ROW)
+            value = None
+            if last >= limit:
+                pass
+            elif parse:
+                if tokens[index + 1] == ":" and tokens[index + 3] in scope.after_value:
+                    try:
+                        value = parse(tokens[index + 2])
+                        index += 3
+                    except (ValueError, LookupError):
+                        pass
+            elif tokens[index + 1] == "{" and depth > 0:
+                value = _new(inner.cls)
+                value.unknown_fields = b""
+                try:
+                    index = self.fields(inner, value, index + 2, "}", depth - 1)
+                except ParseError as error:
+                    if scope.schema:
+                        count = len(getattr(message, name)) if field.repeated else None
+                        error.within(field.step(value.key if field.entry else count))
+                    raise
+                if tokens[index] in SEPARATORS:
+                    index += 1
+            if value is None:
+                self.index = index
+                last = after_plain_route(
+                    last, self.any_field(scope, message.__dict__, closer, depth)
+                )
+                index = self.index
+                continue
+            if limit <= rank:
+                setattr(message, name, value)
+            elif not field.entry:
+                if rank != last:
+                    items = []
+                    setattr(message, name, items)
+                items.append(value)
+            elif value.key is None or value.value is None or value.value is _SKIPPED:
+                _store_entry(field, message.__dict__, value)
+                rank += 1
             else:
-                if not (scope.schema and name in scope.schema.reserved):
-                    self.unknown(name, start, f"{scope.name} has no field", list(scope.fields))
-                self.skip_value(depth)
-            self.separator()
-        if values.get(UNKNOWN):
-            values[UNKNOWN] = bytes(values[UNKNOWN])
+                if rank != last:
+                    items = {}
+                    setattr(message, name, items)
+                items[value.key] = value.value
+            last = rank
+        if message.unknown_fields:
+            message.__dict__[UNKNOWN] = bytes(message.unknown_fields)
+        return index + 1
 
-    def field(self, scope: _Scope, field: Field, values: Values, start: int, depth: int) -> None:
+    def any_field(self, scope: Scope, values: Values, closer: str, depth: int) -> int:
+        """Read one field, however it is spelt. Return the highest number that it may have set."""
+        start = self.index
+        name = self.field_name(closer)
+        field = scope.fields.get(name)
+        number = field.number if field else 0
+        if field:
+            self.field(scope, field, values, start, depth)
+        elif name.isdigit() and scope.schema:
+            self.index = start
+            unknown = values[UNKNOWN] = values[UNKNOWN] or bytearray()
+            unknown += self.numbered_field(depth)
+        elif "/" in name and scope.name == ANY:
+            self.expanded_any(name[1:-1], values, start, depth)
+            number = MAX_FIELD_NUMBER
+        else:
+            if not (scope.schema and name in scope.schema.reserved):
+                self.unknown(name, start, f"{scope.name} has no field", list(scope.fields))
+            self.skip_value(depth)
+        self.separator()
+        return number
+
+    def field(self, scope: Scope, field: Field, values: Values, start: int, depth: int) -> None:
         """Read what follows a field's name: one value, or a list of them."""
         many = field.repeated or field.entry
         try:
@@ -132,7 +170,7 @@ class _Parser(Cursor):
                 raise self.expected("':'")
             for _ in self.list_items() if many and self.peek() == "[" else [None]:
                 if field.entry:
-                    self.entry(scope.entries[field], field, values, depth)
+                    self.entry(scope.inner[field], field, values, depth)
                 elif (value := self.value(field, depth)) is _SKIPPED:
                     if scope.schema is None:
                         values[field.attribute] = _SKIPPED
@@ -146,7 +184,7 @@ class _Parser(Cursor):
                 error.within(field.step(count))
             raise
 
-    def refuse_second(self, scope: _Scope, field: Field, values: Values, start: int) -> None:
+    def refuse_second(self, scope: Scope, field: Field, values: Values, start: int) -> None:
         """A second value for a singular field or a oneof would silently replace the first."""
         if field.attribute in values and (
             field.presence or field.elements(values[field.attribute])
@@ -159,17 +197,15 @@ class _Parser(Cursor):
                 found = f"{rival.name} and {field.name}"
                 raise ParseError(f"expected one member of the oneof {field.oneof!r}, found {found}")
 
-    def entry(self, scope: _Scope, field: Field, values: Values, depth: int) -> None:
-        entry: Values = {}
+    def entry(self, scope: Scope, field: Field, values: Values, depth: int) -> None:
+        entry = Entry()
         try:
-            self.fields(scope, entry, self.open_block(depth), depth - 1)
+            closer = self.open_block(depth)
+            self.index = self.fields(scope, entry, self.index, closer, depth - 1)
         except ParseError as error:
-            error.within(field.step(entry.get("key")))
+            error.within(field.step(entry.key))
             raise
-        key, value = (entry.get(name, part.default) for name, part in scope.fields.items())
-        if value is not _SKIPPED:
-            entries = values.setdefault(field.attribute, {})
-            entries[key] = blank(field.type) if value is None else value
+        _store_entry(field, values, entry)
 
     def value(self, field: Field, depth: int) -> Any:
         if field.scalar is None:
@@ -191,7 +227,7 @@ class _Parser(Cursor):
             number = self.word("a number", parse_float)
             return round_to_float32(number) if scalar is FLOAT else number
         if scalar is BOOL:
-            return self.word("true or false", _parse_bool)
+            return self.word("true or false", parse_bool)
         if isinstance(scalar, EnumSchema):
             name = self.peek()
             if not (name.isascii() and name.isidentifier()):
@@ -229,9 +265,8 @@ class _Parser(Cursor):
         self.on_unknown(name)
 
 
-def _parse_bool(token: str) -> bool:
-    if token in _BOOLS:
-        return _BOOLS[token]
-    if token[0] in "01" and parse_integer(token) < 2:
-        return parse_integer(token) == 1
-    raise ParseError(f"expected true or false, found {shown(token)}")
+def _store_entry(field: Field, values: Values, entry: Entry) -> None:
+    assert field.entry
+    key, value = (vars(entry).get(part.attribute, part.default) for part in field.entry)
+    if value is not _SKIPPED:
+        values.setdefault(field.attribute, {})[key] = blank(field.type) if value is None else value

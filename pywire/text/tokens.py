@@ -33,7 +33,7 @@ def tokenize(text: str) -> list[str]:
         found = [match[1] for match in _HEREDOC_SCANNER.finditer(text)]
     else:
         found = _SCANNER.findall(text)
-    return [*filter(None, found), END, END, END]
+    return [*filter(None, found), END, END, END, END]
 
 
 def position_of(text: str, index: int) -> int:

@@ -50,3 +50,11 @@ def round_to_float32(value: float) -> float:
     except OverflowError:
         return math.copysign(math.inf, value)
     return rounded
+
+
+def shortest_float32(value: float) -> float:
+    """A number that is the same as a 32-bit float, with as few digits from six up as will do."""
+    for digits in range(6, 10):
+        if round_to_float32(short := float(f"{value:.{digits}g}")) == value:
+            return short
+    return value

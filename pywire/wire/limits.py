@@ -7,6 +7,7 @@ MAX_SIZE = 2**31 - 1
 """Bytes in a message: a length must fit a signed 32-bit integer."""
 
 TOO_DEEP = "nested deeper than max_depth allows"
+TOO_DEEP_FOR_PYTHON = "nested deeper than Python's recursion limit allows"
 
 
 def too_large(size: int, max_size: int) -> str:

@@ -1,0 +1,1 @@
+"""pywire beside its peers, in one run. See docs/performance.md."""

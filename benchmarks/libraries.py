@@ -1,0 +1,138 @@
+"""Each library behind the same few functions. One process holds one library."""
+
+from __future__ import annotations
+
+import dataclasses
+import io
+import os
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Annotated, Any
+
+import pywire
+from pywire.files.framing import decompressed, read_frames
+from pywire.files.storage import read_chunks
+from pywire.schemas import tensorflow
+from pywire.wire import MAX_SIZE
+
+PYWIRE, UPB, GOOGLE_PURE = "pywire", "upb", "Google pure"
+PURE_PEERS = (GOOGLE_PURE, "protobuf-py-pure", "pure-protobuf")
+
+
+class Library:
+    """The functions for one message type. Only pywire and Google's have those of text and JSON."""
+
+    decode: Callable[[bytes], Any]
+    encode: Callable[[Any], bytes]
+    to_text: Callable[[Any], str]
+    from_text: Callable[[str], Any]
+    to_json: Callable[[Any], str]
+    from_json: Callable[[str], Any]
+    child: Callable[[Any, str], Any]
+    """A sub-message if it is set, and else `None`."""
+
+    def build(self, data: bytes) -> Any:
+        """The message as a program would have made it. To a peer, that is like any other."""
+        return self.decode(data)
+
+    def records(self, data: bytes) -> Iterator[Any]:
+        """The messages of a TFRecord file, with pywire's own code for the frames."""
+        chunks = decompressed(read_chunks(io.BytesIO(data)), "tfrecord")
+        for _, payload in read_frames(chunks, "tfrecord", MAX_SIZE):
+            yield self.decode(payload)
+
+
+class Pywire(Library):
+    def __init__(self, type_name: str) -> None:
+        self.cls = cls = getattr(tensorflow, type_name)
+        decode = pywire.decode
+        self.decode, self.encode = lambda data: decode(cls, data), pywire.encode
+        self.to_text, self.from_text = pywire.to_text, lambda text: pywire.from_text(cls, text)
+        self.to_json, self.from_json = pywire.to_json, lambda text: pywire.from_json(cls, text)
+        self.child = getattr
+
+    def build(self, data: bytes) -> Any:
+        return _constructed(self.decode(data))
+
+    def records(self, data: bytes) -> Iterator[Any]:
+        return pywire.read_stream(self.cls, io.BytesIO(data), "tfrecord")
+
+
+def _constructed(value: Any) -> Any:
+    if isinstance(value, pywire.Message):
+        return type(value)(**_constructed(vars(value)))
+    if isinstance(value, dict):
+        return {key: _constructed(item) for key, item in value.items()}
+    return list(map(_constructed, value)) if isinstance(value, list) else value
+
+
+class Google(Library):
+    def __init__(self, type_name: str, descriptors: bytes, backend: str) -> None:
+        os.environ["PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"] = backend
+        from google.protobuf import descriptor_pb2, json_format, message_factory, text_format
+        from google.protobuf.internal import api_implementation
+
+        assert api_implementation.Type() == backend
+        files = descriptor_pb2.FileDescriptorSet.FromString(descriptors).file
+        cls = message_factory.GetMessages(files)[f"tensorflow.{type_name}"]
+        self.decode, self.encode = cls.FromString, cls.SerializeToString
+        self.to_text = text_format.MessageToString
+        self.from_text = lambda text: text_format.Parse(text, cls())
+        self.to_json = lambda message: json_format.MessageToJson(message, indent=None)
+        self.from_json = lambda text: json_format.Parse(text, cls())
+        self.child = lambda message, name: (
+            getattr(message, name) if message.HasField(name) else None
+        )
+
+
+class ProtobufPy(Library):
+    def __init__(self, type_name: str, descriptors: bytes) -> None:
+        from protobuf import wkt
+
+        registry = wkt.FileDescriptorSet.from_binary(descriptors).to_registry()
+        descriptor: Any = registry.message(f"tensorflow.{type_name}")
+        self.decode, self.encode = descriptor.type.from_binary, descriptor.type.to_binary
+
+
+class PureProtobuf(Library):
+    def __init__(self, type_name: str) -> None:
+        cls = _pure_class(getattr(tensorflow, type_name).__schema__.fields, 0)
+        self.decode, self.encode = cls.loads, bytes
+
+
+@cache
+def _pure_class(fields: tuple[pywire.Field, ...], depth: int) -> Any:
+    """It has no maps and no mutual recursion, so entries are messages and each level is a class."""
+    from pure_protobuf import annotations as kinds
+    from pure_protobuf.message import BaseMessage
+
+    special = {"double": kinds.double, "fixed64": kinds.fixed64, "sint64": kinds.ZigZagInt}
+    special |= dict.fromkeys(("uint32", "uint64"), kinds.uint)
+    members = []
+    for field in fields:
+        kind: Any
+        if field.scalar and not field.entry:
+            kind = special.get(
+                field.scalar.name, int if isinstance(field.type, type) else type(field.scalar.zero)
+            )
+        elif depth < 16:
+            kind = _pure_class(field.entry or field.type.__schema__.fields, depth + 1)
+        else:
+            continue
+        many = field.repeated or field.entry
+        annotation = Annotated[list[kind] if many else kind | None, kinds.Field(field.number)]  # type: ignore[valid-type]
+        default = (
+            dataclasses.field(default_factory=list) if many else dataclasses.field(default=None)
+        )
+        members.append((f"field_{field.number}", annotation, default))
+    return dataclasses.make_dataclass("Message", members, bases=(BaseMessage,))
+
+
+@cache
+def library(name: str, type_name: str, descriptors: bytes) -> Library:
+    """A library by its name."""
+    if name in (UPB, GOOGLE_PURE):
+        return Google(type_name, descriptors, "upb" if name == UPB else "python")
+    if name == "protobuf-py-pure":
+        return ProtobufPy(type_name, descriptors)
+    return Pywire(type_name) if name == PYWIRE else PureProtobuf(type_name)

@@ -1,0 +1,93 @@
+"""One timed run of one task, in a library's own process, with the collector on."""
+
+from __future__ import annotations
+
+import gc
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import pywire
+from benchmarks.libraries import Library, library
+from benchmarks.workloads import Workload
+from pywire.schemas import tensorflow
+
+_TEXTUAL = ("to_text", "to_json", "from_text", "from_json")
+
+
+def run(name: str, task: str, workload: Workload, descriptors: bytes, check: bool) -> float | None:
+    """Seconds or, if `check` finds that the result has other content than it should, `None`."""
+    codec = library(name, workload.type, descriptors)
+    cls = getattr(tensorflow, workload.type)
+    work, prepare = _steps(codec, task, cls)
+    # Each call has input of its own, since Google's messages remember their sizes.
+    inputs = [prepare(workload.data) for _ in range(workload.calls)]
+    gc.collect()
+    start = time.perf_counter()
+    results = list(map(work, inputs))
+    seconds = time.perf_counter() - start
+    return None if check and not _is_right(codec, task, cls, workload.data, results[0]) else seconds
+
+
+def _steps(
+    codec: Library, task: str, cls: Any
+) -> tuple[Callable[[Any], Any], Callable[[bytes], Any]]:
+    """What is timed, and what makes its input."""
+    if task in ("from_text", "from_json"):
+        write = getattr(pywire, task.replace("from", "to"))
+        return getattr(codec, task), lambda data: write(_known_part(cls, data))
+    if task == "encode built":
+        return codec.encode, codec.build
+    if task == "decode and read all":
+        return lambda data: _read_all(codec.decode(data), cls, codec.child), bytes
+    if task == "read_stream":
+        return lambda data: sum(1 for _ in codec.records(data)), bytes
+    return getattr(codec, task), bytes if task == "decode" else codec.decode
+
+
+def _is_right(codec: Library, task: str, cls: Any, data: bytes, result: Any) -> bool:
+    ours = library("pywire", cls.__name__, b"")
+    if task == "read_stream":
+        pairs = zip(codec.records(data), ours.records(data), strict=True)
+        return all(ours.decode(codec.encode(theirs)) == mine for theirs, mine in pairs)
+    if task == "decode and read all":
+        return bool(result == _read_all(ours.decode(data), cls, getattr))
+    if task in ("to_text", "to_json"):
+        found = getattr(ours, task.replace("to", "from", 1))(result)
+        pywire.drop_unknown(found)
+    else:
+        found = ours.decode(result if isinstance(result, bytes) else codec.encode(result))
+    return bool(found == (_known_part(cls, data) if task in _TEXTUAL else ours.decode(data)))
+
+
+def _known_part(cls: Any, data: bytes) -> Any:
+    message = pywire.decode(cls, data)
+    pywire.drop_unknown(message)
+    return message
+
+
+def _read_all(message: Any, cls: Any, child: Callable[[Any, str], Any]) -> int:
+    """Read each field by name, set or not, and each element. Return the number of values."""
+    scalars, lists, nested = _names(cls)
+    count = len([getattr(message, name) for name in scalars])
+    for name in lists:
+        for _ in getattr(message, name):
+            count += 1
+    for field in nested:
+        if field.presence:
+            inner = child(message, field.name)
+            count += 0 if inner is None else _read_all(inner, field.type, child)
+        else:
+            items = getattr(message, field.name)
+            for item in items.values() if field.entry else items:
+                count += _read_all(item, field.type, child)
+    return count
+
+
+@cache
+def _names(cls: Any) -> tuple[list[str], list[str], list[pywire.Field]]:
+    fields = pywire.fields(cls)
+    scalars = [f.name for f in fields if f.scalar and not f.repeated and not f.entry]
+    lists = [f.name for f in fields if f.scalar and f.name not in scalars]
+    return scalars, lists, [field for field in fields if field.message]

@@ -1,0 +1,87 @@
+"""The pieces that the writer adds up.
+
+Adding bytes to bytes copies both. That is quickest while they are short, and so they are replaced
+by a `bytearray` once they are many, and by a `Rope` once they are long.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pywire.errors import EncodeError
+from pywire.model.fields import Field
+from pywire.wire import encode_tag, encode_varint
+
+_LONG = 16384
+_REMEMBERED = 1024
+
+
+class Rope:
+    """Stands in for bytes that will be joined once, at the end. Adding to it changes it in place."""
+
+    __slots__ = ("pieces", "size")
+
+    def __init__(self, start: bytes = b"") -> None:
+        self.pieces: list[Any] = [bytearray(start)]
+        """Long payloads are held as they are, between buffers that collect all else."""
+        self.size = len(start)
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __add__(self, other: bytes | Rope) -> Rope:
+        if isinstance(other, Rope):
+            for piece in other.pieces:
+                self += piece
+        else:
+            self.size += len(other)
+            if len(other) < _LONG:
+                self.pieces[-1] += other
+            else:
+                self.pieces += other, bytearray()
+        return self
+
+    def __radd__(self, other: bytes) -> Rope:
+        return Rope(other) + self
+
+    def __bytes__(self) -> bytes:
+        return b"".join(self.pieces)
+
+
+class Openings(dict[int, Any]):
+    """By the size of a payload, a tag and that length. For a long payload they start a `Rope`."""
+
+    def __init__(self, tag: bytes) -> None:
+        self.tag = tag
+
+    def __missing__(self, size: int) -> bytes | Rope:
+        opening = self.tag + encode_varint(size)
+        if size < _REMEMBERED:
+            self[size] = opening
+        return opening if size < _LONG else Rope(opening)
+
+
+class VarintFields(dict[int, bytes]):
+    """By its value, the whole encoding of a singular varint field."""
+
+    def __init__(self, field: Field) -> None:
+        self.field = field
+        self.tag = encode_tag(field.number, field.wire_type)
+
+    def __missing__(self, value: int) -> bytes:
+        field, scalar = self.field, self.field.scalar
+        assert scalar
+        try:
+            raw = scalar.to_raw(scalar.check(value))
+        except EncodeError as error:
+            error.within(field.name)
+            raise
+        whole = self.tag + encode_varint(raw) if raw or field.presence else b""
+        if -_REMEMBERED < value < _REMEMBERED:
+            self[value] = whole
+        return whole
+
+
+def for_many(out: Any) -> Any:
+    """`out` in a form that is not copied each time that it grows."""
+    return bytearray(out) if type(out) is bytes else out
