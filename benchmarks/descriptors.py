@@ -17,7 +17,7 @@ DESCRIPTOR_SET = "tensorflow.binpb"
 def compile_schemas(folder: Path) -> None:
     """Write a descriptor set and Google's generated modules, one for each of pywire's."""
     modules: dict[str, list[type]] = {}
-    for name in tensorflow.__all__:  # type: ignore[attr-defined]
+    for name in tensorflow.__all__:
         cls = getattr(tensorflow, name)
         modules.setdefault(_file_of(cls), []).append(cls)
     for file, classes in modules.items():

@@ -120,7 +120,7 @@ def _pure_class(fields: tuple[pywire.Field, ...], depth: int) -> Any:
         else:
             continue
         many = field.repeated or field.entry
-        annotation = Annotated[list[kind] if many else kind | None, kinds.Field(field.number)]  # type: ignore[valid-type]
+        annotation = Annotated[list[kind] if many else kind | None, kinds.Field(field.number)]
         default = (
             dataclasses.field(default_factory=list) if many else dataclasses.field(default=None)
         )

@@ -43,7 +43,9 @@ def small_and_packed() -> list[Workload]:
     """One small message, and long lists of numbers."""
     random = Random(0)
     attr = {"T": to_attr(_FLOAT), "transpose_a": to_attr(False), "transpose_b": to_attr(True)}
-    node = tf.NodeDef(name="dense/MatMul", op="MatMul", input=["images", "dense/kernel"], attr=attr)
+    node = tf.NodeDef(
+        name="dense_1/MatMul", op="MatMul", input=["flat/Reshape", "dense/kernel2"], attr=attr
+    )
     floats = [random.gauss(0, 1) for _ in range(250_000)]
     varints = [random.randrange(50_000) for _ in range(250_000)]
     return [

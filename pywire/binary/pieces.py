@@ -17,7 +17,7 @@ _REMEMBERED = 1024
 
 
 class Rope:
-    """Stands in for bytes that will be joined once, at the end. Adding to it changes it in place."""
+    """Stands in for bytes that will be joined once, at the end. Adding to it changes it."""
 
     __slots__ = ("pieces", "size")
 

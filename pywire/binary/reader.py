@@ -121,7 +121,7 @@ def _read_fields(
     """Read `data[position:end]` into `message`, with `depth` levels left below it."""
     # This loop is long and flat because a call costs about as much as reading a field. See
     # `model.ranks` for `last`; `items` is the list or dict of the field that has that rank.
-    items: Any
+    items: Any = None
     while position < end:
         opening = position
         kind, name, detail, rank, limit = table[data[position]]

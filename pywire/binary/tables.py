@@ -44,7 +44,8 @@ QUICK, CAREFUL = "the layout with shortcuts", "the layout with none"
 def layout_of(root: Schema, mode: str) -> Layout:
     """The layout of a message class, made on first use along with all that it leads to."""
     fill = partial(_fill, quick=mode == QUICK)
-    return root.derive(mode, lambda schema: Layout(schema.by_number, schema), fill)
+    layout: Layout = root.derive(mode, lambda schema: Layout(schema.by_number, schema), fill)
+    return layout
 
 
 def _fill(layout: Layout, layouts: dict[Schema, Layout], quick: bool) -> None:

@@ -33,7 +33,7 @@ _MESSAGE, _MESSAGES, _BY_NAME, _BY_NUMBER, _VARINT, _TEXT, _STRINGS, _BLOB, _PAC
 _PLAIN, _ITEM, _UNKNOWN = range(9, 12)
 
 _Step: TypeAlias = tuple[int, str, Any, Any, Any, Any]
-"""The kind, the attribute, its openings, the usual type of a value, that type's plans, the field."""
+"""The kind, the attribute, its openings, a value's usual type, that type's plans, and the field."""
 
 _Bytes: TypeAlias = Any
 """`bytes`, a `bytearray` or a `Rope`."""

@@ -18,7 +18,7 @@ from pywire.model.scalars import BYTES, UNVALIDATED_STRING
 from pywire.model.schema import UNKNOWN
 from pywire.protojson.scalars import formatter
 from pywire.text.raw import unknown_lines
-from pywire.text.writer import speller
+from pywire.text.spelling import speller
 from pywire.wire import MAX_DEPTH, iter_fields
 
 _SIGNS: dict[Kind, str] = {"added": "+", "removed": "-", "changed": "~", "moved": ">"}

@@ -121,6 +121,19 @@ def sorted_names(entries: Any, usual: type) -> list[str] | None:
     return sorted(entries)
 
 
+def joined(values: Any, usual: type, spell: Callable[[Any], str], separator: str) -> str:
+    """The spellings of a list of sound values of the usual type; for anything else, nothing."""
+    if type(values) is not list:
+        return ""
+    for value in values:
+        if type(value) is not usual:
+            return ""
+    try:
+        return separator.join(map(spell, values))
+    except EncodeError:
+        return ""
+
+
 def _refuse_rivals(members: list[Field]) -> None:
     chosen: dict[str | None, Field] = {}
     for field in sorted(members, key=lambda field: field.number):

@@ -25,14 +25,19 @@ class Entry:
     unknown_fields: Any = None
 
 
+def is_hooked(cls: Any) -> bool:
+    """Whether a class has its own `__setattr__`. Reading must run no user code."""
+    return cls.__setattr__ is not object.__setattr__
+
+
 def rank_and_limit(schema: Schema | None, field: Field) -> tuple[int, int]:
     """Both numbers for a field of a message or, with no schema, of a map entry.
 
     Only a list or a map has a limit above its rank, so that it can follow itself.
     """
     rank = 2 * field.number
-    if schema and schema.cls.__setattr__ is not object.__setattr__:
-        return rank, 0  # Reading must run no user code.
+    if schema and is_hooked(schema.cls):
+        return rank, 0
     if schema and field.oneof:
         return rank, 2 * min(member.number for member in schema.oneofs[field.oneof])
     return rank, rank + bool(field.repeated or field.entry)

@@ -1,45 +1,35 @@
-"""ProtoJSON to messages."""
+"""ProtoJSON to messages.
+
+As for binary, a flat loop takes the common cases, and hands the rest over to the plain reader. That
+one then reads a faulty document again from its start, to find the place of the error.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, TypeAlias, TypeVar
 
-from pywire.binary.writer import encode
-from pywire.errors import EncodeError, ParseError, UnknownNameError, shown, suggestion
+from pywire.errors import EncodeError, ParseError, UnknownNameError
 from pywire.model.fields import Field
-from pywire.model.message import Message, blank
-from pywire.model.ranks import after_plain_route, rank_and_limit
-from pywire.model.scalars import BOOL, STRING
+from pywire.model.message import Message
+from pywire.model.plans import BY_NAME, MESSAGE, MESSAGES, OTHER, SCALAR, kind_of
+from pywire.model.ranks import is_hooked, rank_and_limit
+from pywire.model.scalars import STRING
 from pywire.model.schema import Schema, schema_of
 from pywire.protojson import document
-from pywire.protojson.document import unexpected
-from pywire.protojson.forms import AS_ONE_FIELD, AS_STRING, NULL_VALUE, SPECIAL, VALUE
-from pywire.protojson.scalars import parse_string, parser
+from pywire.protojson.forms import SPECIAL
+from pywire.protojson.rules import Reader, members_of
 from pywire.source import source_text
-from pywire.wellknown import Types, find_type
-from pywire.wire.limits import MAX_DEPTH, MAX_SIZE, TOO_DEEP, TOO_DEEP_FOR_PYTHON
+from pywire.wellknown import Types
+from pywire.wire.limits import MAX_DEPTH, MAX_SIZE, TOO_DEEP_FOR_PYTHON
 
 M = TypeVar("M", bound=Message)
 
-Values: TypeAlias = dict[str, Any]
+_Rows: TypeAlias = dict[str, tuple[int, str, Any, Any, int, int]]
+"""By key: the kind, the attribute, a parser or a class, its rows, the rank and the limit."""
 
-_Members: TypeAlias = dict[str, tuple[Any, Any, Any, int, int]]
-"""By key: the `Field`, a scalar's parser, a message's members, and the rank and the limit."""
-
-_NO_MEMBER = None, None, None, 0, 0
+_NO_ROW = OTHER, "", None, None, 0, 0
 _new = object.__new__
-_SKIPPED = object()
-
-_KINDS_OF_VALUE = {
-    type(None): "null_value",
-    bytes: "number_value",
-    str: "string_value",
-    bool: "bool_value",
-    tuple: "struct_value",
-    list: "list_value",
-}
 
 
 def from_json(
@@ -60,9 +50,9 @@ def from_json(
     tree = document.parse(text)
     with suppress(ParseError, EncodeError, RecursionError):
         return _QuickReader(cls, ignore_unknown, registry).message(cls, tree, max_depth)
-    reader = _Reader(cls, ignore_unknown, registry)  # It keeps track of where it is.
+    reader = Reader(cls, ignore_unknown, registry)
     try:
-        return reader.message(cls, tree, max_depth)
+        return reader.message(cls, document.parse(text), max_depth)
     except ParseError as fault:
         error = fault
     except EncodeError as fault:  # A value that its field cannot hold.
@@ -73,244 +63,69 @@ def from_json(
     raise error
 
 
-def _members(root: Schema) -> _Members:
-    """The fields by each key that may name them."""
-
-    def fill(table: tuple[Schema, _Members], tables: dict[Schema, tuple[Schema, _Members]]) -> None:
-        schema, members = table
-        for field in schema.fields:
-            inner = field.message.__schema__ if field.message else None
-            parse = parser(field.scalar) if field.scalar else None
-            rank, limit = rank_and_limit(schema, field)
-            by_name = not field.entry or field.entry[0].type is STRING
-            plain = inner and (
-                inner.name in SPECIAL or inner.cls.__setattr__ is not object.__setattr__
-            )
-            limit = limit if by_name and not plain else 0
-            members[field.name] = field, parse, inner and tables[inner][1], rank, limit
-        members |= {row[0].json_name: row for row in reversed(members.values())}
-
-    return root.derive(_members, lambda schema: (schema, {}), fill)[1]
-
-
-class _Reader:
-    """Turns a tree from `document.parse` into messages."""
-
-    def __init__(self, root: type[Message], ignore_unknown: bool, registry: Types | None) -> None:
-        self.root = root
-        self.ignore_unknown = ignore_unknown
-        self.registry = registry
-        self.trail: list[int] = []
-        """Where an error lies, from the inside out. It is filled as the error unwinds."""
-        self.blame_key = False
-
+class _QuickReader(Reader):
     def message(self, cls: type[M], node: Any, depth: int) -> M:
-        if depth < 0:
-            raise ParseError(TOO_DEEP)
-        message = blank(cls)
-        schema = cls.__schema__
-        if schema.name in SPECIAL:
-            self.special(schema, message.__dict__, node, depth)
-        elif type(node) is tuple:
-            self.fields(schema, message.__dict__, enumerate(node), depth)
-        else:
-            raise unexpected(f"an object for {schema.name}", node)
-        return message
-
-    def fields(self, schema: Schema, values: Values, pairs: Iterable[Any], depth: int) -> None:
-        seen: set[Field] = set()
-        for index, (key, node) in pairs:
-            try:
-                self.member(schema, values, seen, key, node, depth)
-            except (ParseError, EncodeError):
-                self.trail.append(index)
-                raise
-
-    def member(
-        self, schema: Schema, values: Values, seen: set[Field], key: str, node: Any, depth: int
-    ) -> None:
-        members = _members(schema)
-        if key not in members:
-            self.unknown(f"{schema.name} has no field", key, list(members))
-            return
-        field, parse, *_ = members[key]
-        if field in seen or field.attribute in values:
-            raise self.bad_key(f"expected one value for {field.name}, found a second")
-        seen.add(field)
-        if node is not None or (not field.repeated and not field.entry and _takes_null(field)):
-            if field.oneof:
-                self.refuse_rival(schema, field, values)
-            self.field(field, parse, values, node, depth)
-
-    def refuse_rival(self, schema: Schema, field: Field, values: Values) -> None:
-        for attribute in values:
-            rival = schema.by_attribute.get(attribute)
-            if rival and rival.oneof == field.oneof:
-                found = f"{rival.name} and {field.name}"
-                raise self.bad_key(
-                    f"expected one member of the oneof {field.oneof!r}, found {found}"
-                )
-
-    def field(self, field: Field, parse: Any, values: Values, node: Any, depth: int) -> None:
-        index = key = None
-        try:
-            if field.entry:
-                if type(node) is not tuple:
-                    raise unexpected("an object", node)
-                if node and depth < 1:
-                    raise ParseError(TOO_DEEP)
-                value: Any = {}
-                for index, (key, item) in enumerate(node):  # noqa: B007
-                    key = self.map_key(field.entry[0], key, value)
-                    if (element := self.element(field, parse, item, depth - 1)) is not _SKIPPED:
-                        value[key] = element
-            elif field.repeated:
-                if type(node) is not list:
-                    raise unexpected("an array", node)
-                value = []
-                for index, item in enumerate(node):
-                    key = index
-                    if (element := self.element(field, parse, item, depth)) is not _SKIPPED:
-                        value.append(element)
-            elif (value := self.element(field, parse, node, depth)) is _SKIPPED:
-                return
-        except (ParseError, EncodeError) as error:
-            error.within(field.step(key))
-            self.trail += [] if index is None else [index]
-            raise
-        values[field.attribute] = value
-
-    def element(self, field: Field, parse: Any, node: Any, depth: int) -> Any:
-        if parse is None:
-            return self.message(field.type, node, depth - 1)
-        try:
-            return parse(node)
-        except UnknownNameError:
-            if self.ignore_unknown:
-                return _SKIPPED
-            raise
-
-    def map_key(self, part: Field, text: str, entries: dict[Any, Any]) -> Any:
-        assert part.scalar
-        self.blame_key = True
-        node = {"true": True, "false": False}.get(text, text) if part.scalar is BOOL else text
-        key = parser(part.scalar)(node)
-        if key in entries:
-            raise ParseError(f"expected one value for the key {shown(key)}, found a second")
-        self.blame_key = False
-        return key
-
-    def special(self, schema: Schema, values: Values, node: Any, depth: int) -> None:
-        """Read a well-known type that has a form of its own."""
-        if schema.name in AS_STRING:
-            values.update(AS_STRING[schema.name][1](parse_string(node)))
-        elif schema.name in AS_ONE_FIELD or schema.name == VALUE:
-            name = AS_ONE_FIELD.get(schema.name) or _KINDS_OF_VALUE[type(node)]
-            self.field(*_members(schema)[name][:2], values, node, depth)
-        elif type(node) is not tuple:
-            raise unexpected(f"an object for {schema.name}", node)
-        elif node:
-            self.any(values, list(enumerate(node)), depth)
-
-    def any(self, values: Values, pairs: list[Any], depth: int) -> None:
-        """`@type`, and beside it the fields of the message, or its special form under `value`."""
-        urls = [node for _, (key, node) in pairs if key == "@type"]
-        if len(urls) != 1:
-            raise ParseError(f'expected one "@type" in an Any, found {len(urls)}')
-        url = parse_string(urls[0])
-        cls = find_type(url, self.root, self.registry) if "/" in url else None
-        if cls is None:
-            raise ParseError(f"no schema is known for the type {shown(url)}")
-        if depth < 1:
-            raise ParseError(TOO_DEEP)
-        inner = blank(cls)
-        rest = [pair for pair in pairs if pair[1][0] != "@type"]
-        if cls.__schema__.name in SPECIAL:
-            self.wrapped(inner, rest, depth - 1)
-        else:
-            self.fields(cls.__schema__, inner.__dict__, rest, depth - 1)
-        value = encode(inner, deterministic=True, partial=True, max_depth=depth)
-        values.update(type_url=url, value=value)
-
-    def wrapped(self, inner: Message, pairs: list[Any], depth: int) -> None:
-        if (count := sum(key == "value" for _, (key, _) in pairs)) != 1:
-            raise ParseError(f'expected one "value" beside "@type", found {count}')
-        for index, (key, node) in pairs:
-            try:
-                if key == "value":
-                    self.special(inner.__schema__, inner.__dict__, node, depth)
-                else:
-                    self.unknown("this Any has no field", key, ["value"])
-            except (ParseError, EncodeError):
-                self.trail.append(index)
-                raise
-
-    def unknown(self, complaint: str, name: str, known: list[str]) -> None:
-        if not self.ignore_unknown:
-            self.blame_key = True
-            raise UnknownNameError(f"{complaint} {shown(name)}{suggestion(name, known)}")
-
-    def bad_key(self, reason: str) -> ParseError:
-        self.blame_key = True
-        return ParseError(reason)
-
-
-class _QuickReader(_Reader):
-    """Takes the common cases in one flat loop. Its errors have no place, so they are not shown."""
-
-    def message(self, cls: type[M], node: Any, depth: int) -> M:
-        schema = cls.__schema__
-        if schema.name in SPECIAL or cls.__setattr__ is not object.__setattr__:
+        if not _is_ordinary(cls):
             return super().message(cls, node, depth)
-        message: M = self.quickly(cls, _members(schema), node, depth)
+        _, rows = cls.__schema__.derive(_QuickReader, lambda schema: (schema, {}), _fill)
+        message: M = self.quickly(cls, rows, node, depth)
         return message
 
-    def quickly(self, cls: Any, members: _Members, pairs: Any, depth: int) -> Any:
+    def quickly(self, cls: Any, rows: _Rows, pairs: Any, depth: int) -> Any:
         if type(pairs) is not tuple or depth < 0:
             return super().message(cls, pairs, depth)
         message = _new(cls)
         message.unknown_fields = b""
         last = 0
-        seen = None
-        value: Any
+        seen: set[Field] | None = None
         for key, node in pairs:
-            field, parse, inner, rank, limit = members.get(key, _NO_MEMBER)
-            if last < limit and last != rank and node is not None:
-                value = None
+            kind, name, detail, inner, rank, limit = rows.get(key, _NO_ROW)
+            value: Any = None
+            if last >= limit or node is None:
+                pass
+            elif kind == MESSAGE:
+                value = self.quickly(detail, inner, node, depth - 1)
+            elif kind == MESSAGES:
+                if type(node) is list:
+                    value = []
+                    # The tree is freed as the messages are made, which keeps the collector idle.
+                    node.reverse()
+                    while node:
+                        value.append(self.quickly(detail, inner, node.pop(), depth - 1))
+            elif kind == BY_NAME:
+                if type(node) is tuple:
+                    value = {}
+                    for label, item in node:
+                        if label in value or not label.isascii():
+                            self.map_key(STRING, label, value)
+                        value[label] = self.quickly(detail, inner, item, depth - 2)
+            elif kind == SCALAR or type(node) is list:
                 try:
-                    if limit <= rank:
-                        value = (
-                            parse(node)
-                            if parse
-                            else self.quickly(field.type, inner, node, depth - 1)
-                        )
-                    elif field.repeated:
-                        if type(node) is list and parse:
-                            value = list(map(parse, node))
-                        elif type(node) is list:
-                            value = []
-                            for item in node:
-                                value.append(self.quickly(field.type, inner, item, depth - 1))
-                    elif type(node) is tuple and not parse:
-                        value = {}
-                        for name, item in node:
-                            if name in value or not name.isascii():
-                                name = self.map_key(field.entry[0], name, value)
-                            value[name] = self.quickly(field.type, inner, item, depth - 2)
+                    value = detail(node) if kind == SCALAR else list(map(detail, node))
                 except UnknownNameError:
-                    if not parse:
-                        raise
-                if value is not None:
-                    setattr(message, field.attribute, value)
-                    last = rank
-                    continue
-            seen = seen or set()
-            self.member(cls.__schema__, message.__dict__, seen, key, node, depth)
-            last = after_plain_route(last, rank // 2)
+                    value = None
+            if value is None:
+                seen = seen or set()
+                self.member(cls.__schema__, message.__dict__, seen, key, node, depth)
+                last = max(last, rank)
+            else:
+                setattr(message, name, value)
+                last = rank
         return message
 
 
-def _takes_null(field: Field) -> bool:
-    """For any other field, null means unset."""
-    schema = getattr(field.type, "__schema__", None)
-    return schema is not None and schema.name in (VALUE, NULL_VALUE)
+def _is_ordinary(cls: type[Message]) -> bool:
+    return cls.__schema__.name not in SPECIAL and not is_hooked(cls)
+
+
+def _fill(table: tuple[Schema, _Rows], tables: dict[Schema, tuple[Schema, _Rows]]) -> None:
+    schema, rows = table
+    for key, (field, parse) in members_of(schema).items():
+        kind, inner = kind_of(field), None
+        rank, limit = rank_and_limit(schema, field)
+        if field.message:
+            inner = tables[field.message.__schema__][1]
+        if kind == OTHER or (field.message and not _is_ordinary(field.message)):
+            limit = 0
+        # In JSON, not even a list may come twice.
+        rows[key] = kind, field.attribute, parse or field.message, inner, rank, min(rank, limit)

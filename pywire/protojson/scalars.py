@@ -28,7 +28,7 @@ _NOT_FINITE = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
 
 
 def formatter(scalar: Scalar[Any], enum_numbers: bool) -> Callable[[Any], str]:
-    """The function from a value of this type's own Python type to JSON. It may raise `EncodeError`."""
+    """The function from a value of this type's own Python type to JSON, or to an `EncodeError`."""
     if isinstance(scalar, EnumSchema):
         names = {} if enum_numbers else {n: quote(name) for n, name in scalar.names.items()}
         names |= {0: "null"} if scalar.name == NULL_VALUE else {}
@@ -91,6 +91,12 @@ def _parse_bool(value: Any) -> bool:
 
 def _parse_bytes(value: Any) -> bytes:
     """Either alphabet of base64, with or without padding."""
+    try:
+        data = binascii.a2b_base64(value)
+        if binascii.b2a_base64(data, newline=False).decode() == value:  # As writers spell it.
+            return data
+    except (TypeError, ValueError):
+        pass
     text = parse_string(value).rstrip("=")
     try:
         return base64.b64decode(text + "=" * (-len(text) % 4), b"-_", validate=True)

@@ -22,6 +22,7 @@ from pywire.model.plans import (
     Plans,
     checked_unknown_fields,
     explain_depth,
+    joined,
     key_of,
     kind_of,
     sorted_names,
@@ -84,8 +85,13 @@ class _Writer:
     def message(self, message: Any, plans: Plans[_Step], depth: int) -> str:
         # As in the binary writer, a flat loop takes the common cases, and hands over the rest.
         values = message.__dict__
-        steps = plans.get(tuple(values) if len(values) != 1 else next(iter(values)))
-        if steps is None:
+        try:
+            if len(values) == 1:
+                (shape,) = values
+            else:
+                shape = tuple(values)
+            steps = plans[shape]
+        except (KeyError, ValueError):
             steps = self.planner.plan(message)
         members = []
         for kind, attribute, name, usual, detail, field in steps:
@@ -124,12 +130,9 @@ class _Writer:
                     error.within(field.step(key if field.entry else key_of(item, value)))
                     raise
             elif kind == SCALARS:
-                if type(value) is list and {*map(type, value)} == {usual}:
-                    try:
-                        members.append(f"{name}[{', '.join(map(detail, value))}]")
-                        continue
-                    except EncodeError:
-                        pass
+                if text := joined(value, usual, detail, ", "):
+                    members.append(f"{name}[{text}]")
+                    continue
             elif field is None:
                 if value != b"":
                     self.unknown_fields(value, depth)

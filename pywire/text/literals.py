@@ -32,11 +32,8 @@ _SIMPLE_ESCAPES = dict(zip(b"abfnrtv\\'\"?", b"\a\b\f\n\r\t\v\\'\"?", strict=Tru
 _SPELLINGS = [bytes([byte]) if 32 <= byte < 127 else b"\\%03o" % byte for byte in range(256)]
 for _letter in b"nrt\\'\"":
     _SPELLINGS[_SIMPLE_ESCAPES[_letter]] = b"\\%c" % _letter
-_BY_BYTE = [spelling.decode() for spelling in _SPELLINGS]
 _COLUMNS = [bytes(spelling.ljust(4, b"\0")[i] for spelling in _SPELLINGS) for i in range(4)]
 _ESCAPE_BATCH = 65536
-
-needs_escape = re.compile(r"""[^ -~]|["'\\]""").search
 
 
 def parse_string(token: str) -> bytes:
@@ -81,8 +78,8 @@ def _escaped(match: re.Match[bytes]) -> bytes:
 
 def escape(data: bytes) -> str:
     """What C++ prints between the quotes: ASCII, with three octal digits for other bytes."""
-    if len(data) < 64:
-        return data.decode("latin-1").translate(_BY_BYTE)
+    if data.translate(_COLUMNS[0]) == data and 0x5C not in data:  # Nothing gets a backslash.
+        return data.decode()
     parts = []
     for start in range(0, len(data), _ESCAPE_BATCH):
         batch = data[start : start + _ESCAPE_BATCH]

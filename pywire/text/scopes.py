@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
-from pywire.model.ranks import Entry, rank_and_limit
+from pywire.model.ranks import Entry, is_hooked, rank_and_limit
 from pywire.model.scalars import BOOL, BYTES, FLOAT, Float, Integer, Scalar
 from pywire.model.schema import Schema
 from pywire.text.literals import parse_bool, parse_float, parse_integer, unescape
@@ -57,7 +57,7 @@ def _fill(scope: Scope, scopes: dict[Schema, Scope]) -> None:
             parse = _parser(field.scalar)
         else:
             inner = scopes[field.type.__schema__]
-        if parse or (inner and inner.cls.__setattr__ is object.__setattr__):
+        if parse or (inner and not is_hooked(inner.cls)):
             rank, limit = rank_and_limit(scope.schema, field)
             scope.rows[name] = parse, field.attribute, inner, field, rank, limit
 

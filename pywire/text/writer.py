@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from functools import cache, partial
-from typing import Any, TypeAlias
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
 
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
 from pywire.errors import DecodeError, EncodeError
-from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.plans import (
@@ -24,23 +22,23 @@ from pywire.model.plans import (
     Plans,
     checked_unknown_fields,
     explain_depth,
+    joined,
     key_of,
     kind_of,
     sorted_names,
     usual_type,
 )
-from pywire.model.scalars import BOOL, BYTES, DOUBLE, FLOAT, STRING, Integer, Scalar, String
 from pywire.model.schema import UNKNOWN, Schema
-from pywire.text.literals import escape, format_double, format_float, needs_escape
+from pywire.text.literals import escape
 from pywire.text.names import text_name
 from pywire.text.raw import unknown_lines
+from pywire.text.spelling import speller
 from pywire.wellknown import ANY, Types, find_type
 from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
 
-Speller: TypeAlias = Callable[[Any], str]
-
-_Step: TypeAlias = tuple[int, str, str, Any, Any, Any]
-"""The kind, the attribute, the name, a value's usual type, its `Speller` or plans, the `Field`."""
+_Step: TypeAlias = tuple[int, str, Any, Any, str, str, Any]
+"""The kind, the attribute, a value's usual type, its speller or plans, the text before and after a
+value, and the `Field`."""
 
 _TYPE_URL = re.compile(r"[\w.~-]+(?:/[\w.~-]+)+", re.ASCII)
 
@@ -59,132 +57,155 @@ def to_text(
     `utf8` keeps the printable characters of strings, where the default is octal. Like protoc, it
     prints an `Any` as a URL and bytes, unless a `registry` is given to expand it with.
     """
-    printer = _Printer(type(message), "" if one_line else "  ", utf8, drop_unknown, registry)
-    plans = printer.planner.root_plans(message)
+    style = _Style(utf8, "" if one_line else "  ", " " if one_line else "\n")
+    plans = _planner(style, "").root_plans(message)
+    printer = _Printer(type(message), style, drop_unknown, registry, max_depth)
     try:
-        printer.fields(message, plans, "", max_depth)
+        printer.fields(message, plans, max_depth)
     except (EncodeError, RecursionError) as error:
         raise explain_depth(message, error) from None
-    if one_line:
-        return " ".join(printer.lines)
-    printer.lines.append("")
-    return "\n".join(printer.lines)
+    return "".join(printer.pieces).removesuffix(" ")
+
+
+class _Style(NamedTuple):
+    utf8: bool
+    step: str
+    """One level of indentation."""
+    line_end: str
 
 
 class _Printer:
-    """Collects the lines of one message."""
+    """Collects the text of one message."""
 
     def __init__(
-        self, root: type[Message], step: str, utf8: bool, drop_unknown: bool, registry: Types | None
+        self,
+        root: type[Message],
+        style: _Style,
+        drop_unknown: bool,
+        registry: Types | None,
+        max_depth: int,
     ) -> None:
-        self.lines: list[str] = []
+        self.pieces: list[str] = []
         self.root = root
-        self.step = step
-        self.utf8 = utf8
+        self.style = style
         self.drop_unknown = drop_unknown
         self.registry = registry
-        self.planner = _planner(utf8)
+        self.max_depth = max_depth
 
-    def fields(self, message: Any, plans: Plans[_Step], indent: str, depth: int) -> None:
+    def fields(self, message: Any, plans: Plans[_Step], depth: int) -> None:
         # As in the binary writer, a flat loop takes the common cases, and hands over the rest.
         values = message.__dict__
-        steps = plans.get(tuple(values) if len(values) != 1 else next(iter(values)))
-        if steps is None:
-            steps = self.planner.plan(message)
-        if self.registry is not None and self.expanded_any(message, indent, depth):
+        try:
+            if len(values) == 1:
+                (shape,) = values
+            else:
+                shape = tuple(values)
+            steps = plans[shape]
+        except (KeyError, ValueError):
+            steps = _planner(self.style, self.indent(depth)).plan(message)
+        if self.registry is not None and self.expanded_any(message, depth):
             return
-        lines = self.lines
-        for kind, attribute, name, usual, detail, field in steps:
+        pieces = self.pieces
+        for kind, attribute, usual, detail, before, after, field in steps:
             value = values[attribute]
             if kind == SCALAR:
                 if type(value) is usual and (value or field.presence):
                     try:
-                        lines.append(f"{indent}{name}: {detail(value)}")
+                        pieces += before, detail(value), after
                         continue
                     except EncodeError:
                         pass
             elif kind < SCALAR and depth > 1:
-                inner = indent + self.step
                 item = None
                 try:
-                    if kind == MESSAGE and type(value) is usual:
-                        lines.append(f"{indent}{name} {{")
-                        self.fields(value, detail, inner, depth - 1)
-                        lines.append(indent + "}")
-                        continue
-                    if kind == MESSAGES and type(value) is list:
-                        for item in value:
-                            if type(item) is usual:
-                                lines.append(f"{indent}{name} {{")
-                                self.fields(item, detail, inner, depth - 1)
-                                lines.append(indent + "}")
-                            else:
-                                self.block(name, field.check(item), indent, depth)
-                        continue
-                    if kind == BY_NAME and (keys := sorted_names(value, usual)):
-                        opening, closing = f"{indent}{name} {{", (inner + "}", indent + "}")
+                    if kind == MESSAGE:
+                        if type(value) is usual:
+                            pieces.append(before)
+                            self.fields(value, detail, depth - 1)
+                            pieces.append(after)
+                            continue
+                    elif kind == MESSAGES:
+                        if type(value) is list:
+                            for item in value:
+                                pieces.append(before)
+                                if type(item) is usual:
+                                    self.fields(item, detail, depth - 1)
+                                else:
+                                    self.child(field.check(item), depth)
+                                pieces.append(after)
+                            continue
+                    elif keys := sorted_names(value, usual):
+                        inner, between = detail
                         for key in keys:
-                            lines += (
-                                opening,
-                                f"{inner}key: {_spell_string(STRING, key)}",
-                                inner + "value {",
+                            pieces += (
+                                before,
+                                key if key.isidentifier() else escape(key.encode()),
+                                between,
                             )
-                            self.fields(value[key], detail, inner + self.step, depth - 2)
-                            lines += closing
+                            self.fields(value[key], inner, depth - 2)
+                            pieces.append(after)
                         continue
                 except EncodeError as error:
                     error.within(field.step(key if field.entry else key_of(item, value)))
                     raise
             elif kind == SCALARS:
-                if type(value) is list and {*map(type, value)} == {usual}:
-                    try:
-                        lines += [f"{indent}{name}: {text}" for text in map(detail, value)]
-                        continue
-                    except EncodeError:
-                        pass
+                if text := joined(value, usual, detail, after + before):
+                    pieces += before, text, after
+                    continue
             elif field is None:
                 if value != b"" and not self.drop_unknown:
                     unknown = checked_unknown_fields(value, depth)
-                    lines += unknown_lines(unknown, indent, self.step, depth)
+                    for line in unknown_lines(unknown, "", self.style.step, depth):
+                        self.line(line, depth)
                 continue
-            self.field(field, name, value, indent, depth)
+            self.field(field, text_name(message.__schema__, field), value, depth)
 
-    def field(self, field: Field, name: str, value: Any, indent: str, depth: int) -> None:
+    def field(self, field: Field, name: str, value: Any, depth: int) -> None:
         """Print all that one field holds."""
         for key, element in field.elements(value, sort=True):
             try:
                 if field.entry:
-                    self.entry(field.entry, name, key, element, indent, depth)
+                    self.entry(field.entry, name, key, element, depth)
                 else:
-                    self.element(field, name, element, indent, depth)
+                    self.element(field, name, element, depth)
             except EncodeError as error:
                 error.within(field.step(key))
                 raise
 
-    def element(self, field: Field, name: str, value: Any, indent: str, depth: int) -> None:
+    def element(self, field: Field, name: str, value: Any, depth: int) -> None:
         if field.scalar:
-            self.lines.append(f"{indent}{name}: {speller(field.scalar, self.utf8)(value)}")
+            self.line(f"{name}: {speller(field.scalar, self.style.utf8)(value)}", depth)
         else:
-            self.block(name, value, indent, depth)
-
-    def block(self, name: str, message: Message, indent: str, depth: int) -> None:
-        if depth < 1:
-            raise EncodeError(TOO_DEEP)
-        self.lines.append(f"{indent}{name} {{")
-        self.fields(message, self.planner.plans(type(message)), indent + self.step, depth - 1)
-        self.lines.append(indent + "}")
+            self.block(name, value, depth)
 
     def entry(
-        self, parts: tuple[Field, Field], name: str, key: Any, value: Any, indent: str, depth: int
+        self, parts: tuple[Field, Field], name: str, key: Any, value: Any, depth: int
     ) -> None:
         if depth < 1:
             raise EncodeError(TOO_DEEP)
-        self.lines.append(f"{indent}{name} {{")
+        self.line(name + " {", depth)
         for part, content in zip(parts, (key, value), strict=True):
-            self.element(part, part.name, content, indent + self.step, depth - 1)
-        self.lines.append(indent + "}")
+            self.element(part, part.name, content, depth - 1)
+        self.line("}", depth)
 
-    def expanded_any(self, message: Any, indent: str, depth: int) -> bool:
+    def block(self, name: str, message: Message, depth: int) -> None:
+        self.line(name + " {", depth)
+        self.child(message, depth)
+        self.line("}", depth)
+
+    def child(self, message: Message, depth: int) -> None:
+        if depth < 1:
+            raise EncodeError(TOO_DEEP)
+        planner = _planner(self.style, self.indent(depth - 1))
+        self.fields(message, planner.plans(type(message)), depth - 1)
+
+    def line(self, text: str, depth: int) -> None:
+        self.pieces.append(self.indent(depth) + text + self.style.line_end)
+
+    def indent(self, depth: int) -> str:
+        return self.style.step * (self.max_depth - depth)
+
+    def expanded_any(self, message: Any, depth: int) -> bool:
         """Print an `Any` as the message in it, if that reads back as the same bytes."""
         if message.__schema__.name != ANY or message.unknown_fields:
             return False
@@ -200,48 +221,29 @@ class _Printer:
             return False
         if encode(inner, deterministic=True, partial=True) != message.value:
             return False
-        self.block(f"[{url}]", inner, indent, depth)
+        self.block(f"[{url}]", inner, depth)
         return True
 
 
-def speller(scalar: Scalar[Any], utf8: bool = False) -> Speller:
-    """The function that spells a value of this type's own Python type, or raises `EncodeError`."""
-    if isinstance(scalar, String):
-        return partial(_spell_utf8 if utf8 else _spell_string, scalar)
-    if isinstance(scalar, EnumSchema):
-        names = scalar.names
-        return lambda number: names.get(number) or str(scalar.check(number))
-    if isinstance(scalar, Integer):
-        low, high = scalar.low, scalar.high
-        return lambda number: str(number if low <= number <= high else scalar.check(number))
-    return _SPELLERS[scalar]
-
-
-def _spell_string(scalar: String, value: str) -> str:
-    return f'"{escape(scalar.to_raw(value))}"' if needs_escape(value) else f'"{value}"'
-
-
-def _spell_utf8(scalar: String, value: str) -> str:
-    if value.isascii():
-        return _spell_string(scalar, value)
-    characters = (c if c > "~" and c.isprintable() else escape(scalar.to_raw(c)) for c in value)
-    return f'"{"".join(characters)}"'
-
-
-_SPELLERS: dict[Scalar[Any], Speller] = {
-    BOOL: lambda value: "true" if value else "false",
-    BYTES: lambda value: f'"{escape(value)}"',
-    DOUBLE: format_double,
-    FLOAT: format_float,
-}
-
-
 @cache
-def _planner(utf8: bool) -> Planner[_Step]:
-    def step(schema: Schema, field: Field) -> _Step:
-        detail = speller(field.scalar, utf8) if field.scalar else planner.plans(field.type)
-        name = text_name(schema, field)
-        return kind_of(field), field.attribute, name, usual_type(field), detail, field
+def _planner(style: _Style, indent: str) -> Planner[_Step]:
+    """Each level of indentation has its own plans, so that their text is ready to use."""
+    inner, end = indent + style.step, style.line_end
 
-    planner: Planner[_Step] = Planner(step, (OTHER, UNKNOWN, "", None, None, None))
-    return planner
+    def step(schema: Schema, field: Field) -> _Step:
+        kind, name = kind_of(field), text_name(schema, field)
+        before, after = f"{indent}{name} {{{end}", f"{indent}}}{end}"
+        detail: Any
+        if field.scalar:
+            detail, before, after = speller(field.scalar, style.utf8), f"{indent}{name}: ", end
+        elif kind == BY_NAME:
+            detail = (
+                _planner(style, inner + style.step).plans(field.type),
+                f'"{end}{inner}value {{{end}',
+            )
+            before, after = f'{before}{inner}key: "', f"{inner}}}{end}{after}"
+        else:
+            detail = _planner(style, inner).plans(field.type)
+        return kind, field.attribute, usual_type(field), detail, before, after, field
+
+    return Planner(step, (OTHER, UNKNOWN, None, None, "", "", None))

@@ -1,0 +1,147 @@
+"""For each parser, what must hold of any input, and some inputs to start from.
+
+A target may raise `PywireError` only by way of `accepted`, that is, only from the parser itself.
+"""
+
+import gzip
+import io
+import zlib
+import tempfile
+from pathlib import Path
+
+import pywire
+from pywire import PywireError, decode, encode, from_json, from_text, to_json, to_text
+from pywire.binary import reader, tables
+from pywire.files.framing import FRAMINGS
+from pywire.files.records import read_records, split_records
+from pywire.files.formats import Reader
+from pywire.fuzz.cases import cases
+from pywire.lab import assemble, disassemble, explain
+from pywire.protojson import document, rules
+from pywire.source import source_text
+from pywire.text.raw import raw_text
+from tests.samples import EVERY_KIND, PROTOS, M
+
+_FOLDER = tempfile.TemporaryDirectory()
+
+
+def accepted(parse, *arguments, **options):
+    try:
+        return parse(*arguments, **options)
+    except PywireError as error:
+        assert str(error)
+        return None
+
+
+def choose(choices, data):
+    """The first byte picks a schema, and the rest is the input."""
+    return choices[data[0] % len(choices) if data else 0], data[1:]
+
+
+def with_no_shortcuts(cls, data):
+    message = object.__new__(cls)
+    table = tables.layout_of(cls.__schema__, tables.CAREFUL).table
+    reader._read_fields(table, message, data, 0, len(data), 100, [])
+    return message
+
+
+def binary(data):
+    cls, data = choose(EVERY_KIND, data)
+    message = accepted(decode, cls, data)
+    assert message == accepted(with_no_shortcuts, cls, data)
+    accepted(raw_text, data)
+    assert explain(data, cls)
+    if message is not None:
+        assert decode(cls, encode(message, partial=True)) == message
+        assert from_text(cls, to_text(message)) == message
+        accepted(to_json, message)
+
+
+def text(data):
+    cls, data = choose(EVERY_KIND, data)
+    accepted(from_text, cls, data, on_unknown=len)
+    message = accepted(from_text, cls, data)
+    if message is not None:
+        assert from_text(cls, to_text(message)) == message
+        encode(message, partial=True)
+
+
+def json(data):
+    cls, data = choose(EVERY_KIND, data)
+    accepted(from_json, cls, data, ignore_unknown=True)
+    message = accepted(from_json, cls, data)
+    if message is not None:
+        tree = document.parse(source_text(data, len(data)))
+        assert rules.Reader(cls, False, None).message(cls, tree, 100) == message
+        assert from_json(cls, to_json(message, indent=1)) == message
+
+
+def proto(data):
+    path = Path(_FOLDER.name, "fuzzed.proto")
+    path.write_bytes(data)
+    for cls in (accepted(pywire.load_proto, path, include=[PROTOS]) or {}).values():
+        if issubclass(cls, pywire.Message):
+            assert decode(cls, b"") == cls() == from_text(cls, "")
+
+
+def protoscope(data):
+    accepted(assemble, data)
+    cls, data = choose([None, *EVERY_KIND], data)
+    assert assemble(disassemble(data, cls)) == data
+
+
+def framing(data):
+    kind, data = choose(FRAMINGS, data)
+    accepted(list, pywire.read_stream(M, io.BytesIO(data), kind, max_size=10**6))
+
+    def in_any_format():
+        format, records = split_records(iter([data[:20], data[20:]]), None, kind, 10**6)
+        return list(read_records(M, records, format, Reader()))
+
+    accepted(in_any_format)
+
+
+def _written(write):
+    for index, cls in enumerate(EVERY_KIND):
+        for data in cases(cls, 100, seed=0):
+            message = accepted(decode, cls, data)
+            content = None if message is None else accepted(write, message)
+            if content and len(content) < 2000:
+                yield bytes([index]) + (content if isinstance(content, bytes) else content.encode())
+
+
+def _streams():
+    for index, kind in enumerate(FRAMINGS):
+        file = io.BytesIO()
+        pywire.write_stream([M(i=1), M(s="two")], file, kind)
+        for data in (file.getvalue(), b'{"i": 1}\n{}\n', b"# record 0\ni: 1\n# record 1\n"):
+            yield from (
+                bytes([index]) + pack(data) for pack in (bytes, gzip.compress, zlib.compress)
+            )
+
+
+def _texts():
+    yield from _written(to_text)
+    yield b"\0one_string: <<END\na\nEND\nmany_int32: [1, -0x2]; child < 9 { 1: 0x00000001 } >"
+    yield b"\1any { [type.googleapis.com/Sub] { a: 1 } }"
+
+
+def _protos():
+    for path in PROTOS.glob("*.proto"):
+        yield path.read_bytes()
+    yield (
+        b'edition = "2024"; import public "small.proto"; import "google/protobuf/descriptor.proto";'
+        b"extend google.protobuf.FileOptions { M m = 1000; } option (m) = { i: 1 };"
+        b"local enum Kind { option allow_alias = true; KA = 0; KB = 0; reserved 2 to max; }"
+        b"service S { rpc F(stream M) returns (.M) { option deprecated = true; } }"
+    )
+
+
+SEEDS = {
+    binary: lambda: _written(encode),
+    text: _texts,
+    json: lambda: _written(to_json),
+    proto: _protos,
+    protoscope: lambda: _written(lambda message: disassemble(encode(message))),
+    framing: _streams,
+}
