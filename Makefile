@@ -1,0 +1,64 @@
+# Each target makes the virtual environment that it needs.
+
+PYTHON ?= python3
+RUN_ENV := .venv-run
+DEV_ENV := .venv
+DEV := $(DEV_ENV)/bin/python
+VERSIONS := 3.10 3.11 3.12 3.13 3.14
+FUZZ_SECONDS ?= 300
+PARSERS := binary text json proto protoscope framing
+
+.PHONY: run test lint test-all conformance fuzz bench limits vendor clean
+
+run: $(RUN_ENV)/ready
+	@$(RUN_ENV)/bin/python -m pywire convert examples/model.pb
+
+test: $(DEV_ENV)/ready
+	$(DEV) -m pytest
+
+lint: $(DEV_ENV)/ready
+	$(DEV) -m ruff check .
+	$(DEV) -m ruff format --check .
+	$(DEV) -m mypy --strict -p pywire
+
+# The suite on every supported Python, with the tests that need Dask, node or a package index.
+test-all: $(VERSIONS:%=test-on-%)
+
+test-on-%:
+	"$$(.ci/find-python $*)" -m venv .venv-$*
+	.venv-$*/bin/python -m pip install -q -e '.[dev]' 'dask[distributed]' build
+	.venv-$*/bin/python -m pytest -m 'heavy or not heavy'
+
+conformance: $(RUN_ENV)/ready
+	PYTHONPATH="$(CURDIR)" tests/conformance/run "$(CURDIR)/$(RUN_ENV)/bin/python"
+
+fuzz: $(DEV_ENV)/ready
+	$(DEV) -m pip install -q atheris
+	for parser in $(PARSERS); do $(DEV) -m tests.parsers $$parser $(FUZZ_SECONDS) || exit 1; done
+
+# FILES names real binary TensorFlow files to measure on, in the place of the made ones.
+bench: $(DEV_ENV)/ready
+	$(DEV) -m pip install -q protobuf-py-pure==0.7.0 pure-protobuf==3.1.5
+	$(DEV) -m benchmarks $(FILES)
+
+limits: $(DEV_ENV)/ready
+	$(DEV) -m benchmarks.limits
+
+vendor:
+	@test -n "$(DEST)" || { echo "usage: make vendor DEST=folder" >&2; exit 2; }
+	@test ! -e "$(DEST)/pywire" || { echo "$(DEST)/pywire exists; remove it first" >&2; exit 2; }
+	$(PYTHON) -c "import shutil, sys; shutil.copytree('pywire', sys.argv[1], \
+	  ignore=shutil.ignore_patterns('__pycache__'))" "$(DEST)/pywire"
+
+clean:
+	rm -rf .venv .venv-* .cache build dist *.egg-info
+
+# Printing a graph needs nothing but the standard library, so nothing is installed.
+$(RUN_ENV)/ready:
+	$(PYTHON) -m venv --without-pip $(RUN_ENV)
+	@touch $@
+
+$(DEV_ENV)/ready: setup.cfg
+	$(PYTHON) -m venv $(DEV_ENV)
+	$(DEV) -m pip install -q -e '.[dev]'
+	@touch $@

@@ -1,0 +1,218 @@
+"""Time and memory at a usual size and at ten times that. Both should grow about tenfold at most.
+
+Each run has a process of its own, with a cap on its memory and its time. Linux only.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import gc
+import gzip
+import io
+import os
+import re
+import resource
+import signal
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pywire
+from benchmarks import workloads
+from pywire import decode, encode, from_json, from_text, lab, to_json, to_text
+from pywire.cli.main import main as command_line
+from pywire.schemas.tensorflow import DataType, Example, GraphDef, NodeDef, OpList, TensorProto
+from pywire.tensorflow import to_attr, to_numpy, to_shape
+
+Work = Callable[[], object]
+Case = tuple[str, str, int, Callable[[int], Work]]
+"""The input, the task, the larger size, and what prepares the work for a size."""
+
+_TASKS = "decode encode to_text from_text to_json from_json diff explain disassemble assemble"
+_SECONDS = 300
+_MEMORY = 8 << 30
+_MEMORY_TO_REFUSE = 1 << 30
+
+
+def _cases() -> Iterator[Case]:
+    shapes: list[tuple[str, int, Any, Callable[[int], bytes]]] = [
+        ("a chain of nodes", 100_000, GraphDef, lambda n: encode(workloads.graph(n))),
+        ("a sub-message in pieces", 100_000, GraphDef, lambda n: b"\x22\2\x18\1" * n),
+        ("unknown fields", 100_000, GraphDef, lambda n: b"\xa2\6\3abc" * n),
+        ("empty sub-messages", 1_000_000, GraphDef, lambda n: b"\x0a\0" * n),
+        (
+            "a string, in bytes",
+            50_000_000,
+            NodeDef,
+            lambda n: encode(NodeDef(name="a\n" * (n // 2))),
+        ),
+        ("a tensor, in bytes", 500_000_000, GraphDef, _one_tensor),
+    ]
+    for subject, size, cls, make in shapes:
+        for task in _TASKS.split():
+            yield subject, task, size, partial(_prepare, task, cls, make)
+    for subject, size, _, make in (shapes[0], shapes[-1]):
+        for words in ("summary", "nodes", "check --ops ops.pb", "constants out.npz", "dot"):
+            yield subject, f"tf {words.split()[0]}", size, partial(_command, words, make)
+    yield "records", "read_stream", 100_000, _stream
+    yield "messages in a .proto", "load_proto", 5000, _schema
+    for cls, read, text in (
+        (NodeDef, from_json, '{"name": 1%s}'),
+        (GraphDef, from_text, "version: 1%s"),
+    ):
+        yield "digits (refused)", read.__name__, 10**6, partial(_refusal, read, cls, text, "0")
+    yield (
+        "digits",
+        "from_text",
+        10**6,
+        lambda n: partial(from_text, TensorProto, f"float_val: 0.{'3' * n}"),
+    )
+    yield (
+        "nesting (refused)",
+        "from_text",
+        10**6,
+        partial(_refusal, from_text, TensorProto, "%s", "variant_val{tensors{"),
+    )
+    yield "nesting (refused)", "from_json", 10**6, partial(_refusal, from_json, GraphDef, "%s", "[")
+    yield "nesting (refused)", "decode", 10**6, partial(_refusal, decode, GraphDef, b"%s", b"\x7b")
+    yield "gzip, in GB of zeros (refused)", "load", 30, _bomb
+    yield "a tensor, in GB declared (refused)", "to_numpy", 30, _hollow_tensor
+
+
+def _prepare(task: str, cls: Any, make: Callable[[int], bytes], size: int) -> Work:
+    data = make(size)
+    if task in ("decode", "explain", "disassemble"):
+        return (
+            partial(decode, cls, data)
+            if task == "decode"
+            else partial(getattr(lab, task), data, cls)
+        )
+    if task == "assemble":
+        return partial(lab.assemble, lab.disassemble(data, cls))
+    message = decode(cls, data)
+    if task == "diff":
+        changed = decode(cls, data[:-1] + bytes([data[-1] ^ 2]) if data[-1] else data[:-2])
+        return partial(pywire.diff, message, changed)
+    if task.startswith("from"):
+        return partial(
+            getattr(pywire, task), cls, (to_text if "text" in task else to_json)(message)
+        )
+    return partial(getattr(pywire, task), message)
+
+
+def _one_tensor(size: int) -> bytes:
+    content = bytes(range(1, 251)) * (size // 250)
+    tensor = TensorProto(
+        dtype=DataType.DT_UINT8, tensor_shape=to_shape([size]), tensor_content=content
+    )
+    return encode(GraphDef(node=[NodeDef(name="w", op="Const", attr={"value": to_attr(tensor)})]))
+
+
+def _command(words: str, make: Callable[[int], bytes], size: int) -> Work:
+    Path("model.pb").write_bytes(make(size))
+    ops = 'op [{ name: "Const" output_arg {} }, { name: "Relu" input_arg {} output_arg {} }]'
+    pywire.dump(from_text(OpList, ops), "ops.pb")
+    name, *rest = words.split()
+
+    def work() -> None:
+        with (
+            open(os.devnull, "w") as sink,
+            contextlib.redirect_stdout(sink),
+            contextlib.redirect_stderr(io.StringIO()),
+        ):
+            assert command_line(["tf", name, "model.pb", *rest]) < 2
+
+    return work
+
+
+def _stream(size: int) -> Work:
+    Path("a.tfrecord").write_bytes(workloads.records(100).data * (size // 100))
+    return lambda: sum(1 for _ in pywire.read_stream(Example, "a.tfrecord"))
+
+
+def _schema(size: int) -> Work:
+    messages = (f"message M{n} {{ M{(n + 1) % size} next = 1; int32 n = 2; }}" for n in range(size))
+    Path("a.proto").write_text('syntax = "proto3";' + "\n".join(messages))
+    return lambda: decode(pywire.load_proto("a.proto")["M0"], b"")
+
+
+def _refused(work: Work) -> Work:
+    def expect_refusal() -> None:
+        held = _status("VmSize")
+        resource.setrlimit(resource.RLIMIT_AS, (held + _MEMORY_TO_REFUSE,) * 2)
+        with contextlib.suppress(pywire.PywireError):
+            work()
+            raise AssertionError("it was accepted")
+
+    return expect_refusal
+
+
+def _refusal(read: Any, cls: Any, form: Any, unit: Any, size: int) -> Work:
+    return _refused(partial(read, cls, form % (unit * size)))
+
+
+def _bomb(gigabytes: int) -> Work:
+    Path("bomb.gz").write_bytes(gzip.compress(bytes(10**7)) * 100 * gigabytes)
+    return _refused(partial(pywire.load, GraphDef, "bomb.gz"))
+
+
+def _hollow_tensor(gigabytes: int) -> Work:
+    tensor = TensorProto(
+        dtype=DataType.DT_UINT8, tensor_shape=to_shape([gigabytes, 10**9]), int_val=[1]
+    )
+    return _refused(partial(to_numpy, tensor))
+
+
+def _status(name: str) -> int:
+    match = re.search(rf"{name}:\s*(\d+) kB", Path("/proc/self/status").read_text())
+    assert match
+    return int(match[1]) * 1024
+
+
+def _measure(prepare: Callable[[int], Work], size: int) -> tuple[float, float]:
+    """Seconds, and the peak of new memory in MB. NaN if the run failed."""
+    ours, theirs = os.pipe()
+    if not (child := os.fork()):
+        try:
+            signal.alarm(_SECONDS)
+            resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
+            work = prepare(size)
+            gc.collect()
+            ctypes.CDLL(None).malloc_trim(0)
+            Path("/proc/self/clear_refs").write_text("5")  # Forget the peak so far.
+            before, start = _status("VmRSS"), time.perf_counter()
+            work()
+            seconds = time.perf_counter() - start
+            os.write(theirs, f"{seconds} {max(_status('VmHWM') - before, 0) / 1e6}".encode())
+        except BaseException as error:
+            print(repr(error), file=sys.stderr)
+        os._exit(0)
+    os.close(theirs)
+    os.waitpid(child, 0)
+    with open(ours) as pipe:
+        seconds_text, megabytes = (pipe.read() or "nan nan").split()
+    return float(seconds_text), float(megabytes)
+
+
+def main() -> None:
+    print(
+        "| Input | Size | Task | Seconds at a tenth | Seconds | MB at a tenth | MB |\n"
+        + "|---" * 7
+        + "|"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for subject, task, size, prepare in _cases():
+            if " ".join(sys.argv[1:]) in f"{subject} {task}":
+                (t1, m1), (t2, m2) = _measure(prepare, size // 10), _measure(prepare, size)
+                figures = f"{t1:.3f} | {t2:.3f} | {m1:.0f} | {m2:.0f}"
+                print(f"| {subject} | {size:,} | {task} | {figures} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

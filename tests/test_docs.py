@@ -1,0 +1,77 @@
+"""Every example in the manual runs, page by page, in a folder that holds examples/.
+
+- `pycon` blocks are doctests, and `python` blocks just run, all in one namespace.
+- In a `console` block, each `$` line runs in a shell and must print the lines below it.
+- A block whose first line is a comment with only a file's name is saved as that file.
+"""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+import types
+from pathlib import Path
+
+import pytest
+
+from tests.samples import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def blocks(page):
+    return re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def run_console(text):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = {**os.environ, "PATH": path, "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1"}
+    for step in re.split(r"^\$ ", text, flags=re.M)[1:]:
+        command, _, expected = step.partition("\n")
+        found = subprocess.run(
+            ["bash", "-c", command],
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        ).stdout.decode()
+        assert doctest.OutputChecker().check_output(expected, found, FLAGS), f"$ {command}\n{found}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    module = types.ModuleType("page")
+    monkeypatch.setitem(sys.modules, "page", module)
+    for language, text in blocks(page):
+        if file := re.match(r"(?:#|//) (\w+\.\w+)\n", text):
+            Path(file[1]).write_text(text, encoding="utf-8")
+        elif language == "python":
+            exec(text, vars(module))
+        elif language == "pycon":
+            test = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
+            test.globs = vars(module)
+            assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
+        elif language == "console":
+            run_console(text)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_to_the_functions_they_name(page):
+    for label, target in re.findall(
+        r"\[([^]]*)\]\(([^)#:]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8")
+    ):
+        assert (page.parent / target).exists(), target
+        if target.endswith(".py") and re.fullmatch(r"`\w+`", label):
+            source = (page.parent / target).read_text(encoding="utf-8")
+            assert re.search(rf"(def|class) {label.strip('`')}\b", source), label
+
+
+def test_the_tutorial_prints_the_real_grammar():
+    (printed,) = [
+        text for language, text in blocks(ROOT / "docs/wire-format.md") if language == "py"
+    ]
+    assert printed in (ROOT / "pywire/lab/grammar.py").read_text()

@@ -1,0 +1,93 @@
+"""The direction of imports, and the lists that must name every module."""
+
+import ast
+import configparser
+import sys
+from importlib import import_module
+
+import pytest
+
+import pywire
+from tests.samples import ROOT
+
+LAYERS = [
+    "errors lazy extras",
+    "wire",
+    "model source",
+    "schemas",
+    "binary",
+    "wellknown",
+    "text protojson",
+    "proto files compare",
+    "tensorflow lab fuzz",
+    "cli",
+    "__main__",
+]
+LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts.split()}
+OUTSIDE = {
+    "construct": "lab",
+    "hypothesis": "fuzz",
+    "numpy": "tensorflow",
+    "ml_dtypes": "tensorflow",
+    "google_crc32c": "files",
+    "tqdm": "cli",
+}
+"""The packages beyond the standard library, each with the one part that may use it."""
+
+FILES = sorted({*ROOT.glob("pywire/**/*.py"), *ROOT.glob("pywire/schemas/**/*.py")})
+LAZY = [
+    "pywire",
+    "pywire.schemas.tensorflow",
+    "pywire.schemas.google",
+    "pywire.lab",
+    "pywire.tensorflow",
+]
+
+
+def modules_used(path):
+    """A name taken from `pywire` itself counts as the module that defines it."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names if alias.name != "pywire")
+        elif isinstance(node, ast.ImportFrom) and node.module != "pywire":
+            yield node.module
+        elif isinstance(node, ast.ImportFrom):
+            yield from (
+                getattr(pywire, a.name).__module__ for a in node.names if a.name in pywire.__all__
+            )
+        elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "pywire":
+            yield getattr(pywire, node.attr).__module__
+
+
+def test_each_part_imports_only_from_those_below_it():
+    assert len(FILES) > 100
+    for path in FILES:
+        part = path.relative_to(ROOT / "pywire").parts[0].removesuffix(".py")
+        for module in modules_used(path) if part != "__init__" else ():
+            top, used = [*module.split("."), ""][:2]
+            if top == "pywire":
+                assert used == part or LEVELS[used] < LEVELS[part], (path, module)
+            else:
+                assert top in sys.stdlib_module_names or OUTSIDE[top] == part, (path, module)
+
+
+def test_no_code_is_generated():
+    for path in FILES:
+        names = {n.id for n in ast.walk(ast.parse(path.read_bytes())) if isinstance(n, ast.Name)}
+        assert not names & {"exec", "eval", "compile"}, path
+
+
+def test_every_package_is_installed():
+    settings = configparser.ConfigParser()
+    settings.read(ROOT / "setup.cfg")
+    packages = {".".join(path.parent.relative_to(ROOT).parts) for path in FILES}
+    assert set(settings["options"]["packages"].split()) == packages
+
+
+@pytest.mark.parametrize("name", LAZY)
+def test_a_lazy_package_exports_what_type_checkers_see(name):
+    package = import_module(name)
+    with open(package.__file__, encoding="utf-8") as file:
+        aliases = [node for node in ast.walk(ast.parse(file.read())) if isinstance(node, ast.alias)]
+    assert sorted(alias.asname for alias in aliases if alias.asname) == package.__all__
+    assert all(getattr(package, export) for export in package.__all__)
