@@ -81,21 +81,25 @@ def _as_processes(folder: Path) -> Iterator[Contest]:
     }
     yield "a whole process", "import, decode a NodeDef", _timed(programs, folder)
     onnx = Path(str(distribution("onnx").locate_file("onnx")))
-    programs = {
-        PYWIRE: ["-c", f"import pywire; pywire.load_proto({str(onnx / 'onnx-ml.proto')!r})"],
-        UPB: ["-m", "grpc_tools.protoc", f"-I{onnx}", "--python_out=.", "onnx-ml.proto"],
-    }
-    yield "a whole process", "load onnx-ml.proto (protoc)", _timed(programs, folder)
+    start, load = "from pywire import load_proto", f"load_proto({str(onnx / 'onnx-ml.proto')!r})"
+    call = f"{start}; from time import perf_counter as now; t = now(); {load}; print(now() - t)"
+    protoc = ["-m", "grpc_tools.protoc", f"-I{onnx}", "--python_out=.", "onnx-ml.proto"]
+    for subject, program in (("the first call", call), ("a whole process", f"{start}; {load}")):
+        programs = {PYWIRE: ["-c", program], UPB: protoc}
+        yield subject, "load onnx-ml.proto, against protoc", _timed(programs, folder)
 
 
 def _timed(programs: dict[str, list[str]], folder: Path) -> dict[str, Run]:
+    """A program's time is that of its process, unless it prints another."""
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
 
-    def run(words: list[str], check: bool) -> float:
+    def once(words: list[str]) -> float:
         start = time.perf_counter()
-        for _ in range(5):
-            subprocess.run([sys.executable, *words], cwd=folder, env=environment, check=True)
-        return (time.perf_counter() - start) / 5
+        printed = subprocess.check_output([sys.executable, *words], cwd=folder, env=environment)
+        return float(printed or time.perf_counter() - start)
+
+    def run(words: list[str], check: bool) -> float:
+        return median(once(words) for _ in range(5))
 
     return {name: partial(run, words) for name, words in programs.items()}
 

@@ -142,6 +142,8 @@ def _read_fields(
                     start, position = read_length(data, position + 1, end)
                     size = position - start
             position = start + size
+            if position > end:
+                break
             if kind < TEXT:
                 cls, inner = detail
                 child = _new(cls)
@@ -208,8 +210,6 @@ def _read_fields(
                     last = rank
                     continue
             elif kind == PACKED:
-                if position > end:
-                    break
                 if rank == last:
                     items += unpack(detail, data, start, position)
                 else:

@@ -14,6 +14,7 @@ from pywire.wire import Buffer, WireType, decode_zigzag, read_varint, to_signed
 
 _BYTES_PER_LINE = 32
 _NUMBERS_PER_LINE = 8
+_LONGEST_SPLIT_STRING = 65536
 
 
 def disassemble(data: Buffer, cls: type[Message] | None = None) -> str:
@@ -98,7 +99,9 @@ def _literals(data: bytes, part: Part) -> list[str]:
     payload = data[part.payload : part.stop]
     is_string = part.field and not part.field.entry and isinstance(part.field.scalar, String)
     if part.wire_type in (WireType.LEN, None) and (is_string or is_text(data, part)):
-        return [write_string(line) for line in payload.splitlines(keepends=True)]
+        long = len(payload) > _LONGEST_SPLIT_STRING
+        lines = [payload] if long else payload.splitlines(keepends=True)
+        return [write_string(line) for line in lines]
     starts = range(0, len(payload), _BYTES_PER_LINE)
     return [write_hex(payload[start : start + _BYTES_PER_LINE]) for start in starts]
 

@@ -84,7 +84,7 @@ def write_string(data: bytes) -> str:
     text = data.decode("utf-8", "surrogateescape")
     if text.isprintable() and '"' not in text and "\\" not in text:
         return f'"{text}"'
-    return '"' + "".join(map(_escape, text)) + '"'
+    return f'"{text.translate({ord(char): _escape(char) for char in set(text)})}"'
 
 
 def _escape(char: str) -> str:

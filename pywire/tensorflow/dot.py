@@ -11,7 +11,7 @@ from pywire.schemas.tensorflow import NodeDef
 from pywire.tensorflow.models import Body, Graph, graphs_of, source_of
 
 _LONGEST_LABEL = 80
-_FILLS = {"scope": "#dbe7f6", "Placeholder": "#d8f0d8", "Const": "#f2f2f2"}
+_FILLS = {"scope": "#dbe7f6", "Placeholder": "#d8f0d8", "argument": "#d8f0d8", "Const": "#f2f2f2"}
 
 
 def dot_lines(model: Message, depth: int) -> Iterator[str]:
@@ -44,7 +44,7 @@ def _body_lines(
 ) -> Iterator[str]:
     signature = body.function.signature if body.function else None
     arguments = signature.input_arg if signature else []
-    nodes = [NodeDef(name=arg.name, op="Placeholder") for arg in arguments]
+    nodes = [NodeDef(name=arg.name, op="argument") for arg in arguments]
     scopes: dict[str, list[NodeDef]] = {}
     for node in [*nodes, *body.nodes]:
         scope = "/".join(node.name.split("/")[:depth]) if depth else node.name
@@ -70,7 +70,7 @@ def _body_lines(
             callee = ids[graph.functions[name].prefix]
             if callee != ids[body.prefix]:
                 calls.append(
-                    f"{boxes[node.name]} -> {callee}n0 [style=dotted, lhead=cluster_{callee}]"
+                    f"{boxes[node.name]} -> {callee}n0 [style=dotted, minlen=2, lhead=cluster_{callee}]"
                 )
     for (source, target), count in data_edges.items():
         yield f"{source} -> {target}" + ("" if count else " [style=dashed]")

@@ -5,16 +5,16 @@ A target may raise `PywireError` only by way of `accepted`, that is, only from t
 
 import gzip
 import io
-import zlib
 import tempfile
+import zlib
 from pathlib import Path
 
 import pywire
 from pywire import PywireError, decode, encode, from_json, from_text, to_json, to_text
 from pywire.binary import reader, tables
+from pywire.files.formats import Reader
 from pywire.files.framing import FRAMINGS
 from pywire.files.records import read_records, split_records
-from pywire.files.formats import Reader
 from pywire.fuzz.cases import cases
 from pywire.lab import assemble, disassemble, explain
 from pywire.protojson import document, rules

@@ -4,7 +4,10 @@ import pytest
 
 from tests.parsers import targets
 
-FINDINGS = []
+FINDINGS = [
+    # A long packed field, inside a sub-message that declares more bytes than there are.
+    (targets.framing, b"\0\6" + bytes.fromhex("5a7a 223a 0101")),
+]
 
 
 @pytest.mark.parametrize("target", targets.SEEDS, ids=lambda target: target.__name__)
