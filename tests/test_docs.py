@@ -8,6 +8,7 @@
 import doctest
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -61,9 +62,8 @@ def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files_and_to_the_functions_they_name(page):
-    for label, target in re.findall(
-        r"\[([^]]*)\]\(([^)#:]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8")
-    ):
+    prose = re.sub(r"^```.*?^```$", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
+    for label, target in re.findall(r"\[([^]]*)\]\(([^)#:]+)(?:#[\w-]+)?\)", prose):
         assert (page.parent / target).exists(), target
         if target.endswith(".py") and re.fullmatch(r"`\w+`", label):
             source = (page.parent / target).read_text(encoding="utf-8")
@@ -75,3 +75,8 @@ def test_the_tutorial_prints_the_real_grammar():
         text for language, text in blocks(ROOT / "docs/wire-format.md") if language == "py"
     ]
     assert printed in (ROOT / "pywire/lab/grammar.py").read_text()
+
+
+def test_the_pictures_are_current():
+    for name, draw in runpy.run_path(str(ROOT / "docs/figures.py"))["PICTURES"].items():
+        assert (ROOT / "docs" / name).read_text(encoding="utf-8") == draw(), name

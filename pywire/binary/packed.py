@@ -43,8 +43,11 @@ def _unpack_few(scalar: Scalar[Any], data: bytes, position: int, stop: int) -> l
     if payload.isascii():  # Each byte is a whole varint.
         if type(scalar) is Integer:
             return list(payload)
-        if type(scalar) is EnumSchema and scalar.by_number.keys() >= set(payload):
-            return list(map(scalar.by_number.__getitem__, payload))
+        if type(scalar) is EnumSchema:
+            try:
+                return list(map(scalar.by_number.__getitem__, payload))
+            except KeyError:
+                pass
     values = []
     while position < stop:
         raw, position = read_varint(data, position, stop)
@@ -99,11 +102,14 @@ def _pack_in_bulk(scalar: Scalar[Any], values: Sequence[Any]) -> bytes | None:
                 struct.pack_into("<I", patched, 4 * index, FLOAT.to_raw(FLOAT.check(values[index])))
             return bytes(patched)
         return payload
-    if set(map(type, values)) != {type(scalar.zero)}:
+    if list(map(type, values)).count(type(scalar.zero)) < len(values):
         return None
-    is_varint = scalar.wire_type is _VARINT and type(scalar) is not ZigZag
-    if is_varint and 0 <= values[0] < 128 and min(values) >= 0 and max(values) < 128:
-        return bytes(values)
+    if scalar.wire_type is _VARINT and type(scalar) is not ZigZag:
+        try:
+            if (payload := bytes(values)).isascii():  # Each byte is a whole varint.
+                return payload
+        except ValueError:
+            pass
     if type(scalar) is not Integer:
         return None
     if scalar.wire_type is not WireType.VARINT:

@@ -121,9 +121,14 @@ def _fields(message: Any, plans: Plans[_Step], depth: int, writer: _Writer) -> _
                 out += openings[value]
                 continue
         elif kind == _TEXT:
-            if type(value) is str and value and value.isascii():
-                out += openings[len(value)] + value.encode()
-                continue
+            if type(value) is str and value:
+                try:
+                    body = value.encode()
+                except UnicodeEncodeError:
+                    pass
+                else:
+                    out += openings[len(body)] + body
+                    continue
         elif kind == _STRINGS:
             if type(value) is list:
                 body = bytearray() if len(value) > _FEW else b""

@@ -12,7 +12,6 @@ from pywire.errors import DecodeError, EncodeError, UnknownFieldsError, shown
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.plans import (
-    BY_NAME,
     MESSAGE,
     MESSAGES,
     OTHER,
@@ -28,7 +27,7 @@ from pywire.model.plans import (
     sorted_names,
     usual_type,
 )
-from pywire.model.schema import UNKNOWN, Schema
+from pywire.model.schema import UNKNOWN, Schema, full_name
 from pywire.protojson.document import indented
 from pywire.protojson.forms import AS_STRING, SPECIAL, VALUE
 from pywire.protojson.scalars import format_string, formatter, quote
@@ -55,7 +54,7 @@ def to_json(
     JSON has no place for unknown fields: they are left out or, with `drop_unknown=False`, refused.
     `include_defaults` adds the fields with no presence that are zero or empty.
     """
-    planner = _planner(proto_names, enum_numbers)
+    planner = _planner(proto_names, enum_numbers, include_defaults)
     plans = planner.root_plans(message)
     writer = _Writer(type(message), planner, include_defaults, drop_unknown, registry)
     try:
@@ -83,6 +82,15 @@ class _Writer:
         self.registry = registry
 
     def message(self, message: Any, plans: Plans[_Step], depth: int) -> str:
+        members = self.members(message, plans, depth)
+        if message.__schema__.name in SPECIAL:
+            return self.special(message, members, depth)
+        if self.include_defaults:
+            members = self.with_defaults(message.__schema__, members)
+        return f"{{{', '.join(members)}}}"
+
+    def members(self, message: Any, plans: Plans[_Step], depth: int) -> list[str]:
+        """The text of each field that is set, with its key."""
         # As in the binary writer, a flat loop takes the common cases, and hands over the rest.
         values = message.__dict__
         try:
@@ -106,24 +114,26 @@ class _Writer:
             elif kind < SCALAR and depth > 1:
                 item = None
                 try:
-                    if kind == MESSAGE and type(value) is usual:
-                        members.append(name + self.message(value, detail, depth - 1))
-                        continue
-                    if kind == MESSAGES and type(value) is list and value:
-                        parts = []
-                        for item in value:
-                            if type(item) is usual:
-                                parts.append(self.message(item, detail, depth - 1))
-                            else:
-                                parts.append(self.child(field.check(item), depth))
-                        members.append(f"{name}[{', '.join(parts)}]")
-                        continue
-                    if kind == BY_NAME and (keys := sorted_names(value, usual)):
+                    if kind == MESSAGE:
+                        if type(value) is usual:
+                            inner = ", ".join(self.members(value, detail, depth - 1))
+                            members.append(f"{name}{{{inner}}}")
+                            continue
+                    elif kind == MESSAGES:
+                        if type(value) is list and value:
+                            parts = []
+                            for item in value:
+                                if type(item) is usual:
+                                    parts.append(", ".join(self.members(item, detail, depth - 1)))
+                                else:
+                                    parts.append(self.child(field.check(item), depth)[1:-1])
+                            members.append(f"{name}[{{{'}, {'.join(parts)}}}]")
+                            continue
+                    elif keys := sorted_names(value, usual):
                         parts = []
                         for key in keys:
-                            parts.append(
-                                f"{quote(key)}: {self.message(value[key], detail, depth - 2)}"
-                            )
+                            inner = ", ".join(self.members(value[key], detail, depth - 2))
+                            parts.append(f"{quote(key)}: {{{inner}}}")
                         members.append(f"{name}{{{', '.join(parts)}}}")
                         continue
                 except EncodeError as error:
@@ -138,14 +148,10 @@ class _Writer:
                     self.unknown_fields(value, depth)
                 continue
             if text := self.field(field, value, detail, depth):
-                if any(member.startswith(name) for member in members):
+                if kind == OTHER and any(member.startswith(name) for member in members):
                     raise EncodeError(f"two fields have the JSON name {name[:-2]}", field.name)
                 members.append(name + text)
-        if self.include_defaults:
-            members = self.with_defaults(message.__schema__, members)
-        if message.__schema__.name in SPECIAL:
-            return self.special(message, members, depth)
-        return f"{{{', '.join(members)}}}"
+        return members
 
     def field(self, field: Field, value: Any, format_scalar: Any, depth: int) -> str:
         """All that one field holds, or nothing if it is unset."""
@@ -221,7 +227,7 @@ def _map_key(key: Any) -> str:
 
 
 @cache
-def _planner(proto_names: bool, enum_numbers: bool) -> Planner[_Step]:
+def _planner(proto_names: bool, enum_numbers: bool, include_defaults: bool) -> Planner[_Step]:
     def key(field: Field) -> str:
         return field.name if proto_names else field.json_name
 
@@ -231,7 +237,8 @@ def _planner(proto_names: bool, enum_numbers: bool) -> Planner[_Step]:
         )
         # proto2 lets two fields share a JSON name. Only the plain route looks out for that.
         shared = sum(key(other) == key(field) for other in schema.fields) > 1
-        kind = OTHER if shared else kind_of(field)
+        is_plain = not field.message or not (include_defaults or full_name(field.type) in SPECIAL)
+        kind = OTHER if shared or not is_plain else kind_of(field)
         return kind, field.attribute, f"{quote(key(field))}: ", usual_type(field), detail, field
 
     planner: Planner[_Step] = Planner(step, (OTHER, UNKNOWN, "", None, None, None))

@@ -69,9 +69,8 @@ def _body_lines(
         for name in graph.called_by(node):
             callee = ids[graph.functions[name].prefix]
             if callee != ids[body.prefix]:
-                calls.append(
-                    f"{boxes[node.name]} -> {callee}n0 [style=dotted, minlen=2, lhead=cluster_{callee}]"
-                )
+                style = f"style=dotted, minlen=2, lhead=cluster_{callee}"
+                calls.append(f"{boxes[node.name]} -> {callee}n0 [{style}]")
     for (source, target), count in data_edges.items():
         yield f"{source} -> {target}" + ("" if count else " [style=dashed]")
 

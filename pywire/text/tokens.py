@@ -12,7 +12,7 @@ from pywire.text.literals import NUMBER_PATTERN, STRING_PATTERN, parse_string
 END = ""
 """The token after the last one."""
 
-_TOKEN = rf"[A-Za-z_]\w*|[{{}}:]|{STRING_PATTERN}|-?{NUMBER_PATTERN}|."
+_TOKEN = rf"[{{}}:]|[A-Za-z_][A-Za-z0-9_]*|{STRING_PATTERN}|-?{NUMBER_PATTERN}|."
 
 # TensorFlow's heredoc: `<<MARKER`, a line end, and all up to the first line that starts with the
 # marker. An unclosed one takes the rest of the text, and `string_value` refuses it.
@@ -20,7 +20,7 @@ _HEREDOC = r"<<(?P<marker>[^\r\n]*\S)[ \t]*\r?(?=\n)(?s:.*?)\n(?P=marker)|<<(?s:
 
 
 def _scanner(token: str) -> re.Pattern[str]:
-    return re.compile(rf"\s*(?:#[^\r\n]*|({token})|\Z)", re.ASCII)
+    return re.compile(rf"[ \t-\r]*(?:#[^\r\n]*|({token})|\Z)", re.ASCII)
 
 
 _SCANNER = _scanner(_TOKEN)
@@ -33,7 +33,10 @@ def tokenize(text: str) -> list[str]:
         found = [match[1] for match in _HEREDOC_SCANNER.finditer(text)]
     else:
         found = _SCANNER.findall(text)
-    return [*filter(None, found), END, END, END, END]
+    if "#" in text or "<<" in text:
+        found = list(filter(None, found))
+    found += [END] * 4
+    return found
 
 
 def position_of(text: str, index: int) -> int:
