@@ -37,7 +37,7 @@ class Library:
 
     def records(self, data: bytes) -> Iterator[Any]:
         """The messages of a TFRecord file, with pywire's own code for the frames."""
-        chunks = decompressed(read_chunks(io.BytesIO(data)), "tfrecord")
+        chunks = decompressed(read_chunks(io.BytesIO(data)), "", "tfrecord")
         for _, payload in read_frames(chunks, "tfrecord", MAX_SIZE):
             yield self.decode(payload)
 

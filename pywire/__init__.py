@@ -28,13 +28,13 @@ if TYPE_CHECKING:
     from pywire.model.editing import (
         drop_unknown as drop_unknown,
         get_extension as get_extension,
-        merge as merge,
         set_extension as set_extension,
         value_or_default as value_or_default,
         which_oneof as which_oneof,
     )
     from pywire.model.enums import Enum as Enum, enum_value as enum_value
     from pywire.model.fields import Field as Field
+    from pywire.model.merging import merge as merge
     from pywire.model.message import Message as Message
     from pywire.model.registry import Registry as Registry
     from pywire.model.scalars import (
@@ -74,10 +74,11 @@ else:
             "files.messages": "dump load",
             "files.streams": "read_stream write_stream",
             "model.declarations": "field mapping optional repeated",
-            "model.editing": "drop_unknown get_extension merge set_extension value_or_default "
+            "model.editing": "drop_unknown get_extension set_extension value_or_default "
             "which_oneof",
             "model.enums": "Enum enum_value",
             "model.fields": "Field",
+            "model.merging": "merge",
             "model.message": "Message",
             "model.registry": "Registry",
             "model.scalars": "BOOL BYTES DOUBLE FIXED32 FIXED64 FLOAT INT32 INT64 SFIXED32 "

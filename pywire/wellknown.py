@@ -9,12 +9,13 @@ import typing
 from collections.abc import Mapping
 from datetime import datetime, timedelta, timezone
 from importlib import import_module
+from numbers import Real
 from typing import TypeVar
 
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
 from pywire.errors import EncodeError, SchemaError, shown, subscript
-from pywire.model.editing import which_oneof
+from pywire.model.editing import check_fields, which_oneof
 from pywire.model.message import Message
 from pywire.model.scalars import DOUBLE
 from pywire.model.schema import full_name, schema_of
@@ -167,6 +168,8 @@ def from_python(value: typing.Any, *, max_depth: int = MAX_DEPTH) -> google.Valu
         if isinstance(value, Mapping):
             return google.Value(struct_value=google.Struct(fields=items))
         return google.Value(list_value=google.ListValue(values=list(items.values())))
+    if not isinstance(value, Real):
+        raise EncodeError(f"expected a value that JSON can hold, found {shown(value)}")
     number = DOUBLE.check(value)
     if number != value and number == number:
         raise EncodeError(f"expected a number that a double holds exactly, found {shown(value)}")
@@ -191,3 +194,4 @@ def _require(value: object, short_name: str) -> None:
     name = f"google.protobuf.{short_name}"
     if not isinstance(value, Message) or value.__schema__.name != name:
         raise EncodeError(f"expected {name}, found {shown(value)}")
+    check_fields(value)

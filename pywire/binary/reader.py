@@ -32,6 +32,7 @@ from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.ranks import ABOVE_ALL, Entry, after_plain_route
+from pywire.model.scalars import UINT64
 from pywire.model.schema import UNKNOWN, schema_of
 from pywire.wire import (
     MAX_DEPTH,
@@ -340,11 +341,12 @@ def _store_packed(field: Field, values: Values, data: bytes, start: int, stop: i
     assert scalar
     items = unpack(scalar, data, start, stop)
     refused = []
-    if isinstance(scalar, EnumSchema):
-        refused = [item for item in items if not scalar.admits(item)]
-        items = [item for item in items if scalar.admits(item)]
+    if isinstance(scalar, EnumSchema) and not all(map(scalar.admits, items)):
+        pairs = zip(unpack(UINT64, data, start, stop), items, strict=True)
+        refused = [raw for raw, item in pairs if not scalar.admits(item)]
+        items = list(filter(scalar.admits, items))
     values.setdefault(field.attribute, []).extend(items)
-    return b"".join(encode_field(field.number, WireType.VARINT, int(item)) for item in refused)
+    return b"".join(encode_field(field.number, WireType.VARINT, raw) for raw in refused)
 
 
 def _store_entry(field: Field, values: Values, entry: Entry) -> bool:

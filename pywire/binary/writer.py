@@ -92,11 +92,10 @@ def _fields(message: Any, plans: Plans[_Step], depth: int, writer: _Writer) -> _
                         if len(value) > _FEW:
                             out = for_many(out)
                         for item in value:
-                            if type(item) is usual:
-                                body = _fields(item, inner, depth - 1, writer)
-                                out += openings[len(body)] + body
-                            else:
-                                out += writer.element(field, field.check(item), depth)
+                            if type(item) is not usual:
+                                field.check(item)
+                            body = _fields(item, inner, depth - 1, writer)
+                            out += openings[len(body)] + body
                         continue
                 elif type(value) is dict and depth > 1:
                     if len(value) > _FEW:
@@ -106,10 +105,9 @@ def _fields(message: Any, plans: Plans[_Step], depth: int, writer: _Writer) -> _
                             head = _KEY[len(key)] + key.encode()
                         else:
                             head = writer.element(field.entry[0], field.entry[0].check(key), 0)
-                        if type(item) is usual:
-                            body = _fields(item, inner, depth - 2, writer)
-                        else:
-                            body = writer.child(field.check(item), depth - 1)
+                        if type(item) is not usual:
+                            field.check(item)
+                        body = _fields(item, inner, depth - 2, writer)
                         body = head + _VALUE[len(body)] + body
                         out += openings[len(body)] + body
                     continue

@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterator
 
-from pywire.cli.inputs import Inputs, add_reading_options, blaming, opened, read_bytes
+from pywire.cli.inputs import Inputs, add_reading_options, blaming, opened
 from pywire.cli.terminal import with_progress, write_output
-from pywire.errors import PywireError
+from pywire.errors import DecodeError, PywireError
 from pywire.files.documents import Document
 from pywire.files.formats import FORMATS, Format, Writer, format_of_name
 from pywire.files.framing import FRAMINGS, Framing
@@ -19,8 +19,7 @@ from pywire.files.records import (
     stream_framings,
     write_records,
 )
-from pywire.files.storage import read_chunks
-from pywire.model.editing import drop_unknown
+from pywire.files.storage import model_file, read_chunks
 from pywire.model.message import Message
 from pywire.text.raw import raw_text
 
@@ -39,23 +38,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    name, output = arguments.input, arguments.output or "-"
+    name, output = model_file(arguments.input), arguments.output or "-"
     printed = not arguments.output or arguments.raw
     format: Format = arguments.to or format_of_name(output) or ("text" if printed else "binary")
     incoming, outgoing = stream_framings(name, output, format, arguments.framing)
     if arguments.raw and (format != "text" or arguments.type):
         raise PywireError("--raw prints text with no schema; it takes no --type or other format")
     inputs = Inputs(arguments)
-    writer = Writer(
-        arguments.deterministic, arguments.partial, inputs.registry, arguments.max_depth
-    )
+    choices = arguments.deterministic, arguments.partial, arguments.drop_unknown
+    writer = Writer(*choices, inputs.registry, arguments.max_depth)
     with blaming(name):
         if arguments.raw:
-            chunks = _raw(name, incoming, arguments.max_size)
+            chunks = _raw(inputs, name, incoming)
         else:
             messages = _messages(inputs, name, output, incoming)
-            if arguments.drop_unknown:
-                messages = map(_without_unknown, messages)
             if outgoing:
                 chunks = write_records(messages, format, outgoing, writer)
             else:
@@ -70,26 +66,28 @@ def _messages(inputs: Inputs, name: str, output: str, framing: Framing | None) -
         return
     with opened(name) as file:
         chunks = with_progress(read_chunks(file), name, output)
-        format = inputs.format or format_of_name(name)
-        format, records = split_records(chunks, format, framing, inputs.reader.max_size)
+        format, records = split_records(
+            chunks, name, inputs.format, framing, inputs.reader.max_size
+        )
         first, records = first_records(records)
-        documents = [Document(content, name, format, inputs.reader) for _, content in first]
-        if documents and inputs.cls:
-            inputs.message(documents[0])  # Stops here if the type is plainly wrong.
-        cls = inputs.cls or (inputs.detect(documents).cls if documents else Message)
+        cls = inputs.stream_type(
+            [Document(content, name, format, inputs.reader) for _, content in first]
+        )
         yield from read_records(cls, records, format, inputs.reader)
 
 
-def _without_unknown(message: Message) -> Message:
-    drop_unknown(message)
-    return message
-
-
-def _raw(name: str, framing: Framing | None, max_size: int) -> Iterator[bytes]:
+def _raw(inputs: Inputs, name: str, framing: Framing | None) -> Iterator[bytes]:
     if framing is None:
-        yield raw_text(read_bytes(name, max_size)).encode()
+        document = inputs.document(name)
+        try:
+            yield raw_text(document.data).encode()
+        except DecodeError:
+            document.refuse_stream()
+            raise
         return
     with opened(name) as file:
-        _, records = split_records(read_chunks(file), "binary", framing, max_size)
+        _, records = split_records(
+            read_chunks(file), name, "binary", framing, inputs.reader.max_size
+        )
         for index, (_, payload) in enumerate(records):
             yield (RECORD_HEADING.format(index) + raw_text(payload)).encode()

@@ -28,13 +28,14 @@ def run(arguments: argparse.Namespace) -> int:
         drop_unknown(old)
         drop_unknown(new)
     changes = diff(old, new, max_depth=arguments.max_depth)
+    arguments.status = status = 1 if changes else 0
     if arguments.json:
         print(changes_to_json(changes))
     elif changes:
         for change in changes:
             print(paint(change_line(change), change.kind))
         print("", *(paint(line, "heading") for line in count_lines(changes)), sep="\n")
-    return 1 if changes else 0
+    return status
 
 
 def _read_both(inputs: Inputs, old_name: str, new_name: str) -> tuple[Message, Message]:

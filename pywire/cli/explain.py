@@ -6,6 +6,8 @@ import argparse
 
 from pywire.cli.inputs import Schemas, add_schema_options, blaming, read_bytes
 from pywire.cli.terminal import paint
+from pywire.files.documents import Document
+from pywire.files.formats import Reader
 from pywire.lab.explanation import Explanation
 
 
@@ -24,5 +26,6 @@ def run(arguments: argparse.Namespace) -> int:
         print(line)
     if explanation.fault:
         with blaming(arguments.input):
+            Document(data, arguments.input, "binary", Reader()).refuse_stream()
             raise explanation.fault
     return 0

@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     if cls is None:
         raise PywireError("name the message type with --type")
     inputs = cases(cls, arguments.examples, arguments.seed)
-    if arguments.corpus:
+    if arguments.corpus is not None:
         for index, data in enumerate(inputs):
             _save(arguments.corpus, f"seed-{index:04}.binpb", data)
         note(f"wrote {len(inputs)} files")
@@ -41,6 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     count = 0
     for finding in findings(cls, Command(arguments.run, arguments.timeout), inputs):
         count += 1
+        arguments.status = 1
         _show(finding, cls)
         if arguments.save:
             name = f"{finding.kind.replace(' ', '-')}.binpb"

@@ -6,7 +6,7 @@ import argparse
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from typing import BinaryIO
 
@@ -14,7 +14,7 @@ import pywire
 from pywire.cli.terminal import note
 from pywire.errors import PywireError, SchemaError
 from pywire.files.catalog import file_types, find_class, own_types
-from pywire.files.detection import Fit, detect, read_as
+from pywire.files.detection import Fit, detect, read_as, refuse_other_type
 from pywire.files.documents import Document
 from pywire.files.formats import FORMATS, Reader
 from pywire.files.storage import model_file, read_content
@@ -116,15 +116,26 @@ class Inputs(Schemas):
     def message(self, document: Document, cls: type[Message] | None = None) -> Message:
         """Its message, of the type that the options, the caller, its header or its content tell."""
         with blaming(document.name):
-            cls = self.cls or cls
-            if cls is None and (declared := document.declared_type()):
-                cls = find_class(declared, self.registry)
-            if cls:
+            if cls := self.cls or cls or self._declared(document):
                 return read_as(document, cls)
-            return self.detect([document]).messages[0]
+            return self._detect([document]).messages[0]
 
-    def detect(self, documents: list[Document]) -> Fit:
-        """The best fit, which is named on standard error."""
+    def stream_type(self, first: list[Document]) -> type[Message]:
+        """The type of a stream, by its first records. A faulty one among them must not hide it."""
+        if not first:
+            return Message
+        if cls := self.cls or self._declared(first[0]):
+            refuse_other_type(first[0], cls)
+            return cls
+        with suppress(PywireError):
+            return self._detect(first).cls
+        return self._detect(first[:1]).cls
+
+    def _declared(self, document: Document) -> type[Message] | None:
+        name = document.declared_type()
+        return find_class(name, self.registry) if name else None
+
+    def _detect(self, documents: list[Document]) -> Fit:
         fit = detect(documents, self.candidates)
         note(f"reading {_called(documents[0].name)} as {pywire.full_name(fit.cls)}")
         return fit

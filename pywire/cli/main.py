@@ -7,7 +7,7 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from pywire import __version__
@@ -35,41 +35,46 @@ def main(words: Sequence[str] | None = None) -> int:
     # Messages hold no cycles, and looking for some would take up to half of a large decode.
     gc.set_threshold(1_000_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    words = sys.argv[1:] if words is None else words
-    arguments = argparse.Namespace()
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # A command whose output may be cut off sets `status` itself, as soon as it is known.
+    arguments = argparse.Namespace(status=0)
     try:
-        _parser(words).parse_args(words, arguments)
+        run = _parse(sys.argv[1:] if words is None else words, arguments)
         try:
-            status: int = arguments.command(arguments)
+            arguments.status = run(arguments)
         finally:
             sys.stdout.flush()
-        return status
     except BrokenPipeError:  # As with `| head`. Python would flush, and fail, again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except KeyboardInterrupt:
         return 130
     except (PywireError, OSError, ModuleNotFoundError, MemoryError) as error:
         note(f"error: {_describe(error, arguments)}")
         return 2
+    return int(arguments.status)
 
 
-def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
-    """Lists every command, but imports only the one that `words` name."""
+def _parse(
+    words: Sequence[str], arguments: argparse.Namespace
+) -> Callable[[argparse.Namespace], int]:
+    """Fill in `arguments`, and return the command. Only its own module is imported."""
     root = argparse.ArgumentParser(prog="pywire", description="Protocol Buffers in pure Python.")
     root.add_argument("--version", action="version", version=f"pywire {__version__}")
     groups = {"": root.add_subparsers(required=True, metavar="COMMAND")}
     for command, purpose in _COMMANDS.items():
         group, _, name = command.rpartition(" ")
         parser = groups[group].add_parser(name, help=purpose, description=purpose)
+        parts = command.split()
         if any(other.startswith(f"{command} ") for other in _COMMANDS):
             groups[command] = parser.add_subparsers(required=True, metavar="COMMAND")
-        elif " ".join([*words, ""]).startswith(f"{command} "):
-            module = import_module(f"pywire.cli.{command.replace(' ', '_')}")
+        elif list(words[: len(parts)]) == parts:
+            module = import_module(f"pywire.cli.{'_'.join(parts)}")
             module.configure(parser)
-            parser.set_defaults(command=module.run)
-    return root
+            parser.parse_intermixed_args(words[len(parts) :], arguments)
+            run: Callable[[argparse.Namespace], int] = module.run
+            return run
+    root.parse_args(words)
+    root.error("expected a command first")
 
 
 def _describe(error: BaseException, arguments: argparse.Namespace) -> str:

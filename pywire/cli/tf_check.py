@@ -28,13 +28,14 @@ def run(arguments: argparse.Namespace) -> int:
     ops = _read(arguments, arguments.ops, OpList)
     kernels = _read(arguments, arguments.kernels, KernelList) if arguments.kernels else None
     problems = check_model(model, ops, kernels, arguments.device)
+    arguments.status = status = 1 if problems else 0
     for kind, node, reason in problems:
         print(paint(f"{kind}:", "fault"), printable(f"{node}: {reason}"))
     counts = Counter(problem.kind for problem in problems)
     verdict = ", ".join(f"{n} {kind}{'s' * (n > 1)}" for kind, n in counts.items())
     unchecked = "" if kernels else " (kernels were not checked)"
     print(paint((verdict or "no problems") + unchecked, "heading"))
-    return 1 if problems else 0
+    return status
 
 
 def _read(arguments: argparse.Namespace, name: str, cls: type[Message]) -> Any:

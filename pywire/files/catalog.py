@@ -47,7 +47,7 @@ def find_class(name: str, registry: Registry | None) -> type[Message]:
         if matches:
             return by_name[matches[0]]
         known += by_name if "." in wanted else [cls.__name__ for cls in classes]
-    hint = suggestion(wanted, known) or ("" if registry else "; is --proto missing?")
+    hint = suggestion(wanted, known) or ("; is --proto missing?" if registry is None else "")
     raise SchemaError(f"there is no message type {shown(name)}{hint}")
 
 

@@ -45,6 +45,8 @@ def inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
         step = CHUNK
         while pending:
             if inflater.eof:
+                if not (pending := pending.lstrip(b"\0")):  # Padding, which gzip allows too.
+                    break
                 inflater = zlib.decompressobj(_EITHER)
             before = inflater.copy()
             try:

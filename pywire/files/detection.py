@@ -47,10 +47,15 @@ def detect(documents: Sequence[Document], candidates: Sequence[type[Message]]) -
     if fits:
         names = _names(fit.cls for fit in fits)
         raise UndetectedTypeError(f"it fits {names} equally; choose with --type")
-    for document in documents[:1]:
-        document.refuse_stream()
+    documents[0].refuse_stream()
     if faults:
         raise faults[0]
+    if documents[0].formats == ("binary",):
+        try:
+            documents[0].reader.read(Message, documents[0].data, "binary")
+        except DecodeError as error:
+            error.reason += "; it is damaged, or no protobuf"
+            raise
     raise UndetectedTypeError(
         f"it fits none of {_names(candidates)}; name its type with --type (and --proto), "
         "or look at it with `pywire explain`"
@@ -67,17 +72,30 @@ def read_as(document: Document, cls: type[Message]) -> Message:
         if fits := _best_fits([document], file_types())[0]:
             error.reason += f"; it fits {_names(fit.cls for fit in fits)}"
         raise
-    if message.unknown_fields and not document.reader.ignore_unknown:
-        # A few numbers in someone's own schema fit one of the bundled types by pure chance.
-        least = 0 if cls.__module__.startswith("pywire.schemas.") else _CONVINCING
-        if fits := [
-            fit for fit in _best_fits([document], file_types())[0] if fit.recognised >= least
-        ]:
-            raise WrongFileError(
-                f"as {full_name(cls)} it has unknown top-level fields, but it fits "
-                f"{_names(fit.cls for fit in fits)}; change --type, or pass --ignore-unknown"
-            )
+    if message.unknown_fields:
+        _refuse_for_rival(document, cls, "has unknown top-level fields")
     return message
+
+
+def refuse_other_type(record: Document, cls: type[Message]) -> None:
+    """As `read_as`, for a record. Any other fault is left for the stream to report in its place."""
+    try:
+        fault = "has unknown top-level fields" if record.parse(cls).unknown_fields else ""
+    except (DecodeError, ParseError):
+        fault = "does not read"
+    if fault:
+        _refuse_for_rival(record, cls, fault)
+
+
+def _refuse_for_rival(document: Document, cls: type[Message], fault: str) -> None:
+    # A few numbers in someone's own schema fit one of the bundled types by pure chance.
+    least = 0 if cls.__module__.startswith("pywire.schemas.") else _CONVINCING
+    rivals = [] if document.reader.ignore_unknown else _best_fits([document], file_types())[0]
+    if rivals and rivals[0].recognised >= least:
+        raise WrongFileError(
+            f"as {full_name(cls)} it {fault}, but it fits {_names(fit.cls for fit in rivals)}; "
+            "change --type, or pass --ignore-unknown"
+        )
 
 
 def _best_fits(
@@ -138,7 +156,7 @@ def _shortlist(
     if not damaged and (len(document.data) < _LARGE or len(sample) == len(document.data)):
         return candidates, False
     fits, _ = _try_each([Document(sample, "", "binary", document.reader)], candidates)
-    return [fit.cls for fit in fits] or candidates, bool(fits) or damaged
+    return [fit.cls for fit in fits] or candidates, bool(fits)
 
 
 def _has_field(cls: type[Message], name: str) -> bool:

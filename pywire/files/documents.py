@@ -17,7 +17,7 @@ M = TypeVar("M", bound=Message)
 
 _TYPE_HEADER = re.compile(r"^[ \t]*#[ \t]*proto-message:[ \t]*\.?([\w.]+)", re.MULTILINE)
 _LEADING_COMMENTS = re.compile(r"(?:\s*#.*)*")
-_TWO_JSON_LINES = re.compile(r"\s*\{.*\}\s*\n\{")
+_SECOND_OBJECT = re.compile(r"^(?:\{.*)?\}[ \t\r]*\n+\{", re.MULTILINE)
 
 
 class Document:
@@ -43,7 +43,9 @@ class Document:
         except (DecodeError, ParseError):
             self.refuse_stream()
             raise
-        if message.unknown_fields or self.formats == ("text",):
+        if "text" in self.formats and is_text_stream(self.data):
+            raise _stream_error("text records", "delimited")
+        if message.unknown_fields and "binary" in self.formats:
             self.refuse_stream(cls)
         return message
 
@@ -69,13 +71,12 @@ class Document:
 
     def refuse_stream(self, cls: type[Message] | None = None) -> None:
         """Raise if the content is a stream: of `cls` with no field unknown, or of any messages."""
-        if "binary" in self.formats:
-            for framing in reversed(FRAMINGS):
-                if self._is_framed(framing, cls):
-                    raise _stream_error(f"{framing} records", framing) from None
-        elif "json" in self.formats and _TWO_JSON_LINES.match(opening(self.data)):
-            raise _stream_error("JSON records, one a line", "delimited") from None
-        elif is_text_stream(self.data):
+        for framing in reversed(FRAMINGS):
+            if self._is_framed(framing, cls):
+                raise _stream_error(f"{framing} records", framing) from None
+        if "json" in self.formats and _SECOND_OBJECT.search(opening(self.data)):
+            raise _stream_error("JSON records", "delimited") from None
+        if "text" in self.formats and is_text_stream(self.data):
             raise _stream_error("text records", "delimited") from None
 
     def _is_framed(self, framing: Framing, cls: type[Message] | None) -> bool:

@@ -30,6 +30,7 @@ _BY_SUFFIX: dict[str, Format] = {
 }
 # Each starts with the wire type 6 or 7, so no message does.
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_OBJECT = re.compile(r"""\s*\{\s*(?:["'}\u201c]|\w+\s*:|$)""")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 
@@ -48,11 +49,24 @@ def opening(data: bytes) -> str:
     return data[:65536].decode(json.detect_encoding(data), "replace")
 
 
+def is_comment(line: str) -> bool:
+    """Whether a line of the text format holds no more than a comment."""
+    return line.lstrip()[:1] in ("", "#")
+
+
 def formats_of_content(data: bytes) -> tuple[Format, ...]:
     """The formats that data could be in. A message with only short strings can be all printable."""
     if not data or (_CONTROL.search(data) and not data.startswith(_BYTE_ORDER_MARKS)):
         return ("binary",)
-    textual: Format = "json" if opening(data).lstrip().startswith("{") else "text"
+    head = opening(data)
+    # A first field of 35 bytes starts with a line end and "#", and would pass for a comment.
+    if (
+        data[:1].isspace()
+        and len(data) == len(head.encode())
+        and all(map(is_comment, head.split("\n")))
+    ):
+        return ("binary",)
+    textual: Format = "json" if _OBJECT.match(head) else "text"
     try:
         for _ in iter_fields(data):
             pass
@@ -89,22 +103,27 @@ class Writer:
 
     deterministic: bool = False
     partial: bool = False
+    drop_unknown: bool = False
     registry: Types | None = None
     max_depth: int = MAX_DEPTH
 
     def write(self, message: Message, format: Format, indent: int | None = 2) -> bytes:
         """One message. Text and JSON end with a line end."""
-        depth = self.max_depth
-        if _checked(format) == "binary":
-            return pywire.encode(
-                message, deterministic=self.deterministic, partial=self.partial, max_depth=depth
+        depth, drop = self.max_depth, self.drop_unknown
+        if _checked(format) == "text":
+            return pywire.to_text(message, drop_unknown=drop, max_depth=depth).encode()
+        if format == "json":
+            text = pywire.to_json(
+                message, indent=indent, drop_unknown=drop, registry=self.registry, max_depth=depth
             )
-        if format == "text":
-            return pywire.to_text(message, max_depth=depth).encode()
-        text = pywire.to_json(
-            message, indent=indent, drop_unknown=False, registry=self.registry, max_depth=depth
+            return text.encode() + b"\n"
+        if drop:  # From a copy, which keeps the order of the fields.
+            data = pywire.encode(message, partial=True, max_depth=depth)
+            message = pywire.decode(type(message), data, max_depth=depth)
+            pywire.drop_unknown(message)
+        return pywire.encode(
+            message, deterministic=self.deterministic, partial=self.partial, max_depth=depth
         )
-        return text.encode() + b"\n"
 
 
 def _checked(format: Format) -> Format:

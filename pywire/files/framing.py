@@ -13,7 +13,7 @@ from itertools import chain
 from typing import Literal, TypeAlias
 
 from pywire.errors import DecodeError, PywireError, shown
-from pywire.files.compression import GZIP_MAGIC, inflate, inflated, is_zlib
+from pywire.files.compression import GZIP_MAGIC, inflate, inflated, is_zlib, split_name
 from pywire.files.crc import masked_crc
 from pywire.files.storage import refuse_lfs_pointer
 from pywire.wire import encode_varint, read_varint
@@ -32,9 +32,9 @@ def framing_of_name(name: str) -> Framing | None:
     return "tfrecord" if ".tfrecord" in name or "tfevents" in name else None
 
 
-def choose_framing(framing: Framing | None, name: object) -> Framing:
+def choose_framing(framing: Framing | None, name: str) -> Framing:
     """The framing that was asked for or, failing that, the one that the name implies."""
-    chosen = framing or (framing_of_name(name) if isinstance(name, str) else None)
+    chosen = framing or framing_of_name(name)
     if chosen is None or chosen not in FRAMINGS:
         raise PywireError(f"expected one of the framings {FRAMINGS}, found {shown(framing)}")
     return chosen
@@ -75,7 +75,7 @@ def read_frames(
         index += 1
 
 
-def decompressed(chunks: Iterator[bytes], framing: Framing) -> Iterator[bytes]:
+def decompressed(chunks: Iterator[bytes], name: str, framing: Framing) -> Iterator[bytes]:
     """A stream without its compression, if it has any. Offsets then count these bytes."""
     head = b""
     for chunk in chunks:
@@ -83,9 +83,11 @@ def decompressed(chunks: Iterator[bytes], framing: Framing) -> Iterator[bytes]:
         if len(head) >= _TFRECORD_HEADER or (framing != "tfrecord" and head[:1] != GZIP_MAGIC[:1]):
             break
     refuse_lfs_pointer(head)
-    compressed = head.startswith(GZIP_MAGIC)
-    if framing == "tfrecord":  # A length can look like either magic number.
-        compressed = (compressed or is_zlib(head)) and not is_tfrecord(head)
+    # A delimited record can start as zlib does, so there zlib needs its suffix too.
+    may_be_zlib = framing != "delimited" or split_name(name)[1]
+    compressed = head.startswith(GZIP_MAGIC) or (may_be_zlib and is_zlib(head))
+    if framing == "tfrecord" and is_tfrecord(head):  # A length can look like either.
+        compressed = False
     whole = chain([head], chunks)
     yield from inflated(whole) if compressed else whole
 

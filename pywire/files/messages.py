@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import os
 from typing import TypeVar
 
@@ -11,7 +10,6 @@ from pywire.files.documents import Document
 from pywire.files.formats import Format, Reader, Writer, format_of_name
 from pywire.files.framing import framing_of_name
 from pywire.files.storage import Path, model_file, read_content, write_content
-from pywire.model import editing
 from pywire.model.message import Message
 from pywire.wellknown import Types
 from pywire.wire import MAX_DEPTH, MAX_SIZE
@@ -53,10 +51,7 @@ def dump(
     format = format or format_of_name(name)
     if format is None and framing_of_name(name):
         raise EncodeError("a file of this name holds records; write it with write_stream")
-    if drop_unknown and any(each.unknown_fields for each, _ in editing.walk(message)):
-        message = copy.deepcopy(message)
-        editing.drop_unknown(message)
-    writer = Writer(deterministic, partial, registry, max_depth)
+    writer = Writer(deterministic, partial, drop_unknown, registry, max_depth)
     try:
         write_content([writer.write(message, format or "binary")], name)
     except UnknownFieldsError as error:

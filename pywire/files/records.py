@@ -6,7 +6,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, takewhile
 from typing import TypeAlias, TypeVar
 
 from pywire.errors import DecodeError, EncodeError, ParseError, PywireError
@@ -17,6 +17,7 @@ from pywire.files.formats import (
     format_of_name,
     formats_of_content,
     holds_json_lines,
+    is_comment,
     opening,
 )
 from pywire.files.framing import Framing, decompressed, frame, framing_of_name, read_frames
@@ -40,7 +41,8 @@ def stream_framings(
     """How the input and the output of a conversion are framed; `None` for a single message.
 
     A name that implies a framing has it, and `given` is for the other side. Text and JSON have no
-    frames, so for them any framing only says that they hold records.
+    frames, so for them any framing only says that they hold records. With no other binary side,
+    `given` overrides the name.
     """
     source_format = format_of_name(source)
     incoming = None if source_format else framing_of_name(source)
@@ -56,7 +58,7 @@ def stream_framings(
 
 def is_text_stream(data: bytes) -> bool:
     """Whether text has the headings of two or more records."""
-    if not _HEADING.match(opening(data)):
+    if not _opens_with_heading(data):
         return False
     return len(_HEADING.findall(data.decode(json.detect_encoding(data), "replace"))) > 1
 
@@ -83,21 +85,20 @@ def first_records(records: Iterator[Record]) -> tuple[list[Record], Iterator[Rec
 
 
 def split_records(
-    chunks: Iterator[bytes], format: Format | None, framing: Framing, max_size: int
+    chunks: Iterator[bytes], name: str, format: Format | None, framing: Framing, max_size: int
 ) -> tuple[Format, Iterator[Record]]:
-    """The format of a stream, by its content unless it is given, and its records."""
-    chunks = filter(None, decompressed(chunks, framing))
+    """The format of a stream, as given or else by its name or content, and its records."""
+    chunks = filter(None, decompressed(chunks, name, framing))
     head = next(chunks, b"")
+    format = format or format_of_name(name)
     if format is None:
         format = formats_of_content(head)[-1]
-        if format == "text" and not _HEADING.match(opening(head)):
+        if format == "text" and not _opens_with_heading(head):
             format = "binary"
     if format == "binary":
         return format, read_frames(chain([head], chunks), framing, max_size)
     lines = _lines(codecs.iterdecode(chain([head], chunks), json.detect_encoding(head)), max_size)
-    if format == "json":
-        return format, ((at, line.encode()) for at, line in enumerate(lines) if line.strip())
-    return format, _under_headings(lines)
+    return format, _json_records(lines) if format == "json" else _under_headings(lines)
 
 
 def read_records(
@@ -150,6 +151,23 @@ def _lines(pieces: Iterator[str], max_size: int) -> Iterator[str]:
     yield "".join(unfinished)
 
 
+def _json_records(lines: Iterator[str]) -> Iterator[Record]:
+    """One on each line. An indented one goes from a lone `{` to the `}` in the first column."""
+    numbered = enumerate(lines)
+    for start, line in numbered:
+        held = [line]
+        for _, more in numbered if line.rstrip() == "{" else ():
+            held.append(more)
+            if more.startswith("}"):
+                break
+        if line.strip():
+            yield start, "".join(held).encode()
+
+
+def _opens_with_heading(data: bytes) -> bool:
+    return any(map(_HEADING.match, takewhile(is_comment, opening(data).splitlines(keepends=True))))
+
+
 def _under_headings(lines: Iterator[str]) -> Iterator[Record]:
     start = 0
     held: list[str] = []
@@ -159,7 +177,7 @@ def _under_headings(lines: Iterator[str]) -> Iterator[Record]:
         if is_heading and is_record:
             yield start, "".join(held).encode()
             start, held = number, []
-        is_record = is_record or is_heading or line.lstrip()[:1] not in ("", "#")
+        is_record = is_record or is_heading or not is_comment(line)
         held.append(line)
     if is_record:
         yield start, "".join(held).encode()

@@ -41,8 +41,6 @@ def read_chunks(file: BinaryIO) -> Iterator[bytes]:
     """The rest of a file. From a pipe or a socket, whatever has arrived comes at once."""
     read = getattr(file, "read1", file.read)
     while chunk := read(CHUNK):
-        if not isinstance(chunk, bytes):
-            raise DecodeError("expected a file opened in binary mode, found one that gives text")
         yield chunk
 
 
@@ -72,8 +70,10 @@ def write_content(chunks: Iterable[bytes], path: Path) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file that takes the place, and the permissions, of `path` if all goes well."""
-    if os.path.exists(path) and not os.path.isfile(path):  # A device or a pipe.
-        with open(path, "wb") as file:
+    is_special = os.path.exists(path) and not os.path.isfile(path)  # Such as a pipe.
+    is_open = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
+    if is_special or is_open or not os.path.basename(path):
+        with open(path, "ab") as file:
             yield file
         return
     target = os.path.realpath(path)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import errno
+import io
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from typing import BinaryIO, TypeVar
 
+from pywire.errors import PywireError, shown
 from pywire.files.formats import Reader, Writer
 from pywire.files.framing import Framing, choose_framing, decompressed, read_frames
 from pywire.files.records import read_records, write_records
@@ -35,7 +38,9 @@ def read_stream(
         if isinstance(path_or_file, (str, os.PathLike))
         else nullcontext(path_or_file)
     ) as file:
-        frames = read_frames(decompressed(read_chunks(file), framing), framing, max_size)
+        frames = read_frames(
+            decompressed(read_chunks(file), _name_of(file), framing), framing, max_size
+        )
         yield from read_records(cls, frames, "binary", Reader(max_depth=max_depth))
 
 
@@ -54,10 +59,17 @@ def write_stream(
         write_content(records, path_or_file)
     else:
         for record in records:
-            path_or_file.write(record)
+            # An unbuffered file may take only a part.
+            while (taken := path_or_file.write(record)) is not None and taken < len(record):
+                record = record[taken:]
+            if taken is None and isinstance(path_or_file, io.RawIOBase):
+                raise BlockingIOError(errno.EAGAIN, "the file would block")
 
 
-def _name_of(path_or_file: Path | BinaryIO) -> object:
+def _name_of(path_or_file: Path | BinaryIO) -> str:
     if isinstance(path_or_file, (str, os.PathLike)):
         return os.fspath(path_or_file)
-    return getattr(path_or_file, "name", None)
+    is_file = hasattr(path_or_file, "read") or hasattr(path_or_file, "write")
+    if not is_file or isinstance(path_or_file, io.TextIOBase):
+        raise PywireError(f"expected a path or a binary file, found {shown(path_or_file)}")
+    return str(getattr(path_or_file, "name", ""))

@@ -31,7 +31,7 @@ MAX_PADDING = 1000
 _WORD = r"""[^ \t\r\n#"`{}!]"""
 _TOKEN = re.compile(
     rf"""
-      (?P<blank>     [ \t\r\n]+ | \#[^\n]* )
+      (?P<blank>     [ \t\r\n]+ | \#[^\r\n]* )
     | (?P<open>      \{{ )
     | (?P<group>     !\{{ )
     | (?P<close>     \}} )

@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from pywire.errors import EncodeError, SchemaError, shown, suggestion
-from pywire.model.equality import held
 from pywire.model.fields import Field
 from pywire.model.message import Message, blank
-from pywire.model.schema import schema_of
+from pywire.model.schema import full_name, schema_of
 
 
 def walk(root: Message) -> Iterator[tuple[Message, Callable[[], str]]]:
@@ -47,67 +46,23 @@ def _children(message: Message) -> Iterator[tuple[Field, Any, Message]]:
 
 def drop_unknown(message: Message) -> None:
     """Remove the unknown fields of a message and of all messages in it."""
+    if not isinstance(message, Message):
+        raise EncodeError(f"expected a message, found {shown(message)}")
     for each, _ in walk(message):
         if each.unknown_fields:
             each.unknown_fields = b""
 
 
-def merge(target: Message, source: Message) -> None:
-    """Merge `source` into `target`, as if their encodings had been read one after the other.
-
-    Scalars that are set overwrite, lists grow, map entries replace, and sub-messages merge. The two
-    share nothing afterwards. If `source` is faulty, `target` stays as it was.
-    """
-    if not isinstance(target, Message) or type(source) is not type(target):
-        raise EncodeError(f"expected two messages of one class, found {shown(source)}")
-    pending = [(target, _checked_copy(source))]
-    while pending:
-        target, source = pending.pop()
-        schema, values = target.__schema__, target.__dict__
-        for attribute, value in source.__dict__.items():
-            field = schema.by_attribute.get(attribute)
-            if field is None:
-                if value:
-                    target.unknown_fields = bytes(target.unknown_fields) + value
-            elif field.entry:
-                getattr(target, attribute).update(value)
-            elif field.repeated:
-                if not isinstance(getattr(target, attribute), list):
-                    values[attribute] = list(values[attribute])
-                values[attribute] += value
-            else:
-                for rival in schema.rivals(field):
-                    values.pop(rival, None)
-                if field.message and values.get(attribute) and not schema.message_set:
-                    pending.append((values[attribute], value))
-                else:
-                    values[attribute] = value
-
-
-def _checked_copy(root: Message) -> Message:
-    """A deep copy that holds only what a writer would write."""
-    result = blank(type(root))
-    copies = {id(root): [result]}  # One message may stand in several places.
-    for message, path in walk(root):
-        copy = copies[id(message)].pop()
-        copy.unknown_fields = message.unknown_fields
-        for field in message.__schema__.fields:
-            try:
-                elements = field.elements(held(message, field))
-            except EncodeError as error:
-                error.within(path())
-                raise
-            for index, (key, item) in enumerate(elements):
-                if field.message:
-                    elements[index] = key, blank(type(item))
-                    copies.setdefault(id(item), []).append(elements[index][1])
-                elif field.scalar and hasattr(field.type, "__schema__"):
-                    elements[index] = key, field.type(item)
-            if elements:
-                items = [item for _, item in elements]
-                value = dict(elements) if field.entry else items if field.repeated else items[0]
-                copy.__dict__[field.attribute] = value
-    return result
+def check_fields(message: Any, cls: type[Message] | None = None) -> None:
+    """Raise unless this is a message, of `cls` if given, whose own values are sound."""
+    if not isinstance(message, cls or Message):
+        raise EncodeError(
+            f"expected {full_name(cls) if cls else 'a message'}, found {shown(message)}"
+        )
+    fields = message.__schema__.by_attribute
+    for attribute, value in message.__dict__.copy().items():
+        if attribute in fields:
+            fields[attribute].elements(value)
 
 
 def which_oneof(message: Message, group: str) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 import operator
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from pywire.errors import EncodeError, SchemaError
 from pywire.model.scalars import INT32, Integer
@@ -72,10 +72,7 @@ class EnumSchema(Integer):
     def member(self, number: int) -> Enum:
         """The member with this number, or a nameless one."""
         member = self.by_number.get(number)
-        if member is None:
-            member = int.__new__(self.cls, number)
-            vars(member).update(_name_=str(number), _value_=number)
-        return member
+        return int.__new__(self.cls, number) if member is None else member
 
     def check(self, value: Any) -> int:
         if isinstance(value, Enum) and type(value).__schema__.name != self.name:
@@ -109,6 +106,14 @@ class Enum(enum.IntEnum, metaclass=EnumMeta):
         if not isinstance(value, int) or cls.__schema__.closed:
             return None
         return cls.__schema__.member(operator.index(value))
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            """A nameless member has no attributes of its own, which keeps it small."""
+            if name not in ("_name_", "_value_"):
+                raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+            return int.__repr__(self) if name == "_name_" else int.__index__(self)
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         return type(self), (int(self),)

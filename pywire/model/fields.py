@@ -47,9 +47,8 @@ class Field:
         self.attribute = attribute
         self.extension = declared.extension
         self.name = f"[{self.extension}]" if self.extension else declared.name or attribute
-        self.json_name = (
-            self.name if self.extension else declared.json_name or camel_case(self.name)
-        )
+        derived = self.name if self.extension else camel_case(self.name)
+        self.json_name = derived if declared.json_name is None else declared.json_name
         self.number = declared.number
         self.repeated = declared.label == "repeated"
         self.presence = declared.label == "optional"
@@ -73,9 +72,11 @@ class Field:
         if self.scalar:
             return self.scalar.check(value)
         assert self.message
-        if not isinstance(value, self.message):
+        if type(value) is not self.message:
             found = shown(value)
-            if type(value).__qualname__ == self.message.__qualname__:
+            if isinstance(value, self.message):
+                found += ", a subclass, which has a schema of its own"
+            elif type(value).__qualname__ == self.message.__qualname__:
                 found += " from another schema"
             raise EncodeError(f"expected {self.message.__schema__.name}, found {found}")
         return value
@@ -174,6 +175,8 @@ def _validate(field: Field, declared: Declaration) -> None:
     highest = 2**31 - 1 if field.extension and field.message else MAX_FIELD_NUMBER
     if type(number) is not int or not 1 <= number <= highest:
         raise SchemaError(f"expected a field number from 1 to {highest}, found {shown(number)}")
+    if not (field.extension or (field.name.isascii() and field.name.isidentifier())):
+        raise SchemaError(f"expected an ASCII identifier as the name, found {shown(field.name)}")
     if number in _RESERVED_FOR_PROTOBUF:
         raise SchemaError("the numbers from 19000 to 19999 are reserved for protobuf itself")
     if declared.label == "field" and field.message:

@@ -15,7 +15,7 @@ from pywire.errors import DecodeError, EncodeError, printable, shown, suggestion
 from pywire.model.editing import walk
 from pywire.model.fields import Field
 from pywire.model.message import Message
-from pywire.model.scalars import BYTES, STRING
+from pywire.model.scalars import BYTES, FLOAT, STRING
 from pywire.model.schema import UNKNOWN, Schema
 from pywire.wire import RawField, iter_fields
 from pywire.wire.limits import TOO_DEEP, TOO_DEEP_FOR_PYTHON
@@ -103,7 +103,10 @@ def kind_of(field: Field) -> int:
         return BY_NAME if field.message and field.entry[0].type is STRING else OTHER
     if field.message:
         return MESSAGES if field.repeated else MESSAGE
-    return SCALARS if field.repeated else SCALAR
+    if field.repeated:
+        return SCALARS
+    # With no presence, a tiny float that rounds to zero is unset.
+    return OTHER if field.scalar is FLOAT and not field.presence else SCALAR
 
 
 def usual_type(field: Field) -> Any:

@@ -85,6 +85,11 @@ class Schema:
         return {field.name: field for field in self.fields}
 
     @cached_property
+    def by_json_key(self) -> dict[str, Field]:
+        """The field that each key means in JSON. Where keys clash, the first JSON name wins."""
+        return self.by_name | {field.json_name: field for field in reversed(self.fields)}
+
+    @cached_property
     def oneofs(self) -> dict[str, list[Field]]:
         """The members of each oneof."""
         groups: dict[str, list[Field]] = {}
@@ -134,10 +139,11 @@ class Schema:
         return tuple(member.attribute for member in members if member is not field)
 
     def _validate_class(self) -> None:
-        namespace = vars(self.cls)
-        if any(isinstance(value, dataclasses.Field) for value in namespace.values()):
-            raise SchemaError(f"{self.name} declares fields but is not decorated with @dataclass")
-        if "__slots__" in namespace:
+        for cls in self.cls.__mro__:
+            if any(isinstance(value, dataclasses.Field) for value in vars(cls).values()):
+                name = self.name if cls is self.cls else f"{cls.__name__}, a base of {self.name},"
+                raise SchemaError(f"{name} declares fields but is not decorated with @dataclass")
+        if "__slots__" in vars(self.cls):
             raise SchemaError(f"{self.name}: a message keeps its fields in __dict__, not in slots")
         for member in self.cls.__dataclass_fields__.values():
             if member._field_type is dataclasses._FIELD_INITVAR:  # type: ignore[attr-defined]
@@ -149,8 +155,8 @@ class Schema:
         for what, key in (("number", field.number), ("name", field.name)):
             if taken.setdefault(key, field.attribute) != field.attribute:
                 raise SchemaError(f"the {what} {key} is already used by {taken[key]}")
-            spans = [span for span in self.reserved if isinstance(span, range)]
-            if key in self.reserved or (what == "number" and any(key in span for span in spans)):
+            spans = (span for span in self.reserved if what == "number" and type(span) is range)
+            if key in self.reserved or any(key in span for span in spans):
                 raise SchemaError(f"the {what} {key} is reserved")
         if self.message_set and not (field.extension and field.message and field.presence):
             raise SchemaError("a MessageSet holds only extensions that are optional messages")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import json
 import os
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
@@ -81,12 +82,18 @@ class SourceFiles:
     def _read(self, path: str, folders: list[str]) -> File:
         real_path = os.path.realpath(path)
         if real_path not in self._by_real_path:
-            # Like protoc, let comments and strings hold bytes that are not UTF-8.
-            with open(path, encoding="utf-8-sig", errors="surrogateescape") as source:
-                file = parse_file(path, source.read())
+            file = parse_file(path, _source_of(path))
             self._by_real_path[real_path] = file
             self._folders[file] = folders
         return self._by_real_path[real_path]
+
+
+def _source_of(path: str) -> str:
+    with open(path, "rb") as file:
+        encoding = json.detect_encoding(file.peek(4))
+        # Like protoc, let comments and strings hold bytes that are not UTF-8.
+        errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+        return file.read().decode(encoding, errors).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _search(name: str, folders: list[str]) -> str | None:

@@ -40,8 +40,9 @@ def members_of(schema: Schema) -> dict[str, _Member]:
     """The fields by each key that may name them."""
     members: dict[str, _Member] | None = schema.derived.get(members_of)
     if members is None:
-        own = {f.name: (f, parser(f.scalar) if f.scalar else None) for f in schema.fields}
-        members = own | {member[0].json_name: member for member in reversed(own.values())}
+        members = {
+            k: (f, parser(f.scalar) if f.scalar else None) for k, f in schema.by_json_key.items()
+        }
         schema.derived[members_of] = members
     return members
 

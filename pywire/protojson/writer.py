@@ -37,6 +37,8 @@ from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
 _Step: TypeAlias = tuple[int, str, str, Any, Any, Any]
 """The kind, the attribute, the key, a value's usual type, its formatter or plans, the `Field`."""
 
+_CLASHING = OTHER + 1
+
 
 def to_json(
     message: Message,
@@ -123,10 +125,9 @@ class _Writer:
                         if type(value) is list and value:
                             parts = []
                             for item in value:
-                                if type(item) is usual:
-                                    parts.append(", ".join(self.members(item, detail, depth - 1)))
-                                else:
-                                    parts.append(self.child(field.check(item), depth)[1:-1])
+                                if type(item) is not usual:
+                                    field.check(item)
+                                parts.append(", ".join(self.members(item, detail, depth - 1)))
                             members.append(f"{name}[{{{'}, {'.join(parts)}}}]")
                             continue
                     elif keys := sorted_names(value, usual):
@@ -148,8 +149,10 @@ class _Writer:
                     self.unknown_fields(value, depth)
                 continue
             if text := self.field(field, value, detail, depth):
-                if kind == OTHER and any(member.startswith(name) for member in members):
-                    raise EncodeError(f"two fields have the JSON name {name[:-2]}", field.name)
+                if kind == _CLASHING:
+                    raise EncodeError(
+                        "its key in JSON would read back as another field", field.name
+                    )
                 members.append(name + text)
         return members
 
@@ -186,7 +189,9 @@ class _Writer:
         complete = []
         waiting = members[::-1]
         for field in schema.by_number.values():
-            _, _, name, _, format_scalar, _ = self.planner.step(schema, field)
+            kind, _, name, _, format_scalar, _ = self.planner.step(schema, field)
+            if kind == _CLASHING:
+                continue
             if waiting and waiting[-1].startswith(name):
                 complete.append(waiting.pop())
             elif not field.presence and not field.extension:
@@ -204,7 +209,11 @@ class _Writer:
         if schema.name == VALUE and not math.isfinite(message.number_value or 0):
             raise EncodeError(f"a Value in JSON cannot be {message.number_value}")
         members = self.with_defaults(schema, members)
-        return members[0].partition(": ")[2] if members else "null"
+        return (
+            members[0].partition(": ")[2]
+            if members and getattr(message, "null_value", None) is None
+            else "null"
+        )
 
     def any(self, message: Any, depth: int) -> str:
         cls = find_type(message.type_url, self.root, self.registry)
@@ -235,10 +244,10 @@ def _planner(proto_names: bool, enum_numbers: bool, include_defaults: bool) -> P
         detail = (
             formatter(field.scalar, enum_numbers) if field.scalar else planner.plans(field.type)
         )
-        # proto2 lets two fields share a JSON name. Only the plain route looks out for that.
-        shared = sum(key(other) == key(field) for other in schema.fields) > 1
         is_plain = not field.message or not (include_defaults or full_name(field.type) in SPECIAL)
-        kind = OTHER if shared or not is_plain else kind_of(field)
+        kind = kind_of(field) if is_plain else OTHER
+        if schema.by_json_key[key(field)] is not field:
+            kind = _CLASHING
         return kind, field.attribute, f"{quote(key(field))}: ", usual_type(field), detail, field
 
     planner: Planner[_Step] = Planner(step, (OTHER, UNKNOWN, "", None, None, None))

@@ -5,10 +5,12 @@ from __future__ import annotations
 import numbers
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from pywire import BOOL, BYTES, FLOAT, INT64, STRING, which_oneof
 from pywire.errors import PywireError, shown
+from pywire.model.editing import check_fields
 from pywire.schemas.tensorflow import (
     AttrValue,
     DataType,
@@ -83,7 +85,12 @@ def contents(attr: AttrValue) -> tuple[str | None, Any]:
     if not isinstance(attr, AttrValue):
         raise AttrError(f"expected an AttrValue, found {shown(attr)}")
     field = which_oneof(attr, "value")
-    return field, getattr(attr, field) if field else None
+    if field is None:
+        return None, None
+    value = AttrValue.__schema__.by_attribute[field].check(getattr(attr, field))
+    if field in ("list", "func"):
+        check_fields(value)
+    return field, value
 
 
 def filled_lists(values: AttrValue.ListValue | None) -> dict[str, list[Any]]:
@@ -121,5 +128,6 @@ def _without_numpy(value: Any) -> Any:
     if isinstance(value, numpy.generic):
         return value.item()
     if isinstance(value, type) and issubclass(value, numpy.generic):
-        value = numpy.dtype(value)
+        with suppress(TypeError):  # An abstract one, such as `floating`, is refused below.
+            value = numpy.dtype(value)
     return dtype_for(value).type if isinstance(value, numpy.dtype) else value

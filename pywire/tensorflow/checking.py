@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 from pywire.errors import shown
 from pywire.model.message import Message
-from pywire.schemas.tensorflow import DataType, FunctionDef, KernelList, NodeDef, OpDef, OpList
+from pywire.schemas.tensorflow import (
+    AttrValue,
+    DataType,
+    FunctionDef,
+    KernelList,
+    NodeDef,
+    OpDef,
+    OpList,
+)
 from pywire.tensorflow.dtypes import REFERENCE, cpp_name
 from pywire.tensorflow.errors import KernelError, NoKernelError
 from pywire.tensorflow.kernels import KernelIndex
@@ -23,7 +31,7 @@ from pywire.tensorflow.models import (
 )
 from pywire.tensorflow.signatures import Ports
 from pywire.tensorflow.summaries import summarize_attr
-from pywire.tensorflow.validation import missing_defaults, node_faults
+from pywire.tensorflow.validation import NODE_NAME, missing_defaults, node_faults
 
 
 class Problem(NamedTuple):
@@ -55,7 +63,7 @@ def check_model(
 
 
 def _for_other_devices(graph: Graph, device: str) -> set[str]:
-    """The prefixes of the functions that prefer another device, or that only those lead to."""
+    """The prefixes of the functions that run elsewhere, or that only those lead to."""
 
     def reached(bodies: list[Body], barred: set[str]) -> set[str]:
         found = {body.prefix for body in bodies}
@@ -67,15 +75,19 @@ def _for_other_devices(graph: Graph, device: str) -> set[str]:
                         bodies.append(callee)
         return found
 
-    foreign = [body for body in graph.bodies if _preference(body.function) not in ("", device)]
+    foreign = [body for body in graph.bodies if _runs_elsewhere(body.function, device)]
     barred = {body.prefix for body in foreign}
     beyond = reached(foreign, set())
     return beyond - reached([body for body in graph.bodies if body.prefix not in beyond], barred)
 
 
-def _preference(function: FunctionDef | None) -> str:
-    attr = function.attr.get("api_preferred_device") if function else None
-    return (attr.s or b"").decode("latin-1") if attr else ""
+def _runs_elsewhere(function: FunctionDef | None, device: str) -> bool:
+    """Whether a function prefers another device, or is compiled with the kernels of XLA."""
+    attrs = function.attr if function else {}
+    preferred = attrs.get("api_preferred_device", AttrValue()).s
+    return preferred not in (None, b"", device.encode()) or bool(
+        attrs.get("_XlaMustCompile", AttrValue()).b
+    )
 
 
 class _Checker:
@@ -119,6 +131,9 @@ class _Checker:
     def _node_faults(self, node: NodeDef) -> Iterator[tuple[str, str]]:
         if self.by_name[node.name] is not node:
             yield "bad node", "another node has the same name"
+        # TensorFlow's own nodes start with an underscore.
+        if not self.body.function and not NODE_NAME.fullmatch(node.name.replace("_", "a", 1)):
+            yield "bad node", "a name is made of letters, digits and . _ - / >"
         op = self.ops.get(node.op)
         if op is None:
             yield "missing op", f"there is no op or function {shown(node.op)}"

@@ -10,6 +10,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from pywire.model.editing import check_fields
 from pywire.model.scalars import UNVALIDATED_STRING
 from pywire.schemas.tensorflow import AttrValue, NodeDef
 from pywire.tensorflow.attrs import contents, filled_lists
@@ -37,6 +38,7 @@ def node_to_json(node: NodeDef, *, function: str | None = None) -> str:
 
     A NodeDef does not hold the shapes of its inputs, so each of those is `null`.
     """
+    check_fields(node, NodeDef)
     args = (_object({"name": _string(name), "shape": "null"}) for name in node.input)
     record = {
         "op": _string(node.op),

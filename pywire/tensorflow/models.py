@@ -62,6 +62,8 @@ def graphs_of(model: Message) -> list[Graph]:
     if not isinstance(model, SavedModel):
         found = model.__schema__.name if isinstance(model, Message) else shown(model)
         raise PywireError(f"expected a GraphDef, MetaGraphDef or SavedModel, found {found}")
+    if not model.meta_graphs:
+        raise PywireError("expected a model, found a SavedModel with no graph in it")
     return [
         Graph(meta, f"meta_graphs[{index}]:" if index else "")
         for index, meta in enumerate(model.meta_graphs)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from pywire import INT64
 from pywire.errors import EncodeError, shown
+from pywire.model.editing import check_fields
 from pywire.schemas.tensorflow import TensorShapeProto
 from pywire.tensorflow.errors import TensorError
 
@@ -25,7 +26,10 @@ def to_shape(sizes: Iterable[int | None] | None) -> TensorShapeProto:
 
 def sizes_of(shape: TensorShapeProto | None) -> tuple[int, ...]:
     """The sizes as they are stored. No shape is the shape of a scalar."""
-    return integers([dim.size for dim in shape.dim]) if shape else ()
+    if shape is None:
+        return ()
+    check_fields(shape, TensorShapeProto)
+    return integers([dim.size for dim in shape.dim])
 
 
 def integers(values: Iterable[int | None], none: int | None = None) -> tuple[int, ...]:

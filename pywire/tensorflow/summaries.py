@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from pywire.model.editing import check_fields
 from pywire.model.scalars import UNVALIDATED_STRING
 from pywire.schemas.tensorflow import AttrValue, NodeDef, OpDef
 from pywire.tensorflow.attrs import contents, filled_lists
@@ -28,6 +29,7 @@ def summarize_attr(attr: AttrValue, *, brief: bool = False) -> str:
 
 def summarize_node(node: NodeDef, *, brief: bool = False) -> str:
     """What `SummarizeNodeDef` gives: `{{node y}} = Add[T=DT_FLOAT](a, b)`."""
+    check_fields(node, NodeDef)
     return f"{node_tag(node)} = {node.op}[{summarize_attrs(node, brief)}]({', '.join(node.input)})"
 
 

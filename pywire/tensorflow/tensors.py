@@ -37,8 +37,12 @@ class TensorReader:
         self.shape = sizes_of(tensor.tensor_shape)
         self.count = element_count(self.shape)
         self.content = tensor.tensor_content
+        if not isinstance(self.content, (bytes, bytearray, memoryview)):
+            raise TensorError(f"expected bytes, found {shown(self.content)}", "tensor_content")
         self._field = TensorProto.__schema__.by_attribute[self.dtype.field]
         self._listed = getattr(tensor, self.dtype.field)
+        if not isinstance(self._listed, (list, tuple)):
+            self._field.elements(self._listed)
         self._parts = 2 if isinstance(self.dtype.element, Complex) else 1
         if self.count and self.content and self.dtype.element:
             self._require_content_size(self.count * self.dtype.element.size)

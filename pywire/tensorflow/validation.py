@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pywire.errors import shown
+from pywire.model.editing import check_fields
 from pywire.schemas.tensorflow import AttrValue, NodeDef, OpDef
 from pywire.tensorflow.attrs import KINDS, contents, filled_lists
 from pywire.tensorflow.dtypes import REFERENCE, cpp_name, enum_name
@@ -17,7 +18,7 @@ from pywire.tensorflow.summaries import node_tag, summarize_op
 from pywire.tensorflow.tensor_summaries import escape
 
 _NAME = r"[A-Za-z0-9.][\w./-]*(?:>[A-Za-z0-9.][\w./-]*)*"
-_NODE_NAME = re.compile(_NAME, re.ASCII)
+NODE_NAME = re.compile(_NAME, re.ASCII)
 _INPUT = re.compile(rf"\^{_NAME}|{_NAME}(?::(?:0|[1-9]\d*))?", re.ASCII)
 _LISTED_INPUTS = 100
 
@@ -44,13 +45,14 @@ def missing_defaults(node: NodeDef, op_def: OpDef) -> dict[str, AttrValue]:
 
 def validate_node(node: NodeDef, op_def: OpDef) -> None:
     """Raise `NodeError` unless the attrs and the number of inputs fit the op. Adds no defaults."""
+    check_fields(node, NodeDef)
     for reason, context in node_faults(node, op_def):
         raise NodeError(reason + context.format(node=node_tag(node), op=summarize_op(op_def)))
 
 
 def validate_syntax(node: NodeDef) -> None:
     """Raise `NodeError` unless the name and the inputs are spelt as a GraphDef requires."""
-    if not _NODE_NAME.fullmatch(node.name):
+    if not NODE_NAME.fullmatch(node.name):
         raise NodeError(f"expected a node name, found {shown(node.name)}", "name")
     for index, name in enumerate(node.input):
         if not _INPUT.fullmatch(name):

@@ -127,11 +127,10 @@ class _Printer:
                     elif kind == MESSAGES:
                         if type(value) is list:
                             for item in value:
+                                if type(item) is not usual:
+                                    field.check(item)
                                 pieces.append(before)
-                                if type(item) is usual:
-                                    self.fields(item, detail, depth - 1)
-                                else:
-                                    self.child(field.check(item), depth)
+                                self.fields(item, detail, depth - 1)
                                 pieces.append(after)
                             continue
                     elif keys := sorted_names(value, usual):

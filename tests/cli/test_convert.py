@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pywire import decode, encode, full_name, read_stream, to_text, write_stream
+from pywire import decode, encode, full_name, read_stream, to_json, to_text, write_stream
 from pywire.binary import reader
 from pywire.files import detection
 from pywire.files.catalog import file_types
@@ -189,3 +189,49 @@ def test_a_missing_required_field_is_written_only_on_request(cli):
     words = "convert", "-", "-", "--proto", PROTOS / "closed.proto", "-t", "Strict"
     assert "id: a required field" in cli(*words).err
     assert cli(*words, "--partial") == (0, encode(Example()), "")
+
+
+def test_options_may_stand_between_the_names(cli):
+    assert (
+        cli("convert", "-", "--to", "json", *AS_M, "-", stdin=b"\x08\1").out == '{\n  "i": 1\n}\n'
+    )
+
+
+def test_drop_unknown_reaches_into_an_any(cli):
+    text = b'any { type_url: "x/open.All" value: "\\010\\001\\270\\076\\001" }'
+    words = "convert", "-", "--proto", PROTOS / "open.proto", "-t", "Known", "--to", "json"
+    assert cli(*words, stdin=text).status == 2
+    assert json.loads(cli(*words, "--drop-unknown", stdin=text).out)["any"]["oneInt32"] == 1
+
+
+def test_a_faulty_early_record_does_not_hide_the_type(cli):
+    lines = [to_json(example) for example in EXAMPLES] + ['{"features": ']
+    Path("a.jsonl").write_text("\n".join(lines))
+    result = cli("convert", "a.jsonl")
+    assert (result.status, result.out.count("# record")) == (2, 3) and "record 3, 4:" in result.err
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.json", to_json(EXAMPLES[0], indent=2)),
+        ("a.txtpb", "# proto-message: Example\n" + to_text(EXAMPLES[0])),
+    ],
+)
+def test_one_message_in_text_or_json_becomes_one_record(cli, name, text):
+    Path(name).write_text(text)
+    assert cli("convert", name, "b.tfrecord").status == 0
+    assert list(read_stream(Example, "b.tfrecord")) == EXAMPLES[:1]
+
+
+@pytest.mark.parametrize("words", ["convert - --raw", "explain -", "convert -"])
+def test_every_reader_names_a_frame_that_was_left_on(cli, words):
+    assert "--framing grpc" in cli(*words.split(), stdin=bytes.fromhex("00000000020801")).err
+
+
+def test_damage_with_no_sign_of_a_type_is_blamed_on_none(cli):
+    assert cli("convert", "-", stdin=b"PK\3\4").err.endswith("it is damaged, or no protobuf\n")
+
+
+def test_a_name_that_ends_in_a_slash_is_no_file(cli):
+    assert (cli("convert", "-", "new/", stdin=GRAPH_BYTES).status, os.listdir()) == (2, [])

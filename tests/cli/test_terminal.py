@@ -59,3 +59,12 @@ def test_a_missing_extra_is_named_in_one_line(module, words, extra):
         result.stderr
         == f"pywire: error: {module} is missing; install the extra pywire-protobuf[{extra}]\n"
     )
+
+
+def test_a_closed_pipe_does_not_hide_a_finding(tmp_path):
+    (tmp_path / "g.pb").write_bytes(GRAPH_BYTES * 1000)
+    (tmp_path / "empty").touch()
+    words = [*PYWIRE, "diff", "g.pb", "empty"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, cwd=tmp_path) as process:
+        process.stdout.close()
+        assert process.wait() == 1

@@ -81,6 +81,8 @@ def test_a_directory_stands_for_its_saved_model(tmp_path):
         (bytes.fromhex("020801 020802"), "--framing delimited"),
         (bytes.fromhex("000000000000000029039807d8ea82a2"), "--framing tfrecord"),
         (b'{"i": 1}\n{"i": 2}\n', "JSON records"),
+        (b"\x0b\n\x09some_node\x0b\n\x09next_node", "--framing delimited"),
+        (b"# reviewed\n\n# record 0\nr: 1\n# record 1\nr: 2\n", "text records"),
         (b"# record 0\nr: 1\n# record 1\nr: 2\n", "text records"),
         (gzip.compress(b"\x08\1")[:-3], "cut short"),
     ],
@@ -125,3 +127,17 @@ def test_a_message_that_starts_like_zlib_is_no_zlib(tmp_path):
     assert zlib.compress(b"", 1)[:2] == encode(M(p=1))
     dump(M(p=1), tmp_path / "m.pb")
     assert load(M, tmp_path / "m.pb") == M(p=1)
+
+
+def test_binary_that_looks_like_a_comment_is_never_an_empty_message(tmp_path):
+    message = NodeDef(name="x" * 35, unknown_fields=b"HA")
+    dump(message, tmp_path / "n.pb")
+    assert load(NodeDef, tmp_path / "n.pb") == message
+    (tmp_path / "n.pb").write_bytes(encode(message)[:20])
+    with pytest.raises(DecodeError, match="35 bytes declared"):
+        load(NodeDef, tmp_path / "n.pb")
+
+
+def test_zeros_after_gzip_are_padding(tmp_path):
+    (tmp_path / "m").write_bytes(gzip.compress(b"\x08\1") + bytes(512))
+    assert load(M, tmp_path / "m") == M(i=1)

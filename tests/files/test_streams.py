@@ -38,7 +38,7 @@ def test_a_frame_is_as_specified(framing, data):
 
 
 @pytest.mark.parametrize("framing", FRAMINGS)
-@pytest.mark.parametrize("name", ["s", "s.gz"])
+@pytest.mark.parametrize("name", ["s", "s.gz", "s.zlib"])
 def test_a_stream_reads_back(tmp_path, framing, name):
     write_stream(iter(MESSAGES), tmp_path / name, framing=framing)
     assert list(read_stream(M, tmp_path / name, framing=framing)) == MESSAGES
@@ -104,7 +104,7 @@ def test_record_files_read_as_in_tensorflow_except_that_no_end_is_lost(shared):
     silent_losses = {"cut_in_length", "cut_in_length_crc", "gzip_without_trailer"}
     rows = golden(shared, "records.jsonl")
     for row in rows:
-        chunks = decompressed(iter([bytes.fromhex(row["hex"])]), "tfrecord")
+        chunks = decompressed(iter([bytes.fromhex(row["hex"])]), "", "tfrecord")
         frames, error = until_fault(read_frames(chunks, "tfrecord", 1000))
         expected, fails = row["records"], bool(row["error"]) or row["name"] in silent_losses
         if "_read_as_" in row["name"]:
@@ -123,3 +123,22 @@ def test_real_record_files_keep_their_bytes(shared):
             gzip.decompress(data) if path.suffix == ".gz" else data
         )
         assert is_same, path.name
+
+
+def test_a_file_that_takes_a_little_at_a_time_gets_everything():
+    class Slow(io.RawIOBase):
+        data = b""
+
+        def write(self, data):
+            self.data += data[:1000]
+            return len(data[:1000])
+
+    file = Slow()
+    write_stream(MESSAGES, file, "grpc")
+    assert file.data == written(MESSAGES, "grpc")
+
+
+@pytest.mark.parametrize("file", [b"\0", io.StringIO()])
+def test_what_is_no_binary_file_is_refused(file):
+    with pytest.raises(PywireError, match="a binary file"):
+        list(read_stream(M, file, "grpc"))

@@ -23,6 +23,7 @@ from tests.samples import EVERY_KIND, M, corpus
             "296666666666663940 31c800000000000000 3dffffffff 450000c03f",
         ),
         ("inf32 -inf64 0x1.8p1", "0000807f 000000000000f0ff 0000000000000840"),
+        ("# a comment ends at any line end\r1: 2", "0802"),
         ("8: !{ 1: 2 }", "43080244"),
         ("1:LEN 5 `00ff` 2:6", "0a0500ff16"),
         ("long-form:2 1 1: long-form:1 {} # a comment", "818000 0a8000"),

@@ -109,3 +109,47 @@ def test_the_constructor_is_that_of_a_dataclass():
 def test_a_faulty_schema_is_refused_by_first_use(declare, reason):
     with pytest.raises(SchemaError, match=reason):
         decode(declare(), b"")
+
+
+def test_a_base_with_no_decorator_is_refused():
+    class Base(Message):
+        a: int = field(1, INT32)
+
+    @dataclass(kw_only=True)
+    class Child(Base):
+        b: int = field(2, INT32)
+
+    with pytest.raises(SchemaError, match="Base, a base of Child"):
+        decode(Child, b"")
+
+
+def test_a_subclass_is_a_schema_of_its_own():
+    @dataclass(kw_only=True)
+    class Wider(Later):
+        more: int = field(2, INT32)
+
+    assert decode(Wider, encode(Wider(size=1, more=2))) == Wider(size=1, more=2)
+    with pytest.raises(pywire.EncodeError, match="a subclass"):
+        encode(Awkward(later=Wider()))
+
+
+def test_no_reader_calls_setattr():
+    @dataclass(kw_only=True)
+    class Guarded(Message):
+        size: int = field(1, INT32)
+        inner: list[Guarded] = repeated(2, lambda: Guarded)
+
+        def __setattr__(self, name, value):
+            raise AssertionError(name)
+
+    expected = Guarded(size=1, inner=[Guarded(size=2)])
+    assert decode(Guarded, encode(expected)) == expected
+    assert pywire.from_text(Guarded, pywire.to_text(expected)) == expected
+    assert pywire.from_json(Guarded, pywire.to_json(expected)) == expected
+
+
+def test_a_key_that_would_read_back_as_another_field_is_refused():
+    cls = make(a_b=field(1, INT32), aB=field(2, INT32))
+    assert pywire.from_json(cls, pywire.to_json(cls(a_b=1), include_defaults=True)) == cls(a_b=1)
+    with pytest.raises(pywire.EncodeError, match="another field"):
+        pywire.to_json(cls(aB=1))

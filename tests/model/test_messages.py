@@ -108,3 +108,19 @@ def test_drop_unknown_reaches_every_level():
     message = decode(M, bytes.fromhex("2a03a00105 a00105"))
     drop_unknown(message)
     assert encode(message).hex() == "2a00"
+
+
+@pytest.mark.parametrize(
+    ("target", "source"),
+    [
+        (M(), M(oi=1, os="a")),
+        (M(), M(unknown_fields="x")),
+        (M(r="ab"), M(i=1, r=[1])),
+        (M(m=None), M(i=1, m={"a": 1})),
+        (M(sub=3), M(i=1, sub=Sub())),
+    ],
+)
+def test_merge_refuses_what_a_writer_would(target, source):
+    with pytest.raises(EncodeError):
+        merge(target, source)
+    assert target.i == 0

@@ -95,7 +95,7 @@ def framing(data):
     accepted(list, pywire.read_stream(M, io.BytesIO(data), kind, max_size=10**6))
 
     def in_any_format():
-        format, records = split_records(iter([data[:20], data[20:]]), None, kind, 10**6)
+        format, records = split_records(iter([data[:20], data[20:]]), "", None, kind, 10**6)
         return list(read_records(M, records, format, Reader()))
 
     accepted(in_any_format)

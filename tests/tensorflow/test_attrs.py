@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from pywire import decode
+from pywire import EncodeError, decode
 from pywire.fuzz import messages
-from pywire.schemas.tensorflow import AttrValue, DataType, NameAttrList, NodeDef
+from pywire.schemas.tensorflow import AttrValue, DataType, NameAttrList, NodeDef, TensorProto
 from pywire.tensorflow import (
     AttrError,
     attr_to_json,
@@ -82,3 +82,18 @@ def test_summaries_are_tensorflows(shared):
         decoded = decode(NodeDef, bytes.fromhex(row["hex"]))
         assert by_byte(summarize_node(decoded)) == row["node"]
         assert {k: by_byte(summarize_attr(v)) for k, v in decoded.attr.items()} == row["attrs"]
+
+
+@pytest.mark.parametrize("write", [summarize_node, node_to_json])
+@pytest.mark.parametrize(
+    "bad",
+    [
+        NodeDef(input="ab"),
+        NodeDef(attr={"a": AttrValue(s="text")}),
+        NodeDef(attr={"a": AttrValue(list=AttrValue.ListValue(i=["1"]))}),
+        NodeDef(attr={"a": AttrValue(tensor=TensorProto(dtype=1, tensor_shape=[2]))}),
+    ],
+)
+def test_a_bad_object_is_refused_as_by_any_writer(write, bad):
+    with pytest.raises(EncodeError):
+        write(bad)

@@ -20,6 +20,7 @@ kernel [{ op: "Sink" device_type: "CPU" }, { op: "Call" device_type: "CPU" }]
 kernel { op: "Old" device_type: "CPU" }
 """
 SOURCE = "{ name: 's' op: 'Source' }"
+XLA = "attr { key: '_XlaMustCompile' value { b: true } }"
 GPU = "attr { key: 'api_preferred_device' value { s: 'GPU' } }"
 
 
@@ -74,6 +75,8 @@ G_ON_GPU = function("g", "node_def { name: 'n' op: 'OnGpu' }")
             + " }",
             [("dangling input", "f:r")],
         ),
+        ("node { name: 'a b' op: 'Source' }", [("bad node", "a b")]),
+        (f"library {{ {function('f', XLA + CALLS_G)} {G_ON_GPU} }}", []),
         (f"library {{ {G_ON_GPU} }}", [("missing kernel", "g:n")]),
         (f"library {{ {function('f', GPU + CALLS_G)} {G_ON_GPU} }}", []),
         (
