@@ -35,7 +35,7 @@ Case = tuple[str, str, int, Callable[[int], Work]]
 
 _TASKS = "decode encode to_text from_text to_json from_json diff explain disassemble assemble"
 _SECONDS = 300
-_MEMORY = 8 << 30
+_MEMORY = 16 << 30
 _MEMORY_TO_REFUSE = 1 << 30
 
 

@@ -18,11 +18,11 @@ from pywire.files.formats import opening
 from pywire.model.editing import walk
 from pywire.model.message import Message
 from pywire.model.schema import full_name
-from pywire.wire import WireType, read_field, read_length, read_tag
+from pywire.wire import WireType, encode_field, read_field, read_length, read_tag
 
 _LEAST_FIELDS = 2
 _CONVINCING = 10
-_SAMPLED_FIELDS = 50
+_SAMPLED_FIELDS, _SAMPLED_LEVELS = 50, 4
 _LARGE = 65536
 _FIRST_NAME = re.compile(r'(?:\s|#.*\n)*(?:\{\s*")?([A-Za-z_]\w*)')
 
@@ -130,7 +130,7 @@ def _try_each(
             messages = [document.parse(cls) for document in documents]
         except PywireError as error:
             error.reason += f" (read as {full_name(cls)})"
-            faults.append(error)
+            faults.append(error.with_traceback(None))
             continue
         if not any(message.unknown_fields for message in messages):
             fits.append(Fit(sum(map(_recognised_fields, messages)), cls, messages))
@@ -150,10 +150,8 @@ def _shortlist(
         first = _FIRST_NAME.match(opening(document.data))
         likely = [cls for cls in candidates if first and _has_field(cls, first[1])]
         return likely or candidates, bool(likely) or document.formats == ("json",)
-    spans = _spans(document.data)
-    sample = _sample(document.data, spans)
-    damaged = (spans[-1][1] if spans else 0) < len(document.data)
-    if not damaged and (len(document.data) < _LARGE or len(sample) == len(document.data)):
+    sample, is_whole = _sample(document.data, 0, len(document.data), _SAMPLED_LEVELS)
+    if is_whole and len(document.data) < _LARGE:
         return candidates, False
     fits, _ = _try_each([Document(sample, "", "binary", document.reader)], candidates)
     return [fit.cls for fit in fits] or candidates, bool(fits)
@@ -163,29 +161,34 @@ def _has_field(cls: type[Message], name: str) -> bool:
     return any(name in (field.name, field.json_name) for field in cls.__schema__.fields)
 
 
-def _sample(data: bytes, spans: list[tuple[int, int]]) -> bytes:
-    """Some top-level fields of each number, evenly spread."""
-    by_tag: dict[int, list[tuple[int, int]]] = {}
-    for start, stop in spans:
-        by_tag.setdefault(data[start], []).append((start, stop))
-    chosen = [span for all in by_tag.values() for span in all[:: len(all) // _SAMPLED_FIELDS + 1]]
-    return b"".join(data[start:stop] for start, stop in sorted(chosen))
+def _sample(data: bytes, position: int, end: int, levels: int) -> tuple[bytes, bool]:
+    """A small message like this one, and whether all of this one is well formed.
 
-
-def _spans(data: bytes) -> list[tuple[int, int]]:
-    """Where each top-level field lies, up to the first that is faulty."""
-    spans = []
-    position, end = 0, len(data)
+    It has some fields of each number, evenly spread. A large payload is sampled in its turn or, if
+    it is no message, left empty.
+    """
+    by_tag: dict[int, list[tuple[int, int, int]]] = {}
     with suppress(DecodeError):
         while position < end:
             _, wire_type, after_tag = read_tag(data, position, end)
             if wire_type is WireType.LEN:
-                stop = read_length(data, after_tag, end)[1]
+                payload, stop = read_length(data, after_tag, end)
             else:
-                stop = read_field(data, position, end)[1]
-            spans.append((position, stop))
+                payload = stop = read_field(data, position, end)[1]
+            by_tag.setdefault(data[position], []).append((position, payload, stop))
             position = stop
-    return spans
+    chosen = [
+        span for spans in by_tag.values() for span in spans[:: len(spans) // _SAMPLED_FIELDS + 1]
+    ]
+    fields = []
+    for start, payload, stop in sorted(chosen):
+        if stop - payload < _LARGE:
+            fields.append(data[start:stop])
+        else:
+            inner, is_whole = _sample(data, payload, stop, levels - 1) if levels else (b"", False)
+            number = read_tag(data, start, stop)[0]
+            fields.append(encode_field(number, WireType.LEN, inner if is_whole else b""))
+    return b"".join(fields), position == end
 
 
 def _progress(error: PywireError) -> tuple[int, int]:

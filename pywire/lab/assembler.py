@@ -35,7 +35,7 @@ _TOKEN = re.compile(
     | (?P<open>      \{{ )
     | (?P<group>     !\{{ )
     | (?P<close>     \}} )
-    | (?P<string>    "[^"\\]*(?:\\.[^"\\]*)*" )
+    | (?P<string>    "[^"\\]*" | ".*?(?<!\\)(?:\\\\)*" )
     | (?P<hex>       `[^`]*` )
     | (?:
         (?P<tag>     (?P<number>{INTEGER}) (?P<zigzag>z)? : (?P<wire_type>\w*) )

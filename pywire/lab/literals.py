@@ -53,7 +53,13 @@ def read_hex(digits: str) -> bytes:
 
 def read_string(body: str) -> bytes:
     """The bytes between two quotes."""
-    return _ESCAPE.sub(_unescape, body.encode())
+    raw = body.encode()
+    result = bytearray()
+    done = 0
+    for match in _ESCAPE.finditer(raw):  # `sub` would hold an object for each escape.
+        result += raw[done : match.start()] + _unescape(match)
+        done = match.end()
+    return bytes(result) + raw[done:]
 
 
 def _unescape(match: re.Match[bytes]) -> bytes:

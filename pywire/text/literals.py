@@ -48,7 +48,7 @@ def unescape(body: str) -> bytes:
     raw = body.encode()
     if b"\\" not in raw:
         return raw
-    if not _NOT_AS_IN_PYTHON.search(raw):
+    if not _NOT_AS_IN_PYTHON.search(raw.replace(b"\\\\", b"_")):
         return raw.decode("unicode_escape").encode("latin-1")
     result = bytearray()
     done = 0

@@ -21,6 +21,7 @@ from tests.samples import Closed, E, M, Open, Sub, corpus, golden
         ("i:1,x:2;", M(i=1, x=2)),
         ("sub < a: 1 > me: { }", M(sub=Sub(a=1), me=M())),
         ("r: [1, 0x10, 010, -1] r: 2 r: []", M(r=[1, 16, 8, -1, 2])),
+        (r'by: "\\]\x4\\1\\\101"', M(by=b"\\]\4\\1\\A")),
         ("i: - # apart\n 5", M(i=-5)),
         ("f: -Infinity d: 1e3f", M(f=-math.inf, d=1000)),
         ("f: 1e39 d: NaN", M(f=math.inf, d=math.nan)),
