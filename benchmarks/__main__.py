@@ -124,7 +124,7 @@ def _measure(runs: dict[str, Run], rounds: int) -> dict[str, float | None]:
 def _row(subject: str, task: str, times: dict[str, float | None]) -> str:
     ours = times.pop(PYWIRE) or 0
     ratios = {name: seconds / ours for name, seconds in times.items() if seconds}
-    against_upb = f"{ratios.pop(UPB):.2g}x" if UPB in ratios else "other content"
+    against_upb = f"{ratios.pop(UPB):#.2g}x" if UPB in ratios else "other content"
     pure = [f"{ratio:.1f}x {name}" for name, ratio in sorted(ratios.items(), key=lambda r: r[1])]
     others = pure[1:] + [f"{name}: other content" for name in times if not times[name]]
     cells = subject, task, f"{ours * 1000:.1f}", "".join(pure[:1]), against_upb, ", ".join(others)

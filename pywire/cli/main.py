@@ -32,7 +32,7 @@ _COMMANDS = {
 
 def main(words: Sequence[str] | None = None) -> int:
     """Return 0 for success, 1 if a comparison or check found something, and 2 for bad input."""
-    # Messages hold no cycles, and looking for some would take up to half of a large decode.
+    # Messages hold no cycles, and looking for some would only slow a large decode.
     gc.set_threshold(1_000_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
