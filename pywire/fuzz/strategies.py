@@ -25,7 +25,7 @@ with needs_extra("fuzz"):
 M = TypeVar("M", bound=Message)
 
 _FREE_LEVELS = 3
-"""Below this depth, only a required field or the chosen route nests further."""
+"""Below this depth, only a required field or a chosen route nests further."""
 
 _SEEDS = st.integers(0, 2**32).map(Random)
 
@@ -33,10 +33,11 @@ _SEEDS = st.integers(0, 2**32).map(Random)
 def messages(cls: type[M]) -> st.SearchStrategy[M]:
     """Valid messages with no unknown fields, which all three formats can write.
 
-    Each one takes the route to some field, however deep, so that all are reached. Other fields are
-    set along the way.
+    Each one takes the routes to a few fields, however deep, so that all are reached. Other fields
+    are set along the way.
     """
-    return _routed(cls, st.sampled_from([(), *routes(cls)]))
+    every = routes(cls)
+    return _routed(cls, st.lists(st.sampled_from(every), max_size=8) if every else st.just([]))
 
 
 def encodings(message: Message) -> st.SearchStrategy[bytes]:
@@ -53,11 +54,11 @@ def malformed(cls: type[Message]) -> st.SearchStrategy[Malformed]:
 
 
 @st.composite
-def _routed(draw: st.DrawFn, cls: type[M], route: st.SearchStrategy[Route]) -> M:
-    return _message(draw, cls, draw(route), 0)
+def _routed(draw: st.DrawFn, cls: type[M], chosen: st.SearchStrategy[list[Route]]) -> M:
+    return _message(draw, cls, draw(chosen), 0)
 
 
-def _message(draw: st.DrawFn, cls: type[M], route: Route, depth: int) -> M:
+def _message(draw: st.DrawFn, cls: type[M], chosen: list[Route], depth: int) -> M:
     schema = schema_of(cls)
     if depth > MAX_DEPTH:
         raise SchemaError(f"{schema.name} requires itself, so no message of it is valid")
@@ -69,25 +70,32 @@ def _message(draw: st.DrawFn, cls: type[M], route: Route, depth: int) -> M:
     most = 6 if depth == 0 else 2
     extra = draw(st.lists(st.sampled_from(choices), max_size=most)) if choices else []
     taken = set()
-    for field in [*route[:1], *(f for f in schema.fields if f.required), *extra]:
+    for field in [
+        *(route[0] for route in chosen),
+        *(f for f in schema.fields if f.required),
+        *extra,
+    ]:
         if (field.oneof or field) not in taken:
             taken.add(field.oneof or field)
-            below = route[1:] if field in route[:1] else ()
+            below = [route[1:] for route in chosen if route[0] is field and route[1:]]
             vars(message)[field.attribute] = _value(draw, field, below, depth)
     if schema.name == "google.protobuf.Value":
         _make_json_value(vars(message), schema.by_name["null_value"].default)
     return message
 
 
-def _value(draw: st.DrawFn, field: Field, route: Route, depth: int) -> Any:
+def _value(draw: st.DrawFn, field: Field, chosen: list[Route], depth: int) -> Any:
     if field.scalar:
         scalar = _scalars(field.scalar)
         many = st.lists(scalar, min_size=1, max_size=8)
         items = draw(many) if field.repeated or field.entry else [draw(scalar)]
-    else:
-        items = [_message(draw, field.type, route, depth + 1)]
-        if (field.repeated or field.entry) and depth < _FREE_LEVELS and draw(st.booleans()):
-            items.append(_message(draw, field.type, (), depth + 1))
+    elif field.presence:
+        items = [_message(draw, field.type, chosen, depth + 1)]
+    else:  # With an element to itself, no route loses a oneof to another.
+        shares = [[route] for route in chosen] or [[]]
+        if depth < _FREE_LEVELS and draw(st.booleans()):
+            shares.append([])
+        items = [_message(draw, field.type, share, depth + 1) for share in shares]
     if field.entry and field.entry[0].scalar:
         keys = _scalars(field.entry[0].scalar)
         return {draw(keys): item for item in reversed(items)}

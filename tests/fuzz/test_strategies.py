@@ -1,6 +1,6 @@
 import pytest
 from google.protobuf.message import DecodeError as UpbError
-from hypothesis import find, given, settings, strategies as st
+from hypothesis import Phase, find, given, settings, strategies as st
 
 from pywire import DecodeError, decode, encode
 from pywire.fuzz import encodings, malformed, messages
@@ -14,15 +14,16 @@ from tests.samples import EVERY_KIND, M, Sub
 def test_messages_reach_every_field():
     missing = {route[-1] for route in routes(NodeDef)}
 
-    @settings(max_examples=1000)
-    @given(messages(NodeDef))
-    def visit(message):
+    def completes(message):
         for each, _ in walk(message):
             missing.difference_update(
                 f for f in each.__schema__.fields if f.attribute in vars(each)
             )
+        return not missing
 
-    visit()
+    find(
+        messages(NodeDef), completes, settings=settings(max_examples=3000, phases=[Phase.generate])
+    )
     assert not missing
 
 
