@@ -67,7 +67,9 @@ class Schema:
             if field.default is not None and not field.presence:
                 # An enum behind a lambda had no zero member yet when the class was made.
                 setattr(self.cls, field.attribute, field.default)
-        return tuple(fields)
+        # Fields are told apart by identity, so threads that race here must all take the first set.
+        first: tuple[Field, ...] = vars(self).setdefault("fields", tuple(fields))
+        return first
 
     @cached_property
     def by_number(self) -> dict[int, Field]:
