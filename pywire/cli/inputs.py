@@ -5,9 +5,8 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from functools import cached_property
 from typing import BinaryIO
 
 import pywire
@@ -92,11 +91,6 @@ class Schemas:
             sys.path.insert(0, os.getcwd())  # As `python -m pywire` would have it.
         self.cls = find_class(arguments.type, self.registry) if arguments.type else None
 
-    @cached_property
-    def candidates(self) -> Sequence[type[Message]]:
-        """The types among which to detect."""
-        return own_types(self.registry) if self.registry else file_types()
-
 
 class Inputs(Schemas):
     """What the options of `add_reading_options` ask for."""
@@ -136,7 +130,7 @@ class Inputs(Schemas):
         return find_class(name, self.registry) if name else None
 
     def _detect(self, documents: list[Document]) -> Fit:
-        fit = detect(documents, self.candidates)
+        fit = detect(documents, own_types(self.registry) if self.registry else file_types())
         note(f"reading {_called(documents[0].name)} as {pywire.full_name(fit.cls)}")
         return fit
 

@@ -32,15 +32,14 @@ def read_stream(
 
     A faulty record raises `DecodeError` with its index and offset, after all those before it.
     """
-    framing = choose_framing(framing, _name_of(path_or_file))
+    name = _name_of(path_or_file)
+    framing = choose_framing(framing, name)
     with (
         open(path_or_file, "rb")
         if isinstance(path_or_file, (str, os.PathLike))
         else nullcontext(path_or_file)
     ) as file:
-        frames = read_frames(
-            decompressed(read_chunks(file), _name_of(file), framing), framing, max_size
-        )
+        frames = read_frames(decompressed(read_chunks(file), name, framing), framing, max_size)
         yield from read_records(cls, frames, "binary", Reader(max_depth=max_depth))
 
 

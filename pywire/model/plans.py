@@ -52,15 +52,18 @@ class Planner(Generic[Step]):
 
     def plans(self, cls: type[Message]) -> Plans[Step]:
         """The plans made so far for a class, for a hot loop to look up directly."""
-        derived: dict[object, Plans[Step]] = cls.__schema__.derived
-        return derived.get(self) or derived.setdefault(self, {})
+        plans: Plans[Step] = cls.__schema__.derived.setdefault(self, {})
+        return plans
 
     def root_plans(self, root: Any) -> Plans[Step]:
         """As `plans`, for what a user asks to have written. All of its schema is checked."""
         if not isinstance(root, Message):
             raise EncodeError(f"expected a message, found {shown(root)}")
-        schema = root.__schema__
-        return schema.derived.get(self) or self.plans(schema.reachable[0].cls)
+        plans: Plans[Step] | None = root.__schema__.derived.get(self)
+        if plans:
+            return plans
+        _ = root.__schema__.reachable
+        return self.plans(type(root))
 
     def plan(self, message: Message) -> tuple[Step, ...]:
         """The steps for a message whose shape is not among the plans."""
@@ -68,7 +71,7 @@ class Planner(Generic[Step]):
         shape = tuple(values)
         known = schema.by_attribute
         fields = [known[name] for name in shape if name in known]
-        for name in shape if len(fields) < len(shape) else ():
+        for name in shape:
             if name not in known and name != UNKNOWN and not name.startswith("_"):
                 hint = suggestion(name, list(known))
                 raise EncodeError(

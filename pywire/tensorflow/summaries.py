@@ -15,7 +15,8 @@ from pywire.tensorflow.attrs import contents, filled_lists
 from pywire.tensorflow.dtypes import cpp_name, enum_name
 from pywire.tensorflow.errors import AttrError
 from pywire.tensorflow.shapes import summarize_shape
-from pywire.tensorflow.tensor_summaries import brief_tensor, escape, float_text, summarize_tensor
+from pywire.tensorflow.tensor_summaries import brief_tensor, float_text, summarize_tensor
+from pywire.text.literals import escape
 from pywire.wire import MAX_DEPTH
 
 _LONG_STRING, _STRING_ENDS = 80, 10

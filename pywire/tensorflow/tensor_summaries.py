@@ -12,6 +12,7 @@ from pywire.tensorflow.dtypes import cpp_name
 from pywire.tensorflow.errors import TensorError
 from pywire.tensorflow.shapes import UNKNOWN, sizes_of, summarize_shape
 from pywire.tensorflow.tensors import TensorReader
+from pywire.text.literals import escape
 from pywire.wire import round_to_float32
 
 _SHOWN_VALUES = 3
@@ -29,20 +30,14 @@ _UNPRINTED = {
 }
 """TensorFlow prints `?` for each of their values."""
 
-_ESCAPES = {byte: f"\\{byte:03o}" for byte in [*range(0x20), *range(0x7F, 0x100)]}
-_ESCAPES |= {
-    ord(char): "\\" + letter for char, letter in zip("\n\r\t\"'\\", "nrt\"'\\", strict=True)
-}
-_ASCII_ESCAPES = {byte: escape for byte, escape in _ESCAPES.items() if byte < 0x80}
-
-
-def escape(data: bytes) -> str:
-    """Bytes as the inside of a C string."""
-    return data.decode("latin-1").translate(_ESCAPES)
+_ASCII_ESCAPES = [escape(bytes([byte])) for byte in range(0x80)]
 
 
 def float_text(value: float, double: bool = False) -> str:
-    """The shorter of two precisions, if it reads back as the same float or double."""
+    """The shorter of two precisions, if it reads back as the same float or double.
+
+    Unlike the text format, this keeps the sign of a NaN, and has no rule of its own for subnormals.
+    """
     if math.isnan(value):
         return "-nan" if math.copysign(1, value) < 0 else "nan"
     narrow, short, full = (float, 15, 17) if double else (round_to_float32, 6, 9)

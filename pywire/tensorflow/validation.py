@@ -15,7 +15,7 @@ from pywire.tensorflow.dtypes import REFERENCE, cpp_name, enum_name
 from pywire.tensorflow.errors import NodeError
 from pywire.tensorflow.signatures import Ports
 from pywire.tensorflow.summaries import node_tag, summarize_op
-from pywire.tensorflow.tensor_summaries import escape
+from pywire.text.literals import escape
 
 _NAME = r"[A-Za-z0-9.][\w./-]*(?:>[A-Za-z0-9.][\w./-]*)*"
 NODE_NAME = re.compile(_NAME, re.ASCII)

@@ -30,11 +30,11 @@ _HEREDOC_SCANNER = _scanner(f"{_HEREDOC}|{_TOKEN}")
 def tokenize(text: str) -> list[str]:
     """The tokens of `text` without its comments, and then enough `END` to look ahead safely."""
     if "<<" in text:
-        found = [match[1] for match in _HEREDOC_SCANNER.finditer(text)]
+        found = [match[1] for match in _HEREDOC_SCANNER.finditer(text) if match[1]]
     else:
         found = _SCANNER.findall(text)
-    if "#" in text or "<<" in text:
-        found = list(filter(None, found))
+        if "#" in text:  # A comment leaves an empty string, which would pass for `END`.
+            found = list(filter(None, found))
     found += [END] * 4
     return found
 
