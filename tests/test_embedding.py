@@ -50,7 +50,6 @@ def run(*words, cwd):
 def test_a_vendored_copy_needs_only_the_standard_library(tmp_path, zipped):
     copy = tmp_path / "third party"
     run("make", "vendor", f"DEST={copy}", f"PYTHON={sys.executable}", cwd=ROOT)
-    assert not (copy / "pywire/schemas").is_symlink()
     if zipped:
         copy = shutil.make_archive(tmp_path / "packed", "zip", copy)
     assert run(sys.executable, "-ISB", "-c", ALL_FORMATS, copy, cwd=tmp_path) == MODEL.read_bytes()

@@ -1,7 +1,6 @@
 """The direction of imports, and the lists that must name every module."""
 
 import ast
-import configparser
 import sys
 from importlib import import_module
 
@@ -17,8 +16,11 @@ LAYERS = [
     "schemas",
     "binary",
     "wellknown",
-    "text protojson",
-    "proto files compare",
+    "text protojson dicts",
+    "proto",
+    "files compare",
+    "detect",
+    "tables rpc",
     "tensorflow lab fuzz",
     "cli",
     "__main__",
@@ -27,14 +29,16 @@ LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts.sp
 OUTSIDE = {
     "construct": "lab",
     "hypothesis": "fuzz",
-    "numpy": "tensorflow",
+    "numpy": "tables tensorflow",
+    "pyarrow": "tables tensorflow",
+    "grpc": "rpc",
     "ml_dtypes": "tensorflow",
     "google_crc32c": "files",
-    "tqdm": "cli",
+    "tqdm": "cli tables",
 }
-"""The packages beyond the standard library, each with the one part that may use it."""
+"""The packages beyond the standard library, each with the parts that may use it."""
 
-FILES = sorted({*ROOT.glob("pywire/**/*.py"), *ROOT.glob("pywire/schemas/**/*.py")})
+FILES = sorted(ROOT.glob("pywire/**/*.py"))
 LAZY = [
     "pywire",
     "pywire.schemas.tensorflow",
@@ -68,7 +72,7 @@ def test_each_part_imports_only_from_those_below_it():
             if top == "pywire":
                 assert used == part or LEVELS[used] < LEVELS[part], (path, module)
             else:
-                assert top in sys.stdlib_module_names or OUTSIDE[top] == part, (path, module)
+                assert top in sys.stdlib_module_names or part in OUTSIDE[top].split(), path
 
 
 def test_no_code_is_generated():
@@ -77,11 +81,8 @@ def test_no_code_is_generated():
         assert not names & {"exec", "eval", "compile"}, path
 
 
-def test_every_package_is_installed():
-    settings = configparser.ConfigParser()
-    settings.read(ROOT / "setup.cfg")
-    packages = {".".join(path.parent.relative_to(ROOT).parts) for path in FILES}
-    assert set(settings["options"]["packages"].split()) == packages
+def test_every_folder_is_a_package_that_setuptools_finds():
+    assert [path for path in FILES if not path.with_name("__init__.py").exists()] == []
 
 
 @pytest.mark.parametrize("name", LAZY)
