@@ -1,4 +1,4 @@
-"""The messages and enums of TensorFlow 2.22. Each module is imported on first use."""
+"""The messages and enums of TensorFlow 2.22 and of its server. Modules load on first use."""
 
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
         AttrValue as AttrValue,
         NameAttrList as NameAttrList,
     )
+    from pywire.schemas.tensorflow.checkpoint_state import CheckpointState as CheckpointState
     from pywire.schemas.tensorflow.data_type import DataType as DataType
     from pywire.schemas.tensorflow.event import (
         Event as Event,
@@ -77,6 +78,26 @@ if TYPE_CHECKING:
         SavedVariable as SavedVariable,
     )
     from pywire.schemas.tensorflow.saver import SaverDef as SaverDef
+    from pywire.schemas.tensorflow.serving_apis import (
+        GetModelMetadataRequest as GetModelMetadataRequest,
+        GetModelMetadataResponse as GetModelMetadataResponse,
+        ModelSpec as ModelSpec,
+        PredictRequest as PredictRequest,
+        PredictResponse as PredictResponse,
+        PredictStreamedOptions as PredictStreamedOptions,
+        SignatureDefMap as SignatureDefMap,
+    )
+    from pywire.schemas.tensorflow.serving_config import (
+        FileSystemStoragePathSourceConfig as FileSystemStoragePathSourceConfig,
+        LogCollectorConfig as LogCollectorConfig,
+        LoggingConfig as LoggingConfig,
+        ModelConfig as ModelConfig,
+        ModelConfigList as ModelConfigList,
+        ModelServerConfig as ModelServerConfig,
+        ModelType as ModelType,
+        PerTaskSamplingConfig as PerTaskSamplingConfig,
+        SamplingConfig as SamplingConfig,
+    )
     from pywire.schemas.tensorflow.structured_value import (
         BoundedTensorSpecProto as BoundedTensorSpecProto,
         DictValue as DictValue,
@@ -99,7 +120,12 @@ if TYPE_CHECKING:
         TensorProto as TensorProto,
         VariantTensorDataProto as VariantTensorDataProto,
     )
+    from pywire.schemas.tensorflow.tensor_bundle import (
+        BundleEntryProto as BundleEntryProto,
+        BundleHeaderProto as BundleHeaderProto,
+    )
     from pywire.schemas.tensorflow.tensor_shape import TensorShapeProto as TensorShapeProto
+    from pywire.schemas.tensorflow.tensor_slice import TensorSliceProto as TensorSliceProto
     from pywire.schemas.tensorflow.trackable_object_graph import (
         RegisteredSaver as RegisteredSaver,
         TrackableObjectGraph as TrackableObjectGraph,
@@ -117,6 +143,7 @@ else:
         {
             "api_def": "ApiDef ApiDefs",
             "attr_value": "AttrValue NameAttrList",
+            "checkpoint_state": "CheckpointState",
             "data_type": "DataType",
             "event": "Event LogMessage SessionLog SourceMetadata TaggedRunMetadata",
             "example": "BytesList Example Feature FeatureList FeatureLists Features FloatList "
@@ -137,12 +164,19 @@ else:
             "SavedFunction SavedObject SavedObjectGraph SavedResource "
             "SavedUserObject SavedVariable",
             "saver": "SaverDef",
+            "serving_apis": "GetModelMetadataRequest GetModelMetadataResponse ModelSpec "
+            "PredictRequest PredictResponse PredictStreamedOptions SignatureDefMap",
+            "serving_config": "FileSystemStoragePathSourceConfig LogCollectorConfig LoggingConfig "
+            "ModelConfig ModelConfigList ModelServerConfig ModelType PerTaskSamplingConfig "
+            "SamplingConfig",
             "structured_value": "BoundedTensorSpecProto DictValue ListValue NamedTupleValue "
             "NoneValue PairValue StructuredValue TensorSpecProto TupleValue "
             "TypeSpecProto",
             "summary": "DataClass HistogramProto Summary SummaryMetadata",
             "tensor": "TensorProto VariantTensorDataProto",
+            "tensor_bundle": "BundleEntryProto BundleHeaderProto",
             "tensor_shape": "TensorShapeProto",
+            "tensor_slice": "TensorSliceProto",
             "trackable_object_graph": "RegisteredSaver TrackableObjectGraph",
             "variable": "SaveSliceInfoDef VariableAggregation VariableDef VariableSynchronization",
             "versions": "VersionDef",
