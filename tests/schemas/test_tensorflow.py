@@ -1,14 +1,15 @@
 """The bundled TensorFlow schemas say exactly what TensorFlow's own descriptors say."""
 
+import json
 import subprocess
 import sys
 
 import pytest
-from google.protobuf import descriptor_pb2
 
 from pywire import Enum, Message, fields, full_name
 from pywire.schemas import tensorflow
-from tests.oracle import declared, described, pool_of
+from tests.oracle import declared
+from tests.schemas import originals
 
 
 def with_nested(cls):
@@ -20,36 +21,32 @@ def with_nested(cls):
 
 CLASSES = [cls for name in tensorflow.__all__ for cls in with_nested(getattr(tensorflow, name))]
 MESSAGES = [cls for cls in CLASSES if issubclass(cls, Message)]
-ENUMS = [cls for cls in CLASSES if issubclass(cls, Enum)]
+PACKAGES = "tensorflow", "tensorflow.serving"
+CHECKSUMS = json.loads(originals.CHECKSUMS.read_text())
 
 
-@pytest.fixture
-def pool(shared):
-    return pool_of((shared / "golden/tensorflow.fds.binpb").read_bytes())
+def facts(cls):
+    if issubclass(cls, Enum):
+        members = [(name, int(member)) for name, member in cls.__schema__.by_name.items()]
+        return originals.enum_facts(members, cls.__schema__.closed)
+    nested = [name for name, member in vars(cls).items() if isinstance(member, type)]
+    reserved = [range(r, r + 1) if type(r) is int else r for r in cls.__schema__.reserved]
+    return originals.message_facts(map(declared, fields(cls)), nested, reserved)
 
 
-def test_every_field_is_as_in_the_descriptor(pool):
-    for cls in MESSAGES:
-        theirs = pool.FindMessageTypeByName(full_name(cls)).fields
-        assert set(map(declared, fields(cls))) == set(map(described, theirs)), cls
+@pytest.mark.parametrize("cls", CLASSES, ids=full_name)
+def test_a_type_is_as_in_tensorboard_or_has_the_checksum_of_its_descriptor(cls):
+    if full_name(cls) in CHECKSUMS:
+        assert originals.checksum(facts(cls)) == CHECKSUMS[full_name(cls)]
+    else:
+        assert facts(cls) == originals.in_tensorboard()[full_name(cls)]
 
 
-def test_nested_types_and_reservations_are_as_in_the_descriptor(pool):
-    for cls in MESSAGES:
-        proto = descriptor_pb2.DescriptorProto()
-        pool.FindMessageTypeByName(full_name(cls)).CopyToProto(proto)
-        nested = [*proto.enum_type, *(m for m in proto.nested_type if not m.options.map_entry)]
-        assert {n.name for n in nested} == {k for k, v in vars(cls).items() if isinstance(v, type)}
-        reserved = [range(r, r + 1) if type(r) is int else r for r in cls.__schema__.reserved]
-        spans = [range(span.start, span.end) for span in proto.reserved_range]
-        assert reserved == [*spans, *proto.reserved_name], cls
-
-
-def test_every_enum_is_as_in_the_descriptor(pool):
-    for cls in ENUMS:
-        theirs = pool.FindEnumTypeByName(full_name(cls))
-        assert dict(cls.__members__) == {value.name: value.number for value in theirs.values}
-        assert cls.__schema__.closed == theirs.is_closed
+def test_every_type_and_checksum_is_as_in_tensorflows_descriptors(shared):
+    theirs = originals.in_descriptor_sets(shared.glob("golden/*.fds.binpb"))
+    for cls in CLASSES:
+        assert facts(cls) == theirs[full_name(cls)], cls
+    assert {name: originals.checksum(theirs[name]) for name in CHECKSUMS} == CHECKSUMS
 
 
 def test_only_the_proto2_strings_may_hold_invalid_utf8():
@@ -63,13 +60,10 @@ def test_only_the_proto2_strings_may_hold_invalid_utf8():
 
 def test_every_class_is_exported_under_its_own_name_and_documented():
     for cls in CLASSES:
-        assert full_name(cls) == f"tensorflow.{cls.__qualname__}"
+        assert full_name(cls) in (f"{package}.{cls.__qualname__}" for package in PACKAGES)
         assert cls.__doc__.endswith(".")
     used = {f.type for cls in MESSAGES for f in fields(cls) if isinstance(f.type, type)}
-    assert {full_name(cls) for cls in used - set(CLASSES)} == {
-        "google.protobuf.Any",
-        "google.protobuf.BoolValue",
-    }
+    assert all(full_name(cls).startswith("google.protobuf.") for cls in used - set(CLASSES))
 
 
 def test_a_node_imports_only_the_modules_that_it_needs():
