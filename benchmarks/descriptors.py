@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,15 @@ from pywire import Enum, Field, Message, fields, full_name
 from pywire.schemas import tensorflow
 
 DESCRIPTOR_SET = "tensorflow.binpb"
+
+
+def compiled(protos: list[Path], include: Path, *flags: str) -> bytes:
+    """protoc's descriptor set of some files and all that they import."""
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "set.binpb")
+        words = [f"-I{include}", "--include_imports", f"-o{output}", *flags, *protos]
+        subprocess.run([sys.executable, "-m", "grpc_tools.protoc", *words], check=True)
+        return output.read_bytes()
 
 
 def compile_schemas(folder: Path) -> None:
