@@ -6,19 +6,26 @@ import enum
 import operator
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from pywire.errors import EncodeError, SchemaError
+from pywire.errors import EncodeError, SchemaError, shown
 from pywire.model.scalars import INT32, Integer
 from pywire.wire import WireType
 
+if TYPE_CHECKING:
+    from pywire.model.registry import Registry
+
 
 class _NamedNumber(int):
-    name: str
+    name: str | None
+    json_name: str | None
 
 
-def enum_value(number: int, *, name: str) -> int:
-    """Declare a member whose name Python cannot spell: `None_ = enum_value(0, name="None")`."""
+def enum_value(number: int, *, name: str | None = None, json_name: str | None = None) -> int:
+    """Declare a member that has another name in the `.proto`, or in JSON.
+
+    The first is for a name that Python cannot spell: `None_ = enum_value(0, name="None")`.
+    """
     value = _NamedNumber(number)
-    value.name = name
+    value.name, value.json_name = name, json_name
     return value
 
 
@@ -34,10 +41,14 @@ class EnumMeta(enum.EnumMeta):
         name: str | None = None,
         closed: bool = False,
     ) -> EnumMeta:
-        renamed = {key: v.name for key, v in namespace.items() if isinstance(v, _NamedNumber)}
+        declared = {key: v for key, v in namespace.items() if isinstance(v, _NamedNumber)}
+        names = {key: value.name or key for key, value in declared.items()}
         cls: Any = super().__new__(mcs, class_name, bases, namespace)
-        members = {renamed.get(key, key): member for key, member in cls.__members__.items()}
+        members = {names.get(key, key): member for key, member in cls.__members__.items()}
         cls.__schema__ = EnumSchema(cls, name or class_name, closed, members)
+        cls.__schema__.set_json_names(
+            {names[key]: v.json_name for key, v in declared.items() if v.json_name is not None}
+        )
         made: EnumMeta = cls
         return made
 
@@ -56,6 +67,20 @@ class EnumSchema(Integer):
         self.zero = next(iter(members.values()), 0)
         if not closed:
             self.zero = self.by_number.get(0, self.zero)
+        self.registry: Registry | None = None
+        """The Registry that the class was loaded into, if it was not written by hand."""
+
+    def set_json_names(self, chosen: dict[str, str]) -> None:
+        """Give some members, named as in the `.proto`, other names in JSON."""
+        self.json_names = {number: chosen.get(name, name) for number, name in self.names.items()}
+        """What JSON writes for each number."""
+        self.by_json_name = dict(self.by_name)
+        """What JSON reads: the members by their own names, and by the chosen ones."""
+        for name, json_name in chosen.items():
+            first = self.by_json_name.setdefault(json_name, self.by_name[name])
+            if first is not self.by_name[name]:
+                both = f"{self.names[first]} and {name}"
+                raise SchemaError(f"{self.name}: JSON reads {shown(json_name)} as both {both}")
 
     def validate(self) -> None:
         """Raise `SchemaError` if a field cannot have this type."""

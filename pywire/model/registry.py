@@ -1,44 +1,64 @@
-"""`Registry`: classes by full name. There is none for the process, so names never clash."""
+"""`Registry`: the classes and services of a schema, by full name.
+
+There is no registry for the whole process, so two schemas may use the same names.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pywire.errors import SchemaError, shown, suggestion
 from pywire.model.schema import full_name
 
+if TYPE_CHECKING:
+    from pywire.model.services import Service
+
+T = TypeVar("T")
+
 
 class UnknownTypeError(SchemaError, KeyError):
-    """A name that a Registry does not hold. It is a `KeyError` too, as a mapping promises."""
+    """A name that a schema does not declare. It is a `KeyError` too, as a mapping promises."""
 
 
-class Registry(Mapping[str, Any]):
-    """A read-only mapping from full names to message and enum classes.
+class ByName(Mapping[str, T]):
+    """A read-only mapping whose error for a missing name says `what` it holds, and suggests one."""
+
+    def __init__(self, what: str, items: dict[str, T]) -> None:
+        self._what = what
+        self._items = items
+
+    def __getitem__(self, name: str) -> T:
+        if name not in self._items:
+            hint = suggestion(str(name), list(self._items))
+            raise UnknownTypeError(f"there is no {self._what} named {shown(name)}{hint}")
+        return self._items[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._items
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __repr__(self) -> str:
+        return repr(self._items)
+
+
+class Registry(ByName[Any]):
+    """A read-only mapping from full names to message and enum classes. `services` is another.
 
     The classes are typed `Any`: no type checker can know the fields of one loaded at run time.
     """
 
-    def __init__(self, classes: Iterable[type] = ()) -> None:
-        self._classes: dict[str, type] = {}
+    def __init__(self, classes: Iterable[type] = (), services: Iterable[Service] = ()) -> None:
+        super().__init__("type", {})
         for cls in classes:
-            if self._classes.setdefault(full_name(cls), cls) is not cls:
+            if self._items.setdefault(full_name(cls), cls) is not cls:
                 raise SchemaError(f"two classes are both named {full_name(cls)}")
-
-    def __getitem__(self, name: str) -> Any:
-        if name not in self._classes:
-            hint = suggestion(str(name), list(self._classes))
-            raise UnknownTypeError(f"there is no type named {shown(name)}{hint}")
-        return self._classes[name]
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._classes
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._classes)
-
-    def __len__(self) -> int:
-        return len(self._classes)
+        self.services: Mapping[str, Service] = ByName("service", {s.name: s for s in services})
 
     def __repr__(self) -> str:
         return f"<Registry of {len(self)} types>"
