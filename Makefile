@@ -6,7 +6,7 @@ DEV_ENV := .venv
 DEV := $(DEV_ENV)/bin/python
 VERSIONS := 3.10 3.11 3.12 3.13 3.14
 FUZZ_SECONDS ?= 300
-PARSERS := binary text json proto protoscope framing
+PARSERS := binary text json proto protoscope framing checkpoint
 
 .PHONY: run test lint test-all conformance fuzz bench limits vendor clean
 
@@ -38,11 +38,11 @@ fuzz: $(DEV_ENV)/ready
 
 # FILES names real binary TensorFlow files to measure on, in the place of the made ones.
 bench: $(DEV_ENV)/ready
-	$(DEV) -m pip install -q protobuf-py-pure==0.7.0 pure-protobuf==3.1.5
+	$(DEV) -m pip install -q protobuf-py-pure==0.7.0 pure-protobuf==3.1.5 sentencepiece==0.2.3
 	$(DEV) -m benchmarks $(FILES)
 
 limits: $(DEV_ENV)/ready
-	$(DEV) -m benchmarks.limits
+	$(DEV) -m benchmarks.limits $(ROWS)
 
 vendor:
 	@test -n "$(DEST)" || { echo "usage: make vendor DEST=folder" >&2; exit 2; }

@@ -57,7 +57,11 @@ Values: TypeAlias = dict[str, Any]
 Unfrozen: TypeAlias = list[Values]
 """The messages whose unknown fields are still a growing `bytearray`."""
 
-_new = object.__new__
+
+def _new(cls: type[M]) -> M:
+    message = object.__new__(cls)
+    object.__setattr__(message, "__decoded__", 0)
+    return message
 
 
 def decode(

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from pywire.errors import PywireError
 from pywire.model.fields import Field
 from pywire.model.scalars import Float, Scalar
+from pywire.model.storage import held as held
 from pywire.wire import RawField, WireType, iter_fields
 
 if TYPE_CHECKING:
@@ -43,13 +44,6 @@ def equal(left: Message, right: Message) -> bool:
         if len(pending) > waiting:
             seen.add((id(left), id(right)))
     return True
-
-
-def held(message: Message, field: Field) -> Any:
-    """The value of a field, without making the list or dict of one that is unset."""
-    if field.repeated or field.entry:
-        return message.__dict__.get(field.attribute, {} if field.entry else [])
-    return getattr(message, field.attribute)
 
 
 def same_scalar(scalar: Scalar[Any], left: Any, right: Any) -> bool:

@@ -43,7 +43,11 @@ class Field:
     wire_type: WireType
     """The wire type of one element, when it is not packed."""
 
-    def __init__(self, attribute: str, declared: Declaration) -> None:
+    def __init__(
+        self, owner: builtins.type[Message], attribute: str, declared: Declaration
+    ) -> None:
+        self.owner = owner
+        """The message class that has this field."""
         self.attribute = attribute
         self.extension = declared.extension
         self.name = f"[{self.extension}]" if self.extension else declared.name or attribute
@@ -57,7 +61,7 @@ class Field:
         self.group = declared.group
         self.unordered = declared.unordered
         self.type, self.scalar, self.message = _resolve(declared)
-        self.entry = _entry_fields(declared) if declared.label == "mapping" else None
+        self.entry = _entry_fields(owner, declared) if declared.label == "mapping" else None
         if self.scalar and not self.entry:
             self.wire_type = self.scalar.wire_type
         else:
@@ -65,6 +69,7 @@ class Field:
         self.packable = self.repeated and self.wire_type not in (WireType.LEN, WireType.SGROUP)
         self.packed = self.packable and declared.packed is not False
         self.default = _default(declared, self.scalar)
+        self.has_default = declared.default is not None
         _validate(self, declared)
 
     def check(self, value: Any) -> Any:
@@ -151,11 +156,12 @@ def _resolve(declared: Declaration) -> tuple[Any, Scalar[Any] | None, type[Messa
     return kind, None, kind
 
 
-def _entry_fields(declared: Declaration) -> tuple[Field, Field]:
+def _entry_fields(owner: type[Message], declared: Declaration) -> tuple[Field, Field]:
     if not isinstance(declared.key, (Integer, Bool, String)):
         raise SchemaError(f"expected an integer, bool or string key, found {declared.key!r}")
     part = Declaration("optional", 1, declared.key, validate_utf8=declared.validate_utf8)
-    return Field("key", part), Field("value", part._replace(number=2, type=declared.type))
+    value = part._replace(number=2, type=declared.type)
+    return Field(owner, "key", part), Field(owner, "value", value)
 
 
 def _default(declared: Declaration, scalar: Scalar[Any] | None) -> Any:

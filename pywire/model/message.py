@@ -1,12 +1,4 @@
-"""`Message`, the base of every schema.
-
-An instance's `__dict__` holds only what was set or read from the wire. An unset scalar is found on
-the class, and a list or dict is made when it is first asked for. That makes messages small and
-quick to write, and the order of the keys records the order of the wire at no cost.
-
-A message that did not come from the wire has `unknown_fields` as its first key. That is how a
-writer knows that there is no order to keep.
-"""
+"""`Message`, the base of every schema. `storage` tells how an instance holds its fields."""
 
 from __future__ import annotations
 
@@ -18,23 +10,16 @@ from typing import Any, ClassVar, TypeVar
 from pywire.errors import SchemaError
 from pywire.model.display import represent
 from pywire.model.equality import equal
-from pywire.model.schema import UNKNOWN, Schema
+from pywire.model.schema import Schema
+from pywire.model.storage import (
+    MadeOnFirstRead,
+    ReceivedFields,
+    held_fields,
+    state_of,
+    stored,
+)
 
 M = TypeVar("M", bound="Message")
-
-
-class _MadeOnFirstRead:
-    """Stands on the class for a field with a `default_factory`, until the instance has its own."""
-
-    def __init__(self, attribute: str, factory: Callable[[], object]) -> None:
-        self.attribute = attribute
-        self.factory = factory
-
-    def __get__(self, message: object, owner: object = None) -> object:
-        if message is None:
-            return self
-        # With `setdefault`, two threads that read at once get the same list.
-        return message.__dict__.setdefault(self.attribute, self.factory())
 
 
 class MessageMeta(type):
@@ -46,7 +31,7 @@ class MessageMeta(type):
         if name == "__dataclass_fields__":
             for member in value.values():
                 if member.default_factory is not dataclasses.MISSING:
-                    setattr(cls, member.name, _MadeOnFirstRead(member.name, member.default_factory))
+                    setattr(cls, member.name, MadeOnFirstRead(member.name, member.default_factory))
         super().__setattr__(name, value)
 
     @property
@@ -77,7 +62,7 @@ class Message(metaclass=MessageMeta):
 
     __schema__: ClassVar[Schema]
 
-    unknown_fields: bytes = b""
+    unknown_fields: bytes = ReceivedFields()  # type: ignore[assignment]
 
     def __init_subclass__(
         cls,
@@ -100,9 +85,7 @@ class Message(metaclass=MessageMeta):
                 values = cls.__signature__.bind(*arguments, **values).arguments
             except TypeError as error:
                 raise TypeError(f"{cls.__qualname__}() {error}") from None
-        state = self.__dict__
-        state[UNKNOWN] = b""
-        state.update(values)
+        stored(self).update(values)
         if hasattr(self, "__post_init__"):
             self.__post_init__()
 
@@ -121,19 +104,18 @@ class Message(metaclass=MessageMeta):
 
     def __copy__(self: M) -> M:
         copy = object.__new__(type(self))
-        fields = self.__schema__.by_attribute
-        for name, value in self.__dict__.copy().items():
-            own = name in fields and isinstance(value, (list, dict))
-            copy.__dict__[name] = value.copy() if own else value
+        stored(copy).update(stored(self))
+        for field, value in held_fields(copy):
+            if isinstance(value, (list, dict)):
+                stored(copy)[field.attribute] = value.copy()
         return copy
 
     def __getstate__(self) -> dict[str, Any]:
-        # A read in another thread may add a list to `__dict__` while it is being pickled.
-        return self.__dict__.copy()
+        return state_of(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _ = self.__schema__.fields  # This may be the first use of the class in this process.
-        self.__dict__.update(state)
+        stored(self).update(state)
 
 
 Message.__schema__ = Schema(Message, "Message", (), False)
@@ -142,5 +124,5 @@ Message.__schema__ = Schema(Message, "Message", (), False)
 def blank(cls: type[M]) -> M:
     """A message with nothing set, for a reader to fill. No user code runs."""
     message = object.__new__(cls)
-    message.__dict__[UNKNOWN] = b""
+    stored(message)["unknown_fields"] = b""
     return message

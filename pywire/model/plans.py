@@ -16,7 +16,8 @@ from pywire.model.editing import walk
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BYTES, FLOAT, STRING
-from pywire.model.schema import UNKNOWN, Schema
+from pywire.model.schema import Schema
+from pywire.model.storage import DECODED, RECEIVED, UNKNOWN, store_unknown
 from pywire.wire import RawField, iter_fields
 from pywire.wire.limits import TOO_DEEP, TOO_DEEP_FOR_PYTHON
 
@@ -68,6 +69,8 @@ class Planner(Generic[Step]):
     def plan(self, message: Message) -> tuple[Step, ...]:
         """The steps for a message whose shape is not among the plans."""
         schema, values = message.__schema__, message.__dict__
+        if RECEIVED in values:
+            store_unknown(message, message.unknown_fields)
         shape = tuple(values)
         known = schema.by_attribute
         fields = [known[name] for name in shape if name in known]
@@ -80,7 +83,7 @@ class Planner(Generic[Step]):
         for field in () if self._partial else schema.fields:
             if field.required and field.attribute not in shape:
                 raise EncodeError(UNSET_BUT_REQUIRED, field.name)
-        if not self._keep_order or shape[:1] == (UNKNOWN,):
+        if not self._keep_order or DECODED not in shape:
             fields.sort(key=lambda field: field.number)
         steps = tuple([self.step(schema, field) for field in fields])
         steps += (self._unknown_step,) * (UNKNOWN in shape)

@@ -15,6 +15,7 @@ from pywire.errors import SchemaError, shown
 from pywire.model.declarations import METADATA_KEY
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
+from pywire.model.storage import UNKNOWN as UNKNOWN
 from pywire.wire import MAX_FIELD_NUMBER
 
 if TYPE_CHECKING:
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
     from pywire.model.registry import Registry
 
 T = TypeVar("T")
-
-UNKNOWN = "unknown_fields"
 
 
 class Schema:
@@ -54,7 +53,7 @@ class Schema:
         for member in dataclasses.fields(self.cls):
             try:
                 if METADATA_KEY in member.metadata:
-                    fields.append(Field(member.name, member.metadata[METADATA_KEY]))
+                    fields.append(Field(self.cls, member.name, member.metadata[METADATA_KEY]))
                     self._validate_field(fields[-1], taken)
                 elif member.name != UNKNOWN and not member.name.startswith("_"):
                     raise SchemaError(

@@ -41,6 +41,19 @@ class RawField(NamedTuple):
     """An unsigned `int`; for LEN the payload's bytes; for SGROUP a list of `RawField`."""
 
 
+class Span(NamedTuple):
+    """Where a field lies: all of it is `data[start:end]`."""
+
+    number: int
+    wire_type: WireType
+    start: int
+    value_start: int
+    """After the tag and, for LEN, after the length."""
+    value_end: int
+    """The same as `end`, but for a group it is before the tag that ends the group."""
+    end: int
+
+
 def read_tag(data: Buffer, position: int, end: int) -> tuple[int, WireType, int]:
     """Read a tag, and return its field number, its wire type and the position after it."""
     tag, after = read_varint(data, position, end, 5, "tag")
@@ -66,53 +79,83 @@ def read_length(data: Buffer, position: int, end: int) -> tuple[int, int]:
     return start, start + length
 
 
+def read_fixed(data: Buffer, position: int, end: int, wire_type: WireType) -> tuple[int, int]:
+    """Read the 4 bytes of an I32 or the 8 of an I64 as an unsigned number, lowest byte first."""
+    width = _FIXED_WIDTHS[wire_type]
+    if width > end - position:
+        raise DecodeError(f"expected a value of {width} bytes, {end - position} remain", position)
+    return int.from_bytes(data[position : position + width], "little"), position + width
+
+
+def read_span(data: Buffer, position: int, end: int, depth: int = MAX_DEPTH) -> Span:
+    """Find where one field and its value lie, and copy nothing. Groups may nest `depth` deep."""
+    number, wire_type, start = read_tag(data, position, end)
+    if wire_type is _LEN:
+        start, stop = read_length(data, start, end)
+    elif wire_type is _VARINT:
+        stop = read_varint(data, start, end)[1]
+    elif wire_type in _FIXED_WIDTHS:
+        stop = read_fixed(data, start, end, wire_type)[1]
+    else:
+        _check_group_start(number, wire_type, position, depth)
+        stop = start
+        while not (after := read_group_end(data, stop, end, number)):
+            stop = read_span(data, stop, end, depth - 1).end
+        return Span(number, wire_type, position, start, stop, after)
+    return Span(number, wire_type, position, start, stop, stop)
+
+
 def read_field(
     data: Buffer, position: int, end: int, depth: int = MAX_DEPTH
 ) -> tuple[RawField, int]:
     """Read one whole field. Groups may nest `depth` levels deep."""
     number, wire_type, after = read_tag(data, position, end)
-    value: object
+    value: Any
     if wire_type is _VARINT:
         value, after = read_varint(data, after, end)
     elif wire_type is _LEN:
         start, after = read_length(data, after, end)
         value = data[start:after]
-    elif wire_type is _SGROUP:
-        if depth < 1:
-            raise DecodeError(TOO_DEEP, position)
-        value, after = _read_group(data, after, end, number, depth - 1)
-    elif wire_type is _EGROUP:
-        reason = f"expected a field, found the end of group {number}, which is not open here"
-        raise DecodeError(reason, position)
+    elif wire_type in _FIXED_WIDTHS:
+        value, after = read_fixed(data, after, end, wire_type)
     else:
-        width = _FIXED_WIDTHS[wire_type]
-        if width > end - after:
-            raise DecodeError(f"expected a value of {width} bytes, {end - after} remain", after)
-        value = int.from_bytes(data[after : after + width], "little")
-        after += width
+        _check_group_start(number, wire_type, position, depth)
+        value, position = [], after
+        while not (after := read_group_end(data, position, end, number)):
+            field, position = read_field(data, position, end, depth - 1)
+            value.append(field)
     return RawField(number, wire_type, value), after
 
 
-def _read_group(
-    data: Buffer, position: int, end: int, number: int, depth: int
-) -> tuple[list[RawField], int]:
-    fields: list[RawField] = []
-    while not (after := read_group_end(data, position, end, number)):
-        field, position = read_field(data, position, end, depth)
-        fields.append(field)
-    return fields, after
+def _check_group_start(number: int, wire_type: WireType, position: int, depth: int) -> None:
+    if wire_type is _EGROUP:
+        reason = f"expected a field, found the end of group {number}, which is not open here"
+        raise DecodeError(reason, position)
+    if depth < 1:
+        raise DecodeError(TOO_DEEP, position)
 
 
-def read_group_end(data: Buffer, position: int, end: int, number: int) -> int | None:
-    """The position after the tag that ends group `number`, or `None` if a field comes next."""
+def read_group_end(data: Buffer, position: int, end: int, number: int) -> int:
+    """The position after the tag that ends group `number`, or 0 if a field comes next."""
     if position >= end:
         raise DecodeError(f"expected the end of group {number}, found the end of the data", end)
     if data[position] & 7 != _EGROUP:
-        return None
+        return 0
     closed, _, after = read_tag(data, position, end)
     if closed != number:
         raise DecodeError(f"expected the end of group {number}, found that of {closed}", position)
     return after
+
+
+def iter_spans(
+    data: Buffer, position: int = 0, end: int | None = None, depth: int = MAX_DEPTH
+) -> Iterator[Span]:
+    """Where each field of `data[position:end]` lies. A fault is raised after the sound fields."""
+    end = len(data) if end is None else end
+    while position < end:
+        span = read_span(data, position, end, depth)
+        yield span
+        position = span.end
 
 
 def iter_fields(data: Buffer, depth: int = MAX_DEPTH) -> Iterator[RawField]:

@@ -10,6 +10,7 @@ from hypothesis import given, strategies as st
 
 from pywire import EncodeError, SchemaError, decode, drop_unknown, encode, merge, which_oneof
 from pywire.fuzz import messages
+from pywire.model.storage import held_fields
 from pywire.schemas.tensorflow import GraphDef, NodeDef, TensorProto
 from tests.oracle import upb
 from tests.samples import EVERY_KIND, GRAPH_BYTES, E, M, Sub
@@ -26,7 +27,7 @@ def test_equality_is_of_content():
 def test_comparing_and_showing_make_no_lists():
     message = decode(M, b"\x08\1")
     assert message == M(i=1) and repr(message) == "M(i=1)"
-    assert vars(message) == {"i": 1}
+    assert [field.name for field, _ in held_fields(message)] == ["i"]
 
 
 def test_a_list_that_was_never_set_is_the_messages_own():

@@ -1,0 +1,132 @@
+"""What every writer must settle about a message before it looks at the values.
+
+The names of the attributes that a message holds tell which fields to write and in what order,
+whether a name is misspelt, and whether a required field is missing. A `Plans` turns those names
+into steps, and remembers the result, since real data repeats few sets of names. A writer's loop is:
+
+    values = stored(message)
+    steps = plans.known.get(tuple(values))
+    if steps is None:
+        steps = plans.make(message)
+    for attribute, write in steps:
+        write(values[attribute], ...)
+
+Taking the names is atomic, so a read in another thread, which may add a list, does no harm.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from pywire.errors import EncodeError, printable, shown, suggestion
+from pywire.model.editing import walk
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.schema import Schema
+from pywire.model.storage import DECODED, RECEIVED, UNKNOWN, stored
+from pywire.wire.limits import TOO_DEEP, TOO_DEEP_FOR_PYTHON
+
+Write = TypeVar("Write")
+
+UNSET_BUT_REQUIRED = "a required field is unset"
+
+_MOST_PLANS = 1024  # Input chooses which fields are set, so it must not choose how much is kept.
+
+
+class Plans(Generic[Write]):
+    """The steps with which one writer writes the messages of one class.
+
+    `for_field(field)` makes the function for a field, when a message first holds that field.
+    `for_unknown(trusted)` makes the one for unknown fields, which come last. Trusted ones are
+    `bytes` or a `bytearray` from the decoder; others may be anything, and must be checked.
+    """
+
+    def __init__(
+        self,
+        schema: Schema,
+        for_field: Callable[[Field], Write],
+        for_unknown: Callable[[bool], Write],
+        *,
+        keep_order: bool = False,
+        partial: bool = True,
+    ) -> None:
+        self.known: dict[tuple[str, ...], list[tuple[str, Write]]] = {}
+        self._schema = schema
+        self._for_field = for_field
+        self._for_unknown = for_unknown
+        self._keep_order = keep_order
+        self._steps: dict[str, tuple[str, Write]] = {}
+        self._numbers = {field.attribute: field.number for field in schema.fields}
+        self._oneofs = {field.attribute: field.oneof for field in schema.fields if field.oneof}
+        self._required = [field for field in schema.fields if field.required and not partial]
+
+    def make(self, message: Message) -> list[tuple[str, Write]]:
+        """The steps for a message: fields by number or, with `keep_order`, as they were decoded."""
+        names = tuple(stored(message))
+        numbers, made = self._numbers, self._steps
+        fields = [name for name in names if name in numbers]
+        if len(names) - len(fields) > (DECODED in names):
+            self._refuse_misspelling(message, names)
+        for field in self._required:
+            if field.attribute not in names:
+                raise EncodeError(UNSET_BUT_REQUIRED, field.name)
+        if not (self._keep_order and DECODED in names):
+            fields.sort(key=numbers.__getitem__)
+        oneofs = [*filter(None, map(self._oneofs.get, fields))]
+        if UNKNOWN in names or RECEIVED in names:
+            fields.append(UNKNOWN if UNKNOWN in names else RECEIVED)
+        steps = [made.get(name) or self._step(name) for name in fields]
+        if len(oneofs) > len(set(oneofs)):
+            # Two members of a oneof are fine if one is `None`, so the names do not settle it.
+            self._refuse_two_members(message, fields)
+        elif len(self.known) < _MOST_PLANS:
+            self.known[names] = steps
+        return steps
+
+    def _step(self, name: str) -> tuple[str, Write]:
+        field = self._schema.by_attribute.get(name)
+        write = self._for_field(field) if field else self._for_unknown(name == RECEIVED)
+        return self._steps.setdefault(name, (name, write))
+
+    def _refuse_misspelling(self, message: Message, names: tuple[str, ...]) -> None:
+        for name in names:
+            if name in self._numbers or name == UNKNOWN or name.startswith("_"):
+                continue
+            # A descriptor such as `functools.cached_property` keeps its value under its own name.
+            member = getattr(type(message), name, None)
+            if callable(member) or not hasattr(type(member), "__get__"):
+                hint = suggestion(name, list(self._numbers))
+                reason = f"{self._schema.name} has no field {shown(name)}{hint}"
+                raise EncodeError(reason, printable(name))
+
+    def _refuse_two_members(self, message: Message, names: list[str]) -> None:
+        members = [self._schema.by_attribute[name] for name in names if name in self._oneofs]
+        chosen: dict[str | None, Field] = {}
+        for field in sorted(members, key=lambda field: field.number):
+            is_set = stored(message)[field.attribute] is not None
+            if is_set and chosen.setdefault(field.oneof, field) is not field:
+                both = f"{chosen[field.oneof].name} and {field.name}"
+                reason = f"expected at most one member of the oneof {field.oneof!r}, found {both}"
+                raise EncodeError(reason, field.name)
+
+
+def root_schema(root: Any) -> Schema:
+    """The schema of what a user asks to have written. All that it leads to is checked."""
+    if not isinstance(root, Message):
+        raise EncodeError(f"expected a message, found {shown(root)}")
+    return root.__schema__.reachable[0]
+
+
+def explain_depth(root: Message, error: EncodeError | RecursionError) -> EncodeError:
+    """The error that a writer reports. Running out of depth may really be running in a circle."""
+    if isinstance(error, RecursionError):
+        error = EncodeError(TOO_DEEP_FOR_PYTHON)
+    elif error.reason != TOO_DEEP:
+        return error
+    try:
+        for _ in walk(root):
+            pass
+    except EncodeError as circle:
+        return circle
+    return error
