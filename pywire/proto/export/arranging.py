@@ -1,0 +1,64 @@
+"""Sharing declarations out among files: one for each package, wherever imports allow that."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from pywire.errors import SchemaError
+from pywire.model.schema import Schema, full_name
+from pywire.proto.export.dialects import Declaration, Extension, fields_of
+
+
+def mentions(declaration: Declaration) -> Iterator[str]:
+    """The full names of the types that a declaration refers to."""
+    if isinstance(declaration, Extension):
+        yield declaration.extendee.name
+    yield from (full_name(f.type) for f in fields_of(declaration) if isinstance(f.type, type))
+
+
+def arrange(declarations: Mapping[str, Declaration]) -> Iterator[tuple[str, list[Declaration]]]:
+    """The package and the contents of each file. A file comes after those that it imports.
+
+    Imports cannot be circular, so where two packages use each other, one takes several files.
+    """
+    tops = {name: _outermost(name, declarations) for name in declarations}
+    users: dict[str, set[str]] = defaultdict(set)
+    for name, declaration in declarations.items():
+        for used in mentions(declaration):
+            users[tops.get(used, used)].add(tops[name])
+    left = list(declarations)
+    while left:
+        waiting = _waiting({tops[name] for name in left}, users)
+        ready: dict[str, list[Declaration]] = defaultdict(list)
+        for name in left:
+            if tops[name] not in waiting:
+                ready[_scope(tops[name])].append(declarations[name])
+        if not ready:
+            packages = " and ".join(sorted({_scope(name) or "(none)" for name in waiting}))
+            reason = "types of different packages refer to each other in a circle"
+            raise SchemaError(f"{reason}, which imports cannot do; the packages are {packages}")
+        unfinished = set(map(_scope, waiting))
+        chosen = [package for package in ready if package not in unfinished] or [next(iter(ready))]
+        yield from ((package, ready[package]) for package in chosen)
+        left = [name for name in left if tops[name] in waiting or _scope(tops[name]) not in chosen]
+
+
+def _waiting(left: set[str], users: Mapping[str, set[str]]) -> set[str]:
+    """Those of `left` that lead to another of them in another package."""
+    found = [user for name in left for user in users[name] if _scope(user) != _scope(name)]
+    waiting = set(found)
+    for name in found:
+        found += users[name] - waiting
+        waiting |= users[name]
+    return waiting
+
+
+def _outermost(name: str, declarations: Mapping[str, Declaration]) -> str:
+    while isinstance(declarations.get(_scope(name)), Schema):
+        name = _scope(name)
+    return name
+
+
+def _scope(name: str) -> str:
+    return name.rpartition(".")[0]

@@ -1,0 +1,252 @@
+"""The descriptor of one file of classes, as protoc would make it from their `.proto`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, TypeAlias
+
+from pywire.errors import SchemaError
+from pywire.model.enums import EnumSchema
+from pywire.model.fields import Field, camel_case
+from pywire.model.scalars import BYTES, STRING
+from pywire.model.schema import Schema, full_name
+from pywire.proto.export.dialects import (
+    Declaration,
+    Extension,
+    choose_syntax,
+    features_of,
+    file_features,
+    has_default,
+    own_fields,
+)
+from pywire.proto.export.docstrings import AttributeDocstrings, class_docstring
+from pywire.proto.features import DEFAULTS, Features
+from pywire.proto.tree import EDITION_2023, PROTO2, PROTO3
+from pywire.schemas import google
+from pywire.schemas.google import DescriptorProto, FieldDescriptorProto, FileDescriptorProto
+from pywire.text.literals import escape
+from pywire.text.spelling import speller
+from pywire.wire import MAX_FIELD_NUMBER
+
+_Label, _Type = FieldDescriptorProto.Label, FieldDescriptorProto.Type
+
+Path: TypeAlias = tuple[int, ...]
+"""The way from a file's descriptor to a part of it: field numbers, each followed by an index."""
+
+
+def path_to(parent: Any, path: Path, attribute: str, index: int) -> Path:
+    """The path of an element in one of the lists of the descriptor `parent`, which is at `path`."""
+    return (*path, parent.__schema__.by_attribute[attribute].number, index)
+
+
+def describe_file(
+    name: str,
+    declarations: Sequence[Declaration],
+    syntax: str | None = None,
+    docstrings: AttributeDocstrings | None = None,
+) -> FileDescriptorProto:
+    """The descriptor of a file, less its imports. Given `docstrings`, it has comments.
+
+    `declarations` are of one package, and include the nested ones: full names tell what is in what.
+    """
+    describer = _Describer(declarations, syntax or choose_syntax(declarations), docstrings)
+    return describer.file(name)
+
+
+class _Describer:
+    def __init__(
+        self,
+        declarations: Sequence[Declaration],
+        syntax: str,
+        docstrings: AttributeDocstrings | None,
+    ) -> None:
+        self._syntax = syntax
+        self._features = file_features(declarations)
+        self._docstrings = docstrings
+        self._comments = google.SourceCodeInfo()
+        self._by_scope: dict[str, list[Declaration]] = defaultdict(list)
+        for declaration in declarations:
+            self._by_scope[declaration.name.rpartition(".")[0]].append(declaration)
+
+    def file(self, name: str) -> FileDescriptorProto:
+        package = min(self._by_scope, key=len)
+        file = FileDescriptorProto(name=name, package=package or None)
+        if self._syntax == PROTO3:
+            file.syntax = PROTO3
+        elif self._syntax == EDITION_2023:
+            file.syntax, file.edition = "editions", google.Edition.EDITION_2023
+            if features := _feature_set(self._features, DEFAULTS[EDITION_2023]):
+                file.options = google.FileOptions(features=features)
+        self._fill_scope(file, (), package)
+        file.source_code_info = self._comments if self._comments.location else None
+        return file
+
+    def _fill_scope(self, parent: Any, path: Path, scope: str) -> None:
+        messages = "nested_type" if path else "message_type"
+        for each in self._by_scope.get(scope, ()):
+            if isinstance(each, Extension):
+                field = self._field(each.field)
+                field.extendee = f".{each.extendee.name}"
+                place = _append(parent, path, "extension", field)
+                self._comment(place, each.extendee.cls, each.field.attribute)
+            elif isinstance(each, EnumSchema):
+                enum = google.EnumDescriptorProto(name=each.name.rpartition(".")[2])
+                self._fill_enum(enum, _append(parent, path, "enum_type", enum), each)
+            else:
+                message = DescriptorProto(name=each.name.rpartition(".")[2])
+                self._fill_message(message, _append(parent, path, messages, message), each)
+
+    def _fill_enum(self, enum: google.EnumDescriptorProto, path: Path, schema: EnumSchema) -> None:
+        schema.validate()
+        if not schema.closed and 0 not in schema.by_number:
+            advice = "add one, or declare it with closed=True"
+            raise SchemaError(f"{schema.name}: an open enum needs a member that is 0; {advice}")
+        self._comment(path, schema.cls)
+        attributes = dict(zip(schema.by_name, schema.cls.__members__, strict=True))
+        # In a `.proto`, it is the first member that an unset field means.
+        for name, member in sorted(schema.by_name.items(), key=lambda item: item[1] != schema.zero):
+            value = google.EnumValueDescriptorProto(name=name, number=int(member))
+            self._comment(_append(enum, path, "value", value), schema.cls, attributes[name])
+        aliased = len(schema.by_number) < len(schema.by_name)
+        enum.options = self._options(google.EnumOptions, schema, allow_alias=aliased or None)
+
+    def _fill_message(self, message: DescriptorProto, path: Path, schema: Schema) -> None:
+        self._comment(path, schema.cls)
+        self._fill_scope(message, path, schema.name)
+        oneofs = {name: index for index, name in enumerate(schema.oneofs)}
+        message.oneof_decl = [google.OneofDescriptorProto(name=name) for name in oneofs]
+        for field in own_fields(schema):
+            described = self._field(field)
+            if field.oneof:
+                described.oneof_index = oneofs[field.oneof]
+            if field.entry:
+                entry = _map_entry(described, [*map(self._field, field.entry)])
+                message.nested_type.append(entry)
+                described.type, described.type_name = (
+                    _Type.TYPE_MESSAGE,
+                    f".{schema.name}.{entry.name}",
+                )
+            self._comment(_append(message, path, "field", described), schema.cls, field.attribute)
+        _add_synthetic_oneofs(message)
+        message.reserved_name = [*dict.fromkeys(n for n in schema.reserved if isinstance(n, str))]
+        message.reserved_range = _reserved_ranges(schema)
+        message.extension_range = list(_extension_ranges(schema, message.reserved_range))
+        message.options = self._options(
+            google.MessageOptions, schema, message_set_wire_format=schema.message_set or None
+        )
+
+    def _field(self, field: Field) -> FieldDescriptorProto:
+        name = (field.extension or field.name).rpartition(".")[2]
+        json_name = camel_case(name) if field.extension else field.json_name
+        described = FieldDescriptorProto(name=name, number=field.number, json_name=json_name)
+        described.label = _Label.LABEL_OPTIONAL
+        if field.repeated or field.entry:
+            described.label = _Label.LABEL_REPEATED
+        elif field.required and self._syntax == PROTO2:
+            described.label = _Label.LABEL_REQUIRED
+        if not isinstance(field.type, type):
+            described.type = _Type[f"TYPE_{field.type.name.upper()}"]
+        else:
+            described.type_name = f".{full_name(field.type)}"
+            described.type = _Type.TYPE_MESSAGE if field.message else _Type.TYPE_ENUM
+        if field.group and self._syntax == PROTO2:
+            described.type = _Type.TYPE_GROUP
+        if self._syntax == PROTO3 and features_of(field).get("field_presence") == "EXPLICIT":
+            described.proto3_optional = True
+        if has_default(field):
+            described.default_value = _default_text(field)
+        unusual = self._syntax == (PROTO2 if field.packed else PROTO3) and field.packable
+        packed = field.packed if unusual else None
+        described.options = self._options(google.FieldOptions, field, packed=packed)
+        return described
+
+    def _options(self, cls: type, part: Declaration | Field, **options: Any) -> Any:
+        """The options of a part, with the features that it does not share with the file."""
+        if self._syntax == EDITION_2023:
+            options["features"] = _feature_set(features_of(part), self._features)
+        return cls(**options) if any(value is not None for value in options.values()) else None
+
+    def _comment(self, path: Path, cls: type, attribute: str = "") -> None:
+        if self._docstrings is None:
+            return
+        if text := self._docstrings.find(cls, attribute) if attribute else class_docstring(cls):
+            lines = "".join(f" {line}".rstrip() + "\n" for line in text.split("\n"))
+            # There is no source to point into, but a location must have a span.
+            self._comments.location.append(
+                google.SourceCodeInfo.Location(path=[*path], span=[0, 0, 0], leading_comments=lines)
+            )
+
+
+def _append(parent: Any, path: Path, attribute: str, part: object) -> Path:
+    """Add `part` to one of the lists of `parent`, and return its path."""
+    parts = getattr(parent, attribute)
+    parts.append(part)
+    return path_to(parent, path, attribute, len(parts) - 1)
+
+
+def _feature_set(needed: Features, inherited: Features) -> google.FeatureSet | None:
+    fields = google.FeatureSet.__schema__.by_name
+    own = {
+        name: fields[name].type[needed[name]] for name in needed if needed[name] != inherited[name]
+    }
+    return google.FeatureSet(**own) if own else None
+
+
+def _default_text(field: Field) -> str:
+    """A string's default stands as it is. Any other is spelt as in source, less the quotes."""
+    assert field.scalar
+    if field.type is STRING:
+        return str(field.default)
+    return escape(field.default) if field.type is BYTES else speller(field.scalar)(field.default)
+
+
+def _map_entry(field: FieldDescriptorProto, parts: list[FieldDescriptorProto]) -> DescriptorProto:
+    """The message that a map is a list of. Its key and value have the features of the map."""
+    for part in parts:
+        part.proto3_optional, part.options = None, field.options
+    name = camel_case(f"_{field.name}_entry")
+    return DescriptorProto(name=name, field=parts, options=google.MessageOptions(map_entry=True))
+
+
+def _add_synthetic_oneofs(message: DescriptorProto) -> None:
+    """Each `optional` of proto3 is alone in a oneof, which older readers can understand."""
+    taken = {field.name for field in message.field} | {oneof.name for oneof in message.oneof_decl}
+    for field in message.field:
+        if field.proto3_optional:
+            name = "_" + (field.name or "").removeprefix("_")
+            while name in taken:
+                name = f"X{name}"
+            taken.add(name)
+            field.oneof_index = len(message.oneof_decl)
+            message.oneof_decl.append(google.OneofDescriptorProto(name=name))
+
+
+def _reserved_ranges(schema: Schema) -> list[DescriptorProto.ReservedRange]:
+    """A class may reserve a number twice, or one that no field could have. A `.proto` may not."""
+    spans = []
+    for each in schema.reserved:
+        if isinstance(each, range):
+            spans += [(each.start, each.stop)] if each.step == 1 else [(n, n + 1) for n in each]
+        elif isinstance(each, int):
+            spans.append((each, each + 1))
+    ranges, done = [], 1
+    for start, end in sorted(spans):
+        start, end = max(start, done), min(end, MAX_FIELD_NUMBER + 1)
+        if start < end:
+            ranges.append(DescriptorProto.ReservedRange(start=start, end=end))
+            done = end
+    return ranges
+
+
+def _extension_ranges(
+    schema: Schema, reserved: list[DescriptorProto.ReservedRange]
+) -> Iterator[DescriptorProto.ExtensionRange]:
+    """A class does not say which numbers are open, so they are those between its extensions."""
+    used = [(field.number, bool(field.extension)) for field in schema.fields]
+    used += [(each.start or 0, False) for each in reserved]
+    for are_extensions, run in groupby(sorted(used), key=lambda use: use[1]):
+        if are_extensions:
+            numbers = [number for number, _ in run]
+            yield DescriptorProto.ExtensionRange(start=numbers[0], end=numbers[-1] + 1)

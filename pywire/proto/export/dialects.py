@@ -1,0 +1,140 @@
+"""Which syntax can say what some classes do: proto3, else proto2, else edition 2023.
+
+A class states each behaviour outright, where a `.proto` takes most of them from its syntax. The
+behaviours go by the names that editions give them: they are features, such as `field_presence`.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from pywire.model.enums import EnumSchema
+from pywire.model.fields import Field, camel_case
+from pywire.model.scalars import STRING
+from pywire.model.schema import Schema, full_name
+from pywire.proto.features import DEFAULTS, Features
+from pywire.proto.tree import EDITION_2023, PROTO2, PROTO3
+
+
+class Extension(NamedTuple):
+    """A field that is declared apart from its message. `name` is its full name."""
+
+    name: str
+    field: Field
+    extendee: Schema
+
+
+Declaration: TypeAlias = Schema | EnumSchema | Extension
+"""What can stand at the top of a file or inside a message."""
+
+
+def own_fields(schema: Schema) -> list[Field]:
+    """The fields that a message declares itself."""
+    return [field for field in schema.fields if not field.extension]
+
+
+def fields_of(declaration: Declaration) -> list[Field]:
+    """The fields that are written out in a declaration."""
+    if isinstance(declaration, Extension):
+        return [declaration.field]
+    return own_fields(declaration) if isinstance(declaration, Schema) else []
+
+
+def features_of(part: Declaration | Field) -> dict[str, str]:
+    """The features that make a difference to this part, with the values that it needs."""
+    if isinstance(part, Field):
+        return dict(_field_features(part))
+    if isinstance(part, EnumSchema):
+        return {"enum_type": "CLOSED" if part.closed else "OPEN"}
+    if isinstance(part, Schema) and _json_names_clash(own_fields(part)):
+        return {"json_format": "LEGACY_BEST_EFFORT"}
+    return {}
+
+
+def choose_syntax(declarations: Sequence[Declaration]) -> str:
+    """The plainest syntax in which all of these behave as their classes do."""
+    needed = set(_needed(declarations))
+    # Both have the label `optional`, the option `packed`, and oneofs.
+    needed -= {("field_presence", "EXPLICIT")}
+    needed -= {("repeated_field_encoding", value) for value in ("PACKED", "EXPANDED")}
+    if needed <= DEFAULTS[PROTO3].items() and all(map(_fits_proto3, declarations)):
+        return PROTO3
+    # proto2 has the label `required`, and groups.
+    needed -= {("field_presence", "LEGACY_REQUIRED"), ("message_encoding", "DELIMITED")}
+    names = {each.name for each in declarations}
+    if needed <= DEFAULTS[PROTO2].items() and all(_fits_proto2(d, names) for d in declarations):
+        return PROTO2
+    return EDITION_2023
+
+
+def file_features(declarations: Sequence[Declaration]) -> Features:
+    """The features for a file of an edition to set, so that the fewest parts must set their own."""
+    counts = Counter(_needed(declarations))
+    del counts["field_presence", "LEGACY_REQUIRED"]  # Only a field may set it.
+    features = dict(DEFAULTS[EDITION_2023])
+    for (name, value), count in counts.items():
+        if count > counts[name, features[name]]:
+            features[name] = value
+    return features
+
+
+def _needed(declarations: Sequence[Declaration]) -> Iterator[tuple[str, str]]:
+    for declaration in declarations:
+        yield from features_of(declaration).items()
+        for field in fields_of(declaration):
+            yield from _field_features(field)
+
+
+def _field_features(field: Field) -> Iterator[tuple[str, str]]:
+    if field.required:
+        yield "field_presence", "LEGACY_REQUIRED"
+    elif field.scalar and not (field.repeated or field.entry or field.oneof or field.extension):
+        yield "field_presence", "EXPLICIT" if field.presence else "IMPLICIT"
+    if field.packable:
+        yield "repeated_field_encoding", "PACKED" if field.packed else "EXPANDED"
+    if field.message and not field.entry:
+        yield "message_encoding", "DELIMITED" if field.group else "LENGTH_PREFIXED"
+    if strings := [part for part in field.entry or [field] if part.type is STRING]:
+        yield "utf8_validation", "VERIFY" if strings[0].scalar is STRING else "NONE"
+
+
+def _json_names_clash(fields: list[Field]) -> bool:
+    """protoc compares the names that it would derive as well as those that were chosen."""
+    spellings = {field.json_name for field in fields}, {camel_case(field.name) for field in fields}
+    return any(len(names) < len(fields) for names in spellings)
+
+
+def _fits_proto3(declaration: Declaration) -> bool:
+    if isinstance(declaration, Extension):
+        extendee = declaration.extendee.name
+        if not (extendee.startswith("google.protobuf.") and extendee.endswith("Options")):
+            return False
+    elif isinstance(declaration, Schema) and (
+        declaration.message_set or any(field.extension for field in declaration.fields)
+    ):
+        return False
+    return not any(
+        has_default(field) or (isinstance(field.scalar, EnumSchema) and field.scalar.closed)
+        for field in fields_of(declaration)
+    )
+
+
+def _fits_proto2(declaration: Declaration, names_in_file: set[str]) -> bool:
+    """In proto2, a group declares its field and its message at once, under one name."""
+    for field in fields_of(declaration):
+        if field.group:
+            scope, _, name = full_name(field.type).rpartition(".")
+            own = field.extension or f"{declaration.name}.{field.name}"
+            named_alike = own.rpartition(".")[::2] == (scope, name.lower()) and name[0].isupper()
+            if not named_alike or full_name(field.type) not in names_in_file:
+                return False
+    return True
+
+
+def has_default(field: Field) -> bool:
+    """Whether an unset field means something other than zero."""
+    return bool(field.scalar and field.presence) and repr(field.default) != repr(
+        field.scalar and field.scalar.zero
+    )
