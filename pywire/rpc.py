@@ -1,0 +1,198 @@
+"""gRPC clients and servers for a `Service`, on a channel or a server that the caller made.
+
+grpcio hides what goes wrong in a serializer: it logs the error and then either fails the call with
+no reason or, in `grpc.aio`, sends an empty message. So messages are encoded here, before grpcio
+sees them, and a fault is raised to whoever made it.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
+
+from pywire.binary.reader import decode
+from pywire.binary.writer import encode
+from pywire.errors import EncodeError, PywireError, SchemaError, shown
+from pywire.extras import needs_extra
+from pywire.model.message import Message
+from pywire.model.schema import full_name
+from pywire.model.services import Method, Service
+
+with needs_extra("rpc"):
+    import grpc
+
+__all__ = ["client", "serve"]
+
+
+def client(service: Service, channel: grpc.Channel | grpc.aio.Channel) -> Any:
+    """An object with a callable for each method, used as those of a generated stub are."""
+    return SimpleNamespace(**{method.name: _Stub(method, channel) for method in _methods(service)})
+
+
+def serve(service: Service, implementation: object, server: grpc.Server | grpc.aio.Server) -> None:
+    """Have `server` answer with the methods of `implementation`, each `(request, context)`.
+
+    A method that `implementation` lacks is answered with the status UNIMPLEMENTED.
+    """
+    handlers = {
+        method.name: _handler(method, getattr(implementation, method.name))
+        for method in _methods(service)
+        if hasattr(implementation, method.name)
+    }
+    if service.methods and not handlers:
+        expected = f"an object with methods of {service.name} ({', '.join(service.methods)})"
+        raise SchemaError(f"expected {expected}, found {shown(implementation)}, which has none")
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.name, handlers)])
+
+
+def _methods(service: Service) -> Iterable[Method]:
+    if not isinstance(service, Service):
+        raise SchemaError(f"expected a Service, found {shown(service)}")
+    return service.methods.values()
+
+
+def _kind(method: Method) -> str:
+    """grpcio's name for one of the four kinds of method, such as `unary_stream`."""
+    streams = method.client_streaming, method.server_streaming
+    return "_".join("stream" if stream else "unary" for stream in streams)
+
+
+def _encode(method: Method, role: str, message: Any) -> bytes:
+    """Encode what is sent as the `request` or the `response`, which must be of that class."""
+    cls = getattr(method, role)
+    if not isinstance(message, cls):
+        found = shown(message)
+        if isinstance(message, Message):
+            found = full_name(type(message))
+            found += " from another schema" if found == full_name(cls) else ""
+        raise EncodeError(
+            f"expected {full_name(cls)} as the {role} of {method.path}, found {found}"
+        )
+    return encode(message)
+
+
+def _handler(method: Method, function: Callable[..., Any]) -> Any:
+    new_handler = getattr(grpc, f"{_kind(method)}_rpc_method_handler")
+    read, write = partial(decode, method.request), partial(_encode, method, "response")
+    if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
+        return new_handler(function, read, write)  # An aio server does pass on the reason.
+
+    def answer(request: Any, context: Any) -> Any:
+        result = function(request, context)
+        return map(write, result) if method.server_streaming else write(result)
+
+    return new_handler(answer, read)
+
+
+class _Stub:
+    """Calls one method. Further arguments, such as `timeout` and `metadata`, are grpcio's."""
+
+    def __init__(self, method: Method, channel: Any) -> None:
+        self._method = method
+        self._channel = channel
+
+    def __call__(self, request: Any = None, *arguments: Any, **options: Any) -> Any:
+        return _Call(self._method).start(self._channel, "__call__", request, arguments, options)
+
+    def with_call(self, request: Any, *arguments: Any, **options: Any) -> Any:
+        """The response, and the call with its metadata."""
+        return _Call(self._method).start(self._channel, "with_call", request, arguments, options)
+
+    def future(self, request: Any, *arguments: Any, **options: Any) -> Any:
+        """A future of the response."""
+        return _Call(self._method).start(self._channel, "future", request, arguments, options)
+
+    def __repr__(self) -> str:
+        return f"<client of {self._method.path}>"
+
+
+class _Call:
+    """One call in progress. It stands for grpcio's own, and has all of its attributes.
+
+    grpcio takes requests from a stream, and decodes responses, in a thread or task of its own. An
+    error there is kept, and raised when the caller next waits for a response.
+    """
+
+    def __init__(self, method: Method) -> None:
+        self._method = method
+        self._fault: PywireError | None = None
+        self._call: Any = None
+
+    def start(self, channel: Any, way: str, request: Any, arguments: Any, options: Any) -> Any:
+        """Call grpcio in one of its ways. Return its result if that is final, and else `self`."""
+        method = self._method
+        data = self._encode_stream(request) if method.client_streaming else self._encode(request)
+        stub = getattr(channel, _kind(method))(method.path, response_deserializer=self._decode)
+        with self._raising_faults():
+            self._call = getattr(stub, way)(data, *arguments, **options)
+        return self._call if isinstance(self._call, (Message, tuple)) else self
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._call, name)
+
+    def result(self, timeout: float | None = None) -> Any:
+        """The response of a future."""
+        with self._raising_faults():
+            return self._call.result(timeout)
+
+    def __iter__(self) -> Iterator[Any]:
+        return self
+
+    def __next__(self) -> Any:
+        with self._raising_faults():
+            return next(self._call)
+
+    def __await__(self) -> Generator[Any, None, Any]:
+        with self._raising_faults():
+            return (yield from self._call.__await__())
+
+    def __aiter__(self) -> AsyncIterator[Any]:
+        return self
+
+    async def __anext__(self) -> Any:
+        with self._raising_faults():
+            return await anext(aiter(self._call))
+
+    async def read(self) -> Any:
+        """The next response of a `grpc.aio` stream, or `grpc.aio.EOF`."""
+        with self._raising_faults():
+            return await self._call.read()
+
+    async def write(self, request: Any) -> None:
+        """Send one request on a `grpc.aio` stream."""
+        await self._call.write(self._encode(request))
+
+    def _encode_stream(self, requests: Any) -> Any:
+        if isinstance(requests, AsyncIterable):
+            return (self._keep_fault(self._encode, request) async for request in requests)
+        if isinstance(requests, Iterable):
+            return (self._keep_fault(self._encode, request) for request in requests)
+        if requests is not None:  # With none, the caller of a `grpc.aio` method uses `write`.
+            expected = f"an iterable of requests for {self._method.path}"
+            raise EncodeError(f"expected {expected}, found {shown(requests)}")
+        return None
+
+    def _encode(self, request: Any) -> bytes:
+        return _encode(self._method, "request", request)
+
+    def _decode(self, data: bytes) -> Any:
+        return self._keep_fault(partial(decode, self._method.response), data)
+
+    def _keep_fault(self, convert: Callable[[Any], Any], value: Any) -> Any:
+        try:
+            return convert(value)
+        except PywireError as error:
+            self._fault = error
+            raise
+
+    @contextmanager
+    def _raising_faults(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            if self._fault:
+                raise self._fault from None
