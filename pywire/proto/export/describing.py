@@ -18,7 +18,6 @@ from pywire.proto.export.dialects import (
     choose_syntax,
     features_of,
     file_features,
-    has_default,
     own_fields,
 )
 from pywire.proto.export.docstrings import AttributeDocstrings, class_docstring
@@ -155,7 +154,7 @@ class _Describer:
             described.type = _Type.TYPE_GROUP
         if self._syntax == PROTO3 and features_of(field).get("field_presence") == "EXPLICIT":
             described.proto3_optional = True
-        if has_default(field):
+        if field.has_default:
             described.default_value = _default_text(field)
         unusual = self._syntax == (PROTO2 if field.packed else PROTO3) and field.packable
         packed = field.packed if unusual else None

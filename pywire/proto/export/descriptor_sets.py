@@ -44,7 +44,7 @@ def to_descriptor_set(*classes: type) -> FileDescriptorSet:
             raise SchemaError(f"two classes are both named {schema.name}")
         for field in schema.fields if isinstance(schema, Schema) else ():
             if field.extension:
-                own[field.extension] = Extension(field.extension, field, cls.__schema__)
+                own[field.extension] = Extension(field.extension, field, field.owner.__schema__)
     docstrings = AttributeDocstrings()
     for package, declarations in arrange(own):
         name = _file_name(package, files)

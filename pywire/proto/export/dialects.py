@@ -116,7 +116,7 @@ def _fits_proto3(declaration: Declaration) -> bool:
     ):
         return False
     return not any(
-        has_default(field) or (isinstance(field.scalar, EnumSchema) and field.scalar.closed)
+        field.has_default or (isinstance(field.scalar, EnumSchema) and field.scalar.closed)
         for field in fields_of(declaration)
     )
 
@@ -131,10 +131,3 @@ def _fits_proto2(declaration: Declaration, names_in_file: set[str]) -> bool:
             if not named_alike or full_name(field.type) not in names_in_file:
                 return False
     return True
-
-
-def has_default(field: Field) -> bool:
-    """Whether an unset field means something other than zero."""
-    return bool(field.scalar and field.presence) and repr(field.default) != repr(
-        field.scalar and field.scalar.zero
-    )
