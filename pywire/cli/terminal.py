@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import BinaryIO
 
 from pywire.errors import PywireError, printable
@@ -53,6 +54,16 @@ def binary_output(name: str) -> AbstractContextManager[BinaryIO]:
     if sys.stdout.isatty():
         raise PywireError("binary output would garble the terminal; name a file, or redirect it")
     return nullcontext(sys.stdout.buffer)
+
+
+def refuse_overwrite(output: str, *inputs: str) -> None:
+    """Raise if the output is one of the inputs, under any name. `-` is a standard stream."""
+    for name in inputs:
+        with suppress(OSError):
+            source = os.stat(sys.stdin.fileno() if name == "-" else name)
+            target = os.stat(sys.stdout.fileno() if output == "-" else output)
+            if stat.S_ISREG(source.st_mode) and os.path.samestat(source, target):
+                raise PywireError(f"the output would overwrite the input {name}; name another file")
 
 
 def with_progress(chunks: Iterator[bytes], name: str, output: str) -> Iterator[bytes]:

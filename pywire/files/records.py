@@ -118,12 +118,15 @@ def read_records(
 
 
 def write_records(
-    messages: Iterable[Message], format: Format, framing: Framing, writer: Writer
+    messages: Iterable[Message | bytes], format: Format, framing: Framing, writer: Writer
 ) -> Iterator[bytes]:
     """The record of each message."""
     for index, message in enumerate(messages):
         try:
-            content = writer.write(message, format, indent=None)
+            if isinstance(message, (bytes, bytearray, memoryview)):
+                content = bytes(message)
+            else:
+                content = writer.write(message, format, indent=None)
         except EncodeError as error:
             error.record = index
             raise

@@ -7,7 +7,7 @@ import io
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO, NamedTuple, TypeVar, cast
 
 from pywire.errors import PywireError, shown
 from pywire.files.formats import Reader, Writer
@@ -17,21 +17,40 @@ from pywire.files.storage import Path, read_chunks, write_content
 from pywire.model.message import Message
 from pywire.wire import MAX_DEPTH, MAX_SIZE
 
-M = TypeVar("M", bound=Message)
+T = TypeVar("T", bound=Message | bytes)
 
 
 def read_stream(
-    cls: type[M],
+    cls: type[T],
     path_or_file: Path | BinaryIO,
     framing: Framing | None = None,
     *,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
-) -> Iterator[M]:
-    """The messages of a stream, which may be compressed. `max_size` is for each one.
+) -> Iterator[T]:
+    """The messages of a stream, which may be compressed. With `bytes`, the records as they are.
 
     A faulty record raises `DecodeError` with its index and offset, after all those before it.
     """
+    records = stream_records(path_or_file, framing, max_size)
+    if cls is bytes:
+        return cast("Iterator[T]", (record.content for record in records))
+    pairs = ((record.place, record.content) for record in records)
+    return read_records(cast("Any", cls), pairs, "binary", Reader(max_depth=max_depth))
+
+
+class Record(NamedTuple):
+    """One record of a stream."""
+
+    number: int
+    place: int
+    content: bytes
+
+
+def stream_records(
+    path_or_file: Path | BinaryIO, framing: Framing | None = None, max_size: int = MAX_SIZE
+) -> Iterator[Record]:
+    """The records of a stream, with their places."""
     name = _name_of(path_or_file)
     framing = choose_framing(framing, name)
     with (
@@ -40,11 +59,11 @@ def read_stream(
         else nullcontext(path_or_file)
     ) as file:
         frames = read_frames(decompressed(read_chunks(file), name, framing), framing, max_size)
-        yield from read_records(cls, frames, "binary", Reader(max_depth=max_depth))
+        yield from (Record(number, *frame) for number, frame in enumerate(frames))
 
 
 def write_stream(
-    messages: Iterable[Message],
+    messages: Iterable[Message | bytes],
     path_or_file: Path | BinaryIO,
     framing: Framing | None = None,
     *,

@@ -142,3 +142,9 @@ def test_a_file_that_takes_a_little_at_a_time_gets_everything():
 def test_what_is_no_binary_file_is_refused(file):
     with pytest.raises(PywireError, match="a binary file"):
         list(read_stream(M, file, "grpc"))
+
+
+@pytest.mark.parametrize("framing", FRAMINGS)
+def test_records_pass_as_they_are(framing):
+    records = [b"\xff is no message", b"", bytearray(b"\x08\1")]
+    assert list(read_stream(bytes, io.BytesIO(written(records, framing)), framing)) == records
