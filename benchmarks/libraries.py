@@ -10,10 +10,7 @@ from functools import cache
 from typing import Annotated, Any
 
 import pywire
-from pywire.files.framing import decompressed, read_frames
-from pywire.files.storage import read_chunks
-from pywire.schemas import tensorflow
-from pywire.wire import MAX_SIZE
+from pywire.model.storage import held_fields
 
 PYWIRE, UPB, GOOGLE_PURE = "pywire", "upb", "Google pure"
 PURE_PEERS = (GOOGLE_PURE, "protobuf-py-pure", "pure-protobuf")
@@ -37,14 +34,12 @@ class Library:
 
     def records(self, data: bytes) -> Iterator[Any]:
         """The messages of a TFRecord file, with pywire's own code for the frames."""
-        chunks = decompressed(read_chunks(io.BytesIO(data)), "", "tfrecord")
-        for _, payload in read_frames(chunks, "tfrecord", MAX_SIZE):
-            yield self.decode(payload)
+        return map(self.decode, pywire.read_stream(bytes, io.BytesIO(data), "tfrecord"))
 
 
 class Pywire(Library):
-    def __init__(self, type_name: str) -> None:
-        self.cls = cls = getattr(tensorflow, type_name)
+    def __init__(self, cls: Any) -> None:
+        self.cls = cls
         decode = pywire.decode
         self.decode, self.encode = lambda data: decode(cls, data), pywire.encode
         self.to_text, self.from_text = pywire.to_text, lambda text: pywire.from_text(cls, text)
@@ -60,7 +55,8 @@ class Pywire(Library):
 
 def _constructed(value: Any) -> Any:
     if isinstance(value, pywire.Message):
-        return type(value)(**_constructed(vars(value)))
+        given = {field.attribute: each for field, each in held_fields(value)}
+        return type(value)(**_constructed(given), unknown_fields=value.unknown_fields)
     if isinstance(value, dict):
         return {key: _constructed(item) for key, item in value.items()}
     return list(map(_constructed, value)) if isinstance(value, list) else value
@@ -74,9 +70,12 @@ class Google(Library):
 
         assert api_implementation.Type() == backend
         files = descriptor_pb2.FileDescriptorSet.FromString(descriptors).file
-        cls = message_factory.GetMessages(files)[f"tensorflow.{type_name}"]
+        cls = message_factory.GetMessages(files)[type_name]
         self.decode, self.encode = cls.FromString, cls.SerializeToString
-        self.to_text = text_format.MessageToString
+        # The options are those that give what pywire prints by default.
+        self.to_text = lambda message: text_format.MessageToString(
+            message, as_utf8=False, print_unknown_fields=True
+        )
         self.from_text = lambda text: text_format.Parse(text, cls())
         self.to_json = lambda message: json_format.MessageToJson(message, indent=None)
         self.from_json = lambda text: json_format.Parse(text, cls())
@@ -90,13 +89,13 @@ class ProtobufPy(Library):
         from protobuf import wkt
 
         registry = wkt.FileDescriptorSet.from_binary(descriptors).to_registry()
-        descriptor: Any = registry.message(f"tensorflow.{type_name}")
+        descriptor: Any = registry.message(type_name)
         self.decode, self.encode = descriptor.type.from_binary, descriptor.type.to_binary
 
 
 class PureProtobuf(Library):
-    def __init__(self, type_name: str) -> None:
-        cls = _pure_class(getattr(tensorflow, type_name).__schema__.fields, 0)
+    def __init__(self, ours: Any) -> None:
+        cls = _pure_class(pywire.fields(ours), 0)
         self.decode, self.encode = cls.loads, bytes
 
 
@@ -106,7 +105,10 @@ def _pure_class(fields: tuple[pywire.Field, ...], depth: int) -> Any:
     from pure_protobuf import annotations as kinds
     from pure_protobuf.message import BaseMessage
 
-    special = {"double": kinds.double, "fixed64": kinds.fixed64, "sint64": kinds.ZigZagInt}
+    # It misreads its own fixed64, so a double stands in, which has the same bits on the wire.
+    special = dict.fromkeys(("double", "fixed64", "sfixed64"), kinds.double)
+    special |= {"fixed32": kinds.fixed32, "sfixed32": kinds.sfixed32}
+    special |= dict.fromkeys(("sint32", "sint64"), kinds.ZigZagInt)
     special |= dict.fromkeys(("uint32", "uint64"), kinds.uint)
     members = []
     for field in fields:
@@ -116,11 +118,14 @@ def _pure_class(fields: tuple[pywire.Field, ...], depth: int) -> Any:
                 field.scalar.name, int if isinstance(field.type, type) else type(field.scalar.zero)
             )
         elif depth < 16:
-            kind = _pure_class(field.entry or field.type.__schema__.fields, depth + 1)
+            kind = _pure_class(field.entry or pywire.fields(field.type), depth + 1)
         else:
             continue
         many = field.repeated or field.entry
-        annotation = Annotated[list[kind] if many else kind | None, kinds.Field(field.number)]
+        packing = {"packed": field.packed} if field.packable else {}
+        annotation = Annotated[
+            list[kind] if many else kind | None, kinds.Field(field.number, **packing)
+        ]
         default = (
             dataclasses.field(default_factory=list) if many else dataclasses.field(default=None)
         )
@@ -129,10 +134,10 @@ def _pure_class(fields: tuple[pywire.Field, ...], depth: int) -> Any:
 
 
 @cache
-def library(name: str, type_name: str, descriptors: bytes) -> Library:
-    """A library by its name."""
+def library(name: str, cls: Any, descriptors: bytes) -> Library:
+    """A library by its name, for the type that `cls` is to pywire."""
     if name in (UPB, GOOGLE_PURE):
-        return Google(type_name, descriptors, "upb" if name == UPB else "python")
+        return Google(pywire.full_name(cls), descriptors, "upb" if name == UPB else "python")
     if name == "protobuf-py-pure":
-        return ProtobufPy(type_name, descriptors)
-    return Pywire(type_name) if name == PYWIRE else PureProtobuf(type_name)
+        return ProtobufPy(pywire.full_name(cls), descriptors)
+    return Pywire(cls) if name == PYWIRE else PureProtobuf(cls)

@@ -3,31 +3,36 @@
 from __future__ import annotations
 
 import gc
-import time
+import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import pywire
-from benchmarks.libraries import Library, library
-from benchmarks.workloads import Workload
-from pywire.schemas import tensorflow
+from benchmarks.libraries import PYWIRE, Library, library
+from benchmarks.workload import Workload
+
+Clock = Callable[[], float]
 
 _TEXTUAL = ("to_text", "to_json", "from_text", "from_json")
+_NUMBERED_FIELD = re.compile(r"^( *)\d+(?:: .*| \{\n(?:.*\n)*?\1\})\n", re.MULTILINE)
 
 
-def run(name: str, task: str, workload: Workload, descriptors: bytes, check: bool) -> float | None:
+def run(
+    name: str, task: str, workload: Workload, descriptors: bytes, clock: Clock, check: bool
+) -> float | None:
     """Seconds or, if `check` finds that the result has other content than it should, `None`."""
-    codec = library(name, workload.type, descriptors)
-    cls = getattr(tensorflow, workload.type)
-    work, prepare = _steps(codec, task, cls)
+    codec = library(name, workload.cls, descriptors)
+    work, prepare = _steps(codec, task, workload.cls)
     # Each call has input of its own, since Google's messages remember their sizes.
     inputs = [prepare(workload.data) for _ in range(workload.calls)]
     gc.collect()
-    start = time.perf_counter()
+    start = clock()
     results = list(map(work, inputs))
-    seconds = time.perf_counter() - start
-    return None if check and not _is_right(codec, task, cls, workload.data, results[0]) else seconds
+    seconds = clock() - start
+    if check and not _is_right(codec, task, workload.cls, workload.data, results[0]):
+        return None
+    return seconds
 
 
 def _steps(
@@ -35,8 +40,7 @@ def _steps(
 ) -> tuple[Callable[[Any], Any], Callable[[bytes], Any]]:
     """What is timed, and what makes its input."""
     if task in ("from_text", "from_json"):
-        write = getattr(pywire, task.replace("from", "to"))
-        return getattr(codec, task), lambda data: write(_known_part(cls, data))
+        return getattr(codec, task), partial(_written, task.replace("from", "to"), cls)
     if task == "encode built":
         return codec.encode, codec.build
     if task == "decode and read all":
@@ -47,18 +51,26 @@ def _steps(
 
 
 def _is_right(codec: Library, task: str, cls: Any, data: bytes, result: Any) -> bool:
-    ours = library("pywire", cls.__name__, b"")
+    ours = library(PYWIRE, cls, b"")
     if task == "read_stream":
         pairs = zip(codec.records(data), ours.records(data), strict=True)
         return all(ours.decode(codec.encode(theirs)) == mine for theirs, mine in pairs)
     if task == "decode and read all":
         return bool(result == _read_all(ours.decode(data), cls, getattr))
-    if task in ("to_text", "to_json"):
-        found = getattr(ours, task.replace("to", "from", 1))(result)
-        pywire.drop_unknown(found)
+    if task == "to_text":
+        # Google prints unknown fields without their wire types, so they cannot be read back.
+        found = ours.from_text(_NUMBERED_FIELD.sub("", result))
+    elif task == "to_json":
+        found = ours.from_json(result)
     else:
         found = ours.decode(result if isinstance(result, bytes) else codec.encode(result))
     return bool(found == (_known_part(cls, data) if task in _TEXTUAL else ours.decode(data)))
+
+
+@lru_cache(1)
+def _written(task: str, cls: Any, data: bytes) -> Any:
+    """What a reader is given. Google's text parser cannot read unknown fields."""
+    return getattr(pywire, task)(_known_part(cls, data))
 
 
 def _known_part(cls: Any, data: bytes) -> Any:
