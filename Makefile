@@ -39,7 +39,7 @@ fuzz: $(DEV_ENV)/ready
 # FILES names real binary TensorFlow files to measure on, in the place of the made ones.
 bench: $(DEV_ENV)/ready
 	$(DEV) -m pip install -q protobuf-py-pure==0.7.0 pure-protobuf==3.1.5 sentencepiece==0.2.3
-	$(DEV) -m benchmarks $(FILES)
+	$(DEV) -m benchmarks $(FILES) --only '$(ROWS)'
 
 limits: $(DEV_ENV)/ready
 	$(DEV) -m benchmarks.limits $(ROWS)

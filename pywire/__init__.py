@@ -55,6 +55,8 @@ if TYPE_CHECKING:
         UINT64 as UINT64,
     )
     from pywire.model.schema import fields as fields, full_name as full_name
+    from pywire.model.services import Method as Method, Service as Service
+    from pywire.proto.export.descriptor_sets import to_descriptor_set as to_descriptor_set
     from pywire.proto.loading import (
         load_descriptor_set as load_descriptor_set,
         load_proto as load_proto,
@@ -84,6 +86,8 @@ else:
             "model.scalars": "BOOL BYTES DOUBLE FIXED32 FIXED64 FLOAT INT32 INT64 SFIXED32 "
             "SFIXED64 SINT32 SINT64 STRING UINT32 UINT64",
             "model.schema": "fields full_name",
+            "model.services": "Method Service",
+            "proto.export.descriptor_sets": "to_descriptor_set",
             "proto.loading": "load_descriptor_set load_proto",
             "protojson.reader": "from_json",
             "protojson.writer": "to_json",
