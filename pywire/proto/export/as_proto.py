@@ -1,0 +1,264 @@
+"""Descriptors as the `.proto` files that a person would write, in the order of their source."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from pywire.errors import printable
+from pywire.model.registry import Registry
+from pywire.proto.export.outline import Outline, Part, comment_lines, start_of
+from pywire.proto.export.proto_names import Names
+from pywire.proto.export.proto_options import quoted, settings
+from pywire.schemas import google
+from pywire.schemas.google import FieldDescriptorProto, FileDescriptorProto
+from pywire.wire import MAX_FIELD_NUMBER
+
+_Label, _Type = FieldDescriptorProto.Label, FieldDescriptorProto.Type
+_Location = google.SourceCodeInfo.Location
+
+_WIDTH = 100
+_MAX_INT32 = 2**31 - 1
+
+
+def proto_sources(files: Sequence[FileDescriptorProto], registry: Registry) -> dict[str, str]:
+    """The source of each file by its name. `registry` has their classes, for custom options."""
+    names = Names(files)
+    return {file.name or "": _Printer(file, names, registry).file() for file in files}
+
+
+class _Statement(NamedTuple):
+    """The lines of a statement or a block, comments included, and where its source started."""
+
+    lines: list[str]
+    start: list[int]
+
+
+class _Printer:
+    def __init__(self, file: FileDescriptorProto, names: Names, registry: Registry) -> None:
+        self._file = file
+        self._outline = Outline(file)
+        self._names = names
+        self._registry = registry
+        self._is_proto2 = file.syntax not in ("proto3", "editions")
+
+    def file(self) -> str:
+        file, top = self._file, self._outline.top
+        syntax = f'syntax = "{file.syntax or "proto2"}";'
+        if file.syntax == "editions" and file.edition:
+            syntax = f'edition = "{file.edition.name.removeprefix("EDITION_")}";'
+        places = self._outline.locations
+        first = [*places[top.path_to("syntax")], *places[top.path_to("edition")], _Location()][0]
+        package = self._at(top.path_to("package"), f"package {file.package};")
+        sections = [
+            [_statement(first, [syntax])],
+            [package] if file.package else [],
+            [*self._imports(top)],
+            [*self._options(top)],
+            _in_order([*self._declarations(top), *map(self._service, top.parts("service"))]),
+        ]
+        return "\n".join("\n".join([*_spaced(each), ""]) for each in sections if each)
+
+    def _imports(self, top: Part) -> Iterator[_Statement]:
+        modifiers = dict.fromkeys(self._file.public_dependency, "public ")
+        modifiers |= dict.fromkeys(self._file.weak_dependency, "weak ")
+        for index, part in enumerate(top.parts("dependency")):
+            yield self._at(
+                part.path, f"import {modifiers.get(index, '')}{quoted(part.descriptor)};"
+            )
+        for part in top.parts("option_dependency"):
+            yield self._at(part.path, f"import option {quoted(part.descriptor)};")
+
+    def _declarations(self, scope: Part) -> Iterator[_Statement]:
+        """The enums, messages and extensions of a file or a message."""
+        yield from map(self._enum, scope.parts("enum_type"))
+        inline = {self._inline_type(field) for field in scope.parts("field extension")}
+        for message in scope.parts("message_type nested_type"):
+            if message.name not in inline:
+                yield self._block(message, _heading("message", message), self._body(message))
+        for location, parts in self._statements_of(scope, "extension", "extendee"):
+            extendee = self._names.spell(parts[0].descriptor.extendee, parts[0])
+            yield _block(location, f"extend {extendee}", [*map(self._field, parts)])
+
+    def _body(self, message: Part) -> list[_Statement]:
+        oneofs = [*message.parts("oneof_decl")]
+        members: dict[int, list[_Statement]] = defaultdict(list)
+        for field in message.parts("field"):
+            if _is_in_oneof(field.descriptor):
+                members[field.descriptor.oneof_index].append(self._field(field))
+        statements = [*self._declarations(message)]
+        for field in message.parts("field"):
+            if not _is_in_oneof(field.descriptor):
+                statements.append(self._field(field))
+            elif (index := field.descriptor.oneof_index) in members:
+                oneof = oneofs[index]
+                statements.append(self._block(oneof, _heading("oneof", oneof), members.pop(index)))
+        return _in_order([*statements, *self._set_aside(message)])
+
+    def _field(self, part: Part) -> _Statement:
+        field, label = part.descriptor, self._label(part.descriptor)
+        kind, inline = self._type(part), self._names.parts.get(self._inline_type(part))
+        if inline and field.type is _Type.TYPE_GROUP:
+            head = f"{label}group {inline.descriptor.name} = {field.number}"
+            return self._block(inline, self._with_options(head, part), self._body(inline))
+        if inline:
+            key, value = sorted(inline.descriptor.field, key=lambda each: each.number)
+            kinds = (self._type(part._replace(descriptor=each)) for each in (key, value))
+            label, kind = "", f"map<{', '.join(kinds)}>"
+        head = f"{label}{kind} {field.name} = {field.number}"
+        return self._at(part.path, f"{self._with_options(head, part)};")
+
+    def _label(self, field: FieldDescriptorProto) -> str:
+        if field.label is _Label.LABEL_REPEATED:
+            return "repeated "
+        if field.proto3_optional or (self._is_proto2 and field.oneof_index is None):
+            return "required " if field.label is _Label.LABEL_REQUIRED else "optional "
+        return ""
+
+    def _type(self, part: Part) -> str:
+        if part.descriptor.type_name:
+            return self._names.spell(part.descriptor.type_name, part)
+        return str(part.descriptor.type.name.removeprefix("TYPE_").lower())
+
+    def _inline_type(self, field: Part) -> str:
+        """The message that a field declares along with itself, as a map or a group does."""
+        named = self._names.parts.get((field.descriptor.type_name or "")[1:])
+        is_group = self._is_proto2 and field.descriptor.type is _Type.TYPE_GROUP
+        return named.name if named and (is_group or _option(named, "map_entry")) else ""
+
+    def _enum(self, enum: Part) -> _Statement:
+        statements = []
+        for member in enum.parts("value"):
+            head = f"{member.descriptor.name} = {member.descriptor.number}"
+            statements.append(self._at(member.path, f"{self._with_options(head, member)};"))
+        body = _in_order([*statements, *self._set_aside(enum)])
+        return self._block(enum, _heading("enum", enum), body)
+
+    def _set_aside(self, owner: Part) -> Iterator[_Statement]:
+        """The `extensions` and `reserved` statements of a message or an enum."""
+        for keyword, attribute in ("extensions", "extension_range"), ("reserved", "reserved_range"):
+            for location, parts in self._statements_of(owner, attribute, "options"):
+                head = f"{keyword} {', '.join(_range(part.descriptor, owner) for part in parts)}"
+                text = self._with_options(head, parts[0]._replace(name=owner.name))
+                yield _statement(location, f"{text};".split("\n"))
+        for location, parts in self._statements_of(owner, "reserved_name"):
+            bare = self._file.syntax == "editions"
+            names = [part.descriptor for part in parts]
+            spelt = (name if bare and name.isidentifier() else quoted(name) for name in names)
+            yield _statement(location, [f"reserved {', '.join(spelt)};"])
+
+    def _service(self, service: Part) -> _Statement:
+        methods = []
+        for part in service.parts("method"):
+            method = part.descriptor
+            request = "stream " * bool(method.client_streaming)
+            request += self._names.spell(method.input_type, part)
+            response = "stream " * bool(method.server_streaming)
+            response += self._names.spell(method.output_type, part)
+            head = f"rpc {method.name}({request}) returns ({response})"
+            has_block = method.options is not None
+            methods.append(
+                self._block(part, head, []) if has_block else self._at(part.path, f"{head};")
+            )
+        return self._block(service, _heading("service", service), methods)
+
+    def _options(self, part: Part) -> Iterator[_Statement]:
+        for text, path in settings(part, self._names, self._registry):
+            yield self._at(path, f"option {text};")
+
+    def _with_options(self, head: str, part: Part) -> str:
+        texts = [setting.text for setting in settings(part, self._names, self._registry)]
+        line = f"{head} [{', '.join(texts)}]" if texts else head
+        if len(texts) > 1 and (len(line) > _WIDTH or "\n" in line):
+            return "\n".join([f"{head} [", *_indented(",\n".join(texts).split("\n")), "]"])
+        return line
+
+    def _statements_of(
+        self, owner: Part, attribute: str, shared: str = ""
+    ) -> Iterator[tuple[_Location, list[Part]]]:
+        """The elements of a list, by the statement that they came from and what they must share."""
+        parts = [*owner.parts(attribute)]
+        places = self._outline.locations[owner.path_to(attribute)] if parts else []
+
+        def key(part: Part) -> tuple[int, object]:
+            start = start_of(self._outline.location(part.path))
+            return bisect_right(places, start, key=start_of), getattr(part.descriptor, shared, None)
+
+        for (count, _), run in groupby(parts, key):
+            yield places[count - 1] if count else _Location(), list(run)
+
+    def _at(self, path: tuple[int, ...], text: str) -> _Statement:
+        return _statement(self._outline.location(path), text.split("\n"))
+
+    def _block(self, part: Part, head: str, body: list[_Statement]) -> _Statement:
+        return _block(self._outline.location(part.path), head, [*self._options(part), *body])
+
+
+def _heading(keyword: str, part: Part) -> str:
+    visibility = getattr(part.descriptor, "visibility", None)
+    prefix = f"{visibility.name.removeprefix('VISIBILITY_').lower()} " if visibility else ""
+    return f"{prefix}{keyword} {part.descriptor.name}"
+
+
+def _option(part: Part, name: str) -> Any:
+    return getattr(part.descriptor.options, name, None)
+
+
+def _is_in_oneof(field: FieldDescriptorProto) -> bool:
+    """protoc gives each proto3 `optional` a oneof of its own, which the source does not have."""
+    return field.oneof_index is not None and not field.proto3_optional
+
+
+def _range(span: Any, owner: Part) -> str:
+    """A message's range ends before `end`, and an enum's with it."""
+    if isinstance(owner.descriptor, google.EnumDescriptorProto):
+        last, highest = span.end, _MAX_INT32
+    else:
+        is_set = _option(owner, "message_set_wire_format")
+        last, highest = span.end - 1, _MAX_INT32 - 1 if is_set else MAX_FIELD_NUMBER
+    if span.start == last:
+        return str(last)
+    return f"{span.start} to {'max' if last == highest else last}"
+
+
+def _statement(location: _Location, lines: list[str]) -> _Statement:
+    """`lines` among their comments. A short trailing comment shares the line."""
+    before = [line for each in location.leading_detached_comments for line in (*_comment(each), "")]
+    after = _comment(location.trailing_comments)
+    if len(after) == 1:
+        lines, after = [*lines[:-1], f"{lines[-1]}  {after[0]}"], []
+    lines = [*before, *_comment(location.leading_comments), *lines, *after]
+    return _Statement(lines, start_of(location))
+
+
+def _block(location: _Location, head: str, body: list[_Statement]) -> _Statement:
+    """The trailing comment of a block is the one that follows its opening brace."""
+    lines, start = _statement(location, f"{head} {{".split("\n"))
+    if not body and not location.trailing_comments:
+        return _Statement([*lines[:-1], f"{lines[-1]}}}"], start)
+    gap = [""] if lines[-1].startswith("//") else []
+    return _Statement([*lines, *gap, *_indented(_spaced(body)), "}"], start)
+
+
+def _comment(text: str | None) -> list[str]:
+    return [f"// {printable(line)}".rstrip() for line in comment_lines(text)]
+
+
+def _in_order(statements: Iterable[_Statement]) -> list[_Statement]:
+    return sorted(statements, key=lambda statement: statement.start)
+
+
+def _spaced(statements: list[_Statement]) -> Iterator[str]:
+    """Statements of one line stand together. Any other has a blank line on each side."""
+    for index, (lines, _) in enumerate(statements):
+        pair = (statements[index - 1].lines, lines) if index else ()
+        if any(len(each) > 1 or each[0].endswith("}") for each in pair):
+            yield ""
+        yield from lines
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [line and f"  {line}" for line in lines]

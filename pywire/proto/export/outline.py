@@ -1,0 +1,69 @@
+"""Finding one's way in descriptors: what a file declares, where, and with which comments."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pywire.schemas.google import FileDescriptorProto, SourceCodeInfo
+
+_NAMED_PARTS = "message_type nested_type enum_type service field extension oneof_decl value method"
+
+
+class Part(NamedTuple):
+    """A file, or something in it."""
+
+    descriptor: Any
+    name: str
+    """Its full name. That of a file is its package, and a member's goes through its enum."""
+    path: tuple[int, ...]
+    """The way to it from the file: field numbers, each followed by an index if it is a list."""
+
+    @property
+    def scope(self) -> str:
+        """The full name of what it is declared in."""
+        return self.name.rpartition(".")[0]
+
+    def path_to(self, attribute: str) -> tuple[int, ...]:
+        """The path of one of the descriptor's fields."""
+        return (*self.path, self.descriptor.__schema__.by_attribute[attribute].number)
+
+    def parts(self, attributes: str = _NAMED_PARTS) -> Iterator[Part]:
+        """The elements of those of these lists that the descriptor has."""
+        for attribute in attributes.split():
+            for index, each in enumerate(getattr(self.descriptor, attribute, ())):
+                name = f"{self.name}.{getattr(each, 'name', '')}".removeprefix(".")
+                yield Part(each, name, (*self.path_to(attribute), index))
+
+    def walk(self) -> Iterator[Part]:
+        """All that has a name below this part, outer ones first."""
+        for part in self.parts():
+            yield part
+            yield from part.walk()
+
+
+class Outline:
+    """A file, and what is known of its source."""
+
+    def __init__(self, file: FileDescriptorProto) -> None:
+        self.top = Part(file, file.package or "", ())
+        self.locations: dict[tuple[int, ...], list[SourceCodeInfo.Location]] = defaultdict(list)
+        """A list, such as that of reserved numbers, has one for each statement that adds to it."""
+        for location in file.source_code_info.location if file.source_code_info else ():
+            self.locations[tuple(location.path)].append(location)
+
+    def location(self, path: tuple[int, ...]) -> SourceCodeInfo.Location:
+        """Where a part stands. If that is not known, it has no span and no comments."""
+        return next(iter(self.locations[path]), None) or SourceCodeInfo.Location()
+
+
+def start_of(location: SourceCodeInfo.Location) -> list[int]:
+    """The line and the column, for putting things in the order of the source."""
+    return location.span[:2] or [0, 0]
+
+
+def comment_lines(comment: str | None) -> list[str]:
+    """The lines of a comment, less the space that usually follows `//`."""
+    lines = (comment or "").expandtabs(4).rstrip().lstrip("\r\n").split("\n")
+    return [line.rstrip().removeprefix(" ") for line in lines] if any(lines) else []

@@ -1,0 +1,76 @@
+"""Pieces of Python source, laid out so that ruff leaves them alone at any usual line length."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from pywire.errors import printable
+
+_WIDTH = 88  # The default of ruff and of black.
+
+_LINT_RULES = {
+    "E501": rf"^.{{{_WIDTH + 1}}}|[^\0-\x7f]",  # A character may be two columns wide.
+    "E741": r"^ *[lIO](:| =)",
+    "E742": r"^ *class [lIO]\(",
+    "RUF001, RUF002": r"[^\0-\x7f]",
+}
+"""The rules that names and comments from a schema can break, each with a sign that it may be so."""
+
+
+def literal(value: str | bytes) -> str:
+    """A string or bytes literal, in whichever quotes need fewer escapes."""
+    if isinstance(value, bytes):
+        prefix, body = "b", value.decode("latin-1").encode("unicode_escape").decode()
+    else:
+        prefix, body = "", printable(value.replace("\\", "\\\\"))
+    quote = "'" if body.count('"') > body.count("'") else '"'
+    return prefix + quote + body.replace(quote, f"\\{quote}") + quote
+
+
+def docstring(lines: Sequence[str]) -> list[str]:
+    """The lines of a docstring that holds this text, or none if there is no text."""
+    text = "\n".join(printable(line.replace("\\", "\\\\")) for line in lines).strip()
+    first, *rest = re.sub(r'^"|"(?=""|\Z)', r'\\"', text).split("\n")
+    if not rest:
+        return [f'"""{first}"""'] if first else []
+    if all(line.startswith(" ") for line in rest if line):  # That would be taken for the margin.
+        return ['"""', first, *rest, '"""']
+    return [f'"""{first}', *rest, '"""']
+
+
+def bracketed(head: str, items: Sequence[str], tail: str, depth: int) -> list[str]:
+    """One line if it fits `depth` levels in. Else a line for each item, which a comma keeps so."""
+    line = f"{head}{', '.join(items)}{tail}"
+    if _fits(line, depth) and "\n" not in line:
+        return [line]
+    return [head, *indented("".join(f"{item},\n" for item in items).splitlines()), tail]
+
+
+def pinned(lines: list[str], depth: int) -> list[str]:
+    """An assignment. How a formatter breaks one that is too long depends on its settings."""
+    if all(_fits(line, depth) for line in lines):
+        return lines
+    return [*lines[:-1], f"{lines[-1]}  # fmt: skip"]
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    """The lines, one level further in."""
+    return [line and f"    {line}" for line in lines]
+
+
+def joined(blocks: Iterable[list[str]], gap: int) -> list[str]:
+    """Those blocks that have lines, with `gap` blank lines between them."""
+    return [line for block in blocks if block for line in (*[""] * gap, *block)][gap:]
+
+
+def lint_comment(lines: list[str], rules: Iterable[str]) -> str:
+    """Turns off `rules`, and those that the schema's own names and comments would trip."""
+    source = "\n".join(lines)
+    tripped = [rule for rule, sign in _LINT_RULES.items() if re.search(sign, source, re.MULTILINE)]
+    # RUF100 objects to naming a rule that a project does not use.
+    return f"# ruff: noqa: {', '.join(sorted([*rules, *tripped, 'RUF100']))}"
+
+
+def _fits(line: str, depth: int) -> bool:
+    return 4 * depth + len(line.encode()) <= _WIDTH  # No character is wider than its bytes.
