@@ -1,0 +1,170 @@
+"""The fields of a message, guessed from every instance of it.
+
+No guess may change a byte, even by way of text. So a payload that is a message, but not one that
+would be written back as it came, is given the type `bytes`.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from pywire.errors import DecodeError
+from pywire.lab.inference.values import (
+    Reading,
+    are_packed_varints,
+    control_share,
+    read_fixed,
+    read_packed_fixed,
+    read_varints,
+)
+from pywire.lab.literals import FIXED_BITS
+from pywire.model.scalars import BYTES, INT64, STRING, Scalar
+from pywire.wire import MAX_DEPTH, RawField, WireType, encode_field, iter_fields
+
+MAX_NESTING = 30
+"""protoc refuses declarations that are nested much deeper."""
+
+_OUT_OF_ORDER = "fields are not in the order of their numbers"
+_PADDED = "a varint is longer than it needs to be"
+
+
+@dataclass
+class Guess:
+    """One field."""
+
+    number: int
+    repeated: bool
+    scalar: Scalar[Any] | None = None
+    shape: Shape | None = None
+    """That of its message. With `scalar` too, it is a message that has to stay bytes."""
+    group: bool = False
+    packed: bool = False
+    doubt: str = ""
+    example: Any = None
+    """A raw value of the scalar."""
+
+
+@dataclass
+class Shape:
+    """One message."""
+
+    fields: list[Guess] = field(default_factory=list)
+    obstacles: list[str] = field(default_factory=list)
+    """Why some instance would not be written back as it came."""
+
+
+def guess_shape(payloads: Iterable[bytes], depth: int = 0) -> Shape:
+    """The shape of some encoded messages, or a `DecodeError` if one is not a message."""
+    parsed = {payload: [*iter_fields(payload, MAX_DEPTH - depth)] for payload in payloads}
+    shape = _shape(parsed.values(), depth)
+    if any(b"".join(encode_field(*f) for f in fields) != data for data, fields in parsed.items()):
+        shape.obstacles.append(_PADDED)
+    return shape
+
+
+def _shape(messages: Collection[list[RawField]], depth: int) -> Shape:
+    shape, repeated = Shape(), set()
+    values: dict[int, dict[WireType, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for fields in messages:
+        for number, wire_type, value in fields:
+            values[number][wire_type].append(value)
+        repeated |= {n for n, count in Counter(f.number for f in fields).items() if count > 1}
+    if any(a.number > b.number for fields in messages for a, b in pairwise(fields)):
+        shape.obstacles.append(_OUT_OF_ORDER)
+    for number, by_wire_type in sorted(values.items()):
+        if len(by_wire_type) > 1:
+            names = " and ".join(wire_type.name for wire_type in sorted(by_wire_type))
+            shape.obstacles.append(f"field {number} comes as {names}")
+        if 19000 <= number <= 19999:
+            shape.obstacles.append(f"the number {number} is reserved for protobuf itself")
+        elif WireType.SGROUP in by_wire_type and depth >= MAX_NESTING:
+            shape.obstacles.append(f"groups are nested more than {MAX_NESTING} deep")
+        else:
+            guess = Guess(number, number in repeated)
+            _settle(guess, by_wire_type, depth)
+            shape.fields.append(guess)
+            shape.obstacles += guess.shape.obstacles if guess.shape and guess.group else []
+    return shape
+
+
+def _settle(guess: Guess, values: dict[WireType, list[Any]], depth: int) -> None:
+    """Of several wire types, only a list of numbers can take two. Any other stays unknown."""
+    wire_type = max(values, key=lambda each: (each is not WireType.LEN, len(values[each])))
+    if WireType.LEN in values and not _could_be_packed(values[WireType.LEN], wire_type):
+        _settle_payloads(guess, values[WireType.LEN], depth)
+    elif wire_type is WireType.SGROUP:
+        guess.group, guess.shape = True, _shape(values[wire_type], depth + 1)
+    else:
+        numbers, bits = set(values[wire_type]), FIXED_BITS.get(wire_type)
+        guess.scalar, guess.doubt = read_fixed(numbers, bits) if bits else read_varints(numbers)
+        guess.example = max(values[wire_type], key=bool)
+        guess.repeated |= WireType.LEN in values
+
+
+def _could_be_packed(payloads: list[bytes], wire_type: WireType) -> bool:
+    if wire_type in FIXED_BITS:
+        return not any(len(payload) % (FIXED_BITS[wire_type] // 8) for payload in payloads)
+    return wire_type is WireType.VARINT and are_packed_varints(payloads)
+
+
+def _settle_payloads(guess: Guess, values: list[bytes], depth: int) -> None:
+    payloads = [*dict.fromkeys(filter(None, values))]
+    if not payloads:
+        guess.scalar, guess.doubt = BYTES, "Always empty, so it could be a string or a message."
+        return
+    shape = _message_shape(payloads, depth)
+    is_message = shape is not None and not shape.obstacles
+    control = control_share(payloads)
+    # Many words parse as fields by chance, but few messages are all printable.
+    is_one_line = not control and all(payload.decode().isprintable() for payload in payloads)
+    if is_one_line or (not is_message and control < (0.01 if shape else 0.1)):
+        guess.scalar, guess.example = STRING, payloads[0]
+        guess.doubt = "Could be a message." if is_message else ""
+    elif shape and is_message:
+        guess.shape, guess.doubt = shape, _doubt_of_message(guess, shape, payloads, not control)
+    # An empty list is not written at all, and a list is written in one piece.
+    elif all(values) and not guess.repeated and (reading := _read_packed(payloads, shape)):
+        guess.scalar, guess.repeated, guess.packed = reading.scalar, True, True
+        guess.doubt = f"{reading.doubt} Could be bytes.".lstrip()
+    else:
+        guess.scalar = BYTES
+        if shape:
+            guess.shape = shape
+            guess.doubt = f"Could be the message Field{guess.number}, but its bytes would then"
+            guess.doubt += f" change, since {shape.obstacles[0]}."
+
+
+def _message_shape(payloads: list[bytes], depth: int) -> Shape | None:
+    try:
+        return guess_shape(payloads, depth + 1) if depth < MAX_NESTING else None
+    except DecodeError:
+        return None
+
+
+def _read_packed(payloads: list[bytes], shape: Shape | None) -> Reading | None:
+    """Lists of integers often parse as varint fields by chance, but seldom as any others."""
+    if shape and not _has_only_varints(shape):
+        if len(payloads) > 1:
+            return None
+        if shape.obstacles == [_OUT_OF_ORDER]:
+            return read_packed_fixed(payloads)
+    return read_packed_fixed(payloads) or (Reading(INT64) if are_packed_varints(payloads) else None)
+
+
+def _doubt_of_message(guess: Guess, shape: Shape, payloads: list[bytes], is_text: bool) -> str:
+    if is_text:
+        return "Could be a string."
+    if len(payloads) < 3 and _has_only_varints(shape):
+        return "Could be a packed list of integers, or bytes."
+    keys = [(each.number, each.repeated) for each in shape.fields]
+    if guess.repeated and keys == [(1, False), (2, False)] and shape.fields[0].scalar is STRING:
+        return "Could be a map, but text would then sort its entries."
+    return ""
+
+
+def _has_only_varints(shape: Shape) -> bool:
+    return all(each.scalar is INT64 and not each.packed for each in shape.fields)

@@ -1,0 +1,108 @@
+"""What all the values of one field look like, taken together."""
+
+from __future__ import annotations
+
+import math
+import re
+import struct
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from pywire.lab.literals import FLOATS
+from pywire.lab.readings import is_likely_float
+from pywire.model.scalars import FIXED32, FIXED64, INT64, SFIXED32, SFIXED64, Scalar
+
+_VARINT = re.compile(rb"[\x80-\xff]*[\0-\x7f]")
+_NOT_SHORTEST_VARINTS = re.compile(rb"[\x80-\xff](?:\0|\Z)|[\x80-\xff]{9}[^\x01]")
+_CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f]")
+
+_INTEGERS = {32: (FIXED32, SFIXED32), 64: (FIXED64, SFIXED64)}
+_ROUND_DIGITS = {32: 4, 64: 14}
+"""About one pattern in a hundred, or fewer, is by chance a number with so few digits."""
+
+
+class Reading(NamedTuple):
+    """A scalar type that holds the values exactly, and what else they might be."""
+
+    scalar: Scalar[Any]
+    doubt: str = ""
+
+
+def read_varints(values: Collection[int]) -> Reading:
+    """int64 holds every varint, and shows negative numbers as they were meant."""
+    return Reading(INT64, "Could be a bool or an enum." if max(values) <= 1 else "")
+
+
+def read_fixed(patterns: Collection[int], bits: int) -> Reading:
+    """A floating-point or an integer type for different values of one width."""
+    unsigned, signed = _INTEGERS[bits]
+    real, telling = FLOATS[bits], sum(map(bool, patterns))
+    if not _look_like_floats(patterns, bits):
+        small = 1 << (bits - 8)
+        is_signed = any(-small < signed.from_raw(pattern) < 0 for pattern in patterns)
+        doubt = f"Could be a {real.name}, of an unusual size." if telling < 3 else ""
+        return Reading(signed if is_signed else unsigned, doubt)
+    if all(_survives_text(pattern, bits) for pattern in patterns):
+        return Reading(real, f"Could be a {unsigned.name}." if telling < 3 else "")
+    return Reading(unsigned, f"Probably a {real.name}, but text would change the bits of a NaN.")
+
+
+def read_packed_fixed(payloads: Collection[bytes]) -> Reading | None:
+    """The type of the elements, if the payloads look like lists of floats or small integers."""
+    if any(len(payload) % 4 for payload in payloads):
+        return None
+    data = b"".join(payloads)
+    words = struct.unpack(f"<{len(data) // 4}I", data)
+    patterns = {32: set(words) - {0}}
+    if not any(len(payload) % 8 for payload in payloads):
+        patterns[64] = set(struct.unpack(f"<{len(data) // 8}Q", data)) - {0}
+    # Two floats also make a likely double, but seldom a round one or one whose low half is empty.
+    wide = 64 in patterns and (not any(words[::2]) or all(_is_round(p, 64) for p in patterns[64]))
+    for bits in sorted(patterns, reverse=wide):
+        if patterns[bits] and _look_like_floats(patterns[bits], bits):
+            return read_fixed(patterns[bits], bits)
+    if len(patterns[32]) > 1 and max(words) < 1 << 24:
+        return Reading(FIXED64 if 64 in patterns and not any(words[1::2]) else FIXED32)
+    return None
+
+
+def are_packed_varints(payloads: Collection[bytes]) -> bool:
+    """Whether the payloads are lists of varints, and not random bytes that happen to be."""
+    if any(map(_NOT_SHORTEST_VARINTS.search, payloads)):
+        return False
+    if len(payloads) > 5 or min(map(len, payloads)) < 16:
+        return True
+    # Half of all random payloads end as a varint does. Theirs have 1, 2, 3... bytes, 2 on average.
+    lengths = [len(varint) for payload in payloads for varint in _VARINT.findall(payload)]
+    return not ({1, 2, 3} <= set(lengths) and 1.4 < sum(lengths) / len(lengths) < 3)
+
+
+def control_share(payloads: Collection[bytes]) -> float:
+    """The share of control characters other than tabs and line ends, or 1 if this is not UTF-8."""
+    try:
+        text = "".join(payload.decode() for payload in payloads)
+    except UnicodeDecodeError:
+        return 1
+    return _CONTROL.subn("", text)[1] / len(text)
+
+
+def _look_like_floats(patterns: Collection[int], bits: int) -> bool:
+    """Zero tells nothing. Of the rest, a few may be of an unusual size."""
+    telling = [pattern for pattern in patterns if pattern]
+    likely = sum(is_likely_float(p, bits) or _is_round(p, bits) for p in telling)
+    return likely >= 0.75 * len(telling)
+
+
+def _is_round(pattern: int, bits: int) -> bool:
+    """Whether a float has few digits, as 6.02e23 has. Small integers are subnormals."""
+    real = FLOATS[bits]
+    value = real.from_raw(pattern)
+    is_normal = pattern % (1 << (bits - 1)) >= 1 << (23 if bits == 32 else 52)
+    rounded = float(f"{value:.{_ROUND_DIGITS[bits]}g}")
+    return is_normal and real.to_raw(rounded) == pattern
+
+
+def _survives_text(pattern: int, bits: int) -> bool:
+    """Text has only one NaN."""
+    real = FLOATS[bits]
+    return not math.isnan(real.from_raw(pattern)) or pattern == real.to_raw(math.nan)
