@@ -1,0 +1,84 @@
+"""The wire's values at many positions of some bytes at once, as `wire/` reads them one by one."""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+
+from pywire.tables.arrays import Numbers, take, to_binary
+
+LONGEST_VARINT = 10
+
+_LOW_BITS = np.uint64(0x0101010101010101)
+_HIGH_BITS = np.uint64(0x8080808080808080)
+_ONE = np.uint64(1)
+
+_GROUPS = np.array([int.from_bytes(b"\x7f" * min(size, 8), "little") for size in range(12)], "u8")
+"""By the size of a varint, the bits of its first eight bytes that hold its value."""
+
+_HALVES = [
+    (np.uint64(0x007F007F007F007F), np.uint64(1)),
+    (np.uint64(0x00003FFF00003FFF), np.uint64(2)),
+    (np.uint64(0x000000000FFFFFFF), np.uint64(4)),
+]
+"""The lower of each pair of 7, 14 and 28 bits in a word, and the gap up to the higher one."""
+
+
+class Buffer:
+    """Some bytes. Reading past their end is no error; it gives a value that means nothing."""
+
+    def __init__(self, data: bytes | Numbers) -> None:
+        self.bytes: Numbers = np.frombuffer(data, np.uint8)
+        if len(self.bytes) < 8:
+            self.bytes = np.concatenate([self.bytes, np.zeros(8, np.uint8)])
+        # A word starts at every byte, so these overlap.
+        self._words: Numbers = np.ndarray(len(self.bytes) - 7, "<u8", self.bytes, strides=(1,))
+
+    def bytes_at(self, positions: Numbers) -> Numbers:
+        """The byte at each position."""
+        return self.bytes.take(positions, mode="clip")
+
+    def words_at(self, positions: Numbers) -> Numbers:
+        """The eight bytes from each position on, as a little-endian number."""
+        inside = np.minimum(positions, len(self._words) - 1)
+        words: Numbers = self._words[inside]
+        words >>= (positions - inside << 3).view(np.uint64)
+        return words
+
+    def varint_sizes(self, starts: Numbers) -> Numbers:
+        """The bytes in each varint; one more than `LONGEST_VARINT` if it is longer than that."""
+        stops = ~self.words_at(starts) & _HIGH_BITS
+        # A 1 in each byte up to the first that stops. The product sums them in its top byte.
+        sizes: Numbers = ((stops - _ONE ^ stops) & _LOW_BITS) * _LOW_BITS >> np.uint64(56)
+        sizes = sizes.view(np.int64)
+        if not stops.all():
+            long = (stops == 0).nonzero()[0]
+            ninth, tenth = (self.bytes_at(starts[long] + index) >> 7 for index in (8, 9))
+            sizes[long] = 9 + ninth + (ninth & tenth)
+        return sizes
+
+    def varints(self, starts: Numbers, sizes: Numbers) -> Numbers:
+        """The low 64 bits of each varint, unsigned."""
+        longest = sizes.max(initial=0)
+        if longest <= 1:
+            return self.bytes_at(starts).astype(np.uint64)
+        values: Numbers = self.words_at(starts) & _GROUPS.take(sizes, mode="clip")
+        for lower, gap in _HALVES:
+            if longest > gap:
+                low = values & lower
+                values ^= low
+                values >>= gap
+                values |= low
+        if longest > 8:
+            long = (sizes > 8).nonzero()[0]
+            values[long] |= self.varints(starts[long] + 8, sizes[long] - 8) << np.uint64(56)
+        return values
+
+    def joined(self, starts: Numbers, ends: Numbers) -> Numbers:
+        """The bytes from each start to its end, which are in order and apart, as one run."""
+        # Every other element of this array is wanted, and the rest are the gaps between them.
+        bounds = np.zeros(2 * len(starts) + 1, np.int64)
+        bounds[1::2], bounds[2::2] = starts, ends
+        whole = to_binary(pa.large_binary(), bounds, self.bytes)
+        data = take(whole, np.arange(1, len(whole), 2)).buffers()[2]
+        return np.frombuffer(data or b"", np.uint8)

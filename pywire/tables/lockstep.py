@@ -1,0 +1,169 @@
+"""Finds the fields of many messages at once. It knows no schema.
+
+There is a position for each message. A step reads the field at every position, and moves each
+position past it, until no message has a field left. A step costs as much for one message as for a
+hundred, so the last few are walked by a Python loop, which only notes where their fields start; one
+more step then reads all of those.
+
+Nothing is raised here. A record with a fault or a group is marked as irregular, and left for the
+ordinary decoder.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from pywire.errors import DecodeError
+from pywire.tables.arrays import Mask, Numbers, groups, stable_order
+from pywire.tables.batches import Batch
+from pywire.tables.buffers import LONGEST_VARINT, Buffer
+from pywire.wire import WireType, read_length
+
+FEWEST_IN_STEP = 128
+
+_LONGEST_TAG_OR_LENGTH = 5
+_VARINT, _LEN = int(WireType.VARINT), int(WireType.LEN)
+
+_TOO_FAR = 2**40
+"""A size that runs past the end of any message."""
+
+_SIZES = [1, 8, 0, _TOO_FAR, _TOO_FAR, 4, _TOO_FAR, _TOO_FAR]
+"""By wire type, the least size of a value."""
+
+_SIZE_ARRAY = np.array(_SIZES)
+
+
+class Spans(NamedTuple):
+    """Values or payloads in the order of the data, each with the row that it belongs to."""
+
+    rows: Numbers
+    starts: Numbers
+    ends: Numbers
+
+    def at(self, chosen: Numbers | slice) -> Spans:
+        """Those that a mask, a slice or some indices choose."""
+        return Spans(self.rows[chosen], self.starts[chosen], self.ends[chosen])
+
+    def merged(self, other: Spans) -> Spans:
+        """These and the others."""
+        both = Spans(*map(np.concatenate, zip(self, other, strict=True)))
+        return both.at(both.starts.argsort(kind="stable"))
+
+
+NO_SPANS = Spans(*np.zeros((3, 0), np.int64))
+
+
+class Lockstep:
+    """The bytes of a batch, and which of its records have turned out to be irregular."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+        self.buffer = Buffer(batch.data)
+        self.irregular: Mask = np.zeros(len(batch.offsets) - 1, bool)
+
+    def mark(self, starts: Numbers) -> None:
+        """Mark the records of the values that start here."""
+        # An empty payload may start where the next record does, but the byte before it is its own.
+        self.irregular[self.batch.offsets.searchsorted(starts - 1, "right") - 1] = True
+
+    def fields(self, messages: Spans) -> dict[int, Spans]:
+        """By tag, the values of all the fields of these messages."""
+        steps = []
+        left = _unfinished(messages)
+        while len(left.rows) >= FEWEST_IN_STEP:
+            tags, values, limits = self._step(left)
+            steps.append((tags, *values))
+            left = _unfinished(Spans(values.rows, values.ends, limits))
+        if len(left.rows):
+            tags, values, _ = self._step(self._walk(left))
+            steps.append((tags, *values))
+        if not steps:
+            return {}
+        parts = steps[0] if len(steps) == 1 else map(np.concatenate, zip(*steps, strict=True))
+        tags, *columns = parts
+        return _by_tag(tags, Spans(*columns))
+
+    def _step(self, left: Spans) -> tuple[Numbers, Spans, Numbers]:
+        """The tag and the value of the first field in each span, and where that span ends."""
+        rows, positions, limits = left
+        tags, starts = self.buffer.bytes_at(positions), positions + 1
+        if len(long := (tags > 127).nonzero()[0]):
+            tags = tags.astype(np.int64)
+            tags[long], starts[long] = self._tags_or_lengths(positions[long])
+        wire_types = tags & 7
+        sizes = _SIZE_ARRAY.take(wire_types)
+        first = self.buffer.bytes_at(starts)
+        is_long, has_length = first > 127, wire_types == _LEN
+        if len(long := (is_long & (wire_types == _VARINT)).nonzero()[0]):
+            found = self.buffer.varint_sizes(starts[long])
+            found[found > LONGEST_VARINT] = _TOO_FAR
+            sizes[long] = found
+        if has_length.any():
+            sizes += first * has_length
+            starts += has_length
+            if len(long := (is_long & has_length).nonzero()[0]):
+                sizes[long], starts[long] = self._tags_or_lengths(starts[long] - 1)
+        values = Spans(rows, starts, starts + sizes)
+        if (faulty := values.ends > limits).any():
+            self.mark(positions[faulty] + 1)
+            return tags[~faulty], values.at(~faulty), limits[~faulty]
+        return tags, values, limits
+
+    def _tags_or_lengths(self, starts: Numbers) -> tuple[Numbers, Numbers]:
+        """Varints of at most five bytes, and the position after each."""
+        sizes = self.buffer.varint_sizes(starts)
+        values = self.buffer.varints(starts, np.minimum(sizes, _LONGEST_TAG_OR_LENGTH))
+        sizes[sizes > _LONGEST_TAG_OR_LENGTH] = _TOO_FAR
+        return values.view(np.int64), starts + sizes
+
+    def _walk(self, left: Spans) -> Spans:
+        """A span from each field of these to the end of its message."""
+        positions: list[int] = []
+        counts = []
+        for start, end in zip(left.starts.tolist(), left.ends.tolist(), strict=True):
+            before = len(positions)
+            _note_fields(self.batch.data, start, end, positions)
+            counts.append(len(positions) - before)
+        return Spans(left.rows.repeat(counts), np.array(positions), left.ends.repeat(counts))
+
+
+def _note_fields(data: bytes, position: int, end: int, positions: list[int]) -> None:
+    """Add where each field starts. Nothing is checked here, since a step reads them all again."""
+    with suppress(IndexError, DecodeError):
+        while position < end:
+            positions.append(position)
+            wire_type = data[position] & 7
+            while data[position] > 127:
+                position += 1
+            position += 1
+            if wire_type == _LEN:
+                if (size := data[position]) < 128:
+                    position += 1 + size
+                else:
+                    position = read_length(data, position, end)[1]
+            elif wire_type == _VARINT:
+                while data[position] > 127:
+                    position += 1
+                position += 1
+            else:
+                position += _SIZES[wire_type]
+
+
+def _unfinished(spans: Spans) -> Spans:
+    more = spans.starts < spans.ends
+    return spans if more.all() else spans.at(more.nonzero()[0])
+
+
+def _by_tag(tags: Numbers, values: Spans) -> dict[int, Spans]:
+    """Sort out values, which come step by step, by their tags and then by their rows."""
+    if len(tags) and tags.min() == tags.max():
+        return {int(tags[0]): _by_row(values)}
+    return {tag: _by_row(values.at(indices)) for tag, indices in groups(tags)}
+
+
+def _by_row(values: Spans) -> Spans:
+    rows = values.rows
+    return values.at(stable_order(rows)) if (rows[1:] < rows[:-1]).any() else values

@@ -1,0 +1,113 @@
+"""The bytes of many rows while they are being written.
+
+Putting a tag and a length in front of every row only adds a piece. The pieces are joined once, at
+the end or where rows become the elements of a list.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pywire.tables.arrays import Mask, Numbers, binary_parts, offsets_of, to_binary
+from pywire.tables.buffers import Buffer
+from pywire.wire import encode_varint
+
+_BINARY = pa.large_binary()
+
+
+class Rows(NamedTuple):
+    """Each row is its part of every piece, in turn."""
+
+    pieces: list[pa.Array | bytes]
+    """An array has an element for each row, and bytes are the same for all."""
+    sizes: Numbers
+
+    def after(self, tag: bytes, present: Mask | None = None) -> Rows:
+        """These as payloads, with a tag and a length before each that is `present`."""
+        return in_turn([varints(tag, self.sizes.view(np.uint64), present), self], len(self.sizes))
+
+    def joined(self) -> pa.Array:
+        """An element for each row."""
+        count = len(self.sizes)
+        if all(isinstance(piece, bytes) for piece in self.pieces):
+            return to_binary(_BINARY, offsets_of(self.sizes), b"".join(self.pieces) * count)
+        if len(self.pieces) == 1:
+            return self.pieces[0]
+        parts = [_scalar(p) if isinstance(p, bytes) else p for p in (*self.pieces, b"")]
+        return pc.binary_join_element_wise(*parts)
+
+    def grouped(self, offsets: Numbers) -> Rows:
+        """A row for each list, whose elements are the rows from one offset to the next."""
+        bounds, data = binary_parts(self.joined())
+        return runs(bounds[offsets], data)
+
+
+def runs(offsets: Numbers, data: Numbers) -> Rows:
+    """Row `i` is `data[offsets[i]:offsets[i + 1]]`."""
+    return Rows([to_binary(_BINARY, offsets, data)], offsets[1:] - offsets[:-1])
+
+
+def in_turn(parts: Iterable[Rows], count: int) -> Rows:
+    """Each of `count` rows is that row of every part."""
+    pieces: list[pa.Array | bytes] = []
+    sizes = np.zeros(count, np.int64)
+    for part in parts:
+        sizes += part.sizes
+        for piece in part.pieces:
+            if isinstance(piece, bytes) and pieces and isinstance(pieces[-1], bytes):
+                pieces[-1] += piece
+            else:
+                pieces.append(piece)
+    return Rows(pieces, sizes)
+
+
+def constant(content: bytes, count: int, present: Mask | None = None) -> Rows:
+    """The same bytes in each row that is `present`."""
+    if present is None:
+        return Rows([content], np.full(count, len(content)))
+    data = np.frombuffer(content * np.count_nonzero(present), np.uint8)
+    return runs(offsets_of(present * len(content)), data)
+
+
+def fixed(tag: bytes, raw: Numbers, present: Mask | None = None) -> Rows:
+    """A tag and a little-endian number in each row that is `present`."""
+    chosen = raw if present is None else raw[present]
+    fields = np.empty(len(chosen), [("tag", f"S{len(tag)}"), ("value", raw.dtype)])
+    fields["tag"], fields["value"] = tag, chosen
+    counts = np.arange(len(raw) + 1) if present is None else offsets_of(present)
+    return runs(counts * fields.itemsize, fields.view(np.uint8))
+
+
+def varints(tag: bytes, raw: Numbers, present: Mask | None = None) -> Rows:
+    """A tag and the varint of an unsigned 64-bit number in each row that is `present`."""
+    highest = int(raw.max(initial=0))
+    if highest == raw.min(initial=highest):
+        return constant(tag + encode_varint(highest), len(raw), present)
+    # Each row is written as wide as the widest, and is then cut to its own size.
+    width = len(tag) + len(encode_varint(highest))
+    grid = np.empty((len(raw), width), np.uint8)
+    sizes = np.full(len(raw), len(tag) + 1)
+    for index, byte in enumerate(tag):
+        grid[:, index] = byte
+    for index in range(len(tag), width - 1):
+        more = raw > 127
+        grid[:, index] = raw.astype(np.uint8) | more * np.uint8(128)
+        sizes += more
+        raw = raw >> np.uint64(7)
+    grid[:, -1] = raw
+    if present is not None:
+        sizes *= present
+    offsets, data = offsets_of(sizes), grid.ravel()
+    if offsets[-1] < len(data):
+        starts = np.arange(0, len(data), width)
+        data = Buffer(data).joined(starts, starts + sizes)
+    return runs(offsets, data)
+
+
+def _scalar(content: bytes) -> pa.Scalar:
+    return to_binary(_BINARY, np.array([0, len(content)]), content)[0]

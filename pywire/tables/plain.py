@@ -1,0 +1,73 @@
+"""The route of an irregular record: the ordinary decoder reads it, and it is written out plainly.
+
+So `decode` alone says what a record means, and what is wrong with it. In the plain form each field
+comes once, and a group or an item of a MessageSet is a payload with a length, like any sub-message.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pywire.binary.writer import encode
+from pywire.errors import EncodeError, UnknownFieldsError
+from pywire.model.editing import walk
+from pywire.model.message import Message
+from pywire.model.scalars import String
+from pywire.tables.columns import Column, Kind
+from pywire.tables.times import check_fit
+from pywire.wire import WireType, encode_field, iter_fields
+
+
+def plain_form(
+    message: Message, columns: Sequence[Column], drop_unknown: bool, depth: int
+) -> bytes:
+    """The fields that `columns` hold. What a table cannot hold raises `EncodeError`."""
+    if message.unknown_fields and not drop_unknown:
+        raise _refusal(message, depth)
+    return b"".join(
+        piece
+        for column in columns
+        for piece in _field(getattr(message, column.field.attribute), column, drop_unknown, depth)
+    )
+
+
+def _field(value: Any, column: Column, drop_unknown: bool, depth: int) -> Iterator[bytes]:
+    field = column.field
+    for key, element in field.elements(value):
+        try:
+            if column.kind is Kind.ENTRY:
+                key_column, value_column = column.children
+                entry = _element(key, key_column, drop_unknown, depth)
+                entry += _element(element, value_column, drop_unknown, depth)
+                yield encode_field(field.number, WireType.LEN, entry)
+            else:
+                yield _element(element, column, drop_unknown, depth)
+        except EncodeError as error:
+            error.within(field.step(key))
+            raise
+
+
+def _element(element: Any, column: Column, drop_unknown: bool, depth: int) -> bytes:
+    number, scalar = column.field.number, column.field.scalar
+    if scalar:
+        raw = scalar.to_raw(element)
+        if isinstance(scalar, String) and raw.decode(errors="replace") != element:
+            raise EncodeError("a column of strings holds only UTF-8, which these bytes are not")
+        return encode_field(number, scalar.wire_type, raw)
+    if column.kind is Kind.ENCODED:
+        for inner, path in walk(element):
+            if inner.unknown_fields:
+                if not drop_unknown:
+                    raise _refusal(inner, depth, path())
+                inner.unknown_fields = b""
+        return encode_field(number, WireType.LEN, encode(element, partial=True, max_depth=depth))
+    if column.kind is Kind.TIME:
+        check_fit(column.element_type, element)
+    payload = plain_form(element, column.children, drop_unknown, depth)
+    return encode_field(number, WireType.LEN, payload)
+
+
+def _refusal(message: Message, depth: int, path: str = "") -> UnknownFieldsError:
+    number = next(iter_fields(message.unknown_fields, depth)).number
+    return UnknownFieldsError(f"a table has no place for the unknown field {number}", path)

@@ -1,0 +1,280 @@
+"""Encoded messages to columns.
+
+`Lockstep` finds the fields of all messages at one place in the schema, and each field's values
+become one array. All the sub-messages of a field are then read in the same way, at once.
+
+Only regular records are read so: those with no fault, no group, no field or key that comes twice,
+and nothing that a table cannot hold. Any other is marked, put in the form of `plain`, which raises
+whatever there is to raise, and the batch is read again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pywire.binary.reader import decode as decode_message
+from pywire.errors import DecodeError, PywireError
+from pywire.model.editing import walk
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.scalars import Scalar
+from pywire.model.schema import Schema, schema_of
+from pywire.tables import arrays
+from pywire.tables.arrays import Mask, Numbers, offsets_of
+from pywire.tables.batches import Batch, batches_of
+from pywire.tables.buffers import LONGEST_VARINT, Buffer
+from pywire.tables.columns import Column, Kind, columns_of, struct_type
+from pywire.tables.lockstep import NO_SPANS, Lockstep, Spans
+from pywire.tables.plain import plain_form
+from pywire.tables.scalars import dtype_of, from_raw, unnamed
+from pywire.tables.times import to_nanoseconds
+from pywire.wire import MAX_DEPTH, MAX_FIELD_NUMBER, MAX_SIZE, WireType
+
+
+def decode(
+    cls: type[Message],
+    records: Iterable[bytes] | pa.Array | pa.ChunkedArray,
+    *,
+    columns: Iterable[str] | None = None,
+    drop_unknown: bool = False,
+    max_depth: int = MAX_DEPTH,
+) -> pa.Table:
+    """A table with a row for each encoded message, and a column for each field or for `columns`."""
+    schema = schema_of(cls)
+    decoder = Decoder(schema, columns_of(schema, columns), drop_unknown, max_depth)
+    parts, first = [], 0
+    for batch in batches_of(records):
+        try:
+            parts.append(decoder.decode(batch))
+        except PywireError as error:
+            error.record = first + (error.record or 0)
+            raise
+        first += parts[-1].num_rows
+    return pa.Table.from_batches(parts, None if parts else decoder.arrow_schema)
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """Turns batches of one type into these columns."""
+
+    schema: Schema
+    columns: Sequence[Column]
+    drop_unknown: bool = False
+    max_depth: int = MAX_DEPTH
+
+    @property
+    def arrow_schema(self) -> pa.Schema:
+        """That of every batch."""
+        return pa.schema(struct_type(self.columns))
+
+    def decode(self, batch: Batch) -> pa.RecordBatch:
+        """The rows of a batch. An error's `record` is an index in the batch."""
+        if len(batch.data) > MAX_SIZE:  # It is one record, which `decode` refuses.
+            self._plain(batch.data, 0)
+        reader = _Reader(batch, self.drop_unknown, is_plain=False)
+        rows = reader.records(self)
+        if reader.irregular.any():
+            records = batch.records()
+            for index in reader.irregular.nonzero()[0].tolist():
+                records[index] = self._plain(records[index], index)
+            reader = _Reader(Batch.of(records), self.drop_unknown, is_plain=True)
+            rows = reader.records(self)
+            assert not reader.irregular.any()
+        return pa.RecordBatch.from_struct_array(rows)
+
+    def _plain(self, record: bytes, index: int) -> bytes:
+        try:
+            message = decode_message(self.schema.cls, record, max_depth=self.max_depth)
+            return plain_form(message, self.columns, self.drop_unknown, self.max_depth)
+        except PywireError as error:
+            error.record = index
+            raise
+
+
+class _Reader(Lockstep):
+    """One pass over a batch. With `is_plain`, its irregular records have been rewritten."""
+
+    def __init__(self, batch: Batch, drop_unknown: bool, is_plain: bool) -> None:
+        super().__init__(batch)
+        self.drop_unknown = drop_unknown
+        self.is_plain = is_plain
+
+    def records(self, decoder: Decoder) -> pa.Array:
+        """A struct for each record."""
+        offsets, count = self.batch.offsets, len(self.irregular)
+        records = Spans(np.arange(count), offsets[:-1], offsets[1:])
+        found = self.sorted_out(decoder.schema, decoder.schema.by_number, records, count)
+        children = self.columns(decoder.columns, found, count, decoder.max_depth)
+        return arrays.to_struct(struct_type(decoder.columns), count, children)
+
+    def sorted_out(
+        self, schema: Schema | None, fields: dict[int, Field], messages: Spans, count: int
+    ) -> dict[Field, Spans]:
+        """The values of each field of some messages or, with no `schema`, of map entries."""
+        found: dict[Field, Spans] = {}
+        for tag, values in self.fields(messages).items():
+            number, wire_type = divmod(tag, 8)
+            field = fields.get(number)
+            if (schema and schema.message_set) or (field and field.group):
+                if not self.is_plain:
+                    self.mark(values.starts)
+                elif field:
+                    found[field] = values
+            elif field and wire_type in (field.wire_type, WireType.LEN if field.packable else None):
+                found[field] = values.merged(found[field]) if field in found else values
+            elif not (self.drop_unknown and schema and 0 < number <= MAX_FIELD_NUMBER):
+                self.mark(values.starts)
+        for members in schema.oneofs.values() if schema else ():
+            self.mark_shared_rows([found[field] for field in members if field in found], count)
+        return found
+
+    def mark_shared_rows(self, members: list[Spans], count: int) -> None:
+        """Mark the messages that have several members of a oneof."""
+        if len(members) > 1:
+            taken = np.zeros(count, bool)
+            for rows, starts, _ in members:
+                self.mark(starts[taken[rows]])
+                taken[rows] = True
+
+    def columns(
+        self, columns: Sequence[Column], found: dict[Field, Spans], count: int, depth: int
+    ) -> list[pa.Array]:
+        """An array of `count` rows for each column. `depth` levels are left below them."""
+        made = []
+        for column in columns:
+            values = found.get(column.field, NO_SPANS)
+            if values is NO_SPANS and column.nullable:
+                made.append(pa.nulls(count, column.type))
+            elif column.is_list:
+                made.append(self.lists(column, values, count, depth))
+            else:
+                made.append(self.singular(column, values, count, depth))
+        return made
+
+    def singular(self, column: Column, values: Spans, count: int, depth: int) -> pa.Array:
+        """A column that has at most one value in each row."""
+        if (again := values.rows[1:] == values.rows[:-1]).any():
+            self.mark(values.starts[1:][again])
+            values = values.at(np.append(~again, True))
+        valid = None
+        if column.nullable and len(values.rows) < count:
+            valid = _spread(np.True_, values.rows, count)
+        return self.elements(column, values, count, valid, depth)
+
+    def lists(self, column: Column, values: Spans, count: int, depth: int) -> pa.Array:
+        """A column of lists or maps."""
+        if values is NO_SPANS:
+            no_elements = pa.nulls(0, column.element_type)
+            return arrays.to_list(column.type, np.zeros(count + 1, np.int32), no_elements)
+        offsets = offsets_of(np.bincount(values.rows, minlength=count))
+        if column.field.packable:
+            assert column.field.scalar
+            numbers, run_offsets = self.packed(column.field.scalar, values)
+            elements = arrays.to_arrow(column.element_type, numbers)
+            return arrays.to_list(column.type, run_offsets[offsets], elements)
+        size = len(values.rows)
+        elements = self.elements(column, values._replace(rows=np.arange(size)), size, None, depth)
+        if column.kind is Kind.ENTRY:
+            self.mark(values.starts[arrays.repeated_keys(values.rows, elements.field(0))])
+        return arrays.to_list(column.type, offsets, elements)
+
+    def elements(
+        self, column: Column, values: Spans, count: int, valid: Mask | None, depth: int
+    ) -> pa.Array:
+        """`count` elements. One that has no value is null if it is not `valid`, or else zero."""
+        field, type = column.field, column.element_type
+        if column.kind is Kind.SCALAR:
+            if field.wire_type is WireType.LEN:
+                return self.payloads(type, values, count, valid)
+            return arrays.to_arrow(type, self.numbers(field, values, count), valid)
+        if depth < 1 and not self.is_plain:
+            self.mark(values.starts)
+        if column.kind is Kind.ENCODED:
+            if not self.is_plain:
+                self.check_encoded(field.type, values, depth - 1)
+            return self.payloads(type, values, count, valid)
+        if field.entry:
+            found = self.sorted_out(None, dict(enumerate(field.entry, 1)), values, count)
+        else:
+            schema = field.type.__schema__
+            found = self.sorted_out(schema, schema.by_number, values, count)
+        children = self.columns(column.children, found, count, depth - 1)
+        if column.kind is not Kind.TIME:
+            return arrays.to_struct(type, count, children, valid)
+        seconds, nanos = map(arrays.to_numpy, children, (np.int64, np.int32))
+        times, unfit = to_nanoseconds(type, seconds, nanos)
+        self.mark(values.starts[unfit[values.rows]])
+        return arrays.to_arrow(type, times, valid)
+
+    def numbers(self, field: Field, values: Spans, count: int) -> Numbers:
+        """A number for each row."""
+        assert field.scalar
+        if field.wire_type is WireType.VARINT:
+            raw = self.buffer.varints(values.starts, values.ends - values.starts)
+        else:
+            raw = self.buffer.words_at(values.starts)
+        numbers = from_raw(field.scalar, raw)
+        if (refused := unnamed(field.scalar, numbers)) is not None:
+            self.mark(values.starts[refused])
+        return _spread(numbers, values.rows, count, field.scalar.zero)
+
+    def packed(self, scalar: Scalar[Any], runs: Spans) -> tuple[Numbers, Numbers]:
+        """The numbers in some runs, and each run's offset among them. An unpacked one is a run."""
+        sizes = runs.ends - runs.starts
+        if scalar.wire_type is not WireType.VARINT:
+            dtype = dtype_of(scalar)
+            counts = sizes // dtype.itemsize
+            whole = runs.starts + counts * dtype.itemsize
+            self.mark(runs.starts[whole < runs.ends])
+            return self.buffer.joined(runs.starts, whole).view(dtype), offsets_of(counts)
+        data, bounds = self.buffer.joined(runs.starts, runs.ends), offsets_of(sizes)
+        self.mark(runs.starts[(self.buffer.bytes_at(runs.ends - 1) > 127)])
+        ends = (data < 128).nonzero()[0] + 1
+        widths = np.diff(ends, prepend=0)
+        numbers = from_raw(scalar, Buffer(data).varints(ends - widths, widths.clip(1, 11)))
+        offsets = ends.searchsorted(bounds, "right")
+        faulty = widths > LONGEST_VARINT
+        if (refused := unnamed(scalar, numbers)) is not None:
+            faulty |= refused
+        self.mark(runs.starts[offsets.searchsorted(faulty.nonzero()[0], "right") - 1])
+        return numbers, offsets
+
+    def payloads(
+        self, type: pa.DataType, values: Spans, count: int, valid: Mask | None
+    ) -> pa.Array:
+        """Strings or bytes."""
+        offsets = offsets_of(_spread(values.ends - values.starts, values.rows, count))
+        data = self.buffer.joined(values.starts, values.ends)
+        array = arrays.to_binary(type, offsets, data, valid)
+        if type == pa.string() and data.max(initial=0) > 127:
+            try:
+                array.validate(full=True)
+            except pa.ArrowInvalid:  # It does not say which, and the batch is lost anyway.
+                self.mark(values.starts)
+        return array
+
+    def check_encoded(self, cls: type[Message], messages: Spans, depth: int) -> None:
+        """Messages that stay encoded are held to the same rules as the others."""
+        irregular = []
+        for start, end in zip(messages.starts.tolist(), messages.ends.tolist(), strict=True):
+            try:
+                message = decode_message(cls, self.batch.data[start:end], max_depth=depth)
+                if any(inner.unknown_fields for inner, _ in walk(message)):
+                    irregular.append(start)
+            except DecodeError:
+                irregular.append(start)
+        self.mark(np.array(irregular, np.int64))
+
+
+def _spread(values: Any, rows: Numbers, count: int, zero: Any = 0) -> Numbers:
+    """An array of `count` elements, with `values` in these rows and `zero` in the others."""
+    spread: Numbers = values
+    if len(rows) < count:
+        spread = np.full(count, zero, values.dtype)
+        spread[rows] = values
+    return spread

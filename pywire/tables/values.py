@@ -1,0 +1,134 @@
+"""A user's column as the values of a field. Whatever would change on the way is refused.
+
+An error here has the index of the element at fault as its `record`. Each list that it then unwinds
+through turns that into the index of its own row, and a step of the path.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pywire.errors import EncodeError
+from pywire.model.scalars import BOOL, BYTES, Float, Integer, Scalar
+from pywire.tables import arrays
+from pywire.tables.arrays import Mask, Numbers
+from pywire.tables.scalars import dtype_of, unnamed
+
+_STRINGS = (pa.string(), pa.large_string(), pa.string_view())
+_BINARIES = (pa.binary(), pa.large_binary(), pa.binary_view())
+_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.MapType)
+_LIST_VIEWS = (pa.ListViewType, pa.LargeListViewType)
+
+
+def fault(reason: str, index: int | None, path: str = "") -> EncodeError:
+    """The error for one element."""
+    error = EncodeError(reason, path)
+    error.record = index
+    return error
+
+
+def refuse(faulty: Mask, reason: str, path: str = "") -> None:
+    """Raise for the first element that is `faulty`, if there is one."""
+    if faulty.any():
+        raise fault(reason, int(faulty.argmax()), path)
+
+
+def check_each(suspect: Mask, check: Callable[[int], object]) -> None:
+    """Have the rule for one message look at each `suspect` element, and word the error."""
+    for index in suspect.nonzero()[0].tolist():
+        try:
+            check(index)
+        except EncodeError as error:
+            error.record = index
+            raise
+
+
+def wrong_type(expected: str, array: pa.Array) -> EncodeError:
+    """The error for a whole column."""
+    return EncodeError(f"expected {expected}, found a column of {array.type}")
+
+
+def present_in(array: pa.Array) -> Mask | None:
+    """Where an array is not null; `None` for everywhere."""
+    return arrays.validity(array) if array.null_count else None
+
+
+def unwrapped(array: pa.Array) -> pa.Array:
+    """The values that a dictionary, such as a categorical of pandas, or an extension stands for."""
+    if isinstance(array, pa.ExtensionArray):
+        return unwrapped(array.storage)
+    return array.dictionary_decode() if isinstance(array, pa.DictionaryArray) else array
+
+
+def is_string(type: pa.DataType) -> bool:
+    """Whether it is any of Arrow's types for text."""
+    return type in _STRINGS
+
+
+def is_binary(type: pa.DataType) -> bool:
+    """Whether it is any of Arrow's types for bytes."""
+    return type in _BINARIES or pa.types.is_fixed_size_binary(type)
+
+
+def is_list(type: pa.DataType) -> bool:
+    """Whether it is any of Arrow's types for lists. A map is a list of its entries."""
+    return isinstance(type, _LISTS + _LIST_VIEWS)
+
+
+def list_parts(array: pa.Array) -> tuple[Numbers, pa.Array]:
+    """The offsets and the elements of some lists. A null one is empty."""
+    if not is_list(array.type):
+        raise wrong_type("lists", array)
+    if pa.types.is_map(array.type):  # Arrow's functions on lists do not take a map.
+        type, buffers = pa.list_(array.type.field(0)), array.buffers()[:2]
+        array = pa.Array.from_buffers(type, len(array), buffers, -1, array.offset, [array.values])
+    lengths = arrays.to_numpy(array.value_lengths().cast(pa.int64()), np.int64)
+    return arrays.offsets_of(lengths * arrays.validity(array)), unwrapped(array.flatten())
+
+
+def payloads(scalar: Scalar[Any], array: pa.Array) -> tuple[Numbers, Numbers]:
+    """The offsets and the bytes of a column of strings or bytes. A null one is empty."""
+    if not (is_binary if scalar is BYTES else is_string)(array.type):
+        raise wrong_type(scalar.name, array)
+    array = array.cast(pa.large_binary())
+    if array.null_count:  # Bytes may lie hidden under a null.
+        array = arrays.take(array, np.arange(len(array)))
+    return arrays.binary_parts(array)
+
+
+def numbers(scalar: Scalar[Any], array: pa.Array) -> Numbers:
+    """The numbers or bools of a column. A null one is zero."""
+    is_number = pa.types.is_integer(array.type) or pa.types.is_floating(array.type)
+    if not (array.type == pa.bool_() if scalar is BOOL else is_number):
+        raise wrong_type(scalar.name, array)
+    values = arrays.to_numpy(array, bool if scalar is BOOL else array.type.to_pandas_dtype())
+    if array.null_count:
+        values = np.where(arrays.validity(array), values, values.dtype.type(0))
+    if isinstance(scalar, Float):
+        with np.errstate(over="ignore", invalid="ignore"):  # Round, as `encode` does.
+            return values.astype(dtype_of(scalar), copy=False)
+    if isinstance(scalar, Integer):
+        values = _integers(scalar, values)
+        if (refused := unnamed(scalar, values)) is not None:
+            check_each(refused & arrays.validity(array), lambda i: scalar.check(values[i]))
+    return values
+
+
+def _integers(scalar: Integer, values: Numbers) -> Numbers:
+    """Whole floats will do, since pandas turns integers into floats once one of them is missing."""
+    if values.dtype.kind == "f":
+        exact = 2.0 ** (np.finfo(values.dtype).nmant + 1)
+        unsure = (values != np.trunc(values)) | (abs(values) >= exact)
+        check_each(unsure, lambda index: scalar.check(float(values[index])))
+        values = values.astype(np.int64)
+    if not np.can_cast(values.dtype, dtype_of(scalar)):
+        limits = np.iinfo(values.dtype)
+        low, high = map(
+            values.dtype.type, (max(scalar.low, limits.min), min(scalar.high, limits.max))
+        )
+        check_each((values < low) | (values > high), lambda index: scalar.check(values[index]))
+    return values.astype(dtype_of(scalar), copy=False)

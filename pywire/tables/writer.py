@@ -1,0 +1,241 @@
+"""Columns to encoded messages: each field is written for all the rows at once.
+
+The bytes are those that `encode` gives for a message that a program made: fields go by number, and
+a map's entries stay in their order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial as bind
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pywire.binary.reader import decode as decode_message
+from pywire.binary.writer import encode as encode_message
+from pywire.errors import DecodeError, EncodeError, printable, shown, suggestion
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.scalars import BYTES, Integer
+from pywire.model.schema import Schema, schema_of
+from pywire.model.writing import UNSET_BUT_REQUIRED
+from pywire.tables import arrays, pieces, values
+from pywire.tables.arrays import Mask, Numbers
+from pywire.tables.columns import time_type
+from pywire.tables.frames import record_batches
+from pywire.tables.pieces import Rows, in_turn
+from pywire.tables.scalars import to_raw
+from pywire.tables.times import check_time, from_counts, to_nanoseconds
+from pywire.wire import MAX_SIZE, WireType, encode_field, encode_tag
+
+
+def encode(cls: type[Message], table: Any, *, partial: bool = False) -> list[bytes]:
+    """An encoded message for each row. A field with no column, or with a null, is unset."""
+    records: list[bytes] = []
+    for some in encoded_rows(table, bind(Encoder(partial).rows, schema_of(cls))):
+        records += some
+    return records
+
+
+def encoded_rows(table: Any, write: Callable[[pa.RecordBatch], Rows]) -> Iterator[list[bytes]]:
+    """The records that `write` makes of each batch of a table."""
+    first = 0
+    for batch in record_batches(table):
+        try:
+            rows = write(batch)
+            values.refuse(rows.sizes > MAX_SIZE, f"a message holds at most {MAX_SIZE} bytes")
+        except EncodeError as error:
+            error.record = None if error.record is None else first + error.record
+            raise
+        yield rows.joined().to_numpy(zero_copy_only=False).tolist()
+        first += batch.num_rows
+
+
+def by_name(names: Sequence[str], columns: Sequence[pa.Array]) -> dict[str, pa.Array]:
+    """The columns of a table or a struct. No two may have one name."""
+    named = {}
+    for name, column in zip(names, columns, strict=True):
+        if name in named:
+            raise EncodeError("two columns have this name", printable(name))
+        named[name] = values.unwrapped(column)
+    return named
+
+
+class Encoder:
+    """Writes fields. With `partial`, a required one may be unset."""
+
+    def __init__(self, partial: bool = False) -> None:
+        self.partial = partial
+
+    def rows(self, schema: Schema, batch: pa.RecordBatch) -> Rows:
+        """A message for each row of a table."""
+        return self.messages(schema, by_name(batch.schema.names, batch.columns), batch.num_rows)
+
+    def messages(
+        self, schema: Schema, columns: dict[str, pa.Array], count: int, present: Mask | None = None
+    ) -> Rows:
+        """The fields of `count` messages. The columns are null wherever one is not `present`."""
+        for name in columns.keys() - schema.by_attribute.keys():
+            hint = suggestion(name, list(schema.by_attribute))
+            raise EncodeError(f"{schema.name} has no field {shown(name)}{hint}", printable(name))
+        parts = []
+        taken: dict[str, Mask] = {}
+        for field in schema.by_number.values():
+            if field.attribute not in columns and not field.required:
+                continue
+            array = _without_missing(field, columns.get(field.attribute, pa.nulls(count)))
+            if field.required and not self.partial:
+                unset = ~arrays.validity(array) & (True if present is None else present)
+                values.refuse(unset, UNSET_BUT_REQUIRED, field.name)
+            if array.null_count == count:
+                continue
+            if field.oneof:
+                is_set, before = arrays.validity(array), taken.get(field.oneof, False)
+                reason = f"expected at most one member of the oneof {field.oneof!r}, found more"
+                values.refuse(is_set & before, reason, field.name)
+                taken[field.oneof] = is_set | before
+            parts.append(self.field(field, array, schema.message_set))
+        return in_turn(parts, count)
+
+    def field(self, field: Field, array: pa.Array, is_item: bool = False) -> Rows:
+        """One field of each row. With `is_item`, it is an item of a MessageSet."""
+        offsets = elements = None
+        try:
+            if not (field.repeated or field.entry):
+                return self.elements(field, array, values.present_in(array), is_item)
+            offsets, elements = values.list_parts(array)
+            return self.lists(field, offsets, elements)
+        except EncodeError as error:
+            key = None
+            if offsets is not None and error.record is not None:
+                index = error.record
+                error.record = int(offsets.searchsorted(index, "right")) - 1
+                key = _key(elements, index) if field.entry else index - int(offsets[error.record])
+            error.within(field.step(key))
+            raise
+
+    def lists(self, field: Field, offsets: Numbers, elements: pa.Array) -> Rows:
+        """A list or a map for each row."""
+        if not len(elements):
+            return in_turn([], len(offsets) - 1)
+        _refuse_nulls(elements)
+        if field.entry:
+            return self.entries(field, offsets, elements).grouped(offsets)
+        if not field.packed:
+            return self.elements(field, elements, None).grouped(offsets)
+        runs = _scalars(field, b"", elements, None).grouped(offsets)
+        return runs.after(encode_tag(field.number, WireType.LEN), _unless_all(runs.sizes > 0))
+
+    def entries(self, field: Field, offsets: Numbers, entries: pa.Array) -> Rows:
+        """Each entry of some maps."""
+        assert field.entry
+        if not pa.types.is_struct(entries.type) or entries.type.num_fields != 2:
+            raise values.wrong_type("the entries of a map", entries)
+        keys, items = map(values.unwrapped, entries.flatten())
+        _refuse_nulls(keys)
+        _refuse_nulls(items)
+        parts = [*map(self.elements, field.entry, (keys, items), (None, None))]
+        rows = np.arange(len(offsets) - 1).repeat(np.diff(offsets))
+        if len(again := arrays.repeated_keys(rows, keys)):
+            raise values.fault("the map has this key twice", int(again.min()))
+        return in_turn(parts, len(entries)).after(encode_tag(field.number, WireType.LEN))
+
+    def elements(
+        self, field: Field, array: pa.Array, present: Mask | None, is_item: bool = False
+    ) -> Rows:
+        """Each element that is `present`, with its tag."""
+        tag = encode_tag(field.number, field.wire_type)
+        if field.scalar:
+            return _scalars(field, tag, array, present)
+        content = self.contents(field.type.__schema__, array, present)
+        if is_item:
+            # repeated group Item = 1 { uint32 type_id = 2; bytes message = 3; }
+            type_id = encode_field(2, WireType.VARINT, field.number)
+            content = content.after(type_id + encode_tag(3, WireType.LEN), present)
+            return _group(1, content, present)
+        return (
+            _group(field.number, content, present) if field.group else content.after(tag, present)
+        )
+
+    def contents(self, schema: Schema, array: pa.Array, present: Mask | None) -> Rows:
+        """The fields of sub-messages that are given as structs, as times, or already encoded."""
+        if values.is_binary(array.type):
+            values.check_each(
+                arrays.validity(array), lambda i: self.check_encoded(schema, array[i])
+            )
+            return pieces.runs(*values.payloads(BYTES, array))
+        time = time_type(schema)
+        if pa.types.is_struct(array.type):
+            columns = by_name([child.name for child in array.type], array.flatten())
+        elif time and time.id == array.type.id:
+            columns = _time_columns(array)
+        else:
+            raise values.wrong_type(str(time or f"structs for {schema.name}"), array)
+        return self.messages(schema, columns, len(array), present)
+
+    def check_encoded(self, schema: Schema, cell: pa.Scalar) -> None:
+        """Raise unless a cell holds a message that `encode` would write."""
+        try:
+            message = decode_message(schema.cls, cell.as_py())
+        except DecodeError as error:
+            raise EncodeError(f"expected an encoded {schema.name}, but at {error}") from None
+        if not self.partial:
+            encode_message(message)
+
+
+def _scalars(field: Field, tag: bytes, array: pa.Array, present: Mask | None) -> Rows:
+    """A field with no presence leaves out a zero, but a list does not."""
+    assert field.scalar
+    omits_zero = not (field.presence or field.repeated)
+    if field.wire_type is WireType.LEN:
+        payloads = pieces.runs(*values.payloads(field.scalar, array))
+        return payloads.after(tag, _unless_all(payloads.sizes > 0) if omits_zero else present)
+    raw = to_raw(field.scalar, values.numbers(field.scalar, array))
+    write = pieces.varints if field.wire_type is WireType.VARINT else pieces.fixed
+    return write(tag, raw, _unless_all(raw != 0) if omits_zero else present)
+
+
+def _group(number: int, content: Rows, present: Mask | None) -> Rows:
+    count = len(content.sizes)
+    start, end = (
+        pieces.constant(encode_tag(number, wire_type), count, present)
+        for wire_type in (WireType.SGROUP, WireType.EGROUP)
+    )
+    return in_turn([start, content, end], count)
+
+
+def _time_columns(times: pa.Array) -> dict[str, pa.Array]:
+    if pa.types.is_timestamp(times.type) and not times.type.tz:
+        raise values.wrong_type("times with a time zone", times)
+    valid = arrays.validity(times)
+    seconds, nanos = from_counts(times.type, arrays.to_numpy(times, np.int64))
+    # Whatever nanoseconds can hold is valid. A larger unit reaches further than the type allows.
+    far = to_nanoseconds(times.type, seconds, nanos)[1] & valid
+    values.check_each(far, lambda i: check_time(times.type, int(seconds[i]), int(nanos[i])))
+    return {
+        "seconds": arrays.to_arrow(pa.int64(), seconds, valid),
+        "nanos": arrays.to_arrow(pa.int32(), nanos, valid),
+    }
+
+
+def _without_missing(field: Field, array: pa.Array) -> pa.Array:
+    """Where integers are expected, a NaN is how pandas has a missing one."""
+    if isinstance(field.scalar, Integer) and array.type == pa.float64():
+        numbers = arrays.to_numpy(array, np.float64)
+        return arrays.to_arrow(array.type, numbers, arrays.validity(array) & ~np.isnan(numbers))
+    return array
+
+
+def _refuse_nulls(elements: pa.Array) -> None:
+    if elements.null_count:
+        values.refuse(~arrays.validity(elements), "a list or a map cannot hold null")
+
+
+def _key(entries: pa.Array, index: int) -> object:
+    return entries[index][0].as_py() if entries[index].is_valid else None
+
+
+def _unless_all(present: Mask) -> Mask | None:
+    return None if present.all() else present
