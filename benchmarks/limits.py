@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import Any
 
 import pywire
-from benchmarks import workloads
+from benchmarks import tensorflow_data
 from pywire import decode, encode, from_json, from_text, lab, to_json, to_text
 from pywire.cli.main import main as command_line
 from pywire.schemas.tensorflow import DataType, Example, GraphDef, NodeDef, OpList, TensorProto
@@ -41,7 +41,7 @@ _MEMORY_TO_REFUSE = 1 << 30
 
 def _cases() -> Iterator[Case]:
     shapes: list[tuple[str, int, Any, Callable[[int], bytes]]] = [
-        ("a chain of nodes", 100_000, GraphDef, lambda n: encode(workloads.graph(n))),
+        ("a chain of nodes", 100_000, GraphDef, lambda n: encode(tensorflow_data.graph(n))),
         ("a sub-message in pieces", 100_000, GraphDef, lambda n: b"\x22\2\x18\1" * n),
         ("unknown fields", 100_000, GraphDef, lambda n: b"\xa2\6\3abc" * n),
         ("empty sub-messages", 1_000_000, GraphDef, lambda n: b"\x0a\0" * n),
@@ -131,7 +131,7 @@ def _command(words: str, make: Callable[[int], bytes], size: int) -> Work:
 
 
 def _stream(size: int) -> Work:
-    Path("a.tfrecord").write_bytes(workloads.records(100).data * (size // 100))
+    Path("a.tfrecord").write_bytes(tensorflow_data.records(100).data * (size // 100))
     return lambda: sum(1 for _ in pywire.read_stream(Example, "a.tfrecord"))
 
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 
 from pywire.cli.inputs import Inputs, add_reading_options, blaming
+from pywire.cli.terminal import refuse_overwrite
 from pywire.model.message import Message
+from pywire.tensorflow.folders import model_files
 from pywire.tensorflow.models import graphs_of
 
 
@@ -22,3 +25,16 @@ def read_model(arguments: argparse.Namespace) -> Message:
     with blaming(arguments.model):
         graphs_of(model)
     return model
+
+
+def model_folder(name: str) -> Path | None:
+    """The folder, if a SavedModel was named by that and not by its message alone."""
+    return Path(name) if name != "-" and Path(name).is_dir() else None
+
+
+def protect_model(arguments: argparse.Namespace) -> None:
+    """Refuse an output that is the model, or one of the files of a SavedModel."""
+    folder = model_folder(arguments.model)
+    refuse_overwrite(
+        arguments.output, arguments.model, *map(str, model_files(folder) if folder else ())
+    )

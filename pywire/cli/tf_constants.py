@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import argparse
 
-from pywire.cli.models import add_model_options, read_model
-from pywire.cli.terminal import binary_output, note
-from pywire.errors import printable
+from pywire.cli.archives import save_tensors
+from pywire.cli.models import add_model_options, protect_model, read_model
+from pywire.cli.terminal import note
 from pywire.schemas.tensorflow import GraphDef
-from pywire.tensorflow.constants import write_constants
+from pywire.tensorflow.models import constant_of, nodes_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,14 +17,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    protect_model(arguments)
     model = read_model(arguments)
-    stored = seen = 0
-    with binary_output(arguments.output) as file:
-        for key, fault in write_constants(model, file, arguments.max_size):
-            stored, seen = stored + (not fault), seen + 1
-            if fault:
-                note(f"cannot store {printable(key)}: {fault}")
-    note(f"stored {stored} of {seen} constants")
+    constants = [(body, node) for body, node in nodes_of(model) if node.op == "Const"]
+    names = [body.prefix + node.name for body, node in constants]
+    tensors = (constant_of(node) for _, node in constants)
+    save_tensors("constants", names, tensors, arguments.output, arguments.max_size)
     if not isinstance(model, GraphDef):
-        note("variables are not constants: their values are in the checkpoint, which is not read")
+        note("variables are not constants: `pywire tf variables` reads them from the checkpoint")
     return 0

@@ -19,9 +19,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="collapse name scopes below N levels; 0 for none (default: 2)",
     )
+    parser.add_argument("--signature", metavar="NAME", help="draw only what this one computes")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    lines = dot_lines(read_model(arguments), arguments.depth)
+    lines = dot_lines(read_model(arguments), arguments.depth, arguments.signature)
     write_output((f"{line}\n".encode() for line in lines), "-", binary=False)
     return 0

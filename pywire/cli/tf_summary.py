@@ -3,21 +3,32 @@
 from __future__ import annotations
 
 import argparse
+import json
 
 from pywire.cli.inputs import natural
-from pywire.cli.models import add_model_options, read_model
+from pywire.cli.models import add_model_options, model_folder, read_model
 from pywire.cli.terminal import paint
 from pywire.tensorflow.overview import overview
+from pywire.tensorflow.overview_text import overview_lines
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
+    parser.add_argument("--json", action="store_true", help="print every list whole, as JSON")
     parser.add_argument(
-        "--rows", type=natural, default=20, metavar="N", help="most rows in a list (default: 20)"
+        "--rows",
+        type=natural,
+        default=20,
+        metavar="N",
+        help="most rows in a list; 0 for no limit (default: 20)",
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    for line in overview(read_model(arguments), arguments.rows, paint):
-        print(line)
+    graphs = overview(read_model(arguments), model_folder(arguments.model))
+    if arguments.json:
+        print(json.dumps({**graphs[0], "other_graphs": graphs[1:]}, indent=2))
+    else:
+        texts = ("\n".join(overview_lines(facts, arguments.rows, paint)) for facts in graphs)
+        print(*texts, sep="\n\n")
     return 0

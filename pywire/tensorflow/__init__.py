@@ -1,4 +1,4 @@
-"""TensorFlow's answers without TensorFlow. Only `to_numpy` and `from_numpy` need numpy."""
+"""TensorFlow's answers without TensorFlow. Only what takes or gives an array needs numpy."""
 
 from typing import TYPE_CHECKING
 
@@ -12,13 +12,21 @@ if TYPE_CHECKING:
         SparseTensorBuilder as SparseTensorBuilder,
         TensorBuilder as TensorBuilder,
     )
-    from pywire.tensorflow.checking import Problem as Problem, check_model as check_model
+    from pywire.tensorflow.checking import check_model as check_model
+    from pywire.tensorflow.checkpoints import (
+        Checkpoint as Checkpoint,
+        load_checkpoint as load_checkpoint,
+    )
     from pywire.tensorflow.compact_json import (
         attr_to_json as attr_to_json,
         node_to_json as node_to_json,
     )
+    from pywire.tensorflow.editing import rename_node as rename_node, set_constant as set_constant
+    from pywire.tensorflow.entry_points import signatures as signatures
     from pywire.tensorflow.errors import (
         AttrError as AttrError,
+        CheckpointError as CheckpointError,
+        EditError as EditError,
         KernelError as KernelError,
         KernelRequestError as KernelRequestError,
         NodeError as NodeError,
@@ -26,6 +34,8 @@ if TYPE_CHECKING:
         TensorError as TensorError,
     )
     from pywire.tensorflow.kernels import KernelIndex as KernelIndex
+    from pywire.tensorflow.problems import Problem as Problem
+    from pywire.tensorflow.pruning import prune as prune
     from pywire.tensorflow.shapes import to_shape as to_shape
     from pywire.tensorflow.summaries import (
         summarize_attr as summarize_attr,
@@ -37,6 +47,7 @@ if TYPE_CHECKING:
         validate_node as validate_node,
         validate_syntax as validate_syntax,
     )
+    from pywire.tensorflow.variables import load_variables as load_variables
 else:
     __getattr__, __dir__, __all__ = lazy_exports(
         __name__,
@@ -44,14 +55,20 @@ else:
             "arrays": "from_numpy to_numpy",
             "attrs": "from_attr to_attr",
             "builders": "SparseTensor SparseTensorBuilder TensorBuilder",
-            "checking": "Problem check_model",
+            "checking": "check_model",
+            "checkpoints": "Checkpoint load_checkpoint",
             "compact_json": "attr_to_json node_to_json",
-            "errors": "AttrError KernelError KernelRequestError NodeError NoKernelError "
-            "TensorError",
+            "editing": "rename_node set_constant",
+            "entry_points": "signatures",
+            "errors": "AttrError CheckpointError EditError KernelError KernelRequestError "
+            "NodeError NoKernelError TensorError",
             "kernels": "KernelIndex",
+            "problems": "Problem",
+            "pruning": "prune",
             "shapes": "to_shape",
             "summaries": "summarize_attr summarize_node",
             "tensors": "tensor_values",
             "validation": "add_defaults validate_node validate_syntax",
+            "variables": "load_variables",
         },
     )

@@ -11,6 +11,7 @@ from typing import Any
 from pywire import BOOL, BYTES, FLOAT, INT64, STRING, which_oneof
 from pywire.errors import PywireError, shown
 from pywire.model.editing import check_fields
+from pywire.model.storage import stored
 from pywire.schemas.tensorflow import (
     AttrValue,
     DataType,
@@ -95,7 +96,7 @@ def contents(attr: AttrValue) -> tuple[str | None, Any]:
 
 def filled_lists(values: AttrValue.ListValue | None) -> dict[str, list[Any]]:
     """The lists that have elements, by field. A sound attr has at most one."""
-    held = vars(values) if values else {}
+    held = stored(values) if values else {}
     return {field: held[field] for field in KINDS if held.get(field)}
 
 

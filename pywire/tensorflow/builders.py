@@ -13,7 +13,7 @@ from pywire.errors import shown
 from pywire.schemas.tensorflow import DataType, TensorProto
 from pywire.tensorflow.dtypes import DTYPES, dtype_with_values
 from pywire.tensorflow.errors import TensorError
-from pywire.tensorflow.shapes import element_count, integers, require_known
+from pywire.tensorflow.shapes import MAX_RANK, element_count, integers, require_known
 from pywire.tensorflow.tensors import POINTER_SIZE, as_strings, make_tensor, require_size
 from pywire.wire import MAX_SIZE
 
@@ -165,6 +165,26 @@ class SparseTensorBuilder(_Builder):
             if cell != zero:
                 self._indices += self._coordinates(offset)
                 self._cells.append(cell)
+
+
+def tensor_of(type: DataType, value: Any) -> TensorProto:
+    """A tensor of this dtype from an array, a scalar or nested lists. Only floats are rounded."""
+    dtype = dtype_with_values(type)
+    if getattr(getattr(value, "dtype", None), "name", None) == dtype.name:
+        from pywire.tensorflow.arrays import from_numpy
+
+        return from_numpy(value)
+    shape: list[int] = []
+    first = _plain(value)
+    while isinstance(first, list) and len(shape) <= MAX_RANK:
+        shape.append(len(first))
+        first = _plain(first[0]) if first else None
+    shape = list(getattr(value, "shape", shape))
+    require_known(shape)
+    cells = _element([value], shape)
+    return make_tensor(
+        dtype, shape, dtype.element.pack(cells) if dtype.element else as_strings(cells)
+    )
 
 
 def _int64_tensor(shape: Sequence[int], values: Sequence[int]) -> TensorProto:

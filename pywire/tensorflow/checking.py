@@ -1,10 +1,11 @@
-"""Will a model load on a runtime that has these ops and kernels?"""
+"""Will TensorFlow load a model? The rules that need the definitions of ops are here."""
 
 from __future__ import annotations
 
 import dataclasses
+import os
 from collections.abc import Iterator
-from typing import NamedTuple
+from pathlib import Path
 
 from pywire.errors import shown
 from pywire.model.message import Message
@@ -19,7 +20,10 @@ from pywire.schemas.tensorflow import (
 )
 from pywire.tensorflow.dtypes import REFERENCE, cpp_name
 from pywire.tensorflow.errors import KernelError, NoKernelError
+from pywire.tensorflow.folder_checks import folder_problems
+from pywire.tensorflow.import_rules import graph_problems, own_faults
 from pywire.tensorflow.kernels import KernelIndex
+from pywire.tensorflow.known_ops import KnownOps
 from pywire.tensorflow.models import (
     CONTROL,
     Body,
@@ -29,56 +33,53 @@ from pywire.tensorflow.models import (
     source_of,
     split_input,
 )
-from pywire.tensorflow.signatures import Ports
+from pywire.tensorflow.ports import Ports
+from pywire.tensorflow.problems import Problem
+from pywire.tensorflow.references import references
 from pywire.tensorflow.summaries import summarize_attr
-from pywire.tensorflow.validation import NODE_NAME, missing_defaults, node_faults
-
-
-class Problem(NamedTuple):
-    """One reason why a model will not load."""
-
-    kind: str
-    """`missing op`, `bad node`, `dangling input` or `missing kernel`."""
-    node: str
-    """`node`, or `function:node`."""
-    reason: str
+from pywire.tensorflow.topology import called, callees, reach
+from pywire.tensorflow.validation import missing_defaults, node_faults
 
 
 def check_model(
-    model: Message, ops: OpList, kernels: KernelList | None = None, device: str = "CPU"
+    model: Message,
+    ops: OpList | None = None,
+    kernels: KernelList | None = None,
+    device: str = "CPU",
+    *,
+    folder: str | os.PathLike[str] | None = None,
 ) -> list[Problem]:
-    """All problems of a GraphDef, MetaGraphDef or SavedModel, which is not changed."""
+    """All problems of a GraphDef, MetaGraphDef or SavedModel, which is not changed.
+
+    Without `ops`, a graph is held against its own op list, if it has one. With the `folder` of a
+    SavedModel, its variables and assets are checked too.
+    """
     index = None if kernels is None else KernelIndex(kernels)
+    graphs = graphs_of(model)
     problems: list[Problem] = []
-    for graph in graphs_of(model):
-        known = {op.name: op for op in ops.op}
-        for name, body in graph.functions.items():
-            if body.function and body.function.signature:
-                known.setdefault(name, body.function.signature)
+    for graph in graphs:
+        known = KnownOps(graph, ops)
         elsewhere = _for_other_devices(graph, device)
         for body in graph.bodies:
             checker = _Checker(graph, body, known)
-            problems += checker.problems(None if body.prefix in elsewhere else index, device)
+            runs_here = not body.function or body.signature.name not in elsewhere
+            problems += checker.problems(index if runs_here else None, device)
+        for name in graph.functions.keys() & known.ops.keys() if ops else ():
+            problems.append(Problem("bad function", graph.main.prefix + name, "an op has its name"))
+        problems += graph_problems(graph)
+    if folder is not None:
+        problems += folder_problems(graphs, Path(folder))
     return problems
 
 
 def _for_other_devices(graph: Graph, device: str) -> set[str]:
-    """The prefixes of the functions that run elsewhere, or that only those lead to."""
-
-    def reached(bodies: list[Body], barred: set[str]) -> set[str]:
-        found = {body.prefix for body in bodies}
-        for body in bodies:
-            for node in body.nodes:
-                for callee in map(graph.functions.__getitem__, graph.called_by(node)):
-                    if callee.prefix not in found and callee.prefix not in barred:
-                        found.add(callee.prefix)
-                        bodies.append(callee)
-        return found
-
-    foreign = [body for body in graph.bodies if _runs_elsewhere(body.function, device)]
-    barred = {body.prefix for body in foreign}
-    beyond = reached(foreign, set())
-    return beyond - reached([body for body in graph.bodies if body.prefix not in beyond], barred)
+    """The functions that run elsewhere, and those that only such functions lead to."""
+    calls = callees(graph)
+    foreign = {n for n, body in graph.functions.items() if _runs_elsewhere(body.function, device)}
+    beyond = reach(foreign, calls)
+    here = [*called(graph, graph.main.nodes), *(graph.functions.keys() - beyond)]
+    own_calls = {name: each for name, each in calls.items() if name not in foreign}
+    return beyond - (reach(here, own_calls) - foreign)
 
 
 def _runs_elsewhere(function: FunctionDef | None, device: str) -> bool:
@@ -93,14 +94,14 @@ def _runs_elsewhere(function: FunctionDef | None, device: str) -> bool:
 class _Checker:
     """Checks the nodes of one body."""
 
-    def __init__(self, graph: Graph, body: Body, ops: dict[str, OpDef]) -> None:
+    def __init__(self, graph: Graph, body: Body, known: KnownOps) -> None:
         self.graph = graph
         self.body = body
-        self.ops = ops
+        self.known = known
+        self.ops = ops = known.by_name
         self.nodes = [self._with_defaults(node) for node in body.nodes]
         self.by_name = {node.name: node for node in reversed(self.nodes)}
-        signature = body.function.signature if body.function else None
-        self.arguments = {arg.name for arg in signature.input_arg} if signature else set()
+        self.arguments = {arg.name for arg in body.signature.input_arg}
         self.outputs = {
             name: Ports(ops[node.op].output_arg, node.attr)
             for name, node in self.by_name.items()
@@ -110,7 +111,8 @@ class _Checker:
     def problems(self, kernels: KernelIndex | None, device: str) -> Iterator[Problem]:
         for node in self.nodes:
             found = [*self._node_faults(node)]
-            if kernels and not found and node.op not in self.graph.functions:
+            is_op = node.op in self.ops and node.op not in self.graph.functions
+            if kernels and is_op and not found:
                 found += _kernel_faults(node, kernels, device)
             found += [("dangling input", r) for r in map(self._dangling, node.input) if r]
             for kind, reason in found:
@@ -118,6 +120,10 @@ class _Checker:
         for name, source in self._results():
             if fault := self._dangling(source):
                 yield Problem("dangling input", self.body.prefix + name, fault)
+        for place, name in () if self.body.function else references(self.graph.meta):
+            # Outside the graph, a name with no port means the node, which may have no output.
+            if fault := self._dangling(name if ":" in name else "^" + name.removeprefix("^")):
+                yield Problem("dangling reference", self.body.prefix + place, fault)
 
     def _with_defaults(self, node: NodeDef) -> NodeDef:
         defaults = missing_defaults(node, self.ops[node.op]) if node.op in self.ops else {}
@@ -131,25 +137,35 @@ class _Checker:
     def _node_faults(self, node: NodeDef) -> Iterator[tuple[str, str]]:
         if self.by_name[node.name] is not node:
             yield "bad node", "another node has the same name"
-        # TensorFlow's own nodes start with an underscore.
-        if not self.body.function and not NODE_NAME.fullmatch(node.name.replace("_", "a", 1)):
-            yield "bad node", "a name is made of letters, digits and . _ - / >"
         op = self.ops.get(node.op)
-        if op is None:
-            yield "missing op", f"there is no op or function {shown(node.op)}"
+        faults = list(own_faults(self.graph, self.body, node))
+        if op and not faults:
+            faults = [f.reason for f in node_faults(node, op, template=bool(self.body.function))]
+            faults = faults or [*self._type_faults(node, op), *self._shape_count_faults(node)]
+        yield from (("bad node", reason) for reason in faults)
+        yield from (("missing op", reason) for reason in self._missing(node, op))
+
+    def _missing(self, node: NodeDef, op: OpDef | None) -> Iterator[str]:
+        if self.known.lacks(node.op, self.body):
+            where = " in the model's own op list" if self.known.own else ""
+            yield f"there is no op or function {shown(node.op)}{where}"
             return
         # TensorFlow looks for removed ops only when it imports a graph.
         versions = None if self.body.function else self.graph.definition.versions
-        if op.deprecation and versions and versions.producer >= op.deprecation.version:
+        if op and op.deprecation and versions and versions.producer >= op.deprecation.version:
             gone = f"{op.name} was removed in GraphDef version {op.deprecation.version}"
-            yield "missing op", f"{gone}: {op.deprecation.explanation}"
-        faults = [f.reason for f in node_faults(node, op, template=bool(self.body.function))]
-        yield from (("bad node", reason) for reason in faults or self._type_faults(node, op))
-        for definition in op.attr:
-            attr = node.attr.get(definition.name)
-            for name in function_names(attr) if attr else ():
-                if name and name not in self.ops:
-                    yield "missing op", f"there is no function {shown(name)} for {definition.name}"
+            yield f"{gone}: {op.deprecation.explanation}"
+        declared = [a.name for a in op.attr] if op else [k for k in node.attr if k[:1] != "_"]
+        for key in declared:
+            for name in function_names(node.attr[key]) if key in node.attr else ():
+                if name and self.known.lacks(name, self.body):
+                    yield f"there is no function {shown(name)} for {key}"
+
+    def _shape_count_faults(self, node: NodeDef) -> Iterator[str]:
+        attr = None if self.body.function else node.attr.get("_output_shapes")
+        count = self.outputs[node.name].count if node.name in self.outputs else None
+        if attr and attr.list and count and len(attr.list.shape) < count:
+            yield f"it has {count} outputs, but _output_shapes has {len(attr.list.shape)}"
 
     def _type_faults(self, node: NodeDef, op: OpDef) -> Iterator[str]:
         wanted = Ports(op.input_arg, node.attr)

@@ -94,3 +94,8 @@ def cpp_name(type: int) -> str:
     if type == DataType.DT_INVALID:
         return "INVALID"
     return enum_name(type).removeprefix("DT_").lower() or f"unknown dtype enum ({int(type)})"
+
+
+def python_name(type: int) -> str:
+    """The name in TensorFlow's Python API, such as `float32`, for any number."""
+    return DTYPES[type].name if type in DTYPES else cpp_name(type)

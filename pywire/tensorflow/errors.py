@@ -1,6 +1,10 @@
 """What `pywire.tensorflow` raises for well-formed messages that break TensorFlow's rules."""
 
-from pywire.errors import PywireError
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pywire.errors import PywireError, subscript
 
 
 class TensorError(PywireError):
@@ -13,6 +17,18 @@ class AttrError(PywireError):
 
 class NodeError(PywireError):
     """A node that does not fit its op."""
+
+
+class EditError(PywireError):
+    """An edit that cannot be made safely. The model is as it was."""
+
+
+class CheckpointError(PywireError):
+    """A checkpoint that is missing, cut short or damaged."""
+
+    def __init__(self, reason: str, file: Path | str = "", path: str = "") -> None:
+        super().__init__(reason, path)
+        self.file = str(file)
 
 
 class KernelError(PywireError):
@@ -33,3 +49,13 @@ class KernelRequestError(KernelError):
     def __init__(self, reason: str, code: str = "INVALID_ARGUMENT") -> None:
         super().__init__(reason)
         self.code = code
+
+
+@contextmanager
+def blame(file: Path, key: str | None = None) -> Iterator[None]:
+    """Turn any error into a `CheckpointError` about a key, in `file` unless it names another."""
+    try:
+        yield
+    except PywireError as error:
+        place, error.file = error.file or file, ""
+        raise CheckpointError(str(error), place, "" if key is None else subscript(key)) from None

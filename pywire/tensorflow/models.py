@@ -13,12 +13,23 @@ from pywire.schemas.tensorflow import (
     FunctionDef,
     GraphDef,
     MetaGraphDef,
+    NameAttrList,
     NodeDef,
+    OpDef,
     SavedModel,
+    TensorProto,
 )
 
 CONTROL = -1
 """The port of an input that carries no data."""
+
+COLOCATION = b"loc:@"
+"""In the attr `_class`, what comes before the name of a node that must share the device."""
+
+VARIABLE_OPS = frozenset(["Variable", "VariableV2", "VarHandleOp"])
+
+CALL_OPS = frozenset(["PartitionedCall", "StatefulPartitionedCall"])
+"""They pass their inputs to the function in the attr `f`, and give its outputs."""
 
 _PORT = re.compile(r"(.+):([0-9]{1,18})", re.DOTALL)
 
@@ -30,6 +41,11 @@ class Body(NamedTuple):
     """What makes its names unique in the model: nothing, or `function:`."""
     nodes: list[NodeDef]
     function: FunctionDef | None = None
+
+    @property
+    def signature(self) -> OpDef:
+        """The name, arguments and results of its function. A graph's own body has none."""
+        return (self.function and self.function.signature) or OpDef()
 
 
 class Graph:
@@ -51,6 +67,11 @@ class Graph:
         """The functions of the library that a node calls, or names in its attrs."""
         names = [node.op, *(name for attr in node.attr.values() for name in function_names(attr))]
         return [name for name in dict.fromkeys(names) if name in self.functions]
+
+    def callee(self, node: NodeDef) -> Body | None:
+        """The function whose arguments and results are the node's own inputs and outputs."""
+        attr = node.attr.get("f") if node.op in CALL_OPS else None
+        return self.functions.get(attr.func.name if attr and attr.func else node.op)
 
 
 def graphs_of(model: Message) -> list[Graph]:
@@ -80,11 +101,32 @@ def nodes_of(model: Message) -> Iterator[tuple[Body, NodeDef]]:
 
 def function_names(attr: AttrValue) -> Iterator[str]:
     """The functions that an attr names, at any depth."""
+    return (function.name for function in functions_in(attr))
+
+
+def functions_in(attr: AttrValue) -> Iterator[NameAttrList]:
+    """The references to functions in an attr, at any depth."""
     attrs = [attr]
     for each in attrs:
         for function in [each.func] if each.func else each.list.func if each.list else ():
-            yield function.name
+            yield function
             attrs += function.attr.values()
+
+
+def colocations(node: NodeDef) -> list[str]:
+    """The nodes that must be on the same device as this one."""
+    attr = node.attr.get("_class")
+    groups = (
+        [group for group in attr.list.s if group.startswith(COLOCATION)]
+        if attr and attr.list
+        else []
+    )
+    return [group.removeprefix(COLOCATION).decode("utf-8", "replace") for group in groups]
+
+
+def constant_of(node: NodeDef) -> TensorProto | None:
+    """The value of a `Const`."""
+    return node.attr["value"].tensor if "value" in node.attr else None
 
 
 def split_input(text: str) -> tuple[str, int]:

@@ -1,95 +1,181 @@
-"""A model at a glance: what goes in and out, what it is made of, and where its bytes go."""
+"""A model at a glance, as plain values: what goes in and out, its weights, and its bytes."""
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeAlias
 
 from pywire.binary.writer import encode
-from pywire.errors import printable
 from pywire.model.message import Message
-from pywire.schemas.tensorflow import AttrValue, NodeDef, TensorInfo
-from pywire.tensorflow.dtypes import DTYPES, cpp_name
-from pywire.tensorflow.models import Graph, graphs_of, split_input
-from pywire.tensorflow.shapes import summarize_shape
+from pywire.schemas.tensorflow import AttrValue, MetaGraphDef, NodeDef, TensorInfo, TensorShapeProto
+from pywire.tensorflow.checkpoints import load_checkpoint
+from pywire.tensorflow.dtypes import python_name
+from pywire.tensorflow.entry_points import signatures_of
+from pywire.tensorflow.models import VARIABLE_OPS, Body, Graph, constant_of, graphs_of, split_input
+from pywire.tensorflow.references import names_in
+from pywire.tensorflow.shapes import UNKNOWN, sizes_of, to_shape
+from pywire.tensorflow.topology import Plumbing, plumbing
+from pywire.tensorflow.variables import Variable, keys_by_object, variables_of
 
-Paint: TypeAlias = Callable[[str, str], str]
+Facts: TypeAlias = dict[str, Any]
 
 _INPUT_OPS = {"Placeholder", "PlaceholderV2", "PlaceholderWithDefault"}
 # Nothing reads these either, but they are no results.
-_NOT_OUTPUTS = _INPUT_OPS | {
+_NOT_OUTPUTS = {
+    *(_INPUT_OPS | VARIABLE_OPS),
     *("Const", "NoOp", "Assert", "Assign", "AssignVariableOp", "VarIsInitializedOp"),
-    *("Save", "SaveV2", "MergeV2Checkpoints", "Variable", "VariableV2", "VarHandleOp"),
 }
-_BAR = 30
-_PARTS_OF_A_CELL = " ▏▎▍▌▋▊▉"
+_WEIGHT_TYPES = (
+    "float",
+    "bfloat",
+    "complex",
+    "q",
+    "int2",
+    "int4",
+    "int8",
+    "uint2",
+    "uint4",
+    "uint8",
+)
+"""How the dtypes of weights start. Wider integers in a frozen graph are shapes and indices."""
+_LARGEST_CONSTANTS = 5
 
 
-def overview(model: Message, rows: int, paint: Paint) -> Iterator[str]:
-    """The lines of a summary. No list in it has more than `rows` entries."""
+def overview(model: Message, folder: Path | None = None) -> list[Facts]:
+    """The facts of each graph. The checkpoint in `folder` gives the shapes that the model lacks."""
     graphs = graphs_of(model)
-    for index, graph in enumerate(graphs):
-        size = _size([model if len(graphs) == 1 else graph.meta])
-        yield from [""] * (index > 0)
-        yield paint(_title(model, graph), "heading")
-        for heading, lines in _sections(graph, size, paint):
-            if lines:
-                yield from ("", paint(heading, "heading"))
-                yield from ("  " + line for line in lines[:rows])
-                if len(lines) > rows:
-                    yield paint(f"  ... and {len(lines) - rows} more", "aside")
-
-
-def _title(model: Message, graph: Graph) -> str:
-    inside = sum(len(body.nodes) for body in graph.bodies[1:])
-    parts = [f"{type(model).__name__}: {len(graph.main.nodes):,} nodes"]
-    if inside:
-        parts.append(f"{len(graph.functions):,} functions with {inside:,} more")
-    info = graph.meta.meta_info_def
-    if info and info.tags:
-        parts.append("tags " + " ".join(info.tags))
-    if info and info.tensorflow_version:
-        parts.append(f"written by TensorFlow {info.tensorflow_version}")
-    return printable(", ".join(parts))
-
-
-def _sections(graph: Graph, size: int, paint: Paint) -> Iterator[tuple[str, list[str]]]:
-    nodes = graph.main.nodes
-    used = {split_input(text)[0] for node in nodes for text in node.input}
-    yield "Inputs", _table((n.name, _placeholder(n)) for n in nodes if n.op in _INPUT_OPS)
-    used |= {node.name for node in nodes if node.name.endswith("/Read/ReadVariableOp")}
-    results = [n for n in nodes if n.name not in used and n.op not in _NOT_OUTPUTS]
-    yield "Outputs (nodes that nothing reads)", _table((n.name, n.op) for n in results)
-    for name, signature in sorted(graph.meta.signature_def.items()):
-        ends = [
-            (side, key, _tensor_type(info), info.name or "")
-            for side, infos in (("input", signature.inputs), ("output", signature.outputs))
-            for key, info in sorted(infos.items())
-        ]
-        yield f"Signature {printable(name)}", _table(ends)
-    ops = Counter(node.op for body in graph.bodies for node in body.nodes)
-    yield f"Ops ({len(ops)} kinds)", _bars(ops, paint)
-    constants = Counter(
+    return [
         {
-            body.prefix + node.name: _size([node.attr.get("value")])
-            for body in graph.bodies
-            for node in body.nodes
-            if node.op == "Const"
+            "type": type(model).__name__,
+            **_facts(graph, _size([model if len(graphs) == 1 else graph.meta]), folder),
         }
-    )
-    yield f"Bytes ({size:,})", _bars(_parts(graph, size, constants.total()), paint)
-    yield "Largest constants (bytes)", _bars(constants, paint)[:5]
+        for graph in graphs
+    ]
 
 
-def _parts(graph: Graph, size: int, constants: int) -> Counter[str]:
+def _facts(graph: Graph, size: int, folder: Path | None) -> Facts:
+    info = graph.meta.meta_info_def or MetaGraphDef.MetaInfoDef()
+    saver = plumbing(graph)
+    constants = list(_constants(graph, saver))
+    largest = Counter({name: _size([node.attr.get("value")]) for name, node in constants})
+    return {
+        "tags": info.tags,
+        "tensorflow_version": info.tensorflow_version,
+        "nodes": len(graph.main.nodes),
+        "functions": len(graph.functions),
+        "nodes_in_functions": sum(len(body.nodes) for body in graph.bodies[1:]),
+        "signatures": {
+            name: {"inputs": _tensors(each.inputs), "outputs": _tensors(each.outputs)}
+            for name, each in signatures_of(graph).items()
+        },
+        **_parameters(_with_shapes(variables_of(graph), folder) or _frozen_weights(constants)),
+        **_ends(graph.main, saver),
+        "ops": dict(Counter(n.op for body in graph.bodies for n in body.nodes).most_common()),
+        "bytes": size,
+        "bytes_by_part": dict(_parts(graph, size).most_common()),
+        "largest_constants": dict(largest.most_common(_LARGEST_CONSTANTS)),
+    }
+
+
+def _typed(dtype: int, shape: TensorShapeProto | None) -> Facts:
+    """An unknown size is `None`, and so is a shape of unknown rank."""
+    sizes = [None if size == UNKNOWN else size for size in sizes_of(shape)]
+    return {"dtype": python_name(dtype), "shape": None if shape and shape.unknown_rank else sizes}
+
+
+def _tensors(infos: dict[str, TensorInfo]) -> Facts:
+    return {
+        key: {**_typed(info.dtype, info.tensor_shape), "tensor": " ".join(names_in(info))}
+        for key, info in sorted(infos.items())
+    }
+
+
+def _ends(body: Body, saver: Plumbing) -> Facts:
+    nodes = [node for node in body.nodes if node.name not in saver.nodes]
+    used = {split_input(text)[0] for node in nodes for text in node.input}
+    used |= {n.name for n in nodes if n.name.endswith(("/read", "/Read/ReadVariableOp"))}
+    return {
+        "inputs": {n.name: _placeholder(n) for n in nodes if n.op in _INPUT_OPS},
+        "outputs": {n.name: n.op for n in nodes if n.name not in used and n.op not in _NOT_OUTPUTS},
+    }
+
+
+def _placeholder(node: NodeDef) -> Facts:
+    dtype, shape = (node.attr.get(name, AttrValue()) for name in ("dtype", "shape"))
+    typed = _typed(dtype.type or 0, shape.shape or to_shape(None))
+    return {**typed, "has_default": node.op == "PlaceholderWithDefault"}
+
+
+def _constants(graph: Graph, saver: Plumbing) -> Iterator[tuple[str, NodeDef]]:
+    for body in graph.bodies:
+        if not body.function or body.signature.name not in saver.functions:
+            for node in body.nodes:
+                if node.op == "Const" and (body.function or node.name not in saver.nodes):
+                    yield body.prefix + node.name, node
+
+
+def _frozen_weights(constants: list[tuple[str, NodeDef]]) -> list[Variable]:
+    """A graph with no variables has its weights in constants."""
+    return [
+        Variable(name, tensor.dtype, tensor.tensor_shape, trainable=False)
+        for name, node in constants
+        if (tensor := constant_of(node)) and sizes_of(tensor.tensor_shape)
+        if python_name(tensor.dtype).startswith(_WEIGHT_TYPES)
+    ]
+
+
+def _with_shapes(variables: list[Variable], folder: Path | None) -> list[Variable]:
+    if folder is None or None not in (_count(variable.shape) for variable in variables):
+        return variables
+    checkpoint = load_checkpoint(folder)
+    keys = keys_by_object(checkpoint)
+    return [
+        variable._replace(shape=to_shape(checkpoint.shape(key))) if key in checkpoint else variable
+        for variable in variables
+        for key in [
+            variable.name if variable.object_id is None else keys.get(variable.object_id, "")
+        ]
+    ]
+
+
+def _count(shape: TensorShapeProto | None) -> int | None:
+    sizes = sizes_of(shape)
+    return None if (shape and shape.unknown_rank) or min(sizes, default=0) < 0 else math.prod(sizes)
+
+
+def _parameters(variables: list[Variable]) -> Facts:
+    weights: list[Facts] = [
+        {
+            "name": v.name,
+            **_typed(v.dtype, v.shape),
+            "size": _count(v.shape),
+            "trainable": v.trainable,
+        }
+        for v in variables
+    ]
+    total = sum(weight["size"] or 0 for weight in weights)
+    trainable = sum(weight["size"] or 0 for weight in weights if weight["trainable"])
+    told = all(variable.trainable is not None for variable in variables)
+    return {
+        "parameters": total,
+        "trainable_parameters": trainable if told else None,
+        "non_trainable_parameters": total - trainable if told else None,
+        "weights": sorted(weights, key=lambda weight: -(weight["size"] or 0)),
+    }
+
+
+def _parts(graph: Graph, size: int) -> Counter[str]:
     meta = graph.meta
-    nodes = _size(node for body in graph.bodies for node in body.nodes)
-    functions = _size(body.function for body in graph.bodies)
+    every = [node for body in graph.bodies for node in body.nodes]
+    constants = _size(node.attr.get("value") for node in every if node.op == "Const")
+    inside = _size(every[len(graph.main.nodes) :])
     parts = {
         "constants": constants,
-        "nodes, less constants": nodes - constants,
-        "functions, less nodes": functions - (nodes - _size(graph.main.nodes)),
+        "nodes, less constants": _size(graph.main.nodes) + inside - constants,
+        "functions, less nodes": _size(body.function for body in graph.bodies) - inside,
         "debug info": _size([graph.definition.debug_info]),
         "op list and meta info": _size([meta.meta_info_def]),
         "object graph": _size([meta.object_graph_def]),
@@ -102,35 +188,3 @@ def _parts(graph: Graph, size: int, constants: int) -> Counter[str]:
 
 def _size(messages: Iterable[Message | None]) -> int:
     return sum(len(encode(message, partial=True)) for message in messages if message)
-
-
-def _placeholder(node: NodeDef) -> str:
-    dtype, shape = (node.attr.get(name, AttrValue()) for name in ("dtype", "shape"))
-    sizes = summarize_shape(shape.shape) if shape.shape else "<unknown>"
-    optional = " (has a default)" if node.op == "PlaceholderWithDefault" else ""
-    return f"{_dtype_name(dtype.type or 0)} {sizes}{optional}"
-
-
-def _tensor_type(info: TensorInfo) -> str:
-    return f"{_dtype_name(info.dtype)} {summarize_shape(info.tensor_shape)}"
-
-
-def _dtype_name(type: int) -> str:
-    return DTYPES[type].name if type in DTYPES else cpp_name(type)
-
-
-def _table(rows: Iterable[tuple[str, ...]]) -> list[str]:
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [min(max(map(len, column)), 70) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-
-
-def _bars(amounts: Counter[str], paint: Paint) -> list[str]:
-    total, most = amounts.total() or 1, max(amounts.values(), default=0) or 1
-    lines = []
-    for name, amount in amounts.most_common():
-        cells, eighths = divmod(round(8 * _BAR * amount / most), 8)
-        bar = ("█" * cells + _PARTS_OF_A_CELL[eighths].strip()).ljust(_BAR)
-        figures = f"{amount:>{len(f'{most:,}')},} {amount / total:6.1%}"
-        lines.append(f"{figures} {paint(bar, 'bar')} {printable(name)}")
-    return lines

@@ -13,7 +13,7 @@ from pywire.schemas.tensorflow import AttrValue, NodeDef, OpDef
 from pywire.tensorflow.attrs import KINDS, contents, filled_lists
 from pywire.tensorflow.dtypes import REFERENCE, cpp_name, enum_name
 from pywire.tensorflow.errors import NodeError
-from pywire.tensorflow.signatures import Ports
+from pywire.tensorflow.ports import Ports
 from pywire.tensorflow.summaries import node_tag, summarize_op
 from pywire.text.literals import escape
 
@@ -58,7 +58,7 @@ def validate_syntax(node: NodeDef) -> None:
         if not _INPUT.fullmatch(name):
             reason = f"expected NODE, NODE:PORT or ^NODE, found {shown(name)}"
             raise NodeError(reason, f"input[{index}]")
-    for reason in _input_order_faults(node):
+    for reason in input_order_faults(node):
         raise NodeError(reason)
 
 
@@ -69,7 +69,7 @@ def node_faults(node: NodeDef, op_def: OpDef, template: bool = False) -> Iterato
     """
     if node.op != op_def.name:
         yield Fault(f"NodeDef op '{node.op}' does not match", " {op}; NodeDef: {node}")
-    for reason in _input_order_faults(node):
+    for reason in input_order_faults(node):
         yield Fault(reason, " in NodeDef: {node}")
     attr_faults = list(_attr_faults(node, op_def, template))
     yield from attr_faults
@@ -104,7 +104,8 @@ def kind_fault(attr: AttrValue, kind: str) -> str | None:
     return None
 
 
-def _input_order_faults(node: NodeDef) -> Iterator[str]:
+def input_order_faults(node: NodeDef) -> Iterator[str]:
+    """Control inputs come last, and have no port."""
     after_control = False
     for name in node.input:
         if name.startswith("^"):

@@ -1,0 +1,95 @@
+"""Whether the folder of a SavedModel has the variables and the assets that its graphs need."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pywire.errors import shown
+from pywire.schemas.tensorflow import DataType
+from pywire.tensorflow.checkpoints import Checkpoint, load_checkpoint
+from pywire.tensorflow.dtypes import python_name
+from pywire.tensorflow.errors import CheckpointError
+from pywire.tensorflow.folders import existing, saved_model_index
+from pywire.tensorflow.models import Graph, constant_of, source_of
+from pywire.tensorflow.problems import Problem
+from pywire.tensorflow.references import assets_of
+from pywire.tensorflow.shapes import UNKNOWN, sizes_of, summarize_shape, to_shape
+from pywire.tensorflow.topology import called, callees, reach, sources
+from pywire.tensorflow.variables import Variable, keys_by_object, needs_checkpoint, variables_of
+
+
+def folder_problems(graphs: list[Graph], folder: Path) -> Iterator[Problem]:
+    """Every tensor of the checkpoint is read, so that its checksum is verified."""
+    for graph in graphs:
+        for asset in assets_of(graph.meta):
+            if not existing(folder / "assets" / asset.filename):
+                yield Problem("missing asset", f"assets/{asset.filename}", "there is no such file")
+    if saved_model_index(folder) or any(map(needs_checkpoint, graphs)):
+        for reason in _checkpoint_faults(graphs, folder):
+            yield Problem("bad checkpoint", "variables", reason)
+
+
+def _checkpoint_faults(graphs: list[Graph], folder: Path) -> Iterator[str]:
+    try:
+        checkpoint = load_checkpoint(folder)
+        yield from (damage := _damage(checkpoint))
+        for graph in () if damage else graphs:
+            yield from _mismatches(graph, checkpoint)
+    except CheckpointError as error:
+        yield str(error)
+
+
+def _damage(checkpoint: Checkpoint) -> list[str]:
+    """The first fault in each file."""
+    faults: dict[str, str] = {}
+    for key in checkpoint:
+        try:
+            checkpoint.tensor(key)
+        except CheckpointError as error:
+            faults.setdefault(error.file, str(error))
+    return list(faults.values())
+
+
+def _mismatches(graph: Graph, checkpoint: Checkpoint) -> Iterator[str]:
+    wanted = dict.fromkeys(_restored_keys(graph))
+    keys = keys_by_object(checkpoint)
+    for variable in variables_of(graph):
+        key = variable.name if variable.object_id is None else keys.get(variable.object_id)
+        if key is None:
+            yield f"it has no value for the variable {shown(variable.name)}"
+        elif key in checkpoint:
+            yield from _misfit(variable, checkpoint.dtype(key), checkpoint.shape(key))
+        elif variable.object_id is not None:  # A saver of TensorFlow 1 may use other names.
+            wanted[key] = None
+    yield from (f"it has no tensor {shown(key)}" for key in wanted if key not in checkpoint)
+
+
+def _misfit(variable: Variable, dtype: DataType, sizes: tuple[int, ...]) -> Iterator[str]:
+    declared = (
+        sizes if not variable.shape or variable.shape.unknown_rank else sizes_of(variable.shape)
+    )
+    fits = len(declared) == len(sizes) and all(
+        size in (UNKNOWN, found) for size, found in zip(declared, sizes, strict=True)
+    )
+    if dtype != variable.dtype or not fits:
+        expected = f"{python_name(variable.dtype)} {summarize_shape(variable.shape)}"
+        found = f"{python_name(dtype)} {summarize_shape(to_shape(sizes))}"
+        yield f"expected {expected} for the variable {shown(variable.name)}, found {found}"
+
+
+def _restored_keys(graph: Graph) -> Iterator[str]:
+    """The keys that the saver asks for."""
+    saver = graph.meta.saver_def
+    nodes = reach(
+        [source_of(saver.restore_op_name, graph.main)] if saver else [], sources(graph.main)
+    )
+    main = graph.main._replace(nodes=[node for node in graph.main.nodes if node.name in nodes])
+    functions = reach(called(graph, main.nodes), callees(graph))
+    for body in [main, *(graph.functions[name] for name in sorted(functions))]:
+        constants = {node.name: constant_of(node) for node in body.nodes if node.op == "Const"}
+        for node in body.nodes:
+            if node.op == "RestoreV2" and len(node.input) > 1:
+                names = constants.get(source_of(node.input[1], body))
+                for name in names.string_val if names else ():
+                    yield name.decode("utf-8", "surrogateescape")

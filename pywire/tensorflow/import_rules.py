@@ -1,0 +1,177 @@
+"""What TensorFlow asks of any graph, whichever ops it has."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+
+from pywire import INT64
+from pywire.errors import shown
+from pywire.schemas.tensorflow import (
+    AttrValue,
+    DataType,
+    FunctionDefLibrary,
+    NodeDef,
+    SavedObjectGraph,
+    TensorProto,
+    TensorShapeProto,
+    VersionDef,
+)
+from pywire.tensorflow.dtypes import cpp_name
+from pywire.tensorflow.errors import TensorError
+from pywire.tensorflow.models import CALL_OPS, Body, Graph, colocations, constant_of
+from pywire.tensorflow.problems import Problem
+from pywire.tensorflow.shapes import MAX_RANK, UNKNOWN, summarize_shape
+from pywire.tensorflow.tensors import TensorReader
+from pywire.tensorflow.topology import cycles
+from pywire.tensorflow.validation import NODE_NAME, input_order_faults
+
+_RELEASE, _GRAPH_VERSION = "TensorFlow 2.22", 2474
+_DEVICE_PART = re.compile(
+    r"|job:[^:]*|(replica|task):\d+|(device:[^:]+:|(?i:[cgt]pu|custom):)(\d+|\*)|(?i:[cgt]pu)"
+)
+_RUNTIME_OPS = {"_Arg", "_Retval", "_Send", "_Recv"}
+_SHOWN_CYCLE = 8
+
+
+def graph_problems(graph: Graph) -> Iterator[Problem]:
+    """The faults that lie in no one node."""
+    prefix = graph.main.prefix
+    for reason in _version_faults(graph.definition.versions or VersionDef()):
+        yield Problem("bad version", f"{prefix}versions", reason)
+    for name, reason in _function_faults(graph, graph.definition.library or FunctionDefLibrary()):
+        yield Problem("bad function", prefix + name, reason)
+    for reason in _object_faults(graph, graph.meta.object_graph_def or SavedObjectGraph()):
+        yield Problem("dangling reference", f"{prefix}object_graph_def", reason)
+    for body in graph.bodies:
+        for cycle in cycles(body):
+            names = [*cycle[:_SHOWN_CYCLE], *["..."] * (len(cycle) > _SHOWN_CYCLE), cycle[0]]
+            yield Problem("cycle", body.prefix + cycle[0], " needs ".join(names))
+    yield from _name_problems(graph.main)
+
+
+def _name_problems(body: Body) -> Iterator[Problem]:
+    """In a function, TensorFlow takes any name, and ignores a colocation that leads nowhere."""
+    known = {node.name for node in body.nodes}
+    # A graph that the runtime has rewritten holds its own nodes, which start with an underscore.
+    rewritten = any(node.op in _RUNTIME_OPS for node in body.nodes)
+    for node in body.nodes:
+        if not NODE_NAME.fullmatch(node.name.replace("_", "a", 1) if rewritten else node.name):
+            reason = (
+                "a name is made of letters, digits and . _ - / >, and starts with none of _ - / >"
+            )
+            yield Problem("bad node", body.prefix + node.name, reason)
+        for name in colocations(node):
+            if name not in known:
+                reason = f"there is no node {shown(name)} to be colocated with"
+                yield Problem("dangling reference", body.prefix + node.name, reason)
+
+
+def own_faults(graph: Graph, body: Body, node: NodeDef) -> Iterator[str]:
+    """The faults of a node that show without the definition of its op."""
+    if not all(map(_DEVICE_PART.fullmatch, node.device.split("/"))):
+        yield f"expected a device such as '/job:a/device:GPU:0', found {shown(node.device)}"
+    yield from input_order_faults(node)
+    if "_class" in node.attr and node.attr["_class"].s is not None:
+        yield "attr '_class': expected a list of strings, found a string"
+    for name, attr in node.attr.items():
+        if name == "_output_shapes" or not name.startswith("_"):
+            yield from (f"attr {shown(name)}: {reason}" for reason in _attr_faults(attr, body))
+    if node.op == "Const":
+        yield from _constant_faults(node)
+    if node.op in CALL_OPS and (callee := graph.callee(node)):
+        yield from _call_faults(node, callee)
+
+
+def _version_faults(versions: VersionDef) -> Iterator[str]:
+    ours = f"{_RELEASE} is version {_GRAPH_VERSION}"
+    if versions.producer < 0:
+        yield f"expected a producer from 0 up, found {versions.producer}"
+    if versions.min_consumer > _GRAPH_VERSION:
+        yield f"min_consumer is {versions.min_consumer}, and {ours}"
+    if _GRAPH_VERSION in versions.bad_consumers:
+        yield f"{ours}, which is among the bad_consumers"
+
+
+def _function_faults(graph: Graph, library: FunctionDefLibrary) -> Iterator[tuple[str, str]]:
+    for body in graph.bodies:
+        if function := body.function:
+            name = body.signature.name
+            if graph.functions[name] is not body and graph.functions[name].function != function:
+                yield name, "a different function has the same name"
+            for result in body.signature.output_arg:
+                if result.name not in function.ret:
+                    yield name, f"it does not return its output {shown(result.name)}"
+    gradients: dict[str, str] = {}
+    for each in library.gradient:
+        if gradients.setdefault(each.function_name, each.gradient_func) != each.gradient_func:
+            yield each.function_name, "it has two gradients"
+
+
+def _object_faults(graph: Graph, objects: SavedObjectGraph) -> Iterator[str]:
+    functions = list(objects.concrete_functions)
+    ids = [i for trace in objects.concrete_functions.values() for i in trace.bound_inputs]
+    for node in objects.nodes:
+        ids += [child.node_id for child in node.children]
+        functions += node.function.concrete_functions if node.function else []
+        if node.bare_concrete_function:
+            functions.append(node.bare_concrete_function.concrete_function_name)
+    for name in dict.fromkeys(functions):
+        if name not in graph.functions:
+            yield f"there is no function {shown(name)}"
+    yield from (f"there is no object {i}" for i in sorted({*ids} - {*range(len(objects.nodes))}))
+
+
+def _attr_faults(attr: AttrValue, body: Body) -> Iterator[str]:
+    if attr.placeholder is not None and not body.function:
+        yield "only a node in a function can have a placeholder"
+    for shape in [attr.shape] if attr.shape else attr.list.shape if attr.list else ():
+        if reason := _shape_fault(shape):
+            yield reason
+    for tensor in [attr.tensor] if attr.tensor else attr.list.tensor if attr.list else ():
+        if reason := _tensor_fault(tensor):
+            yield reason
+
+
+def _shape_fault(shape: TensorShapeProto) -> str | None:
+    sizes = [dim.size for dim in shape.dim]
+    if len(sizes) > MAX_RANK:
+        return f"expected at most {MAX_RANK} dimensions, found {len(sizes)}"
+    if min(sizes, default=0) < UNKNOWN:
+        return f"expected sizes from -1 up, found {summarize_shape(shape)}"
+    if shape.unknown_rank and sizes:
+        return "a shape of unknown rank has no dimensions"
+    if UNKNOWN not in sizes and math.prod(sizes) > INT64.high:
+        return f"expected fewer than 2**63 elements, found {summarize_shape(shape)}"
+    return None
+
+
+def _tensor_fault(tensor: TensorProto) -> str | None:
+    try:
+        reader = TensorReader(tensor)
+        if reader.content and tensor.dtype == DataType.DT_BOOL:
+            reader.stored_numbers(reader.count)
+        elif reader.content and tensor.dtype == DataType.DT_STRING:
+            reader.stored_objects(min(reader.count, 1))
+    except TensorError as error:
+        return str(error)
+    return None
+
+
+def _constant_faults(node: NodeDef) -> Iterator[str]:
+    tensor, dtype = constant_of(node), node.attr.get("dtype", AttrValue()).type
+    if tensor and dtype and tensor.dtype != dtype:
+        yield f"its dtype is {cpp_name(dtype)}, but it holds a tensor of {cpp_name(tensor.dtype)}"
+    for name in ("dtype", "value"):
+        if name not in node.attr:
+            yield f"a Const needs the attr '{name}'"
+
+
+def _call_faults(node: NodeDef, callee: Body) -> Iterator[str]:
+    signature = callee.signature
+    for name, args in (("Tin", signature.input_arg), ("Tout", signature.output_arg)):
+        attr = node.attr.get(name)
+        # Only the types of a function that is no template are known here.
+        if attr and attr.list and not signature.attr and attr.list.type != [a.type for a in args]:
+            yield f"the types in {name} are not those of the function {shown(signature.name)}"

@@ -1,0 +1,42 @@
+"""The ops that a graph is checked against: those of a runtime, its own list, or none."""
+
+from __future__ import annotations
+
+import re
+
+from pywire.schemas.tensorflow import OpList
+from pywire.tensorflow.models import Body, Graph
+from pywire.tensorflow.topology import reach
+
+_OP_NAME = re.compile(r"_?[A-Z][\w>]*", re.ASCII)
+"""A runtime can register no op of another name."""
+
+
+class KnownOps:
+    """The definitions of the ops and functions that the nodes of a graph can use."""
+
+    def __init__(self, graph: Graph, runtime: OpList | None) -> None:
+        info = graph.meta.meta_info_def
+        listed = runtime or (info and info.stripped_op_list) or OpList()
+        self.ops = {op.name: op for op in listed.op}
+        self.by_name = {name: body.signature for name, body in graph.functions.items()} | self.ops
+        self.own = runtime is None and bool(self.ops)
+        """Whether the list is the one that was saved with the model."""
+        self._covered = {body.prefix for body in graph.bodies} if runtime else set()
+        if self.own:
+            self._covered = self._covered_by_own_list(graph)
+
+    def lacks(self, name: str, body: Body) -> bool:
+        """Whether it is certain that a node in `body` can use no op or function of this name."""
+        certain = body.prefix in self._covered or not _OP_NAME.fullmatch(name)
+        return certain and name not in self.by_name
+
+    def _covered_by_own_list(self, graph: Graph) -> set[str]:
+        """TensorFlow lists no op of a loop or a branch. Early releases did not follow calls."""
+        if self.ops.keys() <= {node.op for node in graph.main.nodes}:
+            return {graph.main.prefix}
+        calls = {
+            body.prefix: [callee.prefix for callee in map(graph.callee, body.nodes) if callee]
+            for body in graph.bodies
+        }
+        return reach([graph.main.prefix], calls)

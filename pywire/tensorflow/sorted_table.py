@@ -1,0 +1,84 @@
+"""The index of a checkpoint: a table in LevelDB's format, with keys in order and their values.
+
+    file     blocks, then a footer of 48 bytes
+    footer   the handles of the meta block and of the index block, padding, and `MAGIC`
+    handle   the offset and the size of a block, as varints
+    block    entries, 32-bit restart offsets, and their 32-bit count
+             then, outside its size, a compression byte and the masked CRC of all that
+    entry    three varints: the bytes shared with the last key, the new bytes, and the value's
+             bytes; then the new bytes of the key, and the value
+
+The values of the index block are the handles of the blocks that hold the table's own entries.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pywire.errors import DecodeError, shown
+from pywire.files.crc import masked_crc
+from pywire.wire import read_varint
+
+MAGIC = bytes.fromhex("57fb808b247547db")
+
+_FOOTER = 48
+_TRAILER = 5
+_MOST_SHARING = 256
+"""How much longer than their block its keys may be. TensorFlow stores every 16th key whole."""
+
+
+def read_table(data: bytes) -> dict[bytes, bytes]:
+    """Every entry, in the order of the keys. The checksum of each block is verified."""
+    footer = len(data) - _FOOTER
+    if footer < 0 or not data.endswith(MAGIC):
+        reason = "expected the footer of a checkpoint's index; the file is cut short or is not one"
+        raise DecodeError(reason, max(footer, 0))
+    _, position = _read_handle(data, footer, len(data))
+    index, _ = _read_handle(data, position, len(data))
+    entries: dict[bytes, bytes] = {}
+    unread = range(footer)
+    for _, start, end in _entries(data, index, unread):
+        block, _ = _read_handle(data, start, end)
+        for key, start, end in _entries(data, block, unread):
+            if entries and key <= next(reversed(entries)):
+                raise DecodeError(f"expected keys in rising order, found {shown(key)}", start)
+            entries[key] = data[start:end]
+        unread = range(block.stop, footer)
+    return entries
+
+
+def _read_handle(data: bytes, position: int, end: int) -> tuple[range, int]:
+    offset, position = read_varint(data, position, end)
+    size, position = read_varint(data, position, end)
+    return range(offset, offset + size), position
+
+
+def _entries(data: bytes, block: range, room: range) -> Iterator[tuple[bytes, int, int]]:
+    """Each key of a block, which must lie in `room`, with the start and the end of its value."""
+    _verify(data, block, room)
+    restarts = int.from_bytes(data[block.stop - 4 : block.stop], "little")
+    position, end = block.start, block.stop - 4 * (restarts + 1)
+    if end < position:
+        raise DecodeError(f"expected a block with room for {restarts} restarts", position)
+    key, allowance = b"", _MOST_SHARING * len(block)
+    while position < end:
+        entry = position
+        shared, position = read_varint(data, position, end)
+        new, position = read_varint(data, position, end)
+        size, position = read_varint(data, position, end)
+        value, allowance = position + new, allowance - shared
+        if shared > len(key) or value + size > end or allowance < 0:
+            raise DecodeError("expected an entry that fits its block", entry)
+        key, position = key[:shared] + data[position:value], value + size
+        yield key, value, position
+
+
+def _verify(data: bytes, block: range, room: range) -> None:
+    start, stop = block.start, block.stop
+    if not room.start <= start <= stop - 4 or stop + _TRAILER > room.stop:
+        reason = f"expected a block between {room.start} and {room.stop}, found {start} to {stop}"
+        raise DecodeError(reason, room.stop)
+    if masked_crc(data[start : stop + 1]) != data[stop + 1 : stop + _TRAILER]:
+        raise DecodeError("this block does not match its checksum; the file is damaged", start)
+    if data[stop]:
+        raise DecodeError(f"expected a block with no compression, found type {data[stop]}", stop)
