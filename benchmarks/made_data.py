@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from benchmarks.workload import PROTOS, Workload, encoded, types_of
 from pywire import Registry, encode, fields
+from pywire.wire import WireType, encode_field
 
 T = TypeVar("T")
 
@@ -124,10 +125,11 @@ def _shuffled(dice: _Dice, message: Any) -> bytes:
         value = getattr(message, field.attribute)
         elements = value if field.repeated else [value]
         if field.message and value:
-            # A message that holds only unknown fields is written as exactly those bytes.
-            elements = [field.type(unknown_fields=_shuffled(dice, each)) for each in elements]
-        values = [[each] for each in elements] if field.repeated else elements
-        runs.append([encode(cls(**{field.attribute: each})) for each in values])
+            payloads = [_shuffled(dice, each) for each in elements]
+            runs.append([encode_field(field.number, WireType.LEN, each) for each in payloads])
+        else:
+            values = [[each] for each in elements] if field.repeated else elements
+            runs.append([encode(cls(**{field.attribute: each})) for each in values])
     turns = [run for run in runs for _ in run]
     dice.shuffle(turns)
     return b"".join(run.pop(0) for run in turns)

@@ -16,7 +16,7 @@ from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BYTES, UNVALIDATED_STRING
 from pywire.model.schema import UNKNOWN
-from pywire.protojson.scalars import formatter
+from pywire.protojson.formatters import formatter
 from pywire.text.raw import unknown_lines
 from pywire.text.spelling import speller
 from pywire.wire import MAX_DEPTH, iter_fields

@@ -113,4 +113,4 @@ def write_real(pattern: int, bits: int) -> str:
 
 def shortest_float(value: float, bits: int) -> float:
     """The number with the fewest digits that a float of this width cannot tell from `value`."""
-    return shortest_float32(value) if bits == 32 else value
+    return float(shortest_float32(value)) if bits == 32 else value

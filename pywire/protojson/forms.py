@@ -1,11 +1,11 @@
-"""The well-known types that have a JSON form of their own."""
+"""The well-known types that have a JSON form of their own (ProtoJSON, "Well-Known Types")."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta, timezone
-from typing import Any
+from typing import Any, NamedTuple
 
 from pywire.errors import EncodeError, ParseError, shown
 from pywire.model.fields import camel_case
@@ -95,12 +95,19 @@ def _parse_field_mask(text: str) -> dict[str, Any]:
     return {"paths": [_snake_case(path) for path in text.split(",") if path]}
 
 
-AS_STRING: dict[str, tuple[Callable[[Any], str], Callable[[str], dict[str, Any]]]] = {
-    "google.protobuf.Timestamp": (_format_timestamp, _parse_timestamp),
-    "google.protobuf.Duration": (_format_duration, _parse_duration),
-    "google.protobuf.FieldMask": (_format_field_mask, _parse_field_mask),
+class StringForm(NamedTuple):
+    """How a message becomes a string, and a string the values of its fields."""
+
+    format: Callable[[Any], str]
+    parse: Callable[[str], dict[str, Any]]
+
+
+AS_STRING = {
+    "google.protobuf.Timestamp": StringForm(_format_timestamp, _parse_timestamp),
+    "google.protobuf.Duration": StringForm(_format_duration, _parse_duration),
+    "google.protobuf.FieldMask": StringForm(_format_field_mask, _parse_field_mask),
 }
-"""The types that look like a string: how to format one, and how to parse its fields."""
+"""The types that look like a string."""
 
 SPECIAL = frozenset([ANY, VALUE, *AS_ONE_FIELD, *AS_STRING])
 """Inside an `Any`, these stand under the key `value`."""

@@ -1,35 +1,77 @@
 """ProtoJSON to messages.
 
-As for binary, a flat loop takes the common cases, and hands the rest over to the plain reader. That
-one then reads a faulty document again from its start, to find the place of the error.
+`document.parse` turns the text into a tree. Each field has a function that turns a node of it
+into a value: a parser for a scalar, and one of the functions below for an array, a map or a
+message. They are made once for each class. An error gains its path and its place as it unwinds.
 """
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
-from pywire.errors import EncodeError, ParseError, UnknownNameError
+from pywire.binary.writer import encode
+from pywire.errors import EncodeError, ParseError, PywireError, UnknownNameError, shown, suggestion
 from pywire.model.fields import Field
 from pywire.model.message import Message
-from pywire.model.plans import BY_NAME, MESSAGE, MESSAGES, OTHER, SCALAR, kind_of
-from pywire.model.ranks import is_hooked, rank_and_limit
-from pywire.model.scalars import STRING
 from pywire.model.schema import Schema, schema_of
+from pywire.model.storage import blank, held_fields, setter, stored
 from pywire.protojson import document
-from pywire.protojson.forms import SPECIAL
-from pywire.protojson.rules import Reader, members_of
+from pywire.protojson.document import unexpected
+from pywire.protojson.forms import AS_ONE_FIELD, AS_STRING, NULL_VALUE, SPECIAL, VALUE
+from pywire.protojson.parsers import key_parser, parse_string, parser
 from pywire.source import source_text
-from pywire.wellknown import Types
-from pywire.wire.limits import MAX_DEPTH, MAX_SIZE, TOO_DEEP_FOR_PYTHON
+from pywire.wellknown import ANY, Types, find_type
+from pywire.wire.limits import MAX_DEPTH, MAX_SIZE, TOO_DEEP, TOO_DEEP_FOR_PYTHON
 
 M = TypeVar("M", bound=Message)
 
-_Rows: TypeAlias = dict[str, tuple[int, str, Any, Any, int, int]]
-"""By key: the kind, the attribute, a parser or a class, its rows, the rank and the limit."""
+_KINDS_OF_VALUE = {
+    type(None): "null_value",
+    bytes: "number_value",
+    str: "string_value",
+    bool: "bool_value",
+    tuple: "struct_value",
+    list: "list_value",
+}
 
-_NO_ROW = OTHER, "", None, None, 0, 0
-_new = object.__new__
+
+class _Reading:
+    """The options of one call and, once an error is on its way out, where in the tree it lies."""
+
+    def __init__(self, root: type[Message], ignore_unknown: bool, registry: Types | None) -> None:
+        self.root = root
+        self.ignore_unknown = ignore_unknown
+        self.registry = registry
+        self.trail: list[int] = []
+        """The index of the member or element at each level, from the inside out."""
+        self.is_key_at_fault = False
+
+    def skips(self, error: PywireError) -> bool:
+        """Whether to go on without the value at fault (ProtoJSON, "JSON Options")."""
+        return self.ignore_unknown and isinstance(error, UnknownNameError)
+
+
+_Read: TypeAlias = Callable[[Any, int, _Reading], Any]
+"""From a node, and the number of levels that may lie below it, to a value."""
+
+
+@dataclass(slots=True)
+class _Member:
+    """How one field is read from the object of its message."""
+
+    field: Field
+    read: Callable[..., Any]
+    is_scalar: bool
+    """Whether `read` is a parser. If not, it is a `_Read`."""
+    step: str
+    """What the field adds to the path of an error. An array or a map adds its own, with the key."""
+    takes_null: bool
+    own_bit: int
+    """Stands for the field in a set of what an object has given so far, which is kept as an int."""
+    bits: int
+    """`own_bit` and, if the field is in a oneof, the bit that all its members share."""
 
 
 def from_json(
@@ -45,87 +87,242 @@ def from_json(
 
     `ignore_unknown` skips the fields and enum members that the schema lacks.
     """
-    _ = schema_of(cls).reachable
+    read = _message_reader(schema_of(cls).reachable[0])
     text = source_text(text, max_size)
     tree = document.parse(text)
-    with suppress(ParseError, EncodeError, RecursionError):
-        return _QuickReader(cls, ignore_unknown, registry).message(cls, tree, max_depth)
-    reader = Reader(cls, ignore_unknown, registry)
+    reading = _Reading(cls, ignore_unknown, registry)
     try:
-        return reader.message(cls, document.parse(text), max_depth)
+        message: M = read(tree, max_depth, reading)
+        return message
     except ParseError as fault:
         error = fault
     except EncodeError as fault:  # A value that its field cannot hold.
         error = ParseError(fault.reason, path=fault.path)
     except RecursionError:
         error = ParseError(TOO_DEEP_FOR_PYTHON)
-    error.locate(text, document.position_of(text, reversed(reader.trail), reader.blame_key))
+    error.locate(text, document.position_of(text, reversed(reading.trail), reading.is_key_at_fault))
     raise error
 
 
-class _QuickReader(Reader):
-    def message(self, cls: type[M], node: Any, depth: int) -> M:
-        if not _is_ordinary(cls):
-            return super().message(cls, node, depth)
-        _, rows = cls.__schema__.derive(_QuickReader, lambda schema: (schema, {}), _fill)
-        message: M = self.quickly(cls, rows, node, depth)
-        return message
+def _message_reader(schema: Schema) -> _Read:
+    read: _Read | None = schema.derived.get(_message_reader)
+    if read is None:
+        make = _special_reader if schema.name in SPECIAL else _object_reader
+        read = schema.derived[_message_reader] = make(schema)
+    return read
 
-    def quickly(self, cls: Any, rows: _Rows, pairs: Any, depth: int) -> Any:
-        if type(pairs) is not tuple or depth < 0:
-            return super().message(cls, pairs, depth)
-        message = _new(cls)
-        message.unknown_fields = b""
-        last = 0
-        seen: set[Field] | None = None
-        for key, node in pairs:
-            kind, name, detail, inner, rank, limit = rows.get(key, _NO_ROW)
-            value: Any = None
-            if last >= limit or node is None:
-                pass
-            elif kind == MESSAGE:
-                value = self.quickly(detail, inner, node, depth - 1)
-            elif kind == MESSAGES:
-                if type(node) is list:
-                    value = []
-                    # The tree is freed as the messages are made, which keeps the collector idle.
-                    node.reverse()
-                    while node:
-                        value.append(self.quickly(detail, inner, node.pop(), depth - 1))
-            elif kind == BY_NAME:
-                if type(node) is tuple:
-                    value = {}
-                    for label, item in node:
-                        if label in value or not label.isascii():
-                            self.map_key(STRING, label, value)
-                        value[label] = self.quickly(detail, inner, item, depth - 2)
-            elif kind == SCALAR or type(node) is list:
+
+def _object_reader(schema: Schema) -> _Read:
+    cls, assign, members = schema.cls, setter(schema.cls), _Members(schema)
+
+    def read_object(node: Any, depth: int, reading: _Reading) -> Message:
+        """A message is an object. A null leaves its field unset (ProtoJSON, "Null values")."""
+        if depth < 0:
+            raise ParseError(TOO_DEEP)
+        if type(node) is not tuple:
+            raise unexpected(f"an object for {schema.name}", node)
+        message, given = blank(cls), 0
+        for pair in node:
+            key, item = pair
+            member = members[key]
+            if member is None:
+                _unknown_key(f"{schema.name} has no field", schema.by_json_key, node, pair, reading)
+                continue
+            is_unset = item is None and not member.takes_null
+            bits = member.own_bit if is_unset else member.bits
+            if given & bits:
+                raise _blame_key(_second_value(member, given, message), node, pair, reading)
+            if not is_unset:
+                read = member.read
                 try:
-                    value = detail(node) if kind == SCALAR else list(map(detail, node))
-                except UnknownNameError:
-                    value = None
-            if value is None:
-                seen = seen or set()
-                self.member(cls.__schema__, message.__dict__, seen, key, node, depth)
-                last = max(last, rank)
-            else:
-                setattr(message, name, value)
-                last = rank
+                    item = read(item) if member.is_scalar else read(item, depth - 1, reading)
+                    assign(message, member.field.attribute, item)
+                except PywireError as error:
+                    if not reading.skips(error):
+                        error.within(member.step)
+                        reading.trail.append(_index(pair, node))
+                        raise
+                    bits = member.own_bit
+            given |= bits
         return message
 
-
-def _is_ordinary(cls: type[Message]) -> bool:
-    return cls.__schema__.name not in SPECIAL and not is_hooked(cls)
+    return read_object
 
 
-def _fill(table: tuple[Schema, _Rows], tables: dict[Schema, tuple[Schema, _Rows]]) -> None:
-    schema, rows = table
-    for key, (field, parse) in members_of(schema).items():
-        kind, inner = kind_of(field), None
-        rank, limit = rank_and_limit(schema, field)
-        if field.message:
-            inner = tables[field.message.__schema__][1]
-        if kind == OTHER or (field.message and not _is_ordinary(field.message)):
-            limit = 0
-        # In JSON, not even a list may come twice.
-        rows[key] = kind, field.attribute, parse or field.message, inner, rank, min(rank, limit)
+class _Members(dict[str, Any]):
+    """By key, a `_Member`, which is made when it is first met, or `None` for an unknown key."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+
+    def __missing__(self, key: str) -> _Member | None:
+        field = self.schema.by_json_key.get(key)
+        return self.setdefault(key, _member(self.schema, field)) if field else None
+
+
+def _member(schema: Schema, field: Field) -> _Member:
+    read = parser(field.scalar) if field.scalar else _message_reader(field.type.__schema__)
+    own_bit = 1 << len(schema.oneofs) + schema.fields.index(field)
+    if field.entry or field.repeated:
+        read = (_map_reader if field.entry else _array_reader)(field, read)
+        return _Member(field, read, False, "", False, own_bit, own_bit)
+    oneof_bit = 1 << list(schema.oneofs).index(field.oneof) if field.oneof else 0
+    takes_null = (field.scalar or field.type.__schema__).name in (VALUE, NULL_VALUE)
+    bits = own_bit | oneof_bit
+    return _Member(field, read, bool(field.scalar), field.name, takes_null, own_bit, bits)
+
+
+def _second_value(member: _Member, given: int, message: Message) -> ParseError:
+    """ProtoJSON, "Duplicate values", would let the last one win. Refusing loses nothing."""
+    field = member.field
+    if given & member.own_bit:
+        return ParseError(f"expected one value for {field.name}, found a second")
+    first = next(other for other, _ in held_fields(message) if other.oneof == field.oneof)
+    found = f"{first.name} and {field.name}"
+    return ParseError(f"expected one member of the oneof {field.oneof!r}, found {found}")
+
+
+def _unknown_key(complaint: str, known: Any, node: Any, pair: Any, reading: _Reading) -> None:
+    if not reading.ignore_unknown:
+        error = UnknownNameError(f"{complaint} {shown(pair[0])}{suggestion(pair[0], list(known))}")
+        raise _blame_key(error, node, pair, reading)
+
+
+def _blame_key(error: PywireError, node: Any, pair: Any, reading: _Reading) -> PywireError:
+    reading.is_key_at_fault = True
+    reading.trail.append(_index(pair, node))
+    return error
+
+
+def _index(pair: Any, node: Any) -> int:
+    return next(index for index, each in enumerate(node) if each is pair)
+
+
+def _array_reader(field: Field, read: Callable[..., Any]) -> _Read:
+    is_scalar = bool(field.scalar)
+
+    def read_array(node: Any, depth: int, reading: _Reading) -> list[Any]:
+        """A repeated field is an array."""
+        if type(node) is not list:
+            raise ParseError(unexpected("an array", node).reason, path=field.name)
+        items, length = [], len(node)
+        # The tree is freed as the messages are made, which saves memory and garbage collections.
+        node.reverse()
+        while node:
+            try:
+                items.append(read(node.pop()) if is_scalar else read(node.pop(), depth, reading))
+            except PywireError as error:
+                if not reading.skips(error):
+                    reading.trail.append(length - len(node) - 1)
+                    error.within(field.step(reading.trail[-1]))
+                    raise
+        return items
+
+    return read_array
+
+
+def _map_reader(field: Field, read: Callable[..., Any]) -> _Read:
+    assert field.entry
+    is_scalar, parse_key = bool(field.scalar), key_parser(field.entry[0].type)
+
+    def read_map(node: Any, depth: int, reading: _Reading) -> dict[Any, Any]:
+        """A map is an object. As on the wire, its entries count as a level of their own."""
+        if type(node) is not tuple:
+            raise ParseError(unexpected("an object", node).reason, path=field.name)
+        if depth < 0 and node:
+            raise ParseError(TOO_DEEP, path=field.name)
+        entries: dict[Any, Any] = {}
+        for pair in node:
+            text, item = pair
+            try:
+                key = parse_key(text)
+                if key in entries:
+                    raise ParseError(f"expected one value for the key {shown(key)}, found a second")
+            except PywireError as error:
+                error.within(field.step(text))
+                raise _blame_key(error, node, pair, reading) from None
+            try:
+                entries[key] = read(item) if is_scalar else read(item, depth - 1, reading)
+            except PywireError as error:
+                if not reading.skips(error):
+                    error.within(field.step(key))
+                    reading.trail.append(_index(pair, node))
+                    raise
+        return entries
+
+    return read_map
+
+
+def _special_reader(schema: Schema) -> _Read:
+    """ProtoJSON, "Well-Known Types"."""
+    members = _Members(schema)
+
+    def string_fields(node: Any, depth: int, reading: _Reading) -> dict[str, Any]:
+        return AS_STRING[schema.name].parse(parse_string(node))
+
+    def one_field(node: Any, depth: int, reading: _Reading) -> dict[str, Any]:
+        """The node is the value of the only field or, in a `Value`, of the member for its kind."""
+        member = members[AS_ONE_FIELD.get(schema.name) or _KINDS_OF_VALUE[type(node)]]
+        try:
+            value = member.read(node) if member.is_scalar else member.read(node, depth - 1, reading)
+        except PywireError as error:
+            error.within(member.step)
+            raise
+        return {member.field.attribute: value}
+
+    forms = {ANY: _any_fields, **dict.fromkeys(AS_STRING, string_fields)}
+    read_fields = forms.get(schema.name, one_field)
+
+    def read_special(node: Any, depth: int, reading: _Reading) -> Message:
+        if depth < 0:
+            raise ParseError(TOO_DEEP)
+        message = blank(schema.cls)
+        stored(message).update(read_fields(node, depth, reading))
+        return message
+
+    return read_special
+
+
+def _any_fields(node: Any, depth: int, reading: _Reading) -> dict[str, Any]:
+    """`@type`, and the message's fields or its own form as `value` (ProtoJSON, "Any")."""
+    if type(node) is not tuple:
+        raise unexpected(f"an object for {ANY}", node)
+    if not node:
+        return {}
+    at = _only_index("@type", "in an Any", node)
+    url = parse_string(node[at][1])
+    cls = find_type(url, reading.root, reading.registry) if "/" in url else None
+    if cls is None:
+        raise ParseError(f"no schema is known for the type {shown(url)}")
+    if depth < 1:
+        raise ParseError(TOO_DEEP)
+    read = _message_reader(cls.__schema__.reachable[0])
+    if cls.__schema__.name in SPECIAL:
+        message = _beside_type(read, node, depth - 1, reading)
+    else:
+        try:
+            message = read(node[:at] + node[at + 1 :], depth - 1, reading)
+        except PywireError:
+            reading.trail[-1] += reading.trail[-1] >= at  # Count "@type" again.
+            raise
+    value = encode(message, deterministic=True, partial=True, max_depth=depth)
+    return {"type_url": url, "value": value}
+
+
+def _beside_type(read: _Read, node: Any, depth: int, reading: _Reading) -> Any:
+    at = _only_index("value", 'beside "@type"', node)
+    for pair in node:
+        if pair[0] not in ("@type", "value"):
+            _unknown_key("this Any has no field", ["value"], node, pair, reading)
+    try:
+        return read(node[at][1], depth, reading)
+    except PywireError:
+        reading.trail.append(at)
+        raise
+
+
+def _only_index(key: str, where: str, node: Any) -> int:
+    indices = [index for index, pair in enumerate(node) if pair[0] == key]
+    if len(indices) != 1:
+        raise ParseError(f'expected one "{key}" {where}, found {len(indices)}')
+    return indices[0]

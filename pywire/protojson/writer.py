@@ -1,49 +1,72 @@
-"""Messages to ProtoJSON."""
+"""Messages to ProtoJSON.
+
+Each field has a function that turns its value into text: a formatter for a scalar, and one of the
+functions below for an array, a map or a message. They are made once for each class and set of
+options. Every value is checked as it is written, and an error gains its path as it unwinds.
+"""
 
 from __future__ import annotations
 
-import json
 import math
-from functools import cache
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 from pywire.binary.reader import decode
+from pywire.binary.unknown import checked_unknown
 from pywire.errors import DecodeError, EncodeError, UnknownFieldsError, shown
 from pywire.model.fields import Field
 from pywire.model.message import Message
-from pywire.model.plans import (
-    MESSAGE,
-    MESSAGES,
-    OTHER,
-    SCALAR,
-    SCALARS,
-    Planner,
-    Plans,
-    checked_unknown_fields,
-    explain_depth,
-    joined,
-    key_of,
-    kind_of,
-    sorted_names,
-    usual_type,
-)
-from pywire.model.schema import UNKNOWN, Schema, full_name
+from pywire.model.schema import Schema
+from pywire.model.storage import blank, stored
+from pywire.model.writing import Plans, explain_depth, root_schema
 from pywire.protojson.document import indented
-from pywire.protojson.forms import AS_STRING, SPECIAL, VALUE
-from pywire.protojson.scalars import format_string, formatter, quote
+from pywire.protojson.formatters import Format, formatter, key_formatter, quote_ascii, quote_utf8
+from pywire.protojson.forms import AS_ONE_FIELD, AS_STRING, SPECIAL, VALUE
 from pywire.wellknown import ANY, Types, find_type
+from pywire.wire import iter_spans
 from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
 
-_Step: TypeAlias = tuple[int, str, str, Any, Any, Any]
-"""The kind, the attribute, the key, a value's usual type, its formatter or plans, the `Field`."""
+_FindType: TypeAlias = Callable[[str], type[Message] | None]
+"""The class for the type URL of an `Any`."""
 
-_CLASHING = OTHER + 1
+_Write: TypeAlias = Callable[[Any, int, _FindType], str]
+"""From a value, and the number of levels that may lie below it, to its JSON."""
+
+_Check: TypeAlias = Callable[[Any], object]
+"""Refuses a value that is not exactly of a message's class, unless it can stand in for one."""
+
+
+class _Style(NamedTuple):
+    proto_names: bool
+    enum_numbers: bool
+    include_defaults: bool
+    drop_unknown: bool
+    quote: Format
+
+
+@dataclass(slots=True)
+class _Member:
+    """How one field is written in the object of its message."""
+
+    key: str
+    """What stands before the value, such as `"name": `."""
+    write: Callable[..., str]
+    is_scalar: bool = False
+    """Whether `write` is a formatter. If not, it is a `_Write`."""
+    presence: bool = False
+    omitted: str = ""
+    """The text of the value that is left out, such as `0` or `[]`."""
+    step: str = ""
+    """What the field adds to the path of an error. An array or a map adds its own, with the key."""
 
 
 def to_json(
     message: Message,
     *,
     indent: int | None = None,
+    utf8: bool = False,
     proto_names: bool = False,
     enum_numbers: bool = False,
     include_defaults: bool = False,
@@ -51,204 +74,228 @@ def to_json(
     registry: Types | None = None,
     max_depth: int = MAX_DEPTH,
 ) -> str:
-    """Write a message as JSON, in ASCII, with fields by number and maps sorted.
+    """Write a message as JSON, with fields by number and maps sorted.
 
+    The text is ASCII, unless `utf8` keeps the printable characters of strings as they are.
     JSON has no place for unknown fields: they are left out or, with `drop_unknown=False`, refused.
     `include_defaults` adds the fields with no presence that are zero or empty.
     """
-    planner = _planner(proto_names, enum_numbers, include_defaults)
-    plans = planner.root_plans(message)
-    writer = _Writer(type(message), planner, include_defaults, drop_unknown, registry)
+    quote = quote_utf8 if utf8 else quote_ascii
+    style = _Style(proto_names, enum_numbers, include_defaults, drop_unknown, quote)
+    write = _root_writer(root_schema(message), style)
     try:
-        text = writer.message(message, plans, max_depth)
+        text = write(message, max_depth, partial(find_type, root=type(message), registry=registry))
     except (EncodeError, RecursionError) as error:
         raise explain_depth(message, error) from None
     return text if indent is None else indented(text, indent)
 
 
-class _Writer:
-    """Turns messages into JSON text on one line."""
+def _root_writer(schema: Schema, style: _Style) -> _Write:
+    """For a message that no field holds."""
+    write: _Write | None = schema.derived.get(style)
+    if write is None:
+        write = schema.derived[style] = _message_writer(schema, style, root_schema)
+    return write
 
-    def __init__(
-        self,
-        root: type[Message],
-        planner: Planner[_Step],
-        include_defaults: bool,
-        drop_unknown: bool,
-        registry: Types | None,
-    ) -> None:
-        self.root = root
-        self.planner = planner
-        self.include_defaults = include_defaults
-        self.drop_unknown = drop_unknown
-        self.registry = registry
 
-    def message(self, message: Any, plans: Plans[_Step], depth: int) -> str:
-        members = self.members(message, plans, depth)
-        if message.__schema__.name in SPECIAL:
-            return self.special(message, members, depth)
-        if self.include_defaults:
-            members = self.with_defaults(message.__schema__, members)
-        return f"{{{', '.join(members)}}}"
+def _message_writer(schema: Schema, style: _Style, check: _Check) -> _Write:
+    if schema.name in SPECIAL:
+        return _special_writer(schema, style, check)
+    write_object = _object_writer(schema, style, check)
+    return _with_defaults(schema, write_object, check) if style.include_defaults else write_object
 
-    def members(self, message: Any, plans: Plans[_Step], depth: int) -> list[str]:
-        """The text of each field that is set, with its key."""
-        # As in the binary writer, a flat loop takes the common cases, and hands over the rest.
-        values = message.__dict__
-        try:
-            if len(values) == 1:
-                (shape,) = values
-            else:
-                shape = tuple(values)
-            steps = plans[shape]
-        except (KeyError, ValueError):
-            steps = self.planner.plan(message)
-        members = []
-        for kind, attribute, name, usual, detail, field in steps:
-            value = values[attribute]
-            if kind == SCALAR:
-                if type(value) is usual and (value or field.presence):
-                    try:
-                        members.append(name + detail(value))
-                        continue
-                    except EncodeError:
-                        pass
-            elif kind < SCALAR and depth > 1:
-                item = None
-                try:
-                    if kind == MESSAGE:
-                        if type(value) is usual:
-                            inner = ", ".join(self.members(value, detail, depth - 1))
-                            members.append(f"{name}{{{inner}}}")
-                            continue
-                    elif kind == MESSAGES:
-                        if type(value) is list and value:
-                            parts = []
-                            for item in value:
-                                if type(item) is not usual:
-                                    field.check(item)
-                                parts.append(", ".join(self.members(item, detail, depth - 1)))
-                            members.append(f"{name}[{{{'}, {'.join(parts)}}}]")
-                            continue
-                    elif keys := sorted_names(value, usual):
-                        parts = []
-                        for key in keys:
-                            inner = ", ".join(self.members(value[key], detail, depth - 2))
-                            parts.append(f"{quote(key)}: {{{inner}}}")
-                        members.append(f"{name}{{{', '.join(parts)}}}")
-                        continue
-                except EncodeError as error:
-                    error.within(field.step(key if field.entry else key_of(item, value)))
-                    raise
-            elif kind == SCALARS:
-                if text := joined(value, usual, detail, ", "):
-                    members.append(f"{name}[{text}]")
-                    continue
-            elif field is None:
-                if value != b"":
-                    self.unknown_fields(value, depth)
-                continue
-            if text := self.field(field, value, detail, depth):
-                if kind == _CLASHING:
-                    raise EncodeError(
-                        "its key in JSON would read back as another field", field.name
-                    )
-                members.append(name + text)
-        return members
 
-    def field(self, field: Field, value: Any, format_scalar: Any, depth: int) -> str:
-        """All that one field holds, or nothing if it is unset."""
-        elements = field.elements(value, sort=True)
-        if field.entry and elements and depth < 1:
-            raise EncodeError(TOO_DEEP, field.name)
-        parts = []
-        for key, item in elements:
-            try:
-                label = f"{_map_key(key)}: " if field.entry else ""
-                below = depth - bool(field.entry)
-                parts.append(
-                    label + (format_scalar(item) if field.scalar else self.child(item, below))
-                )
-            except EncodeError as error:
-                error.within(field.step(key))
-                raise
-        return _enclosed(field, ", ".join(parts)) if parts else ""
+def _object_writer(schema: Schema, style: _Style, check: _Check) -> _Write:
+    cls, plans = schema.cls, _plans(schema, style)
+    known_steps = plans.known.get
 
-    def child(self, message: Message, depth: int) -> str:
-        if depth < 1:
+    def write_object(message: Any, depth: int, find: _FindType) -> str:
+        """An object with each field that is set (ProtoJSON, "Presence and default-values")."""
+        if type(message) is not cls:
+            check(message)
+        if depth < 0:
             raise EncodeError(TOO_DEEP)
-        return self.message(message, self.planner.plans(type(message)), depth - 1)
-
-    def unknown_fields(self, value: Any, depth: int) -> None:
-        fields = checked_unknown_fields(value, depth)
-        if fields and not self.drop_unknown:
-            raise UnknownFieldsError(f"JSON has no place for the unknown field {fields[0].number}")
-
-    def with_defaults(self, schema: Schema, members: list[str]) -> list[str]:
-        """`members`, which are in the order of their numbers, with the missing ones among them."""
-        complete = []
-        waiting = members[::-1]
-        for field in schema.by_number.values():
-            kind, _, name, _, format_scalar, _ = self.planner.step(schema, field)
-            if kind == _CLASHING:
+        values = stored(message)
+        steps = known_steps(tuple(values))
+        if steps is None:
+            steps = plans.make(message)
+        text = separator = ""
+        for attribute, member in steps:
+            value = values[attribute]
+            if value is None and member.presence:
                 continue
-            if waiting and waiting[-1].startswith(name):
-                complete.append(waiting.pop())
-            elif not field.presence and not field.extension:
-                zero = "" if field.default is None else format_scalar(field.default)
-                complete.append(name + _enclosed(field, zero))
-        return complete
+            write = member.write
+            try:
+                value = write(value) if member.is_scalar else write(value, depth - 1, find)
+            except EncodeError as error:
+                error.within(member.step)
+                raise
+            if value != member.omitted:
+                text += f"{separator}{member.key}{value}"
+                separator = ", "
+        return f"{{{text}}}"
 
-    def special(self, message: Any, members: list[str], depth: int) -> str:
-        """The form of a well-known type, whose fields are checked and written to `members`."""
-        schema = message.__schema__
-        if schema.name in AS_STRING:
-            return quote(AS_STRING[schema.name][0](message))
-        if schema.name == ANY:
-            return self.any(message, depth) if message.type_url or message.value else "{}"
-        if schema.name == VALUE and not math.isfinite(message.number_value or 0):
-            raise EncodeError(f"a Value in JSON cannot be {message.number_value}")
-        members = self.with_defaults(schema, members)
-        return (
-            members[0].partition(": ")[2]
-            if members and getattr(message, "null_value", None) is None
-            else "null"
-        )
+    return write_object
 
-    def any(self, message: Any, depth: int) -> str:
-        cls = find_type(message.type_url, self.root, self.registry)
-        if cls is None:
-            raise EncodeError(f"no schema is known for the type {shown(message.type_url)}")
+
+def _plans(schema: Schema, style: _Style) -> Plans[_Member]:
+    """Shared by all the fields that hold this class."""
+    if (Plans, style) not in schema.derived:
+        for_field, for_unknown = partial(_member, schema, style), partial(_unknown, schema, style)
+        schema.derived[Plans, style] = Plans(schema, for_field, for_unknown)
+    plans: Plans[_Member] = schema.derived[Plans, style]
+    return plans
+
+
+def _member(schema: Schema, style: _Style, field: Field) -> _Member:
+    """The key is the field's JSON name (ProtoJSON, "Field names as JSON keys")."""
+    name = field.name if style.proto_names else field.json_name
+    key = f"{style.quote(name)}: "
+    write = _element_writer(field, style)
+    if field.entry:
+        member = _Member(key, _map_writer(field, write, style), omitted="{}")
+    elif field.repeated:
+        member = _Member(key, _array_writer(field, write), omitted="[]")
+    else:
+        zero = "" if field.presence else write(field.default)
+        member = _Member(key, write, bool(field.scalar), field.presence, zero, field.name)
+    if schema.by_json_key[name] is not field:
+        member.write = partial(_refuse_if_set, replace(member), field)
+    elif style.include_defaults and not field.extension:
+        member.omitted = ""
+    return member
+
+
+def _element_writer(field: Field, style: _Style) -> Callable[..., str]:
+    if field.scalar:
+        return formatter(field.scalar, style.enum_numbers, style.quote)
+    return _message_writer(field.type.__schema__, style, field.check)
+
+
+def _array_writer(field: Field, write: Callable[..., str]) -> _Write:
+    is_scalar = bool(field.scalar)
+
+    def write_array(items: Any, depth: int, find: _FindType) -> str:
+        """A repeated field is an array."""
+        texts = []
+        if type(items) is not list:
+            items = [item for _, item in field.elements(items)]
         try:
-            inner = self.child(decode(cls, message.value, max_depth=depth), depth)
-        except DecodeError as error:
-            raise EncodeError(f"expected a {cls.__schema__.name}: {error}", "value") from None
-        rest = f'"value": {inner}' if cls.__schema__.name in SPECIAL else inner[1:-1]
-        return f'{{"@type": {quote(message.type_url)}{", " if rest else ""}{rest}}}'
+            for item in items:
+                texts.append(write(item) if is_scalar else write(item, depth, find))
+        except EncodeError as error:
+            error.within(field.step(len(texts)))
+            raise
+        return f"[{', '.join(texts)}]"
+
+    return write_array
 
 
-def _enclosed(field: Field, text: str) -> str:
-    return f"{{{text}}}" if field.entry else f"[{text}]" if field.repeated else text
+def _map_writer(field: Field, write: Callable[..., str], style: _Style) -> _Write:
+    assert field.entry and field.entry[0].scalar
+    is_scalar, format_key = bool(field.scalar), key_formatter(field.entry[0].scalar, style.quote)
+
+    def write_map(entries: Any, depth: int, find: _FindType) -> str:
+        """A map is an object. As on the wire, its entries count as a level of their own."""
+        if type(entries) is not dict:
+            entries = dict(field.elements(entries))
+        if depth < 0 and entries:
+            raise EncodeError(TOO_DEEP, field.name)
+        try:
+            keys = sorted(entries)
+        except TypeError:  # Some key has the wrong type, and is refused below.
+            keys = list(entries)
+        texts = []
+        try:
+            for key in keys:
+                label, item = format_key(key), entries[key]
+                item = write(item) if is_scalar else write(item, depth - 1, find)
+                texts.append(f"{label}: {item}")
+        except EncodeError as error:
+            error.within(field.step(key))
+            raise
+        return f"{{{', '.join(texts)}}}"
+
+    return write_map
 
 
-def _map_key(key: Any) -> str:
-    return format_string(key) if isinstance(key, str) else f'"{json.dumps(key)}"'
+def _unknown(schema: Schema, style: _Style, is_trusted: bool) -> _Member:
+    def write_unknown(fields: Any, depth: int, find: _FindType) -> str:
+        """Nothing: JSON has no way to name a field that the schema lacks."""
+        if not is_trusted:
+            fields = checked_unknown(schema, fields, depth + 1)
+        if fields and not style.drop_unknown:
+            number = next(iter_spans(bytes(fields), depth=depth + 1)).number
+            raise UnknownFieldsError(f"JSON has no place for the unknown field {number}")
+        return ""
+
+    return _Member("", write_unknown)
 
 
-@cache
-def _planner(proto_names: bool, enum_numbers: bool, include_defaults: bool) -> Planner[_Step]:
-    def key(field: Field) -> str:
-        return field.name if proto_names else field.json_name
+def _refuse_if_set(member: _Member, field: Field, *arguments: Any) -> str:
+    """proto2 lets `foo_bar` and `fooBar` share a key, which then stands for the first of them."""
+    text = member.write(*arguments)
+    if text != member.omitted:
+        path = "" if member.step else field.name
+        raise EncodeError("its key in JSON would read back as another field", path)
+    return text
 
-    def step(schema: Schema, field: Field) -> _Step:
-        detail = (
-            formatter(field.scalar, enum_numbers) if field.scalar else planner.plans(field.type)
-        )
-        is_plain = not field.message or not (include_defaults or full_name(field.type) in SPECIAL)
-        kind = kind_of(field) if is_plain else OTHER
-        if schema.by_json_key[key(field)] is not field:
-            kind = _CLASHING
-        return kind, field.attribute, f"{quote(key(field))}: ", usual_type(field), detail, field
 
-    planner: Planner[_Step] = Planner(step, (OTHER, UNKNOWN, "", None, None, None))
-    return planner
+def _with_defaults(schema: Schema, write_object: _Write, check: _Check) -> _Write:
+    defaults: dict[str, Any] = {
+        field.attribute: {} if field.entry else [] if field.repeated else field.default
+        for field in schema.fields
+        if not field.presence
+    }
+
+    def write_with_defaults(message: Any, depth: int, find: _FindType) -> str:
+        """Write a copy that holds every field with no presence (ProtoJSON, "JSON Options")."""
+        check(message)
+        complete = blank(type(message))
+        stored(complete).update(defaults | stored(message))
+        return write_object(complete, depth, find)
+
+    return write_with_defaults
+
+
+def _special_writer(schema: Schema, style: _Style, check: _Check) -> _Write:
+    """ProtoJSON, "Well-Known Types". Each is first written as an object, which checks it."""
+    write_object = _object_writer(schema, style._replace(include_defaults=True), check)
+    if schema.name in AS_ONE_FIELD:
+        write_object = _with_defaults(schema, write_object, check)
+
+    def write_string(message: Any, depth: int, find: _FindType) -> str:
+        write_object(message, depth, find)
+        return style.quote(AS_STRING[schema.name].format(message))
+
+    def write_one_field(message: Any, depth: int, find: _FindType) -> str:
+        """What would stand after the only key."""
+        return write_object(message, depth, find).partition(": ")[2][:-1]
+
+    def write_value(message: Any, depth: int, find: _FindType) -> str:
+        """The member that is set. A number that is not finite would read back as a string."""
+        text = write_one_field(message, depth, find)
+        if not math.isfinite(message.number_value or 0):
+            raise EncodeError(f"a Value in JSON cannot be {message.number_value}")
+        return text if text and message.null_value is None else "null"
+
+    def write_any(message: Any, depth: int, find: _FindType) -> str:
+        write_object(message, depth, find)
+        return _unpacked(message, style, depth, find) if message.type_url or message.value else "{}"
+
+    others = write_string if schema.name in AS_STRING else write_one_field
+    return {VALUE: write_value, ANY: write_any}.get(schema.name, others)
+
+
+def _unpacked(packed: Any, style: _Style, depth: int, find: _FindType) -> str:
+    """`@type`, and the message's fields or its own form as `value` (ProtoJSON, "Any")."""
+    cls = find(packed.type_url)
+    if cls is None:
+        raise EncodeError(f"no schema is known for the type {shown(packed.type_url)}")
+    try:
+        message = decode(cls, packed.value, max_depth=depth)
+    except DecodeError as error:
+        raise EncodeError(f"expected a {cls.__schema__.name}: {error}", "value") from None
+    text = _root_writer(cls.__schema__, style)(message, depth - 1, find)
+    rest = f'"value": {text}' if cls.__schema__.name in SPECIAL else text[1:-1]
+    return f'{{"@type": {style.quote(packed.type_url)}{", " if rest else ""}{rest}}}'

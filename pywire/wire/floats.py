@@ -52,9 +52,11 @@ def round_to_float32(value: float) -> float:
     return rounded
 
 
-def shortest_float32(value: float) -> float:
-    """A number that is the same as a 32-bit float, with as few digits from six up as will do."""
-    for digits in range(6, 10):
-        if round_to_float32(short := float(f"{value:.{digits}g}")) == value:
-            return short
-    return value
+def shortest_float32(value: float) -> str:
+    """The fewest digits, from six up, that read back as this 32-bit float. Nine always do."""
+    bits = _FLOAT.pack(value)
+    for form in ("%.6g", "%.7g", "%.8g"):
+        digits = form % value
+        if _FLOAT.pack(float(digits)) == bits:
+            return digits
+    return f"{value:.9g}"

@@ -17,8 +17,6 @@ from pywire.files.framing import FRAMINGS
 from pywire.files.records import read_records, split_records
 from pywire.fuzz.cases import cases
 from pywire.lab import assemble, disassemble, explain
-from pywire.protojson import document, rules
-from pywire.source import source_text
 from pywire.text.raw import raw_text
 from tests.samples import EVERY_KIND, PROTOS, M
 
@@ -71,8 +69,6 @@ def json(data):
     accepted(from_json, cls, data, ignore_unknown=True)
     message = accepted(from_json, cls, data)
     if message is not None:
-        tree = document.parse(source_text(data, len(data)))
-        assert rules.Reader(cls, False, None).message(cls, tree, 100) == message
         assert from_json(cls, to_json(message, indent=1)) == message
 
 

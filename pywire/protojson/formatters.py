@@ -1,0 +1,132 @@
+"""Scalars as JSON text, by the table in ProtoJSON, "Representation of each type".
+
+A formatter takes whatever a field holds. It leaves a value that is not of the usual Python type, or
+is out of range, to the type's `check`, which converts it or raises `EncodeError`.
+"""
+
+from __future__ import annotations
+
+import json
+from binascii import b2a_base64
+from collections.abc import Callable
+from math import isfinite
+from typing import Any, TypeAlias
+
+from pywire.errors import EncodeError, shown
+from pywire.model.enums import EnumSchema
+from pywire.model.scalars import BOOL, BYTES, DOUBLE, FLOAT, Bool, Bytes, Integer, Scalar, String
+from pywire.protojson.forms import NULL_VALUE
+from pywire.wire import round_to_float32
+from pywire.wire.floats import shortest_float32
+
+Format: TypeAlias = Callable[[Any], str]
+
+quote_ascii: Format = json.encoder.encode_basestring_ascii
+
+
+def quote_utf8(text: str) -> str:
+    """A string in quotes, with only those characters escaped that a terminal would not show."""
+    quoted = json.encoder.encode_basestring(text)
+    if quoted.isprintable():
+        return quoted
+    return "".join([char if char.isprintable() else quote_ascii(char)[1:-1] for char in quoted])
+
+
+def formatter(scalar: Scalar[Any], enum_numbers: bool, quote: Format = quote_ascii) -> Format:
+    """The function from a value of this type to its JSON."""
+    match scalar:
+        case EnumSchema():
+            return _enum_formatter(scalar, enum_numbers, quote)
+        case Integer():
+            return _integer_formatter(scalar, '"' if scalar.bits == 64 else "")
+        case String():
+            return _string_formatter(scalar, quote)
+        case Bool():
+            return _format_bool
+        case Bytes():
+            return _format_bytes
+    return _format_float if scalar is FLOAT else _format_double
+
+
+def key_formatter(scalar: Scalar[Any], quote: Format) -> Format:
+    """The same for the key of a map, which in JSON is always a string."""
+    match scalar:
+        case Integer():
+            return _integer_formatter(scalar, '"')
+        case String():
+            return _string_formatter(scalar, quote)
+    return lambda key: f'"{_format_bool(key)}"'
+
+
+def _enum_formatter(scalar: EnumSchema, as_numbers: bool, quote: Format) -> Format:
+    cls = scalar.cls
+    names = {} if as_numbers else {n: quote(name) for n, name in scalar.json_names.items()}
+    if scalar.name == NULL_VALUE:
+        names[0] = "null"
+
+    def format_enum(value: Any) -> str:
+        """The member's name or, if it has none, its number."""
+        if type(value) is cls and value in names:
+            return names[value]
+        number = scalar.check(value)
+        return names.get(number) or str(number)
+
+    return format_enum
+
+
+def _integer_formatter(scalar: Integer, mark: str) -> Format:
+    low, high = scalar.low, scalar.high
+
+    def format_integer(value: Any) -> str:
+        """Decimal digits. A 64-bit type has them in quotes, as JavaScript would round a number."""
+        if type(value) is not int or not low <= value <= high:
+            value = scalar.check(value)
+        return f"{mark}{value}{mark}"
+
+    return format_integer
+
+
+def _string_formatter(scalar: String, quote: Format) -> Format:
+    def format_string(value: Any) -> str:
+        """A string in quotes. A proto2 string may hold bytes that JSON cannot."""
+        if type(value) is not str:
+            value = scalar.check(value)
+        if not value.isascii():
+            try:
+                value.encode()
+            except UnicodeEncodeError:
+                found = shown(scalar.check(value))
+                reason = f"JSON cannot hold a lone surrogate, or bytes not UTF-8: {found}"
+                raise EncodeError(reason) from None
+        return quote(value)
+
+    return format_string
+
+
+def _format_bool(value: Any) -> str:
+    if type(value) is not bool:
+        value = BOOL.check(value)
+    return "true" if value else "false"
+
+
+def _format_bytes(value: Any) -> str:
+    """Standard base64 with padding."""
+    if type(value) is not bytes:
+        value = BYTES.check(value)
+    return f'"{b2a_base64(value, newline=False).decode()}"'
+
+
+def _format_double(value: Any) -> str:
+    """A number, or one of the strings "NaN", "Infinity" and "-Infinity"."""
+    if type(value) is not float:
+        value = DOUBLE.check(value)
+    return repr(value) if isfinite(value) else f'"{json.dumps(value)}"'
+
+
+def _format_float(value: Any) -> str:
+    """As a double, with only the digits that 32 bits need: 0.1, not 0.10000000149011612."""
+    if type(value) is not float:
+        value = FLOAT.check(value)
+    digits = shortest_float32(round_to_float32(value))
+    # Python spells a whole number, an exponent and infinity in ways of its own.
+    return digits if "." in digits and "e" not in digits else _format_double(float(digits))
