@@ -75,7 +75,7 @@ def test_options_choose_the_form(message, options, expected):
 def test_utf8_keeps_only_printable_characters():
     message = M(s='é語😀"\x7f\x9b\u202e\U000e0001', m={"ключ": 1})
     text = to_json(message, utf8=True)
-    assert text == r'{"s": "é語😀\"\u007f\u009b\u202e\udb40\udc01", "m": {"ключ": 1}}'
+    assert text == r'{"m": {"ключ": 1}, "s": "é語😀\"\u007f\u009b\u202e\udb40\udc01"}'
     assert from_json(M, to_json(message, utf8=True, indent=2)) == message
 
 
