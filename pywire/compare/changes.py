@@ -11,16 +11,18 @@ from pywire.binary.packed import pack
 from pywire.binary.writer import encode
 from pywire.compare.alignment import equal_pairs, in_order, pairs_between
 from pywire.errors import EncodeError, shown
-from pywire.model.equality import held, same_scalar, same_unknown_fields
+from pywire.model.equality import same_scalar, same_unknown_fields
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BYTES, Float
-from pywire.model.schema import UNKNOWN
+from pywire.model.storage import UNKNOWN, held, stored
 from pywire.wire import MAX_DEPTH, encode_field, iter_fields
 
 Kind: TypeAlias = Literal["added", "removed", "changed", "moved"]
 
 _Steps: TypeAlias = tuple[tuple[Field | None, Any], ...]
+
+_Whole: TypeAlias = type[Message] | None
 
 _NAMES = ("name", "graph_op_name")
 _MOST_DETAILS = 16
@@ -39,11 +41,25 @@ class Change:
     """The path as fields, each with its index or key. An unknown field is `None` and its number."""
 
 
+@dataclasses.dataclass(frozen=True)
+class Described(Change):
+    """A change in the words of code that knows what the data means. Its values are plain JSON."""
+
+    words: str = ""
+    facts: dict[str, Any] = dataclasses.field(default_factory=dict)
+    """More members for its JSON object."""
+
+
 def diff(old: Message, new: Message, *, max_depth: int = MAX_DEPTH) -> list[Change]:
     """The differences between two messages of one class, in the order of their fields.
 
     Elements of a list are matched by their name where it is unique, and else by their content.
     """
+    return differences(old, new, max_depth, whole=None)
+
+
+def differences(old: Message, new: Message, max_depth: int, whole: _Whole) -> list[Change]:
+    """What `diff` gives, except that a sub-message of the class `whole` is one change."""
     if not isinstance(old, Message) or type(new) is not type(old):
         raise EncodeError(
             f"expected two messages of one class, found {shown(old)} and {shown(new)}"
@@ -51,7 +67,7 @@ def diff(old: Message, new: Message, *, max_depth: int = MAX_DEPTH) -> list[Chan
     # Encoding checks every value, so nothing below has to.
     if len({encode(each, partial=True, max_depth=max_depth) for each in (old, new)}) == 1:
         return []
-    return list(_messages(old, new, ()))
+    return list(_messages(old, new, (), whole))
 
 
 def step_text(field: Field | None, key: Any) -> str:
@@ -63,31 +79,38 @@ def _change(kind: Kind, steps: _Steps, old: Any, new: Any) -> Change:
     return Change(kind, ".".join(step_text(*step) for step in steps), old, new, steps)
 
 
-def _messages(old: Message, new: Message, steps: _Steps) -> Iterator[Change]:
-    present = {**vars(old), **vars(new)}
+def _messages(old: Message, new: Message, steps: _Steps, whole: _Whole) -> Iterator[Change]:
+    present = {**stored(old), **stored(new)}
     for field in old.__schema__.by_number.values():
         if field.attribute in present:
             before, after = held(old, field), held(new, field)
             if field.entry:
                 for key in {**before, **after}:
-                    yield from _values(before.get(key), after.get(key), (*steps, (field, key)))
+                    yield from _values(
+                        before.get(key), after.get(key), (*steps, (field, key)), whole
+                    )
             elif field.repeated:
-                yield from _lists(field, before, after, steps)
+                yield from _lists(field, before, after, steps, whole)
             else:
-                yield from _values(before, after, (*steps, (field, None)))
+                yield from _values(before, after, (*steps, (field, None)), whole)
     if not same_unknown_fields(old.unknown_fields, new.unknown_fields):
         before, after = _by_number(old.unknown_fields), _by_number(new.unknown_fields)
         for number in sorted({*before, *after}):
-            yield from _values(before.get(number), after.get(number), (*steps, (None, number)))
+            yield from _values(
+                before.get(number), after.get(number), (*steps, (None, number)), whole
+            )
 
 
-def _values(old: Any, new: Any, steps: _Steps) -> Iterator[Change]:
+def _values(old: Any, new: Any, steps: _Steps, whole: _Whole) -> Iterator[Change]:
     field = steps[-1][0]
     if old is None or new is None:
         if old is not new:
             yield _change("added" if old is None else "removed", steps, old, new)
+    elif whole and isinstance(old, whole):
+        if old != new:
+            yield _change("changed", steps, old, new)
     elif field and not field.scalar:
-        yield from _messages(old, new, steps)
+        yield from _messages(old, new, steps, whole)
     elif not (
         same_scalar(field.scalar, old, new)
         if field and field.scalar
@@ -103,18 +126,22 @@ def _by_number(unknown_fields: bytes) -> dict[int, bytes]:
     return {number: b"".join(encodings) for number, encodings in parts.items()}
 
 
-def _lists(field: Field, old: list[Any], new: list[Any], steps: _Steps) -> Iterator[Change]:
+def _lists(
+    field: Field, old: list[Any], new: list[Any], steps: _Steps, whole: _Whole
+) -> Iterator[Change]:
     if field.packable and pack(field, old) == pack(field, new):
         return
-    changes = _elements(field, old, new, steps)
+    changes = _elements(field, old, new, steps, whole)
     if field.packable or field.scalar is BYTES:
         few = [change for change, _ in zip(changes, range(_MOST_DETAILS + 1), strict=False)]
-        whole = _change("changed", (*steps, (field, None)), old, new)
-        changes = iter([whole] if len(few) > _MOST_DETAILS else few)
+        one = _change("changed", (*steps, (field, None)), old, new)
+        changes = iter([one] if len(few) > _MOST_DETAILS else few)
     yield from changes
 
 
-def _elements(field: Field, old: list[Any], new: list[Any], steps: _Steps) -> Iterator[Change]:
+def _elements(
+    field: Field, old: list[Any], new: list[Any], steps: _Steps, whole: _Whole
+) -> Iterator[Change]:
     old_names, new_names = _unique_names(field, old, new)
     old_keys, new_keys = _keys(field, old, old_names), _keys(field, new, new_names)
     if field.packable and len(old) == len(new) and Counter(old_keys) != Counter(new_keys):
@@ -137,7 +164,7 @@ def _elements(field: Field, old: list[Any], new: list[Any], steps: _Steps) -> It
         if (i, j) in moved:
             yield _change("moved", here, i, j)
         if new_names[j] or old_keys[i] != new_keys[j]:
-            yield from _values(old[i], element, here)
+            yield from _values(old[i], element, here, whole)
 
 
 def _unique_names(field: Field, old: list[Any], new: list[Any]) -> list[list[str]]:
@@ -151,7 +178,7 @@ def _name(message: Any) -> str:
     """A function has its name in its signature."""
     for holder in (message, getattr(message, "signature", None)):
         for attribute in _NAMES:
-            name = vars(holder).get(attribute) if isinstance(holder, Message) else None
+            name = stored(holder).get(attribute) if isinstance(holder, Message) else None
             if name and isinstance(name, str):
                 return name
     return ""

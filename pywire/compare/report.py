@@ -5,17 +5,16 @@ from __future__ import annotations
 import json
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pywire.binary.packed import pack
-from pywire.compare.changes import Change, Kind
+from pywire.compare.changes import Change, Described, Kind
 from pywire.errors import EncodeError, printable
-from pywire.model.equality import held
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BYTES, UNVALIDATED_STRING
-from pywire.model.schema import UNKNOWN
+from pywire.model.storage import UNKNOWN, held
 from pywire.protojson.formatters import formatter
 from pywire.text.raw import unknown_lines
 from pywire.text.spelling import speller
@@ -29,14 +28,15 @@ _LINE = 120
 
 def change_line(change: Change) -> str:
     """One change, on one line."""
-    field = change.steps[-1][0]
-    if change.kind == "moved":
+    if isinstance(change, Described):
+        detail = change.words
+    elif change.kind == "moved":
         detail = f"moved from {change.old} to {change.new}"
     elif isinstance(change.old, str) and isinstance(change.new, str):
         detail = " -> ".join(_near_difference(change.old, change.new))
     else:
         values = [value for value in (change.old, change.new) if value is not None]
-        detail = " -> ".join(_cut(_words(field, value)) for value in values)
+        detail = " -> ".join(_cut(_words(change.steps[-1][0], value)) for value in values)
     return printable(f"{_SIGNS[change.kind]} {change.path}: {detail}")
 
 
@@ -48,21 +48,30 @@ def count_lines(changes: list[Change]) -> Iterator[str]:
         name = field.name if field else UNKNOWN
         affected.setdefault(name, set()).add(("changed" if deeper else change.kind, key))
     for name, elements in affected.items():
-        counts = Counter(kind for kind, _ in elements)
-        kinds = [kind for kind in _SIGNS if kind != "moved" or counts["moved"]]
-        yield f"{name}: " + ", ".join(f"{counts[kind]} {kind}" for kind in kinds)
+        yield count_line(name, (kind for kind, _ in elements))
+
+
+def count_line(name: str, kinds: Iterable[Kind]) -> str:
+    """How many things of one name were added, removed, changed and, if any were, moved."""
+    counts = Counter(kinds)
+    shown = [kind for kind in _SIGNS if kind != "moved" or counts["moved"]]
+    return f"{name}: " + ", ".join(f"{counts[kind]} {kind}" for kind in shown)
 
 
 def changes_to_json(changes: list[Change]) -> str:
     """A JSON array with a change on each line. Scalars are as in ProtoJSON."""
-    lines = []
-    for change in changes:
-        old, new = (
-            value if change.kind == "moved" or value is None else _json(change.steps[-1][0], value)
-            for value in (change.old, change.new)
-        )
-        lines.append(json.dumps({"kind": change.kind, "path": change.path, "old": old, "new": new}))
+    lines = [json.dumps(_change_object(change)) for change in changes]
     return "[\n  " + ",\n  ".join(lines) + "\n]" if lines else "[]"
+
+
+def _change_object(change: Change) -> dict[str, Any]:
+    record = {"kind": change.kind, "path": change.path, "old": change.old, "new": change.new}
+    if isinstance(change, Described):
+        return record | change.facts
+    for side in ("old", "new"):
+        if change.kind != "moved" and record[side] is not None:
+            record[side] = _json(change.steps[-1][0], record[side])
+    return record
 
 
 def _summary(field: Field | None, value: Any) -> str | None:

@@ -7,16 +7,16 @@ from pathlib import Path
 
 from pywire.errors import shown
 from pywire.schemas.tensorflow import DataType
-from pywire.tensorflow.checkpoints import Checkpoint, load_checkpoint
+from pywire.tensorflow.checkpoints import Checkpoint
 from pywire.tensorflow.dtypes import python_name
 from pywire.tensorflow.errors import CheckpointError
-from pywire.tensorflow.folders import existing, saved_model_index
+from pywire.tensorflow.folders import existing
 from pywire.tensorflow.models import Graph, constant_of, source_of
 from pywire.tensorflow.problems import Problem
 from pywire.tensorflow.references import assets_of
 from pywire.tensorflow.shapes import UNKNOWN, sizes_of, summarize_shape, to_shape
 from pywire.tensorflow.topology import called, callees, reach, sources
-from pywire.tensorflow.variables import Variable, keys_by_object, needs_checkpoint, variables_of
+from pywire.tensorflow.variables import Variable, checkpoint_of, keys_by_object, variables_of
 
 
 def folder_problems(graphs: list[Graph], folder: Path) -> Iterator[Problem]:
@@ -25,14 +25,15 @@ def folder_problems(graphs: list[Graph], folder: Path) -> Iterator[Problem]:
         for asset in assets_of(graph.meta):
             if not existing(folder / "assets" / asset.filename):
                 yield Problem("missing asset", f"assets/{asset.filename}", "there is no such file")
-    if saved_model_index(folder) or any(map(needs_checkpoint, graphs)):
-        for reason in _checkpoint_faults(graphs, folder):
-            yield Problem("bad checkpoint", "variables", reason)
+    for reason in _checkpoint_faults(graphs, folder):
+        yield Problem("bad checkpoint", "variables", reason)
 
 
 def _checkpoint_faults(graphs: list[Graph], folder: Path) -> Iterator[str]:
     try:
-        checkpoint = load_checkpoint(folder)
+        checkpoint = checkpoint_of(graphs, folder)
+        if checkpoint is None:
+            return
         yield from (damage := _damage(checkpoint))
         for graph in () if damage else graphs:
             yield from _mismatches(graph, checkpoint)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from pywire import decode
@@ -18,6 +19,7 @@ from pywire.schemas.tensorflow import (
 from pywire.tensorflow.checkpoints import Checkpoint, load_checkpoint
 from pywire.tensorflow.dtypes import OPAQUE
 from pywire.tensorflow.errors import CheckpointError, blame
+from pywire.tensorflow.folders import saved_model_index
 from pywire.tensorflow.models import VARIABLE_OPS, Graph, split_input
 from pywire.tensorflow.references import collected_variables
 
@@ -93,6 +95,12 @@ def variables_of(graph: Graph) -> list[Variable]:
 def needs_checkpoint(graph: Graph) -> bool:
     """Whether loading a SavedModel with this graph restores variables."""
     return bool((graph.meta.saver_def or graph.meta.object_graph_def) and variables_of(graph))
+
+
+def checkpoint_of(graphs: list[Graph], folder: Path) -> Checkpoint | None:
+    """That of a SavedModel, or `None` if it has no variables. If they are missing, this raises."""
+    wanted = saved_model_index(folder) or any(map(needs_checkpoint, graphs))
+    return load_checkpoint(folder) if wanted else None
 
 
 def _saved_objects(objects: SavedObjectGraph) -> Iterator[Variable]:

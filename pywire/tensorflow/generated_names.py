@@ -1,0 +1,187 @@
+"""Gives one export of a model the generated names of another, so that only real changes are left.
+
+TensorFlow numbers functions, tables and some arguments by a counter, or by an address. Each is
+paired with one of the other graph that has the same name but for its numbers, and takes that name
+everywhere. No two get the same name, so the graph computes what it did: a poor pairing can make a
+comparison longer, but cannot hide anything from it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from pywire import encode
+from pywire.schemas.tensorflow import AttrValue, FunctionDef, FunctionDefLibrary, SavedObjectGraph
+from pywire.tensorflow.local_names import adopt_local_names, forget_tensor_ids, node_stem
+from pywire.tensorflow.models import Body, Graph, functions_in
+
+_NUMBER = re.compile(
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|0x[0-9a-f]+|(?<![^_-])\d+(?![^_])"
+)
+_NAMING_ATTRS = {
+    "_gradient_op_type",
+    "api_implements",
+    "forward_function_name",
+    "backward_function_name",
+}
+_GRADIENT_FIELDS = ("function_name", "gradient_func", "registered_op_type")
+
+
+class _Mention(NamedTuple):
+    place: Hashable
+    """Where it stands, in terms that hold for both graphs."""
+    name: str
+    replace: Callable[[str], None]
+
+
+class _Side:
+    """One graph, with all its mentions of generated names."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.outside = [*_in_body(graph, graph.main), *_in_objects(graph)]
+        self.inside = {name: list(_in_body(graph, body)) for name, body in graph.functions.items()}
+        self.outlines = {name: _outline(body) for name, body in graph.functions.items()}
+        self.all_outlines = set(self.outlines.values())
+        called = {each.name for mentions in self.inside.values() for each in mentions}
+        # Callers first, since they pair what they call. Then in the order in which they were made.
+        self.order = sorted(graph.functions, key=lambda name: (name in called, len(name), name))
+
+
+def adopt_generated_names(old: Graph, new: Graph) -> None:
+    """Rename what is generated in `old` after its counterpart in `new`. Both lose idle numbers."""
+    if not (old.functions and new.functions):
+        return
+    before, after = _Side(old), _Side(new)
+    pairing = _Pairing(before, after)
+    for name, body in old.functions.items():
+        if other := new.functions.get(pairing.names.get(name, "")):
+            adopt_local_names(body, other)
+    for mention in [*before.outside, *(m for each in before.inside.values() for m in each)]:
+        mention.replace(pairing.new_name(mention.name))
+    _rename_definitions(old, pairing.new_name)
+    for body in old.bodies + new.bodies:
+        forget_tensor_ids(body.function or FunctionDef())
+
+
+class _Pairing:
+    def __init__(self, old: _Side, new: _Side) -> None:
+        self.old, self.new = old, new
+        self.names: dict[str, str] = {}
+        self.taken: set[str] = set()
+        self._follow(old.outside, new.outside)
+        self._pair_rest(self._with_mentions)
+        self._pair_rest(lambda side, name: side.outlines[name])
+        self._pair_rest(lambda side, name: _stem(name))
+
+    def new_name(self, name: str) -> str:
+        return self.names.get(name, f"{name} (old)" if name in self.taken else name)
+
+    def _follow(self, old: list[_Mention], new: list[_Mention]) -> None:
+        """Pair what the same places mention, and so on within the functions among those."""
+        pending = [(old, new)]
+        for before, after in pending:
+            names = {mention.place: mention.name for mention in after}
+            for place, name, _ in before:
+                if place in names and self._may_pair(name, names[place]):
+                    pending.append(self._pair(name, names[place]))
+
+    def _may_pair(self, old: str, new: str) -> bool:
+        if old in self.names or new in self.taken or _stem(old) != _stem(new):
+            return False
+        before, after = self.old.outlines.get(old), self.new.outlines.get(new)
+        if before is None or after is None or before == after:
+            return before == after
+        # If either is in the other graph unchanged, then it is the call that has changed.
+        return before not in self.new.all_outlines and after not in self.old.all_outlines
+
+    def _pair(self, old: str, new: str) -> tuple[list[_Mention], list[_Mention]]:
+        self.names[old] = new
+        self.taken.add(new)
+        return self.old.inside.get(old, []), self.new.inside.get(new, [])
+
+    def _pair_rest(self, key: Callable[[_Side, str], Hashable]) -> None:
+        groups: dict[Hashable, list[str]] = {}
+        for name in reversed(self.new.order):
+            groups.setdefault(key(self.new, name), []).append(name)
+        for name, wanted in [(name, key(self.old, name)) for name in self.old.order]:
+            group = groups.get(wanted, [])
+            while group and name not in self.names:
+                if (other := group.pop()) not in self.taken:
+                    self._follow(*self._pair(name, other))
+
+    def _with_mentions(self, side: _Side, name: str) -> Hashable:
+        """The outline of a function, and which of the paired names it mentions."""
+        names = [mention.name for mention in side.inside[name]]
+        paired = map(self.names.get, names) if side is self.old else self.taken.intersection(names)
+        return side.outlines[name], frozenset(filter(None, paired))
+
+
+def _stem(name: str) -> str:
+    return _NUMBER.sub("#", name)
+
+
+def _outline(body: Body) -> int:
+    """A hash that two exports of one function share, and that other functions seldom do."""
+    nodes = frozenset(
+        (node_stem(node.name), _stem(node.op), encode(node.attr.get("value", AttrValue())))
+        for node in body.nodes
+    )
+    return hash((_stem(body.signature.name), nodes))
+
+
+def _in_body(graph: Graph, body: Body) -> Iterator[_Mention]:
+    yield from _in_attrs(None, body.function.attr if body.function else {}, _NAMING_ATTRS)
+    for node in body.nodes:
+        place = node_stem(node.name)
+        if node.op in graph.functions:
+            yield _Mention(place, node.op, partial(setattr, node, "op"))
+        is_table = "Table" in node.op
+        yield from _in_attrs(
+            place, node.attr, _NAMING_ATTRS | {"shared_name"} if is_table else _NAMING_ATTRS
+        )
+
+
+def _in_attrs(
+    holder: str | None, attrs: dict[str, AttrValue], naming: set[str]
+) -> Iterator[_Mention]:
+    for key, attr in attrs.items():
+        if key in naming and attr.s:
+            name = attr.s.decode("utf-8", "surrogateescape")
+            yield _Mention((holder, key), name, partial(_set_string, attr))
+        for index, function in enumerate(functions_in(attr)):
+            yield _Mention((holder, key, index), function.name, partial(setattr, function, "name"))
+
+
+def _set_string(attr: AttrValue, name: str) -> None:
+    attr.s = name.encode("utf-8", "surrogateescape")
+
+
+def _in_objects(graph: Graph) -> Iterator[_Mention]:
+    """The mentions in the object graph, and in the library's lists of gradients."""
+    library = graph.definition.library or FunctionDefLibrary()
+    holders: list[tuple[Hashable, object, str]] = []
+    for index, node in enumerate((graph.meta.object_graph_def or SavedObjectGraph()).nodes):
+        traces = node.function.concrete_functions if node.function else []
+        for number, name in enumerate(traces):
+            yield _Mention((index, number), name, partial(traces.__setitem__, number))
+        holders.append((index, node.bare_concrete_function, "concrete_function_name"))
+        holders.append((index, node.captured_tensor, "concrete_function"))
+    for index, gradient in enumerate([*library.gradient, *library.registered_gradients]):
+        holders += [(index, gradient, key) for key in _GRADIENT_FIELDS if hasattr(gradient, key)]
+    for place, holder, attribute in holders:
+        if holder:
+            name = getattr(holder, attribute)
+            yield _Mention((place, attribute), name, partial(setattr, holder, attribute))
+
+
+def _rename_definitions(graph: Graph, new_name: Callable[[str], str]) -> None:
+    for body in graph.bodies[1:]:
+        body.signature.name = new_name(body.signature.name)
+    if objects := graph.meta.object_graph_def:
+        objects.concrete_functions = {new_name(k): v for k, v in objects.concrete_functions.items()}
+    if info := graph.meta.meta_info_def:
+        info.function_aliases = {new_name(k): v for k, v in info.function_aliases.items()}

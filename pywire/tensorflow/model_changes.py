@@ -1,0 +1,111 @@
+"""What changed between two models, in the order in which it matters to those who call them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from pathlib import Path
+
+from pywire.compare.changes import Change, Described, Kind, differences
+from pywire.compare.report import count_line, count_lines
+from pywire.model.message import Message
+from pywire.schemas.tensorflow import GraphDef, NodeDef, SavedModel, TensorProto
+from pywire.tensorflow.bookkeeping import Consequences, sort_keras_variables
+from pywire.tensorflow.folder_changes import asset_changes, layout_changes, variable_changes
+from pywire.tensorflow.generated_names import adopt_generated_names
+from pywire.tensorflow.models import VARIABLE_OPS, Graph, graphs_of
+from pywire.tensorflow.tensor_changes import described
+from pywire.tensorflow.variables import checkpoint_of
+
+_ORDER = ["signatures", "variables", "assets", "nodes", "functions", "other", "objects"]
+_FIELDS = {
+    "signature_def": "signatures",
+    "node": "nodes",
+    "function": "functions",
+    "object_graph_def": "objects",
+}
+"""The part that a change is in is told by the first of these fields in its path."""
+
+
+class ModelChanges:
+    """Compares two models of one class. What differs by chance is first made equal in them.
+
+    With the `folders` of two SavedModels, their variables and assets are compared too.
+    """
+
+    def __init__(
+        self, old: Message, new: Message, folders: tuple[Path, Path] | None, max_depth: int
+    ) -> None:
+        self._is_graph, self._folders = isinstance(old, GraphDef), folders
+        before, after = _graphs(old), _graphs(new)
+        for pair in zip(before, after, strict=False):
+            adopt_generated_names(*pair)
+        for graph in before + after:
+            sort_keras_variables(graph)
+        self._parts: dict[str, list[Change]] = {part: [] for part in _ORDER}
+        for change in differences(old, new, max_depth, whole=TensorProto):
+            is_tensor = isinstance(change.old or change.new, TensorProto)
+            self._parts[_part(change)].append(described(change) if is_tensor else change)
+        if folders:
+            checkpoints = list(map(checkpoint_of, (before, after), folders))
+            self._parts["variables"] += variable_changes(*checkpoints)
+            self._parts["objects"] += layout_changes(*checkpoints)
+            self._parts["assets"] += asset_changes(*folders)
+        self.changes = [change for changes in self._parts.values() for change in changes]
+        self._folded = self._consequences(before + after)
+
+    def abridged(self) -> list[Change]:
+        """The changes for people to read. What follows from a new or lost variable is counted."""
+        counts = Counter(self._folded.values())
+        return [change for change in self.changes if id(change) not in self._folded] + [
+            Described("changed", kind, None, None, words=f"{count} changes, which --json lists")
+            for kind, count in counts.items()
+        ]
+
+    def _consequences(self, graphs: list[Graph]) -> dict[int, str]:
+        nodes = [change.old or change.new for change in self._parts["nodes"]]
+        if not any(isinstance(node, NodeDef) and node.op in VARIABLE_OPS for node in nodes):
+            return {}
+        kinds = map(Consequences(graphs).kind_of, self.changes)
+        return {id(change): kind for change, kind in zip(self.changes, kinds, strict=True) if kind}
+
+    def count_lines(self) -> Iterator[str]:
+        """How many things of each kind were affected. Nodes include those in functions."""
+        if self._is_graph:
+            yield from count_lines(self.changes)
+            return
+        parts = self._parts
+        if parts["signatures"]:
+            yield count_line("signatures", _affected(parts["signatures"], "signature_def"))
+        if parts["assets"]:
+            yield count_line("assets", (change.kind for change in parts["assets"]))
+        if others := [
+            c.kind for c in parts["other"] + parts["objects"] if id(c) not in self._folded
+        ]:
+            yield count_line("other fields", others)
+        yield count_line("nodes", _affected(self.abridged(), "node", "node_def"))
+        yield count_line("functions", _affected(parts["functions"], "function"))
+        if self._folders:
+            yield count_line("variables", (change.kind for change in parts["variables"]))
+
+
+def _graphs(model: Message) -> list[Graph]:
+    """An empty file is a model too, in a comparison."""
+    return [] if isinstance(model, SavedModel) and not model.meta_graphs else graphs_of(model)
+
+
+def _part(change: Change) -> str:
+    names = (field.name for field, _ in change.steps if field)
+    return next((_FIELDS[name] for name in names if name in _FIELDS), "other")
+
+
+def _affected(changes: list[Change], *fields: str) -> Iterator[Kind]:
+    """What happened to each element of these fields that has a change in it."""
+    elements: dict[Hashable, Kind] = {}
+    for change in changes:
+        steps = [(field and field.name, key) for field, key in change.steps]
+        for depth, (name, _) in enumerate(steps, 1):
+            if name in fields:
+                elements[tuple(steps[:depth])] = change.kind if depth == len(steps) else "changed"
+                break
+    return iter(elements.values())

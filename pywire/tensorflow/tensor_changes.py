@@ -1,0 +1,100 @@
+"""A changed tensor in words: its dtype, its shape, and how far its values moved."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Iterator
+from typing import Any
+
+from pywire.compare.changes import Change, Described
+from pywire.errors import shown
+from pywire.schemas.tensorflow import DataType
+from pywire.tensorflow.errors import TensorError
+from pywire.tensorflow.shapes import summarize_shape, to_shape
+from pywire.tensorflow.tensors import TensorReader
+
+_CHUNK = 1 << 18
+"""How many values are Python objects at a time."""
+
+
+def described(change: Change) -> Change:
+    """The same change of TensorProtos in words. That of an invalid tensor stays as it is."""
+    try:
+        old, new = (tensor and TensorReader(tensor) for tensor in (change.old, change.new))
+        words = list(dict.fromkeys(_type(each) for each in (old, new) if each))
+        detail, facts = _compare(old, new) if old and new and old.shape == new.shape else ("", {})
+    except TensorError:
+        return change
+    before, after = (r and {"dtype": r.dtype.name, "shape": list(r.shape)} for r in (old, new))
+    text = " -> ".join(words) + (detail and f", {detail}")
+    return Described(change.kind, change.path, before, after, change.steps, text, facts)
+
+
+def _type(reader: TensorReader) -> str:
+    return f"{reader.dtype.name} {summarize_shape(to_shape(reader.shape))}"
+
+
+def _compare(old: TensorReader, new: TensorReader) -> tuple[str, dict[str, Any]]:
+    if old.dtype.type == new.dtype.type == DataType.DT_STRING:
+        return _first_difference(old, new), {}
+    if not (old.dtype.element and new.dtype.element):
+        return "its content differs", {}
+    largest = _largest([_largest_distance(*pair) for pair in _unequal_chunks(old, new)])
+    words = f"largest difference {largest:.6g}"
+    if old.count == 1:
+        words = f"{old.values(1)[0]:.9g} -> {new.values(1)[0]:.9g}, {words}"
+    if not largest:
+        words = "the same values, stored in another way"
+    return words, {
+        "largest_difference": largest if math.isfinite(largest) else _not_finite(largest)
+    }
+
+
+def _not_finite(value: float) -> str:
+    return "NaN" if math.isnan(value) else "Infinity"
+
+
+def _first_difference(old: TensorReader, new: TensorReader) -> str:
+    listed = max(len(each.stored_objects(each.count)) for each in (old, new))
+    for index, (before, after) in enumerate(
+        zip(old.values(listed), new.values(listed), strict=True)
+    ):
+        if before != after:
+            place = f"first at element {index}: " if old.count > 1 else ""
+            return f"{place}{shown(before)} -> {shown(after)}"
+    return "the same values, stored in another way"
+
+
+def _unequal_chunks(old: TensorReader, new: TensorReader) -> Iterator[tuple[list[Any], list[Any]]]:
+    """Past the values that either has stored, both only repeat their last, so that is the end."""
+    assert old.dtype.element and new.dtype.element
+    sides = [
+        (memoryview(reader.stored_numbers(reader.count) or bytes(element.size)), element)
+        for reader, element in ((old, old.dtype.element), (new, new.dtype.element))
+    ]
+    count = min(old.count, max(len(content) // element.size for content, element in sides))
+    for start in range(0, count, _CHUNK):
+        stop = min(start + _CHUNK, count)
+        before, after = (_stretch(content, element.size, start, stop) for content, element in sides)
+        if before != after or old.dtype != new.dtype:
+            yield old.dtype.element.unpack(before), new.dtype.element.unpack(after)
+
+
+def _stretch(content: memoryview, size: int, start: int, stop: int) -> bytes:
+    stored = bytes(content[start * size : stop * size])
+    return stored + bytes(content[-size:]) * (stop - start - len(stored) // size)
+
+
+def _largest_distance(old: list[Any], new: list[Any]) -> float:
+    """NaN if only one has a NaN in some place. A NaN or an infinity that stays is no change."""
+    distances = list(map(abs, map(operator.sub, old, new)))
+    if math.isnan(sum(distances)):
+        pairs = zip(old, new, strict=True)
+        return _largest([abs(a - b) for a, b in pairs if a != b and (a == a or b == b)])
+    largest: float = max(distances)
+    return largest
+
+
+def _largest(distances: list[float]) -> float:
+    return math.nan if math.isnan(sum(distances)) else max(distances, default=0)
