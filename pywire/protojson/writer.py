@@ -107,7 +107,6 @@ def _message_writer(schema: Schema, style: _Style, check: _Check) -> _Write:
 
 def _object_writer(schema: Schema, style: _Style, check: _Check) -> _Write:
     cls, plans = schema.cls, _plans(schema, style)
-    known_steps = plans.known.get
 
     def write_object(message: Any, depth: int, find: _FindType) -> str:
         """An object with each field that is set (ProtoJSON, "Presence and default-values")."""
@@ -116,7 +115,7 @@ def _object_writer(schema: Schema, style: _Style, check: _Check) -> _Write:
         if depth < 0:
             raise EncodeError(TOO_DEEP)
         values = stored(message)
-        steps = known_steps(tuple(values))
+        steps = plans.known.get(tuple(values))
         if steps is None:
             steps = plans.make(message)
         text = separator = ""
