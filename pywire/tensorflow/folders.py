@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import errno
 import os
+import shutil
+import tempfile
 from pathlib import Path
+
+from pywire import Message, dump
 
 MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
 
@@ -14,6 +19,24 @@ ASSETS = ("assets", "assets.extra", "keras_metadata.pb")
 def model_files(folder: Path) -> list[Path]:
     """All the files that make up a model."""
     return list(files_of(folder, *MODEL_FILES, "variables", *ASSETS).values())
+
+
+def write_folder(model: Message, source: Path, target: Path) -> None:
+    """Make a folder for an edited model, with copies of the variables and assets in `source`.
+
+    It appears only once it is complete, and replaces nothing but an empty folder.
+    """
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise FileExistsError(errno.EEXIST, "it exists already; name a new folder", str(target))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".pywire-", dir=target.parent) as scratch:
+        draft = Path(scratch, "model")
+        (draft / "variables").mkdir(parents=True)
+        for name, path in files_of(source, "variables", *ASSETS).items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, draft / name)
+        dump(model, draft / MODEL_FILES[0])
+        draft.replace(target)
 
 
 def files_of(folder: Path, *parts: str) -> dict[str, Path]:
