@@ -8,9 +8,9 @@ from random import Random
 
 from benchmarks.workload import Workload, encoded
 from pywire import write_stream
-from pywire.files.catalog import file_types
-from pywire.files.detection import detect
-from pywire.files.documents import Document
+from pywire.catalog import candidates
+from pywire.detect.document import Document
+from pywire.detect.types import detect
 from pywire.files.formats import Reader
 from pywire.schemas import tensorflow as tf
 from pywire.tensorflow import TensorBuilder, to_attr, to_shape
@@ -21,7 +21,7 @@ _FLOAT = tf.DataType.DT_FLOAT
 def from_file(path: Path) -> Workload:
     """A real binary file of one of TensorFlow's types."""
     data = path.read_bytes()
-    cls = detect([Document(data, path.name, "binary", Reader())], file_types()).cls
+    cls = detect(Document(data, path.name, "binary", Reader()), candidates())
     return Workload(path.name, cls, data)
 
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from pywire.binary.reader import decode as decode
     from pywire.binary.writer import encode as encode
     from pywire.compare.changes import Change as Change, diff as diff
+    from pywire.documents import dump as dump, load as load
     from pywire.errors import (
         DecodeError as DecodeError,
         EncodeError as EncodeError,
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
         PywireError as PywireError,
         SchemaError as SchemaError,
     )
-    from pywire.files.messages import dump as dump, load as load
     from pywire.files.streams import read_stream as read_stream, write_stream as write_stream
     from pywire.model.declarations import (
         field as field,
@@ -73,7 +73,7 @@ else:
             "binary.writer": "encode",
             "compare.changes": "Change diff",
             "errors": "DecodeError EncodeError ParseError PywireError SchemaError",
-            "files.messages": "dump load",
+            "documents": "dump load",
             "files.streams": "read_stream write_stream",
             "model.declarations": "field mapping optional repeated",
             "model.editing": "drop_unknown get_extension set_extension value_or_default "

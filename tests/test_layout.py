@@ -20,6 +20,8 @@ LAYERS = [
     "proto",
     "files compare",
     "detect",
+    "catalog",
+    "documents",
     "tables rpc",
     "tensorflow lab fuzz",
     "cli",

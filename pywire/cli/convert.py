@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Iterator
 
-from pywire.cli.inputs import Inputs, add_reading_options, blaming, opened
-from pywire.cli.terminal import with_progress, write_output
-from pywire.errors import DecodeError, PywireError
-from pywire.files.documents import Document
-from pywire.files.formats import FORMATS, Format, Writer, format_of_name
-from pywire.files.framing import FRAMINGS, Framing
-from pywire.files.records import (
-    RECORD_HEADING,
-    first_records,
-    read_records,
-    split_records,
-    stream_framings,
-    write_records,
-)
-from pywire.files.storage import model_file, read_chunks
-from pywire.model.message import Message
+from pywire.catalog import find_class
+from pywire.cli.inputs import Inputs, add_reading_options
+from pywire.cli.terminal import refuse_overwrite, write_output
+from pywire.detect.looks import likely_format
+from pywire.detect.outputs import output_format
+from pywire.detect.source import Source
+from pywire.documents import model_file_to_write
+from pywire.errors import PywireError
+from pywire.files.formats import FILE_FORMATS, FileFormat, Format, Writer, split_format
+from pywire.files.framing import Framing
+from pywire.files.names import format_to_write, framing_of_name, holds_json_lines, is_same_kind
+from pywire.files.records import RECORD_HEADING, read_records, write_records
+from pywire.files.spellings import spelled
 from pywire.text.raw import raw_text
 
 
@@ -28,66 +26,88 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("input", metavar="INPUT", help="a file, a SavedModel directory, or - for standard input")
     add("output", metavar="OUTPUT", nargs="?", help="default: text on standard output")
-    add("--to", choices=FORMATS, help="default: by the name of OUTPUT, else binary")
+    add(
+        "--to", choices=FILE_FORMATS, help="default: by what OUTPUT is called or holds, else binary"
+    )
+    add("--utf8", action="store_true", help="do not escape printable characters")
     add("--deterministic", action="store_true", help="write fields by number, and sort maps")
     add("--drop-unknown", action="store_true", help="leave out fields that the schema lacks")
     add("--partial", action="store_true", help="allow required fields to be unset")
-    add("--framing", choices=FRAMINGS, help="convert a stream of records")
     add("--raw", action="store_true", help="print with no schema, as protoc --decode_raw does")
-    add_reading_options(parser)
+    add_reading_options(parser, streams=True)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    name, output = model_file(arguments.input), arguments.output or "-"
-    printed = not arguments.output or arguments.raw
-    format: Format = arguments.to or format_of_name(output) or ("text" if printed else "binary")
-    incoming, outgoing = stream_framings(name, output, format, arguments.framing)
-    if arguments.raw and (format != "text" or arguments.type):
-        raise PywireError("--raw prints text with no schema; it takes no --type or other format")
     inputs = Inputs(arguments)
-    choices = arguments.deterministic, arguments.partial, arguments.drop_unknown
-    writer = Writer(*choices, inputs.registry, arguments.max_depth)
-    with blaming(name):
+    output = arguments.output or "-"
+    if output != "-" and os.path.isdir(output):
+        inputs.cls = inputs.cls or find_class("tensorflow.SavedModel", None)
+        output = model_file_to_write(output, inputs.cls, arguments.to)
+    with inputs.source(arguments.input, output) as source:
         if arguments.raw:
-            chunks = _raw(inputs, name, incoming)
+            _write_raw(arguments, inputs, source, output)
         else:
-            messages = _messages(inputs, name, output, incoming)
-            if outgoing:
-                chunks = write_records(messages, format, outgoing, writer)
-            else:
-                chunks = (writer.write(message, format) for message in messages)
-        write_output(chunks, output, binary=format == "binary")
-    return 0
+            _write_messages(arguments, inputs, source, output)
+    return int(arguments.status)
 
 
-def _messages(inputs: Inputs, name: str, output: str, framing: Framing | None) -> Iterator[Message]:
-    if framing is None:
-        yield inputs.message(inputs.document(name))
+def _write_messages(
+    arguments: argparse.Namespace, inputs: Inputs, source: Source, output: str
+) -> None:
+    format, spelling = split_format(arguments.to or _format(source, arguments.output and output))
+    framing = _framing(source, arguments.framing, output, format)
+    writer = Writer(
+        arguments.deterministic,
+        arguments.partial,
+        arguments.drop_unknown,
+        inputs.registry,
+        arguments.max_depth,
+        arguments.utf8,
+    )
+    messages = inputs.messages(source)
+    if framing:
+        chunks = write_records(messages, format, framing, writer)
+    else:
+        chunks = (writer.write(message, format) for message in messages)
+    if spelling:
+        chunks = spelled(chunks, spelling)
+    write_output(chunks, output, binary=format == "binary" and not spelling)
+
+
+def _format(source: Source, output: str | None) -> FileFormat:
+    if not output:
+        return "text"
+    if output != "-" and (format := output_format(output)):
+        return format
+    if is_same_kind(source.name, output) and not source.framing:
+        return source.spelling or likely_format(source.head) or "binary"
+    return "binary"
+
+
+def _framing(source: Source, given: Framing | None, output: str, format: Format) -> Framing | None:
+    """The framing of the output, or `None` for one message. In text and JSON, any will do."""
+    if format != "binary":
+        return "delimited" if source.is_stream or holds_json_lines(output) else None
+    framing = framing_of_name(output) or given or source.framing
+    if framing or not source.is_stream:
+        return framing
+    if holds_json_lines(source.name):
+        return "delimited"
+    raise PywireError("this is a stream of records; choose how to frame them with --framing")
+
+
+def _write_raw(arguments: argparse.Namespace, inputs: Inputs, source: Source, output: str) -> None:
+    if arguments.type or (arguments.to or format_to_write(output) or "text") != "text":
+        raise PywireError("--raw prints text with no schema; it takes no --type or other format")
+    refuse_overwrite(output, source.name)  # That text cannot always be turned back.
+    write_output(_raw_chunks(inputs, source, arguments.utf8), output, binary=False)
+
+
+def _raw_chunks(inputs: Inputs, source: Source, utf8: bool) -> Iterator[bytes]:
+    records = inputs.binary_records(source)
+    if not source.is_stream:
+        yield raw_text(next(records).content).encode()
         return
-    with opened(name) as file:
-        chunks = with_progress(read_chunks(file), name, output)
-        format, records = split_records(
-            chunks, name, inputs.format, framing, inputs.reader.max_size
-        )
-        first, records = first_records(records)
-        cls = inputs.stream_type(
-            [Document(content, name, format, inputs.reader) for _, content in first]
-        )
-        yield from read_records(cls, records, format, inputs.reader)
-
-
-def _raw(inputs: Inputs, name: str, framing: Framing | None) -> Iterator[bytes]:
-    if framing is None:
-        document = inputs.document(name)
-        try:
-            yield raw_text(document.data).encode()
-        except DecodeError:
-            document.refuse_stream()
-            raise
-        return
-    with opened(name) as file:
-        _, records = split_records(
-            read_chunks(file), name, "binary", framing, inputs.reader.max_size
-        )
-        for index, (_, payload) in enumerate(records):
-            yield (RECORD_HEADING.format(index) + raw_text(payload)).encode()
+    texts = read_records(lambda data: raw_text(data), records, inputs.on_damage(source))
+    for number, text in enumerate(texts):
+        yield (RECORD_HEADING.format(number) + text).encode()

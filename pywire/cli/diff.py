@@ -4,48 +4,101 @@ from __future__ import annotations
 
 import argparse
 
-from pywire.cli.inputs import Inputs, add_reading_options
+from pywire.cli.inputs import Inputs, add_reading_options, blaming
 from pywire.cli.terminal import paint
-from pywire.compare.changes import diff
+from pywire.compare.changes import Change, diff
+from pywire.compare.raw import diff_raw, diff_raw_records
 from pywire.compare.report import change_line, changes_to_json, count_lines
+from pywire.compare.streams import diff_records
+from pywire.detect.errors import UndetectedTypeError
+from pywire.detect.evidence import well_formed
+from pywire.detect.source import Source
+from pywire.detect.types import refuse_ignored_difference
 from pywire.errors import PywireError
-from pywire.files.detection import UndetectedTypeError
+from pywire.files.records import read_records
 from pywire.model.editing import drop_unknown
 from pywire.model.message import Message
+from pywire.model.schema import full_name
+
+_MODELS = ("tensorflow.GraphDef", "tensorflow.MetaGraphDef", "tensorflow.SavedModel")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD")
-    parser.add_argument("new", metavar="NEW")
-    parser.add_argument("--json", action="store_true", help="print the changes as JSON")
-    parser.add_argument("--drop-unknown", action="store_true", help="do not compare unknown fields")
-    add_reading_options(parser)
+    add = parser.add_argument
+    add("old", metavar="OLD")
+    add("new", metavar="NEW")
+    add("--json", action="store_true", help="print the changes as JSON")
+    add("--drop-unknown", action="store_true", help="do not compare unknown fields")
+    add("--raw", action="store_true", help="compare by field number, with no schema")
+    add_reading_options(parser, streams=True)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    old, new = _read_both(Inputs(arguments), arguments.old, arguments.new)
-    if arguments.drop_unknown:
-        drop_unknown(old)
-        drop_unknown(new)
-    changes = diff(old, new, max_depth=arguments.max_depth)
-    arguments.status = status = 1 if changes else 0
+    if arguments.old == arguments.new == "-":
+        raise PywireError("only one of the two can be standard input")
+    if arguments.raw and (arguments.type or arguments.drop_unknown):
+        raise PywireError("--raw uses no schema; it takes no --type or --drop-unknown")
+    inputs = Inputs(arguments)
+    with inputs.source(arguments.old) as old, inputs.source(arguments.new) as new:
+        changes, counts = (_raw_changes if arguments.raw else _changes)(inputs, old, new)
+    arguments.status = status = 1 if changes else int(arguments.status)
     if arguments.json:
         print(changes_to_json(changes))
     elif changes:
         for change in changes:
             print(paint(change_line(change), change.kind))
-        print("", *(paint(line, "heading") for line in count_lines(changes)), sep="\n")
+        if counts:
+            print("", *(paint(line, "heading") for line in counts), sep="\n")
     return status
 
 
-def _read_both(inputs: Inputs, old_name: str, new_name: str) -> tuple[Message, Message]:
+def _changes(inputs: Inputs, old: Source, new: Source) -> tuple[list[Change], list[str]]:
+    """The changes, and the lines that count them."""
+    before, after = _read_both(inputs, old, new)
+    for message in (*before, *after) if inputs.arguments.drop_unknown else ():
+        drop_unknown(message)
+    if old.is_stream or new.is_stream:
+        changes = diff_records(before, after, inputs.reader.max_depth)
+        return changes, list(count_lines(changes))
+    cls = type(before[0])
+    if cls.__module__.startswith("pywire.schemas.") and full_name(cls) in _MODELS:
+        from pywire.cli.diff_models import compare_models
+
+        changes, counts = compare_models(before[0], after[0], inputs.arguments)
+    else:
+        changes = diff(before[0], after[0], max_depth=inputs.reader.max_depth)
+        counts = list(count_lines(changes))
+    if not (changes or inputs.cls):
+        refuse_ignored_difference(old.document(), new.document(), cls)
+    return changes, list(counts)
+
+
+def _read_both(inputs: Inputs, old: Source, new: Source) -> tuple[list[Message], list[Message]]:
     """Either file can tell the type of both, as when the other is empty."""
-    if old_name == new_name == "-":
-        raise PywireError("only one of the two can be standard input")
-    before, after = inputs.document(old_name), inputs.document(new_name)
+
+    def read(source: Source, others: list[Message]) -> list[Message]:
+        with blaming(source.name):
+            return list(inputs.messages(source, type(others[0]) if others else None))
+
     try:
-        old = inputs.message(before)
+        before = read(old, [])
     except UndetectedTypeError:
-        new = inputs.message(after)
-        return inputs.message(before, type(new)), new
-    return old, inputs.message(after, type(old))
+        if old.is_stream:
+            raise
+        after = read(new, [])
+        return read(old, after), after
+    return before, read(new, before)
+
+
+def _raw_changes(inputs: Inputs, old: Source, new: Source) -> tuple[list[Change], list[str]]:
+    def read(source: Source) -> list[bytes]:
+        with blaming(source.name):
+            records = inputs.binary_records(source)
+            if not source.is_stream:
+                return [well_formed(next(records).content)]
+            return list(read_records(well_formed, records, inputs.on_damage(source)))
+
+    before, after = read(old), read(new)
+    if old.is_stream or new.is_stream:
+        return diff_raw_records(before, after), []
+    return diff_raw(before[0], after[0]), []

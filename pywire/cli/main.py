@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import errno
 import gc
 import io
 import os
@@ -11,7 +12,8 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from pywire import __version__
-from pywire.cli.terminal import note
+from pywire.cli.terminal import note, replace_closed_streams
+from pywire.detect.errors import AdvisedError, Step
 from pywire.errors import PywireError, UnknownFieldsError, UnknownNameError
 
 _COMMANDS = {
@@ -41,6 +43,7 @@ def main(words: Sequence[str] | None = None) -> int:
     """Return 0 for success, 1 if a comparison or check found something, and 2 for bad input."""
     # Messages hold no cycles, and looking for some would only slow a large decode.
     gc.set_threshold(1_000_000)
+    replace_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # A command whose output may be cut off sets `status` itself, as soon as it is known.
@@ -50,15 +53,23 @@ def main(words: Sequence[str] | None = None) -> int:
         try:
             arguments.status = run(arguments)
         finally:
-            sys.stdout.flush()
-    except BrokenPipeError:  # As with `| head`. Python would flush, and fail, again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _flush()
+    except BrokenPipeError:  # As with `| head`.
+        pass
     except KeyboardInterrupt:
         return 130
     except (PywireError, OSError, ModuleNotFoundError, MemoryError) as error:
         note(f"error: {_describe(error, arguments)}")
         return 2
     return int(arguments.status)
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would flush, and fail, again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
 
 
 def _parse(
@@ -89,9 +100,35 @@ def _describe(error: BaseException, arguments: argparse.Namespace) -> str:
         return f"{error.filename}: {error.strerror}"
     if isinstance(error, MemoryError):
         return "out of memory"
+    if isinstance(error, OSError) and error.errno == errno.EBADF:
+        return "standard input or output is closed"
+    if isinstance(error, AdvisedError):
+        error.advise(_wording(arguments))
     hint = ""
     if isinstance(error, UnknownNameError) and "ignore_unknown" in arguments:
         hint = "\npass --ignore-unknown to skip names that the schema lacks"
     elif isinstance(error, UnknownFieldsError):
         hint = "\npass --drop-unknown to leave such fields out"
     return f"{error}{hint}"
+
+
+def _wording(arguments: argparse.Namespace) -> dict[Step, str]:
+    """How to take each step with this command's options or, where it has none, with `convert`."""
+    wording: dict[Step, str] = {
+        "format": "pass --from {}",
+        "framing": "read it with `pywire convert --framing {}`",
+        "no framing": "leave out --framing",
+        "records": "read it with `pywire convert`",
+        "type": "pass --type {}",
+        "force": "pass --force to read it anyway",
+        "force type": "pass --type {} --force to read it anyway",
+        "schema": "name its type with --type",
+        "raw": "see its fields with `pywire convert --raw`",
+    }
+    if "framing" in arguments:
+        wording["framing"] = "pass --framing {}"
+    if "raw" in arguments:
+        wording["raw"] = "pass --raw to use no schema"
+    if "proto" in arguments:
+        wording["schema"] = "give its schema with --proto and --type"
+    return wording

@@ -6,13 +6,14 @@ import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import BinaryIO
 
 from pywire.errors import PywireError, printable
 from pywire.files.compression import deflated
-from pywire.files.storage import replacing
+from pywire.files.storage import forward_only, replacing
 
+_QUICKLY_READ = 2**18
 _COLOURS = {
     "added": "32",
     "removed": "31",
@@ -43,17 +44,37 @@ def note(text: str) -> None:
 
 def write_output(chunks: Iterable[bytes], name: str, binary: bool) -> None:
     """Write to a file, compressed if its name says so, or for `-` to standard output."""
-    with binary_output(name) if binary or name != "-" else nullcontext(sys.stdout.buffer) as file:
+    with binary_output(name) if binary else _output(name) as file:
         file.writelines(deflated(chunks, name))
 
 
-def binary_output(name: str) -> AbstractContextManager[BinaryIO]:
-    """A file that is replaced once it is complete or, for `-`, standard output."""
-    if name != "-":
-        return replacing(name)
-    if sys.stdout.isatty():
-        raise PywireError("binary output would garble the terminal; name a file, or redirect it")
-    return nullcontext(sys.stdout.buffer)
+@contextmanager
+def binary_output(name: str) -> Iterator[BinaryIO]:
+    """A file that is replaced once it is complete or, for `-`, standard output. Not a terminal."""
+    with _output(name) as file:
+        if file.isatty():
+            reason = "binary output would garble the terminal; name a file, or redirect it"
+            raise PywireError(reason)
+        yield file
+
+
+def _output(name: str) -> AbstractContextManager[BinaryIO]:
+    return nullcontext(forward_only(sys.stdout.buffer)) if name == "-" else replacing(name)
+
+
+def replace_closed_streams() -> None:
+    """Stand in for each standard stream that the caller closed, as with `>&-`.
+
+    Otherwise the next file to be opened would get its number. Notes then go nowhere, while reading
+    input or writing output fails as it should, since the stand-in is open the other way.
+    """
+    for name, flags, mode in (
+        ("stdin", os.O_WRONLY, "r"),
+        ("stdout", os.O_RDONLY, "w"),
+        ("stderr", os.O_WRONLY, "w"),
+    ):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, flags), mode, encoding="utf-8"))
 
 
 def refuse_overwrite(output: str, *inputs: str) -> None:
@@ -68,7 +89,8 @@ def refuse_overwrite(output: str, *inputs: str) -> None:
 
 def with_progress(chunks: Iterator[bytes], name: str, output: str) -> Iterator[bytes]:
     """`chunks` of a file, with a bar once they take long, unless output would run through it."""
-    if not sys.stderr.isatty() or (output == "-" and sys.stdout.isatty()):
+    is_long = not os.path.isfile(name) or os.path.getsize(name) > _QUICKLY_READ
+    if not (is_long and sys.stderr.isatty()) or (output == "-" and sys.stdout.isatty()):
         yield from chunks
         return
     from tqdm import tqdm

@@ -11,7 +11,6 @@ from pywire.cli.inputs import Inputs, blaming
 from pywire.cli.models import add_model_options, model_folder, read_model
 from pywire.cli.terminal import paint
 from pywire.errors import PywireError, printable
-from pywire.files.detection import read_as
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import KernelList, OpList
 from pywire.tensorflow.checking import check_model
@@ -71,4 +70,4 @@ def _read(arguments: argparse.Namespace, name: str, cls: type[Message]) -> Any:
     inputs = Inputs(arguments)
     inputs.format = None  # `--from` is for the model.
     with blaming(name):
-        return read_as(inputs.document(name), cls)
+        return inputs.read_as(inputs.document(name), cls)

@@ -1,1 +1,1 @@
-"""Messages in files and streams: formats, compression, framing, and finding out the type."""
+"""How messages are kept in files: names, compression, framing, and writing safely."""

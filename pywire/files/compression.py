@@ -6,33 +6,41 @@ import zlib
 from collections.abc import Iterable, Iterator
 
 from pywire.errors import DecodeError
+from pywire.files.chunks import CHUNK
+from pywire.files.names import GZIP_SUFFIXES, ZLIB_SUFFIXES
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
-CHUNK = 65536
 
 _GZIP, _ZLIB, _EITHER = 16 + zlib.MAX_WBITS, zlib.MAX_WBITS, 32 + zlib.MAX_WBITS
-_BY_SUFFIX = {".gz": _GZIP, ".gzip": _GZIP, ".zlib": _ZLIB, ".zz": _ZLIB}
+_BEYOND_CHANCE = 4096
+"""Other data does not inflate without an error for this many bytes."""
 
 
-def split_name(name: str) -> tuple[str, str]:
-    """A file's name in lower case, and apart from it the suffix that asks for compression."""
-    name = name.lower()
-    suffix = next(filter(name.endswith, _BY_SUFFIX), "")
-    return name.removesuffix(suffix), suffix
+def is_compressed(head: bytes, expect_zlib: bool) -> bool:
+    """Whether data that starts with `head` is gzip or zlib.
 
-
-def is_zlib(head: bytes) -> bool:
-    """Whether data starts as RFC 1950 says. So do some messages, so this is no proof."""
-    return len(head) > 1 and head[0] & 0x8F == 8 and (head[0] << 8 | head[1]) % 31 == 0
+    No message starts as gzip does, but many have the two bytes that RFC 1950 asks of zlib. So
+    unless zlib is expected, `head` must inflate: up to a checksum that holds, or for a long way.
+    """
+    if len(head) < 2 or head[0] & 0x8F != 8 or (head[0] << 8 | head[1]) % 31:
+        return head.startswith(GZIP_MAGIC)
+    if expect_zlib:
+        return True
+    inflater = zlib.decompressobj()
+    try:
+        inflater.decompress(head[:_BEYOND_CHANCE])
+    except zlib.error:
+        return False
+    return inflater.eof or len(head) >= _BEYOND_CHANCE
 
 
 def deflated(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
     """`chunks`, compressed if a file of this name should be. Equal input gives equal output."""
-    suffix = split_name(name)[1]
-    if not suffix:
+    name = name.lower()
+    if not name.endswith(GZIP_SUFFIXES + ZLIB_SUFFIXES):
         yield from chunks
         return
-    compressor = zlib.compressobj(wbits=_BY_SUFFIX[suffix])
+    compressor = zlib.compressobj(wbits=_GZIP if name.endswith(GZIP_SUFFIXES) else _ZLIB)
     yield from map(compressor.compress, chunks)
     yield compressor.flush()
 
@@ -54,7 +62,7 @@ def inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
             except zlib.error as error:
                 if step == 1:
                     raise DecodeError(f"the compressed data is damaged ({error})", done) from None
-                # zlib discards the output of a call that fails, so creep up on the fault.
+                # zlib discards the output of a call that fails, so repeat it byte by byte.
                 inflater, step = before, 1
                 continue
             rest = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
@@ -63,24 +71,3 @@ def inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
             yield content
     if not inflater.eof:
         raise DecodeError("the compressed data is cut short", done)
-
-
-def inflate(data: bytes, max_size: int) -> bytes:
-    """The whole content. It is measured first, so content past the limit is never held."""
-
-    def content() -> Iterator[bytes]:
-        return inflated(data[start : start + CHUNK] for start in range(0, len(data), CHUNK))
-
-    for _ in limited(content(), max_size):
-        pass
-    return b"".join(content())
-
-
-def limited(chunks: Iterable[bytes], max_size: int) -> Iterator[bytes]:
-    """`chunks`, until there have been more than `max_size` bytes."""
-    size = 0
-    for chunk in chunks:
-        size += len(chunk)
-        if size > max_size:
-            raise DecodeError(f"expected at most {max_size} bytes (max_size), found more")
-        yield chunk

@@ -1,49 +1,68 @@
 """A message does not mark its own end, so a stream puts each one in a frame.
 
 delimited = varint(length) payload
-grpc      = compressed:u8 length:u32be payload
+length32  = length:u32be payload
+grpc      = flags:u8 length:u32be payload
 tfrecord  = length:u64le crc(length) payload crc(payload)
+
+In gRPC, the lowest flag says that the payload is compressed. gRPC-Web adds the highest one, for a
+frame that holds the call's status as HTTP headers in the place of a message.
 """
 
 from __future__ import annotations
 
-import os
+import io
+import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
-from typing import Literal, TypeAlias
+from itertools import count
+from typing import Literal, NamedTuple, TypeAlias
+from urllib.parse import unquote
 
 from pywire.errors import DecodeError, PywireError, shown
-from pywire.files.compression import GZIP_MAGIC, inflate, inflated, is_zlib, split_name
+from pywire.files.chunks import CHUNK, as_file, joined
+from pywire.files.compression import inflated
 from pywire.files.crc import masked_crc
-from pywire.files.storage import refuse_lfs_pointer
 from pywire.wire import encode_varint, read_varint
 from pywire.wire.limits import too_large
 
-Framing: TypeAlias = Literal["delimited", "grpc", "tfrecord"]
+Framing: TypeAlias = Literal["delimited", "length32", "grpc", "tfrecord"]
+OnDamage: TypeAlias = Callable[[PywireError], object]
 
-FRAMINGS: tuple[Framing, ...] = ("delimited", "grpc", "tfrecord")
+FRAMINGS: tuple[Framing, ...] = ("delimited", "length32", "grpc", "tfrecord")
+TFRECORD_HEADER = 12
 
-_TFRECORD_HEADER = 12
-
-
-def framing_of_name(name: str) -> Framing | None:
-    """The framing that a file's name implies."""
-    name = os.path.basename(name).lower()
-    return "tfrecord" if ".tfrecord" in name or "tfevents" in name else None
+_COMPRESSED, _TRAILERS = 0x01, 0x80
+_TRAILER = re.compile(r"^([\w-]+):(.*)", re.MULTILINE)
 
 
-def choose_framing(framing: Framing | None, name: str) -> Framing:
-    """The framing that was asked for or, failing that, the one that the name implies."""
-    chosen = framing or framing_of_name(name)
-    if chosen is None or chosen not in FRAMINGS:
-        raise PywireError(f"expected one of the framings {FRAMINGS}, found {shown(framing)}")
-    return chosen
+class Record(NamedTuple):
+    """One message of a stream, not yet read."""
+
+    number: int
+    """Its index in the stream."""
+    place: int
+    """The offset of its payload or, in text and JSON, the number of lines before it."""
+    content: bytes
+
+
+class CutShortError(DecodeError):
+    """A frame that the end of the data cuts off."""
+
+
+class DamagedRecordError(DecodeError):
+    """A fault inside a whole frame, so that the next frame can still be found."""
+
+
+class FailedCallError(DamagedRecordError):
+    """A gRPC status other than 0. The records before it may be only a part of the answer."""
 
 
 def frame(payload: bytes, framing: Framing) -> bytes:
     """One record."""
     if framing == "delimited":
         return encode_varint(len(payload)) + payload
+    if framing == "length32":
+        return len(payload).to_bytes(4, "big") + payload
     if framing == "grpc":
         return b"\0" + len(payload).to_bytes(4, "big") + payload
     length = len(payload).to_bytes(8, "little")
@@ -52,111 +71,115 @@ def frame(payload: bytes, framing: Framing) -> bytes:
 
 def is_tfrecord(head: bytes) -> bool:
     """Whether data starts with a length and its checksum."""
-    return masked_crc(head[:8]) == head[8:_TFRECORD_HEADER]
+    return masked_crc(head[:8]) == head[8:TFRECORD_HEADER]
 
 
 def read_frames(
-    chunks: Iterable[bytes], framing: Framing, max_size: int
-) -> Iterator[tuple[int, bytes]]:
-    """Each payload, after its offset."""
-    source = _Source(iter(chunks), max_size)
-    read_frame = _READERS[framing]
-    index = 0
-    while True:
-        start = source.offset
+    chunks: Iterable[bytes], framing: Framing, max_size: int, on_damage: OnDamage | None = None
+) -> Iterator[Record]:
+    """Each record. One that is damaged inside a whole frame goes to `on_damage`, if given."""
+    reader = _FrameReader(as_file(chunks), max_size)
+    read_payload = getattr(reader, framing)
+    for number in count():
         try:
-            if source.at_end():
-                return
-            record = read_frame(source)
+            payload = read_payload()
         except DecodeError as error:
-            error.record, error.offset = index, start
-            raise
-        yield record
-        index += 1
+            error.record, error.offset = number, reader.frame_start
+            if not (on_damage and isinstance(error, DamagedRecordError)):
+                raise
+            on_damage(error)
+            continue
+        if payload is None:
+            return
+        yield Record(number, reader.payload_start, payload)
 
 
-def decompressed(chunks: Iterator[bytes], name: str, framing: Framing) -> Iterator[bytes]:
-    """A stream without its compression, if it has any. Offsets then count these bytes."""
-    head = b""
-    for chunk in chunks:
-        head += chunk
-        if len(head) >= _TFRECORD_HEADER or (framing != "tfrecord" and head[:1] != GZIP_MAGIC[:1]):
-            break
-    refuse_lfs_pointer(head)
-    # A delimited record can start as zlib does, so there zlib needs its suffix too.
-    may_be_zlib = framing != "delimited" or split_name(name)[1]
-    compressed = head.startswith(GZIP_MAGIC) or (may_be_zlib and is_zlib(head))
-    if framing == "tfrecord" and is_tfrecord(head):  # A length can look like either.
-        compressed = False
-    whole = chain([head], chunks)
-    yield from inflated(whole) if compressed else whole
+class _FrameReader:
+    """Has a method for each framing, which returns the next payload, or `None` at the end."""
 
-
-class _Source:
-    """Hands out exact numbers of bytes. It allocates only for those that really arrive."""
-
-    def __init__(self, chunks: Iterator[bytes], max_size: int) -> None:
+    def __init__(self, file: io.BufferedReader, max_size: int) -> None:
+        self.read = file.read
         self.max_size = max_size
-        self.offset = 0
-        self._chunks = filter(None, chunks)
-        self._chunk = b""
-        self._used = 0
+        self.frame_start = self.payload_start = self.frame_end = 0
 
-    def at_end(self) -> bool:
-        if self._used == len(self._chunk):
-            self._chunk, self._used = next(self._chunks, b""), 0
-        return not self._chunk
+    def delimited(self) -> bytes | None:
+        if not (length := self._header(1)):
+            return None
+        while length[-1] > 0x7F and len(length) < 10:
+            if not (byte := self.read(1)):
+                raise CutShortError("cut short: expected the rest of a length")
+            length += byte
+        return self._payload(length, read_varint(length, 0, len(length), what="length")[0])
 
-    def take(self, size: int, what: str) -> bytes:
-        start = self._used
-        self.offset += size
-        if start + size <= len(self._chunk):
-            self._used += size
-            return self._chunk[start : self._used]
-        parts = []
-        missing = size
-        while missing:
-            if self.at_end():
-                found = size - missing
-                raise DecodeError(f"cut short: expected {size} bytes of {what}, found {found}")
-            parts.append(self._chunk[self._used : self._used + missing])
-            self._used += len(parts[-1])
-            missing -= len(parts[-1])
-        return b"".join(parts)
+    def length32(self) -> bytes | None:
+        if not (length := self._header(4)):
+            return None
+        return self._payload(length, int.from_bytes(length, "big"))
 
-    def payload(self, size: int) -> tuple[int, bytes]:
+    def grpc(self) -> bytes | None:
+        while header := self._header(5):
+            flags = header[0]
+            if flags & ~(_COMPRESSED | _TRAILERS):
+                raise DecodeError(f"expected the flags 0, 1, 128 or 129, found {flags}")
+            payload = self._payload(header, int.from_bytes(header[1:], "big"))
+            if flags & _COMPRESSED:
+                try:
+                    payload = joined(inflated([payload]), self.max_size)
+                except DecodeError as error:
+                    raise DamagedRecordError(error.reason) from None
+            if not flags & _TRAILERS:
+                return payload
+            _check_status(payload)
+        return None
+
+    def tfrecord(self) -> bytes | None:
+        if not (header := self._header(TFRECORD_HEADER)):
+            return None
+        if not is_tfrecord(header):
+            raise DecodeError("corrupt: the checksum of the length does not match")
+        payload = self._payload(header, int.from_bytes(header[:8], "little"))
+        checksum = self.read(4)
+        self.frame_end += 4
+        if checksum == masked_crc(payload):
+            return payload
+        if len(checksum) < 4:
+            raise _cut_short(4, "checksum", checksum)
+        raise DamagedRecordError("corrupt: the checksum of the payload does not match")
+
+    def _header(self, size: int) -> bytes:
+        self.frame_start = self.frame_end
+        header = self.read(size)
+        if 0 < len(header) < size:
+            raise _cut_short(size, "header", header)
+        return header
+
+    def _payload(self, header: bytes, size: int) -> bytes:
         if size > self.max_size:
             raise DecodeError(too_large(size, self.max_size))
-        return self.offset, self.take(size, "payload")
+        self.payload_start = self.frame_start + len(header)
+        self.frame_end = self.payload_start + size
+        payload = self.read(size) if size <= CHUNK else joined(self._pieces(size), size)
+        if len(payload) < size:
+            raise _cut_short(size, "payload", payload)
+        return payload
+
+    def _pieces(self, size: int) -> Iterator[bytes]:
+        """`read(size)` would allocate all that a length claims, before any of it has arrived."""
+        while piece := self.read(min(size, CHUNK)):
+            size -= len(piece)
+            yield piece
 
 
-def _read_delimited(source: _Source) -> tuple[int, bytes]:
-    length = source.take(1, "length")
-    while length[-1] > 0x7F and len(length) < 10 and not source.at_end():
-        length += source.take(1, "length")
-    return source.payload(read_varint(length, 0, len(length), what="length")[0])
+def _cut_short(size: int, what: str, found: bytes) -> CutShortError:
+    return CutShortError(f"cut short: expected {size} bytes of {what}, found {len(found)}")
 
 
-def _read_grpc(source: _Source) -> tuple[int, bytes]:
-    header = source.take(5, "header")
-    if header[0] > 1:
-        raise DecodeError(f"expected a compression flag of 0 or 1, found {header[0]}")
-    offset, payload = source.payload(int.from_bytes(header[1:], "big"))
-    return offset, inflate(payload, source.max_size) if header[0] else payload
-
-
-def _read_tfrecord(source: _Source) -> tuple[int, bytes]:
-    header = source.take(_TFRECORD_HEADER, "header")
-    if not is_tfrecord(header):
-        raise DecodeError("corrupt: the checksum of the length does not match")
-    record = source.payload(int.from_bytes(header[:8], "little"))
-    if source.take(4, "checksum") != masked_crc(record[1]):
-        raise DecodeError("corrupt: the checksum of the payload does not match")
-    return record
-
-
-_READERS: dict[Framing, Callable[[_Source], tuple[int, bytes]]] = {
-    "delimited": _read_delimited,
-    "grpc": _read_grpc,
-    "tfrecord": _read_tfrecord,
-}
+def _check_status(trailers: bytes) -> None:
+    text = trailers.decode(errors="replace")
+    values = {name.lower(): value.strip() for name, value in _TRAILER.findall(text)}
+    status = values.get("grpc-status", "")
+    if not status.isdecimal():
+        raise DecodeError(f"expected trailers with a grpc-status, found {shown(trailers)}")
+    if status != "0":
+        detail = f": {shown(unquote(values['grpc-message']))}" if "grpc-message" in values else ""
+        raise FailedCallError(f"the call ended with grpc-status {status}{detail}")

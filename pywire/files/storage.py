@@ -1,97 +1,162 @@
-"""Bytes from and to the disk. A file is replaced only once its new content is complete."""
+"""Writing to the disk. A file is replaced only once its new content is complete."""
 
 from __future__ import annotations
 
 import errno
+import io
 import os
-import shutil
+import re
+import signal
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO, TypeAlias
+from typing import IO, Any, BinaryIO, TypeAlias, cast
 
-from pywire.errors import DecodeError, WrongFileError
-from pywire.files.compression import (
-    CHUNK,
-    GZIP_MAGIC,
-    deflated,
-    inflate,
-    is_zlib,
-    limited,
-    split_name,
-)
-from pywire.wire.limits import too_large
+from pywire.files.compression import deflated
 
 Path: TypeAlias = str | os.PathLike[str]
 
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+_DESCRIPTOR = re.compile(r"/(?:dev|proc/(\d+)(?:/task/\d+)?)/fd/(\d+)")
+_MOST_LINKS = 40
+_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+_unfinished: dict[str, int] = {}
+"""The temporary files that are being written, each with the id of its process."""
 
 
-def model_file(path: Path) -> str:
-    """The file that a path stands for: a SavedModel directory means the message in it."""
-    if not os.path.isdir(path):
-        return os.fspath(path)
-    for wanted in ("saved_model.pb", "saved_model.pbtxt"):
-        for name in sorted(os.listdir(path), reverse=True):
-            if name.lower() == wanted:
-                return os.path.join(path, name)
-    raise IsADirectoryError(errno.EISDIR, "a directory with no saved_model.pb", os.fspath(path))
-
-
-def read_chunks(file: BinaryIO) -> Iterator[bytes]:
-    """The rest of a file. From a pipe or a socket, whatever has arrived comes at once."""
-    read = getattr(file, "read1", file.read)
-    while chunk := read(CHUNK):
-        yield chunk
-
-
-def read_content(file: BinaryIO, name: str, max_size: int) -> bytes:
-    """All that a file holds, decompressed."""
-    if os.path.isfile(name) and (size := os.path.getsize(name)) > max_size:
-        raise DecodeError(too_large(size, max_size))
-    data = b"".join(limited(read_chunks(file), max_size))
-    refuse_lfs_pointer(data)
-    # No message starts as gzip does, but some start as zlib does, so zlib needs its suffix too.
-    compressed = data.startswith(GZIP_MAGIC) or (split_name(name)[1] and is_zlib(data))
-    return inflate(data, max_size) if compressed else data
-
-
-def refuse_lfs_pointer(head: bytes) -> None:
-    """A clone made without Git LFS has a few lines of text in the place of each large file."""
-    if head.removeprefix(b"\xef\xbb\xbf").startswith(_LFS_POINTER):
-        raise WrongFileError("this is a Git LFS pointer; run `git lfs pull` to get the file itself")
-
-
-def write_content(chunks: Iterable[bytes], path: Path) -> None:
-    """Write a whole file, compressed if its name says so."""
-    with replacing(path) as file:
-        file.writelines(deflated(chunks, os.fspath(path)))
+def write_content(chunks: Iterable[bytes], path_or_file: Path | IO[bytes]) -> None:
+    """Write to an open file, or replace a path, which is compressed if its name says so."""
+    if isinstance(path_or_file, (str, os.PathLike)):
+        with replacing(path_or_file) as file:
+            file.writelines(deflated(chunks, os.fsdecode(path_or_file)))
+    else:
+        forward_only(path_or_file).writelines(chunks)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A new file that takes the place, and the permissions, of `path` if all goes well."""
-    is_special = os.path.exists(path) and not os.path.isfile(path)  # Such as a pipe.
-    is_open = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
-    if is_special or is_open or not os.path.basename(path):
-        with open(path, "ab") as file:
-            yield file
+    """A new file that takes the place, owner and permissions of `path` if all goes well.
+
+    What cannot be replaced, such as a pipe or `/dev/stdout`, is written to directly.
+    """
+    path = os.fsdecode(path)
+    if not is_replaceable(path):
+        with _open_in_place(path) as file:
+            yield forward_only(file)
         return
     target = os.path.realpath(path)
     if os.path.exists(target) and not os.access(target, os.W_OK):
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fspath(path))
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
     temporary = os.path.join(os.path.dirname(target), f".pywire-{os.urandom(8).hex()}")
     try:
-        with open(temporary, "xb") as file:
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, temporary)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, target)
+        with _removed_at_the_end(temporary):
+            with open(temporary, "xb") as file:
+                _copy_access(target, temporary)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(temporary, target)
     except OSError as error:
         if error.filename == temporary:
-            error.filename = os.fspath(path)
+            error.filename = path
         raise
+
+
+def is_replaceable(path: str) -> bool:
+    """Whether a path names a plain file, or nothing yet."""
+    is_special = os.path.exists(path) and not os.path.isfile(path)
+    return bool(os.path.basename(path)) and not is_special and not _descriptor(path)
+
+
+def forward_only(file: IO[bytes]) -> BinaryIO:
+    """`file`, as one that takes all it is given and cannot seek.
+
+    A file in append mode says that it can seek, and then writes at its end all the same. That
+    ruins a zip, whose writer goes back to fill in sizes if it can.
+    """
+    return cast("BinaryIO", _ForwardOnly(file))
+
+
+class _ForwardOnly(io.RawIOBase):
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def writable(self) -> bool:
+        return True
+
+    def isatty(self) -> bool:
+        return self._file.isatty()
+
+    def write(self, data: Any) -> int:
+        rest = bytes(data)
+        size = len(rest)
+        # An unbuffered file may take only a part.
+        while (taken := self._file.write(rest)) is not None and taken < len(rest):
+            rest = rest[taken:]
+        if taken is None and isinstance(self._file, io.RawIOBase):
+            raise BlockingIOError(errno.EAGAIN, "the file would block")
+        return size
+
+
+def _descriptor(path: str) -> re.Match[str] | None:
+    """The open file that a path leads to, as `/dev/stdout` leads to `/proc/<id>/fd/1`."""
+    for _ in range(_MOST_LINKS):
+        folder = os.path.realpath(os.path.dirname(path))
+        path = os.path.join(folder, os.path.basename(path))
+        if (match := _DESCRIPTOR.fullmatch(path)) or not os.path.islink(path):
+            return match
+        path = os.path.join(folder, os.readlink(path))
+    return None
+
+
+def _open_in_place(path: str) -> BinaryIO:
+    match = _descriptor(path)
+    if match and match[1] in (None, str(os.getpid())):
+        # Opened anew, it would have a position of its own, and later output would land on ours.
+        return open(int(match[2]), "wb", closefd=False)
+    return open(path, "ab")
+
+
+def _copy_access(old: str, new: str) -> None:
+    if not os.path.exists(old):
+        return
+    status = os.stat(old)
+    if hasattr(os, "chown"):
+        with suppress(OSError):  # Any member may set the group, but only root the owner.
+            os.chown(new, -1, status.st_gid)
+        with suppress(OSError):
+            os.chown(new, status.st_uid, -1)
+    os.chmod(new, stat.S_IMODE(status.st_mode))
+
+
+@contextmanager
+def _removed_at_the_end(temporary: str) -> Iterator[None]:
+    """Remove a file after the block, and also if a signal ends the process inside it.
+
+    A signal that the program handles or ignores is left alone.
+    """
+    _unfinished[temporary] = os.getpid()
+    taken = []
+    with suppress(ValueError):  # Only the main thread can set a handler.
+        for number in _ENDING_SIGNALS:
+            if signal.getsignal(number) is signal.SIG_DFL:
+                signal.signal(number, _clean_up_and_end)
+                taken.append(number)
+    try:
+        yield
     finally:
         with suppress(OSError):
             os.remove(temporary)
+        del _unfinished[temporary]
+        for number in taken:
+            if signal.getsignal(number) is _clean_up_and_end:
+                signal.signal(number, signal.SIG_DFL)
+
+
+def _clean_up_and_end(number: int, frame: object) -> None:
+    for temporary, process in list(_unfinished.items()):
+        if process == os.getpid():  # A forked worker inherits the handler, but not the file.
+            with suppress(OSError):
+                os.remove(temporary)
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)

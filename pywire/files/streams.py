@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-import errno
-import io
-import os
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
-from typing import Any, BinaryIO, NamedTuple, TypeVar, cast
+from functools import partial
+from typing import IO, Any, TypeVar, cast
 
+from pywire.binary.reader import decode
 from pywire.errors import PywireError, shown
-from pywire.files.formats import Reader, Writer
-from pywire.files.framing import Framing, choose_framing, decompressed, read_frames
+from pywire.files.chunks import peek
+from pywire.files.formats import Writer
+from pywire.files.framing import (
+    FRAMINGS,
+    TFRECORD_HEADER,
+    Framing,
+    OnDamage,
+    Record,
+    is_tfrecord,
+    read_frames,
+)
+from pywire.files.names import format_to_write, framing_of_name
 from pywire.files.records import read_records, write_records
-from pywire.files.storage import Path, read_chunks, write_content
+from pywire.files.sources import decompressed, name_of, opened
+from pywire.files.storage import Path, write_content
 from pywire.model.message import Message
 from pywire.wire import MAX_DEPTH, MAX_SIZE
 
@@ -22,72 +31,64 @@ T = TypeVar("T", bound=Message | bytes)
 
 def read_stream(
     cls: type[T],
-    path_or_file: Path | BinaryIO,
+    path_or_file: Path | IO[bytes],
     framing: Framing | None = None,
     *,
+    on_damage: OnDamage | None = None,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
 ) -> Iterator[T]:
     """The messages of a stream, which may be compressed. With `bytes`, the records as they are.
 
-    A faulty record raises `DecodeError` with its index and offset, after all those before it.
+    A faulty record raises `DecodeError` with its index and offset, after all those before it. If
+    its frame is whole and `on_damage` is given, that is called with the error and reading goes on.
     """
-    records = stream_records(path_or_file, framing, max_size)
+    records = stream_records(path_or_file, framing, max_size, on_damage)
     if cls is bytes:
-        return cast("Iterator[T]", (record.content for record in records))
-    pairs = ((record.place, record.content) for record in records)
-    return read_records(cast("Any", cls), pairs, "binary", Reader(max_depth=max_depth))
-
-
-class Record(NamedTuple):
-    """One record of a stream."""
-
-    number: int
-    place: int
-    content: bytes
+        yield from (cast("T", record.content) for record in records)
+    else:
+        read = partial(decode, cast("Any", cls), max_depth=max_depth, max_size=max_size)
+        yield from read_records(read, records, on_damage)
 
 
 def stream_records(
-    path_or_file: Path | BinaryIO, framing: Framing | None = None, max_size: int = MAX_SIZE
+    path_or_file: Path | IO[bytes],
+    framing: Framing | None = None,
+    max_size: int = MAX_SIZE,
+    on_damage: OnDamage | None = None,
 ) -> Iterator[Record]:
-    """The records of a stream, with their places."""
-    name = _name_of(path_or_file)
-    framing = choose_framing(framing, name)
-    with (
-        open(path_or_file, "rb")
-        if isinstance(path_or_file, (str, os.PathLike))
-        else nullcontext(path_or_file)
-    ) as file:
-        frames = read_frames(decompressed(read_chunks(file), name, framing), framing, max_size)
-        yield from (Record(number, *frame) for number, frame in enumerate(frames))
+    """The records of a stream, with their places. A TFRecord needs no `framing`."""
+    name = name_of(path_or_file)
+    with opened(path_or_file) as chunks:
+        chunks = decompressed(chunks, name, framing)
+        if framing is None:
+            head, chunks = peek(chunks, TFRECORD_HEADER)
+            # An empty file, such as an empty shard, has no records in any framing.
+            framing = "tfrecord" if is_tfrecord(head) or not head else framing_of_name(name)
+        yield from read_frames(chunks, _checked(framing), max_size, on_damage)
 
 
 def write_stream(
     messages: Iterable[Message | bytes],
-    path_or_file: Path | BinaryIO,
+    path_or_file: Path | IO[bytes],
     framing: Framing | None = None,
     *,
     deterministic: bool = False,
     partial: bool = False,
 ) -> None:
-    """Write messages as records. A path that ends in `.gz` or `.zlib` is compressed."""
-    framing = choose_framing(framing, _name_of(path_or_file))
+    """Write messages, or bytes as they are, as records. A path such as `a.gz` is compressed."""
+    name = name_of(path_or_file)
+    if format := format_to_write(name):
+        raise PywireError(
+            f"a stream is written in binary, but a file of this name holds {format}; "
+            "choose another name, or write each record with to_json or to_text"
+        )
+    framing = _checked(framing or framing_of_name(name))
     records = write_records(messages, "binary", framing, Writer(deterministic, partial))
-    if isinstance(path_or_file, (str, os.PathLike)):
-        write_content(records, path_or_file)
-    else:
-        for record in records:
-            # An unbuffered file may take only a part.
-            while (taken := path_or_file.write(record)) is not None and taken < len(record):
-                record = record[taken:]
-            if taken is None and isinstance(path_or_file, io.RawIOBase):
-                raise BlockingIOError(errno.EAGAIN, "the file would block")
+    write_content(records, path_or_file)
 
 
-def _name_of(path_or_file: Path | BinaryIO) -> str:
-    if isinstance(path_or_file, (str, os.PathLike)):
-        return os.fspath(path_or_file)
-    is_file = hasattr(path_or_file, "read") or hasattr(path_or_file, "write")
-    if not is_file or isinstance(path_or_file, io.TextIOBase):
-        raise PywireError(f"expected a path or a binary file, found {shown(path_or_file)}")
-    return str(getattr(path_or_file, "name", ""))
+def _checked(framing: Framing | None) -> Framing:
+    if framing is None or framing not in FRAMINGS:
+        raise PywireError(f"expected one of the framings {FRAMINGS}, found {shown(framing)}")
+    return framing

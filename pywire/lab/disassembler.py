@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from pywire.files.framing import Record
+from pywire.files.records import RECORD_HEADING
 from pywire.lab.dissection import as_bytes, dissect, is_text
 from pywire.lab.literals import FIXED_BITS, write_hex, write_real, write_string
 from pywire.lab.parts import Part
@@ -47,6 +49,20 @@ def disassembled_lines(data: Buffer, cls: type[Message] | None = None) -> Iterat
         if part.inside:
             braced.append(part.whole)
     yield from _close(braced, 0)
+
+
+def disassembled_stream(
+    data: bytes, records: Iterable[Record], cls: type[Message] | None = None
+) -> Iterator[str]:
+    """Protoscope for a stream. All that lies between the payloads of its `records` is in hex."""
+    position = 0
+    for number, place, content in records:
+        if data.startswith(content, place):  # A compressed payload is not there to be shown.
+            yield from _hex_lines(data[position:place])
+            yield RECORD_HEADING.format(number).rstrip()
+            yield from disassembled_lines(content, cls)
+            position = place + len(content)
+    yield from _hex_lines(data[position:])
 
 
 def _close(braced: list[bool], depth: int) -> Iterator[str]:
@@ -102,8 +118,12 @@ def _literals(data: bytes, part: Part) -> list[str]:
         long = len(payload) > _LONGEST_SPLIT_STRING
         lines = [payload] if long else payload.splitlines(keepends=True)
         return [write_string(line) for line in lines]
-    starts = range(0, len(payload), _BYTES_PER_LINE)
-    return [write_hex(payload[start : start + _BYTES_PER_LINE]) for start in starts]
+    return _hex_lines(payload)
+
+
+def _hex_lines(data: bytes) -> list[str]:
+    starts = range(0, len(data), _BYTES_PER_LINE)
+    return [write_hex(data[start : start + _BYTES_PER_LINE]) for start in starts]
 
 
 def _number(

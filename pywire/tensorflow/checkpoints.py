@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from pywire import decode
 from pywire.errors import subscript
-from pywire.files.storage import refuse_lfs_pointer
+from pywire.files.sources import refuse_lfs_pointer
 from pywire.schemas.tensorflow import BundleEntryProto, BundleHeaderProto, DataType, TensorProto
 from pywire.tensorflow.checkpoint_files import find_index, shard_path
 from pywire.tensorflow.dtypes import dtype_of

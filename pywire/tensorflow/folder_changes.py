@@ -9,7 +9,7 @@ from typing import Any
 
 from pywire.compare.changes import Change, Described, Kind
 from pywire.errors import subscript
-from pywire.files.storage import read_chunks
+from pywire.files.chunks import read_chunks
 from pywire.tensorflow.bookkeeping import sort_encoded_variables
 from pywire.tensorflow.checkpoints import Checkpoint
 from pywire.tensorflow.folders import ASSETS, files_of

@@ -15,7 +15,7 @@ from typing import Any
 
 from pywire import decode
 from pywire.files.crc import masked_crc
-from pywire.files.storage import refuse_lfs_pointer
+from pywire.files.sources import refuse_lfs_pointer
 from pywire.schemas.tensorflow import BundleEntryProto, DataType, VariantTensorDataProto
 from pywire.tensorflow.dtypes import dtype_of
 from pywire.tensorflow.elements import Complex, Element

@@ -1,9 +1,6 @@
 import json
-import os
-import shlex
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import ml_dtypes
@@ -22,7 +19,6 @@ from pywire.schemas.tensorflow import (
 from pywire.tensorflow import to_attr
 from tests.samples import GRAPH_BYTES, node, small_graph
 
-PYWIRE = [sys.executable, "-m", "pywire"]
 HOSTILE = 'a"\\N&lt;\x1b[2J\n} b'
 
 
@@ -168,34 +164,3 @@ def test_text_from_a_file_stays_text(cli, words):
 
 def test_a_tf_command_takes_only_models(cli):
     assert "expected a GraphDef" in cli("tf", "nodes", "-", stdin=b'name: "a" op: "B"').err
-
-
-@pytest.mark.parametrize(
-    ("command", "kinds"),
-    [
-        ("cat", ["accepted-invalid-input"]),
-        ("exit 3", ["refused-valid-input"]),
-        ("kill -SEGV $$", ["crash"]),
-        ("sleep 60", ["hang"]),
-    ],
-)
-def test_fuzz_reports_what_a_command_does_wrong(cli, command, kinds):
-    words = "--examples", 8, "--timeout", 0.3 if "sleep" in command else 20, "--save", "found"
-    result = cli("fuzz", "-t", "NodeDef", "--run", command, *words)
-    assert result.status == 1 and os.listdir("found") == [f"{kind}.binpb" for kind in kinds]
-    assert os.listdir() == ["found"]
-
-
-def test_fuzz_passes_a_sound_command_and_refuses_a_missing_one(cli):
-    sound = shlex.join(
-        [*PYWIRE, "convert", "-", "-", "-t", "NodeDef", "--from", "binary", "--ignore-unknown"]
-    )
-    assert (
-        cli("fuzz", "-t", "NodeDef", "--run", sound, "--examples", 6, "--timeout", 60).status == 0
-    )
-    assert cli("fuzz", "-t", "NodeDef", "--run", "./absent").status == 2
-
-
-def test_fuzz_writes_a_corpus(cli):
-    assert cli("fuzz", "-t", "NodeDef", "--corpus", "seeds", "--examples", 10).status == 0
-    assert len(os.listdir("seeds")) == 10

@@ -7,11 +7,6 @@ from pathlib import Path
 import pytest
 
 from pywire import decode, encode, full_name, read_stream, to_json, to_text, write_stream
-from pywire.binary import reader
-from pywire.files import detection
-from pywire.files.catalog import file_types
-from pywire.files.documents import Document
-from pywire.files.formats import Reader
 from pywire.schemas.tensorflow import Example, Feature, Features, GraphDef, Int64List
 from tests.samples import GRAPH_BYTES, PROTOS, corpus, small_graph
 
@@ -157,19 +152,6 @@ def test_a_slip_in_a_json_record_has_its_line_in_the_file(cli):
     assert result.status == 2 and "record 1, 3:7" in result.err
 
 
-def test_detection_decodes_a_large_file_only_once(monkeypatch):
-    sizes = []
-
-    def counting(cls, data, **limits):
-        sizes.append(len(data))
-        return reader.decode(cls, data, **limits)
-
-    monkeypatch.setattr("pywire.decode", counting)
-    data = GRAPH_BYTES * 3000
-    assert detection.detect([Document(data, "", None, Reader())], file_types()).cls is GraphDef
-    assert sum(sizes) < 1.5 * len(data)
-
-
 def test_every_real_file_is_recognised(cli, shared):
     for path, cls in corpus(shared, ""):
         assert cli("convert", path, "out") == (
@@ -230,7 +212,7 @@ def test_every_reader_names_a_frame_that_was_left_on(cli, words):
 
 
 def test_damage_with_no_sign_of_a_type_is_blamed_on_none(cli):
-    assert cli("convert", "-", stdin=b"PK\3\4").err.endswith("it is damaged, or no protobuf\n")
+    assert cli("convert", "-", stdin=b"\0\1\2").err.endswith("it is damaged, or no protobuf\n")
 
 
 def test_a_name_that_ends_in_a_slash_is_no_file(cli):

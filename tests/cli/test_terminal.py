@@ -6,11 +6,14 @@ import sys
 
 import pytest
 
-from tests.samples import GRAPH_BYTES
+from pywire import encode
+from pywire.schemas.tensorflow import GraphDef
+from tests.samples import small_graph
 
 pty = pytest.importorskip("pty")
 
 PYWIRE = [sys.executable, "-m", "pywire"]
+MANY_NODES = encode(GraphDef(node=small_graph().node)) * 1000
 
 
 def on_a_terminal(*words, **variables):
@@ -37,7 +40,7 @@ def test_binary_does_not_go_to_a_terminal():
 
 @pytest.mark.parametrize("command", ["convert", "explain"])
 def test_a_closed_pipe_ends_quietly(tmp_path, command):
-    (tmp_path / "g.pb").write_bytes(GRAPH_BYTES * 1000)
+    (tmp_path / "g.pb").write_bytes(MANY_NODES)
     words = [*PYWIRE, command, tmp_path / "g.pb", "-t", "GraphDef"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()
@@ -45,24 +48,28 @@ def test_a_closed_pipe_ends_quietly(tmp_path, command):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
-@pytest.mark.parametrize(
-    ("module", "words", "extra"),
-    [("numpy", "tf constants a b", "tensorflow"), ("hypothesis", "fuzz --corpus a", "fuzz")],
-)
-def test_a_missing_extra_is_named_in_one_line(module, words, extra):
-    program = f"import sys; sys.modules['{module}'] = None; import pywire.__main__"
-    result = subprocess.run(
-        [sys.executable, "-c", program, *words.split()], capture_output=True, text=True
-    )
-    assert result.returncode == 2
-    assert (
-        result.stderr
-        == f"pywire: error: {module} is missing; install the extra pywire-protobuf[{extra}]\n"
+def test_a_missing_extra_is_named_in_one_line(tmp_path):
+    program = "import sys; sys.modules['numpy'] = None; import pywire.__main__"
+    words = [
+        sys.executable,
+        "-c",
+        program,
+        "tf",
+        "constants",
+        "-",
+        tmp_path / "a",
+        "-t",
+        "GraphDef",
+    ]
+    result = subprocess.run(words, input=encode(small_graph()), capture_output=True)
+    assert (result.returncode, result.stderr) == (
+        2,
+        b"pywire: error: numpy is missing; install the extra pywire-protobuf[tensorflow]\n",
     )
 
 
 def test_a_closed_pipe_does_not_hide_a_finding(tmp_path):
-    (tmp_path / "g.pb").write_bytes(GRAPH_BYTES * 1000)
+    (tmp_path / "g.pb").write_bytes(MANY_NODES)
     (tmp_path / "empty").touch()
     words = [*PYWIRE, "diff", "g.pb", "empty"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, cwd=tmp_path) as process:

@@ -6,7 +6,7 @@ import pytest
 
 from pywire import DecodeError, EncodeError, PywireError, read_stream, write_stream
 from pywire.files.crc import masked_crc, python_crc32c
-from pywire.files.framing import FRAMINGS, decompressed, frame, read_frames
+from pywire.files.framing import FRAMINGS, frame
 from tests.samples import M, corpus, golden
 
 MESSAGES = [M(i=1), M(), M(by=bytes(100_000)), M(s="last")]
@@ -104,14 +104,14 @@ def test_record_files_read_as_in_tensorflow_except_that_no_end_is_lost(shared):
     silent_losses = {"cut_in_length", "cut_in_length_crc", "gzip_without_trailer"}
     rows = golden(shared, "records.jsonl")
     for row in rows:
-        chunks = decompressed(iter([bytes.fromhex(row["hex"])]), "", "tfrecord")
-        frames, error = until_fault(read_frames(chunks, "tfrecord", 1000))
+        file = io.BytesIO(bytes.fromhex(row["hex"]))
+        frames, error = until_fault(read_stream(bytes, file, "tfrecord"))
         expected, fails = row["records"], bool(row["error"]) or row["name"] in silent_losses
         if "_read_as_" in row["name"]:
             expected, fails = rows[0]["records"], False
         if row["name"] == "zlib_two_streams":
             expected *= 2
-        assert ([payload.hex() for _, payload in frames], bool(error)) == (expected, fails), row[
+        assert ([payload.hex() for payload in frames], bool(error)) == (expected, fails), row[
             "name"
         ]
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import pywire
 from pywire import PywireError, decode, encode, from_json, from_text, to_json, to_text
 from pywire.binary import reader, tables
+from pywire.detect.source import Source
 from pywire.files.formats import Reader
 from pywire.files.framing import FRAMINGS
-from pywire.files.records import read_records, split_records
 from pywire.fuzz.cases import cases
 from pywire.lab import assemble, disassemble, explain
 from pywire.text.raw import raw_text
@@ -91,8 +91,8 @@ def framing(data):
     accepted(list, pywire.read_stream(M, io.BytesIO(data), kind, max_size=10**6))
 
     def in_any_format():
-        format, records = split_records(iter([data[:20], data[20:]]), "", None, kind, 10**6)
-        return list(read_records(M, records, format, Reader()))
+        source = Source([data[:20], data[20:]], "", Reader(max_size=10**6), framing=kind)
+        return [source.record_document(r.content).read_record(M) for r in source.records(M)]
 
     accepted(in_any_format)
 

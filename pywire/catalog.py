@@ -1,4 +1,4 @@
-"""The message classes that a name on the command line, or in a file's header, can mean."""
+"""The message classes that a file may hold, and those that a type's name can mean."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from importlib import import_module
 from typing import Any
 
+from pywire.detect.types import Candidates
 from pywire.errors import SchemaError, shown, suggestion
 from pywire.model.message import Message
 from pywire.model.registry import Registry
@@ -16,6 +17,13 @@ _FILE_TYPES = (
     "GraphDef SavedModel MetaGraphDef OpList ApiDefs KernelList FingerprintDef Event Example "
     "SequenceExample NodeDef TensorProto"
 )
+
+
+def candidates(registry: Registry | None = None) -> Candidates:
+    """The types for detection to choose from: those of a schema, or else the bundled ones."""
+    # A SequenceExample with only a context has the very bytes of an Example.
+    gives_way = {"tensorflow.SequenceExample": "tensorflow.Example"}
+    return Candidates(own_types(registry) if registry else file_types(), gives_way)
 
 
 def file_types() -> list[type[Message]]:
