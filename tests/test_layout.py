@@ -36,7 +36,7 @@ OUTSIDE = {
     "grpc": "rpc",
     "ml_dtypes": "tensorflow",
     "google_crc32c": "files",
-    "tqdm": "cli tables",
+    "tqdm": "files",
 }
 """The packages beyond the standard library, each with the parts that may use it."""
 

@@ -7,11 +7,11 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import pywire
 from pywire.catalog import candidates, find_class
-from pywire.cli.terminal import note, with_progress
+from pywire.cli.terminal import note
 from pywire.detect.document import Document
 from pywire.detect.source import Source
 from pywire.detect.types import detect, detect_records, name_better_types, read_as
@@ -20,6 +20,7 @@ from pywire.errors import DecodeError, ParseError, PywireError, SchemaError
 from pywire.files.chunks import CHUNK, joined, look_ahead
 from pywire.files.formats import FILE_FORMATS, Reader
 from pywire.files.framing import FRAMINGS, Framing, Record
+from pywire.files.progress import with_progress
 from pywire.files.records import read_records
 from pywire.files.sources import decompressed, opened, refuse_large_file
 from pywire.files.spellings import SPELLINGS
@@ -104,6 +105,15 @@ def read_bytes(name: str, max_size: int = MAX_SIZE) -> bytes:
         return joined(decompressed(chunks, name), max_size)
 
 
+class TypedRecords(NamedTuple):
+    """A stream whose type is known."""
+
+    cls: type[Message]
+    records: Iterator[Record]
+    read: Callable[[bytes], Message]
+    """Makes the message of one record's content, and raises for a misfit."""
+
+
 class Schemas:
     """What the options of `add_schema_options` ask for. A command may lack any of them."""
 
@@ -142,7 +152,8 @@ class Inputs(Schemas):
         """An input that may hold one message or a stream. An error in the block will name it."""
         name = model_file(name)
         with blaming(name), stored_chunks(name) as chunks:
-            chunks = with_progress(chunks, name, output)
+            if output != "-" or not sys.stdout.isatty():  # Or output would run through the bar.
+                chunks = with_progress(chunks, name)
             force = self.arguments.force
             source = Source(chunks, name, self.reader, self.format, self.framing, force)
             if not source.is_stream:
@@ -174,6 +185,11 @@ class Inputs(Schemas):
         if not source.is_stream:
             yield self.message(source.document(), cls)
             return
+        _, records, read = self.typed_records(source, cls)
+        yield from read_records(read, records, self.on_damage(source))
+
+    def typed_records(self, source: Source, cls: type[Message] | None = None) -> TypedRecords:
+        """The records of a stream, and their type, which the first of them may have to tell."""
         cls = self.cls or cls
         records = source.records(cls or Message, self.on_damage(source))
         first, records = look_ahead(records, 1 if cls else CHUNK, _weight)
@@ -188,7 +204,7 @@ class Inputs(Schemas):
                     name_better_types(error, document, chosen, candidates(self.registry))
                 raise
 
-        yield from read_records(read, records, self.on_damage(source))
+        return TypedRecords(chosen, records, read)
 
     def binary_records(self, source: Source) -> Iterator[Record]:
         """The records of a source that must be binary. One message counts as one record."""

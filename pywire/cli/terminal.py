@@ -1,4 +1,4 @@
-"""All that is particular to terminals: colour, progress, and keeping bytes away from them."""
+"""All that is particular to terminals: colour, and keeping bytes away from them."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ from pywire.errors import PywireError, printable
 from pywire.files.compression import deflated
 from pywire.files.storage import forward_only, replacing
 
-_QUICKLY_READ = 2**18
 _COLOURS = {
     "added": "32",
     "removed": "31",
@@ -85,18 +84,3 @@ def refuse_overwrite(output: str, *inputs: str) -> None:
             target = os.stat(sys.stdout.fileno() if output == "-" else output)
             if stat.S_ISREG(source.st_mode) and os.path.samestat(source, target):
                 raise PywireError(f"the output would overwrite the input {name}; name another file")
-
-
-def with_progress(chunks: Iterator[bytes], name: str, output: str) -> Iterator[bytes]:
-    """`chunks` of a file, with a bar once they take long, unless output would run through it."""
-    is_long = not os.path.isfile(name) or os.path.getsize(name) > _QUICKLY_READ
-    if not (is_long and sys.stderr.isatty()) or (output == "-" and sys.stdout.isatty()):
-        yield from chunks
-        return
-    from tqdm import tqdm
-
-    total = os.path.getsize(name) if os.path.isfile(name) else None
-    with tqdm(total=total, unit="B", unit_scale=True, delay=1, leave=False) as bar:
-        for chunk in chunks:
-            bar.update(len(chunk))
-            yield chunk

@@ -20,6 +20,7 @@ from pywire.files.framing import (
     read_frames,
 )
 from pywire.files.names import format_to_write, framing_of_name
+from pywire.files.progress import with_progress
 from pywire.files.records import read_records, write_records
 from pywire.files.sources import decompressed, name_of, opened
 from pywire.files.storage import Path, write_content
@@ -56,11 +57,12 @@ def stream_records(
     framing: Framing | None = None,
     max_size: int = MAX_SIZE,
     on_damage: OnDamage | None = None,
+    progress: bool = False,
 ) -> Iterator[Record]:
     """The records of a stream, with their places. A TFRecord needs no `framing`."""
     name = name_of(path_or_file)
     with opened(path_or_file) as chunks:
-        chunks = decompressed(chunks, name, framing)
+        chunks = decompressed(with_progress(chunks, name) if progress else chunks, name, framing)
         if framing is None:
             head, chunks = peek(chunks, TFRECORD_HEADER)
             # An empty file, such as an empty shard, has no records in any framing.
