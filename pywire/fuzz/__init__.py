@@ -1,6 +1,26 @@
-"""Hypothesis strategies for any message class: valid messages, odd encodings, and bad bytes."""
+"""Testing protobuf code, for any message class. Only the strategies need Hypothesis."""
 
-from pywire.fuzz.damage import Malformed
-from pywire.fuzz.strategies import encodings, malformed, messages
+from typing import TYPE_CHECKING
 
-__all__ = ["Malformed", "encodings", "malformed", "messages"]
+from pywire.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from pywire.fuzz.causes import Finding as Finding
+    from pywire.fuzz.mutation import mutator as mutator
+    from pywire.fuzz.strategies import (
+        Malformed as Malformed,
+        encodings as encodings,
+        malformed as malformed,
+        messages as messages,
+    )
+    from pywire.fuzz.trial import check as check
+else:
+    __getattr__, __dir__, __all__ = lazy_exports(
+        __name__,
+        {
+            "causes": "Finding",
+            "mutation": "mutator",
+            "strategies": "Malformed encodings malformed messages",
+            "trial": "check",
+        },
+    )

@@ -1,156 +1,100 @@
-"""The inputs of `pywire fuzz`. Starting a process is slow, so the first ones are dense.
+"""The inputs of a trial, each made from a recipe that can be taken apart again.
 
-A few messages between them hold every field at its boundary values. They go out plain, with unknown
-fields, and under each trick. Then comes each kind of damage, and the rest is left to chance.
+A run may be short, so the first messages are dense: between them they hold every field at each of
+its boundary values. The first two of them also go out under each trick. Every fourth input has a
+flaw, and the reasons take turns. The rest is left to chance.
 """
 
 from __future__ import annotations
 
-import copy
-import tempfile
 from collections.abc import Iterator
-from itertools import chain, cycle, islice
+from itertools import chain, cycle, islice, zip_longest
 from random import Random
-from typing import Any
+from typing import NamedTuple, TypeAlias
 
-from pywire.binary.writer import encode
-from pywire.extras import needs_extra
-from pywire.fuzz.damage import DAMAGES, damage
-from pywire.fuzz.routes import Route, boundary_values, routes
-from pywire.fuzz.scrambling import TRICKS, scramble
-from pywire.fuzz.strategies import messages
-from pywire.model.editing import walk
-from pywire.model.fields import Field
-from pywire.model.message import Message, blank
-from pywire.wire import WireType, encode_field
+from pywire.fuzz.flaws import Flaw, flaws_by_reason, random_flaw
+from pywire.fuzz.formats import Format, format_named
+from pywire.fuzz.leaves import Leaf, RandomLeaves, boundary_leaves, build, packed_together
+from pywire.fuzz.routes import routes
+from pywire.fuzz.style import Style
+from pywire.model.message import Message
 
-with needs_extra("fuzz"):
-    import hypothesis
-    from hypothesis.configuration import set_hypothesis_home_dir
-
-_UNKNOWN_VALUES = (
-    (WireType.VARINT, 300),
-    (WireType.I32, 7),
-    (WireType.LEN, b"new"),
-    (WireType.I64, 2**63),
-    (WireType.SGROUP, [(1, WireType.VARINT, 1)]),
-)
+Part: TypeAlias = Leaf | Flaw | str
+"""A value, a flaw, or the name of a trick."""
 
 
-def cases(cls: type[Message], count: int, seed: int) -> list[bytes]:
+class Recipe(NamedTuple):
+    """What goes into one input. Any selection of its parts is a recipe too."""
+
+    parts: list[Part]
+    seed: int = 0
+
+    def data(self, cls: type[Message], format: Format) -> bytes:
+        """The input. It is valid unless one of the parts is a flaw."""
+        message = build(cls, (part for part in self.parts if isinstance(part, Leaf)))
+        flaw = next((part for part in self.parts if isinstance(part, Flaw)), None)
+        style = Style(frozenset(part for part in self.parts if isinstance(part, str)), self.seed)
+        written = format.write_flawed(message, flaw) if flaw else format.write(message, style)
+        return written.encode() if isinstance(written, str) else written
+
+
+def cases(cls: type[Message], count: int, seed: int, format: str = "binary") -> list[bytes]:
     """`count` inputs, valid and malformed. The same seed gives the same ones."""
-    random = Random(seed)
-    all_routes = routes(cls)
-    drawn = [encode(message) for message in _draw(cls, count, seed)]
-    dense = _dense_messages(cls, all_routes)
-    plain = [encode(message) for message in dense]
-    unknown = [encode(_with_unknown_fields(message)) for message in dense]
-
-    def scrambled(bases: list[bytes]) -> Iterator[bytes]:
-        for data, tricks in zip(cycle(bases), cycle([TRICKS, *zip(TRICKS)]), strict=False):
-            yield scramble(cls, data, tricks, random)
-
-    def damaged() -> Iterator[bytes]:
-        for reason in cycle(DAMAGES):
-            yield damage(cls, all_routes, random.choice(drawn), reason, random).data
-
-    sources = [chain(plain, unknown, cycle(drawn)), scrambled(plain), damaged(), scrambled(drawn)]
-    mixed = chain.from_iterable(zip(*sources, strict=False))
-    return list(islice(chain([encode(_least(cls)), unknown[0]], mixed), count))
+    chosen = format_named(format)
+    return [recipe.data(cls, chosen) for recipe in islice(recipes(cls, chosen, seed), count)]
 
 
-def _draw(cls: type[Message], count: int, seed: int) -> list[Message]:
-    drawn: list[Message] = []
-
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=count // 4 + 1,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(hypothesis.HealthCheck),
+def recipes(cls: type[Message], format: Format, seed: int) -> Iterator[Recipe]:
+    """Recipes without end. The first is that of the simplest valid input."""
+    source = _Source(cls, format, Random(seed))
+    dense = source.dense()
+    first = list(islice(dense, 2))
+    turns = zip(
+        chain(map(Recipe, chain(first, dense)), source.plain()),
+        chain(source.each_trick(first), source.tricked()),
+        source.flawed(),
+        source.tricked(),
+        strict=False,
     )
-    @hypothesis.given(messages(cls))
-    def collect(message: Message) -> None:
-        drawn.append(message)
-
-    with tempfile.TemporaryDirectory() as home:  # Or it leaves a folder in the user's.
-        set_hypothesis_home_dir(home)
-        try:
-            collect()
-        finally:
-            set_hypothesis_home_dir(None)
-    return drawn
+    return chain([Recipe([]), next(source.tricked())], chain.from_iterable(turns))
 
 
-def _least(cls: type[Message]) -> Message:
-    """A message with only its required fields."""
-    message = blank(cls)
-    for field in cls.__schema__.fields:
-        if field.required:
-            vars(message)[field.attribute] = _least(field.type) if field.message else field.default
-    return message
+class _Source:
+    def __init__(self, cls: type[Message], format: Format, random: Random) -> None:
+        self.cls = cls
+        self.format = format
+        self.random = random
+        self.leaves = RandomLeaves(cls)
 
+    def dense(self) -> Iterator[list[Part]]:
+        """All first values come before any second one, so that a message has many fields."""
+        by_rank = chain.from_iterable(zip_longest(*map(boundary_leaves, routes(self.cls))))
+        wanted = (leaf for leaf in by_rank if leaf and self.format.requires(leaf))
+        return (list(leaves) for leaves in packed_together(self.cls, wanted))
 
-def _dense_messages(cls: type[Message], all_routes: list[Route]) -> list[Message]:
-    """Each boundary value of each field, put in the first message that has room for it."""
-    dense = [_least(cls)]
-    for route in all_routes:
-        leaf = route[-1]
-        for value in boundary_values(leaf.scalar) if leaf.scalar else [None]:
-            if not any(_place(message, route, value) for message in dense):
-                dense.append(_least(cls))
-                _place(dense[-1], route, value)
-    return dense
+    def each_trick(self, messages: list[list[Part]]) -> Iterator[Recipe]:
+        for parts in messages:
+            for trick in self.format.tricks:
+                yield Recipe([trick, *parts], self.random.getrandbits(32))
 
+    def plain(self) -> Iterator[Recipe]:
+        while True:
+            yield Recipe(self.random_leaves(self.random.randint(1, 6)))
 
-def _place(message: Message, route: Route, value: Any) -> bool:
-    """Put a value at the end of a route, unless that would replace another."""
-    field, values = route[0], vars(message)
-    if any(rival in values for rival in message.__schema__.rivals(field)):
-        return False
-    held = values.get(field.attribute)
-    if field.message:
-        existing = held.values() if field.entry and held else held if field.repeated else [held]
-        latest = [*filter(None, existing or ())][-1:]
-        if any(not route[1:] or _place(each, route[1:], value) for each in latest):
-            return True
-    if not _has_room(field, held):
-        return False
-    if field.message:
-        child = _least(field.message)
-        if route[1:]:
-            _place(child, route[1:], value)
-        value = child
-    if field.entry:
-        values.setdefault(field.attribute, {})[_free_key(field.entry[0], held or {})] = value
-    elif field.repeated:
-        values.setdefault(field.attribute, []).append(value)
-    else:
-        values[field.attribute] = value
-    return True
+    def tricked(self) -> Iterator[Recipe]:
+        tricks = list(self.format.tricks)
+        for recipe in self.plain():
+            chosen = self.random.sample(tricks, self.random.choice([1, 3, len(tricks) // 2]))
+            yield Recipe([*chosen, *recipe.parts], self.random.getrandbits(32))
 
+    def flawed(self) -> Iterator[Recipe]:
+        """Each reason comes first alone, so that no other fault can hide it."""
+        reasons = flaws_by_reason(self.cls, self.format.flaws)
+        yield from (Recipe([alike[0]]) for alike in reasons)
+        for alike in cycle(reasons):
+            flaw = random_flaw(alike, self.random.randrange)
+            yield Recipe([flaw, *self.random_leaves(self.random.randint(0, 2))])
 
-def _has_room(field: Field, held: Any) -> bool:
-    if field.entry:
-        return _free_key(field.entry[0], held or {}) is not None
-    return field.repeated or held is None or (field.required and held is field.default)
-
-
-def _free_key(part: Field, entries: dict[Any, Any]) -> Any:
-    assert part.scalar
-    keys = boundary_values(part.scalar)
-    if not isinstance(keys[0], bool):
-        keys.append(type(keys[0])(len(entries) + 1000))
-    return next((key for key in keys if key not in entries), None)
-
-
-def _with_unknown_fields(message: Message) -> Message:
-    """A copy in which every message has a field of each wire type that its schema lacks."""
-    message = copy.deepcopy(message)
-    for each, _ in walk(message):
-        schema = each.__schema__
-        if not schema.message_set:
-            free = (number for number in range(1000, 19000) if number not in schema.by_number)
-            pairs = zip(free, _UNKNOWN_VALUES, strict=False)
-            each.unknown_fields = b"".join(encode_field(number, *raw) for number, raw in pairs)
-    return message
+    def random_leaves(self, draws: int) -> list[Part]:
+        drawn = chain.from_iterable(self.leaves.draw(self.random.randrange) for _ in range(draws))
+        return [leaf for leaf in drawn if self.format.requires(leaf)]

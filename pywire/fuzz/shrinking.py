@@ -1,83 +1,80 @@
-"""Making a failing input small in few tries, by deleting whole fields at every level."""
+"""Making a failing input small: first fewer parts in its recipe, and then simpler ones."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import suppress
-from typing import TypeAlias
+from collections.abc import Callable, Iterator
 
-from pywire.errors import DecodeError
-from pywire.fuzz.scrambling import fields_inside, split_packed
+from pywire.fuzz.cases import Part, Recipe
+from pywire.fuzz.judging import Symptom
+from pywire.fuzz.leaves import Leaf, key_type, plain_path
+from pywire.fuzz.routes import Route
+from pywire.fuzz.values import simpler_values
 from pywire.model.fields import Field
-from pywire.model.message import Message
-from pywire.wire import WireType, encode_field, read_field
 
-Test: TypeAlias = Callable[[bytes], bool]
+_MOST_TRIES = 400
 
 
-def shrink(cls: type[Message], data: bytes, still_fails: Test) -> bytes:
-    """The smallest input found for which `still_fails` holds."""
-    return _message(cls.__schema__.by_number, data, still_fails)
+class Shrinker:
+    """Holds the smallest failing recipe so far, and its symptom. `run` tries another."""
+
+    def __init__(
+        self, recipe: Recipe, symptom: Symptom, run: Callable[[Recipe], list[Symptom]]
+    ) -> None:
+        self.recipe = recipe
+        self.symptom = symptom
+        self._run = run
+        self._tries = 0
+
+    def drop_parts(self) -> None:
+        """Leave out all that is not needed for some symptom of the same kind."""
+        # Two guesses often save most of the tries: no trick matters, and only one field does.
+        self._keep([part for part in self.recipe.parts if not isinstance(part, str)])
+        self._keep([part for part in self.recipe.parts if _may_affect(part, self.symptom.field)])
+        size = len(self.recipe.parts)
+        while size > 1:
+            size = (min(size, len(self.recipe.parts)) + 1) // 2
+            for start in reversed(range(0, len(self.recipe.parts), size)):
+                self._keep(self.recipe.parts[:start] + self.recipe.parts[start + size :])
+
+    def simplify_leaves(self, routes: dict[Field, Route]) -> None:
+        """Simplify each leaf while the same field fails. `routes` has a shortest one to each."""
+        for index in range(len(self.recipe.parts)):
+            while isinstance(leaf := self.recipe.parts[index], Leaf):
+                before, after = self.recipe.parts[:index], self.recipe.parts[index + 1 :]
+                tries = ([*before, each, *after] for each in _simpler(leaf, routes))
+                if not any(self._adopt(parts, same_field=True) for parts in tries):
+                    break
+
+    def _keep(self, parts: list[Part]) -> None:
+        """The input with no parts is never tried, since a trial begins with it."""
+        if 0 < len(parts) < len(self.recipe.parts):
+            self._adopt(parts, same_field=False)
+
+    def _adopt(self, parts: list[Part], same_field: bool) -> bool:
+        """Try these parts, and make them the recipe if they fail too."""
+        self._tries += 1
+        recipe = self.recipe._replace(parts=parts)
+        for symptom in self._run(recipe) if self._tries <= _MOST_TRIES else ():
+            is_elsewhere = same_field and symptom.field is not self.symptom.field
+            if symptom.kind == self.symptom.kind and not is_elsewhere:
+                self.recipe, self.symptom = recipe, symptom
+                return True
+        return False
 
 
-def _message(fields: dict[int, Field], data: bytes, still_fails: Test) -> bytes:
-    parts = _fewest(_split(data), still_fails)
-    for index in range(len(parts)):
-        before, after = b"".join(parts[:index]), b"".join(parts[index + 1 :])
-        parts[index] = _field(fields, parts[index], _between(before, after, still_fails))
-    return b"".join(parts)
+def _may_affect(part: Part, field: Field | None) -> bool:
+    return not isinstance(part, Leaf) or any(step.field is field for step in part.path)
 
 
-def _between(before: bytes, after: bytes, still_fails: Test) -> Test:
-    return lambda data: still_fails(before + data + after)
-
-
-def _field(fields: dict[int, Field], data: bytes, still_fails: Test) -> bytes:
-    try:
-        (number, wire_type, payload), _ = read_field(data, 0, len(data))
-    except DecodeError:
-        return data
-    shortest = encode_field(number, wire_type, payload)
-    if shortest != data and not still_fails(shortest):
-        return data  # The padding is what matters.
-    field = fields.get(number)
-    if wire_type is not WireType.LEN or not field:
-        return shortest
-
-    def fails_with(inner: bytes) -> bool:
-        return still_fails(encode_field(number, wire_type, inner))
-
-    if field.entry or field.message:
-        payload = _message(fields_inside(field), payload, fails_with)
-    elif field.packable:
-        payload = b"".join(_fewest(split_packed(payload, field.wire_type), fails_with))
-    else:
-        shorter = (small for small in (b"", b"a") if len(small) < len(payload))
-        payload = next(filter(fails_with, shorter), payload)
-    return encode_field(number, wire_type, payload)
-
-
-def _fewest(parts: list[bytes], still_fails: Test) -> list[bytes]:
-    """Delete everything, then halves, then quarters, and so on down to single parts."""
-    size = len(parts)
-    while size and parts:
-        start = 0
-        while start < len(parts):
-            fewer = parts[:start] + parts[start + size :]
-            if still_fails(b"".join(fewer)):
-                parts = fewer
-            else:
-                start += size
-        size = 0 if size == 1 or len(parts) == 1 else (min(size, len(parts)) + 1) // 2
-    return parts
-
-
-def _split(data: bytes) -> list[bytes]:
-    """The fields, and last whatever cannot be read."""
-    parts = []
-    position = 0
-    with suppress(DecodeError):
-        while position < len(data):
-            start, position = position, read_field(data, position, len(data))[1]
-            parts.append(data[start:position])
-    return [*parts, data[position:]] if position < len(data) else parts
+def _simpler(leaf: Leaf, routes: dict[Field, Route]) -> Iterator[Leaf]:
+    path = leaf.path
+    shortcut = (*plain_path(routes.get(leaf.field, ())[:-1]), path[-1])
+    if leaf.field in routes and len(shortcut) <= len(path) and shortcut != path:
+        yield Leaf(shortcut, leaf.value)
+    if len(path) > 1:
+        yield Leaf(path[:-1], None)
+    for index, step in enumerate(path):
+        for key in simpler_values(key_type(step.field), step.key) if step.field.entry else ():
+            yield Leaf((*path[:index], step._replace(key=key), *path[index + 1 :]), leaf.value)
+    if leaf.field.scalar:
+        yield from (Leaf(path, each) for each in simpler_values(leaf.field.scalar, leaf.value))

@@ -1,148 +1,85 @@
-"""The strategies. Each shrinks towards an empty message and its plain encoding."""
+"""The Hypothesis strategies. Each shrinks towards an empty message and its plain encoding.
+
+They ask Hypothesis for nothing but integers and bools. Its `text()` builds a table of all of
+Unicode on first use, which takes long enough to fail a health check.
+"""
 
 from __future__ import annotations
 
-from functools import partial
-from random import Random
-from typing import Any, TypeVar
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple, TypeVar
 
-from pywire.binary.writer import encode
-from pywire.errors import SchemaError
 from pywire.extras import needs_extra
-from pywire.fuzz.damage import DAMAGES, Malformed, damage
-from pywire.fuzz.routes import Route, boundary_values, routes
-from pywire.fuzz.scrambling import TRICKS, scramble
-from pywire.model.enums import EnumSchema
-from pywire.model.fields import Field
-from pywire.model.message import Message, blank
-from pywire.model.scalars import BOOL, BYTES, FLOAT, Float, Integer, Scalar
-from pywire.model.schema import schema_of
-from pywire.wire import MAX_DEPTH
+from pywire.fuzz import binary_flaws, binary_tricks
+from pywire.fuzz.flaws import Flaw, flaws_by_reason, random_flaw
+from pywire.fuzz.leaves import Leaf, RandomLeaves, build
+from pywire.fuzz.style import Style
+from pywire.fuzz.values import Choose, pick
+from pywire.model.message import Message
 
 with needs_extra("fuzz"):
     from hypothesis import strategies as st
 
 M = TypeVar("M", bound=Message)
 
-_FREE_LEVELS = 3
-"""Below this depth, only a required field or a chosen route nests further."""
 
-_SEEDS = st.integers(0, 2**32).map(Random)
+class Malformed(NamedTuple):
+    """Bytes that must be refused, and why."""
+
+    data: bytes
+    reason: str
 
 
 def messages(cls: type[M]) -> st.SearchStrategy[M]:
-    """Valid messages with no unknown fields, which all three formats can write.
-
-    Each one takes the routes to a few fields, however deep, so that all are reached. Other fields
-    are set along the way.
-    """
-    every = routes(cls)
-    return _routed(cls, st.lists(st.sampled_from(every), max_size=8) if every else st.just([]))
+    """Valid messages with no unknown fields, which all three formats can write."""
+    return _message(cls, st.lists(_some_fields(RandomLeaves(cls)), max_size=16))
 
 
 def encodings(message: Message) -> st.SearchStrategy[bytes]:
     """Unusual but legal bytes, all of which decode to a message equal to this one."""
-    plain = encode(message, partial=True)
-    tricks = st.frozensets(st.sampled_from(TRICKS))
-    return st.builds(partial(scramble, type(message), plain), tricks, _SEEDS)
+    return _encoding(message)
 
 
 def malformed(cls: type[Message]) -> st.SearchStrategy[Malformed]:
-    """Bytes that every implementation must refuse: a valid message with one fault, at any depth."""
-    valid = messages(cls).map(encode)
-    return st.builds(partial(damage, cls, routes(cls)), valid, st.sampled_from(DAMAGES), _SEEDS)
+    """Bytes that every implementation must refuse: a valid message with one flaw, at any depth."""
+    reasons = flaws_by_reason(cls, binary_flaws.flaws)
+    return _malformed(messages(cls), lambda choose: random_flaw(pick(choose, reasons), choose))
+
+
+# These use `composite`, since Hypothesis prints a result of `builds` or `map` as the call that
+# made it.
 
 
 @st.composite
-def _routed(draw: st.DrawFn, cls: type[M], chosen: st.SearchStrategy[list[Route]]) -> M:
-    return _message(draw, cls, draw(chosen), 0)
+def _some_fields(draw: st.DrawFn, source: RandomLeaves) -> list[Leaf]:
+    return source.draw(_chooser(draw))
 
 
-def _message(draw: st.DrawFn, cls: type[M], chosen: list[Route], depth: int) -> M:
-    schema = schema_of(cls)
-    if depth > MAX_DEPTH:
-        raise SchemaError(f"{schema.name} requires itself, so no message of it is valid")
-    message = blank(cls)
-    if schema.name in _WELL_KNOWN:
-        vars(message).update(draw(_WELL_KNOWN[schema.name]))
-        return message
-    choices = [f for f in schema.fields if depth < _FREE_LEVELS or not f.message]
-    most = 6 if depth == 0 else 2
-    extra = draw(st.lists(st.sampled_from(choices), max_size=most)) if choices else []
-    taken = set()
-    for field in [
-        *(route[0] for route in chosen),
-        *(f for f in schema.fields if f.required),
-        *extra,
-    ]:
-        if (field.oneof or field) not in taken:
-            taken.add(field.oneof or field)
-            below = [route[1:] for route in chosen if route[0] is field and route[1:]]
-            vars(message)[field.attribute] = _value(draw, field, below, depth)
-    if schema.name == "google.protobuf.Value":
-        _make_json_value(vars(message), schema.by_name["null_value"].default)
-    return message
+@st.composite
+def _message(draw: st.DrawFn, cls: type[M], groups: st.SearchStrategy[list[list[Leaf]]]) -> M:
+    return build(cls, chain.from_iterable(draw(groups)))
 
 
-def _value(draw: st.DrawFn, field: Field, chosen: list[Route], depth: int) -> Any:
-    if field.scalar:
-        scalar = _scalars(field.scalar)
-        many = st.lists(scalar, min_size=1, max_size=8)
-        items = draw(many) if field.repeated or field.entry else [draw(scalar)]
-    elif field.presence:
-        items = [_message(draw, field.type, chosen, depth + 1)]
-    else:  # With an element to itself, no route loses a oneof to another.
-        shares = [[route] for route in chosen] or [[]]
-        if depth < _FREE_LEVELS and draw(st.booleans()):
-            shares.append([])
-        items = [_message(draw, field.type, share, depth + 1) for share in shares]
-    if field.entry and field.entry[0].scalar:
-        keys = _scalars(field.entry[0].scalar)
-        return {draw(keys): item for item in reversed(items)}
-    return items if field.repeated else items[0]
+@st.composite
+def _encoding(draw: st.DrawFn, message: Message) -> bytes:
+    tricks = frozenset(name for name in binary_tricks.EQUIVALENT_TRICKS if draw(st.booleans()))
+    return binary_tricks.write(message, Style(tricks, draw(st.integers(0, 2**16))))
 
 
-def _scalars(scalar: Scalar[Any]) -> st.SearchStrategy[Any]:
-    anything: st.SearchStrategy[Any]
-    if isinstance(scalar, EnumSchema):
-        anything = st.sampled_from(list(scalar.by_number.values()))
-        if scalar.name == "google.protobuf.NullValue":
-            return anything
-    elif isinstance(scalar, Integer):
-        anything = st.integers(scalar.low, scalar.high)
-    elif isinstance(scalar, Float):
-        anything = st.floats(width=32 if scalar is FLOAT else 64)
-    else:
-        anything = (
-            st.booleans() if scalar is BOOL else st.binary() if scalar is BYTES else st.text()
-        )
-    return anything | st.sampled_from(boundary_values(scalar))
+@st.composite
+def _malformed(
+    draw: st.DrawFn, valid: st.SearchStrategy[Message], some_flaw: Callable[[Choose], Flaw]
+) -> Malformed:
+    flaw = some_flaw(_chooser(draw))
+    return Malformed(binary_flaws.write(draw(valid), flaw), str(flaw))
 
 
-def _make_json_value(values: dict[str, Any], null: int) -> None:
-    """A `Value` must have a kind, and its number must be finite."""
-    if len(values) == 1 or values.get("number_value", 0) * 0 != 0:
-        values.pop("number_value", None)
-        values["null_value"] = null
+def _chooser(draw: st.DrawFn) -> Choose:
+    return lambda count: draw(_below(count))
 
 
-def _duration(seconds: int, nanos: int, sign: int) -> dict[str, Any]:
-    return {"seconds": sign * seconds, "nanos": sign * nanos}
-
-
-_NANOS = st.integers(0, 10**9 - 1)
-_PATHS = st.sampled_from(["a", "a.b", "snake_case", "x1.long_name_here"])
-
-_WELL_KNOWN: dict[str, st.SearchStrategy[dict[str, Any]]] = {
-    "google.protobuf.Timestamp": st.fixed_dictionaries(
-        {"seconds": st.integers(-62_135_596_800, 253_402_300_799), "nanos": _NANOS}
-    ),
-    "google.protobuf.Duration": st.builds(
-        _duration, st.integers(0, 315_576_000_000), _NANOS, st.sampled_from([1, -1])
-    ),
-    "google.protobuf.FieldMask": st.fixed_dictionaries({"paths": st.lists(_PATHS, max_size=3)}),
-    "google.protobuf.Any": st.sampled_from(
-        [{}, {"type_url": "type.googleapis.com/google.protobuf.Int32Value", "value": b"\x08\x01"}]
-    ),
-}
-"""The types that have rules beyond those of their fields."""
+@lru_cache(maxsize=1024)
+def _below(count: int) -> st.SearchStrategy[int]:
+    return st.integers(0, count - 1)

@@ -1,102 +1,158 @@
-"""Judging what another implementation does with some bytes, by what pywire does with them."""
+"""A trial: running inputs through a target, and tracing each failure to its cause.
+
+One fault must not hide another. So once a failure is explained, the parts that cause it are taken
+out of the input, and the rest is run again. Only a failure that no known cause explains is shrunk.
+"""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable
+from itertools import islice
+from typing import Any
 
-from pywire.binary.reader import decode
-from pywire.binary.writer import encode
-from pywire.compare.changes import diff
-from pywire.compare.report import change_line
-from pywire.errors import DecodeError, EncodeError
-from pywire.fuzz.command import Command, Result
-from pywire.fuzz.shrinking import shrink
-from pywire.model.editing import drop_unknown
+from pywire.fuzz.cases import Recipe, recipes
+from pywire.fuzz.causes import Cause, Finding, Trait, finding_of, findings, traits
+from pywire.fuzz.formats import Format, format_named
+from pywire.fuzz.judging import HANG, Symptom, judge
+from pywire.fuzz.routes import routes
+from pywire.fuzz.shrinking import Shrinker
+from pywire.fuzz.targets import Target, broken_harness, function_target
+from pywire.model.fields import Field
 from pywire.model.message import Message
 
-_SHRINKING_SECONDS = 10
-_MOST_HANGS = 3
+_MOST_HANGS = 5
 
 
-class Finding(NamedTuple):
-    """One fault of the implementation."""
+def check(
+    cls: type[Message],
+    function: Callable[[Any], bytes | str],
+    *,
+    format: str = "binary",
+    examples: int = 1000,
+    seed: int = 0,
+) -> list[Finding]:
+    """The faults of a function that returns its input re-encoded, or raises to refuse it.
 
-    kind: str
-    detail: str
-    data: bytes
-    output: bytes | None = None
-
-
-def findings(cls: type[Message], command: Command, inputs: Iterable[bytes]) -> Iterator[Finding]:
-    """The first finding of each kind, shrunk. Hangs take long, so a few of them end the trial."""
-    kinds = set()
-    hangs = 0
-    for data in inputs:
-        finding = judge(cls, data, command.run(data))
-        if finding and finding.kind not in kinds:
-            kinds.add(finding.kind)
-            yield _shrunk(cls, command, finding)
-        hangs += bool(finding and finding.kind == "hang")
-        if hangs == _MOST_HANGS:
-            return
+    The input is bytes, or a `str` for the formats "json" and "text". The worst finding comes first.
+    """
+    chosen = format_named(format)
+    trial = Trial(cls, chosen, function_target(function, chosen))
+    trial.run(examples, seed)
+    return trial.findings()
 
 
-def judge(cls: type[Message], data: bytes, result: Result) -> Finding | None:
-    """What is wrong with the result of one run, if anything is."""
-    status, output, complaint = result
-    said = f" ({complaint})" if complaint else ""
-    if status is None:
-        return Finding("hang", "it did not end in time", data)
-    if status < 0:
-        return Finding("crash", f"it died of signal {-status}{said}", data)
-    try:
-        sent = decode(cls, data)
-    except DecodeError as error:
-        return None if status else Finding("accepted invalid input", str(error), data, output)
-    if status:
-        return Finding("refused valid input", f"it exited with status {status}{said}", data)
-    try:
-        returned = decode(cls, output)
-    except DecodeError as error:
-        return Finding("changed content", f"its output is no message: {error}", data, output)
-    if sent == returned:
-        return None
-    unknown_or_not = _first_change(sent, returned)
-    drop_unknown(sent)
-    drop_unknown(returned)
-    if sent == returned:
-        return Finding("lost unknown fields", unknown_or_not, data, output)
-    return Finding("changed content", _first_change(sent, returned), data, output)
+class Trial:
+    """The inputs that one target has been given so far, and what they showed."""
 
+    def __init__(
+        self, cls: type[Message], format: Format, target: Target, timeout: float = 5
+    ) -> None:
+        self.cls = cls
+        self.format = format
+        self.target = target
+        self.timeout = timeout
+        self.tried = 0
+        self._routes = {route[-1]: route for route in routes(cls)}
+        self._causes: dict[object, Cause] = {}
+        self._pervasive: dict[Field | None, Cause] = {}
+        self._hangs = 0
+        self._hanging: set[Trait] = set()
+        self._replies = 0
+        self._seconds = 0.0
 
-def _first_change(sent: Message, returned: Message) -> str:
-    return next(map(change_line, diff(sent, returned)), "a list has another order")
+    def run(self, examples: int, seed: int) -> None:
+        """Try this many inputs, or fewer if the target keeps hanging."""
+        for recipe in islice(recipes(self.cls, self.format, seed), examples):
+            self._examine(self._without(recipe, self._hanging))
+            self.tried += 1
+            if self._hangs >= _MOST_HANGS:
+                return
 
+    def replay(self, data: bytes) -> list[Finding]:
+        """What is wrong with the reply to one input. The harness is tested first."""
+        self.run(1, 0)
+        symptoms = judge(self.cls, self.format, data, self.target(data, self.timeout))
+        return [finding_of(symptom, self.format) for symptom in symptoms]
 
-def _shrunk(cls: type[Message], command: Command, finding: Finding) -> Finding:
-    deadline = time.monotonic() + _SHRINKING_SECONDS
-    # A hang need not be waited out in full, once it is known how long a run should take.
-    patience = min(5 * command.slowest + 0.1, command.timeout) if command.slowest else None
+    def findings(self) -> list[Finding]:
+        """What has been found, the worst first."""
+        return findings(self._causes.values())
 
-    def still_fails(data: bytes) -> bool:
-        nonlocal finding
-        if time.monotonic() > deadline or _lacks_required_fields(cls, data):
-            return False
-        again = judge(cls, data, command.run(data, patience))
-        if again and again.kind == finding.kind:
-            finding = again
-        return finding is again
+    def _examine(self, recipe: Recipe) -> None:
+        while True:
+            symptoms = self._symptoms(recipe, self.timeout)
+            for symptom in symptoms:
+                if symptom.field in self._pervasive:
+                    self._pervasive[symptom.field].inputs.add(self.tried)
+            symptoms = self._new(symptoms)
+            if not symptoms:
+                return
+            guilty = self._explain(recipe, symptoms)
+            if guilty is None:
+                guilty = self._learn(recipe, symptoms[0])
+            if symptoms[0].kind == HANG:
+                self._hangs += 1
+                self._hanging |= guilty
+            rest = self._without(recipe, guilty)
+            is_overlooked_now = symptoms[0].field in self._pervasive
+            if not is_overlooked_now and len(rest.parts) in (0, len(recipe.parts)):
+                return
+            recipe = rest
 
-    shrink(cls, finding.data, still_fails)
-    return finding
+    def _explain(self, recipe: Recipe, symptoms: list[Symptom]) -> set[Trait] | None:
+        """If known causes account for the worst symptom, count them and return what to take out."""
+        present = Counter(trait for part in recipe.parts for trait in traits(part, self.format))
+        known = [
+            cause
+            for cause in self._causes.values()
+            if cause.symptom.kind == symptoms[0].kind and cause.is_in(present)
+        ]
+        changed = {symptom.field for symptom in symptoms}
+        for cause in known:
+            if cause.symptom.field in changed or not cause.fields:
+                cause.inputs.add(self.tried)
+        return {trait for cause in known for trait in cause.traits[:1]} if known else None
 
+    def _learn(self, recipe: Recipe, symptom: Symptom) -> set[Trait]:
+        """Shrink an input to find a cause, and return what to take out of it."""
+        # A hang need not be waited out in full, once it is known how long a reply should take.
+        timeout = self.timeout
+        if symptom.kind == HANG and self._replies:
+            timeout = min(5 * self._seconds / self._replies + 0.1, timeout)
+        shrinker = Shrinker(recipe, symptom, lambda each: self._new(self._symptoms(each, timeout)))
+        shrinker.drop_parts()
+        guilty = {traits(part, self.format)[-1] for part in shrinker.recipe.parts[:1]}
+        shrinker.simplify_leaves(self._routes)
+        again = self._symptoms(shrinker.recipe, self.timeout)
+        if any(each.kind == symptom.kind for each in again):
+            cause = Cause(shrinker.symptom, shrinker.recipe.parts, self.format)
+        else:
+            cause = Cause(symptom, None, self.format)
+        cause = self._causes.setdefault(cause.key, cause)
+        cause.inputs.add(self.tried)
+        if cause.is_pervasive:
+            self._pervasive[cause.symptom.field] = cause
+            return set()
+        return guilty
 
-def _lacks_required_fields(cls: type[Message], data: bytes) -> bool:
-    """Implementations may accept or refuse such a message, so it proves nothing."""
-    try:
-        encode(decode(cls, data))
-    except (DecodeError, EncodeError) as error:
-        return isinstance(error, EncodeError)
-    return False
+    def _symptoms(self, recipe: Recipe, timeout: float) -> list[Symptom]:
+        data = recipe.data(self.cls, self.format)
+        began = time.monotonic()
+        reply = self.target(data, timeout)
+        if reply.outcome != "hung":
+            self._replies += 1
+            self._seconds += time.monotonic() - began
+        if not self.tried and reply.outcome == "refused":
+            raise broken_harness(reply)
+        return judge(self.cls, self.format, data, reply)
+
+    def _new(self, symptoms: list[Symptom]) -> list[Symptom]:
+        return [symptom for symptom in symptoms if symptom.field not in self._pervasive]
+
+    def _without(self, recipe: Recipe, guilty: set[Trait]) -> Recipe:
+        if not guilty:
+            return recipe
+        parts = [part for part in recipe.parts if guilty.isdisjoint(traits(part, self.format))]
+        return recipe._replace(parts=parts)

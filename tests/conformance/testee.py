@@ -1,20 +1,12 @@
-"""The program that Google's conformance runner talks to. Its argument is the suite's folder.
-
-Each request and response is a 32-bit little-endian length and then a message.
-"""
+"""The program that Google's conformance runner talks to. Usage: testee.py INCLUDE FILE..."""
 
 import sys
-from pathlib import Path
 
 import pywire
+from pywire.fuzz.conformance import Request, Response
+from pywire.fuzz.processes import LENGTH
 
-folder = Path(sys.argv[1])
-own = [*folder.rglob("conformance.proto"), *folder.rglob("test_messages_*.proto")]
-types = pywire.load_proto(*(path for path in own if "unstable" not in path.name), include=[folder])
-Request, Response = (
-    types["conformance.ConformanceRequest"],
-    types["conformance.ConformanceResponse"],
-)
+types = pywire.load_proto(*sys.argv[2:], include=[sys.argv[1]])
 
 
 def read(cls, request):
@@ -37,7 +29,7 @@ def write(message, request):
 
 def answer(request):
     if request.message_type not in types:
-        return Response(skipped="its edition is not released")
+        return Response(skipped=f"it has no type {request.message_type}")
     try:
         message = read(types[request.message_type], request)
     except (pywire.DecodeError, pywire.ParseError) as error:
@@ -48,8 +40,8 @@ def answer(request):
         return Response(serialize_error=str(error))
 
 
-while header := sys.stdin.buffer.read(4):
-    request = pywire.decode(Request, sys.stdin.buffer.read(int.from_bytes(header, "little")))
+while header := sys.stdin.buffer.read(LENGTH.size):
+    request = pywire.decode(Request, sys.stdin.buffer.read(*LENGTH.unpack(header)))
     response = pywire.encode(answer(request))
-    sys.stdout.buffer.write(len(response).to_bytes(4, "little") + response)
+    sys.stdout.buffer.write(LENGTH.pack(len(response)) + response)
     sys.stdout.buffer.flush()

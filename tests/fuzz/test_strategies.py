@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 from google.protobuf.message import DecodeError as UpbError
 from hypothesis import Phase, find, given, settings, strategies as st
@@ -6,9 +10,10 @@ from pywire import DecodeError, decode, encode
 from pywire.fuzz import encodings, malformed, messages
 from pywire.fuzz.routes import routes
 from pywire.model.editing import walk
+from pywire.model.storage import held_fields
 from pywire.schemas.tensorflow import NodeDef
 from tests.oracle import upb
-from tests.samples import EVERY_KIND, M, Sub
+from tests.samples import EVERY_KIND, ROOT, M, Sub
 
 
 def test_messages_reach_every_field():
@@ -16,9 +21,7 @@ def test_messages_reach_every_field():
 
     def completes(message):
         for each, _ in walk(message):
-            missing.difference_update(
-                f for f in each.__schema__.fields if f.attribute in vars(each)
-            )
+            missing.difference_update(field for field, _ in held_fields(each))
         return not missing
 
     find(
@@ -63,3 +66,51 @@ def test_malformed_bytes_are_refused_by_both(cls, data):
         decode(cls, bad.data)
     with pytest.raises(UpbError):
         upb(cls).FromString(bad.data)
+
+
+NEW_USERS_TESTS = """
+from hypothesis import Phase, given, settings, strategies as st
+
+from pywire.fuzz import encodings, malformed, messages
+from pywire.schemas.tensorflow import NodeDef, SavedModel
+
+@given(st.data())
+def test_passes(data):
+    data.draw(encodings(data.draw(messages(NodeDef))))
+
+@given(malformed(SavedModel))
+def test_passes_for_a_large_schema(bad):
+    pass
+
+unexplained = settings(phases=[Phase.generate, Phase.shrink])
+
+@unexplained
+@given(messages(NodeDef))
+def test_fails_on_a_message(node):
+    assert not node.device
+
+@unexplained
+@given(encodings(NodeDef(op="A")), malformed(NodeDef))
+def test_fails_on_bytes(data, bad):
+    assert False
+
+test_passes()
+test_passes_for_a_large_schema()
+for test in (test_fails_on_a_message, test_fails_on_bytes):
+    try:
+        test()
+    except AssertionError as error:
+        print(*error.__notes__)
+"""
+
+
+def test_a_cold_start_passes_the_health_checks_and_failures_print_as_values(tmp_path):
+    """A new process in an empty folder has Hypothesis's own settings, and none of its caches."""
+    (tmp_path / "new.py").write_text(NEW_USERS_TESTS)
+    environment = {"PATH": os.environ["PATH"], "PYTHONPATH": str(ROOT)}  # CI turns checks off.
+    result = subprocess.run(
+        [sys.executable, "new.py"], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    assert "node=NodeDef(device='a')" in result.stdout
+    assert "data=b'\\x12\\x01A'" in result.stdout and "bad=Malformed(data=b'" in result.stdout

@@ -1,0 +1,43 @@
+"""`Flaw`: one way to make a valid input into one that must be refused."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from pywire.fuzz.routes import Route, routes
+from pywire.fuzz.values import Choose
+from pywire.model.message import Message
+
+
+class Flaw(NamedTuple):
+    """A broken rule, the field to break it in, and the piece of input that does so.
+
+    With an empty route, the flaw belongs to no field.
+    """
+
+    reason: str
+    route: Route
+    piece: Any
+
+    def __str__(self) -> str:
+        place = ".".join(field.name for field in self.route)
+        return f"{self.reason}, at {place}" if place else self.reason
+
+
+def flaws_by_reason(
+    cls: type[Message], flaws: Callable[[Route], Iterator[Flaw]]
+) -> list[list[Flaw]]:
+    """For each reason, all of a format's flaws in a class, those nearest to the top first."""
+    found: dict[str, list[Flaw]] = {}
+    for route in [*routes(cls), ()]:
+        for flaw in flaws(route):
+            found.setdefault(flaw.reason, []).append(flaw)
+    return [sorted(alike, key=lambda flaw: len(flaw.route) > 1) for alike in found.values()]
+
+
+def random_flaw(alike: list[Flaw], choose: Choose) -> Flaw:
+    """One of the flaws of a reason. Half lie at the top, where input that ends early puts them."""
+    at_top = bisect_left(alike, True, key=lambda flaw: len(flaw.route) > 1)
+    return alike[choose(len(alike) if choose(2) or not at_top else at_top)]

@@ -1,0 +1,74 @@
+"""What the fuzzer needs to know of each of the three formats."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from pywire.binary.reader import decode
+from pywire.errors import PywireError, shown
+from pywire.fuzz import (
+    binary_flaws,
+    binary_tricks,
+    json_flaws,
+    json_tricks,
+    text_flaws,
+    text_tricks,
+)
+from pywire.fuzz.flaws import Flaw
+from pywire.fuzz.leaves import Leaf
+from pywire.fuzz.routes import Route
+from pywire.fuzz.style import Style
+from pywire.model.enums import EnumSchema
+from pywire.model.message import Message
+from pywire.protojson.reader import from_json
+from pywire.text.reader import from_text
+from pywire.wellknown import ANY
+
+
+class Format(NamedTuple):
+    """A trick is an unusual but legal way to write a message. A flaw is an illegal one."""
+
+    name: str
+    suffix: str
+    read: Callable[[type[Message], bytes], Message]
+    tricks: dict[str, str]
+    write: Callable[[Message, Style], bytes | str]
+    flaws: Callable[[Route], Iterator[Flaw]]
+    write_flawed: Callable[[Message, Flaw], bytes | str]
+    requires: Callable[[Leaf], bool]
+    """Whether the format's specification requires a parser to accept this value."""
+
+    def native(self, data: bytes) -> bytes | str:
+        """An input or output as a Python function would have it."""
+        return data if self.name == "binary" else data.decode(errors="replace")
+
+
+def _json_requires(leaf: Leaf) -> bool:
+    """An `Any` is read only if its type is registered, and each program decides which are."""
+    return leaf.field.owner.__schema__.name != ANY
+
+
+def _text_requires(leaf: Leaf) -> bool:
+    """A parser may refuse a number that an enum does not name."""
+    scalar = leaf.field.scalar
+    return not isinstance(scalar, EnumSchema) or leaf.value in scalar.by_number
+
+
+FORMATS = {
+    name: Format(
+        name, suffix, read, tricks.TRICKS, tricks.write, flaws.flaws, flaws.write, requires
+    )
+    for name, suffix, read, tricks, flaws, requires in (
+        ("binary", ".binpb", decode, binary_tricks, binary_flaws, lambda leaf: True),
+        ("json", ".json", from_json, json_tricks, json_flaws, _json_requires),
+        ("text", ".txtpb", from_text, text_tricks, text_flaws, _text_requires),
+    )
+}
+
+
+def format_named(name: str) -> Format:
+    """One of `FORMATS`."""
+    if name not in FORMATS:
+        raise PywireError(f"expected the format binary, json or text, found {shown(name)}")
+    return FORMATS[name]

@@ -1,0 +1,174 @@
+"""JSON that must be refused, by RFC 8259, the ProtoJSON specification or its conformance suite."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from pywire.fuzz.flaws import Flaw
+from pywire.fuzz.json_tricks import DURATION, TIMESTAMP, Writer, takes_null, tree, wrapped_field
+from pywire.fuzz.leaves import build, key_type, plain_leaf
+from pywire.fuzz.routes import Route, other_members
+from pywire.fuzz.style import Style
+from pywire.model.enums import EnumSchema
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.scalars import BOOL, BYTES, FLOAT, STRING, Float, Integer, Scalar, String
+from pywire.protojson.forms import SPECIAL
+from pywire.protojson.writer import to_json
+
+_Values = dict[str, list[str]]
+"""For each reason, some JSON that is wrong for it."""
+
+# In these, % stands for the whole of a valid document.
+_BAD_DOCUMENTS: _Values = {
+    "something follows the document": ["% x", "%}", "% %"],
+    "the document is not closed": ["{", '{"'],
+    "there is a comment": ["/* a */ %", "% // a"],
+}
+_BAD_NUMBERS: _Values = {
+    "a number is an empty string": ['""'],
+    "a number is a string that is not numeric": ['"a"', '"1a"', '"1,0"', '"1 0"'],
+    "a number is a bool": ["true"],
+    "a number is not in JSON's syntax": ["+1", "01", "0x1", "1.", ".5e1"],
+}
+_BAD_INTEGERS: _Values = {
+    "an integer has a fraction": ["1.5", '"1.5"', "1e-1"],
+    "an integer in quotes has a space": ['" 1"', '"1 "'],
+}
+_BAD_STRINGS: _Values = {
+    "a string is another kind of value": ["1", "true", "{}"],
+    "a string has an escape that does not exist": [r'"\x41"', r'"\u12"', r'"\q"'],
+    "a string has a control character with no escape": ['"\n"', '"\t"'],
+    "a string is in single quotes": ["'a'"],
+}
+_BAD_BOOLS: _Values = {
+    "a bool is a number": ["1", "0"],
+    "a bool is in quotes": ['"true"'],
+    "a bool has capitals": ["True", "FALSE"],
+}
+_BAD_BYTES: _Values = {
+    "bytes are not a string": ["1", "true"],
+    "bytes are not base64": ['"!!!!"', '"a"'],
+}
+_BAD_TIMES: dict[str, _Values] = {
+    TIMESTAMP: {
+        "a Timestamp is out of range": ['"0000-01-01T00:00:00Z"', '"10000-01-01T00:00:00Z"'],
+        "a Timestamp is not RFC 3339": [
+            *('"1970-01-01T00:00:00"', '"1970-01-01"', '"1970-1-1T0:0:0Z"'),
+            *('"1970-13-01T00:00:00Z"', '"1970-02-30T00:00:00Z"', "0"),
+        ],
+    },
+    DURATION: {
+        "a Duration is out of range": ['"315576000001s"', '"-315576000001s"'],
+        "a Duration is not a number and then s": ['"1"', '"s"', '"1m"', "1"],
+        "a Duration is finer than nanoseconds": ['"0.0000000001s"'],
+    },
+}
+
+
+def flaws(route: Route) -> Iterator[Flaw]:
+    """The flaws that suit the field at the end of a route or, with no route, the document."""
+    if not route:
+        for reason, templates in _BAD_DOCUMENTS.items():
+            yield from (Flaw(reason, route, template) for template in templates)
+    elif not any(field.owner.__schema__.name in SPECIAL for field in route):
+        yield from (Flaw(reason, route, piece) for reason, piece in _members(route[-1]))
+
+
+def _members(field: Field) -> Iterator[tuple[str, str]]:
+    key, good = json.dumps(field.json_name), _good_value(field)
+    for reason, values in _bad_elements(field).items():
+        yield from ((reason, _member(field, value)) for value in values)
+    for reason, values in _bad_containers(field).items():
+        yield from ((reason, f"{key}: {value}") for value in values)
+    yield "an object ends in a comma", f"{key}: {good},"
+    yield "a key is not in double quotes", f"{field.json_name}: {good}"
+    yield "a key names no field", f'"no such field": {good}'
+    for other in other_members(field)[:1]:
+        if not takes_null(field) and not takes_null(other):
+            second = f"{json.dumps(other.json_name)}: {_good_value(other)}"
+            yield "two members of a oneof are set", f"{key}: {good}, {second}"
+
+
+def _good_value(field: Field) -> str:
+    message = build(field.owner, [plain_leaf((field,))])
+    return json.dumps(json.loads(to_json(message)).get(field.json_name, 0))
+
+
+def _member(field: Field, element: str) -> str:
+    """The field with this one element, in a list or a map if need be."""
+    if field.entry:
+        key = "true" if key_type(field) is BOOL else "1"
+        element = f'{{"{key}": {element}}}'
+    return f"{json.dumps(field.json_name)}: {f'[{element}]' if field.repeated else element}"
+
+
+def _bad_containers(field: Field) -> _Values:
+    if field.repeated:
+        good = _good_value(field)
+        return {
+            "a list is not an array": ["1", '"a"'],
+            "an array ends in a comma": [f"{good[:-1]},]"],
+        }
+    if not field.entry:
+        return {}
+    found = {"a map is not an object": ["1", "[1]"]}
+    if not isinstance(key_type(field), String):
+        value = _good_value(field).partition(":")[2]
+        found["a map key is not of its type"] = [f'{{"a":{value}', f'{{"":{value}']
+    return found
+
+
+def _bad_elements(field: Field) -> _Values:
+    if takes_null(field):
+        return {}
+    found = {} if field.presence or field.default is not None else {"an element is null": ["null"]}
+    if field.scalar:
+        return found | _bad_scalars(field.scalar)
+    schema = field.type.__schema__
+    if (inner := wrapped_field(schema)) and inner.scalar:
+        return found | _bad_scalars(inner.scalar)
+    if schema.name in SPECIAL:
+        return found | _BAD_TIMES.get(schema.name, {})
+    return found | {"a message is not an object": ["1", '"a"', '""', "[]", "true"]}
+
+
+def _bad_scalars(scalar: Scalar[Any]) -> _Values:
+    if isinstance(scalar, EnumSchema):
+        return {
+            "an enum has no member of that name": ['"no such member"'],
+            "an enum is neither a name nor an int32": ["1.5", "true", str(2**32)],
+        }
+    if isinstance(scalar, Integer):
+        beyond = [f'"{scalar.high + 1}"', f'"{scalar.low - 1}"', str(scalar.high * 4)]
+        return _BAD_NUMBERS | _BAD_INTEGERS | {"an integer is out of range": beyond}
+    if isinstance(scalar, Float):
+        huge = "1e39" if scalar is FLOAT else "1e309"
+        return _BAD_NUMBERS | {
+            "a float is out of range": [huge, f"-{huge}", f'"{huge}"'],
+            "NaN or Infinity is not in quotes": ["NaN", "Infinity", "-Infinity"],
+        }
+    if scalar is STRING:
+        return _BAD_STRINGS | {"a string has half of a surrogate pair": [r'"\ud800"', r'"\udc00a"']}
+    if scalar is BOOL:
+        return _BAD_BOOLS
+    return _BAD_BYTES if scalar is BYTES else _BAD_STRINGS
+
+
+def write(message: Message, flaw: Flaw) -> str:
+    """The message, with the flaw in the place of whatever it had on that route."""
+    if not flaw.route:
+        template: str = flaw.piece
+        return template.replace("%", to_json(message))
+    return _object(message, flaw.route, flaw.piece)
+
+
+def _object(message: Message, route: Route, piece: str) -> str:
+    field = route[0]
+    if route[1:]:
+        piece = _member(field, _object(build(field.type, []), route[1:], piece))
+    displaced = {each.json_name for each in (field, *other_members(field))}
+    kept = {key: value for key, value in tree(message).items() if key not in displaced}
+    return "{" + ", ".join([*Writer(Style()).members(message.__schema__, kept), piece]) + "}"

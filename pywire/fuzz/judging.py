@@ -1,0 +1,84 @@
+"""Judging a target's reply to an input, by what pywire reads in each."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from pywire.compare.changes import diff
+from pywire.compare.report import change_line
+from pywire.errors import DecodeError, ParseError
+from pywire.fuzz.formats import Format
+from pywire.fuzz.targets import Reply
+from pywire.model.editing import drop_unknown
+from pywire.model.fields import Field
+from pywire.model.message import Message
+
+KINDS = CRASH, HANG, CHANGED, REFUSED, ACCEPTED, LOST_UNKNOWN = (
+    "crash",
+    "hang",
+    "changed content",
+    "refused valid input",
+    "accepted invalid input",
+    "lost unknown fields",
+)
+"""The worst first."""
+
+_LONGEST_COMPLAINT = 200
+
+
+class Symptom(NamedTuple):
+    """One thing that is wrong with a reply."""
+
+    kind: str
+    field: Field | None
+    """For changed content, the field that changed."""
+    evidence: str
+    data: bytes
+    output: bytes | None = None
+
+
+def judge(cls: type[Message], format: Format, data: bytes, reply: Reply) -> list[Symptom]:
+    """All that is wrong with a reply, the worst first."""
+    if reply.outcome in ("crashed", "hung"):
+        return [Symptom(CRASH if reply.outcome == "crashed" else HANG, None, _said(reply), data)]
+    try:
+        sent = format.read(cls, data)
+    except (DecodeError, ParseError) as error:
+        accepted = Symptom(ACCEPTED, None, _first_line(error), data, reply.output)
+        return [accepted] if reply.outcome == "answered" else []
+    if reply.outcome == "refused":
+        return [Symptom(REFUSED, None, _said(reply), data)]
+    if reply.output == data:
+        return []
+    try:
+        returned = format.read(cls, reply.output)
+    except (DecodeError, ParseError) as error:
+        evidence = f"its output is no message: {_first_line(error)}"
+        return [Symptom(CHANGED, None, evidence, data, reply.output)]
+    if sent == returned:
+        return []
+    return [Symptom(*each, data, reply.output) for each in _differences(sent, returned)]
+
+
+def _differences(sent: Message, returned: Message) -> list[tuple[str, Field | None, str]]:
+    """The kind, field and evidence of each difference between two unequal messages."""
+    in_unknown = [change for change in diff(sent, returned) if change.steps[-1][0] is None]
+    drop_unknown(sent)
+    drop_unknown(returned)
+    found = [(CHANGED, each.steps[-1][0], change_line(each)) for each in diff(sent, returned)]
+    if not found and sent != returned:  # `diff` lets the elements of some lists move.
+        found.append((CHANGED, None, "a list has another order"))
+    for change in in_unknown[:1]:
+        found.append((CHANGED if change.old is None else LOST_UNKNOWN, None, change_line(change)))
+    return found or [(LOST_UNKNOWN, None, "the unknown fields differ")]
+
+
+def _said(reply: Reply) -> str:
+    """How the target failed, with the line of its standard error that most likely says why."""
+    lines = reply.errors.splitlines()
+    line = [*lines[-1:], *(line for line in lines if "error:" in line.lower())][-1:]
+    return ": ".join(_first_line(text) for text in (reply.how, *line))
+
+
+def _first_line(text: object) -> str:
+    return str(text).strip().partition("\n")[0][:_LONGEST_COMPLAINT]

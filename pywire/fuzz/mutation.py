@@ -1,0 +1,184 @@
+"""`mutator`: changing an encoded message by its schema, for a coverage-guided fuzzer."""
+
+from __future__ import annotations
+
+import copy
+from array import array
+from collections.abc import Callable
+from contextlib import suppress
+from random import Random
+from typing import Any, NamedTuple, TypeAlias
+
+from pywire.binary.reader import decode
+from pywire.binary.writer import encode
+from pywire.errors import DecodeError, EncodeError
+from pywire.fuzz.leaves import build, key_type
+from pywire.fuzz.validity import set_required
+from pywire.fuzz.values import boundary_values, random_value
+from pywire.model.editing import walk
+from pywire.model.enums import EnumSchema
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.scalars import BOOL, BYTES, Float, Integer, Scalar
+from pywire.model.storage import blank, clear, held, held_fields, store
+from pywire.wire import WireType
+
+MutateBytes: TypeAlias = Callable[[bytes, int], bytes]
+
+_MOST_TRIES = 20
+_MOST_GROWTH = 32
+
+
+def mutator(
+    cls: type[Message], mutate_bytes: MutateBytes | None = None
+) -> Callable[[bytes, int, int], bytes]:
+    """A function `(data, max_size, seed)` that returns another valid message of the class.
+
+    Data that is no message counts as an empty one. `mutate_bytes(data, max_size)`, such as
+    `atheris.Mutate`, is also used on single values: it knows what the program compares them with.
+    """
+    least = encode(build(cls, []))
+
+    def mutate(data: bytes, max_size: int, seed: int) -> bytes:
+        editor = _Editor(Random(seed), mutate_bytes)
+        for attempt in range(_MOST_TRIES):
+            try:
+                message = decode(cls, data)
+            except DecodeError:
+                message = blank(cls)
+            # What keeps coming out too large has to lose some fields.
+            for _ in range(max(attempt - _MOST_TRIES // 2, 0)):
+                editor.clear(message)
+            editor.edit(message)
+            with suppress(EncodeError):  # It has grown too deep.
+                if len(result := encode(message)) <= max_size and result != data:
+                    return result
+        return least if len(least) <= max_size else b""
+
+    return mutate
+
+
+class _Place(NamedTuple):
+    """Where one value is. `key` is its index or map key, or `None` in a singular field."""
+
+    message: Message
+    field: Field
+    key: Any
+
+
+class _Editor:
+    def __init__(self, random: Random, mutate_bytes: MutateBytes | None) -> None:
+        self.random = random
+        self.mutate_bytes = mutate_bytes
+
+    def edit(self, root: Message) -> None:
+        """Make one change or a few, and then supply any required field that is missing."""
+        edits = [self.set, self.set, self.set, self.adjust, self.adjust, self.clear, self.copy]
+        for edit in self.random.choices(edits, k=self.random.choice([1, 1, 2, 3])):
+            edit(root)
+        for message in _messages(root):
+            set_required(message)
+
+    def set(self, root: Message) -> None:
+        """Give any field a random or boundary value. A new sub-message may get a field too."""
+        message: Message = self.random.choice(_messages(root))
+        while message.__schema__.fields:
+            field = self.random.choice(message.__schema__.fields)
+            if field.scalar:
+                self._put(message, field, random_value(field.scalar, self.random.randrange))
+                return
+            inner = blank(field.type)
+            self._put(message, field, inner)
+            if self.random.random() < 0.25:
+                return
+            message = inner
+
+    def adjust(self, root: Message) -> None:
+        """Change a scalar that is set, or a map key, to a value near it."""
+        places = [place for place in _places(root) if place.field.scalar or place.field.entry]
+        if not places:
+            return
+        message, field, key = self.random.choice(places)
+        value = held(message, field)
+        if field.entry and (not field.scalar or self.random.random() < 0.5):
+            value[self._near(key_type(field), key)] = value.pop(key)
+        elif field.scalar and key is None:
+            store(message, field, self._near(field.scalar, value))
+        elif field.scalar:
+            value[key] = self._near(field.scalar, value[key])
+
+    def clear(self, root: Message) -> None:
+        """Unset a field, or take one element out of it."""
+        if places := _places(root):
+            message, field, key = self.random.choice(places)
+            if key is None or self.random.random() < 0.25:
+                clear(message, field)
+            else:
+                del held(message, field)[key]
+
+    def copy(self, root: Message) -> None:
+        """Copy a scalar, or splice a whole sub-message, into any field of its type."""
+        if places := _places(root):
+            message, field, key = self.random.choice(places)
+            value = held(message, field) if key is None else held(message, field)[key]
+            targets = [
+                (each, other)
+                for each in _messages(root)
+                for other in each.__schema__.fields
+                if other.scalar is field.scalar and other.message is field.message
+            ]
+            self._put(*self.random.choice(targets), copy.deepcopy(value))
+
+    def _put(self, message: Message, field: Field, value: Any) -> None:
+        if field.entry:
+            key = random_value(key_type(field), self.random.randrange)
+            getattr(message, field.attribute)[key] = value
+        elif field.repeated:
+            elements = getattr(message, field.attribute)
+            elements.insert(self.random.randint(0, len(elements)), value)
+        else:
+            store(message, field, value)
+
+    def _near(self, scalar: Scalar[Any], value: Any) -> Any:
+        random = self.random
+        if scalar is BOOL or isinstance(scalar, EnumSchema):
+            return random_value(scalar, random.randrange)
+        if self.mutate_bytes and random.random() < 0.75:
+            return _through(self.mutate_bytes, scalar, value)
+        if isinstance(scalar, Integer):
+            near = [value + 1, value - 1, -value, value ^ 1 << random.randrange(scalar.bits)]
+            return max(scalar.low, min(random.choice(near), scalar.high))
+        if isinstance(scalar, Float):
+            near = [value + 1, value - 1, -value, value * 2, value / 2, *boundary_values(scalar)]
+            return random.choice(near)
+        code = random.randrange(256 if scalar is BYTES else 128)
+        unit: Any = bytes([code]) if scalar is BYTES else chr(code)
+        start = random.randint(0, len(value))
+        return value[:start] + unit * random.randint(0, 1) + value[start + random.randint(0, 1) :]
+
+
+def _through(mutate_bytes: MutateBytes, scalar: Scalar[Any], value: Any) -> Any:
+    """A value after its bytes are mutated. A number's are as they lie in memory."""
+    if scalar.wire_type is WireType.LEN:
+        raw = scalar.to_raw(value)
+        mutated = mutate_bytes(raw, len(raw) + _MOST_GROWTH)
+        return mutated if scalar is BYTES else mutated.decode(errors="ignore")
+    number = array(scalar.array_code, [value])
+    size = number.itemsize
+    return array(scalar.array_code, mutate_bytes(number.tobytes(), size)[:size].ljust(size, b"\0"))[
+        0
+    ]
+
+
+def _messages(root: Message) -> list[Message]:
+    return [message for message, _ in walk(root)]
+
+
+def _places(root: Message) -> list[_Place]:
+    return [
+        _Place(message, field, key)
+        for message in _messages(root)
+        for field, value in held_fields(message)
+        if value is not None
+        for key in (value if field.entry else range(len(value)) if field.repeated else [None])
+    ]

@@ -1,0 +1,160 @@
+"""A shell command as a target: a new process for each input, or one process for all of them."""
+
+from __future__ import annotations
+
+import os
+import signal
+import struct
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import IO
+
+from pywire.fuzz.targets import Reply, broken_harness
+
+LENGTH = struct.Struct("<i")
+"""What comes before each request and each reply."""
+
+_REFUSAL = -1
+_MOST_OUTPUT = 1 << 24
+_MOST_ERRORS = 4000
+_FIRST_START_SECONDS = 10
+_LAST_WORDS_SECONDS = 1
+
+
+def run_once(command: str, data: bytes, timeout: float) -> Reply:
+    """Give `data` to a new process on its standard input. Any status but 0 is a refusal."""
+    with tempfile.TemporaryFile() as source:
+        source.write(data)
+        source.seek(0)
+        process = _Process(command, source)
+        try:
+            with process.limited_to(timeout):
+                output = process.output.read(_MOST_OUTPUT)
+                status = process.child.wait()
+            return process.ending() if status or process.timed_out else Reply("answered", output)
+        finally:
+            process.close()
+
+
+class Persistent:
+    """One process that answers request after request. After a crash or a hang, another starts."""
+
+    def __init__(self, command: str) -> None:
+        self.command = command
+        self.process: _Process | None = None
+        self.start_seconds: float | None = None
+        """How long the very first reply took. Until there has been one, a failure is fatal."""
+
+    def ask(self, data: bytes, timeout: float) -> Reply:
+        """Send one request. The time that a process needs to start is not held against it."""
+        began = time.monotonic()
+        if self.process is None:
+            self.process = _Process(self.command, subprocess.PIPE)
+            timeout += 2 * self.start_seconds if self.start_seconds else _FIRST_START_SECONDS
+        else:
+            self.process.errors.truncate(0)
+        with self.process.limited_to(timeout):
+            reply = _exchange(self.process, data)
+        if self.process.timed_out or reply.outcome == "crashed":
+            self.process.close()
+            self.process = None
+            if self.start_seconds is None:
+                raise broken_harness(reply)
+        self.start_seconds = self.start_seconds or time.monotonic() - began
+        return reply
+
+    def close(self) -> None:
+        """End the process's input, and give it a moment to finish, as by writing its coverage."""
+        if self.process:
+            with self.process.limited_to(_LAST_WORDS_SECONDS), suppress(OSError):
+                self.process.child.communicate()
+            self.process.close()
+            self.process = None
+
+
+def _exchange(process: _Process, data: bytes) -> Reply:
+    requests = process.child.stdin
+    assert requests
+    with suppress(OSError):  # It has ended, and reading will show that.
+        requests.write(LENGTH.pack(len(data)) + data)
+        requests.flush()
+    header = process.output.read(LENGTH.size)
+    if len(header) == LENGTH.size:
+        (length,) = LENGTH.unpack(header)
+        if length == _REFUSAL:
+            return Reply("refused", b"", "it replied with the length -1", process.error_text())
+        if not 0 <= length <= _MOST_OUTPUT:
+            how = f"its reply starts with {header!r}, which is no length"
+            return Reply("crashed", b"", how, process.error_text())
+        output = process.output.read(length)
+        if len(output) == length:
+            return Reply("answered", output)
+    process.child.wait()
+    ending = process.ending()
+    return ending if ending.outcome == "hung" else ending._replace(outcome="crashed")
+
+
+class _Process:
+    """A command in a process group of its own, so that all that it starts can be stopped."""
+
+    def __init__(self, command: str, source: IO[bytes] | int) -> None:
+        self.errors = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        self.child = subprocess.Popen(
+            command,
+            shell=True,
+            stdin=source,
+            stdout=subprocess.PIPE,
+            stderr=self.errors,
+            start_new_session=True,
+        )
+        assert self.child.stdout
+        self.output = self.child.stdout
+        self.timed_out = False
+
+    @contextmanager
+    def limited_to(self, seconds: float) -> Iterator[None]:
+        """Kill the process when the time is up, which ends any read, write or wait."""
+
+        def expire() -> None:
+            self.timed_out = True
+            self.kill()
+
+        timer = threading.Timer(seconds, expire)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
+
+    def ending(self) -> Reply:
+        """How the process ended, if it did so without an answer."""
+        status, errors = self.child.returncode, self.error_text()
+        if self.timed_out:
+            return Reply("hung", b"", "it did not answer in time", errors)
+        # A shell reports its child's death of signal N as the status 128 + N.
+        if status < 0 or 128 < status < 160:
+            return Reply("crashed", b"", f"it died of signal {abs(status) % 128}", errors)
+        return Reply("refused", b"", f"it exited with status {status}", errors)
+
+    def error_text(self) -> str:
+        self.errors.seek(max(self.errors.seek(0, os.SEEK_END) - _MOST_ERRORS, 0))
+        return self.errors.read().decode(errors="replace").strip()
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):  # It has ended already.
+            if os.name == "posix":
+                os.killpg(self.child.pid, signal.SIGKILL)
+            else:
+                self.child.kill()
+
+    def close(self) -> None:
+        self.kill()
+        self.child.wait()
+        for file in filter(None, (self.child.stdin, self.output, self.errors)):
+            with suppress(OSError):  # A request may still be waiting to be written.
+                file.close()

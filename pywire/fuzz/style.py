@@ -1,0 +1,42 @@
+"""`Style`: which liberties a writer takes with a message, and where."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+from zlib import crc32
+
+T = TypeVar("T")
+
+
+class Style(NamedTuple):
+    """The tricks to play, and a seed that decides the details.
+
+    Each decision depends only on the seed and on a `place`, such as a field number. So a field is
+    spelt the same when others are taken away, and a failing input keeps failing as it shrinks.
+    """
+
+    tricks: frozenset[str] = frozenset()
+    seed: int = 0
+
+    def plays(self, trick: str, *place: int) -> bool:
+        """Whether to play a trick here. A chosen one is played in three places out of four."""
+        return trick in self.tricks and self._roll(crc32(trick.encode()), *place) % 4 > 0
+
+    def pick(self, options: Sequence[T], *place: int) -> T:
+        """One of the options."""
+        return options[self._roll(*place) % len(options)]
+
+    def ordered(self, groups: Iterable[tuple[int, Sequence[T]]]) -> list[T]:
+        """The items of numbered groups, each group in order. "reorder" interleaves them."""
+        if "reorder" not in self.tricks:
+            return [item for _, items in groups for item in items]
+        turns: list[tuple[int, Iterator[T]]] = []
+        for number, items in groups:
+            queue = iter(items)
+            turns += [(self._roll(number, index), queue) for index in range(len(items))]
+        return [next(queue) for _, queue in sorted(turns, key=lambda turn: turn[0])]
+
+    def _roll(self, *place: int) -> int:
+        # The hash of a tuple of integers is the same in every run, and far quicker than a `Random`.
+        return hash((self.seed, *place)) >> 16

@@ -1,0 +1,144 @@
+"""The values of scalar fields: those on a boundary, random ones, and simpler ones.
+
+All randomness comes through a `Choose`, so the same code serves Hypothesis, the trial and the
+mutator. Hypothesis shrinks each choice towards 0, so 0 always gives the simpler result.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import takewhile
+from typing import Any, TypeAlias, TypeVar
+
+from pywire.model.enums import EnumSchema
+from pywire.model.scalars import BOOL, BYTES, FLOAT, Float, Integer, Scalar, String
+from pywire.protojson.forms import NULL_VALUE
+
+T = TypeVar("T")
+
+Choose: TypeAlias = Callable[[int], int]
+"""Given n, returns a number from 0 to n - 1, as `Random.randrange` does."""
+
+FLOAT_MAX = 3.4028234663852886e38
+
+_INTEGERS = (1, 0, -1, 127, 128, 2**31 - 1, 2**31, -(2**31), 2**32, 2**53 + 1, 2**63)
+_FLOATS = (1.0, 0.0, -1.0, 0.1, -0.0, math.nan, math.inf, -math.inf)
+_BYTES = (b"a", b"", b"\0", b"\xfb\xff", bytes(range(256)))
+_STRINGS = (
+    *("a", "", "\0", "\"'\\/\n", "x" * 128),
+    *("\xe9", "\uffff", "\U0001f600"),
+    "\ufeffa",  # Some decoders of UTF-8 take this for a byte order mark, and drop it.
+    "__proto__",  # As a key, this is special in JavaScript.
+)
+_ALPHABETS = (
+    *(range(ord("a"), ord("z") + 1), range(0x20, 0x7F), range(0x80)),
+    *(range(0x800), range(0xD800), range(0xE000, 0x110000)),
+)
+
+
+def pick(choose: Choose, options: Sequence[T]) -> T:
+    """One of the options."""
+    return options[choose(len(options))]
+
+
+def boundary_values(scalar: Scalar[Any]) -> Sequence[Any]:
+    """The values where implementations slip. The first is the plainest that is not zero."""
+    if isinstance(scalar, EnumSchema):
+        numbers = sorted(scalar.by_number, key=lambda number: (number <= 0, abs(number)))
+        has_unnamed = not scalar.closed and scalar.name != NULL_VALUE
+        edges = [numbers[0], min(numbers), max(numbers), *[-1, scalar.high] * has_unnamed]
+        return [scalar.member(number) for number in dict.fromkeys(edges)]
+    if isinstance(scalar, Integer):
+        inside = [number for number in _INTEGERS if scalar.low <= number <= scalar.high]
+        return list(dict.fromkeys([*inside, scalar.high, scalar.low]))
+    if isinstance(scalar, Float):
+        extremes = (FLOAT_MAX, 2.0**-149) if scalar is FLOAT else (1.7976931348623157e308, 5e-324)
+        return [_rounded(scalar, number) for number in (*_FLOATS, *extremes)]
+    if scalar is BOOL:
+        return True, False
+    return _BYTES if scalar is BYTES else _STRINGS
+
+
+def plain_value(scalar: Scalar[Any]) -> Any:
+    """A value that no implementation has trouble with: 1, "a" and the like."""
+    return boundary_values(scalar)[0]
+
+
+def random_value(scalar: Scalar[Any], choose: Choose) -> Any:
+    """Any value of the type, and one time in three a boundary value."""
+    if choose(3) == 2 or scalar is BOOL:
+        return pick(choose, boundary_values(scalar))
+    if isinstance(scalar, EnumSchema):
+        return pick(choose, list(scalar.by_number.values()))
+    if isinstance(scalar, Integer):
+        signed = scalar.low < 0
+        magnitude = choose(2 ** (1 + choose(scalar.bits - signed)))
+        return ~magnitude if signed and choose(2) else magnitude
+    if isinstance(scalar, Float):
+        if choose(2):
+            number = scalar.from_raw(choose(2 ** (32 if scalar is FLOAT else 64)))
+            return math.nan if math.isnan(number) else number
+        return _rounded(scalar, choose(100_000) / pick(choose, (1, -1, 100, -100)))
+    length = choose(pick(choose, (4, 8, 24)))
+    if scalar is BYTES:
+        return choose(256**length).to_bytes(length, "little")
+    alphabet = pick(choose, _ALPHABETS)
+    return "".join([chr(pick(choose, alphabet)) for _ in range(length)])
+
+
+def _rounded(scalar: Float, number: float) -> float:
+    return scalar.from_raw(scalar.to_raw(number))
+
+
+def peculiarity(scalar: Scalar[Any], value: Any) -> str:
+    """What an implementation may trip over in a value, or "" for the plain value."""
+    if value == plain_value(scalar):
+        return ""
+    if isinstance(value, (str, bytes)):
+        return _string_peculiarity(value)
+    if isinstance(scalar, EnumSchema) and value not in scalar.by_number:
+        return "a number that the enum does not name"
+    if not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "an infinity"
+    if value == 0:
+        return "-0.0" if math.copysign(1, value) < 0 else "zero"
+    return "a negative number" if value < 0 else "a positive number"
+
+
+def _string_peculiarity(value: str | bytes) -> str:
+    if not value:
+        return "an empty string"
+    if isinstance(value, bytes):
+        return "certain bytes"
+    if max(value) > "\uffff":
+        return "a character past U+FFFF"
+    if not value.isascii():
+        return "a character past ASCII"
+    return "a NUL character" if "\0" in value else "a certain string"
+
+
+def simpler_values(scalar: Scalar[Any], value: Any) -> list[Any]:
+    """What to try in the place of a value that shows a fault, the simplest first.
+
+    A value of another peculiarity could show another fault, so few of those are offered.
+    """
+    kind = peculiarity(scalar, value)
+    if not kind:
+        return []
+    found = [plain_value(scalar)]
+    if isinstance(value, (str, bytes)):
+        if isinstance(scalar, String) and not value.isascii():
+            found.append("\xe9")
+        half = len(value) // 2
+        found += [found[0] * len(value), value[:half], value[half:], value[1:], value[:-1]]
+        return [each for each in dict.fromkeys(found) if each and each != value]
+    if math.isnan(value):
+        return found
+    if math.copysign(1, value) < 0 and not isinstance(scalar, EnumSchema):
+        opposite = min(-value, scalar.high) if isinstance(scalar, Integer) else -value
+        found += [opposite, -found[0]]
+    for edge in takewhile(lambda edge: edge != value, boundary_values(scalar)):
+        if peculiarity(scalar, edge) == kind and abs(edge) < abs(value):
+            found.append(edge)
+    return [each for each in dict.fromkeys(found) if each != value]

@@ -1,0 +1,113 @@
+"""`pywire fuzz`, against real processes."""
+
+import json
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from pywire import decode
+from tests.samples import PROTOS, ROOT, M
+
+SCHEMA = "--proto", PROTOS / "small.proto", "-t", "M"
+
+
+@pytest.fixture(autouse=True)
+def this_pywire(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+
+
+def python(*words):
+    return shlex.join([sys.executable, *map(str, words)])
+
+
+def harness(*faults):
+    return python(ROOT / "tests/fuzz/target.py", PROTOS / "small.proto", *faults)
+
+
+TESTEE = python(ROOT / "tests/conformance/testee.py", PROTOS, PROTOS / "small.proto")
+
+
+def test_one_process_answers_every_input(cli):
+    result = cli("fuzz", *SCHEMA, "--run", harness(), "--persistent", "--timeout", 60)
+    assert (result.status, result.out) == (0, "no findings in 1000 inputs, with seed 0\n")
+    assert Path("starts").read_text() == "."
+
+
+def test_a_run_goes_on_after_a_crash_and_a_hang(cli):
+    command = harness("crash", "hang", "change")
+    words = "--persistent", "--timeout", 1, "--examples", 60, "--json", "--save", "found"
+    result = cli("fuzz", *SCHEMA, "--run", command, *words)
+    crash, hang, change = found = json.loads(result.out)
+    assert result.status == 1 and "3 findings in 60 inputs" in result.err
+    assert [(each["kind"], decode(M, bytes.fromhex(each["data"]))) for each in found] == [
+        ("crash", M(x=2**63)),
+        ("hang", M(by=b"\xfb\xff")),
+        ("changed content", M(i=-1)),
+    ]
+    assert "died of signal 9" in crash["detail"] and change["count"] > 1
+    assert Path(hang["file"]).read_bytes().hex() == hang["data"]
+
+
+def test_a_finding_comes_with_a_command_that_shows_it_again(cli):
+    result = cli("fuzz", *SCHEMA, "--run", harness("raise"), "--persistent", "--examples", 50)
+    heading = "crash: M.x holds a positive number: it exited with status 1: OverflowError: x is"
+    assert result.out.startswith(heading)
+    again = shlex.split(result.out.partition("run it again: pywire ")[2].splitlines()[0])
+    assert "1 finding in that input" in cli(*again).out
+    assert cli(*again[:-1], "0801").status == 0
+
+
+@pytest.mark.parametrize("format", ["binary", "json", "text"])
+def test_a_conformance_testee_needs_no_harness(cli, format):
+    words = "--format", format, "--examples", 200, "--timeout", 60
+    result = cli("fuzz", *SCHEMA, "--conformance", TESTEE, *words)
+    assert (result.status, result.out) == (0, "no findings in 200 inputs, with seed 0\n")
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["--run", "echo no module >&2; exit 3"], "status 3\nits standard error:\nno module"),
+        (["--run", "./absent"], "not found"),
+        (["--run", "echo no module >&2", "--persistent"], "its standard error:\nno module"),
+        (["--run", "echo Hello; cat", "--persistent"], "starts with b'Hell', which is no length"),
+        (["--run", r"printf '\377\377\377\377'", "--persistent"], "replied with the length -1"),
+        (["--conformance", TESTEE], "it replied skipped: it has no type tensorflow.NodeDef"),
+        (["--conformance", "cat"], "it replied"),
+    ],
+)
+def test_a_broken_harness_is_named_as_such(cli, words, said):
+    result = cli("fuzz", "-t", "NodeDef", *words)
+    assert (result.status, result.out) == (2, "")
+    assert "the harness is broken" in result.err and said in result.err
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("cat", ["accepted-invalid-input-2.binpb", "accepted-invalid-input.binpb"]),
+        ("kill -SEGV $$", ["crash.binpb"]),
+        ("sleep 60", ["hang.binpb"]),
+    ],
+)
+def test_a_new_process_for_each_input(cli, command, files):
+    words = "--examples", 10, "--timeout", 0.1 if "sleep" in command else 20, "--save", "found"
+    result = cli("fuzz", "-t", "NodeDef", "--run", command, *words)
+    assert result.status == 1 and sorted(os.listdir("found")) == files
+    assert os.listdir() == ["found"]
+    assert ("the run ended early" in result.out) == ("sleep" in command)
+
+
+def test_what_a_target_says_cannot_drive_the_terminal(cli):
+    result = cli("fuzz", *SCHEMA, "--format", "text", "--run", r"printf '\033[2J'", "--examples", 2)
+    assert result.status == 1 and "\x1b" not in result.out and r"\x1b[2J" in result.out
+
+
+def test_a_corpus_is_written_in_any_format(cli):
+    assert (
+        cli("fuzz", *SCHEMA, "--corpus", "seeds", "--examples", 10, "--format", "json").status == 0
+    )
+    assert len(os.listdir("seeds")) == 10 and Path("seeds/seed-0000.json").read_text() == "{}"
