@@ -1,9 +1,13 @@
-"""Schemas read at run time, in three stages.
+"""`.proto` files and descriptors, in and out. Descriptors are the one form in the middle.
 
-1. Each file becomes a `tree.File`: from source (`parser`), from a descriptor set (`descriptors`),
-   or from the bundled classes (`bundled`). `imports` puts the files in order.
-2. `linker` resolves their names (`symbols`) and features (`features`), holds them to the rules of
-   the language (`field_rules`, `type_rules`, `naming`), and gives a `Blueprint`: plain data,
-   ready to be pickled.
-3. `classes` declares the dataclasses that a blueprint describes, as a person would.
+Loading has four stages, and `export` goes the other way.
+
+1. Each file becomes a `FileDescriptorProto`: from source (`parser`), from a descriptor set
+   (`descriptors`), or from the bundled classes (`bundled`). `imports` puts the files in order.
+2. `linker` resolves their names (`scopes`), their built-in options and their features, and holds
+   them to the rules of the language, which are in the modules that end in `_rules`.
+3. `classes` declares the dataclasses that the descriptors describe, as a person would.
+4. `options` reads the custom options, whose types are among those classes.
+
+The result is a `registry.LoadedRegistry`.
 """

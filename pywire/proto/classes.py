@@ -1,22 +1,21 @@
-"""From a `Blueprint` to classes, through the same declarations that a person writes."""
+"""From linked descriptors to classes, through the same declarations that a person writes."""
 
 from __future__ import annotations
 
 import keyword
 import re
 import types
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from pywire.model import declarations
+from pywire.model.declarations import field, mapping, optional, repeated
 from pywire.model.enums import Enum, EnumMeta, enum_value
 from pywire.model.message import Message, MessageMeta
-from pywire.model.scalars import SCALARS
-from pywire.model.schema import UNKNOWN, full_name
-from pywire.proto.blueprint import Blueprint, EnumPlan, FieldPlan, MessagePlan
-from pywire.proto.bundled import bundled_classes
+from pywire.model.storage import UNKNOWN
+from pywire.proto.symbols import FieldSymbol, Symbol
 
 _DUNDER = re.compile(r"__.*[^_]__")
 _SUNDER = re.compile(r"_[^_](.*[^_])?_")
@@ -33,76 +32,104 @@ class LoadedEnumMeta(EnumMeta):
     """The type of a loaded enum class, for the same purpose."""
 
 
-def declare_classes(blueprint: Blueprint, modules: dict[str, str]) -> list[type]:
-    """All classes of a blueprint. `modules` has the `__module__` for each package."""
-    classes = {full_name(c): c for name in blueprint.bundled_files for c in bundled_classes(name)}
-    nested: dict[str, list[str]] = {plan.name: [] for plan in blueprint.types}
-    for plan in blueprint.types:
-        parent, _, name = plan.name.rpartition(".")
-        if parent != plan.package:
-            nested[parent].append(name)
-    made: dict[str, type] = {}
-    for plan in reversed(blueprint.types):
-        namespace = {
-            "__module__": modules[plan.package],
-            "__qualname__": plan.name.removeprefix(f"{plan.package}."),
-            "__doc__": f"The loaded type {plan.name}.",
+class Classes:
+    """Declares the class of each message and enum, except for those in `bundled`.
+
+    `module_of` gives the `__module__` for a package.
+    """
+
+    def __init__(
+        self, symbols: list[Symbol], bundled: Mapping[str, type], module_of: Callable[[str], str]
+    ) -> None:
+        self._module_of = module_of
+        self._extensions: dict[Symbol, dict[int, FieldSymbol]] = defaultdict(dict)
+        self.by_name: dict[str, Any] = {s.name: None for s in symbols if s.has_class}
+        self.holders: dict[str, type] = {}
+        """Two custom options may have one number. The second gets a class for itself alone."""
+        for each in symbols:
+            if isinstance(each, FieldSymbol) and each.extendee:
+                first = self._extensions[each.extendee].setdefault(each.node.number, each)
+                if first is not each:
+                    self.holders[each.name] = self._message(each.extendee, [each], [])
+        for symbol in reversed(symbols):  # A class comes after those that are nested in it.
+            if symbol.has_class:
+                self.by_name[symbol.name] = bundled.get(symbol.name) or self._declare(symbol)
+
+    def _declare(self, symbol: Symbol) -> type:
+        if symbol.kind == "enum":
+            return self._enum(symbol)
+        fields = [*symbol.fields, *self._extensions[symbol].values()]
+        return self._message(symbol, fields, [c for c in symbol.children if c.has_class])
+
+    def _enum(self, enum: Symbol) -> type:
+        def is_special(name: str) -> bool:
+            private = name.startswith(f"_{enum.short_name}__") and not name.endswith("__")
+            return private or name == "mro" or bool(_SUNDER.fullmatch(name))
+
+        numbers = {member.name: member.number or 0 for member in enum.node.value}
+        body = {
+            attribute: numbers[name] if attribute == name else enum_value(numbers[name], name=name)
+            for name, attribute in _spellings(numbers, is_special).items()
         }
-        if isinstance(plan, EnumPlan):
-            made[plan.name] = _declare_enum(plan, namespace)
-        else:
-            inner = {name: made[f"{plan.name}.{name}"] for name in nested[plan.name]}
-            made[plan.name] = _declare_message(plan, namespace, inner, classes)
-    classes.update(reversed(made.items()))
-    return list(classes.values())
+        closed = enum.features["enum_type"] == "CLOSED"
+        return self._new_class(enum, Enum, body, metaclass=LoadedEnumMeta, closed=closed)
 
+    def _message(self, message: Symbol, fields: list[FieldSymbol], nested: list[Symbol]) -> type:
+        # An extension's own name is unique only in its scope. A dot keeps it apart from all fields.
+        named = {f"extension.{f.node.number}" if f.extendee else f.node.name: f for f in fields}
+        inner = {each.node.name: self.by_name[each.name] for each in nested}
+        attributes = _spellings([*named, *inner], lambda name: name == UNKNOWN)
+        body = {attributes[name]: cls for name, cls in inner.items()}
+        body |= {attributes[name]: self._field(each) for name, each in named.items()}
+        body["__annotations__"] = {attributes[name]: Any for name in named}
+        numbers = [range(each.start, each.end) for each in message.node.reserved_range]
+        keywords = {
+            "metaclass": LoadedMessageMeta,
+            "reserved": [*numbers, *message.node.reserved_name],
+            "message_set": bool(message.option("message_set_wire_format")),
+        }
+        return _dataclass(self._new_class(message, Message, body, **keywords))
 
-def _declare_enum(plan: EnumPlan, namespace: dict[str, Any]) -> type:
-    class_name = plan.name.rpartition(".")[2]
+    def _field(self, symbol: FieldSymbol) -> Any:
+        node, entry = symbol.node, symbol.entry
+        kinds: list[Any] = [self._type(part) for part in entry or [symbol]]
+        keywords: dict[str, Any] = {"name": node.name}
+        keywords |= {"extension": symbol.name} if symbol.extendee else {"json_name": node.json_name}
+        if symbol.has_strings:
+            keywords["validate_utf8"] = symbol.features["utf8_validation"] == "VERIFY"
+        if entry:
+            return mapping(node.number, *kinds, **keywords)
+        if symbol.is_repeated:
+            keywords |= {"packed": symbol.is_packed, "group": symbol.is_group}
+            return repeated(node.number, *kinds, **keywords)
+        if not symbol.has_presence:
+            return field(node.number, *kinds, **keywords)
+        keywords |= {
+            "oneof": symbol.oneof and symbol.oneof.node.name,
+            "default": symbol.default,
+            "required": symbol.is_required,
+            "group": symbol.is_group,
+        }
+        return optional(node.number, *kinds, **keywords)
 
-    def is_special(name: str) -> bool:
-        private = name.startswith(f"_{class_name}__") and not name.endswith("__")
-        return private or name == "mro" or bool(_SUNDER.fullmatch(name))
+    def _type(self, symbol: FieldSymbol) -> Any:
+        return (
+            partial(self.by_name.__getitem__, symbol.named.name) if symbol.named else symbol.scalar
+        )
 
-    for name, attribute in _spellings(plan.members, is_special).items():
-        number = plan.members[name]
-        namespace[attribute] = number if attribute == name else enum_value(number, name=name)
-    keywords = {"metaclass": LoadedEnumMeta, "name": plan.name, "closed": plan.closed}
-    return _new_class(class_name, Enum, keywords, namespace)
+    def _new_class(self, symbol: Symbol, base: type, body: dict[str, Any], **keywords: Any) -> type:
+        package = symbol.file.descriptor.package or ""
+        head = {
+            "__module__": self._module_of(package),
+            "__qualname__": symbol.name.removeprefix(f"{package}."),
+            "__doc__": f"The loaded type {symbol.name}.",
+        }
 
+        def fill(namespace: dict[str, Any]) -> None:
+            for key, value in (head | body).items():  # An enum's namespace must see each one.
+                namespace[key] = value
 
-def _declare_message(
-    plan: MessagePlan, namespace: dict[str, Any], inner: dict[str, type], classes: dict[str, type]
-) -> type:
-    # An extension's own name is unique only in its scope. A dot keeps it apart from every field.
-    fields = {
-        f"extension.{each.number}" if "extension" in each.keywords else each.keywords["name"]: each
-        for each in plan.fields
-    }
-    attributes = _spellings([*fields, *inner], lambda name: name == UNKNOWN)
-    namespace |= {attributes[name]: cls for name, cls in inner.items()}
-    namespace |= {attributes[name]: _declare_field(each, classes) for name, each in fields.items()}
-    namespace["__annotations__"] = {attributes[name]: Any for name in fields}
-    keywords = {
-        "metaclass": LoadedMessageMeta,
-        "name": plan.name,
-        "reserved": plan.reserved,
-        "message_set": plan.message_set,
-    }
-    return _dataclass(_new_class(plan.name.rpartition(".")[2], Message, keywords, namespace))
-
-
-def _declare_field(plan: FieldPlan, classes: dict[str, type]) -> Any:
-    kinds = [SCALARS.get(name) or partial(classes.__getitem__, name[1:]) for name in plan.types]
-    return getattr(declarations, plan.label)(plan.number, *kinds, **plan.keywords)
-
-
-def _new_class(name: str, base: type, keywords: dict[str, Any], body: dict[str, Any]) -> type:
-    def fill(namespace: dict[str, Any]) -> None:
-        for key, value in body.items():  # An enum's namespace must see each assignment.
-            namespace[key] = value
-
-    return types.new_class(name, (base,), keywords, fill)
+        return types.new_class(symbol.short_name, (base,), {"name": symbol.name, **keywords}, fill)
 
 
 def _spellings(names: Iterable[str], is_special: Callable[[str], bool]) -> dict[str, str]:

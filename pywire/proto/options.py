@@ -1,154 +1,171 @@
-"""The grammar of options and of default values.
+"""Reads the options that the parser noted, and puts them into the descriptor.
 
-Built-in options are checked by name and kept as they were spelt. A custom option, one with a part
-in parentheses, must be well formed and is then passed over: none can change the wire format.
+The options of a declaration are a message, such as `FieldOptions`, and a custom option is an
+extension of that. As in protoc, each option is encoded as a message with that one value, and the
+encodings are joined.
+
+Built-in options decide what the classes are, and custom ones can have those classes as their types.
+So there are two rounds: `read_built_in` before the classes are declared, and `read_custom` after.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, TypeAlias
 
-from pywire.errors import EncodeError, shown, suggestion
-from pywire.model.scalars import BOOL, BYTES, SCALARS, STRING, Integer
-from pywire.proto.tokens import NAME, NUMBER, QUOTED, Tokens
-from pywire.proto.tree import Field, Node, Option
+from pywire.binary.reader import decode
+from pywire.binary.writer import encode
+from pywire.errors import shown, suggestion
+from pywire.model.enums import EnumSchema
+from pywire.model.fields import Field
+from pywire.model.storage import held_fields
+from pywire.proto.aggregates import read_aggregate
+from pywire.proto.files import Option, Source
+from pywire.proto.option_rules import check_options
+from pywire.proto.scopes import NotFound, Scopes
+from pywire.proto.symbols import Symbol
 
-_BUILT_IN = {
-    "file": "java_package java_outer_classname java_multiple_files java_generate_equals_and_hash "
-    "java_string_check_utf8 optimize_for go_package cc_generic_services java_generic_services "
-    "py_generic_services deprecated cc_enable_arenas objc_class_prefix csharp_namespace "
-    "swift_prefix php_class_prefix php_namespace php_metadata_namespace ruby_package",
-    "message": "message_set_wire_format no_standard_descriptor_accessor deprecated "
-    "deprecated_legacy_json_field_conflicts",
-    "field": "ctype packed jstype lazy unverified_lazy deprecated weak debug_redact retention "
-    "targets edition_defaults feature_support default json_name",
-    "oneof": "",
-    "extension range": "declaration verification",
-    "enum": "allow_alias deprecated deprecated_legacy_json_field_conflicts",
-    "enum member": "deprecated debug_redact feature_support",
-    "service": "deprecated",
-    "method": "deprecated idempotency_level",
-}
-_REPEATED = {"targets", "edition_defaults", "declaration"}
-_FLAGS = {"packed", "allow_alias", "message_set_wire_format", "deprecated"}
-_BOOLEANS = ("true", "false")
+_Path: TypeAlias = tuple[Field, ...]
+"""The fields that an option's name steps through, as in `(http).custom.kind`."""
+
+_SET_BY_PROTOC = ("uninterpreted_option", "map_entry")
 
 
-def parse_option_statement(tokens: Tokens, node: Node) -> None:
-    """What follows the keyword in `option name = value;`."""
-    _parse_option(tokens, node)
-    tokens.expect(";")
+def options_class(node: Any) -> Any:
+    """The bundled class of the options of a node."""
+    return node.__schema__.by_name["options"].type
 
 
-def parse_option_list(tokens: Tokens, node: Node) -> None:
-    """`[name = value, ...]`, if it is there."""
-    if tokens.accept("["):
-        _parse_option(tokens, node)
-        while tokens.accept(","):
-            _parse_option(tokens, node)
-        tokens.expect("]")
+class OptionReader:
+    """Reads the options of one set of files."""
 
+    def __init__(self, scopes: Scopes) -> None:
+        self._scopes = scopes
+        self._classes: Mapping[str, Any] | None = None
+        self._holders: Mapping[str, Any] = {}
+        self._waiting: dict[Symbol, Source] = {}
 
-def parse_default(tokens: Tokens, type_name: str) -> Any:
-    """A value of a scalar type or, for any other type, the name of an enum's member."""
-    scalar, at = SCALARS.get(type_name), tokens.at
-    if scalar is None:
-        return tokens.name("the name of an enum member")
-    if scalar is BOOL:
-        return tokens.expect(*_BOOLEANS) == "true"
-    if scalar is BYTES:
-        return tokens.data()
-    if scalar is STRING:
-        return tokens.string()
-    value = tokens.integer() if isinstance(scalar, Integer) else tokens.real()
-    try:
-        return scalar.check(value)
-    except EncodeError as error:
-        raise tokens.file.error(error.reason, at) from None
+    def read_built_in(self, symbol: Symbol) -> None:
+        """Give a declaration those of its options that the bundled classes have."""
+        source = symbol.file.source
+        if source and source.options.get(id(symbol.node)):
+            self._read_all(symbol, source)
+        elif symbol.node.options and not symbol.file.bundled:
+            check_options(symbol, symbol.node.options, self._scopes)
 
+    def read_custom(self, classes: Mapping[str, Any], holders: Mapping[str, Any]) -> None:
+        """Read again, with the loaded classes, all options of the declarations that have others.
 
-def _parse_option(tokens: Tokens, node: Node) -> None:
-    at = tokens.at
-    parts = [_parse_name_part(tokens)]
-    while tokens.accept("."):
-        parts.append(_parse_name_part(tokens))
-    tokens.expect("=")
-    if not all(parts):
-        _parse_value(tokens)
-        return
-    name, known = ".".join(parts), [*_BUILT_IN[node.kind].split(), "features"]
-    if parts[0] not in known or (
-        len(parts) > 1 and parts[0] not in ("features", "feature_support")
-    ):
-        hint = suggestion(name, known)
-        raise tokens.file.error(f"there is no {node.kind} option {shown(name)}{hint}", at)
-    if name == "features":
-        settings = list(_parse_features(tokens))
-    else:
-        settings = [(name, Option(_parse_built_in_value(tokens, node, name), at))]
-    for name, option in settings:
-        if node.options.setdefault(name, option) is not option and name not in _REPEATED:
-            raise tokens.file.error(f"the option {name} is already set", option.at)
+        `holders` has a class for each extension that lost its number to another.
+        """
+        self._classes, self._holders = classes, holders
+        for symbol, source in self._waiting.items():
+            self._read_all(symbol, source)
 
+    def _read_all(self, symbol: Symbol, source: Source) -> None:
+        times_set: Counter[_Path] = Counter()
+        encodings = []
+        for option in source.options[id(symbol.node)]:
+            try:
+                path = self._find_path(option, symbol)
+            except NotFound as error:
+                raise source.error(str(error), option.at) from None
+            if path is None:
+                self._waiting[symbol] = source
+                continue
+            field, earlier = path[-1], times_set[path]
+            if earlier and not (field.repeated or field.entry):
+                raise source.error(f"the option {'.'.join(option.parts)} is already set", option.at)
+            message = self._read_value(option, path, symbol, source)
+            times_set.update(_paths_in(message, ()) | {path})
+            source.places[id(symbol.node), path[0].name] = option.at
+            if option.is_statement:
+                source.expect(";")
+                steps = [step.number for step in path] + ([earlier] if field.repeated else [])
+                source.add_statement(option.at - 1, symbol.node, "options", *steps)
+            check_options(symbol, message, self._scopes)
+            encodings.append(encode(message, partial=True))
+        symbol.node.options = decode(options_class(symbol.node), b"".join(encodings))
 
-def _parse_name_part(tokens: Tokens) -> str:
-    """One step of an option's name, or nothing if it is a custom one."""
-    if not tokens.accept("("):
-        return tokens.name("the name of an option")
-    tokens.type_name()
-    tokens.expect(")")
-    return ""
+    def _find_path(self, option: Option, symbol: Symbol) -> _Path | None:
+        """The fields that an option names, or `None` if one of them needs the loaded classes."""
+        cls = options_class(symbol.node)
+        cls = (self._classes or {}).get(cls.__schema__.name, cls)
+        path: _Path = ()
+        for part in option.parts:
+            if path and (not path[-1].message or path[-1].repeated or path[-1].entry):
+                what = (
+                    "is repeated, so each value is set whole"
+                    if path[-1].message
+                    else "is no message"
+                )
+                raise NotFound(f"the option {option.parts[len(path) - 1]} {what}")
+            field = self._find_field(path[-1].type if path else cls, part, symbol)
+            if field is None:
+                return None
+            path += (field,)
+        if path[0].name in _SET_BY_PROTOC:
+            raise NotFound(f"the option {path[0].name} is not for a .proto file to set")
+        return path
 
+    def _find_field(self, cls: Any, part: str, user: Symbol) -> Field | None:
+        schema, name = cls.__schema__, part
+        if part.startswith("("):
+            found = self._scopes.find_option(part[1:-1], user)
+            owner = (found.extendee or found.parent).name
+            if found.node.extendee and self._classes is None:
+                return None
+            if owner != schema.name:
+                raise NotFound(f"{found.name} belongs to {owner}, not to {schema.name}")
+            if owner == "google.protobuf.FeatureSet" and found.file is user.file:
+                raise NotFound(
+                    f"the feature {found.name} cannot be set in the file that declares it"
+                )
+            name = f"[{found.name}]" if found.extendee else found.short_name
+            schema = self._holders.get(found.name, cls).__schema__
+        field: Field | None = schema.by_name.get(name)
+        # One's own copy of descriptor.proto may have more options than the bundled one.
+        if field or (self._classes is None and f"{schema.name}.{name}" in self._scopes.by_name):
+            return field
+        hint = suggestion(
+            name, [f"({f.extension})" if f.extension else f.name for f in schema.fields]
+        )
+        raise NotFound(f"{schema.name} has no option {shown(name)}{hint}")
 
-def _parse_built_in_value(tokens: Tokens, node: Node, name: str) -> str:
-    if isinstance(node, Field) and name == "default":
-        node.default_at = tokens.at
-        node.default = parse_default(tokens, node.type)
-    elif isinstance(node, Field) and name == "json_name":
-        node.json_name = tokens.string()
-    else:
-        return tokens.expect(*_BOOLEANS) if name in _FLAGS else _parse_value(tokens)
-    return ""
-
-
-def _parse_value(tokens: Tokens) -> str:
-    """Pass over any value, and return its first token."""
-    first = tokens.text
-    if tokens.kind == QUOTED:
-        tokens.data()
-    elif first == "{":
-        _skip_brackets(tokens, "{", "}")
-    elif first == "-" or tokens.kind == NUMBER:
-        tokens.real()
-    elif tokens.kind == NAME:
-        tokens.take()
-    else:
-        raise tokens.expected("the value of the option")
-    return first
-
-
-def _parse_features(tokens: Tokens) -> Iterator[tuple[str, Option]]:
-    """`{ name: VALUE ... }`, which sets several features at once in text format."""
-    tokens.expect("{")
-    while not tokens.accept("}"):
-        if tokens.text == "[":
-            _skip_brackets(tokens, "[", "]")
-            tokens.accept(":")
-            _skip_brackets(tokens, *("<>" if tokens.text == "<" else "{}"))
+    def _read_value(self, option: Option, path: _Path, symbol: Symbol, source: Source) -> Any:
+        """An options message in which only this option is set."""
+        *outer, field = path
+        source.seek(option.value_at)
+        if field.message or field.entry:
+            message, complete = read_aggregate(source, field, self._scopes, self._classes)
+            if not complete:
+                self._waiting[symbol] = source
         else:
-            at, name = tokens.at, tokens.name("the name of a feature")
-            tokens.expect(":")
-            yield f"features.{name}", Option(_parse_value(tokens), at)
-        if not tokens.accept(","):
-            tokens.accept(";")
+            value = _read_scalar(source, field)
+            message = field.owner(**{field.attribute: [value] if field.repeated else value})
+        for field in reversed(outer):
+            message = field.owner(**{field.attribute: message})
+        return message
 
 
-def _skip_brackets(tokens: Tokens, opening: str, closing: str) -> None:
-    at, depth = tokens.at, 1
-    tokens.expect(opening)
-    while depth:
-        if not tokens.text:
-            raise tokens.file.error(f"this {opening!r} is never closed", at)
-        text = tokens.take()
-        depth += (text == opening) - (text == closing)
+def _read_scalar(source: Source, field: Field) -> Any:
+    assert field.scalar
+    if not isinstance(field.scalar, EnumSchema):
+        return source.scalar(field.scalar)
+    members = field.scalar.by_name
+    if source.text not in members:
+        error = source.expected(f"a member of {field.scalar.name}")
+        error.reason += suggestion(source.text, list(members))
+        raise error
+    return members[source.take()]
+
+
+def _paths_in(message: Any, path: _Path) -> set[_Path]:
+    """The paths of all that is set in a message, which is itself at `path`."""
+    paths = set()
+    for field, value in held_fields(message):
+        paths.add((*path, field))
+        if field.message and field.presence and value is not None:
+            paths |= _paths_in(value, (*path, field))
+    return paths

@@ -1,140 +1,191 @@
-"""Every declaration by its full name, and the scoping rules by which a name finds one."""
+"""`Symbol`: a declaration in its place, with its full name and what it inherits."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any
 
-from pywire.errors import SchemaError, shown, suggestion
-from pywire.model.scalars import SCALARS
-from pywire.proto import tree
-from pywire.proto.features import DEFAULTS, Features, resolve_features
-from pywire.proto.imports import ImportGraph
+from pywire.errors import SchemaError
+from pywire.model.scalars import BYTES, STRING, Scalar
+from pywire.proto.features import DEFAULTS, Features
+from pywire.proto.files import File
+from pywire.proto.implied import SCALAR_OF
+from pywire.schemas.google.descriptor import FieldDescriptorProto
+
+_Label, _Type = FieldDescriptorProto.Label, FieldDescriptorProto.Type
 
 _MAX_PACKAGE_LENGTH = 511  # As in protoc.
 
-
-class Symbol(NamedTuple):
-    """A declaration in its place."""
-
-    name: str
-    node: tree.Node
-    parent: tree.Node
-    file: tree.File
-    features: Features
-
-    def error(self, reason: str, at: int | None = None) -> SchemaError:
-        """An error about this declaration. It points to the name unless told otherwise."""
-        return self.file.error(f"{self.name}: {reason}", self.node.at if at is None else at)
-
-
-class Symbols:
-    """The declarations of a set of files."""
-
-    def __init__(self, graph: ImportGraph) -> None:
-        self.by_name: dict[str, Symbol] = {}
-        # A set of files is a bit mask, which keeps a long chain of public imports cheap.
-        self._declared_in: dict[str, int] = {}
-        self._visible: dict[tree.File, int] = {}
-        exported: dict[tree.File, int] = {}
-        for index, (file, imports) in enumerate(graph.items()):
-            exported[file] = self._visible[file] = bit = 1 << index
-            for statement, imported in imports:
-                if statement.modifier != "option":
-                    self._visible[file] |= exported[imported]
-                if statement.modifier == "public":
-                    exported[file] |= exported[imported]
-            for symbol in _file_symbols(file):
-                self._add(symbol, bit)
-
-    def find_type(self, name: str, at: int, user: Symbol) -> Symbol:
-        """The message or enum that `name` means where `user` is declared."""
-        full_name = self._resolve(name, user.name, self._visible[user.file])
-        if not self._declared_in.get(full_name, 0) & self._visible[user.file]:
-            raise user.error(self._explain_missing(name, full_name, user), at)
-        found = self.by_name[full_name]
-        if not isinstance(found.node, tree.Type):
-            raise user.error(f"expected a type, found the {found.node.kind} {found.name}", at)
-        if found.file is not user.file and not _is_exported(found.node, found):
-            raise user.error(f"{found.name} is local to {shown(found.file.name)}", at)
-        return found
-
-    def find_message(self, name: str, at: int, user: Symbol) -> Symbol:
-        """As `find_type`, where an enum will not do."""
-        found = self.find_type(name, at, user)
-        if not isinstance(found.node, tree.Message):
-            raise user.error(f"expected a message, found the enum {found.name}", at)
-        return found
-
-    def _add(self, symbol: Symbol, file_bit: int) -> None:
-        first = self.by_name.setdefault(symbol.name, symbol)
-        if first is symbol:
-            self._declared_in[symbol.name] = file_bit
-        elif first.node.kind == symbol.node.kind == tree.Package.kind:
-            self._declared_in[symbol.name] |= file_bit
-        else:
-            reason = f"the name is already taken by the {first.node.kind} {first.node.name}"
-            if first.file is not symbol.file:
-                reason += f" in {shown(first.file.name)}"
-            if isinstance(symbol.node, tree.Member) and first.parent is not symbol.parent:
-                reason += "; the members of an enum share the scope around it"
-            raise symbol.error(reason)
-
-    def _resolve(self, name: str, scope: str, files: int) -> str:
-        """Search outwards for the first part of `name`. The rest must be inside what is found."""
-        if name.startswith("."):
-            return name[1:]
-        first, dot, _ = name.partition(".")
-        wanted = (tree.Type, tree.MapEntry, *((tree.Package, tree.Service) if dot else ()))
-        while scope := scope.rpartition(".")[0]:
-            candidate = f"{scope}.{first}"
-            visible = self._declared_in.get(candidate, 0) & files
-            if visible and isinstance(self.by_name[candidate].node, wanted):
-                return f"{scope}.{name}"
-        return name
-
-    def _explain_missing(self, name: str, full_name: str, user: Symbol) -> str:
-        reason = f"there is no type {shown(name)}"
-        if anywhere := self.by_name.get(self._resolve(name, user.name, files=-1)):
-            return f"{reason} here; it is in {shown(anywhere.file.name)}, which is not imported"
-        if full_name != name.lstrip("."):
-            hint = "a leading dot starts the search at the outermost scope"
-            return f"{reason}: here it would mean {shown(full_name)}; {hint}"
-        types = [s for s in self.by_name.values() if isinstance(s.node, tree.Type)]
-        known = [s.name if "." in name else s.node.name for s in types]
-        return reason + suggestion(name, [*known, *SCALARS])
+_CONTENTS = {
+    "file": {
+        "message_type": "message",
+        "enum_type": "enum",
+        "service": "service",
+        "extension": "field",
+    },
+    "message": {
+        "oneof_decl": "oneof",
+        "field": "field",
+        "nested_type": "message",
+        "enum_type": "enum",
+        "extension": "field",
+        "extension_range": "extension range",
+    },
+    "enum": {"value": "enum member"},
+    "service": {"method": "method"},
+}
+"""For each kind of node, the lists in it and the kind of their elements."""
 
 
-def _is_exported(node: tree.Type, symbol: Symbol) -> bool:
-    if node.visibility:
-        return node.visibility == "export"
-    default = symbol.features["default_symbol_visibility"]
-    return default == "EXPORT_ALL" or (
-        default == "EXPORT_TOP_LEVEL" and symbol.parent is symbol.file
-    )
+class Symbol:
+    """A node of a descriptor. `kind` says which, in words that an error can use.
+
+    A file has the name of its package, and an extension range that of its message.
+    """
+
+    def __init__(self, kind: str, name: str, node: Any, parent: Symbol | None, file: File) -> None:
+        self.kind = kind
+        self.name = name
+        self.node = node
+        self.parent = parent or self
+        self.file = file
+        self.children: list[Symbol] = []
+        """What it declares. Those of a message start with its oneofs."""
+        self.features: Features = DEFAULTS[file.edition]
+        """The linker puts here those that the declaration sets or inherits."""
+
+    @property
+    def short_name(self) -> str:
+        """The last part of the full name."""
+        return self.name.rpartition(".")[2]
+
+    @property
+    def is_map_entry(self) -> bool:
+        """Whether it is the message that a map implies. That takes up a name, but gets no class."""
+        return self.kind == "message" and bool(self.option("map_entry"))
+
+    @property
+    def has_class(self) -> bool:
+        """Whether it becomes a class."""
+        return self.kind in ("message", "enum") and not self.is_map_entry
+
+    @property
+    def fields(self) -> list[FieldSymbol]:
+        """The fields of a message, without the extensions that are declared in it."""
+        return [c for c in self.children if isinstance(c, FieldSymbol) and not c.node.extendee]
+
+    def option(self, name: str) -> Any:
+        """The value of a built-in option, or `None`."""
+        return getattr(self.node.options, name, None)
+
+    def error(self, reason: str, part: str = "name", node: object = None) -> SchemaError:
+        """An error about this declaration. It points to a part of its node, or of another."""
+        about = "" if self.kind == "file" else f"{self.name}: "
+        return self.file.error(about + reason, node or self.node, part)
 
 
-def _file_symbols(file: tree.File) -> Iterator[Symbol]:
-    features = resolve_features(file, file, DEFAULTS[file.edition])
-    package, scope = file.package, ""
-    if len(package.name) > _MAX_PACKAGE_LENGTH:
-        reason = f"the name of a package may have only {_MAX_PACKAGE_LENGTH} characters"
-        raise file.error(reason, package.at)
-    for part in package.name.split(".") if package.name else ():
-        scope = tree.qualified(scope, part)
-        yield Symbol(scope, tree.Package(part, package.at), file, file, features)
-    yield from _symbols_in(file, file, scope, features)
+class FieldSymbol(Symbol):
+    """A field or an extension. Its properties hold once the linker has been through it."""
+
+    named: Symbol | None = None
+    """Its type, if that is a message or an enum."""
+    extendee: Symbol | None = None
+    default: Any = None
+    """The value of its default; for an enum, the number."""
+
+    @property
+    def scalar(self) -> Scalar[Any] | None:
+        """Its type, if that is neither a message nor an enum."""
+        return SCALAR_OF.get(self.node.type)
+
+    @property
+    def entry(self) -> list[FieldSymbol]:
+        """The key and the value of a map. For any other field it is empty."""
+        return self.named.fields if self.named and self.named.is_map_entry else []
+
+    @property
+    def oneof(self) -> Symbol | None:
+        """Its oneof, unless that is only the one which proto3's `optional` implies."""
+        if self.node.oneof_index is None or self.node.proto3_optional:
+            return None
+        oneof: Symbol = self.parent.children[self.node.oneof_index]
+        return oneof
+
+    @property
+    def is_repeated(self) -> bool:
+        """Whether it is a list or a map."""
+        return self.node.label is _Label.LABEL_REPEATED
+
+    @property
+    def is_required(self) -> bool:
+        """Whether it is required, by its label or by a feature."""
+        by_feature = self.features["field_presence"] == "LEGACY_REQUIRED"
+        return by_feature or self.node.label is _Label.LABEL_REQUIRED
+
+    @property
+    def is_message(self) -> bool:
+        """Whether its type is a message, as that of a map is too."""
+        return self.named is not None and self.named.kind == "message"
+
+    @property
+    def is_group(self) -> bool:
+        """Whether it is written between a start tag and an end tag."""
+        by_feature = self.features["message_encoding"] == "DELIMITED"
+        delimited = by_feature or self.node.type is _Type.TYPE_GROUP
+        return delimited and self.is_message and not self.entry
+
+    @property
+    def is_packable(self) -> bool:
+        """Whether it is a list of numbers, bools or enums."""
+        return self.is_repeated and not self.is_message and self.scalar not in (STRING, BYTES)
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether it is written packed, by its option or by a feature."""
+        chosen, by_feature = self.option("packed"), self.features["repeated_field_encoding"]
+        return self.is_packable and (by_feature == "PACKED" if chosen is None else chosen)
+
+    @property
+    def has_strings(self) -> bool:
+        """Whether it is of strings, or is a map whose keys or values are."""
+        return any(part.scalar is STRING for part in self.entry or [self])
+
+    @property
+    def has_presence(self) -> bool:
+        """Whether it tells unset from zero."""
+        always = self.node.oneof_index is not None or self.extendee or self.is_message
+        return not self.is_repeated and bool(
+            always or self.features["field_presence"] != "IMPLICIT"
+        )
 
 
-def _symbols_in(
-    parent: tree.Node, file: tree.File, scope: str, features: Features
-) -> Iterator[Symbol]:
-    for node in parent.children():
-        inherited = features
-        if isinstance(node, tree.Field) and node.oneof:
-            inherited = resolve_features(file, node.oneof, features)
-        own = resolve_features(file, node, inherited)
-        name = tree.qualified(scope, node.name)
-        yield Symbol(name, node, parent, file, own)
-        # As in C++, the members of an enum are its siblings.
-        yield from _symbols_in(node, file, scope if isinstance(node, tree.Enum) else name, own)
+def symbols_of(file: File) -> Iterator[Symbol]:
+    """The file, its packages, and then all that it declares, each before what is in it."""
+    root = Symbol("file", file.descriptor.package or "", file.descriptor, None, file)
+    if len(root.name) > _MAX_PACKAGE_LENGTH:
+        raise root.error(f"the name of a package may have only {_MAX_PACKAGE_LENGTH} characters")
+    yield root
+    name = ""
+    for part in root.name.split(".") if root.name else ():
+        name = qualified(name, part)
+        yield Symbol("package", name, root.node, root, file)
+    yield from _symbols_in(root)
+
+
+def _symbols_in(parent: Symbol) -> Iterator[Symbol]:
+    # As in C++, the members of an enum are its siblings.
+    scope = parent.parent.name if parent.kind == "enum" else parent.name
+    for attribute, kind in _CONTENTS[parent.kind].items():
+        cls = FieldSymbol if kind == "field" else Symbol
+        for node in getattr(parent.node, attribute):
+            name = scope if kind == "extension range" else qualified(scope, node.name or "")
+            symbol = cls(kind, name, node, parent, parent.file)
+            parent.children.append(symbol)
+            yield symbol
+            if kind in _CONTENTS:
+                yield from _symbols_in(symbol)
+
+
+def qualified(scope: str, name: str) -> str:
+    """The full name of what is called `name` in `scope`."""
+    return f"{scope}.{name}" if scope else name

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TypeVar
+from functools import cached_property
+from typing import Any, TypeVar
 
-from pywire.errors import ParseError, SchemaError
-from pywire.proto.tree import File
+from pywire.errors import EncodeError, ParseError, SchemaError, locate
+from pywire.model.scalars import BOOL, BYTES, FLOAT, Float, Integer, Scalar
 from pywire.text.literals import (
     NUMBER_PATTERN,
     STRING_PATTERN,
@@ -17,17 +18,17 @@ from pywire.text.literals import (
     parse_string,
 )
 from pywire.text.tokens import describe
+from pywire.wire import round_to_float32
 
 T = TypeVar("T")
 
-NAME, NUMBER, QUOTED = "name", "number", "quoted"
+COMMENT_PATTERN = r"//.*|/\*[^*/]*(?:(?:\*(?!/)|/(?!\*))[^*/]*)*\*/"
+"""As in protoc, a block comment may not hold `/*`."""
 
+# A faulty block comment takes the rest of the text, and so is the last token.
 _TOKEN = re.compile(
-    r"\s*(?:(?P<comment>//.*|/\*(?s:.*?)\*/)"
-    rf"|(?P<{NAME}>[A-Za-z_]\w*)"
-    rf"|(?P<{NUMBER}>(?=\.?[0-9]){NUMBER_PATTERN})"
-    rf"|(?P<{QUOTED}>{STRING_PATTERN})"
-    r"|(?P<symbol>/\*|.|\Z))",
+    rf"\s*(?:(?:{COMMENT_PATTERN})\s*)*"
+    rf"([A-Za-z_]\w*|(?=\.?[0-9]){NUMBER_PATTERN}|{STRING_PATTERN}|/\*(?s:.*)|.|\Z)",
     re.ASCII,
 )
 
@@ -39,21 +40,45 @@ _LAX_SPELLING = re.compile(
 
 
 class Tokens:
-    """`text`, `kind` and `at` describe the next token. At the end of the file, `text` is empty."""
+    """`text` is the next token, and `at` its index. At the end of the file, `text` is empty."""
 
-    def __init__(self, file: File) -> None:
-        self.file = file
-        self.text, self.kind, self.at = self._scan(0)
+    def __init__(self, path: str, source: str) -> None:
+        self.path = path
+        self.source = source
+        self.all: list[str] = [*filter(None, _TOKEN.findall(source)), ""]
+        self.seek(0)
+        if self.text and self.all[-2].startswith("/*"):
+            fault = "holds another '/*'" if "*/" in self.all[-2][2:] else "is never closed"
+            raise self.error(f"this comment {fault}", len(self.all) - 2)
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        """Where each token starts. Only errors and comments need that."""
+        return [match.start(1) for match in _TOKEN.finditer(self.source)]
+
+    def error(self, reason: str, at: int) -> SchemaError:
+        """An error that points to the token with this index."""
+        line, column, _ = locate(self.source, self.offsets[at])
+        return SchemaError(reason, self.path, line, column)
+
+    def expected(self, what: str) -> SchemaError:
+        """The error for a next token that is not `what`."""
+        return self.error(f"expected {what}, found {describe(self.text)}", self.at)
+
+    def seek(self, at: int) -> None:
+        """Make the token with this index the next one."""
+        self.at, self.text = at, self.all[at]
 
     def take(self) -> str:
         """Return the next token, and move past it."""
         text = self.text
-        self.text, self.kind, self.at = self._scan(self.at + len(text))
+        self.at += 1
+        self.text = self.all[self.at]
         return text
 
     def peek(self) -> str:
         """The token after the next one."""
-        return self._scan(self.at + len(self.text))[0]
+        return self.all[self.at + 1]
 
     def accept(self, text: str) -> bool:
         """Move past the next token if it is `text`."""
@@ -65,13 +90,21 @@ class Tokens:
             raise self.expected(" or ".join(map(repr, choices)))
         return self.take()
 
-    def expected(self, what: str) -> SchemaError:
-        """The error for a next token that is not `what`."""
-        return self.file.error(f"expected {what}, found {describe(self.text)}", self.at)
+    def at_name(self) -> bool:
+        """Whether the next token is an identifier."""
+        return self.text.isidentifier() and self.text.isascii()
+
+    def at_number(self) -> bool:
+        """Whether the next token is a number, less its sign."""
+        return self.text.lstrip(".")[:1].isdigit()
+
+    def at_string(self) -> bool:
+        """Whether the next token is a quoted string."""
+        return self.text.startswith(('"', "'"))
 
     def name(self, what: str) -> str:
         """An identifier. `what` says in an error what it is for."""
-        if self.kind != NAME:
+        if not self.at_name():
             raise self.expected(what)
         return self.take()
 
@@ -89,48 +122,58 @@ class Tokens:
     def integer(self) -> int:
         """An integer with its sign."""
         sign = -1 if self.accept("-") else 1
-        return sign * self._literal(NUMBER, "an integer", parse_integer)
+        if not self.at_number():
+            raise self.expected("an integer")
+        return sign * self._literal(parse_integer)
 
     def real(self) -> float:
         """Any number with its sign, `inf` and `nan` among them."""
         negative = self.accept("-")
-        kind = NAME if self.text in ("inf", "nan") else NUMBER
-        value = self._literal(kind, "a number", _parse_real)
+        if self.text not in ("inf", "nan") and not self.at_number():
+            raise self.expected("a number")
+        value = self._literal(_parse_real)
         return -value if negative else value
 
     def data(self) -> bytes:
         """Quoted strings that follow one another, joined."""
-        parts: list[bytes] = []
-        while not parts or self.kind == QUOTED:
-            parts.append(self._literal(QUOTED, "a quoted string", _parse_lax_string))
+        if not self.at_string():
+            raise self.expected("a quoted string")
+        parts = []
+        while self.at_string():
+            parts.append(self._literal(_parse_lax_string))
         return b"".join(parts)
 
     def string(self) -> str:
         """As `data`, but as text."""
         return self.data().decode("utf-8", "surrogateescape")
 
-    def _literal(self, kind: str, what: str, parse: Callable[[str], T]) -> T:
-        if self.kind != kind:
-            raise self.expected(what)
+    def scalar(self, scalar: Scalar[Any]) -> Any:
+        """A value of one of the fifteen scalar types."""
         at = self.at
+        if scalar is BOOL:
+            return self.expect("true", "false") == "true"
+        if scalar is BYTES:
+            return self.data()
+        if isinstance(scalar, Float):
+            return round_to_float32(self.real()) if scalar is FLOAT else self.real()
+        if isinstance(scalar, Integer) and not scalar.low and self.text == "-":
+            raise self.expected(f"{scalar.name}, which has no sign")
+        try:
+            return scalar.check(self.integer() if isinstance(scalar, Integer) else self.string())
+        except EncodeError as error:
+            raise self.error(error.reason, at) from None
+
+    def _literal(self, parse: Callable[[str], T]) -> T:
         try:
             return parse(self.take())
         except ParseError as error:
-            raise self.file.error(error.reason, at) from None
-
-    def _scan(self, position: int) -> tuple[str, str, int]:
-        while True:
-            match = _TOKEN.match(self.file.text, position)
-            assert match and match.lastgroup
-            kind, position = match.lastgroup, match.end()
-            if match[kind] == "/*":
-                raise self.file.error("this comment is never closed", match.start(kind))
-            if kind != "comment":
-                return match[kind], kind, match.start(kind)
+            raise self.error(error.reason, self.at - 1) from None
 
 
 def _parse_real(token: str) -> float:
     if not re.fullmatch(r"0[xX]\w+|0\d+", token):
+        if token[-1] in "fF" and token != "inf":  # Only the text format has that suffix.
+            raise ParseError(f"expected a number, found {describe(token)}")
         return parse_float(token)
     value = parse_integer(token)
     if value.bit_length() > 64:
@@ -138,8 +181,13 @@ def _parse_real(token: str) -> float:
     return float(value)
 
 
+def strict_spelling(token: str) -> str:
+    """A token as the text format would have it."""
+    return _LAX_SPELLING.sub(_respell, token)
+
+
 def _parse_lax_string(token: str) -> bytes:
-    return parse_string(_LAX_SPELLING.sub(_respell, token))
+    return parse_string(strict_spelling(token))
 
 
 def _respell(match: re.Match[str]) -> str:

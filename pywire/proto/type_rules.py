@@ -1,101 +1,89 @@
-"""The rules of the language for a message or enum as a whole: which numbers and names are free."""
+"""The rules that messages and enums share: which numbers and names are free, and their limits."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any, NamedTuple
 
-from pywire.errors import shown
-from pywire.model.fields import camel_case
-from pywire.proto import tree
 from pywire.proto.symbols import Symbol
-from pywire.wire import MAX_FIELD_NUMBER
+from pywire.schemas.google.descriptor import DescriptorProto, SymbolVisibility
 
 
-def check_message(symbol: Symbol, message: tree.Message) -> None:
-    """Raise `SchemaError` if the parts of a message do not go together."""
-    message_set = message.flag("message_set_wire_format")
-    if symbol.file.edition == tree.PROTO3 and (message.extension_numbers or message_set):
-        at = message.extension_numbers[0].at if message.extension_numbers else None
-        raise symbol.error("a proto3 message cannot have extensions", at)
-    if message_set and message.fields:
-        raise symbol.error("a MessageSet holds only extensions", message.fields[0].at)
-    spans = message.reserved_numbers + message.extension_numbers
-    for span in spans:
-        if span.low < 1:
-            raise symbol.error(f"expected field numbers from 1 up, found {span}", span.at)
-    for span in message.extension_numbers:
-        if span.high > MAX_FIELD_NUMBER and not message_set:
-            reason = f"expected field numbers up to {MAX_FIELD_NUMBER}, found {span}"
-            raise symbol.error(reason, span.at)
-    _check_unique_numbers(symbol, message.fields)
-    _check_set_aside(symbol, message, message.fields, spans)
-    if not message.flag("deprecated_legacy_json_field_conflicts"):
-        _check_json_names(symbol, message)
+class Span(NamedTuple):
+    """The numbers from `low` to `high`, both included, and the range in the descriptor."""
+
+    low: int
+    high: int
+    node: Any
+
+    def __str__(self) -> str:
+        return str(self.low) if self.low == self.high else f"{self.low} to {self.high}"
 
 
-def check_enum(symbol: Symbol, enum: tree.Enum) -> None:
-    """Raise `SchemaError` if the members of an enum do not go together."""
-    if not enum.members:
-        raise symbol.error("an enum needs at least one member")
-    if symbol.features["enum_type"] == "OPEN" and enum.members[0].number:
-        raise symbol.error("the first member of an open enum must be 0", enum.members[0].number_at)
-    if not enum.flag("allow_alias"):
-        _check_unique_numbers(symbol, enum.members, "; an alias needs option allow_alias = true")
-    elif len({member.number for member in enum.members}) == len(enum.members):
-        reason = "allow_alias is set, but no two members share a number"
-        raise symbol.error(reason, enum.options["allow_alias"].at)
-    _check_set_aside(symbol, enum, enum.members, enum.reserved_numbers)
+def spans_of(symbol: Symbol, ranges: Sequence[Any]) -> list[Span]:
+    """Ranges in ascending order. That of a message ends before `end`, and that of an enum at it."""
+    past = symbol.kind == "message"
+    spans = [Span(each.start or 0, (each.end or 0) - past, each) for each in ranges]
+    return sorted(spans, key=lambda span: span.low)
 
 
-def _check_unique_numbers(
-    symbol: Symbol, parts: Sequence[tree.Field | tree.Member], hint: str = ""
-) -> None:
-    taken: dict[int, tree.Node] = {}
+def span_with(number: int, spans: Sequence[Span]) -> Span | None:
+    """The one that holds `number`, among spans that are apart and in order."""
+    index = bisect_right(spans, number, key=lambda span: span.low) - 1
+    return spans[index] if index >= 0 and number <= spans[index].high else None
+
+
+def check_unique_numbers(symbol: Symbol, parts: Sequence[Any], hint: str = "") -> None:
+    """No two fields, or two members, may have the same number."""
+    taken: dict[int, Any] = {}
     for part in parts:
-        first = taken.setdefault(part.number, part)
+        first = taken.setdefault(part.number or 0, part)
         if first is not part:
             reason = f"the number {part.number} of {part.name} is already used by {first.name}"
-            raise symbol.error(reason + hint, part.number_at)
+            raise symbol.error(reason + hint, "number", part)
 
 
-def _check_set_aside(
-    symbol: Symbol,
-    node: tree.Type,
-    parts: Sequence[tree.Field | tree.Member],
-    spans: list[tree.Span],
-) -> None:
+def check_set_aside(symbol: Symbol, parts: Sequence[Any], spans: list[Span]) -> None:
     """The spans must be apart, and no field or member may use them or a reserved name."""
-    spans = sorted(spans)
     for span in spans:
         if span.low > span.high:
-            raise symbol.error(f"the range {span} ends before it starts", span.at)
+            raise symbol.error(f"the range {span} ends before it starts", node=span.node)
     for before, span in pairwise(spans):
         if span.low <= before.high:
-            raise symbol.error(f"the ranges {before} and {span} overlap", max(before.at, span.at))
-    names = set(node.reserved_names)
-    if len(names) < len(node.reserved_names):
+            raise symbol.error(f"the ranges {before} and {span} overlap", node=span.node)
+    names = set(symbol.node.reserved_name)
+    if len(names) < len(symbol.node.reserved_name):
         raise symbol.error("a name is reserved twice")
     for part in parts:
         if part.name in names:
-            raise symbol.error(f"the name {part.name} is reserved", part.at)
-        index = bisect_right(spans, part.number, key=lambda span: span.low) - 1
-        if index >= 0 and part.number <= spans[index].high:
-            use = "reserved" if spans[index] in node.reserved_numbers else "for extensions"
-            raise symbol.error(f"the number {part.number} of {part.name} is {use}", part.number_at)
+            raise symbol.error(f"the name {part.name} is reserved", node=part)
+        if found := span_with(part.number or 0, spans):
+            for_extensions = isinstance(found.node, DescriptorProto.ExtensionRange)
+            use = "for extensions" if for_extensions else "reserved"
+            raise symbol.error(f"the number {part.number} of {part.name} is {use}", "number", part)
 
 
-def _check_json_names(symbol: Symbol, message: tree.Message) -> None:
-    """JSON names must differ. proto2 lets a clash pass unless both names were chosen."""
-    strict = symbol.features["json_format"] == "ALLOW"
-    taken: dict[str, tree.Field] = {}
-    for field in message.fields:
-        derived = camel_case(field.name)
-        name = derived if field.json_name is None else field.json_name
-        if name.startswith("[") and name.endswith("]"):
-            raise symbol.error(f"the JSON name {shown(name)} is that of an extension", field.at)
-        first = taken.setdefault(name, field) if strict or name != derived else field
-        if first is not field:
-            reason = f"{first.name} and {field.name} both have the JSON name {shown(name)}"
-            raise symbol.error(reason, field.at)
+def check_limit(symbol: Symbol, what: str, count: int, limit: int) -> None:
+    """From edition 2026, source may declare only so many parts."""
+    limited = symbol.features["enforce_proto_limits"] == "PROTO_LIMITS2026" and symbol.file.source
+    if limited and count > limit:
+        way_out = "features.enforce_proto_limits = LEGACY_NO_EXPLICIT_LIMITS allows more"
+        raise symbol.error(f"expected at most {limit} {what}, found {count}; {way_out}")
+
+
+def check_visibility(symbol: Symbol) -> None:
+    """Under STRICT, a nested type is exported only as an enum in a message that is a mere scope."""
+    strict = symbol.features["default_symbol_visibility"] == "STRICT" and symbol.file.source
+    exported = symbol.node.visibility is SymbolVisibility.VISIBILITY_EXPORT
+    outer = symbol.parent
+    if strict and exported and outer.kind != "file":
+        is_scope = outer.parent.kind == "file" and _reserves_all(outer.node)
+        if not (symbol.kind == "enum" and is_scope):
+            raise symbol.error("a nested type cannot be exported where the visibility is STRICT")
+
+
+def _reserves_all(message: DescriptorProto) -> bool:
+    local = message.visibility is not SymbolVisibility.VISIBILITY_EXPORT
+    return local and [(r.start, r.end) for r in message.reserved_range] == [(1, 2**29)]

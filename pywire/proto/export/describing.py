@@ -21,8 +21,8 @@ from pywire.proto.export.dialects import (
     own_fields,
 )
 from pywire.proto.export.docstrings import AttributeDocstrings, class_docstring
-from pywire.proto.features import DEFAULTS, Features
-from pywire.proto.tree import EDITION_2023, PROTO2, PROTO3
+from pywire.proto.features import DEFAULTS, EDITION_2023, PROTO2, PROTO3, Features
+from pywire.proto.implied import TYPES, add_synthetic_oneofs, map_entry
 from pywire.schemas import google
 from pywire.schemas.google import DescriptorProto, FieldDescriptorProto, FileDescriptorProto
 from pywire.text.literals import escape
@@ -128,7 +128,7 @@ class _Describer:
                     f".{schema.name}.{entry.name}",
                 )
             self._comment(_append(message, path, "field", described), schema.cls, field.attribute)
-        _add_synthetic_oneofs(message)
+        add_synthetic_oneofs(message)
         message.reserved_name = [*dict.fromkeys(n for n in schema.reserved if isinstance(n, str))]
         message.reserved_range = _reserved_ranges(schema)
         message.extension_range = list(_extension_ranges(schema, message.reserved_range))
@@ -146,7 +146,7 @@ class _Describer:
         elif field.required and self._syntax == PROTO2:
             described.label = _Label.LABEL_REQUIRED
         if not isinstance(field.type, type):
-            described.type = _Type[f"TYPE_{field.type.name.upper()}"]
+            described.type = TYPES[field.type.name]
         else:
             described.type_name = f".{full_name(field.type)}"
             described.type = _Type.TYPE_MESSAGE if field.message else _Type.TYPE_ENUM
@@ -205,21 +205,7 @@ def _map_entry(field: FieldDescriptorProto, parts: list[FieldDescriptorProto]) -
     """The message that a map is a list of. Its key and value have the features of the map."""
     for part in parts:
         part.proto3_optional, part.options = None, field.options
-    name = camel_case(f"_{field.name}_entry")
-    return DescriptorProto(name=name, field=parts, options=google.MessageOptions(map_entry=True))
-
-
-def _add_synthetic_oneofs(message: DescriptorProto) -> None:
-    """Each `optional` of proto3 is alone in a oneof, which older readers can understand."""
-    taken = {field.name for field in message.field} | {oneof.name for oneof in message.oneof_decl}
-    for field in message.field:
-        if field.proto3_optional:
-            name = "_" + (field.name or "").removeprefix("_")
-            while name in taken:
-                name = f"X{name}"
-            taken.add(name)
-            field.oneof_index = len(message.oneof_decl)
-            message.oneof_decl.append(google.OneofDescriptorProto(name=name))
+    return map_entry(field.name or "", parts)
 
 
 def _reserved_ranges(schema: Schema) -> list[DescriptorProto.ReservedRange]:

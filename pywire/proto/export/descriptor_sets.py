@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable
 from itertools import count
 
 from pywire.binary.writer import encode
 from pywire.errors import SchemaError
 from pywire.model.schema import Schema
-from pywire.proto.bundled import BUNDLED_FILES, bundled_classes
+from pywire.proto.bundled import bundled_file, bundled_file_of
 from pywire.proto.export.arranging import arrange, mentions
 from pywire.proto.export.describing import describe_file
 from pywire.proto.export.dialects import Declaration, Extension
@@ -20,25 +21,21 @@ from pywire.schemas.google import FileDescriptorProto, FileDescriptorSet
 
 def to_descriptor_set(*classes: type) -> FileDescriptorSet:
     """The files that declare these message and enum classes and all that they lead to."""
-    bundled = {cls: name for name in BUNDLED_FILES for cls in bundled_classes(name)}
     files: dict[str, FileDescriptorProto] = {}
     homes: dict[str, str] = {}
     own: dict[str, Declaration] = {}
 
     def add_bundled(name: str) -> None:
-        imports = [f"google/protobuf/{stem}.proto" for stem in BUNDLED_FILES[name].imports.split()]
-        for each in imports:
-            add_bundled(each)
-        schemas = [cls.__schema__ for cls in bundled_classes(name)]  # type: ignore[attr-defined]
-        files[name] = describe_file(name, schemas, BUNDLED_FILES[name].edition)
-        files[name].dependency = imports
+        if name not in files:
+            for each in bundled_file(name).imports:
+                add_bundled(each)
+            files[name] = copy.deepcopy(bundled_file(name).descriptor)
 
     for cls in gather(classes):
         schema = cls.__schema__
-        if cls in bundled:
-            homes[schema.name] = bundled[cls]
-            if bundled[cls] not in files:
-                add_bundled(bundled[cls])
+        if home := bundled_file_of(cls):
+            homes[schema.name] = home
+            add_bundled(home)
             continue
         if own.setdefault(schema.name, cls.__schema__) is not cls.__schema__:
             raise SchemaError(f"two classes are both named {schema.name}")

@@ -14,8 +14,7 @@ from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field, camel_case
 from pywire.model.scalars import STRING
 from pywire.model.schema import Schema, full_name
-from pywire.proto.features import DEFAULTS, Features
-from pywire.proto.tree import EDITION_2023, PROTO2, PROTO3
+from pywire.proto.features import DEFAULTS, EDITION_2023, PROTO2, PROTO3, Features
 
 
 class Extension(NamedTuple):

@@ -43,8 +43,11 @@ if TYPE_CHECKING:
     from pywire.schemas.google.field_mask import FieldMask as FieldMask
     from pywire.schemas.google.language_features import (
         CppFeatures as CppFeatures,
+        CppFileOptions as CppFileOptions,
+        CSharpFeatures as CSharpFeatures,
         GoFeatures as GoFeatures,
         JavaFeatures as JavaFeatures,
+        JsonEnumValueOptions as JsonEnumValueOptions,
     )
     from pywire.schemas.google.plugin import (
         CodeGeneratorRequest as CodeGeneratorRequest,
@@ -95,7 +98,8 @@ else:
             "duration": "Duration",
             "empty": "Empty",
             "field_mask": "FieldMask",
-            "language_features": "CppFeatures GoFeatures JavaFeatures",
+            "language_features": "CppFeatures CppFileOptions CSharpFeatures GoFeatures "
+            "JavaFeatures JsonEnumValueOptions",
             "plugin": "CodeGeneratorRequest CodeGeneratorResponse Version",
             "source_context": "SourceContext",
             "struct": "ListValue NullValue Struct Value",

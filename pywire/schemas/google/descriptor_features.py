@@ -109,6 +109,21 @@ class FeatureSet(Message, name="google.protobuf.FeatureSet", reserved=[999]):
             LOCAL_ALL = 3
             STRICT = 4
 
+    @dataclass(kw_only=True)
+    class ProtoLimitsFeature(Message, name="google.protobuf.FeatureSet.ProtoLimitsFeature"):
+        """Only a scope for its enum."""
+
+        class EnforceProtoLimits(
+            Enum,
+            name="google.protobuf.FeatureSet.ProtoLimitsFeature.EnforceProtoLimits",
+            closed=True,
+        ):
+            """Whether the numbers of fields, oneofs and enum members are limited."""
+
+            PROTO_LIMITS_UNKNOWN = 0
+            LEGACY_NO_EXPLICIT_LIMITS = 1
+            PROTO_LIMITS2026 = 2
+
     field_presence: FieldPresence | None = optional(1, FieldPresence)
     enum_type: EnumType | None = optional(2, EnumType)
     repeated_field_encoding: RepeatedFieldEncoding | None = optional(3, RepeatedFieldEncoding)
@@ -118,6 +133,9 @@ class FeatureSet(Message, name="google.protobuf.FeatureSet", reserved=[999]):
     enforce_naming_style: EnforceNamingStyle | None = optional(7, EnforceNamingStyle)
     default_symbol_visibility: VisibilityFeature.DefaultSymbolVisibility | None = optional(
         8, VisibilityFeature.DefaultSymbolVisibility
+    )
+    enforce_proto_limits: ProtoLimitsFeature.EnforceProtoLimits | None = optional(
+        9, ProtoLimitsFeature.EnforceProtoLimits
     )
 
 

@@ -1,4 +1,4 @@
-"""google/protobuf/cpp_features.proto, java_features.proto and go_features.proto"""
+"""The features and options that google/protobuf declares for single languages, and for JSON."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from pywire import (
     BOOL,
+    STRING,
     Enum,
     Message,
     optional,
@@ -112,3 +113,24 @@ class GoFeatures(Message, name="pb.GoFeatures"):
     optimize_mode: OptimizeModeFeature.OptimizeMode | None = optional(
         4, OptimizeModeFeature.OptimizeMode
     )
+
+
+@dataclass(kw_only=True)
+class CSharpFeatures(Message, name="pb.CSharpFeatures"):
+    """The features of the C# generator, set as `features.(pb.csharp)`."""
+
+    nullable_reference_types: bool | None = optional(1, BOOL)
+
+
+@dataclass(kw_only=True)
+class CppFileOptions(Message, name="pb.file.CppFileOptions"):
+    """The options of the C++ generator, set on a file as `(pb.file.cpp)`."""
+
+    namespace: str | None = optional(1, STRING, validate_utf8=False)
+
+
+@dataclass(kw_only=True)
+class JsonEnumValueOptions(Message, name="pb.enumvalue.JsonEnumValueOptions"):
+    """The name of an enum member in JSON, set as `(pb.enumvalue.json)`."""
+
+    string: str | None = optional(1, STRING, validate_utf8=False)

@@ -1,0 +1,69 @@
+"""`options`: what a schema says about a declaration beyond its name, number and type."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pywire.errors import SchemaError, shown
+from pywire.model.enums import Enum
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.services import Method, Service
+from pywire.schemas import google
+
+
+def options(target: type[Message | Enum] | Field | Enum | Service | Method) -> Any:
+    """The options of a class, a field, an enum member, a service or a method, as a new message.
+
+    That is a `MessageOptions`, a `FieldOptions` and so on, and `get_extension` reads a custom
+    option from it. What was written by hand has only the options that its declaration implies.
+    """
+    match target:
+        case Service():
+            return _loaded(target.registry, target.name) or google.ServiceOptions()
+        case Method(service=Service() as service) if service.registry is not None:
+            return _loaded(service.registry, f"{service.name}.{target.name}")
+        case Method():
+            return google.MethodOptions()
+        case Field():
+            return _of_field(target)
+        case Enum():
+            return _of_member(target)
+        case type() if issubclass(target, (Message, Enum)):
+            return _of_class(target)
+    expected = "a message or enum class, a Field, an enum member, a Service or a Method"
+    raise SchemaError(f"expected {expected}, found {shown(target)}")
+
+
+def _loaded(registry: Any, name: str) -> Any:
+    return None if registry is None else registry.options_of(name)
+
+
+def _of_class(cls: Any) -> Any:
+    schema = getattr(cls.__schema__, "original", cls.__schema__)
+    if loaded := _loaded(schema.registry, schema.name):
+        return loaded
+    if issubclass(cls, Enum):
+        return google.EnumOptions(allow_alias=len(schema.by_number) < len(schema.by_name) or None)
+    return google.MessageOptions(message_set_wire_format=schema.message_set or None)
+
+
+def _of_field(field: Field) -> Any:
+    # The key and the value of a map's entry are not among the fields of the class.
+    is_declared = field in field.owner.__schema__.fields
+    for base in field.owner.__mro__ if is_declared else ():  # The field may be inherited.
+        schema: Any = getattr(base, "__schema__", None)
+        if schema and schema.registry is not None and field.name in schema.by_name:
+            return _loaded(schema.registry, field.extension or f"{schema.name}.{field.name}")
+    return google.FieldOptions(packed=False if field.packable and not field.packed else None)
+
+
+def _of_member(member: Enum) -> Any:
+    schema = member.__schema__
+    if schema.registry is None:
+        return google.EnumValueOptions()
+    if member not in schema.names:  # A number that an open enum does not name.
+        return schema.registry.get("google.protobuf.EnumValueOptions", google.EnumValueOptions)()
+    return _loaded(
+        schema.registry, schema.name.removesuffix(type(member).__name__) + schema.names[member]
+    )
