@@ -5,23 +5,37 @@ A `parse_x` function takes one token, and raises a `ParseError` that has no posi
 
 from __future__ import annotations
 
+import codecs
 import re
 
 from pywire.errors import ParseError, shown
-from pywire.wire import round_to_float32
 
-# A quote closes a string if an even number of backslashes precede it. Said this way, and not as a
-# repeated group, the match needs no memory for each escape. An unclosed string takes the rest of
-# its line, and `parse_string` refuses it.
-STRING_PATTERN = "|".join(rf"{q}[^{q}\\\n]*{q}|{q}.*?(?<!\\)(?:\\\\)*{q}|{q}.*" for q in ('"', "'"))
 
-NUMBER_PATTERN = r"[0-9.][\w.]*(?:(?<=[eE])[+-][\w.]*)?"
+def _string_pattern(quote: str) -> str:
+    """A quote closes a string if an even number of backslashes precede it.
+
+    A pattern can skip quickly to the next quote, but can then look back only a fixed way. So it
+    hops over quotes with one or three backslashes, which takes memory for each hop, and walks
+    through whatever is left. `parse_string` refuses a match that is not closed on its own line.
+    """
+    to_quote = f"[^{quote}]*{quote}"
+    to_end = rf"{to_quote}(?<!\\.)"
+    hops = rf"(?:{to_quote}(?:(?<=[^\\]\\.)|(?<=[^\\]\\\\\\.))){{0,10000}}"
+    walk = rf".*?(?<!\\)(?:\\\\)*{quote}|.*"
+    return f"{quote}{to_end}|{quote}{hops}(?:{to_end}|{walk})"
+
+
+STRING_PATTERN = _string_pattern('"') + "|" + _string_pattern("'")
+
+NUMBER_PATTERN = r"[0-9.][A-Za-z0-9_.]*(?:[+-](?<=[eE].)[A-Za-z0-9_.]*|)"
 """All that could be meant as a number, so that `10abc` is one bad token and not two good ones."""
 
 _INTEGER = re.compile(r"0[xX]([0-9a-fA-F]+)|(0[0-7]*)|([1-9][0-9]*)")
 _FLOAT = re.compile(r"((?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)[fF]?")
 
-_NOT_AS_IN_PYTHON = re.compile(rb"""\\(?![abfnrtv\\'"0-3]|x[0-9a-fA-F]{2})""")
+# Python reads most escapes as the text format does. This turns each byte that would start one of
+# the others, such as the `u` of `\u00e9`, into a question mark.
+_MARK_ODD_ESCAPES = bytes(c if c in b"""abfnrtvx\\'"0123""" else ord("?") for c in range(256))
 _ESCAPE = re.compile(
     rb"""\\(?:([abfnrtv\\'"?])|([0-7]{1,3})|[xX]([0-9a-fA-F]{1,2})"""
     rb"|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.?))",
@@ -29,16 +43,17 @@ _ESCAPE = re.compile(
 )
 _SIMPLE_ESCAPES = dict(zip(b"abfnrtv\\'\"?", b"\a\b\f\n\r\t\v\\'\"?", strict=True))
 
-_SPELLINGS = [bytes([byte]) if 32 <= byte < 127 else b"\\%03o" % byte for byte in range(256)]
-for _letter in b"nrt\\'\"":
-    _SPELLINGS[_SIMPLE_ESCAPES[_letter]] = b"\\%c" % _letter
-_COLUMNS = [bytes(spelling.ljust(4, b"\0")[i] for spelling in _SPELLINGS) for i in range(4)]
+_SPELLINGS = [chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}" for byte in range(256)]
+for _letter in "nrt\\'\"":
+    _SPELLINGS[_SIMPLE_ESCAPES[ord(_letter)]] = f"\\{_letter}"
+_COLUMNS = [bytes(ord(each.ljust(4, "\0")[i]) for each in _SPELLINGS) for i in range(4)]
+_FEW_BYTES = 80
 _ESCAPE_BATCH = 65536
 
 
 def parse_string(token: str) -> bytes:
     """The bytes of a quoted string."""
-    if len(token) < 2 or token[-1] != token[0]:
+    if len(token) < 2 or token[-1] != token[0] or "\n" in token:
         raise ParseError("expected a closing quote, found the end of the line")
     return unescape(token[1:-1])
 
@@ -46,10 +61,13 @@ def parse_string(token: str) -> bytes:
 def unescape(body: str) -> bytes:
     """The bytes for what stands between the quotes. Characters stand for their UTF-8."""
     raw = body.encode()
-    if b"\\" not in raw:
+    if "\\" not in body:
         return raw
-    if not _NOT_AS_IN_PYTHON.search(raw.replace(b"\\\\", b"_")):
-        return raw.decode("unicode_escape").encode("latin-1")
+    if raw.replace(b"\\\\", b"__").translate(_MARK_ODD_ESCAPES).find(b"\\?") < 0:
+        try:
+            return codecs.escape_decode(raw)[0]
+        except ValueError:  # `\x` with fewer than two digits, or a backslash at the end.
+            pass
     result = bytearray()
     done = 0
     for match in _ESCAPE.finditer(raw):
@@ -80,6 +98,8 @@ def escape(data: bytes) -> str:
     """What C++ prints between the quotes: ASCII, with three octal digits for other bytes."""
     if data.translate(_COLUMNS[0]) == data and 0x5C not in data:  # Nothing gets a backslash.
         return data.decode()
+    if len(data) <= _FEW_BYTES:
+        return "".join([_SPELLINGS[byte] for byte in data])
     parts = []
     for start in range(0, len(data), _ESCAPE_BATCH):
         batch = data[start : start + _ESCAPE_BATCH]
@@ -120,18 +140,3 @@ def parse_bool(token: str) -> bool:
     if token[:1].isdigit() and parse_integer(token) < 2:
         return parse_integer(token) == 1
     raise ParseError(f"expected true or false, found {shown(token)}")
-
-
-def format_double(value: float) -> str:
-    """As C++ does it: 15 digits if they read back, else 17."""
-    text = f"{value:.15g}"
-    return text if float(text) == value else f"{value:.17g}"
-
-
-def format_float(value: float) -> str:
-    """As C++ does it: 6 digits if they read back, else 9, and always 9 for a subnormal."""
-    value = round_to_float32(value)
-    text = f"{value:.6g}"
-    if round_to_float32(float(text)) == value and not 0 < abs(value) < 2**-126:
-        return text
-    return f"{value:.9g}"

@@ -1,26 +1,26 @@
-"""Text for fields that have no schema: unknown fields, and `protoc --decode_raw`."""
+"""Text for fields that have no schema: unknown fields, and `protoc --decode_raw`.
+
+The bytes do not tell a sub-message from a string, so each payload is tried as a message first.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
 
 from pywire.errors import DecodeError
 from pywire.text.literals import escape
-from pywire.wire import (
-    MAX_DEPTH,
-    RawField,
-    WireType,
-    encode_field,
-    iter_fields,
-    read_field,
-    read_varint,
-)
+from pywire.wire import MAX_DEPTH, MAX_FIELD_NUMBER, WireType, read_field, read_varint
 from pywire.wire.limits import TOO_DEEP
 
+Fields: TypeAlias = Iterable[tuple[int, int, Any]]
+"""The number, wire type and value of each field, as in `wire.RawField`."""
+
 _GUESSES = 10  # How many levels deep protoc will take a payload for a message.
+_VARINT, _I64, _LEN, _SGROUP, _EGROUP, _I32 = map(int, WireType)
 
 
-def unknown_lines(fields: Iterable[RawField], indent: str, step: str, depth: int) -> Iterator[str]:
+def unknown_lines(fields: Fields, indent: str, step: str, depth: int) -> Iterator[str]:
     """Unknown fields as protoc prints them, except where `from_text` could not rebuild them."""
     return _lines(fields, indent, step, min(depth, _GUESSES), exact=True)
 
@@ -31,40 +31,90 @@ def raw_text(data: bytes) -> str:
     return "".join(f"{line}\n" for line in _lines(fields, "", "  ", _GUESSES, exact=False))
 
 
-def _lines(
-    fields: Iterable[RawField], indent: str, step: str, guesses: int, exact: bool
-) -> Iterator[str]:
+def _lines(fields: Fields, indent: str, step: str, guesses: int, exact: bool) -> Iterator[str]:
+    """With `exact`, a group has its own brackets, and no guess may change a payload's bytes."""
+    guess = shortest_fields if exact else _guess_as_protoc
     for number, wire_type, value in fields:
-        inner, brackets = None, "{}"
-        if wire_type is WireType.SGROUP:
-            inner, brackets = value, "<>" if exact else "{}"
-        elif wire_type is WireType.LEN and value and guesses > 0:
-            inner = _as_message(value, guesses, exact)
-        if inner is not None:
-            yield f"{indent}{number} {brackets[0]}"
-            yield from _lines(inner, indent + step, step, guesses - 1, exact)
-            yield indent + brackets[1]
-        elif wire_type is WireType.LEN:
-            yield f'{indent}{number}: "{escape(value)}"'
-        elif wire_type is WireType.VARINT:
+        if wire_type == _VARINT:
             yield f"{indent}{number}: {value}"
+        elif wire_type == _LEN:
+            if value and guesses > 0 and (inner := guess(value, guesses - 1)):
+                yield f"{indent}{number} {{"
+                yield from _lines(inner, indent + step, step, guesses - 1, exact)
+                yield indent + "}"
+            else:
+                yield f'{indent}{number}: "{escape(value)}"'
+        elif wire_type == _SGROUP:
+            yield f"{indent}{number} {'<' if exact else '{'}"
+            yield from _lines(value, indent + step, step, guesses - 1, exact)
+            yield indent + (">" if exact else "}")
+        elif wire_type == _I32:
+            yield f"{indent}{number}: 0x{value:08x}"
         else:
-            yield f"{indent}{number}: 0x{value:0{8 if wire_type is WireType.I32 else 16}x}"
+            yield f"{indent}{number}: 0x{value:016x}"
 
 
-def _as_message(payload: bytes, guesses: int, exact: bool) -> list[RawField] | None:
+def shortest_fields(data: bytes, depth: int) -> Fields | None:
+    """The fields of `data`, if it is a message in its shortest encoding, and else `None`.
+
+    Most payloads that are tried are strings, so this gives up without the cost of an error.
+    """
+    fields: list[tuple[int, int, Any]] = []
+    enclosing: list[tuple[int, list[Any]]] = []  # Each open group, and the fields around it.
+    position, end = 0, len(data)
+    while position < end:
+        tag, position = data[position], position + 1
+        if tag > 127:
+            tag, position = _shortest_varint(data, position - 1)
+        number, wire_type = tag >> 3, tag & 7
+        value: Any
+        if wire_type > _I32 or not 0 < number <= MAX_FIELD_NUMBER:
+            return None
+        if wire_type in (_LEN, _VARINT):
+            if position < end and (value := data[position]) < 128:
+                position += 1
+            else:
+                value, position = _shortest_varint(data, position)
+            if wire_type == _LEN:
+                value = data[position : (position := position + value)]
+        elif wire_type == _SGROUP and len(enclosing) < depth:
+            enclosing.append((number, fields))
+            fields = []
+            continue
+        elif wire_type == _EGROUP and enclosing and enclosing[-1][0] == number:
+            wire_type, value, fields = _SGROUP, fields, enclosing.pop()[1]
+        elif wire_type in (_I32, _I64):
+            width = 4 if wire_type == _I32 else 8
+            value = int.from_bytes(data[position : (position := position + width)], "little")
+        else:
+            return None
+        fields.append((number, wire_type, value))
+    return fields if position == end and not enclosing else None
+
+
+def _shortest_varint(data: bytes, start: int) -> tuple[int, int]:
+    """A varint and the position after it, which is past the end if it is bad or padded."""
+    value = shift = 0
+    for byte in data[start : start + 10]:
+        value |= (byte & 127) << shift
+        shift += 7
+        if byte < 128:
+            if byte and value < 2**64:
+                return value, start + shift // 7
+            break
+    return 0, len(data) + 1
+
+
+def _guess_as_protoc(payload: bytes, depth: int) -> Fields | None:
     try:
-        if not exact:
-            return _read_as_protoc(payload, 0, guesses, longest=10)[0]
-        fields = list(iter_fields(payload, guesses - 1))
+        return _read_as_protoc(payload, 0, depth + 1, longest=10)[0]
     except DecodeError:
         return None
-    return fields if b"".join(encode_field(*field) for field in fields) == payload else None
 
 
 def _read_as_protoc(
     data: bytes, position: int, depth: int, longest: int, group: int = 0
-) -> tuple[list[RawField], int]:
+) -> tuple[Fields, int]:
     """Read fields as C++ does: a tag or length may have `longest` bytes, and is cut to 32 bits."""
     fields = []
     end = len(data)
@@ -93,5 +143,5 @@ def _read_as_protoc(
             payload = data[position : position + size]
             value = payload if wire_type == WireType.LEN else int.from_bytes(payload, "little")
             position += size
-        fields.append(RawField(number, WireType(wire_type), value))
+        fields.append((number, wire_type, value))
     return fields, position

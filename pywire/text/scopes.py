@@ -1,95 +1,163 @@
-"""For each message class, a table from a field's name in text to what the reader should do."""
+"""What stands between a pair of braces: the fields of a message, or those of a map entry.
+
+A `Scope` has a table from each name to the function that reads that field, and the one loop that
+runs those functions. A name enters the table when a text first uses it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
-from pywire.model.enums import EnumSchema
+from pywire.binary.reader import decode
+from pywire.binary.writer import encode
+from pywire.errors import DecodeError, ParseError
 from pywire.model.fields import Field
-from pywire.model.ranks import Entry, is_hooked, rank_and_limit
-from pywire.model.scalars import BOOL, BYTES, FLOAT, Float, Integer, Scalar
 from pywire.model.schema import Schema
-from pywire.text.literals import parse_bool, parse_float, parse_integer, unescape
+from pywire.model.storage import UNKNOWN, blank, store, store_unknown
+from pywire.text.cursor import SEPARATORS, Cursor, closer_of
+from pywire.text.field_readers import (
+    Entry,
+    ReadField,
+    Seen,
+    map_reader,
+    repeated_reader,
+    singular_reader,
+)
 from pywire.text.names import text_name
-from pywire.text.tokens import END
-from pywire.wire import round_to_float32
+from pywire.text.scalar_readers import scalar_reader
+from pywire.wellknown import ANY
 
-Parser: TypeAlias = Callable[[str], Any]
-
-Row: TypeAlias = tuple[Parser | None, str, Any, Any, int, int]
-"""A scalar's parser, the attribute, the inner `Scope`, the `Field`, its rank and its limit."""
+_KNOWN_BY_NUMBER = "known by number"
+"""Under this key, `Seen` has the bytes of the numbered fields that the schema has a place for."""
 
 
 class Scope:
-    """The fields that may be named inside one pair of braces: a message's, or a map entry's."""
+    """The fields that may be named inside one pair of braces, and the class that holds them."""
 
-    def __init__(self, name: str, fields: dict[str, Field], schema: Schema | None) -> None:
+    def __init__(self, name: str, fields: dict[str, Field], cls: type) -> None:
         self.name = name
         self.fields = fields
-        self.schema = schema
-        self.cls: type = schema.cls if schema else Entry
-        self.after_value = frozenset([*fields, "}", END])
-        """Tokens which show that the one before them was a whole value."""
-        self.inner: dict[Field, Scope] = {}
-        self.rows: dict[str, Row] = {}
+        self.cls = cls
+        self.readers: dict[str, ReadField] = {}
+
+    def read(self, opener: str, cursor: Cursor, depth: int) -> Any:
+        """Read a "MessageValue": any number of fields in any order, in `{ }` or in `< >`."""
+        tokens, readers = cursor.tokens, self.readers
+        message: Any = blank(self.cls)
+        seen: Seen = {}
+        try:
+            closer = "}" if opener == "{" and depth > 0 else closer_of(opener, depth)
+            token = tokens.pop()
+            while token != closer:
+                read_field = readers.get(token) or self.reader_for(cursor.field_name(token, closer))
+                read_field(message, seen, cursor, depth - 1)
+                token = tokens.pop()
+                if token in SEPARATORS:
+                    token = tokens.pop()
+        except ParseError as error:
+            error.within(self.step(message))
+            raise
+        return _with_numbered(message, seen, depth - 1) if UNKNOWN in seen else message
+
+    def reader_for(self, name: str) -> ReadField:
+        """The function for a name that is not in the table yet, or that takes several tokens."""
+        if name not in self.fields:
+            return partial(self.read_other, name)
+        if name not in self.readers:
+            self.readers[name] = _field_reader(self.fields[name], self.cls)
+        return self.readers[name]
+
+    def read_other(self, name: str, message: Any, seen: Seen, cursor: Cursor, depth: int) -> None:
+        """A name that no field has is an error, unless `on_unknown` lets it be skipped."""
+        cursor.unknown(name, f"{self.name} has no field", self.fields)
+        cursor.skip_field(depth)
+
+    def step(self, message: Any) -> str:
+        """What these braces add to the path of an error inside them."""
+        return ""
 
 
-def scope_of(root: Schema) -> Scope:
-    """The scope of a message class, made on first use along with all that it leads to."""
+class _MessageScope(Scope):
+    """A message also takes some names that are not those of its fields."""
 
-    def new(schema: Schema) -> Scope:
-        aliases = {text_name(schema, field): field for field in schema.fields}
-        return Scope(schema.name, schema.by_name | aliases, schema)
-
-    return root.derive(Scope, new, _fill)
-
-
-def _fill(scope: Scope, scopes: dict[Schema, Scope]) -> None:
-    for name, field in scope.fields.items():
-        parse = inner = None
-        if field.entry:
-            parts = {part.name: part for part in field.entry}
-            inner = scope.inner[field] = Scope(f"an entry of {field.name}", parts, None)
-            _fill(inner, scopes)
-        elif field.scalar:
-            parse = _parser(field.scalar)
+    def read_other(self, name: str, message: Any, seen: Seen, cursor: Cursor, depth: int) -> None:
+        """A reserved name is skipped in silence, as "Field Names" requires."""
+        if name.isdigit():
+            _read_numbered(name, message.__schema__, seen, cursor, depth)
+        elif "/" in name and self.name == ANY:
+            _read_expanded_any(name[1:-1], message, seen, cursor, depth)
+        elif name in message.__schema__.reserved:
+            cursor.skip_field(depth)
         else:
-            inner = scopes[field.type.__schema__]
-        if parse or (inner and not is_hooked(inner.cls)):
-            rank, limit = rank_and_limit(scope.schema, field)
-            scope.rows[name] = parse, field.attribute, inner, field, rank, limit
+            super().read_other(name, message, seen, cursor, depth)
 
 
-def _parser(scalar: Scalar[Any]) -> Parser:
-    """Reads a value that is one plain token. For anything else it raises, with no explanation."""
-    if isinstance(scalar, EnumSchema):
-        return scalar.by_name.__getitem__
-    if isinstance(scalar, Integer):
-        return partial(_integer, scalar)
-    if isinstance(scalar, Float):
-        return (
-            (lambda token: round_to_float32(parse_float(token))) if scalar is FLOAT else parse_float
-        )
-    return parse_bool if scalar is BOOL else _bytes if scalar is BYTES else _string
+class _EntryScope(Scope):
+    """A map entry has a `key` and a `value`, and a path names it by its key."""
+
+    def __init__(self, field: Field, key: Field, value: Field) -> None:
+        super().__init__(f"an entry of {field.name}", {"key": key, "value": value}, Entry)
+        self.map = field
+
+    def step(self, message: Any) -> str:
+        return self.map.step(message.key)
 
 
-def _integer(scalar: Integer, token: str) -> int:
-    if len(token) < 10 and token.isdigit() and "1" <= token < ":":
-        return int(token)  # So few digits fit every type.
-    if token[0] == "-" and not scalar.low:
-        raise ValueError
-    return scalar.check(parse_integer(token))
+def scope_of(schema: Schema) -> Scope:
+    """The scope of a message class, which is made on first use."""
+    if Scope not in schema.derived:
+        fields = schema.by_name | {text_name(schema, field): field for field in schema.fields}
+        schema.derived[Scope] = _MessageScope(schema.name, fields, schema.cls)
+    scope: Scope = schema.derived[Scope]
+    return scope
 
 
-def _string(token: str) -> str:
-    if token[0] == '"' == token[-1] and len(token) > 1 and "\\" not in token:
-        return token[1:-1]
-    return _bytes(token).decode()
+def _field_reader(field: Field, cls: type) -> ReadField:
+    """Choose the function for a field by how many values it has, and by their type."""
+    if field.entry:
+        return map_reader(field, cls, _EntryScope(field, *field.entry).read)
+    read_value = (
+        scalar_reader(field.scalar) if field.scalar else scope_of(field.type.__schema__).read
+    )
+    return (repeated_reader if field.repeated else singular_reader)(field, cls, read_value)
 
 
-def _bytes(token: str) -> bytes:
-    if token[0] == '"' == token[-1] and len(token) > 1:
-        return unescape(token[1:-1])
-    raise ValueError
+def _read_expanded_any(url: str, message: Any, seen: Seen, cursor: Cursor, depth: int) -> None:
+    """By "Any Fields", `[type.googleapis.com/pkg.Name] { ... }` gives both fields of an `Any`."""
+    if "type_url" in seen or "value" in seen:
+        raise ParseError("expected one message in an Any, found a second")
+    cls = cursor.find_type(url)
+    if cls is None:
+        cursor.unknown(url, "no schema is known for the type", [])
+        cursor.skip_field(depth)
+        return
+    inner = scope_of(cls.__schema__).read(cursor.take_after([":"]), cursor, depth)
+    data = encode(inner, deterministic=True, partial=True, max_depth=depth)
+    for attribute, value in (("type_url", url), ("value", data)):
+        seen[attribute] = message.__schema__.by_attribute[attribute]
+        store(message, seen[attribute], value)
+
+
+def _read_numbered(number: str, schema: Schema, seen: Seen, cursor: Cursor, depth: int) -> None:
+    """Beyond the specification: `20: 5` is a field that was unknown to whoever printed it."""
+    start, kept = cursor.index(), seen.setdefault(UNKNOWN, bytearray())
+    data = cursor.numbered_field(number, depth)
+    if int(number) in schema.by_number or schema.message_set:
+        try:
+            if decode(schema.cls, data, max_depth=depth).unknown_fields != data:
+                kept = seen.setdefault(_KNOWN_BY_NUMBER, bytearray())
+        except DecodeError as error:
+            cursor.join_from(start)
+            reason = f"field {number} does not fit {schema.name}: {error.reason}"
+            raise ParseError(reason, path=error.path) from None
+    kept += data
+
+
+def _with_numbered(message: Any, seen: Seen, depth: int) -> Any:
+    """Numbered fields mean what their bytes would mean in binary, after the named fields."""
+    store_unknown(message, bytes(seen[UNKNOWN]))
+    if _KNOWN_BY_NUMBER not in seen:
+        return message
+    data = encode(message, partial=True, max_depth=depth) + seen[_KNOWN_BY_NUMBER]
+    return decode(type(message), data, max_depth=depth)

@@ -1,4 +1,8 @@
-"""A scalar's value as the text format prints it."""
+"""For each scalar type, the function that spells a value as C++ prints it.
+
+Each takes any object. What is not plainly of the right type goes to `Scalar.check`, which converts
+it or raises `EncodeError`.
+"""
 
 from __future__ import annotations
 
@@ -7,38 +11,100 @@ from typing import Any, TypeAlias
 
 from pywire.model.enums import EnumSchema
 from pywire.model.scalars import BOOL, BYTES, DOUBLE, FLOAT, Integer, Scalar, String
-from pywire.text.literals import escape, format_double, format_float
+from pywire.text.literals import escape
+from pywire.wire import round_to_float32
 
 Speller: TypeAlias = Callable[[Any], str]
 
-_FIXED_SPELLERS: dict[Scalar[Any], Speller] = {
-    BOOL: lambda value: "true" if value else "false",
-    BYTES: lambda value: f'"{escape(value)}"',
-    DOUBLE: format_double,
-    FLOAT: format_float,
-}
+_SMALLEST_NORMAL_FLOAT = 2.0**-126
 
 
 def speller(scalar: Scalar[Any], utf8: bool = False) -> Speller:
-    """The function that spells a value of this type's own Python type, or raises `EncodeError`."""
+    """The function for the values of one type. `utf8` keeps a string's printable characters."""
     if isinstance(scalar, String):
         return _string_speller(scalar, utf8)
     if isinstance(scalar, EnumSchema):
-        names = scalar.names
-        return lambda number: names.get(number) or str(scalar.check(number))
+        return _enum_speller(scalar)
     if isinstance(scalar, Integer):
-        low, high = scalar.low, scalar.high
-        return lambda number: f"{number if low <= number <= high else scalar.check(number)}"
-    return _FIXED_SPELLERS[scalar]
+        return _integer_speller(scalar)
+    return _SPELLERS[scalar]
+
+
+def _integer_speller(scalar: Integer) -> Speller:
+    low, high = scalar.low, scalar.high
+
+    def spell_integer(value: Any) -> str:
+        """Decimal, whatever the encoding in binary."""
+        if type(value) is not int or not low <= value <= high:
+            value = scalar.check(value)
+        return f"{value}"
+
+    return spell_integer
+
+
+def _enum_speller(enum: EnumSchema) -> Speller:
+    cls, names = enum.cls, enum.names
+
+    def spell_enum(value: Any) -> str:
+        """The member's name, or the number if it has none."""
+        if type(value) is not cls:
+            value = enum.check(value)
+        return names.get(value) or str(enum.check(value))
+
+    return spell_enum
+
+
+def _spell_bool(value: Any) -> str:
+    if type(value) is not bool:
+        value = BOOL.check(value)
+    return "true" if value else "false"
+
+
+def _spell_double(value: Any) -> str:
+    """15 digits if they read back, else 17."""
+    if type(value) is not float:
+        value = DOUBLE.check(value)
+    text = f"{value:.15g}"
+    return text if float(text) == value else f"{value:.17g}"
+
+
+def _spell_float(value: Any) -> str:
+    """6 digits if they read back, else 9, and always 9 for a subnormal number."""
+    value = round_to_float32(value if type(value) is float else FLOAT.check(value))
+    text = f"{value:.6g}"
+    if round_to_float32(float(text)) == value and not 0 < abs(value) < _SMALLEST_NORMAL_FLOAT:
+        return text
+    return f"{value:.9g}"
+
+
+def _spell_bytes(value: Any) -> str:
+    """In double quotes, with an escape for each byte that is not printable ASCII."""
+    return f'"{escape(value if type(value) is bytes else BYTES.check(value))}"'
 
 
 def _string_speller(scalar: String, utf8: bool) -> Speller:
-    def spell(value: str) -> str:
-        if value.isascii():
-            return f'"{escape(value.encode())}"'
-        if not utf8:
+    def spell_string(value: Any) -> str:
+        """As its bytes in UTF-8, unless `utf8` asks to keep the printable characters."""
+        if type(value) is not str:
+            value = scalar.check(value)
+        if not (value.isascii() or utf8):
             return f'"{escape(scalar.to_raw(value))}"'
-        characters = (c if c > "~" and c.isprintable() else escape(scalar.to_raw(c)) for c in value)
-        return f'"{"".join(characters)}"'
+        if "\\" in value or '"' in value or "'" in value or "\n" in value:
+            value = value.replace("\\", "\\\\").replace("\n", "\\n")
+            value = value.replace('"', '\\"').replace("'", "\\'")
+        return f'"{value if value.isprintable() else _escape_unprintable(scalar, value)}"'
 
-    return spell
+    return spell_string
+
+
+def _escape_unprintable(scalar: String, text: str) -> str:
+    hidden = [character for character in dict.fromkeys(text) if not character.isprintable()]
+    return text.translate({ord(each): escape(scalar.to_raw(each)) for each in hidden})
+
+
+_SPELLERS: dict[Scalar[Any], Speller] = {
+    BOOL: _spell_bool,
+    BYTES: _spell_bytes,
+    DOUBLE: _spell_double,
+    FLOAT: _spell_float,
+}

@@ -1,4 +1,8 @@
-"""The tokens of the text format. They are plain strings, and are placed only to report an error."""
+"""Text to tokens ("Lexical Elements"): names, numbers, strings and single characters.
+
+A token is a plain string that does not know where it stands. `position_of` works that out when
+there is an error to report.
+"""
 
 from __future__ import annotations
 
@@ -9,34 +13,35 @@ from itertools import islice
 from pywire.errors import ParseError, shown
 from pywire.text.literals import NUMBER_PATTERN, STRING_PATTERN, parse_string
 
-END = ""
-"""The token after the last one."""
+BEGIN, END = " ", ""
+"""These stand before the first token and after the last, as the braces of the whole text."""
 
-_TOKEN = rf"[{{}}:]|[A-Za-z_][A-Za-z0-9_]*|{STRING_PATTERN}|-?{NUMBER_PATTERN}|."
+STRING_STARTS = ('"', "'", "<<")
+
+_TOKEN = rf"[{{}}:]|[A-Za-z_][A-Za-z0-9_]*|{STRING_PATTERN}|-?{NUMBER_PATTERN}"
 
 # TensorFlow's heredoc: `<<MARKER`, a line end, and all up to the first line that starts with the
 # marker. An unclosed one takes the rest of the text, and `string_value` refuses it.
-_HEREDOC = r"<<(?P<marker>[^\r\n]*\S)[ \t]*\r?(?=\n)(?s:.*?)\n(?P=marker)|<<(?s:.*)"
+_HEREDOC = r"<<(?P<marker>[^\r\n]*\S)[ \t]*\r?(?=\n)(?s:.*?)\n(?P=marker)"
 
 
 def _scanner(token: str) -> re.Pattern[str]:
-    return re.compile(rf"[ \t-\r]*(?:#[^\r\n]*|({token})|\Z)", re.ASCII)
+    """Its first group is the next token, and is empty for a comment or the end of the text."""
+    return re.compile(rf"[ \t-\r]*(?:({token}|<<(?s:.*)|[^#])|#[^\r\n]*|\Z)", re.ASCII)
 
 
 _SCANNER = _scanner(_TOKEN)
-_HEREDOC_SCANNER = _scanner(f"{_HEREDOC}|{_TOKEN}")
+_HEREDOC_SCANNER = _scanner(f"{_TOKEN}|{_HEREDOC}")
 
 
 def tokenize(text: str) -> list[str]:
-    """The tokens of `text` without its comments, and then enough `END` to look ahead safely."""
-    if "<<" in text:
-        found = [match[1] for match in _HEREDOC_SCANNER.finditer(text) if match[1]]
-    else:
-        found = _SCANNER.findall(text)
-        if "#" in text:  # A comment leaves an empty string, which would pass for `END`.
-            found = list(filter(None, found))
-    found += [END] * 4
-    return found
+    """The tokens of `text` without its comments, and then `END`."""
+    tokens: list[str] = list(filter(None, _SCANNER.findall(text)))
+    # A second group would slow down every token, so heredocs are sought only from the first `<<`.
+    if tokens and tokens[-1].startswith("<<"):
+        tokens[-1:] = [match[1] for match in _HEREDOC_SCANNER.finditer(tokens[-1]) if match[1]]
+    tokens.append(END)
+    return tokens
 
 
 def position_of(text: str, index: int) -> int:
@@ -45,20 +50,22 @@ def position_of(text: str, index: int) -> int:
     return next(islice(starts, index, None), len(text.rstrip()))
 
 
-def is_string(token: str) -> bool:
-    """Whether a token is a quoted string or a heredoc."""
-    return token.startswith(('"', "'", "<<"))
-
-
 def string_value(token: str) -> bytes:
     """The bytes of a quoted string or a heredoc."""
-    if not token.startswith("<<"):
+    if token.startswith(('"', "'")):
         return parse_string(token)
+    if not token.startswith("<<"):
+        raise expected("a string", token)
     opening, *lines = token.replace("\r\n", "\n").split("\n")
     marker = opening[2:].rstrip(" \t")
     if not marker or lines[-1:] != [marker]:
         raise ParseError(f"expected a line that starts with {shown(marker)} to close this heredoc")
     return "\n".join(lines[:-1]).encode()
+
+
+def expected(what: str, token: str) -> ParseError:
+    """The error for a token that the grammar does not allow in its place."""
+    return ParseError(f"expected {what}, found {describe(token)}")
 
 
 def describe(token: str) -> str:
@@ -69,4 +76,5 @@ def describe(token: str) -> str:
         return f'the curly quote {token} (use a straight quote, ")'
     if len(token) == 1 and not " " <= token <= "~":
         return f"the character U+{ord(token):04X} {unicodedata.name(token, '')}".rstrip()
-    return shown(token)
+    # An unclosed quote may have matched one on a later line.
+    return shown(token if token.startswith("<<") else token.partition("\n")[0])

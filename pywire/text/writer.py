@@ -1,46 +1,62 @@
-"""Messages to text, as `protoc --decode` prints them."""
+"""Messages to text, as `protoc --decode` prints them.
+
+Each field has a function that appends its lines to the output. The functions are made for one
+`_Layout`, so the text around a value, indentation included, is ready before the value is seen.
+"""
 
 from __future__ import annotations
 
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from pywire.binary.reader import decode
+from pywire.binary.unknown import checked_unknown
 from pywire.binary.writer import encode
 from pywire.errors import DecodeError, EncodeError
 from pywire.model.fields import Field
 from pywire.model.message import Message
-from pywire.model.plans import (
-    BY_NAME,
-    MESSAGE,
-    MESSAGES,
-    OTHER,
-    SCALAR,
-    SCALARS,
-    Planner,
-    Plans,
-    checked_unknown_fields,
-    explain_depth,
-    joined,
-    key_of,
-    kind_of,
-    sorted_names,
-    usual_type,
-)
-from pywire.model.schema import UNKNOWN, Schema
-from pywire.text.literals import escape
+from pywire.model.scalars import UNVALIDATED_STRING, Scalar
+from pywire.model.schema import Schema
+from pywire.model.storage import stored
+from pywire.model.writing import Plans, explain_depth, root_schema
 from pywire.text.names import text_name
-from pywire.text.raw import unknown_lines
+from pywire.text.raw import shortest_fields, unknown_lines
 from pywire.text.spelling import speller
 from pywire.wellknown import ANY, Types, find_type
+from pywire.wire import iter_fields
 from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
 
-_Step: TypeAlias = tuple[int, str, Any, Any, str, str, Any]
-"""The kind, the attribute, a value's usual type, its speller or plans, the text before and after a
-value, and the `Field`."""
-
 _TYPE_URL = re.compile(r"[\w.~-]+(?:/[\w.~-]+)+", re.ASCII)
+
+
+class _Output(list[str]):
+    """The pieces of the text, and where to seek the type of an `Any`."""
+
+    __slots__ = ("registry", "root")
+    registry: Types | None
+    root: type[Message]
+
+
+Write: TypeAlias = Callable[[Any, _Output, int], None]
+"""Takes a field's value, the output, and the depth that is left."""
+
+
+class _Layout(NamedTuple):
+    """The options of `to_text`, at one level of indentation."""
+
+    utf8: bool
+    drop_unknown: bool
+    step: str
+    line_end: str
+    indent: str = ""
+
+    def inner(self) -> _Layout:
+        return self._replace(indent=self.indent + self.step)
+
+    def line(self, text: str) -> str:
+        return self.indent + text + self.line_end
 
 
 def to_text(
@@ -57,192 +73,211 @@ def to_text(
     `utf8` keeps the printable characters of strings, where the default is octal. Like protoc, it
     prints an `Any` as a URL and bytes, unless a `registry` is given to expand it with.
     """
-    style = _Style(utf8, "" if one_line else "  ", " " if one_line else "\n")
-    plans = _planner(style, "").root_plans(message)
-    printer = _Printer(type(message), style, drop_unknown, registry, max_depth)
+    schema = root_schema(message)
+    layout = _Layout(utf8, drop_unknown, "" if one_line else "  ", " " if one_line else "\n")
+    out = _Output()
+    out.root, out.registry = type(message), registry
     try:
-        printer.fields(message, plans, max_depth)
+        _message_writer(schema, layout, "", "")(message, out, max_depth + 1)
     except (EncodeError, RecursionError) as error:
         raise explain_depth(message, error) from None
-    return "".join(printer.pieces).removesuffix(" ")
+    return "".join(out).removesuffix(" ")
 
 
-class _Style(NamedTuple):
-    utf8: bool
-    step: str
-    """One level of indentation."""
-    line_end: str
+def _plans(schema: Schema, layout: _Layout) -> Plans[Write]:
+    plans: Plans[Write] | None = schema.derived.get(layout)
+    if plans is None:
+        makers = partial(_field_writer, schema, layout), partial(_unknown_writer, schema, layout)
+        plans = schema.derived[layout] = Plans(schema, *makers)
+    return plans
 
 
-class _Printer:
-    """Collects the text of one message."""
+def _field_writer(schema: Schema, layout: _Layout, field: Field) -> Write:
+    name = text_name(schema, field)
+    if field.entry:
+        return _map_writer(field, name, layout)
+    if not field.repeated:
+        return _element_writer(field, name, layout, is_singular=True)
+    if field.scalar:
+        return _scalars_writer(field, field.scalar, layout)
+    return _messages_writer(field, _element_writer(field, name, layout, is_singular=False))
 
-    def __init__(
-        self,
-        root: type[Message],
-        style: _Style,
-        drop_unknown: bool,
-        registry: Types | None,
-        max_depth: int,
-    ) -> None:
-        self.pieces: list[str] = []
-        self.root = root
-        self.style = style
-        self.drop_unknown = drop_unknown
-        self.registry = registry
-        self.max_depth = max_depth
 
-    def fields(self, message: Any, plans: Plans[_Step], depth: int) -> None:
-        # As in the binary writer, a flat loop takes the common cases, and hands over the rest.
-        values = message.__dict__
-        try:
-            if len(values) == 1:
-                (shape,) = values
-            else:
-                shape = tuple(values)
-            steps = plans[shape]
-        except (KeyError, ValueError):
-            steps = _planner(self.style, self.indent(depth)).plan(message)
-        if self.registry is not None and self.expanded_any(message, depth):
+def _element_writer(field: Field, name: str, layout: _Layout, is_singular: bool) -> Write:
+    """The function for one value. Only a singular field can be unset, or adds itself to a path."""
+    if field.scalar:
+        return _scalar_writer(field, field.scalar, layout, is_singular)
+    opening, closing = layout.line(name + " {"), layout.line("}")
+    schema = field.type.__schema__
+    return _message_writer(schema, layout.inner(), opening, closing, field, is_singular)
+
+
+def _scalar_writer(field: Field, scalar: Scalar[Any], layout: _Layout, is_singular: bool) -> Write:
+    spell, start, end = (
+        speller(scalar, layout.utf8),
+        f"{layout.indent}{field.name}: ",
+        layout.line_end,
+    )
+    zero = None if field.presence else spell(scalar.zero)
+
+    def write_scalar(value: Any, out: _Output, depth: int) -> None:
+        """`name: value`. A field with no presence leaves out zero, though not -0.0."""
+        if value is None and is_singular and field.presence:
             return
-        pieces = self.pieces
-        for kind, attribute, usual, detail, before, after, field in steps:
-            value = values[attribute]
-            if kind == SCALAR:
-                if type(value) is usual and (value or field.presence):
-                    try:
-                        pieces += before, detail(value), after
-                        continue
-                    except EncodeError:
-                        pass
-            elif kind < SCALAR and depth > 1:
-                item = None
-                try:
-                    if kind == MESSAGE:
-                        if type(value) is usual:
-                            pieces.append(before)
-                            self.fields(value, detail, depth - 1)
-                            pieces.append(after)
-                            continue
-                    elif kind == MESSAGES:
-                        if type(value) is list:
-                            for item in value:
-                                if type(item) is not usual:
-                                    field.check(item)
-                                pieces.append(before)
-                                self.fields(item, detail, depth - 1)
-                                pieces.append(after)
-                            continue
-                    elif keys := sorted_names(value, usual):
-                        inner, between = detail
-                        for key in keys:
-                            pieces += (
-                                before,
-                                key if key.isidentifier() else escape(key.encode()),
-                                between,
-                            )
-                            self.fields(value[key], inner, depth - 2)
-                            pieces.append(after)
-                        continue
-                except EncodeError as error:
-                    error.within(field.step(key if field.entry else key_of(item, value)))
-                    raise
-            elif kind == SCALARS:
-                if text := joined(value, usual, detail, after + before):
-                    pieces += before, text, after
-                    continue
-            elif field is None:
-                if value != b"" and not self.drop_unknown:
-                    unknown = checked_unknown_fields(value, depth)
-                    for line in unknown_lines(unknown, "", self.style.step, depth):
-                        self.line(line, depth)
-                continue
-            self.field(field, text_name(message.__schema__, field), value, depth)
-
-    def field(self, field: Field, name: str, value: Any, depth: int) -> None:
-        """Print all that one field holds."""
-        for key, element in field.elements(value, sort=True):
-            try:
-                if field.entry:
-                    self.entry(field.entry, name, key, element, depth)
-                else:
-                    self.element(field, name, element, depth)
-            except EncodeError as error:
-                error.within(field.step(key))
-                raise
-
-    def element(self, field: Field, name: str, value: Any, depth: int) -> None:
-        if field.scalar:
-            self.line(f"{name}: {speller(field.scalar, self.style.utf8)(value)}", depth)
-        else:
-            self.block(name, value, depth)
-
-    def entry(
-        self, parts: tuple[Field, Field], name: str, key: Any, value: Any, depth: int
-    ) -> None:
-        if depth < 1:
-            raise EncodeError(TOO_DEEP)
-        self.line(name + " {", depth)
-        for part, content in zip(parts, (key, value), strict=True):
-            self.element(part, part.name, content, depth - 1)
-        self.line("}", depth)
-
-    def block(self, name: str, message: Message, depth: int) -> None:
-        self.line(name + " {", depth)
-        self.child(message, depth)
-        self.line("}", depth)
-
-    def child(self, message: Message, depth: int) -> None:
-        if depth < 1:
-            raise EncodeError(TOO_DEEP)
-        planner = _planner(self.style, self.indent(depth - 1))
-        self.fields(message, planner.plans(type(message)), depth - 1)
-
-    def line(self, text: str, depth: int) -> None:
-        self.pieces.append(self.indent(depth) + text + self.style.line_end)
-
-    def indent(self, depth: int) -> str:
-        return self.style.step * (self.max_depth - depth)
-
-    def expanded_any(self, message: Any, depth: int) -> bool:
-        """Print an `Any` as the message in it, if that reads back as the same bytes."""
-        if message.__schema__.name != ANY or message.unknown_fields:
-            return False
-        url = message.type_url
-        if not isinstance(url, str) or not _TYPE_URL.fullmatch(url):
-            return False
-        cls = find_type(url, self.root, self.registry)
-        if cls is None:
-            return False
         try:
-            inner = decode(cls, message.value, max_depth=depth - 1)
-        except DecodeError:
-            return False
-        if encode(inner, deterministic=True, partial=True) != message.value:
-            return False
-        self.block(f"[{url}]", inner, depth)
-        return True
+            text = spell(value)
+        except EncodeError as error:
+            error.within(field.step() if is_singular else "")
+            raise
+        if text != zero:
+            out.append(f"{start}{text}{end}")
+
+    return write_scalar
 
 
-@cache
-def _planner(style: _Style, indent: str) -> Planner[_Step]:
-    """Each level of indentation has its own plans, so that their text is ready to use."""
-    inner, end = indent + style.step, style.line_end
+def _scalars_writer(field: Field, scalar: Scalar[Any], layout: _Layout) -> Write:
+    spell, start, end = (
+        speller(scalar, layout.utf8),
+        f"{layout.indent}{field.name}: ",
+        layout.line_end,
+    )
+    between = end + start
 
-    def step(schema: Schema, field: Field) -> _Step:
-        kind, name = kind_of(field), text_name(schema, field)
-        before, after = f"{indent}{name} {{{end}", f"{indent}}}{end}"
-        detail: Any
-        if field.scalar:
-            detail, before, after = speller(field.scalar, style.utf8), f"{indent}{name}: ", end
-        elif kind == BY_NAME:
-            detail = (
-                _planner(style, inner + style.step).plans(field.type),
-                f'"{end}{inner}value {{{end}',
-            )
-            before, after = f'{before}{inner}key: "', f"{inner}}}{end}{after}"
+    def write_scalars(values: Any, out: _Output, depth: int) -> None:
+        """`name: value` for each element, whether or not the list is packed in binary."""
+        if type(values) is not list:
+            values = [element for _, element in field.elements(values)]
+        texts: list[str] = []
+        try:
+            for value in values:
+                texts.append(spell(value))
+        except EncodeError as error:
+            error.within(field.step(len(texts)))
+            raise
+        if texts:
+            out += start, between.join(texts), end
+
+    return write_scalars
+
+
+def _message_writer(
+    schema: Schema,
+    layout: _Layout,
+    opening: str,
+    closing: str,
+    field: Field | None = None,
+    is_singular: bool = False,
+) -> Write:
+    cls, plans, is_any = schema.cls, _plans(schema, layout), schema.name == ANY
+    known = plans.known
+
+    def write_message(message: Any, out: _Output, depth: int) -> None:
+        """`name {`, the fields that are set, and `}`. The outermost message has no braces."""
+        try:
+            if type(message) is not cls and field:
+                if message is None and is_singular:
+                    return
+                field.check(message)
+            if depth < 1:
+                raise EncodeError(TOO_DEEP)
+            values = stored(message)
+            steps = known.get(tuple(values))
+            if steps is None:
+                steps = plans.make(message)
+            out.append(opening)
+            if not (is_any and _write_expanded_any(message, out, depth - 1, layout)):
+                for attribute, write in steps:
+                    write(values[attribute], out, depth - 1)
+            out.append(closing)
+        except EncodeError as error:
+            error.within(field.step() if field and is_singular else "")
+            raise
+
+    return write_message
+
+
+def _messages_writer(field: Field, write_message: Write) -> Write:
+    def write_messages(messages: Any, out: _Output, depth: int) -> None:
+        """A block for each element."""
+        if type(messages) is not list:
+            messages = [element for _, element in field.elements(messages)]
+        index = 0
+        try:
+            for message in messages:
+                write_message(message, out, depth)
+                index += 1
+        except EncodeError as error:
+            error.within(field.step(index))
+            raise
+
+    return write_messages
+
+
+def _map_writer(field: Field, name: str, layout: _Layout) -> Write:
+    assert field.entry
+    key_type = field.entry[0].scalar
+    assert key_type
+    inner, end, closing = layout.inner(), layout.line_end, layout.line("}")
+    start, spell_key = (
+        layout.line(name + " {") + inner.indent + "key: ",
+        speller(key_type, layout.utf8),
+    )
+    write_value = _element_writer(field.entry[1], "value", inner, is_singular=False)
+    # Python sorts these keys as C++ does. Strings with stray bytes it does not.
+    plain_keys = set() if key_type is UNVALIDATED_STRING else {type(key_type.zero)}
+
+    def write_map(entries: Any, out: _Output, depth: int) -> None:
+        """A block for each entry, in the order of the keys. Both parts are printed, if zero too."""
+        if type(entries) is dict and plain_keys.issuperset(map(type, entries)):
+            keys = sorted(entries)
         else:
-            detail = _planner(style, inner).plans(field.type)
-        return kind, field.attribute, usual_type(field), detail, before, after, field
+            entries = dict(field.elements(entries, sort=True))
+            keys = list(entries)
+        try:
+            for key in keys:
+                if depth < 1:
+                    raise EncodeError(TOO_DEEP)
+                out.append(f"{start}{spell_key(key)}{end}")
+                write_value(entries[key], out, depth - 1)
+                out.append(closing)
+        except EncodeError as error:
+            error.within(field.step(key))
+            raise
 
-    return Planner(step, (OTHER, UNKNOWN, None, None, "", "", None))
+    return write_map
+
+
+def _unknown_writer(schema: Schema, layout: _Layout, is_trusted: bool) -> Write:
+    def write_unknown(value: Any, out: _Output, depth: int) -> None:
+        """Unknown fields come last, by number and not by name."""
+        data = value if is_trusted else checked_unknown(schema, value, depth)
+        if data and not layout.drop_unknown:
+            data = bytes(data)
+            fields = shortest_fields(data, depth) or iter_fields(
+                checked_unknown(schema, data, depth), depth
+            )
+            lines = unknown_lines(fields, layout.indent, layout.step, depth)
+            out += layout.line_end.join(lines), layout.line_end
+
+    return write_unknown
+
+
+def _write_expanded_any(message: Any, out: _Output, depth: int, layout: _Layout) -> bool:
+    """Print an `Any` as `[URL] { ... }`, if a registry is given and that gives the same bytes."""
+    url = message.type_url
+    if out.registry is None or message.unknown_fields:
+        return False
+    if not isinstance(url, str) or not _TYPE_URL.fullmatch(url):
+        return False
+    cls = find_type(url, out.root, out.registry)
+    if cls is None:
+        return False
+    try:
+        inner = decode(cls, message.value, max_depth=depth - 1)
+    except DecodeError:
+        return False
+    if encode(inner, deterministic=True, partial=True) != message.value:
+        return False
+    opening, closing = layout.line(f"[{url}] {{"), layout.line("}")
+    _message_writer(cls.__schema__, layout.inner(), opening, closing)(inner, out, depth)
+    return True

@@ -7,10 +7,12 @@ import pytest
 from google.protobuf import text_format
 from hypothesis import given, strategies as st
 
-from pywire import STRING, Message, ParseError, decode, encode, from_text, repeated
-from pywire.schemas.tensorflow import ApiDefs, NodeDef
+from pywire import STRING, Message, ParseError, decode, encode, field, from_text, repeated, to_text
+from pywire.fuzz import messages
+from pywire.schemas.google import Empty
+from pywire.schemas.tensorflow import ApiDefs, GraphDef, NodeDef
 from tests.oracle import upb
-from tests.samples import Closed, E, M, Open, Sub, corpus, golden
+from tests.samples import EVERY_KIND, Closed, E, M, Open, Sub, corpus, golden
 
 
 @pytest.mark.parametrize(
@@ -71,6 +73,7 @@ def test_every_spelling_of_the_specification_is_read(text, expected):
         ("e: B", (1, 4, "e"), "no member 'B'"),
         ('s: "a', (1, 4, "s"), "closing quote"),
         ('s: "a\\"', (1, 4, "s"), "closing quote"),
+        ('s: "a\nby: "b"', (1, 4, "s"), "closing quote"),
         ('s: "\\q"', (1, 4, "s"), "an escape"),
         ('s: "\\377"', (1, 4, "s"), "expected UTF-8"),
         ("sub { a: 1", (1, 11, "sub"), "the end of the text"),
@@ -99,6 +102,110 @@ def test_an_error_shows_the_line_with_a_caret():
         '  nmae: "\\x1b[2J"\n'
         "  ^"
     )
+
+
+@pytest.mark.parametrize(
+    ("cls", "text", "error"),
+    [
+        (
+            GraphDef,
+            'node {\n  name: "a"\nnode {\n  name: "b"\n}\n',
+            "3:1, node[0]: tensorflow.NodeDef has no field 'node'; "
+            "a '}' may be missing: the '{' at 1:6 is still open",
+        ),
+        (
+            GraphDef,
+            'node {\n  attr { key: "T" value { i: 1 }\n  op: "A"\n}\n',
+            """3:3, node[0].attr["T"]: an entry of attr has no field 'op'; """
+            "a '}' may be missing: the '{' at 2:8 is still open",
+        ),
+        (
+            M,
+            "me { } \nsub < a: 1",
+            "2:11, sub: expected a field name or '>', found the end of the text; "
+            "a '>' may be missing: the '<' at 2:5 is still open",
+        ),
+        (
+            M,
+            "me { i: 1\ni: 2",
+            "2:1, me.i: expected one value for i, found a second; "
+            "a '}' may be missing: the '{' at 1:4 is still open",
+        ),
+        (
+            GraphDef,
+            'node { nmae: "}" }\nnode { # }',
+            "1:8, node[0]: tensorflow.NodeDef has no field 'nmae'; did you mean 'name'? "
+            "Also, a '}' may be missing: the '{' at 2:6 is still open",
+        ),
+    ],
+    ids=["next field", "inner brace", "end", "second value", "also misspelt"],
+)
+def test_a_forgotten_brace_is_named_and_is_no_unknown_name(cls, text, error):
+    with pytest.raises(ParseError) as caught:
+        from_text(cls, text)
+    assert (type(caught.value), str(caught.value).splitlines()[0]) == (ParseError, error)
+
+
+def test_skipping_unknown_names_does_not_hide_a_forgotten_brace():
+    with pytest.raises(ParseError, match=r"the '{' at 1:6 is still open"):
+        from_text(GraphDef, "node { node { }", on_unknown=len)
+
+
+def test_the_command_line_advises_skipping_only_where_the_braces_match(cli):
+    for text, is_advised in ((b"node { node { }", False), (b"node { node { } }", True)):
+        run = cli("convert", "-", "-t", "GraphDef", "--from", "text", stdin=text)
+        assert (run.status, "--ignore-unknown" in run.err) == (2, is_advised)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1: 7", M(i=7)),
+        ("i: 1 1: 7", M(i=7)),
+        ("i: 1 1: 0", M()),
+        ("1: 7 20: 5 1: 0x00000001", M(i=7, unknown_fields=bytes.fromhex("a00105 0d01000000"))),
+        ('m { key: "a" value: 1 } 8 { 1: "b" 2: 2 }', M(m={"a": 1, "b": 2})),
+        ("me { me { 1: 7 } }", M(me=M(me=M(i=7)))),
+    ],
+)
+def test_a_numbered_field_that_the_schema_knows_means_what_it_means_in_binary(text, expected):
+    message = from_text(M, text)
+    assert message == expected == decode(M, encode(message))
+
+
+@pytest.mark.parametrize("cls", EVERY_KIND)
+@given(data=st.data())
+def test_text_that_was_printed_with_no_schema_opens_whole(cls, data):
+    message = data.draw(messages(cls))
+    assert from_text(cls, to_text(decode(Empty, encode(message)))) == message
+
+
+def test_a_numbered_field_that_does_not_fit_its_known_field_is_refused():
+    with pytest.raises(ParseError, match=r"field 1 does not fit tensorflow\.NodeDef") as caught:
+        from_text(GraphDef, 'node {\n  1: "\\377" }')
+    assert (caught.value.line, caught.value.column, caught.value.path) == (2, 3, "node[0].name")
+
+
+@pytest.mark.parametrize("count", [1, 20_000])
+@pytest.mark.parametrize("backslashes", range(4))
+@pytest.mark.parametrize("quote", "\"'")
+def test_a_string_ends_at_the_first_quote_that_is_not_escaped(quote, backslashes, count):
+    spelt, meant = "\\\\" * backslashes, "\\" * backslashes
+    string = quote + f"{spelt}\\{quote}" * count + spelt + quote
+    expected = (meant + quote) * count + meant
+    assert from_text(M, f"s: {string} by: {string}") == M(s=expected, by=expected.encode())
+
+
+def test_reading_runs_no_code_of_the_class():
+    @dataclass(kw_only=True)
+    class Guarded(Message):
+        a: list[str] = repeated(1, STRING)
+        b: str = field(2, STRING)
+
+        def __setattr__(self, name, value):
+            pytest.fail(f"{name} was assigned")
+
+    assert encode(from_text(Guarded, 'b: "y" a: "x" 3: 1')) == b"\x0a\1x\x12\1y\x18\1"
 
 
 def test_on_unknown_hears_of_each_skipped_name():

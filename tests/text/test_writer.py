@@ -5,8 +5,8 @@ from pywire import decode, drop_unknown, encode, from_text, to_text, wellknown
 from pywire.errors import DecodeError
 from pywire.fuzz import messages
 from pywire.fuzz.cases import cases
-from pywire.text.raw import raw_text
-from pywire.wire import encode_field
+from pywire.text.raw import raw_text, shortest_fields
+from pywire.wire import encode_field, iter_fields
 from tests.oracle import protoc, protoc_text
 from tests.samples import EVERY_KIND, TYPES, Closed, Known, M, Open, Sub, corpus
 
@@ -54,6 +54,23 @@ def test_text_reads_back(cls, data, one_line, utf8):
 def test_bytes_survive_the_way_through_text(data, text):
     assert to_text(decode(M, bytes.fromhex(data)), one_line=True) == text
     assert encode(from_text(M, text)) == bytes.fromhex(data)
+
+
+@pytest.mark.parametrize("cls", [Open, Closed])
+def test_a_payload_is_taken_for_a_message_only_if_its_fields_give_the_same_bytes(cls):
+    odd = ["0800", "088000", "880001", "08" + "ff" * 9 + "02", "0b0c", "0b14", "0c", "0a8000", "08"]
+    for data in [*cases(cls, 200, seed=4), *map(bytes.fromhex, odd)]:
+        try:
+            fields = list(iter_fields(data, 9))
+        except DecodeError:
+            fields = None
+        if fields and b"".join(encode_field(*field) for field in fields) != data:
+            fields = None
+        assert shortest_fields(data, 9) == fields, data.hex()
+
+
+def test_unknown_fields_are_printed_though_their_varints_are_padded():
+    assert to_text(decode(M, bytes.fromhex("a08100 8500"))) == "20: 5\n"
 
 
 def test_utf8_keeps_only_printable_characters():
