@@ -1,6 +1,7 @@
 """Time and memory at a usual size and at ten times that. Both should grow about tenfold at most.
 
 Each run has a process of its own, with a cap on its memory and its time. Linux only.
+Usage: python -m benchmarks.limits [WORDS], for only the rows whose input and task hold WORDS.
 """
 
 from __future__ import annotations
@@ -22,18 +23,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import pywire
 from benchmarks import tensorflow_data
 from pywire import decode, encode, from_json, from_text, lab, to_json, to_text
 from pywire.cli.main import main as command_line
 from pywire.schemas.tensorflow import DataType, Example, GraphDef, NodeDef, OpList, TensorProto
-from pywire.tensorflow import to_attr, to_numpy, to_shape
+from pywire.tensorflow import Checkpoint, load_checkpoint, to_attr, to_numpy, to_shape
+from tests.checkpoint_writer import write_checkpoint
 
 Work = Callable[[], object]
 Case = tuple[str, str, int, Callable[[int], Work]]
 """The input, the task, the larger size, and what prepares the work for a size."""
 
 _TASKS = "decode encode to_text from_text to_json from_json diff explain disassemble assemble"
+_TF_COMMANDS = "summary", "nodes", "check --ops ops.pb", "constants out.npz", "dot"
 _SECONDS = 300
 _MEMORY = 16 << 30
 _MEMORY_TO_REFUSE = 1 << 30
@@ -57,8 +62,12 @@ def _cases() -> Iterator[Case]:
         for task in _TASKS.split():
             yield subject, task, size, partial(_prepare, task, cls, make)
     for subject, size, _, make in (shapes[0], shapes[-1]):
-        for words in ("summary", "nodes", "check --ops ops.pb", "constants out.npz", "dot"):
+        for words in _TF_COMMANDS:
             yield subject, f"tf {words.split()[0]}", size, partial(_command, words, make)
+    yield "a checkpoint, in MB", "list it", 2000, partial(_checkpoint, _listing)
+    yield "a checkpoint, in MB", "read one variable of 20 MB", 2000, partial(_checkpoint, _one)
+    yield "a checkpoint, in MB", "read each variable in turn", 2000, partial(_checkpoint, _each)
+    yield "variables in a checkpoint", "list it", 100_000, _many_variables
     yield "records", "read_stream", 100_000, _stream
     yield "messages in a .proto", "load_proto", 5000, _schema
     for cls, read, text in (
@@ -128,6 +137,29 @@ def _command(words: str, make: Callable[[int], bytes], size: int) -> Work:
             assert command_line(["tf", name, "model.pb", *rest]) < 2
 
     return work
+
+
+def _checkpoint(work: Callable[[Checkpoint], object], megabytes: int) -> Work:
+    array = np.arange(5_000_000, dtype=np.float32)
+    write_checkpoint("ckpt", {f"v{n}": array for n in range(megabytes // 20)})
+    return lambda: work(load_checkpoint("ckpt"))
+
+
+def _many_variables(count: int) -> Work:
+    write_checkpoint("ckpt", {f"layer{n}/bias": n for n in range(count)})
+    return lambda: _listing(load_checkpoint("ckpt"))
+
+
+def _listing(checkpoint: Checkpoint) -> object:
+    return [checkpoint.shape(key) for key in checkpoint]
+
+
+def _one(checkpoint: Checkpoint) -> object:
+    return checkpoint["v7"]
+
+
+def _each(checkpoint: Checkpoint) -> object:
+    return [checkpoint[key][-1] for key in checkpoint]
 
 
 def _stream(size: int) -> Work:

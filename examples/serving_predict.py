@@ -17,7 +17,9 @@ PREDICTION = Service(
 )
 
 
-def predict(channel: grpc.Channel, model: str, inputs: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+def predict(
+    channel: grpc.Channel, model: str, inputs: dict[str, np.ndarray]
+) -> dict[str, np.ndarray]:
     request = PredictRequest(
         model_spec=ModelSpec(name=model, signature_name="serving_default"),
         inputs={name: from_numpy(array) for name, array in inputs.items()},

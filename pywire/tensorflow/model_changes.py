@@ -58,7 +58,7 @@ class ModelChanges:
         """The changes for people to read. What follows from a new or lost variable is counted."""
         counts = Counter(self._folded.values())
         return [change for change in self.changes if id(change) not in self._folded] + [
-            Described("changed", kind, None, None, words=f"{count} changes, which --json lists")
+            Described("changed", kind, None, None, words=f"{count} more, which --json lists")
             for kind, count in counts.items()
         ]
 

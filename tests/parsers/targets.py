@@ -9,6 +9,8 @@ import tempfile
 import zlib
 from pathlib import Path
 
+import numpy as np
+
 import pywire
 from pywire import PywireError, decode, encode, from_json, from_text, to_json, to_text
 from pywire.binary import reader, tables
@@ -17,10 +19,15 @@ from pywire.files.formats import Reader
 from pywire.files.framing import FRAMINGS
 from pywire.fuzz.cases import cases
 from pywire.lab import assemble, disassemble, explain
+from pywire.tensorflow import load_checkpoint, load_variables
+from pywire.tensorflow.sorted_table import read_table
 from pywire.text.raw import raw_text
+from tests.checkpoint_writer import block, table, write_checkpoint
 from tests.samples import EVERY_KIND, PROTOS, M
 
 _FOLDER = tempfile.TemporaryDirectory()
+_ARRAYS = {"parts": np.eye(2), "flags": [True], "words": np.array([b"a", b""], object)}
+_SLICES = {"parts": [np.s_[:, 0:1], np.s_[:, 1:2]]}
 
 
 def accepted(parse, *arguments, **options):
@@ -97,6 +104,28 @@ def framing(data):
     accepted(in_any_format)
 
 
+def checkpoint(data):
+    """The input is an index, a block of one, and an entry, so that checksums bar no way in."""
+    prefix = write_checkpoint(Path(_FOLDER.name, "fuzzed"), _ARRAYS, slices=_SLICES)
+    index = Path(f"{prefix}.index")
+    sound = read_table(index.read_bytes())
+    with_entry = block(sorted({**sound, b"fuzzed": data, b"parts": data}.items()))
+    for content in (data, table([data]), table([with_entry])):
+        index.write_bytes(content)
+        tensors = accepted(load_checkpoint, prefix)
+        for key in tensors or ():
+            array = accepted(tensors.__getitem__, key)
+            assert array is None or array.shape == tensors.shape(key)
+        accepted(load_variables, prefix)
+
+
+def _indexes():
+    prefix = write_checkpoint(Path(_FOLDER.name, "seed"), _ARRAYS, slices=_SLICES)
+    index = Path(f"{prefix}.index").read_bytes()
+    entries = read_table(index)
+    yield from (index, block(entries.items()), *entries.values())
+
+
 def _written(write):
     for index, cls in enumerate(EVERY_KIND):
         for data in cases(cls, 100, seed=0):
@@ -140,4 +169,5 @@ SEEDS = {
     proto: _protos,
     protoscope: lambda: _written(lambda message: disassemble(encode(message))),
     framing: _streams,
+    checkpoint: _indexes,
 }
