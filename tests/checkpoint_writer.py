@@ -25,8 +25,8 @@ def block(entries):
     return b"".join(parts) + struct.pack("<II", 0, 1)
 
 
-def table(blocks, compression=b"\0"):
-    """An index file of these data blocks."""
+def table(blocks, last_keys=(b"\xff",), compression=b"\0"):
+    """An index file of these data blocks, whose keys go up to `last_keys`."""
     data = bytearray()
 
     def add(content):
@@ -34,8 +34,9 @@ def table(blocks, compression=b"\0"):
         data.extend(content + compression + masked_crc(content + compression))
         return handle
 
-    handles = [(b"%09d" % number, add(content)) for number, content in enumerate(blocks)]
-    footer = add(block([])) + add(block(handles))
+    handles = zip(last_keys, map(add, blocks), strict=True)
+    index = block(handles)
+    footer = add(block([])) + add(index)
     return bytes(data) + footer.ljust(40, b"\0") + MAGIC
 
 
@@ -43,7 +44,8 @@ def index_of(entries, shards=1, endianness=0):
     """An index file for a dict from keys to BundleEntryProtos."""
     header = BundleHeaderProto(num_shards=shards, endianness=endianness)
     rows = sorted((key, encode(value)) for key, value in {b"": header, **entries}.items())
-    return table([block(rows[start : start + 16]) for start in range(0, len(rows), 16)])
+    groups = [rows[start : start + 16] for start in range(0, len(rows), 16)]
+    return table(map(block, groups), [group[-1][0] for group in groups])
 
 
 def stored(array, order="<"):

@@ -10,7 +10,7 @@ from pywire.cli.terminal import note
 from pywire.compare.changes import Change
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import SavedModel
-from pywire.tensorflow.model_changes import ModelChanges
+from pywire.tensorflow.changes.comparison import ModelChanges
 
 
 def compare_models(

@@ -7,7 +7,7 @@ import argparse
 from pywire.cli.archives import save_tensors
 from pywire.cli.inputs import natural
 from pywire.cli.terminal import refuse_overwrite
-from pywire.tensorflow.checkpoints import load_checkpoint
+from pywire.tensorflow.checkpoint.reader import load_checkpoint
 from pywire.tensorflow.dtypes import python_name
 from pywire.tensorflow.folders import model_files
 from pywire.tensorflow.shapes import summarize_shape, to_shape

@@ -12,11 +12,12 @@ if TYPE_CHECKING:
         SparseTensorBuilder as SparseTensorBuilder,
         TensorBuilder as TensorBuilder,
     )
-    from pywire.tensorflow.checking import check_model as check_model
-    from pywire.tensorflow.checkpoints import (
+    from pywire.tensorflow.checkpoint.reader import (
         Checkpoint as Checkpoint,
         load_checkpoint as load_checkpoint,
     )
+    from pywire.tensorflow.checks.model import check_model as check_model
+    from pywire.tensorflow.checks.problems import Problem as Problem
     from pywire.tensorflow.compact_json import (
         attr_to_json as attr_to_json,
         node_to_json as node_to_json,
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
         TensorError as TensorError,
     )
     from pywire.tensorflow.kernels import KernelIndex as KernelIndex
-    from pywire.tensorflow.problems import Problem as Problem
     from pywire.tensorflow.pruning import prune as prune
     from pywire.tensorflow.shapes import to_shape as to_shape
     from pywire.tensorflow.summaries import (
@@ -55,15 +55,15 @@ else:
             "arrays": "from_numpy to_numpy",
             "attrs": "from_attr to_attr",
             "builders": "SparseTensor SparseTensorBuilder TensorBuilder",
-            "checking": "check_model",
-            "checkpoints": "Checkpoint load_checkpoint",
+            "checks.model": "check_model",
+            "checkpoint.reader": "Checkpoint load_checkpoint",
             "compact_json": "attr_to_json node_to_json",
             "editing": "rename_node set_constant",
             "entry_points": "signatures",
             "errors": "AttrError CheckpointError EditError KernelError KernelRequestError "
             "NodeError NoKernelError TensorError",
             "kernels": "KernelIndex",
-            "problems": "Problem",
+            "checks.problems": "Problem",
             "pruning": "prune",
             "shapes": "to_shape",
             "summaries": "summarize_attr summarize_node",

@@ -11,9 +11,10 @@ from typing import Any, TypeAlias
 from pywire.binary.writer import encode
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import AttrValue, MetaGraphDef, NodeDef, TensorInfo, TensorShapeProto
-from pywire.tensorflow.checkpoints import load_checkpoint
+from pywire.tensorflow.checkpoint.reader import Checkpoint
 from pywire.tensorflow.dtypes import python_name
 from pywire.tensorflow.entry_points import signatures_of
+from pywire.tensorflow.folders import saved_model_index
 from pywire.tensorflow.models import VARIABLE_OPS, Body, Graph, constant_of, graphs_of, split_input
 from pywire.tensorflow.references import names_in
 from pywire.tensorflow.shapes import UNKNOWN, sizes_of, to_shape
@@ -128,9 +129,10 @@ def _frozen_weights(constants: list[tuple[str, NodeDef]]) -> list[Variable]:
 
 
 def _with_shapes(variables: list[Variable], folder: Path | None) -> list[Variable]:
-    if folder is None or None not in (_count(variable.shape) for variable in variables):
+    index = folder and saved_model_index(folder)
+    if index is None or None not in (_count(variable.shape) for variable in variables):
         return variables
-    checkpoint = load_checkpoint(folder)
+    checkpoint = Checkpoint(index)
     keys = keys_by_object(checkpoint)
     return [
         variable._replace(shape=to_shape(checkpoint.shape(key))) if key in checkpoint else variable

@@ -16,7 +16,7 @@ from pywire.schemas.tensorflow import (
     TensorShapeProto,
     TrackableObjectGraph,
 )
-from pywire.tensorflow.checkpoints import Checkpoint, load_checkpoint
+from pywire.tensorflow.checkpoint.reader import Checkpoint, load_checkpoint
 from pywire.tensorflow.dtypes import OPAQUE
 from pywire.tensorflow.errors import CheckpointError, blame
 from pywire.tensorflow.folders import saved_model_index

@@ -79,7 +79,8 @@ class SignatureView(View):
         place = body.prefix, source_of(text, body)
         if place in self._positions:
             caller, call = self._callers[body.prefix]
-            return next(((caller, each) for each in call.input[self._positions[place] :]), None)
+            position = self._positions[place]
+            return (caller, call.input[position]) if position < len(call.input) else None
         callee, port = self._callees.get(place), split_input(text)[1]
         if not (callee and callee.function) or port == CONTROL:
             return None

@@ -13,13 +13,13 @@ from pywire import decode
 from pywire.errors import subscript
 from pywire.files.sources import refuse_lfs_pointer
 from pywire.schemas.tensorflow import BundleEntryProto, BundleHeaderProto, DataType, TensorProto
-from pywire.tensorflow.checkpoint_files import find_index, shard_path
+from pywire.tensorflow.checkpoint.paths import find_index, shard_path
+from pywire.tensorflow.checkpoint.shards import read_values, shard_size
+from pywire.tensorflow.checkpoint.slices import SLICE_MARK, fill, ranges_of, slice_key
+from pywire.tensorflow.checkpoint.table import read_table
 from pywire.tensorflow.dtypes import dtype_of
 from pywire.tensorflow.errors import CheckpointError, TensorError, blame
 from pywire.tensorflow.shapes import element_count, sizes_of, to_shape
-from pywire.tensorflow.shards import read_values, shard_size
-from pywire.tensorflow.slices import SLICE_MARK, fill, ranges_of, slice_key
-from pywire.tensorflow.sorted_table import read_table
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

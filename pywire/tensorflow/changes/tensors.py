@@ -12,7 +12,11 @@ from pywire.errors import shown
 from pywire.schemas.tensorflow import DataType
 from pywire.tensorflow.errors import TensorError
 from pywire.tensorflow.shapes import summarize_shape, to_shape
+from pywire.tensorflow.tensor_summaries import float_text
 from pywire.tensorflow.tensors import TensorReader
+
+_SAME = "the same values, stored in another way"
+_UNMEASURED = "its content differs"
 
 _CHUNK = 1 << 18
 """How many values are Python objects at a time."""
@@ -22,10 +26,13 @@ def described(change: Change) -> Change:
     """The same change of TensorProtos in words. That of an invalid tensor stays as it is."""
     try:
         old, new = (tensor and TensorReader(tensor) for tensor in (change.old, change.new))
-        words = list(dict.fromkeys(_type(each) for each in (old, new) if each))
-        detail, facts = _compare(old, new) if old and new and old.shape == new.shape else ("", {})
     except TensorError:
         return change
+    try:
+        detail, facts = _compare(old, new) if old and new and old.shape == new.shape else ("", {})
+    except (TensorError, OverflowError):  # Invalid content, or complex numbers too far apart.
+        detail, facts = _UNMEASURED, {}
+    words = dict.fromkeys(_type(each) for each in (old, new) if each)
     before, after = (r and {"dtype": r.dtype.name, "shape": list(r.shape)} for r in (old, new))
     text = " -> ".join(words) + (detail and f", {detail}")
     return Described(change.kind, change.path, before, after, change.steps, text, facts)
@@ -39,16 +46,22 @@ def _compare(old: TensorReader, new: TensorReader) -> tuple[str, dict[str, Any]]
     if old.dtype.type == new.dtype.type == DataType.DT_STRING:
         return _first_difference(old, new), {}
     if not (old.dtype.element and new.dtype.element):
-        return "its content differs", {}
+        return _UNMEASURED, {}
     largest = _largest([_largest_distance(*pair) for pair in _unequal_chunks(old, new)])
     words = f"largest difference {largest:.6g}"
     if old.count == 1:
-        words = f"{old.values(1)[0]:.9g} -> {new.values(1)[0]:.9g}, {words}"
+        words = f"{_scalar(old)} -> {_scalar(new)}, {words}"
     if not largest:
-        words = "the same values, stored in another way"
+        words = _SAME
     return words, {
         "largest_difference": largest if math.isfinite(largest) else _not_finite(largest)
     }
+
+
+def _scalar(reader: TensorReader) -> str:
+    (value,) = reader.values(1)
+    is_double = reader.dtype.type == DataType.DT_DOUBLE
+    return float_text(value, is_double) if isinstance(value, float) else str(value)
 
 
 def _not_finite(value: float) -> str:
@@ -63,7 +76,7 @@ def _first_difference(old: TensorReader, new: TensorReader) -> str:
         if before != after:
             place = f"first at element {index}: " if old.count > 1 else ""
             return f"{place}{shown(before)} -> {shown(after)}"
-    return "the same values, stored in another way"
+    return _SAME
 
 
 def _unequal_chunks(old: TensorReader, new: TensorReader) -> Iterator[tuple[list[Any], list[Any]]]:

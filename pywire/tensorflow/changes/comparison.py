@@ -10,11 +10,11 @@ from pywire.compare.changes import Change, Described, Kind, differences
 from pywire.compare.report import count_line, count_lines
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import GraphDef, NodeDef, SavedModel, TensorProto
-from pywire.tensorflow.bookkeeping import Consequences, sort_keras_variables
-from pywire.tensorflow.folder_changes import asset_changes, layout_changes, variable_changes
-from pywire.tensorflow.generated_names import adopt_generated_names
+from pywire.tensorflow.changes.bookkeeping import Consequences, sort_keras_variables
+from pywire.tensorflow.changes.folders import asset_changes, layout_changes, variable_changes
+from pywire.tensorflow.changes.generated_names import adopt_generated_names
+from pywire.tensorflow.changes.tensors import described
 from pywire.tensorflow.models import VARIABLE_OPS, Graph, graphs_of
-from pywire.tensorflow.tensor_changes import described
 from pywire.tensorflow.variables import checkpoint_of
 
 _ORDER = ["signatures", "variables", "assets", "nodes", "functions", "other", "objects"]

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from pywire import encode
 from pywire.schemas.tensorflow import AttrValue, FunctionDef, FunctionDefLibrary, SavedObjectGraph
-from pywire.tensorflow.local_names import adopt_local_names, forget_tensor_ids, node_stem
+from pywire.tensorflow.changes.local_names import adopt_local_names, forget_tensor_ids, node_stem
 from pywire.tensorflow.models import Body, Graph, functions_in
 
 _NUMBER = re.compile(

@@ -12,9 +12,9 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from pywire import load
 from pywire.errors import shown
 from pywire.schemas.tensorflow import CheckpointState
+from pywire.tensorflow.checkpoint.table import MAGIC
 from pywire.tensorflow.errors import CheckpointError, blame
 from pywire.tensorflow.folders import MODEL_FILES, existing, saved_model_index
-from pywire.tensorflow.sorted_table import MAGIC
 
 _STATE_FILE = "checkpoint"
 _SUFFIX = re.compile(r"\.(index|meta|data-\d+-of-\d+)$", re.IGNORECASE)

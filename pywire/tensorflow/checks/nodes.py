@@ -1,97 +1,37 @@
-"""Will TensorFlow load a model? The rules that need the definitions of ops are here."""
+"""Each node against its op, its inputs and its kernels."""
 
 from __future__ import annotations
 
 import dataclasses
-import os
 from collections.abc import Iterator
-from pathlib import Path
 
 from pywire.errors import shown
-from pywire.model.message import Message
 from pywire.schemas.tensorflow import (
-    AttrValue,
     DataType,
-    FunctionDef,
-    KernelList,
     NodeDef,
     OpDef,
-    OpList,
 )
+from pywire.tensorflow.checks.import_rules import own_faults
+from pywire.tensorflow.checks.known_ops import KnownOps
+from pywire.tensorflow.checks.problems import Problem
 from pywire.tensorflow.dtypes import REFERENCE, cpp_name
 from pywire.tensorflow.errors import KernelError, NoKernelError
-from pywire.tensorflow.folder_checks import folder_problems
-from pywire.tensorflow.import_rules import graph_problems, own_faults
 from pywire.tensorflow.kernels import KernelIndex
-from pywire.tensorflow.known_ops import KnownOps
 from pywire.tensorflow.models import (
     CONTROL,
     Body,
     Graph,
     function_names,
-    graphs_of,
     source_of,
     split_input,
 )
 from pywire.tensorflow.ports import Ports
-from pywire.tensorflow.problems import Problem
 from pywire.tensorflow.references import references
 from pywire.tensorflow.summaries import summarize_attr
-from pywire.tensorflow.topology import called, callees, reach
 from pywire.tensorflow.validation import missing_defaults, node_faults
 
 
-def check_model(
-    model: Message,
-    ops: OpList | None = None,
-    kernels: KernelList | None = None,
-    device: str = "CPU",
-    *,
-    folder: str | os.PathLike[str] | None = None,
-) -> list[Problem]:
-    """All problems of a GraphDef, MetaGraphDef or SavedModel, which is not changed.
-
-    Without `ops`, a graph is held against its own op list, if it has one. With the `folder` of a
-    SavedModel, its variables and assets are checked too.
-    """
-    index = None if kernels is None else KernelIndex(kernels)
-    graphs = graphs_of(model)
-    problems: list[Problem] = []
-    for graph in graphs:
-        known = KnownOps(graph, ops)
-        elsewhere = _for_other_devices(graph, device)
-        for body in graph.bodies:
-            checker = _Checker(graph, body, known)
-            runs_here = not body.function or body.signature.name not in elsewhere
-            problems += checker.problems(index if runs_here else None, device)
-        for name in graph.functions.keys() & known.ops.keys() if ops else ():
-            problems.append(Problem("bad function", graph.main.prefix + name, "an op has its name"))
-        problems += graph_problems(graph)
-    if folder is not None:
-        problems += folder_problems(graphs, Path(folder))
-    return problems
-
-
-def _for_other_devices(graph: Graph, device: str) -> set[str]:
-    """The functions that run elsewhere, and those that only such functions lead to."""
-    calls = callees(graph)
-    foreign = {n for n, body in graph.functions.items() if _runs_elsewhere(body.function, device)}
-    beyond = reach(foreign, calls)
-    here = [*called(graph, graph.main.nodes), *(graph.functions.keys() - beyond)]
-    own_calls = {name: each for name, each in calls.items() if name not in foreign}
-    return beyond - (reach(here, own_calls) - foreign)
-
-
-def _runs_elsewhere(function: FunctionDef | None, device: str) -> bool:
-    """Whether a function prefers another device, or is compiled with the kernels of XLA."""
-    attrs = function.attr if function else {}
-    preferred = attrs.get("api_preferred_device", AttrValue()).s
-    return preferred not in (None, b"", device.encode()) or bool(
-        attrs.get("_XlaMustCompile", AttrValue()).b
-    )
-
-
-class _Checker:
+class NodeChecker:
     """Checks the nodes of one body."""
 
     def __init__(self, graph: Graph, body: Body, known: KnownOps) -> None:
@@ -109,6 +49,7 @@ class _Checker:
         }
 
     def problems(self, kernels: KernelIndex | None, device: str) -> Iterator[Problem]:
+        """Those of the nodes, and of whatever else names one: results, signatures and so on."""
         for node in self.nodes:
             found = [*self._node_faults(node)]
             is_op = node.op in self.ops and node.op not in self.graph.functions

@@ -18,10 +18,10 @@ from pywire.schemas.tensorflow import (
     TensorShapeProto,
     VersionDef,
 )
+from pywire.tensorflow.checks.problems import Problem
 from pywire.tensorflow.dtypes import cpp_name
 from pywire.tensorflow.errors import TensorError
 from pywire.tensorflow.models import CALL_OPS, Body, Graph, colocations, constant_of
-from pywire.tensorflow.problems import Problem
 from pywire.tensorflow.shapes import MAX_RANK, UNKNOWN, summarize_shape
 from pywire.tensorflow.tensors import TensorReader
 from pywire.tensorflow.topology import cycles

@@ -10,10 +10,10 @@ from typing import Any
 from pywire.compare.changes import Change, Described, Kind
 from pywire.errors import subscript
 from pywire.files.chunks import read_chunks
-from pywire.tensorflow.bookkeeping import sort_encoded_variables
-from pywire.tensorflow.checkpoints import Checkpoint
+from pywire.tensorflow.changes.bookkeeping import sort_encoded_variables
+from pywire.tensorflow.changes.tensors import described
+from pywire.tensorflow.checkpoint.reader import Checkpoint
 from pywire.tensorflow.folders import ASSETS, files_of
-from pywire.tensorflow.tensor_changes import described
 from pywire.tensorflow.variables import OBJECT_GRAPH, by_name
 
 

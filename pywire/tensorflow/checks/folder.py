@@ -7,12 +7,12 @@ from pathlib import Path
 
 from pywire.errors import shown
 from pywire.schemas.tensorflow import DataType
-from pywire.tensorflow.checkpoints import Checkpoint
+from pywire.tensorflow.checkpoint.reader import Checkpoint
+from pywire.tensorflow.checks.problems import Problem
 from pywire.tensorflow.dtypes import python_name
 from pywire.tensorflow.errors import CheckpointError
 from pywire.tensorflow.folders import existing
 from pywire.tensorflow.models import Graph, constant_of, source_of
-from pywire.tensorflow.problems import Problem
 from pywire.tensorflow.references import assets_of
 from pywire.tensorflow.shapes import UNKNOWN, sizes_of, summarize_shape, to_shape
 from pywire.tensorflow.topology import called, callees, reach, sources

@@ -1,0 +1,1 @@
+"""What changed between two models. `comparison` puts the other modules to work."""

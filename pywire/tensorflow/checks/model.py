@@ -1,0 +1,75 @@
+"""`check_model`, and which functions need kernels for the device."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from pywire.model.message import Message
+from pywire.schemas.tensorflow import (
+    AttrValue,
+    FunctionDef,
+    KernelList,
+    OpList,
+)
+from pywire.tensorflow.checks.folder import folder_problems
+from pywire.tensorflow.checks.import_rules import graph_problems
+from pywire.tensorflow.checks.known_ops import KnownOps
+from pywire.tensorflow.checks.nodes import NodeChecker
+from pywire.tensorflow.checks.problems import Problem
+from pywire.tensorflow.kernels import KernelIndex
+from pywire.tensorflow.models import (
+    Graph,
+    graphs_of,
+)
+from pywire.tensorflow.topology import called, callees, reach
+
+
+def check_model(
+    model: Message,
+    ops: OpList | None = None,
+    kernels: KernelList | None = None,
+    device: str = "CPU",
+    *,
+    folder: str | os.PathLike[str] | None = None,
+) -> list[Problem]:
+    """All problems of a GraphDef, MetaGraphDef or SavedModel, which is not changed.
+
+    Without `ops`, a graph is held against its own op list, if it has one. With the `folder` of a
+    SavedModel, its variables and assets are checked too.
+    """
+    index = None if kernels is None else KernelIndex(kernels)
+    graphs = graphs_of(model)
+    problems: list[Problem] = []
+    for graph in graphs:
+        known = KnownOps(graph, ops)
+        elsewhere = _for_other_devices(graph, device)
+        for body in graph.bodies:
+            checker = NodeChecker(graph, body, known)
+            runs_here = not body.function or body.signature.name not in elsewhere
+            problems += checker.problems(index if runs_here else None, device)
+        for name in sorted(graph.functions.keys() & known.ops.keys()) if ops else ():
+            problems.append(Problem("bad function", graph.main.prefix + name, "an op has its name"))
+        problems += graph_problems(graph)
+    if folder is not None:
+        problems += folder_problems(graphs, Path(folder))
+    return problems
+
+
+def _for_other_devices(graph: Graph, device: str) -> set[str]:
+    """The functions that run elsewhere, and those that only such functions lead to."""
+    calls = callees(graph)
+    foreign = {n for n, body in graph.functions.items() if _runs_elsewhere(body.function, device)}
+    beyond = reach(foreign, calls)
+    here = [*called(graph, graph.main.nodes), *(graph.functions.keys() - beyond)]
+    own_calls = {name: each for name, each in calls.items() if name not in foreign}
+    return beyond - (reach(here, own_calls) - foreign)
+
+
+def _runs_elsewhere(function: FunctionDef | None, device: str) -> bool:
+    """Whether a function prefers another device, or is compiled with the kernels of XLA."""
+    attrs = function.attr if function else {}
+    preferred = attrs.get("api_preferred_device", AttrValue()).s
+    return preferred not in (None, b"", device.encode()) or bool(
+        attrs.get("_XlaMustCompile", AttrValue()).b
+    )
