@@ -216,6 +216,13 @@ class {}(Message, name="p.{}"):
     assert cli("compat", "first.py:M", "second.py:N").out.startswith("p.M.a: int32 became sint32")
 
 
+def test_an_enum_in_python_keeps_the_reservations_of_its_proto_unless_it_uses_them(cli):
+    save(Path("e.proto"), HEAD + "enum E { Z = 0; reserved 1; }")
+    for number, status in ((2, 0), (1, 1)):
+        module = f"import pywire\nclass E(pywire.Enum, name='p.E'): Z = 0; X = {number}"
+        assert cli("compat", "e.proto", save(Path(f"e{number}.py"), module)).status == status
+
+
 def test_what_a_schema_names_stays_text(cli):
     save(
         Path("a.proto"), HEAD + r'message M { int32 a = 1 [json_name = "\033[2J"]; reserved "\n"; }'

@@ -58,9 +58,11 @@ def _type_breaks(
         if old is new:
             continue
         if isinstance(old, EnumSchema):
-            reserved = new_enums.get(new.name, Reserved())
+            # An enum that is declared in Python cannot reserve, so it has not freed anything.
+            was_reserved = old_enums.get(old.name, Reserved())
+            reserved = new_enums.get(new.name, was_reserved)
             yield from enum_breaks(path, old, new, reserved)
-            yield from freed(path, old_enums.get(old.name, Reserved()), reserved, new.names)
+            yield from freed(path, was_reserved, reserved, new.names)
         else:
             yield from message_breaks(path, old, new)
             for before, after in pair_fields(old, new).items():
