@@ -7,6 +7,7 @@ from pywire.lazy import lazy_exports
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from pywire.binary.merging import merge as merge
     from pywire.binary.reader import decode as decode
     from pywire.binary.writer import encode as encode
     from pywire.compare.changes import Change as Change, diff as diff
@@ -27,14 +28,15 @@ if TYPE_CHECKING:
     )
     from pywire.model.editing import (
         drop_unknown as drop_unknown,
+        ensure as ensure,
         get_extension as get_extension,
         set_extension as set_extension,
+        set_field as set_field,
         value_or_default as value_or_default,
         which_oneof as which_oneof,
     )
     from pywire.model.enums import Enum as Enum, enum_value as enum_value
     from pywire.model.fields import Field as Field
-    from pywire.model.merging import merge as merge
     from pywire.model.message import Message as Message
     from pywire.model.registry import Registry as Registry
     from pywire.model.scalars import (
@@ -61,6 +63,7 @@ if TYPE_CHECKING:
         load_descriptor_set as load_descriptor_set,
         load_proto as load_proto,
     )
+    from pywire.proto.reflection import options as options
     from pywire.protojson.reader import from_json as from_json
     from pywire.protojson.writer import to_json as to_json
     from pywire.text.reader import from_text as from_text
@@ -69,6 +72,7 @@ else:
     __getattr__, __dir__, __all__ = lazy_exports(
         __name__,
         {
+            "binary.merging": "merge",
             "binary.reader": "decode",
             "binary.writer": "encode",
             "compare.changes": "Change diff",
@@ -76,11 +80,10 @@ else:
             "documents": "dump load",
             "files.streams": "read_stream write_stream",
             "model.declarations": "field mapping optional repeated",
-            "model.editing": "drop_unknown get_extension set_extension value_or_default "
-            "which_oneof",
+            "model.editing": "drop_unknown ensure get_extension set_extension set_field "
+            "value_or_default which_oneof",
             "model.enums": "Enum enum_value",
             "model.fields": "Field",
-            "model.merging": "merge",
             "model.message": "Message",
             "model.registry": "Registry",
             "model.scalars": "BOOL BYTES DOUBLE FIXED32 FIXED64 FLOAT INT32 INT64 SFIXED32 "
@@ -89,6 +92,7 @@ else:
             "model.services": "Method Service",
             "proto.export.descriptor_sets": "to_descriptor_set",
             "proto.loading": "load_descriptor_set load_proto",
+            "proto.reflection": "options",
             "protojson.reader": "from_json",
             "protojson.writer": "to_json",
             "text.reader": "from_text",

@@ -113,7 +113,8 @@ def shown(value: object) -> str:
         return f"{value[:_SHOWN_LENGTH]!r}..."
     if value is None or isinstance(value, (int, float, str, bytes)):
         return repr(value)
-    return f"an object of type {type(value).__qualname__}"
+    package = "numpy." if type(value).__module__ == "numpy" else ""  # It has a `bool` of its own.
+    return f"an object of type {package}{type(value).__qualname__}"
 
 
 def subscript(key: object) -> str:

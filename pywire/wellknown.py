@@ -1,4 +1,4 @@
-"""The well-known types as Python values: `Any`, `Timestamp`, `Duration`, `Struct` and `Value`.
+"""The well-known types as Python values: `Any`, times, `Struct`, `Value` and `FieldMask`.
 
 They are recognised by full name, so loaded classes work as well as the bundled ones.
 """
@@ -6,19 +6,23 @@ They are recognised by full name, so loaded classes work as well as the bundled 
 from __future__ import annotations
 
 import typing
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from importlib import import_module
 from numbers import Real
 from typing import TypeVar
 
+from pywire.binary.merging import checked_copy, merge
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
-from pywire.errors import EncodeError, SchemaError, shown, subscript
-from pywire.model.editing import check_fields, which_oneof
+from pywire.errors import EncodeError, SchemaError, shown, subscript, suggestion
+from pywire.model.editing import check_fields, ensure, value_or_default, which_oneof
+from pywire.model.fields import Field
 from pywire.model.message import Message
-from pywire.model.scalars import DOUBLE
-from pywire.model.schema import full_name, schema_of
+from pywire.model.scalars import DOUBLE, STRING
+from pywire.model.schema import full_name, same_type, schema_of
+from pywire.model.storage import blank, held, store
+from pywire.model.writing import root_schema
 from pywire.schemas import google
 from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
 
@@ -188,6 +192,54 @@ def to_python(value: google.Value, *, max_depth: int = MAX_DEPTH) -> typing.Any:
         return [to_python(item, max_depth=max_depth - 1) for item in value.list_value.values]
     kind = which_oneof(value, "kind")
     return None if kind in (None, "null_value") else getattr(value, str(kind))
+
+
+def merge_masked(target: Message, source: Message, mask: google.FieldMask | Sequence[str]) -> None:
+    """Update the fields of `target` that a `FieldMask`, or a list of paths, names.
+
+    As `field_mask.proto` says: a scalar takes the value in `source`, even if that is unset; a list
+    grows, and a map or a sub-message is merged.
+    """
+    cls = root_schema(target).cls
+    if not same_type(target, source):
+        raise EncodeError(f"expected two messages of one class, found {shown(source)}")
+    if not isinstance(mask, (list, tuple)):
+        _require(mask, "FieldMask")
+    paths: typing.Any = getattr(mask, "paths", mask)
+    routes = {_route(cls, path) for path in paths}
+    source = checked_copy(source)
+    for route in sorted(routes, key=lambda route: [field.number for field in route]):
+        if not any(route[:length] in routes for length in range(1, len(route))):
+            _merge_route(target, source, route)
+
+
+def _route(cls: type[Message], path: str) -> tuple[Field, ...]:
+    """The fields that a path such as `author.name` goes through."""
+    route: list[Field] = []
+    for name in STRING.check(path).split("."):
+        if route and not (route[-1].message and route[-1].presence):
+            reason = f"{route[-1].name} is not a singular sub-message"
+            raise SchemaError(f"the path {shown(path)} cannot go on: {reason}")
+        schema = (route[-1].type if route else cls).__schema__
+        if name not in schema.by_name:
+            hint = suggestion(name, list(schema.by_name))
+            raise SchemaError(f"{schema.name} has no field {shown(name)}{hint}")
+        route.append(schema.by_name[name])
+    return tuple(route)
+
+
+def _merge_route(target: Message, source: Message, route: tuple[Field, ...]) -> None:
+    *parents, last = route
+    for field in parents:
+        if getattr(source, field.attribute) is None and getattr(target, field.attribute) is None:
+            return
+        target, source = ensure(target, field.attribute), value_or_default(source, field.attribute)
+    if last.message or last.repeated or last.entry:
+        part = blank(type(target))
+        store(part, last, held(source, last))
+        merge(target, part)
+    else:
+        store(target, last, held(source, last))
 
 
 def _require(value: object, short_name: str) -> None:

@@ -6,11 +6,16 @@ by a `bytearray` once they are many, and by a `Rope` once they are long.
 
 from __future__ import annotations
 
-from typing import Any
+from functools import cache
+from typing import Any, TypeAlias
 
-from pywire.errors import EncodeError
-from pywire.model.fields import Field
-from pywire.wire import encode_tag, encode_varint
+from pywire.wire import WireType, encode_tag, encode_varint
+
+Encoded: TypeAlias = Any
+"""`bytes`, a `bytearray` or a `Rope`."""
+
+FEW = 16
+"""The most elements of a list or a map that are added up as plain bytes."""
 
 _LONG = 16384
 _REMEMBERED = 1024
@@ -61,27 +66,7 @@ class Openings(dict[int, Any]):
         return opening if size < _LONG else Rope(opening)
 
 
-class VarintFields(dict[int, bytes]):
-    """By its value, the whole encoding of a singular varint field."""
-
-    def __init__(self, field: Field) -> None:
-        self.field = field
-        self.tag = encode_tag(field.number, field.wire_type)
-
-    def __missing__(self, value: int) -> bytes:
-        field, scalar = self.field, self.field.scalar
-        assert scalar
-        try:
-            raw = scalar.to_raw(scalar.check(value))
-        except EncodeError as error:
-            error.within(field.name)
-            raise
-        whole = self.tag + encode_varint(raw) if raw or field.presence else b""
-        if -_REMEMBERED < value < _REMEMBERED:
-            self[value] = whole
-        return whole
-
-
-def for_many(out: Any) -> Any:
-    """`out` in a form that is not copied each time that it grows."""
-    return bytearray(out) if type(out) is bytes else out
+@cache
+def openings_of(number: int) -> Openings:
+    """The openings for a field number, which all classes share."""
+    return Openings(encode_tag(number, WireType.LEN))

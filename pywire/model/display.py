@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import dataclasses
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from pywire.errors import shown
-from pywire.model.schema import UNKNOWN
+from pywire.model.storage import UNKNOWN, stored
 
 if TYPE_CHECKING:
     from pywire.model.message import Message
@@ -19,8 +18,11 @@ _VALUES = 300
 
 
 def represent(message: Message) -> str:
-    """A constructor call that rebuilds a small message, and a sketch of a large one."""
-    return _Sketch().value(message, ())
+    """`Message.__repr__`: a call that rebuilds a small message, and a sketch of a large one.
+
+    A sub-message whose class has its own `__repr__` is shown by that, since it may hide a secret.
+    """
+    return _Sketch().message(message, (id(message),))
 
 
 class _Sketch:
@@ -36,7 +38,7 @@ class _Sketch:
             return f"{value[: _CHARACTERS // 2]!r}... ({len(value)} {unit})"
         if isinstance(value, int):
             return shown(value)
-        is_message = dataclasses.is_dataclass(value) and hasattr(value, "__schema__")
+        is_message = getattr(type(value), "__repr__", None) is represent
         if not is_message and not isinstance(value, (list, tuple, dict)):
             return repr(value)
         if id(value) in parents or len(parents) > _LEVELS or self.budget < 0:
@@ -45,15 +47,15 @@ class _Sketch:
         return self.message(value, parents) if is_message else self.container(value, parents)
 
     def message(self, message: Any, parents: tuple[int, ...]) -> str:
-        values = message.__dict__
+        values = stored(message)
         parts = []
         for field in message.__schema__.fields:
             value = values.get(field.attribute)
             if value is not None and (field.presence or not _is_empty(value)):
                 name = field.name if field.extension else field.attribute
                 parts.append(f"{name}={self.value(value, parents)}")
-        if values.get(UNKNOWN):
-            parts.append(f"{UNKNOWN}={self.value(values[UNKNOWN], parents)}")
+        if unknown := message.unknown_fields:
+            parts.append(f"{UNKNOWN}={self.value(unknown, parents)}")
         return f"{type(message).__qualname__}({', '.join(parts)})"
 
     def container(self, items: Any, parents: tuple[int, ...]) -> str:

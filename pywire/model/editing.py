@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from pywire.errors import EncodeError, SchemaError, shown, suggestion
-from pywire.model.fields import Field
-from pywire.model.message import Message, blank
+from pywire.model.fields import Field, as_list
+from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
+from pywire.model.storage import blank, held_fields, store, store_unknown, stored
 
 
 def walk(root: Message) -> Iterator[tuple[Message, Callable[[], str]]]:
@@ -34,13 +35,13 @@ def walk(root: Message) -> Iterator[tuple[Message, Callable[[], str]]]:
 
 
 def _children(message: Message) -> Iterator[tuple[Field, Any, Message]]:
-    fields = message.__schema__.by_attribute
-    for attribute, value in message.__dict__.copy().items():
-        field = fields.get(attribute)
-        if field and field.message:
+    for field, value in held_fields(message):
+        if field.message:
             items: Any = [(None, value)]
-            if isinstance(value, (dict, list, tuple)):
-                items = value.items() if isinstance(value, dict) else enumerate(value)
+            if isinstance(value, dict):
+                items = value.items()
+            elif field.repeated:
+                items = enumerate(as_list(value) or ())
             yield from ((field, key, item) for key, item in items if isinstance(item, Message))
 
 
@@ -50,7 +51,7 @@ def drop_unknown(message: Message) -> None:
         raise EncodeError(f"expected a message, found {shown(message)}")
     for each, _ in walk(message):
         if each.unknown_fields:
-            each.unknown_fields = b""
+            store_unknown(each, b"")
 
 
 def check_fields(message: Any, cls: type[Message] | None = None) -> None:
@@ -59,10 +60,8 @@ def check_fields(message: Any, cls: type[Message] | None = None) -> None:
         raise EncodeError(
             f"expected {full_name(cls) if cls else 'a message'}, found {shown(message)}"
         )
-    fields = message.__schema__.by_attribute
-    for attribute, value in message.__dict__.copy().items():
-        if attribute in fields:
-            fields[attribute].elements(value)
+    for field, value in held_fields(message):
+        field.elements(value)
 
 
 def which_oneof(message: Message, group: str) -> str | None:
@@ -71,7 +70,7 @@ def which_oneof(message: Message, group: str) -> str | None:
     if group not in schema.oneofs:
         hint = suggestion(group, list(schema.oneofs))
         raise SchemaError(f"{schema.name} has no oneof {shown(group)}{hint}")
-    values = message.__dict__
+    values = stored(message)
     chosen = [f.attribute for f in schema.oneofs[group] if values.get(f.attribute) is not None]
     if len(chosen) > 1:
         found = " and ".join(chosen)
@@ -81,15 +80,38 @@ def which_oneof(message: Message, group: str) -> str | None:
 
 def value_or_default(message: Message, name: str) -> Any:
     """A field's value or, if it is unset, its default: for a sub-message, a new empty one."""
+    field = _field(message, name)
+    value = getattr(message, field.attribute)
+    if value is None:
+        return blank(field.message) if field.message else field.default
+    return value
+
+
+def ensure(message: Message, name: str) -> Any:
+    """A sub-message, which is first set to an empty one if it is unset."""
+    field = _field(message, name)
+    if not (field.message and field.presence):
+        raise SchemaError(f"expected a singular sub-message, found {shown(name)}")
+    if getattr(message, field.attribute) is None:
+        set_field(message, name, blank(field.message))
+    return getattr(message, field.attribute)
+
+
+def set_field(message: Message, name: str, value: Any) -> None:
+    """Assign to a field, and clear the other members of its oneof."""
+    field = _field(message, name)
+    setattr(message, field.attribute, value)
+    store(message, field, getattr(message, field.attribute))
+
+
+def _field(message: Message, name: str) -> Field:
+    """A field by its attribute, or an extension by its full name."""
     schema = schema_of(type(message))
     field = schema.by_attribute.get(name) or schema.by_name.get(f"[{name}]")
     if field is None:
         hint = suggestion(name, list(schema.by_attribute))
         raise SchemaError(f"{schema.name} has no field {shown(name)}{hint}")
-    value = getattr(message, field.attribute)
-    if value is None:
-        return blank(field.message) if field.message else field.default
-    return value
+    return field
 
 
 def get_extension(message: Message, name: str) -> Any:

@@ -10,40 +10,72 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from pywire.errors import PywireError
-from pywire.model.fields import Field
+from pywire.model.fields import Field, as_list
 from pywire.model.scalars import Float, Scalar
-from pywire.model.storage import held as held
+from pywire.model.schema import same_type
+from pywire.model.storage import held, stored
 from pywire.wire import RawField, WireType, iter_fields
 
 if TYPE_CHECKING:
     from pywire.model.message import Message
 
 
-def equal(left: Message, right: Message) -> bool:
-    """Whether two messages of one class have the same content."""
-    pending: list[tuple[Any, Any]] = [(left, right)]
-    seen: set[tuple[int, int]] = set()
+def equal(left: Message, right: object) -> bool:
+    """`Message.__eq__`. A sub-message whose class has its own `__eq__` is compared by that."""
+    if not same_type(left, right):
+        return NotImplemented  # type: ignore[no-any-return]
+    pending: list[tuple[Any, Any]] = []
+    if not _same_fields(left, right, pending):
+        return False
+    seen = {(id(left), id(right))}
     while pending:
-        left, right = pending.pop()
-        if left is right or (id(left), id(right)) in seen:
+        one, other = pending.pop()
+        if one is other or (id(one), id(other)) in seen:
             continue
-        if type(left) is not type(right):
-            return False
-        if not hasattr(left, "__schema__"):  # A wrong value, where a message belongs.
-            if left != right:
-                return False
-            continue
-        if not same_unknown_fields(left.unknown_fields, right.unknown_fields):
-            return False
         waiting = len(pending)
-        fields = left.__schema__.by_attribute
-        for attribute in {**left.__dict__, **right.__dict__}:
-            field = fields.get(attribute)
-            if field and not _same_field(field, held(left, field), held(right, field), pending):
+        methods: set[object] = {type(one).__eq__, type(other).__eq__}
+        if methods == {equal}:
+            if not (same_type(one, other) and _same_fields(one, other, pending)):
                 return False
+        elif one != other:
+            return False
         if len(pending) > waiting:
-            seen.add((id(left), id(right)))
+            seen.add((id(one), id(other)))
     return True
+
+
+def _same_fields(left: Any, right: Any, pending: list[tuple[Any, Any]]) -> bool:
+    """Compare scalars now, and leave sub-messages in `pending`."""
+    if not same_unknown_fields(left.unknown_fields, right.unknown_fields):
+        return False
+    fields = left.__schema__.by_attribute
+    for attribute in {**stored(left), **stored(right)}:
+        field = fields.get(attribute)
+        if field and not _same_field(field, held(left, field), held(right, field), pending):
+            return False
+    return True
+
+
+def _same_field(field: Field, left: Any, right: Any, pending: list[tuple[Any, Any]]) -> bool:
+    lefts = rights = None
+    if field.repeated:
+        lefts, rights = as_list(left), as_list(right)
+        if (lefts is None) != (rights is None):
+            return False
+    elif field.entry and isinstance(left, dict) and isinstance(right, dict):
+        if left.keys() != right.keys():
+            return False
+        lefts, rights = list(left.values()), [right[key] for key in left]
+    if lefts is None or rights is None:
+        lefts, rights = [left], [right]
+    if len(lefts) != len(rights):
+        return False
+    if field.scalar is None:
+        pending += zip(lefts, rights, strict=True)
+        return True
+    if isinstance(field.scalar, Float):
+        return all(same_scalar(field.scalar, a, b) for a, b in zip(lefts, rights, strict=True))
+    return lefts == rights
 
 
 def same_scalar(scalar: Scalar[Any], left: Any, right: Any) -> bool:
@@ -76,23 +108,3 @@ def _normalised(fields: Iterable[RawField]) -> list[RawField]:
         else field
         for field in sorted(fields, key=lambda field: field[:2])
     ]
-
-
-def _same_field(field: Field, left: Any, right: Any, pending: list[tuple[Any, Any]]) -> bool:
-    """Compare scalars now, and leave sub-messages in `pending`."""
-    if field.entry and isinstance(left, dict) and isinstance(right, dict):
-        if left.keys() != right.keys():
-            return False
-        left, right = list(left.values()), [right[key] for key in left]
-    elif not (
-        field.repeated and isinstance(left, (list, tuple)) and isinstance(right, (list, tuple))
-    ):
-        left, right = [left], [right]
-    if len(left) != len(right):
-        return False
-    if field.scalar is None:
-        pending += zip(left, right, strict=True)
-        return True
-    if isinstance(field.scalar, Float):
-        return all(same_scalar(field.scalar, a, b) for a, b in zip(left, right, strict=True))
-    return list(left) == list(right)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from pywire.errors import EncodeError, SchemaError, shown, subscript
@@ -77,13 +78,27 @@ class Field:
         if self.scalar:
             return self.scalar.check(value)
         assert self.message
-        if type(value) is not self.message:
-            found = shown(value)
-            if isinstance(value, self.message):
-                found += ", a subclass, which has a schema of its own"
-            elif type(value).__qualname__ == self.message.__qualname__:
-                found += " from another schema"
-            raise EncodeError(f"expected {self.message.__schema__.name}, found {found}")
+        schema = self.message.__schema__
+        if isinstance(value, self.message) and value.__schema__.original is schema.original:
+            return value
+        found = shown(value)
+        if isinstance(value, self.message):
+            found += ", a subclass that has a schema of its own"
+        elif type(value).__qualname__ == self.message.__qualname__:
+            found += " from another schema"
+        raise EncodeError(f"expected {schema.name}, found {found}")
+
+    def checked_list(self, value: Any) -> list[Any]:
+        """The value of a repeated field as a list. An `EncodeError` has the field as its path."""
+        items = as_list(value)
+        if items is None:
+            raise EncodeError(f"expected a list, found {shown(value)}", self.name)
+        return items
+
+    def checked_dict(self, value: Any) -> dict[Any, Any]:
+        """The value of a map. An `EncodeError` has the field as its path."""
+        if not isinstance(value, dict):
+            raise EncodeError(f"expected a dict, found {shown(value)}", self.name)
         return value
 
     def elements(self, value: Any, sort: bool = False) -> list[tuple[Any, Any]]:
@@ -92,30 +107,24 @@ class Field:
         A singular field gives `None` for the index, or no element if it is unset. `sort` puts a map
         in the order of C++. An `EncodeError` from here has the field in its path.
         """
-        key = None
+        pairs: Iterable[tuple[Any, Any]] = [(None, value)]
+        if self.entry:
+            pairs = self.checked_dict(value).items()
+        elif self.repeated:
+            pairs = enumerate(self.checked_list(value))
+        elif value is None and self.presence:
+            return []
+        checked = []
         try:
-            if self.entry:
-                if not isinstance(value, dict):
-                    raise EncodeError(f"expected a dict, found {shown(value)}")
-                entries = []
-                for key, item in value.items():
-                    entries.append((self.entry[0].check(key), self.check(item)))
-                return sorted(entries, key=_key_order) if sort else entries
-            if self.repeated:
-                if not isinstance(value, (list, tuple)):
-                    raise EncodeError(f"expected a list, found {shown(value)}")
-                items = []
-                for key, item in enumerate(value):
-                    items.append((key, self.check(item)))
-                return items
-            if value is None and self.presence:
-                return []
-            value = self.check(value)
-            unset = not self.presence and self.scalar and self.scalar.is_zero(value)
-            return [] if unset else [(None, value)]
+            for key, item in pairs:
+                checked.append((self.entry[0].check(key) if self.entry else key, self.check(item)))
         except EncodeError as error:
             error.within(self.step(key))
             raise
+        if self.entry:
+            return sorted(checked, key=_key_order) if sort else checked
+        is_implicit = not (self.repeated or self.presence)
+        return [] if is_implicit and self.scalar and self.scalar.is_zero(checked[0][1]) else checked
 
     def step(self, key: object = None) -> str:
         """This field, or one of its elements, as a step of a path."""
@@ -123,6 +132,14 @@ class Field:
 
     def __repr__(self) -> str:
         return f"<Field {self.name} = {self.number}>"
+
+
+def as_list(value: Any) -> list[Any] | None:
+    """The elements of what may stand for a list: a list, a tuple, or an array of one dimension."""
+    if isinstance(value, (list, tuple)):
+        return value if type(value) is list else list(value)
+    is_array = getattr(value, "ndim", None) == 1 and not isinstance(value, memoryview)
+    return list(value.tolist()) if is_array and hasattr(value, "tolist") else None
 
 
 def camel_case(name: str) -> str:

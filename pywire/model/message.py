@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, TypeVar
 
 from pywire.errors import SchemaError
+from pywire.model.declarations import METADATA_KEY
 from pywire.model.display import represent
 from pywire.model.equality import equal
 from pywire.model.schema import Schema
 from pywire.model.storage import (
     MadeOnFirstRead,
     ReceivedFields,
+    blank,
     held_fields,
     state_of,
     stored,
@@ -28,6 +30,11 @@ class MessageMeta(type):
     def __setattr__(cls, name: str, value: Any) -> None:
         if name == "__dataclass_params__" and value.frozen:
             raise SchemaError(f"{cls.__name__}: a message cannot be frozen")
+        if name == "__is_pydantic_dataclass__":
+            raise SchemaError(
+                f"{cls.__name__}: declare a message with dataclasses.dataclass, not pydantic's; "
+                "to validate input, use a pydantic model and pass its model_dump() to from_dict"
+            )
         if name == "__dataclass_fields__":
             for member in value.values():
                 if member.default_factory is not dataclasses.MISSING:
@@ -73,7 +80,11 @@ class Message(metaclass=MessageMeta):
         **options: Any,
     ) -> None:
         super().__init_subclass__(**options)
-        cls.__schema__ = Schema(cls, name or cls.__name__, reserved, message_set)
+        base = cls.__schema__
+        if name or reserved or message_set or not _only_adds_methods(cls, base):
+            cls.__schema__ = Schema(cls, name or cls.__name__, reserved, message_set)
+        else:
+            cls.__schema__ = base.for_subclass(cls)
         # `@dataclass` leaves alone the methods that a class already has.
         for method in ("__init__", "__eq__", "__repr__"):
             setattr(cls, method, getattr(cls, method))
@@ -89,13 +100,9 @@ class Message(metaclass=MessageMeta):
         if hasattr(self, "__post_init__"):
             self.__post_init__()
 
-    def __eq__(self, other: object) -> bool:
-        if type(other) is not type(self):
-            return NotImplemented
-        return equal(self, other)
-
-    def __repr__(self) -> str:
-        return represent(self)
+    __eq__ = equal
+    __hash__ = None  # type: ignore[assignment]
+    __repr__ = represent
 
     @property
     def _repr_pretty_(self) -> Callable[[Any, bool], None]:
@@ -103,7 +110,7 @@ class Message(metaclass=MessageMeta):
         return lambda printer, cycle: printer.text(repr(self))
 
     def __copy__(self: M) -> M:
-        copy = object.__new__(type(self))
+        copy = blank(type(self))
         stored(copy).update(stored(self))
         for field, value in held_fields(copy):
             if isinstance(value, (list, dict)):
@@ -121,8 +128,23 @@ class Message(metaclass=MessageMeta):
 Message.__schema__ = Schema(Message, "Message", (), False)
 
 
-def blank(cls: type[M]) -> M:
-    """A message with nothing set, for a reader to fill. No user code runs."""
-    message = object.__new__(cls)
-    stored(message)["unknown_fields"] = b""
-    return message
+def _only_adds_methods(cls: type[Message], base: Schema) -> bool:
+    """Whether a class is the same type of message as its base.
+
+    A base with neither fields nor a name is no type of message, but only a place for methods.
+    """
+    if base.cls is Message:
+        return False
+    inherited = _declarations(base.cls)
+    is_type = inherited or base.name != base.cls.__name__
+    return bool(is_type) and _declarations(cls) == inherited
+
+
+def _declarations(cls: type) -> set[dataclasses.Field[Any]]:
+    """The fields of a class and its bases, whether or not `@dataclass` has seen them yet."""
+    members = [
+        member
+        for each in cls.__mro__
+        for member in (*vars(each).values(), *vars(each).get("__dataclass_fields__", {}).values())
+    ]
+    return {m for m in members if isinstance(m, dataclasses.Field) and METADATA_KEY in m.metadata}

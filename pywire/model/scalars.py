@@ -36,9 +36,7 @@ class Scalar(Generic[T]):
 
     def check(self, value: Any) -> T:
         """Return `value` as this type holds it, or raise `EncodeError`."""
-        if type(value) is not type(self.zero):
-            raise self.refusal(value)
-        return value
+        raise NotImplementedError
 
     def from_raw(self, raw: Any) -> T:
         """The value that `raw` stands for."""
@@ -135,6 +133,12 @@ class Float(Scalar[float]):
 
 class Bool(Scalar[bool]):
     """True if any bit of the varint is set."""
+
+    def check(self, value: Any) -> bool:
+        is_numpy_bool = getattr(value, "dtype", None) == "bool" and value.ndim == 0
+        if type(value) is not bool and not is_numpy_bool:
+            raise self.refusal(value)
+        return bool(value)
 
     def from_raw(self, raw: int) -> bool:
         return raw != 0

@@ -7,22 +7,22 @@ evaluated: a field called `list` or `type` would change their meaning.
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterable
+from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any
 
 from pywire.errors import SchemaError, shown
 from pywire.model.declarations import METADATA_KEY
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
-from pywire.model.storage import UNKNOWN as UNKNOWN
+from pywire.model.storage import UNKNOWN
 from pywire.wire import MAX_FIELD_NUMBER
 
 if TYPE_CHECKING:
     from pywire.model.message import Message
     from pywire.model.registry import Registry
-
-T = TypeVar("T")
 
 
 class Schema:
@@ -43,6 +43,14 @@ class Schema:
         """The Registry that the class was loaded into, if it was not written by hand."""
         self.derived: dict[object, Any] = {}
         """Each format keeps its tables here, so they live exactly as long as the class."""
+        self.original = self
+        """For a subclass that only adds methods, the schema of the class that has the fields."""
+
+    def for_subclass(self, cls: type[Message]) -> Schema:
+        """The schema of a subclass that only adds methods, and so is the same type of message."""
+        schema = Schema(cls, self.name, self.reserved, self.message_set)
+        schema.registry, schema.original = self.registry, self.original
+        return schema
 
     @cached_property
     def fields(self) -> tuple[Field, ...]:
@@ -116,28 +124,24 @@ class Schema:
                     found.append(field.message.__schema__)
         return tuple(found)
 
-    def derive(
-        self, key: object, new: Callable[[Schema], T], fill: Callable[[T, dict[Schema, T]], None]
-    ) -> T:
-        """A reader's table, made on first use along with those of all that this schema leads to.
+    @cached_property
+    def checked(self) -> Schema:
+        """This schema, once it and all that it leads to are known to be sound."""
+        return self.reachable[0]
 
-        Tables refer to each other, so all are made with `new` before any is completed by `fill`.
-        """
-        if key not in self.derived:
-            fresh = {schema: new(schema) for schema in self.reachable if key not in schema.derived}
-            tables = {s: fresh[s] if s in fresh else s.derived[key] for s in self.reachable}
-            for table in fresh.values():
-                fill(table, tables)
-            # Only finished tables are published. Threads that race here each make a valid set.
-            for schema, table in fresh.items():
-                schema.derived[key] = table
-        found: T = self.derived[key]
-        return found
+    def is_reserved(self, key: int | str) -> bool:
+        """Whether no field may have this number, or this name."""
+        singles, starts, reaches = self._reservations
+        index = 0 if isinstance(key, str) else bisect_right(starts, key)
+        return key in singles or (index > 0 and reaches[index - 1] > int(key))
 
-    def rivals(self, field: Field) -> tuple[str, ...]:
-        """The attributes of the other members of a field's oneof."""
-        members = self.oneofs[field.oneof] if field.oneof else ()
-        return tuple(member.attribute for member in members if member is not field)
+    @cached_property
+    def _reservations(self) -> tuple[set[int | range | str], list[int], list[int]]:
+        """The single numbers and names; the starts of ranges, and how far all up to each reach."""
+        spans = [each for each in self.reserved if isinstance(each, range)]
+        whole = sorted((span.start, span.stop) for span in spans if span.step == 1)
+        singles = {*self.reserved, *(n for span in spans if span.step != 1 for n in span)}
+        return singles, [start for start, _ in whole], [*accumulate((end for _, end in whole), max)]
 
     def _validate_class(self) -> None:
         for cls in self.cls.__mro__:
@@ -156,8 +160,7 @@ class Schema:
         for what, key in (("number", field.number), ("name", field.name)):
             if taken.setdefault(key, field.attribute) != field.attribute:
                 raise SchemaError(f"the {what} {key} is already used by {taken[key]}")
-            spans = (span for span in self.reserved if what == "number" and type(span) is range)
-            if key in self.reserved or any(key in span for span in spans):
+            if self.is_reserved(key):
                 raise SchemaError(f"the {what} {key} is reserved")
         if self.message_set and not (field.extension and field.message and field.presence):
             raise SchemaError("a MessageSet holds only extensions that are optional messages")
@@ -172,6 +175,12 @@ def schema_of(cls: object) -> Schema:
         found = f"the class {cls.__qualname__}" if isinstance(cls, type) else shown(cls)
         raise SchemaError(f"expected a message class, found {found}")
     return schema
+
+
+def same_type(message: Message, other: object) -> bool:
+    """Whether `other` is a message of the same type. A subclass that only adds methods is."""
+    schema = getattr(type(other), "__schema__", None)
+    return isinstance(schema, Schema) and schema.original is message.__schema__.original
 
 
 def fields(cls: type[Message] | Message) -> tuple[Field, ...]:

@@ -13,6 +13,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ Setter: TypeAlias = Callable[[Any, str, Any], None]
 blank = object.__new__
 """`blank(cls)` is a message with nothing set. No user code runs."""
 
-stored: Callable[[Any], dict[str, Any]] = vars
+stored: Callable[[Any], dict[str, Any]] = attrgetter("__dict__")
 """`stored(message)` is its own dict from attributes to values. Not every key is a field."""
 
 

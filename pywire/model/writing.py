@@ -17,6 +17,7 @@ Taking the names is atomic, so a read in another thread, which may add a list, d
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 from pywire.errors import EncodeError, printable, shown, suggestion
@@ -54,58 +55,59 @@ class Plans(Generic[Write]):
         self.known: dict[tuple[str, ...], list[tuple[str, Write]]] = {}
         self._schema = schema
         self._for_field = for_field
-        self._for_unknown = for_unknown
+        self._unknown_step = cache(lambda name: (name, for_unknown(name == RECEIVED)))
         self._keep_order = keep_order
-        self._steps: dict[str, tuple[str, Write]] = {}
+        self._steps: dict[str, tuple[str, Write] | None] = {DECODED: None}
+        """By attribute; `None` for one that is not written."""
         self._numbers = {field.attribute: field.number for field in schema.fields}
         self._oneofs = {field.attribute: field.oneof for field in schema.fields if field.oneof}
-        self._required = [field for field in schema.fields if field.required and not partial]
+        self._required = {f.attribute for f in schema.fields if f.required and not partial}
 
     def make(self, message: Message) -> list[tuple[str, Write]]:
         """The steps for a message: fields by number or, with `keep_order`, as they were decoded."""
-        names = tuple(stored(message))
-        numbers, made = self._numbers, self._steps
-        fields = [name for name in names if name in numbers]
-        if len(names) - len(fields) > (DECODED in names):
-            self._refuse_misspelling(message, names)
-        for field in self._required:
-            if field.attribute not in names:
-                raise EncodeError(UNSET_BUT_REQUIRED, field.name)
-        if not (self._keep_order and DECODED in names):
-            fields.sort(key=numbers.__getitem__)
-        oneofs = [*filter(None, map(self._oneofs.get, fields))]
-        if UNKNOWN in names or RECEIVED in names:
-            fields.append(UNKNOWN if UNKNOWN in names else RECEIVED)
-        steps = [made.get(name) or self._step(name) for name in fields]
-        if len(oneofs) > len(set(oneofs)):
+        values = stored(message).copy()
+        try:
+            steps = [*filter(None, map(self._steps.__getitem__, values))]
+        except KeyError:
+            steps = [*filter(None, [self._step(message, name) for name in values])]
+        if self._required and not self._required.issubset(values):
+            missing = (f for f in self._schema.fields if f.required and f.attribute not in values)
+            raise EncodeError(UNSET_BUT_REQUIRED, next(missing).name)
+        if not (self._keep_order and DECODED in values):
+            steps.sort(key=self._number)
+        if UNKNOWN in values or RECEIVED in values:
+            steps.append(self._unknown_step(UNKNOWN if UNKNOWN in values else RECEIVED))
+        members = self._oneofs.keys() & values
+        if len(members) > 1 and len(members) > len(set(map(self._oneofs.get, members))):
             # Two members of a oneof are fine if one is `None`, so the names do not settle it.
-            self._refuse_two_members(message, fields)
+            self._refuse_two_members([name for name in members if values[name] is not None])
         elif len(self.known) < _MOST_PLANS:
-            self.known[names] = steps
+            self.known[tuple(values)] = steps
         return steps
 
-    def _step(self, name: str) -> tuple[str, Write]:
-        field = self._schema.by_attribute.get(name)
-        write = self._for_field(field) if field else self._for_unknown(name == RECEIVED)
-        return self._steps.setdefault(name, (name, write))
+    def _number(self, step: tuple[str, Write]) -> int:
+        return self._numbers[step[0]]
 
-    def _refuse_misspelling(self, message: Message, names: tuple[str, ...]) -> None:
-        for name in names:
-            if name in self._numbers or name == UNKNOWN or name.startswith("_"):
-                continue
-            # A descriptor such as `functools.cached_property` keeps its value under its own name.
-            member = getattr(type(message), name, None)
-            if callable(member) or not hasattr(type(member), "__get__"):
-                hint = suggestion(name, list(self._numbers))
-                reason = f"{self._schema.name} has no field {shown(name)}{hint}"
-                raise EncodeError(reason, printable(name))
+    def _step(self, message: Message, name: str) -> tuple[str, Write] | None:
+        """The step for an attribute, unless it is not a field. A misspelt one is an error."""
+        if name in self._steps:
+            return self._steps[name]
+        if field := self._schema.by_attribute.get(name):
+            return self._steps.setdefault(name, (name, self._for_field(field)))
+        # A descriptor such as `functools.cached_property` keeps its value under its own name.
+        member = getattr(type(message), name, None)
+        is_cached = hasattr(type(member), "__get__") and not callable(member)
+        if not (name == UNKNOWN or name.startswith("_") or is_cached):
+            hint = suggestion(name, list(self._numbers))
+            reason = f"{self._schema.name} has no field {shown(name)}{hint}"
+            raise EncodeError(reason, printable(name))
+        return self._steps.setdefault(name, None)
 
-    def _refuse_two_members(self, message: Message, names: list[str]) -> None:
-        members = [self._schema.by_attribute[name] for name in names if name in self._oneofs]
+    def _refuse_two_members(self, names: list[str]) -> None:
         chosen: dict[str | None, Field] = {}
-        for field in sorted(members, key=lambda field: field.number):
-            is_set = stored(message)[field.attribute] is not None
-            if is_set and chosen.setdefault(field.oneof, field) is not field:
+        for name in sorted(names, key=self._numbers.__getitem__):
+            field = self._schema.by_attribute[name]
+            if chosen.setdefault(field.oneof, field) is not field:
                 both = f"{chosen[field.oneof].name} and {field.name}"
                 reason = f"expected at most one member of the oneof {field.oneof!r}, found {both}"
                 raise EncodeError(reason, field.name)
@@ -115,7 +117,7 @@ def root_schema(root: Any) -> Schema:
     """The schema of what a user asks to have written. All that it leads to is checked."""
     if not isinstance(root, Message):
         raise EncodeError(f"expected a message, found {shown(root)}")
-    return root.__schema__.reachable[0]
+    return root.__schema__.checked
 
 
 def explain_depth(root: Message, error: EncodeError | RecursionError) -> EncodeError:

@@ -56,7 +56,9 @@ class Span(NamedTuple):
 
 def read_tag(data: Buffer, position: int, end: int) -> tuple[int, WireType, int]:
     """Read a tag, and return its field number, its wire type and the position after it."""
-    tag, after = read_varint(data, position, end, 5, "tag")
+    after = position + 1
+    if after > end or (tag := data[position]) > 0x7F:
+        tag, after = read_varint(data, position, end, 5, "tag")
     number, wire_type = tag >> 3, tag & 7
     if not 1 <= number <= MAX_FIELD_NUMBER:
         reason = f"expected a field number from 1 to {MAX_FIELD_NUMBER}, found {number}"
@@ -73,7 +75,12 @@ def encode_tag(number: int, wire_type: int) -> bytes:
 
 def read_length(data: Buffer, position: int, end: int) -> tuple[int, int]:
     """Read a length, and return where the payload that it announces starts and stops."""
-    length, start = read_varint(data, position, end, 5, "length")
+    if position < end and data[position] < 0x80:
+        length, start = data[position], position + 1
+    elif position + 1 < end and data[position + 1] < 0x80:
+        length, start = data[position] & 0x7F | data[position + 1] << 7, position + 2
+    else:
+        length, start = read_varint(data, position, end, 5, "length")
     if length > end - start:
         raise DecodeError(f"{length} bytes declared, {end - start} remain", position)
     return start, start + length

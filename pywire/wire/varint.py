@@ -13,6 +13,15 @@ Buffer: TypeAlias = "bytes | bytearray | memoryview | mmap"
 
 UINT64_MASK = 2**64 - 1
 
+_WORTH = [[bits << 7 * index & UINT64_MASK for bits in range(128)] * 2 for index in range(10)]
+"""`_WORTH[index][byte]` is what a byte adds to a varint: its low seven bits, in their place."""
+
+_ABOVE_TOP_BITS = [[2**80 - 2 ** (8 * n - 1) for n in range(1, size)] for size in range(11)]
+"""By a varint's size, for each byte but the last, a mask of its top bit and all bits above."""
+
+_TOP_BITS = [sum(2 ** (8 * n - 1) for n in range(1, size)) for size in range(11)]
+"""By a varint's size, the top bit of each byte but the last."""
+
 
 def read_varint(
     data: Buffer, position: int, end: int, longest: int = 10, what: str = "varint"
@@ -21,35 +30,36 @@ def read_varint(
 
     Padding is legal up to `longest` bytes, and bits past the 64th are dropped.
     """
-    start = position
-    value = shift = 0
-    while position < end:
-        byte = data[position]
-        position += 1
-        value |= (byte & 0x7F) << shift
+    value = size = 0
+    stop = position + longest
+    for byte in data[position : stop if stop < end else end]:
+        value += _WORTH[size][byte]
+        size += 1
         if byte < 0x80:
-            return value & UINT64_MASK, position
-        shift += 7
-        if position - start == longest:
-            raise DecodeError(f"expected a {what} of at most {longest} bytes, found more", start)
-    place = "the rest of a" if position > start else "a"
-    raise DecodeError(f"expected {place} {what}, found the end of the data", start)
+            return value, position + size
+    if size == longest:
+        raise DecodeError(f"expected a {what} of at most {longest} bytes, found more", position)
+    place = "the rest of a" if size else "a"
+    raise DecodeError(f"expected {place} {what}, found the end of the data", position)
 
 
 def encode_varint(value: int, padding: int = 0) -> bytes:
-    """The varint for `value`, with `padding` more bytes than it needs.
+    """Write seven bits in each byte, lowest first, and set the top bit of all but the last.
 
-    A negative value is a 64-bit two's complement, which takes ten bytes.
+    A negative value is a 64-bit two's complement, which takes ten bytes. `padding` adds that many
+    bytes that are worth nothing.
     """
-    if not -(2**63) <= value <= UINT64_MASK:
-        raise EncodeError(f"expected an integer that fits 64 bits, found {shown(value)}")
-    value &= UINT64_MASK
-    groups = []
-    while value > 0x7F:
-        groups.append(value & 0x7F | 0x80)
-        value >>= 7
-    groups += [value | 0x80, *[0x80] * (padding - 1), 0] if padding else [value]
-    return bytes(groups)
+    if not 0 <= value <= UINT64_MASK:
+        if not -(2**63) <= value < 0:
+            raise EncodeError(f"expected an integer that fits 64 bits, found {shown(value)}")
+        value += 2**64
+    size = (value.bit_length() + 6) // 7 or 1
+    for above in _ABOVE_TOP_BITS[size]:
+        value += value & above  # Doubling these bits moves them up by one, which frees a top bit.
+    if padding:
+        padded = value.to_bytes(size + padding, "little")
+        return bytes([byte | 0x80 for byte in padded[:-1]]) + b"\0"
+    return (value | _TOP_BITS[size]).to_bytes(size, "little")
 
 
 def to_signed(value: int, bits: int) -> int:

@@ -1,0 +1,124 @@
+"""A function for each kind of scalar field, which returns a tag and one value as bytes.
+
+Each takes a value of the type that readers make as it is. Anything else goes to `check`, which
+converts it, refuses it, or returns `None` for a field that is unset.
+
+A field with no presence is left out when it is zero, since a reader would find zero anyway:
+https://protobuf.dev/programming-guides/field_presence/
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeAlias
+
+from pywire.binary.pieces import Encoded, openings_of
+from pywire.model.fields import Field
+from pywire.model.scalars import BYTES, Integer, Scalar, ZigZag
+from pywire.wire import WireType, encode_field, encode_tag, encode_varint, encode_zigzag
+
+Write: TypeAlias = Callable[[Any, int], Encoded]
+"""`write(value, depth)`, where `depth` is the levels left below the message that holds `value`."""
+
+Check: TypeAlias = Callable[[Any], Any]
+
+
+def scalar_writer(field: Field, check: Check) -> Write:
+    """The function for one value of a scalar field."""
+    scalar = field.scalar
+    assert scalar
+    writes_zero = field.presence or field.repeated
+    if scalar.wire_type is WireType.LEN:
+        make = _bytes_writer if scalar is BYTES else _string_writer
+    elif scalar.wire_type is WireType.VARINT:
+        make = _zigzag_writer if isinstance(scalar, ZigZag) else _varint_writer
+    else:
+        make = _fixed_writer
+    return make(field.number, scalar, check, writes_zero)
+
+
+def _varint_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: bool) -> Write:
+    tag, usual = encode_tag(number, WireType.VARINT), type(scalar.zero)
+    low, high = (scalar.low, scalar.high) if isinstance(scalar, Integer) else (0, 1)
+    short = _short_fields(tag, writes_zero)
+
+    def write_number(value: Any, depth: int) -> Encoded:
+        """An integer, a bool or an enum. A negative one takes ten bytes ("Base 128 Varints")."""
+        if type(value) is not usual and (value := check(value)) is None:
+            return b""
+        if 0 <= value < 128:
+            return short[value]
+        return tag + encode_varint(value if low <= value <= high else check(value))
+
+    return write_number
+
+
+def _zigzag_writer(number: int, scalar: Any, check: Check, writes_zero: bool) -> Write:
+    tag, low, high = encode_tag(number, WireType.VARINT), scalar.low, scalar.high
+    short = _short_fields(tag, writes_zero)
+
+    def write_zigzag(value: Any, depth: int) -> Encoded:
+        """A sint32 or sint64 moves its sign to the lowest bit ("Signed Integers")."""
+        is_usual = type(value) is int and low <= value <= high
+        if not is_usual and (value := check(value)) is None:
+            return b""
+        value = encode_zigzag(value)
+        return short[value] if value < 128 else tag + encode_varint(value)
+
+    return write_zigzag
+
+
+@cache
+def _short_fields(tag: bytes, writes_zero: bool) -> list[bytes]:
+    """The whole field for each value that takes one byte."""
+    return [tag + bytes([value]) if value or writes_zero else b"" for value in range(128)]
+
+
+def _fixed_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: bool) -> Write:
+    tag, usual = encode_tag(number, scalar.wire_type), type(scalar.zero)
+    pack = struct.Struct(f"<{len(tag)}s{scalar.array_code}").pack
+    left_out = b"" if writes_zero else pack(tag, 0)  # By its bits, so -0.0 is written.
+
+    def write_fixed_width(value: Any, depth: int) -> Encoded:
+        """A float, a double or a fixed integer, lowest byte first ("Non-varint Numbers")."""
+        if type(value) is not usual and (value := check(value)) is None:
+            return b""
+        try:
+            whole = pack(tag, value)
+        except (struct.error, OverflowError):
+            whole = b""
+        if not whole or value != value:  # Out of range, or a NaN, whose bits `struct` may change.
+            whole = encode_field(number, scalar.wire_type, scalar.to_raw(check(value)))
+        return b"" if whole == left_out else whole
+
+    return write_fixed_width
+
+
+def _bytes_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: bool) -> Write:
+    openings = openings_of(number)
+
+    def write_bytes(value: Any, depth: int) -> Encoded:
+        """A length, and then the bytes ("Length-Delimited Records")."""
+        if type(value) is not bytes and (value := check(value)) is None:
+            return b""
+        return openings[len(value)] + value if value or writes_zero else b""
+
+    return write_bytes
+
+
+def _string_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: bool) -> Write:
+    openings = openings_of(number)
+
+    def write_string(value: Any, depth: int) -> Encoded:
+        """The length of the UTF-8 in bytes, and then the UTF-8 ("Length-Delimited Records")."""
+        if type(value) is not str and (value := check(value)) is None:
+            return b""
+        try:
+            payload = value.encode()
+        except UnicodeEncodeError:  # In a proto2 string, these stand for stray bytes.
+            payload = scalar.to_raw(value)
+        return openings[len(payload)] + payload if payload or writes_zero else b""
+
+    return write_string

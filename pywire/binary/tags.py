@@ -1,0 +1,92 @@
+"""From the bytes of a tag to the function that reads its field.
+
+A tag is a varint: one byte for field numbers up to 15, two up to 2047, and so on. A table has an
+entry for each first byte. Where more bytes follow, that entry looks the next up in another table.
+Tables start out knowing nothing, and learn each field when it first arrives.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container
+from typing import Any
+
+from pywire.binary.scalar_readers import Read
+from pywire.binary.stores import keep_unknown
+from pywire.errors import DecodeError
+from pywire.wire import WireType, read_span, read_tag, read_varint
+
+_VALUE_SIZES = [[0] * 256 for _ in range(8)]
+"""By wire type and first byte, the size of a value; 0 where that byte does not settle it."""
+_VALUE_SIZES[WireType.VARINT][:128] = [1] * 128
+_VALUE_SIZES[WireType.LEN][:128] = range(1, 129)
+_VALUE_SIZES[WireType.I64] = [8] * 256
+_VALUE_SIZES[WireType.I32] = [4] * 256
+
+
+class TagTable:
+    """`known` has the tags of a class's fields, and `make(tag, size)` the function for one."""
+
+    def __init__(self, known: Container[int], make: Callable[[int, int], Read]) -> None:
+        self._known = known
+        self._make = make
+        self._tables: dict[bytes, list[Read]] = {}
+        self.first_bytes = self._table_after(b"")
+
+    def _table_after(self, prefix: bytes) -> list[Read]:
+        """The table for the byte that follows `prefix` in a tag."""
+        if prefix not in self._tables:
+            table = self._tables.setdefault(prefix, [self._other_reader(len(prefix) + 1)] * 256)
+            if prefix:
+                self._table_after(prefix[:-1])[prefix[-1]] = _next_byte_reader(table, len(prefix))
+        return self._tables[prefix]
+
+    def _other_reader(self, taken: int) -> Read:
+        known = self._known
+
+        def read_other(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
+            """Keep a run of unknown fields as it is, or learn a field that is known."""
+            start = position - taken
+            stop = skip_unknown(data, start, end, depth, known)
+            if stop > start:
+                keep_unknown(message, data[start:stop])
+                return stop
+            number, wire_type, position = read_tag(data, start, end)
+            read = self._make(number << 3 | wire_type, position - start)
+            self._table_after(data[start : position - 1])[data[position - 1]] = read
+            return read(message, data, position, end, depth)
+
+        return read_other
+
+
+def _next_byte_reader(table: list[Read], taken: int) -> Read:
+    def read_next_byte(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
+        if position == end:
+            read_tag(data, position - taken, end)  # Raises, since the tag is cut short.
+        return table[data[position]](message, data, position + 1, end, depth)
+
+    return read_next_byte
+
+
+def skip_unknown(data: bytes, start: int, end: int, depth: int, known: Container[int]) -> int:
+    """Where the run of unknown fields at `start` ends. A fault ends it, or raises if it is first.
+
+    The wire type tells how long a value is, so it can be passed unread ("Message Structure"). A
+    known field number with another wire type is unknown too.
+    """
+    position = start
+    try:
+        while position < end:
+            tag, after = data[position], position + 1
+            if tag > 127:
+                tag, after = read_varint(data, position, end, 5, "tag")
+            if tag in known:
+                break
+            size = after < end and 8 <= tag < 2**32 and _VALUE_SIZES[tag & 7][data[after]]
+            if size and (stop := after + size) <= end:
+                position = stop
+            else:
+                position = read_span(data, position, end, depth).end
+    except DecodeError:
+        if position == start:
+            raise
+    return position
