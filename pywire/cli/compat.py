@@ -9,6 +9,7 @@ from pathlib import Path
 from pywire.cli.terminal import paint
 from pywire.compare.compat.breaks import break_lines, breaks_to_json
 from pywire.compare.compat.schemas import find_breaks
+from pywire.errors import SchemaError
 from pywire.proto.export.sources import load_source
 
 _SOURCE = "a .proto or a folder of them, a descriptor set, module or module:Class"
@@ -28,6 +29,8 @@ def run(arguments: argparse.Namespace) -> int:
         load_source(source, [*_own_folders(source, other), *arguments.include, "."])
         for source, other in (sources, sources[::-1])
     )
+    if not (old or old.services):
+        raise SchemaError("this declares nothing, so there is nothing to compare", arguments.old)
     # Two classes that are named outright are versions of each other, whatever their names.
     are_classes = all(":" in source and not Path(source).exists() for source in sources)
     named = [(next(iter(old.values())), next(iter(new.values())))] if are_classes else []

@@ -22,7 +22,7 @@ _TOKEN = rf"[{{}}:]|[A-Za-z_][A-Za-z0-9_]*|{STRING_PATTERN}|-?{NUMBER_PATTERN}"
 
 # TensorFlow's heredoc: `<<MARKER`, a line end, and all up to the first line that starts with the
 # marker. An unclosed one takes the rest of the text, and `string_value` refuses it.
-_HEREDOC = r"<<(?P<marker>[^\r\n]*\S)[ \t]*\r?(?=\n)(?s:.*?)\n(?P=marker)"
+_HEREDOC = r"<<(?P<marker>[^\r\n]*\S)[ \t]*(?s:\r?(?=\n).*?\n|(?=\r[^\n]).*?\r)(?P=marker)"
 
 
 def _scanner(token: str) -> re.Pattern[str]:
@@ -56,7 +56,9 @@ def string_value(token: str) -> bytes:
         return parse_string(token)
     if not token.startswith("<<"):
         raise expected("a string", token)
-    opening, *lines = token.replace("\r\n", "\n").split("\n")
+    # The opening line shows how lines end. Among lines that end in LF, a lone CR is content.
+    line_end = "\r" if re.match(r"[^\r\n]*\r[^\n]", token) else "\n"
+    opening, *lines = token.replace("\r\n", "\n").split(line_end)
     marker = opening[2:].rstrip(" \t")
     if not marker or lines[-1:] != [marker]:
         raise ParseError(f"expected a line that starts with {shown(marker)} to close this heredoc")

@@ -173,8 +173,9 @@ def test_the_command_prints_each_break_and_exits_with_1(cli):
 
 def test_a_source_that_does_not_load_exits_with_2(cli):
     save(Path("bad.proto"), HEAD + "message M {")
-    for source in ("bad.proto", "missing.proto"):
-        run = cli("compat", PROTOS / "small.proto", source)
+    save(Path("empty.proto"), "")
+    for source in ("bad.proto", "missing.proto", "empty.proto"):
+        run = cli("compat", source, PROTOS / "small.proto")
         assert (run.status, run.out) == (2, "") and source in run.err
 
 

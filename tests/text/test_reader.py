@@ -47,6 +47,8 @@ from tests.samples import EVERY_KIND, Closed, E, M, Open, Sub, corpus, golden
         ),
         ("gone: 1 gone { x: [1, 2] } number: 2", Closed(number=2)),
         ("s: <<END\r\none\r\n # two\r\nEND\r\ni: 1", M(s="one\n # two", i=1)),
+        ("s: <<END\rone\r\rtwo\rEND\ri: 1", M(s="one\n\ntwo", i=1)),
+        ("s: <<END\none\rEND\nEND", M(s="one\rEND")),
         ('# s: <<END\ns: "<<END"\n', M(s="<<END")),
     ],
 )
