@@ -1,38 +1,33 @@
-"""Sharded TFRecord files, read by Dask's worker processes. Needs dask[distributed]."""
+"""Dask's workers turn TFRecord shards into Parquet. Needs dask[distributed], and pyarrow."""
 
 import tempfile
 from pathlib import Path
 
-import dask.bag
+import numpy as np
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 from dask.distributed import Client
 
-import pywire
-from pywire.schemas.tensorflow import Example, Feature, Features, Int64List
+from pywire.tensorflow import read_examples, write_examples
 
 
-def example(number: int) -> Example:
-    return Example(features=Features(feature={"n": Feature(int64_list=Int64List(value=[number]))}))
-
-
-def read_shard(path: Path) -> list[Example]:
-    return list(pywire.read_stream(Example, path))
-
-
-def number_in(record: Example) -> int:
-    return record.features.feature["n"].int64_list.value[0]
+def to_parquet(shard: Path) -> Path:
+    output = shard.with_suffix(".parquet")
+    pq.write_table(read_examples(shard), output)
+    return output
 
 
 if __name__ == "__main__":
     with (
         tempfile.TemporaryDirectory() as folder,
-        Client(n_workers=2, host="127.0.0.1", dashboard_address=None),
+        Client(n_workers=2, host="127.0.0.1", dashboard_address=None) as client,
     ):
-        shards = [Path(folder, f"numbers.tfrecord-{index}-of-4.gz") for index in range(4)]
-        for index, path in enumerate(shards):
-            pywire.write_stream(map(example, range(index, 1000, 4)), path)
+        shards = [Path(folder, f"numbers-{index}-of-4.tfrecord") for index in range(4)]
+        for index, shard in enumerate(shards):
+            write_examples({"n": np.arange(index, 1000, 4)}, shard)
 
-        records = dask.bag.from_sequence(shards).map(read_shard).flatten()
-        print("sum:", records.map(number_in).sum().compute())
-        # Messages pickle, so they can come back from the workers whole.
-        (largest,) = records.topk(1, key=number_in).compute()
-        print("largest:", pywire.to_json(largest))
+        outputs = client.gather(client.map(to_parquet, shards))
+
+        table = pq.read_table(outputs)
+        print(f"{table.num_rows} rows in {len(outputs)} Parquet files")
+        print("sum:", pc.sum(pc.list_flatten(table["n"])))

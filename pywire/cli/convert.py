@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import argparse
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
 
 from pywire.catalog import find_class
-from pywire.cli.inputs import Inputs, add_reading_options
+from pywire.cli.inputs import Inputs, add_reading_options, blaming
 from pywire.cli.terminal import refuse_overwrite, write_output
 from pywire.detect.looks import likely_format
 from pywire.detect.outputs import output_format
@@ -16,10 +18,18 @@ from pywire.documents import model_file_to_write
 from pywire.errors import PywireError
 from pywire.files.formats import FILE_FORMATS, FileFormat, Format, Writer, split_format
 from pywire.files.framing import Framing
-from pywire.files.names import format_to_write, framing_of_name, holds_json_lines, is_same_kind
+from pywire.files.names import (
+    format_to_write,
+    framing_of_name,
+    holds_json_lines,
+    holds_parquet,
+    is_same_kind,
+)
 from pywire.files.records import RECORD_HEADING, read_records, write_records
 from pywire.files.spellings import spelled
 from pywire.text.raw import raw_text
+
+_NO_FRAMING = "this is a stream of records; choose how to frame them with --framing"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -43,19 +53,49 @@ def run(arguments: argparse.Namespace) -> int:
     if output != "-" and os.path.isdir(output):
         inputs.cls = inputs.cls or find_class("tensorflow.SavedModel", None)
         output = model_file_to_write(output, inputs.cls, arguments.to)
+    if holds_parquet(arguments.input) and not arguments.format:
+        _from_parquet(arguments, inputs, output)
+        return 0
     with inputs.source(arguments.input, output) as source:
         if arguments.raw:
             _write_raw(arguments, inputs, source, output)
+        elif holds_parquet(output) and not arguments.to:
+            from pywire.cli.parquet import write_rows
+
+            write_rows(inputs, source, output)
         else:
-            _write_messages(arguments, inputs, source, output)
+            format = arguments.to or _format(source, arguments.output and output)
+            framing = _framing(source, arguments.framing, output, split_format(format)[0])
+            _write_messages(inputs, inputs.messages(source), output, format, framing)
     return int(arguments.status)
 
 
+def _from_parquet(arguments: argparse.Namespace, inputs: Inputs, output: str) -> None:
+    from pywire.cli.parquet import read_rows
+
+    if arguments.raw or holds_parquet(output):
+        raise PywireError("Parquet converts only to a stream of records, and not with --raw")
+    format = arguments.to or (output_format(output) or "binary" if arguments.output else "text")
+    framing = framing_of_name(output) or arguments.framing
+    is_binary = split_format(format)[0] == "binary"
+    with blaming(arguments.input):
+        if is_binary and not framing:
+            raise PywireError(_NO_FRAMING)
+        cls, records = read_rows(inputs, arguments.input, output)
+        read = partial(inputs.reader.read, cls, format="binary")
+        messages = records if is_binary and not arguments.deterministic else map(read, records)
+        _write_messages(inputs, messages, output, format, framing or "delimited")
+
+
 def _write_messages(
-    arguments: argparse.Namespace, inputs: Inputs, source: Source, output: str
+    inputs: Inputs,
+    messages: Iterable[Any],
+    output: str,
+    file_format: FileFormat,
+    framing: Framing | None,
 ) -> None:
-    format, spelling = split_format(arguments.to or _format(source, arguments.output and output))
-    framing = _framing(source, arguments.framing, output, format)
+    arguments = inputs.arguments
+    format, spelling = split_format(file_format)
     writer = Writer(
         arguments.deterministic,
         arguments.partial,
@@ -64,7 +104,6 @@ def _write_messages(
         arguments.max_depth,
         arguments.utf8,
     )
-    messages = inputs.messages(source)
     if framing:
         chunks = write_records(messages, format, framing, writer)
     else:
@@ -93,7 +132,7 @@ def _framing(source: Source, given: Framing | None, output: str, format: Format)
         return framing
     if holds_json_lines(source.name):
         return "delimited"
-    raise PywireError("this is a stream of records; choose how to frame them with --framing")
+    raise PywireError(_NO_FRAMING)
 
 
 def _write_raw(arguments: argparse.Namespace, inputs: Inputs, source: Source, output: str) -> None:

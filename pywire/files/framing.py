@@ -14,7 +14,9 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import count
+from struct import Struct
 from typing import Literal, NamedTuple, TypeAlias
 from urllib.parse import unquote
 
@@ -32,6 +34,7 @@ FRAMINGS: tuple[Framing, ...] = ("delimited", "length32", "grpc", "tfrecord")
 TFRECORD_HEADER = 12
 
 _COMPRESSED, _TRAILERS = 0x01, 0x80
+_SIZE = Struct("<Q")
 _TRAILER = re.compile(r"^([\w-]+):(.*)", re.MULTILINE)
 
 
@@ -65,8 +68,14 @@ def frame(payload: bytes, framing: Framing) -> bytes:
         return len(payload).to_bytes(4, "big") + payload
     if framing == "grpc":
         return b"\0" + len(payload).to_bytes(4, "big") + payload
-    length = len(payload).to_bytes(8, "little")
-    return b"".join((length, masked_crc(length), payload, masked_crc(payload)))
+    return b"".join((_tfrecord_header(len(payload)), payload, masked_crc(payload)))
+
+
+@lru_cache(4096)
+def _tfrecord_header(size: int) -> bytes:
+    """The records of a file have few sizes, and this is half of the checksums to work out."""
+    length = size.to_bytes(8, "little")
+    return length + masked_crc(length)
 
 
 def is_tfrecord(head: bytes) -> bool:
@@ -135,9 +144,10 @@ class _FrameReader:
     def tfrecord(self) -> bytes | None:
         if not (header := self._header(TFRECORD_HEADER)):
             return None
-        if not is_tfrecord(header):
+        size = _SIZE.unpack_from(header)[0]
+        if header != _tfrecord_header(size):
             raise DecodeError("corrupt: the checksum of the length does not match")
-        payload = self._payload(header, int.from_bytes(header[:8], "little"))
+        payload = self._payload(header, size)
         checksum = self.read(4)
         self.frame_end += 4
         if checksum == masked_crc(payload):

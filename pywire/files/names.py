@@ -56,6 +56,11 @@ def holds_json_lines(name: str) -> bool:
     return suffix_of(name) in _JSON_LINES
 
 
+def holds_parquet(name: str) -> bool:
+    """Whether the name is that of a Parquet file."""
+    return suffix_of(name) == ".parquet"
+
+
 def framing_of_name(name: str) -> Framing | None:
     """The framing that the name implies. `data.tfrecord.stats.pb` implies none."""
     name = os.path.basename(name).lower()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 _QUICKLY_READ = 2**18
 
@@ -21,3 +21,12 @@ def with_progress(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
         for chunk in chunks:
             bar.update(len(chunk))
             yield chunk
+
+
+def counted(names: list[str]) -> Iterable[str]:
+    """`names`, with such a bar for how many are done. Each file alone may be too quick for one."""
+    if len(names) < 2 or not (sys.stderr and sys.stderr.isatty()):
+        return names
+    from tqdm import tqdm
+
+    return tqdm(names, unit="file", delay=1, leave=False)

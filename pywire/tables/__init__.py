@@ -4,6 +4,7 @@ from pywire.extras import needs_extra
 
 with needs_extra("tables"):
     from pywire.tables.reader import decode
+    from pywire.tables.streams import read, write
     from pywire.tables.writer import encode
 
-__all__ = ["decode", "encode"]
+__all__ = ["decode", "encode", "read", "write"]

@@ -83,6 +83,15 @@ def offsets_of(sizes: Numbers) -> Numbers:
     return offsets
 
 
+def spread(values: Any, rows: Numbers, count: int, zero: Any = 0) -> Numbers:
+    """An array of `count` elements, with `values` in these rows and `zero` in the others."""
+    result: Numbers = values
+    if len(rows) < count:
+        result = np.full(count, zero, values.dtype)
+        result[rows] = values
+    return result
+
+
 def stable_order(keys: Numbers) -> Numbers:
     """numpy sorts keys of up to 16 bits by counting, which is several times as quick."""
     return keys.astype(np.min_scalar_type(keys.max()), copy=False).argsort(kind="stable")

@@ -13,7 +13,7 @@ from pywire.errors import DecodeError, shown
 from pywire.tables.arrays import Numbers, binary_parts, offsets_of, validity
 
 BATCH_ROWS = 16_384
-BATCH_BYTES = 2**21
+BATCH_BYTES = 2**19
 
 _BYTES_LIKE = (bytes, bytearray, memoryview)
 

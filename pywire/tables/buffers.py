@@ -71,7 +71,8 @@ class Buffer:
                 values |= low
         if longest > 8:
             long = (sizes > 8).nonzero()[0]
-            values[long] |= self.varints(starts[long] + 8, sizes[long] - 8) << np.uint64(56)
+            rest = self.varints(starts[long] + 8, np.minimum(sizes[long], LONGEST_VARINT) - 8)
+            values[long] |= rest << np.uint64(56)
         return values
 
     def joined(self, starts: Numbers, ends: Numbers) -> Numbers:

@@ -11,6 +11,7 @@ ordinary decoder.
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -43,13 +44,18 @@ class Spans(NamedTuple):
     starts: Numbers
     ends: Numbers
 
-    def at(self, chosen: Numbers | slice) -> Spans:
-        """Those that a mask, a slice or some indices choose."""
-        return Spans(self.rows[chosen], self.starts[chosen], self.ends[chosen])
+    @classmethod
+    def chained(cls, parts: Sequence[Spans]) -> Spans:
+        """All of these, in turn."""
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def at(self, indices: Numbers) -> Spans:
+        """Some of these."""
+        return Spans(self.rows.take(indices), self.starts.take(indices), self.ends.take(indices))
 
     def merged(self, other: Spans) -> Spans:
         """These and the others."""
-        both = Spans(*map(np.concatenate, zip(self, other, strict=True)))
+        both = Spans.chained([self, other])
         return both.at(both.starts.argsort(kind="stable"))
 
 
@@ -67,24 +73,31 @@ class Lockstep:
     def mark(self, starts: Numbers) -> None:
         """Mark the records of the values that start here."""
         # An empty payload may start where the next record does, but the byte before it is its own.
-        self.irregular[self.batch.offsets.searchsorted(starts - 1, "right") - 1] = True
+        if len(starts):
+            self.irregular[self.batch.offsets.searchsorted(starts - 1, "right") - 1] = True
 
     def fields(self, messages: Spans) -> dict[int, Spans]:
         """By tag, the values of all the fields of these messages."""
-        steps = []
+        steps = list(self._steps(messages))
+        # Where each step has only one tag, as the key and the value of a map do, none need sorting.
+        by_tag = {int(tags[0]): values for tags, values in steps if tags.min() == tags.max()}
+        if len(by_tag) == len(steps):
+            return by_tag
+        tags = np.concatenate([tags for tags, _ in steps])
+        values = Spans.chained([values for _, values in steps])
+        if tags.min() == tags.max():
+            return {int(tags[0]): _by_row(values)}
+        return {tag: _by_row(values.at(indices)) for tag, indices in groups(tags)}
+
+    def _steps(self, messages: Spans) -> Iterator[tuple[Numbers, Spans]]:
+        """The tags and the values that each step reads."""
         left = _unfinished(messages)
-        while len(left.rows) >= FEWEST_IN_STEP:
-            tags, values, limits = self._step(left)
-            steps.append((tags, *values))
-            left = _unfinished(Spans(values.rows, values.ends, limits))
-        if len(left.rows):
-            tags, values, _ = self._step(self._walk(left))
-            steps.append((tags, *values))
-        if not steps:
-            return {}
-        parts = steps[0] if len(steps) == 1 else map(np.concatenate, zip(*steps, strict=True))
-        tags, *columns = parts
-        return _by_tag(tags, Spans(*columns))
+        while len(left.rows):
+            is_last = len(left.rows) < FEWEST_IN_STEP
+            tags, values, limits = self._step(self._walk(left) if is_last else left)
+            if len(tags):
+                yield tags, values
+            left = NO_SPANS if is_last else _unfinished(Spans(values.rows, values.ends, limits))
 
     def _step(self, left: Spans) -> tuple[Numbers, Spans, Numbers]:
         """The tag and the value of the first field in each span, and where that span ends."""
@@ -109,7 +122,8 @@ class Lockstep:
         values = Spans(rows, starts, starts + sizes)
         if (faulty := values.ends > limits).any():
             self.mark(positions[faulty] + 1)
-            return tags[~faulty], values.at(~faulty), limits[~faulty]
+            sound = (~faulty).nonzero()[0]
+            return tags[sound], values.at(sound), limits[sound]
         return tags, values, limits
 
     def _tags_or_lengths(self, starts: Numbers) -> tuple[Numbers, Numbers]:
@@ -155,13 +169,6 @@ def _note_fields(data: bytes, position: int, end: int, positions: list[int]) -> 
 def _unfinished(spans: Spans) -> Spans:
     more = spans.starts < spans.ends
     return spans if more.all() else spans.at(more.nonzero()[0])
-
-
-def _by_tag(tags: Numbers, values: Spans) -> dict[int, Spans]:
-    """Sort out values, which come step by step, by their tags and then by their rows."""
-    if len(tags) and tags.min() == tags.max():
-        return {int(tags[0]): _by_row(values)}
-    return {tag: _by_row(values.at(indices)) for tag, indices in groups(tags)}
 
 
 def _by_row(values: Spans) -> Spans:

@@ -4,15 +4,15 @@
 become one array. All the sub-messages of a field are then read in the same way, at once.
 
 Only regular records are read so: those with no fault, no group, no field or key that comes twice,
-and nothing that a table cannot hold. Any other is marked, put in the form of `plain`, which raises
-whatever there is to raise, and the batch is read again.
+no number too wide for its field, and nothing that a table cannot hold. Any other is marked and put
+in the form of `plain`, which raises whatever there is to raise. The batch is then read again.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -31,9 +31,11 @@ from pywire.tables.buffers import LONGEST_VARINT, Buffer
 from pywire.tables.columns import Column, Kind, columns_of, struct_type
 from pywire.tables.lockstep import NO_SPANS, Lockstep, Spans
 from pywire.tables.plain import plain_form
-from pywire.tables.scalars import dtype_of, from_raw, unnamed
+from pywire.tables.scalars import dtype_of, from_raw, not_kept
 from pywire.tables.times import to_nanoseconds
 from pywire.wire import MAX_DEPTH, MAX_FIELD_NUMBER, MAX_SIZE, WireType
+
+Read: TypeAlias = Callable[[bytes], Message]
 
 
 def decode(
@@ -66,6 +68,8 @@ class Decoder:
     columns: Sequence[Column]
     drop_unknown: bool = False
     max_depth: int = MAX_DEPTH
+    read: Read | None = None
+    """What reads an irregular record in the place of `decode`, so as to refuse more."""
 
     @property
     def arrow_schema(self) -> pa.Schema:
@@ -89,7 +93,10 @@ class Decoder:
 
     def _plain(self, record: bytes, index: int) -> bytes:
         try:
-            message = decode_message(self.schema.cls, record, max_depth=self.max_depth)
+            if self.read:
+                message = self.read(record)
+            else:
+                message = decode_message(self.schema.cls, record, max_depth=self.max_depth)
             return plain_form(message, self.columns, self.drop_unknown, self.max_depth)
         except PywireError as error:
             error.record = index
@@ -127,7 +134,7 @@ class _Reader(Lockstep):
                     found[field] = values
             elif field and wire_type in (field.wire_type, WireType.LEN if field.packable else None):
                 found[field] = values.merged(found[field]) if field in found else values
-            elif not (self.drop_unknown and schema and 0 < number <= MAX_FIELD_NUMBER):
+            elif field or not (self.drop_unknown and schema and 0 < number <= MAX_FIELD_NUMBER):
                 self.mark(values.starts)
         for members in schema.oneofs.values() if schema else ():
             self.mark_shared_rows([found[field] for field in members if field in found], count)
@@ -160,10 +167,10 @@ class _Reader(Lockstep):
         """A column that has at most one value in each row."""
         if (again := values.rows[1:] == values.rows[:-1]).any():
             self.mark(values.starts[1:][again])
-            values = values.at(np.append(~again, True))
+            values = values.at(np.append(~again, True).nonzero()[0])
         valid = None
         if column.nullable and len(values.rows) < count:
-            valid = _spread(np.True_, values.rows, count)
+            valid = arrays.spread(np.True_, values.rows, count)
         return self.elements(column, values, count, valid, depth)
 
     def lists(self, column: Column, values: Spans, count: int, depth: int) -> pa.Array:
@@ -191,7 +198,10 @@ class _Reader(Lockstep):
         if column.kind is Kind.SCALAR:
             if field.wire_type is WireType.LEN:
                 return self.payloads(type, values, count, valid)
-            return arrays.to_arrow(type, self.numbers(field, values, count), valid)
+            assert field.scalar
+            numbers = self.numbers(field.scalar, values)
+            spread = arrays.spread(numbers, values.rows, count, field.scalar.zero)
+            return arrays.to_arrow(type, spread, valid)
         if depth < 1 and not self.is_plain:
             self.mark(values.starts)
         if column.kind is Kind.ENCODED:
@@ -211,44 +221,51 @@ class _Reader(Lockstep):
         self.mark(values.starts[unfit[values.rows]])
         return arrays.to_arrow(type, times, valid)
 
-    def numbers(self, field: Field, values: Spans, count: int) -> Numbers:
-        """A number for each row."""
-        assert field.scalar
-        if field.wire_type is WireType.VARINT:
+    def numbers(self, scalar: Scalar[Any], values: Spans) -> Numbers:
+        """The number in each span."""
+        if scalar.wire_type is WireType.VARINT:
             raw = self.buffer.varints(values.starts, values.ends - values.starts)
         else:
             raw = self.buffer.words_at(values.starts)
-        numbers = from_raw(field.scalar, raw)
-        if (refused := unnamed(field.scalar, numbers)) is not None:
-            self.mark(values.starts[refused])
-        return _spread(numbers, values.rows, count, field.scalar.zero)
+        numbers = from_raw(scalar, raw)
+        self.mark(values.starts[not_kept(scalar, raw, numbers)])
+        return numbers
 
     def packed(self, scalar: Scalar[Any], runs: Spans) -> tuple[Numbers, Numbers]:
         """The numbers in some runs, and each run's offset among them. An unpacked one is a run."""
         sizes = runs.ends - runs.starts
-        if scalar.wire_type is not WireType.VARINT:
-            dtype = dtype_of(scalar)
-            counts = sizes // dtype.itemsize
-            whole = runs.starts + counts * dtype.itemsize
-            self.mark(runs.starts[whole < runs.ends])
-            return self.buffer.joined(runs.starts, whole).view(dtype), offsets_of(counts)
-        data, bounds = self.buffer.joined(runs.starts, runs.ends), offsets_of(sizes)
-        self.mark(runs.starts[(self.buffer.bytes_at(runs.ends - 1) > 127)])
-        ends = (data < 128).nonzero()[0] + 1
-        widths = np.diff(ends, prepend=0)
-        numbers = from_raw(scalar, Buffer(data).varints(ends - widths, widths.clip(1, 11)))
-        offsets = ends.searchsorted(bounds, "right")
-        faulty = widths > LONGEST_VARINT
-        if (refused := unnamed(scalar, numbers)) is not None:
-            faulty |= refused
-        self.mark(runs.starts[offsets.searchsorted(faulty.nonzero()[0], "right") - 1])
+        is_varint = scalar.wire_type is WireType.VARINT
+        if sizes.max() <= LONGEST_VARINT:
+            first = (
+                self.buffer.varint_sizes(runs.starts) if is_varint else dtype_of(scalar).itemsize
+            )
+            if (first == sizes).all():  # Each run is one number, which is read where it lies.
+                return self.numbers(scalar, runs), np.arange(len(sizes) + 1)
+        if is_varint:
+            return self.packed_varints(scalar, runs)
+        counts = sizes // dtype_of(scalar).itemsize
+        whole = runs.starts + counts * dtype_of(scalar).itemsize
+        self.mark(runs.starts[whole < runs.ends])
+        return self.buffer.joined(runs.starts, whole).view(dtype_of(scalar)), offsets_of(counts)
+
+    def packed_varints(self, scalar: Scalar[Any], runs: Spans) -> tuple[Numbers, Numbers]:
+        """With the runs end to end, a varint ends at each byte whose top bit is clear."""
+        self.mark(runs.starts[self.buffer.bytes_at(runs.ends - 1) > 127])
+        data = self.buffer.joined(runs.starts, runs.ends)
+        bounds = np.append(0, (data < 128).nonzero()[0] + 1)
+        sizes = bounds[1:] - bounds[:-1]
+        offsets = bounds[1:].searchsorted(offsets_of(runs.ends - runs.starts), "right")
+        raw = Buffer(data).varints(bounds[:-1], sizes)
+        numbers = from_raw(scalar, raw)
+        for faulty in ((sizes > LONGEST_VARINT).nonzero()[0], not_kept(scalar, raw, numbers)):
+            self.mark(runs.starts[offsets.searchsorted(faulty, "right") - 1])
         return numbers, offsets
 
     def payloads(
         self, type: pa.DataType, values: Spans, count: int, valid: Mask | None
     ) -> pa.Array:
         """Strings or bytes."""
-        offsets = offsets_of(_spread(values.ends - values.starts, values.rows, count))
+        offsets = offsets_of(arrays.spread(values.ends - values.starts, values.rows, count))
         data = self.buffer.joined(values.starts, values.ends)
         array = arrays.to_binary(type, offsets, data, valid)
         if type == pa.string() and data.max(initial=0) > 127:
@@ -269,12 +286,3 @@ class _Reader(Lockstep):
             except DecodeError:
                 irregular.append(start)
         self.mark(np.array(irregular, np.int64))
-
-
-def _spread(values: Any, rows: Numbers, count: int, zero: Any = 0) -> Numbers:
-    """An array of `count` elements, with `values` in these rows and `zero` in the others."""
-    spread: Numbers = values
-    if len(rows) < count:
-        spread = np.full(count, zero, values.dtype)
-        spread[rows] = values
-    return spread

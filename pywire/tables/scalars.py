@@ -39,8 +39,15 @@ def to_raw(scalar: Scalar[Any], values: Numbers) -> Numbers:
     return wide.view(np.uint64)
 
 
-def unnamed(scalar: Scalar[Any], values: Numbers) -> Mask | None:
-    """Which values a closed enum refuses, if the type is one."""
+def not_kept(scalar: Scalar[Any], raw: Numbers, values: Numbers) -> Numbers:
+    """The indices of the varints that are too wide for their type, or that its enum refuses."""
+    if scalar.wire_type is not WireType.VARINT or values.itemsize == 8:
+        return np.zeros(0, np.int64)
+    return np.flatnonzero((to_raw(scalar, values) != raw) | unnamed(scalar, values))
+
+
+def unnamed(scalar: Scalar[Any], values: Numbers) -> Mask:
+    """Which values the type refuses because it is a closed enum."""
     if isinstance(scalar, EnumSchema) and scalar.closed:
         return ~np.isin(values, list(scalar.by_number))
-    return None
+    return np.zeros(len(values), bool)

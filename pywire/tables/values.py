@@ -113,8 +113,8 @@ def numbers(scalar: Scalar[Any], array: pa.Array) -> Numbers:
             return values.astype(dtype_of(scalar), copy=False)
     if isinstance(scalar, Integer):
         values = _integers(scalar, values)
-        if (refused := unnamed(scalar, values)) is not None:
-            check_each(refused & arrays.validity(array), lambda i: scalar.check(values[i]))
+        refused = unnamed(scalar, values) & arrays.validity(array)
+        check_each(refused, lambda index: scalar.check(values[index]))
     return values
 
 

@@ -7,7 +7,7 @@ a map's entries stay in their order.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial as bind
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -33,10 +33,13 @@ from pywire.wire import MAX_SIZE, WireType, encode_field, encode_tag
 
 def encode(cls: type[Message], table: Any, *, partial: bool = False) -> list[bytes]:
     """An encoded message for each row. A field with no column, or with a null, is unset."""
-    records: list[bytes] = []
-    for some in encoded_rows(table, bind(Encoder(partial).rows, schema_of(cls))):
-        records += some
-    return records
+    return list(encoded(schema_of(cls), table, partial))
+
+
+def encoded(schema: Schema, table: Any, partial: bool) -> Iterator[bytes]:
+    """As `encode`, with one batch in memory at a time."""
+    encoder = Encoder(partial)
+    return chain.from_iterable(encoded_rows(table, lambda batch: encoder.rows(schema, batch)))
 
 
 def encoded_rows(table: Any, write: Callable[[pa.RecordBatch], Rows]) -> Iterator[list[bytes]]:

@@ -34,8 +34,14 @@ if TYPE_CHECKING:
         NoKernelError as NoKernelError,
         TensorError as TensorError,
     )
+    from pywire.tensorflow.examples import from_example as from_example, to_example as to_example
+    from pywire.tensorflow.feature_columns import (
+        read_examples as read_examples,
+        write_examples as write_examples,
+    )
     from pywire.tensorflow.kernels import KernelIndex as KernelIndex
     from pywire.tensorflow.pruning import prune as prune
+    from pywire.tensorflow.scalars import read_scalars as read_scalars
     from pywire.tensorflow.shapes import to_shape as to_shape
     from pywire.tensorflow.summaries import (
         summarize_attr as summarize_attr,
@@ -62,9 +68,12 @@ else:
             "entry_points": "signatures",
             "errors": "AttrError CheckpointError EditError KernelError KernelRequestError "
             "NodeError NoKernelError TensorError",
+            "examples": "from_example to_example",
+            "feature_columns": "read_examples write_examples",
             "kernels": "KernelIndex",
             "checks.problems": "Problem",
             "pruning": "prune",
+            "scalars": "read_scalars",
             "shapes": "to_shape",
             "summaries": "summarize_attr summarize_node",
             "tensors": "tensor_values",

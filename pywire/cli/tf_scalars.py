@@ -1,0 +1,29 @@
+"""`pywire tf scalars`."""
+
+from __future__ import annotations
+
+import argparse
+import csv
+import sys
+
+from pywire.cli.terminal import note, paint
+from pywire.tensorflow.curves import csv_row, curve_lines
+from pywire.tensorflow.scalars import Scalar, iter_scalars
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("logdir", metavar="LOGDIR", help="a folder of runs, or one event file")
+    parser.add_argument("--csv", action="store_true", help="print every value, as CSV")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    scalars = iter_scalars(arguments.logdir)
+    if arguments.csv:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(Scalar._fields)
+        writer.writerows(map(csv_row, scalars))
+    elif lines := curve_lines(scalars):
+        print(paint(lines[0], "heading"), *lines[1:], sep="\n")
+    else:
+        note(f"the logs in {arguments.logdir} hold no scalars")
+    return 0

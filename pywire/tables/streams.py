@@ -1,0 +1,144 @@
+"""Tables from files of records and into them, a batch at a time."""
+
+from __future__ import annotations
+
+import errno
+import glob
+import os
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias, TypeVar
+
+import pyarrow as pa
+
+from pywire.errors import DecodeError, PywireError, shown
+from pywire.files.framing import Framing, Record
+from pywire.files.names import holds_parquet
+from pywire.files.progress import counted
+from pywire.files.sources import name_of
+from pywire.files.storage import Path, replacing
+from pywire.files.streams import stream_records, write_stream
+from pywire.model.message import Message
+from pywire.model.schema import full_name, schema_of
+from pywire.tables.batches import BATCH_BYTES, BATCH_ROWS, Batch
+from pywire.tables.columns import columns_of
+from pywire.tables.parquet import read_parquet, write_parquet
+from pywire.tables.reader import Decoder, Read
+from pywire.tables.writer import encoded
+from pywire.wire import MAX_DEPTH, MAX_SIZE
+
+T = TypeVar("T")
+
+Paths: TypeAlias = Path | Iterable[Path]
+
+
+def read(
+    cls: type[Message],
+    paths: Paths,
+    framing: Framing | None = None,
+    *,
+    columns: Iterable[str] | None = None,
+    drop_unknown: bool = False,
+    max_depth: int = MAX_DEPTH,
+    max_size: int = MAX_SIZE,
+) -> pa.RecordBatchReader:
+    """The records of one path, a list or a glob, as `decode` gives them, in batches."""
+    schema = schema_of(cls)
+    decoder = Decoder(schema, columns_of(schema, columns), drop_unknown, max_depth)
+
+    def records(name: str) -> Iterable[Record]:
+        if not holds_parquet(name):
+            return stream_records(name, framing, max_size, progress=True)
+        return _numbered(encoded(schema, read_parquet(name)[1], partial=True))
+
+    batches = read_files(file_names(paths), records, decoder.decode)
+    return pa.RecordBatchReader.from_batches(decoder.arrow_schema, batches)
+
+
+def write(
+    cls: type[Message],
+    table: Any,
+    path: Path,
+    framing: Framing | None = None,
+    *,
+    partial: bool = False,
+) -> None:
+    """Write a record for each row, as `encode` makes them, or a Parquet file of such records."""
+    records = encoded(schema_of(cls), table, partial)
+    if not holds_parquet(name_of(path)):
+        write_stream(records, path, framing)
+        return
+    decoder = parquet_decoder(cls)
+    with replacing(path) as file:
+        batches = converted(_numbered(records), decoder.decode)
+        write_parquet(batches, decoder.arrow_schema, full_name(cls), file)
+
+
+def parquet_decoder(
+    cls: type[Message],
+    drop_unknown: bool = False,
+    max_depth: int = MAX_DEPTH,
+    read: Read | None = None,
+) -> Decoder:
+    """A decoder whose columns Parquet can hold."""
+    schema = schema_of(cls)
+    return Decoder(schema, columns_of(schema, empty_structs=False), drop_unknown, max_depth, read)
+
+
+def file_names(paths: Paths) -> list[str]:
+    """The files that some paths or globs stand for. Each must stand for at least one."""
+    names: list[str] = []
+    for path in paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]:
+        if not isinstance(path, (str, os.PathLike)):
+            raise PywireError(f"expected a path or a glob, found {shown(path)}")
+        name = os.fspath(path)
+        found = [name] if os.path.exists(name) else sorted(glob.glob(name, recursive=True))
+        if not found:
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
+        names += found
+    return names
+
+
+def read_files(
+    names: list[str], records: Callable[[str], Iterable[Record]], convert: Callable[[Batch], T]
+) -> Iterator[T]:
+    """What `convert` makes of each batch of each file."""
+    for name in counted(names):
+        try:
+            yield from converted(records(name), convert)
+        except PywireError as error:
+            error.file = name
+            raise
+
+
+def converted(records: Iterable[Record], convert: Callable[[Batch], T]) -> Iterator[T]:
+    """What `convert` makes of each batch. An error's place becomes one in the whole stream."""
+    for some in _gathered(records):
+        try:
+            yield convert(Batch.of([record.content for record in some]))
+        except PywireError as error:
+            record = some[error.record or 0]
+            error.record = record.number
+            if isinstance(error, DecodeError):
+                error.offset += record.place
+            raise
+
+
+def _numbered(contents: Iterable[bytes]) -> Iterator[Record]:
+    return (Record(number, 0, content) for number, content in enumerate(contents))
+
+
+def _gathered(records: Iterable[Record]) -> Iterator[list[Record]]:
+    """A fault in the stream waits until the records before it have been delivered."""
+    some: list[Record] = []
+    size = 0
+    try:
+        for record in records:
+            size += len(record.content)
+            if some and (size > BATCH_BYTES or len(some) == BATCH_ROWS):
+                yield some
+                some, size = [], len(record.content)
+            some.append(record)
+    except PywireError:
+        yield from filter(None, [some])
+        raise
+    yield from filter(None, [some])

@@ -1,0 +1,134 @@
+from datetime import datetime, timedelta, timezone
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from pywire import EncodeError, decode, encode, tables
+from pywire.tables import frames
+from tests.samples import Closed, Known, Open
+
+INT_TO_TEXT = pa.map_(pa.int32(), pa.string())
+
+
+def written(cls, table, **options):
+    return [decode(cls, record) for record in tables.encode(cls, table, **options)]
+
+
+def test_the_bytes_are_those_of_the_specification():
+    table = {"one_string": ["testing", ""], "one_int32": [150, -1], "many_sint32": [[-1, 64], []]}
+    assert [record.hex() for record in tables.encode(Open, table)] == [
+        "089601" + "720774657374696e67" + "ca0103018001",
+        "08ffffffffffffffffff01",
+    ]
+
+
+def test_a_null_or_a_missing_column_is_an_unset_field():
+    table = {
+        "maybe": [0, None],
+        "one_int32": [None, 0],
+        "many_bool": [None, []],
+        "child": [None] * 2,
+    }
+    assert tables.encode(Open, table) == [encode(Open(maybe=0)), b""]
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "value"),
+    [
+        ("one_int32", pa.array([7], pa.uint8()), 7),
+        ("one_uint64", pa.array([2**63 - 1]), 2**63 - 1),
+        ("one_double", pa.array([3]), 3.0),
+        ("one_float", pa.array([0.1]), float(np.float32(0.1))),
+        ("one_string", pa.array(["é"], pa.large_string()), "é"),
+        ("one_string", pa.array(["a"]).dictionary_encode(), "a"),
+        ("one_bytes", np.array([b"a\0b"]), b"a\0b"),
+        ("many_float", np.array([[1, 2]], "float32"), [1, 2]),
+        ("many_int32", pa.array([[1, 2]], pa.list_(pa.int64(), 2)), [1, 2]),
+        ("many_string", pa.array([["a"], ["b"]], pa.large_list(pa.string()))[1:], ["b"]),
+        ("by_int", pa.array([[(1, "a")], [(2, "b")]], INT_TO_TEXT)[1:], {2: "b"}),
+        ("child", pa.array([{"child": {"maybe": 1}}]), Open(child=Open(maybe=1))),
+    ],
+)
+def test_any_type_will_do_that_holds_the_value(name, column, value):
+    assert written(Open, {name: column}) == [Open(**{name: value})]
+
+
+def test_a_dataframe_keeps_its_nan_and_its_named_index_and_loses_no_integer():
+    frame = pd.DataFrame(
+        {
+            "one_double": [np.nan, 1],
+            "maybe": [None, 2],
+            "maybe_text": ["a", None],
+            "many_float": [[np.nan], np.nan],
+            "one_int64": pd.array([2**60 + 1, None], "Int64"),
+            "one_string": pd.Categorical(["x", "y"]),
+        },
+        index=pd.Index([5, 6], name="one_int32"),
+    )
+    first = {"one_double": np.nan, "many_float": [np.nan], "one_int64": 2**60 + 1}
+    assert tables.encode(Open, frame) == [
+        encode(Open(**first, maybe_text="a", one_string="x", one_int32=5)),
+        encode(Open(one_double=1, maybe=2, one_string="y", one_int32=6)),
+    ]
+
+
+def test_times_may_have_any_unit_and_zone():
+    moment = datetime(9999, 12, 31, 12, 0, 0, 1, timezone(timedelta(hours=2)))
+    early = datetime(1969, 12, 31, 23, 59, 59, 250_000, timezone.utc)
+    spans = pa.array([-1500, None], pa.duration("ms"))
+    late, before = written(Known, {"time": [moment, early], "duration": spans})
+    assert (late.time.seconds, late.time.nanos) == (253_402_250_400, 1000)
+    assert (before.time.seconds, before.time.nanos) == (-1, 250_000_000)
+    assert (late.duration.seconds, late.duration.nanos) == (-1, -500_000_000)
+    assert before.duration is None
+
+
+def test_what_lies_under_a_null_is_neither_checked_nor_written():
+    mask = pa.array([True, False])
+    strict = pa.StructArray.from_arrays([[2**40, 1]], ["id"], mask=mask)
+    sizes = pa.ListArray.from_arrays([0, 1, 2], [9, 1], mask=mask)
+    text = pa.StructArray.from_arrays([["hidden", "a"]], ["x"], mask=mask).flatten()[0]
+    records = tables.encode(Closed, {"strict": strict, "sizes": sizes, "text": text})
+    assert [record.hex() for record in records] == ["", "120161" + "2001" + "6a020801"]
+
+
+@pytest.mark.parametrize(
+    ("cls", "table", "text"),
+    [
+        (Open, {"one_int32": [0, 0, 2**31]}, "record 2, one_int32: expected int32 from"),
+        (Open, {"one_uint64": [0, -1]}, "record 1, one_uint64: expected uint64 from"),
+        (Open, {"one_int64": [1.5]}, "record 0, one_int64: expected int64, found 1.5"),
+        (Open, {"one_int64": [2.0**60]}, "record 0, one_int64: expected int64, found 1.15"),
+        (Open, {"one_int32": ["1"]}, "one_int32: expected int32, found a column of string"),
+        (Open, {"one_int32": [True]}, "one_int32: expected int32, found a column of bool"),
+        (Open, {"one_string": [b"a"]}, "one_string: expected string, found a column of binary"),
+        (Open, {"many_int32": [1]}, "many_int32: expected lists"),
+        (Open, {"many_int32": [[1], [], [2, None]]}, r"record 2, many_int32\[1\]: .* null"),
+        (Open, {"children": [[], [{"maybe": 2**40}]]}, r"record 1, children\[0\].maybe: "),
+        (Open, {"by_int": pa.array([[(4, None)]], INT_TO_TEXT)}, r"record 0, by_int\[4\]: "),
+        (Open, {"by_int": pa.array([[(4, "a")] * 2], INT_TO_TEXT)}, r"record 0, .* key twice"),
+        (Open, {"pick_int": [1, 1], "pick_text": [None, ""]}, "record 1, pick_text: .* oneof"),
+        (Open, {"child": [b"", b"\x08"]}, "record 1, child: expected an encoded open.All"),
+        (Open, {"maybee": [1]}, "maybee: open.All has no field 'maybee'; did you mean 'maybe'"),
+        (Open, {"child": [{"x": 1}]}, "child.x: open.All has no field"),
+        (Open, pa.table([[1], [2]], ["maybe", "maybe"]), "maybe: two columns have this name"),
+        (Open, {"maybe": [1], "last": [1, 2]}, "last: expected 1 rows, as in 'maybe', found 2"),
+        (Open, {"maybe": [1, "a"]}, "maybe: expected values of one type"),
+        (Open, [b""], "expected a table"),
+        (Closed, {"size": [None, 3]}, "record 1, size: expected a member of the closed enum"),
+        (Closed, {"strict": [None, {"weight": 1}]}, "record 1, strict.id: a required field"),
+        (Known, {"time": [datetime(2020, 1, 1)]}, "time: expected times with a time zone"),
+        (Known, {"time": pa.array([2**40], pa.timestamp("s", "UTC"))}, "record 0, time: .* 9999"),
+        (Known, {"duration": [1]}, "duration: expected duration"),
+    ],
+)
+def test_a_value_that_would_change_is_refused_with_its_place(cls, table, text, monkeypatch):
+    monkeypatch.setattr(frames, "BATCH_ROWS", 2)
+    with pytest.raises(EncodeError, match=f"^{text}"):
+        tables.encode(cls, table)
+
+
+def test_partial_allows_a_required_field_to_be_unset():
+    assert tables.encode(Closed, {"strict": [{"id": None}]}, partial=True) == [b"\x6a\x00"]
