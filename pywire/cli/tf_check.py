@@ -14,7 +14,7 @@ from pywire.errors import PywireError, printable
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import KernelList, OpList
 from pywire.tensorflow.checks.known_ops import KnownOps
-from pywire.tensorflow.checks.nodes import check_model
+from pywire.tensorflow.checks.model import check_model
 from pywire.tensorflow.models import Graph, graphs_of
 from pywire.tensorflow.references import assets_of
 from pywire.tensorflow.variables import needs_checkpoint

@@ -1,1 +1,1 @@
-"""TensorFlow's checkpoints. `reader` is the mapping; each other module is one part of the format."""
+"""Checkpoints. `reader` is the mapping, and each other module is one part of the format."""
