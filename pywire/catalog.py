@@ -17,13 +17,17 @@ _FILE_TYPES = (
     "GraphDef SavedModel MetaGraphDef OpList ApiDefs KernelList FingerprintDef Event Example "
     "SequenceExample NodeDef TensorProto"
 )
+_SETTINGS_TYPES = "CheckpointState ModelServerConfig"
+# A SequenceExample with only a context has the very bytes of an Example.
+_GIVES_WAY = {"tensorflow.SequenceExample": "tensorflow.Example"}
 
 
 def candidates(registry: Registry | None = None) -> Candidates:
     """The types for detection to choose from: those of a schema, or else the bundled ones."""
-    # A SequenceExample with only a context has the very bytes of an Example.
-    gives_way = {"tensorflow.SequenceExample": "tensorflow.Example"}
-    return Candidates(own_types(registry) if registry else file_types(), gives_way)
+    if registry:
+        return Candidates(own_types(registry), _GIVES_WAY)
+    settings = [getattr(tensorflow, name) for name in _SETTINGS_TYPES.split()]
+    return Candidates(file_types(), _GIVES_WAY, by_name_only=settings)
 
 
 def file_types() -> list[type[Message]]:

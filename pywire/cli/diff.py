@@ -12,8 +12,7 @@ from pywire.compare.report import change_line, changes_to_json, count_lines
 from pywire.compare.streams import diff_records
 from pywire.detect.errors import UndetectedTypeError
 from pywire.detect.evidence import well_formed
-from pywire.detect.source import Source
-from pywire.detect.types import refuse_ignored_difference
+from pywire.detect.source import Source, refuse_ignored_difference
 from pywire.errors import PywireError
 from pywire.files.records import read_records
 from pywire.model.editing import drop_unknown
@@ -57,20 +56,19 @@ def _changes(inputs: Inputs, old: Source, new: Source) -> tuple[list[Change], li
     before, after = _read_both(inputs, old, new)
     for message in (*before, *after) if inputs.arguments.drop_unknown else ():
         drop_unknown(message)
+    cls = type(before[0]) if before else Message
+    max_depth, counts = inputs.reader.max_depth, None
     if old.is_stream or new.is_stream:
-        changes = diff_records(before, after, inputs.reader.max_depth)
-        return changes, list(count_lines(changes))
-    cls = type(before[0])
-    if cls.__module__.startswith("pywire.schemas.") and full_name(cls) in _MODELS:
+        changes = diff_records(before, after, max_depth)
+    elif cls.__module__.startswith("pywire.schemas.") and full_name(cls) in _MODELS:
         from pywire.cli.diff_models import compare_models
 
         changes, counts = compare_models(before[0], after[0], inputs.arguments)
     else:
-        changes = diff(before[0], after[0], max_depth=inputs.reader.max_depth)
-        counts = list(count_lines(changes))
+        changes = diff(before[0], after[0], max_depth=max_depth)
     if not (changes or inputs.cls):
-        refuse_ignored_difference(old.document(), new.document(), cls)
-    return changes, list(counts)
+        refuse_ignored_difference(old, new, cls)
+    return changes, list(count_lines(changes) if counts is None else counts)
 
 
 def _read_both(inputs: Inputs, old: Source, new: Source) -> tuple[list[Message], list[Message]]:

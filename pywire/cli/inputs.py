@@ -183,7 +183,9 @@ class Inputs(Schemas):
     def messages(self, source: Source, cls: type[Message] | None = None) -> Iterator[Message]:
         """The one message of a source, or those of its records."""
         if not source.is_stream:
-            yield self.message(source.document(), cls)
+            message = self.message(source.document(), cls)
+            source.count_oddities(source.document().reading(type(message)))
+            yield message
             return
         _, records, read = self.typed_records(source, cls)
         yield from read_records(read, records, self.on_damage(source))
@@ -197,6 +199,7 @@ class Inputs(Schemas):
 
         def read(content: bytes) -> Message:
             document = source.record_document(content)
+            source.count_oddities(document.reading(chosen))
             try:
                 return document.read_record(chosen)
             except (DecodeError, ParseError) as error:

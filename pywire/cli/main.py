@@ -15,6 +15,7 @@ from pywire import __version__
 from pywire.cli.terminal import note, replace_closed_streams
 from pywire.detect.errors import AdvisedError, Step
 from pywire.errors import PywireError, UnknownFieldsError, UnknownNameError
+from pywire.files.framing import DamagedRecordError
 
 _COMMANDS = {
     "convert": "print a message, or convert it between binary, text and JSON",
@@ -109,6 +110,8 @@ def _describe(error: BaseException, arguments: argparse.Namespace) -> str:
         hint = "\npass --ignore-unknown to skip names that the schema lacks"
     elif isinstance(error, UnknownFieldsError):
         hint = "\npass --drop-unknown to leave such fields out"
+    elif isinstance(error, DamagedRecordError) and "skip_damaged" in arguments:
+        hint = "\npass --skip-damaged to keep the other records"
     return f"{error}{hint}"
 
 
@@ -119,6 +122,7 @@ def _wording(arguments: argparse.Namespace) -> dict[Step, str]:
         "framing": "read it with `pywire convert --framing {}`",
         "no framing": "leave out --framing",
         "records": "read it with `pywire convert`",
+        "convert": "turn it into binary with `pywire convert`",
         "type": "pass --type {}",
         "force": "pass --force to read it anyway",
         "force type": "pass --type {} --force to read it anyway",

@@ -92,10 +92,11 @@ class Document:
                 kind = "JSON" if format == "json" else "text"
                 reason = f"this is a stream of {kind} records, not one message"
                 raise OtherContentError(reason, [Advice("records")])
+        is_read = evidence.is_clean and (evidence.recognised or self.formats != ("binary",))
+        if not is_read and (what := foreign_format(self.data)):
+            raise OtherContentError(f"this is not protobuf: it is {what}")
         if evidence.is_clean:
             return
-        if what := foreign_format(self.data):
-            raise OtherContentError(f"this is not protobuf: it is {what}")
         self._refuse_frames(cls, evidence)
         if header := kafka_header(self.data):
             raise OtherContentError(
@@ -105,10 +106,15 @@ class Document:
 
     def refuse_unless_binary(self) -> None:
         """Raise if the content seems to be something else than one binary message of any type."""
-        if not self.force:
-            self.formats = ("binary",)
-            fault = examine(Message, self.data).fault
-            self.refuse_other_content(Message, Evidence(fault=fault))
+        if self.force:
+            return
+        self.formats = ("binary",)
+        try:
+            self.refuse_other_content(Message, Evidence(fault=examine(Message, self.data).fault))
+        except OtherContentError as error:
+            if {Advice("format", "text"), Advice("format", "json")} & {*error.advice}:
+                error.advice = [Advice("convert"), Advice("force")]
+            raise
 
     def _read_in(self, format: Format, cls: type[Message]) -> Reading:
         try:

@@ -8,7 +8,16 @@ from typing import Literal, NamedTuple, TypeAlias
 from pywire.errors import DecodeError, WrongFileError
 
 Step: TypeAlias = Literal[
-    "format", "framing", "no framing", "records", "type", "force", "force type", "schema", "raw"
+    "format",
+    "framing",
+    "no framing",
+    "records",
+    "convert",
+    "type",
+    "force",
+    "force type",
+    "schema",
+    "raw",
 ]
 
 

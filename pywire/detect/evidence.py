@@ -5,7 +5,8 @@ two values wins, a number is cut to the width of its field, and a field with the
 kept as unknown. An encoder of that type would have written none of these, so each is a *misfit*.
 
 An *oddity* is rarer than it should be, but loses nothing under the right type: a sub-message or a
-packed list in several parts, a packed list that is not packed, or a zero that need not be written.
+packed list in several parts, a list that is packed or not against its declaration, a map entry that
+lacks its key or value, or a zero that need not be written.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 from pywire.detect.errors import Advice, MisfitError
 from pywire.errors import DecodeError, PywireError
@@ -21,13 +22,22 @@ from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BOOL, Integer, ZigZag
 from pywire.model.schema import schema_of
-from pywire.wire import MAX_DEPTH, WireType, iter_spans, read_varint, to_signed
+from pywire.wire import MAX_DEPTH, WireType, iter_spans, read_length, read_varint, to_signed
 from pywire.wire.fields import read_span
 from pywire.wire.limits import TOO_DEEP, TOO_DEEP_FOR_PYTHON
 
 _OVER_1_BIT = re.compile(rb"[\x02-\xff]")
 _OVER_28_BITS = re.compile(rb"[\x80-\xff]{4}")
 _VARINT, _LEN = int(WireType.VARINT), int(WireType.LEN)
+_SHORT, _MOST_REMEMBERED = 64, 4096
+_WIDTHS = {int(WireType.I64): 8, int(WireType.I32): 4}
+
+_Seen: TypeAlias = dict[Any, Any]
+"""What one message has held so far.
+
+A slot leads to the field that filled it, and a sub-message's rule to that message's own `_Seen`. A
+map has a pair of its rule and each key. In a map's entry, the key's field leads to the key.
+"""
 
 
 @dataclass
@@ -87,18 +97,28 @@ def is_well_formed(data: bytes) -> bool:
     return True
 
 
-class _Rule(NamedTuple):
-    """What one tag means to one type."""
+class _Rule:
+    """What one field asks of the bytes."""
 
-    field: Field
-    slot: str | None
-    """What may be filled only once: a singular field's name, or that of its oneof."""
-    inside: _Rules | None
-    """The rules for the fields of a sub-message or a map entry."""
-    is_list_of_numbers: bool
-    omits_zero: bool
-    too_wide: re.Pattern[bytes] | None
-    """For a varint of under 64 bits, finds each value that may not fit."""
+    def __init__(self, field: Field, is_key: bool) -> None:
+        self.field = field
+        self.slot = None if field.repeated or field.entry else field.oneof or field.name
+        """What may be filled only once: a singular field's name, or that of its oneof."""
+        self.inside: Any = _rules_of(field.message) if field.message else None
+        """The `_Rules` for the fields of a sub-message or a map entry, or `None`."""
+        if field.entry:
+            self.inside = _Rules(dict(enumerate(field.entry, 1)), key=field.entry[0])
+        self.is_key = is_key
+        self.too_wide: re.Pattern[bytes] | None = None
+        """For a varint of under 64 bits, finds each value that may not fit."""
+        # A value needs a closer look only if the byte after its tag is outside these bounds.
+        self.lowest, self.highest = 1 if self.slot and not field.presence else 0, 0xFF
+        if field.scalar is BOOL:
+            self.too_wide, self.highest = _OVER_1_BIT, 1
+        elif field.wire_type == _VARINT and getattr(field.scalar, "bits", 64) < 64:
+            self.too_wide, self.highest = _OVER_28_BITS, 0x7F
+        if is_key or field.packable:
+            self.highest = -1
 
 
 class _Rules:
@@ -113,12 +133,7 @@ class _Rules:
         """Made on first use, since a type can contain itself."""
         rules = {}
         for number, field in self.by_number.items():
-            inside = _rules_of(field.message) if field.message else None
-            if field.entry:
-                inside = _Rules(dict(enumerate(field.entry, 1)), key=field.entry[0])
-            slot = None if field.repeated or field.entry else field.oneof or field.name
-            omits_zero = bool(slot) and not field.presence
-            rule = _Rule(field, slot, inside, field.packable, omits_zero, _too_wide(field))
+            rule = _Rule(field, field is self.key)
             rules[number << 3 | field.wire_type] = rule
             if field.packable:
                 rules[number << 3 | _LEN] = rule
@@ -131,97 +146,110 @@ def _rules_of(cls: type[Message]) -> _Rules:
     return rules
 
 
-def _too_wide(field: Field) -> re.Pattern[bytes] | None:
-    if field.wire_type is not WireType.VARINT:
-        return None
-    if field.scalar is BOOL:
-        return _OVER_1_BIT
-    return _OVER_28_BITS if isinstance(field.scalar, Integer) and field.scalar.bits < 64 else None
-
-
 class _Walk:
-    """One pass over the fields of some data, at every depth.
-
-    Each message has a dict `seen` of what it has held so far. A slot leads to the field that filled
-    it, a sub-message's field to that message's own `seen`, a map's field to its keys, and a map
-    entry's key field to the key.
-    """
+    """One pass over the fields of some data, at every depth."""
 
     def __init__(self, data: bytes, max_depth: int, horizon: int) -> None:
         self.data = data
         self.max_depth = max_depth
         self.horizon = horizon
         self.recognised = self.unknown = self.oddities = 0
+        self.remembered: dict[tuple[_Rules, bytes], tuple[int, bytes]] = {}
 
-    def message(
-        self, rules: _Rules, after: int, end: int, depth: int, seen: dict[Any, Any]
-    ) -> None:
+    def message(self, rules: _Rules, after: int, end: int, depth: int, seen: _Seen) -> None:
+        """It runs for every field of a file, so it finds the end of a common value by itself."""
         data, by_tag = self.data, rules.by_tag
         last = end if end < self.horizon else self.horizon
-        while (position := after) < last:
-            tag, start = data[position], position + 2
-            size = data[position + 1] if start <= end else 0x80
-            if tag & 0x87 == _LEN and size < 0x80 and start + size <= end and tag > 7:
-                stop = after = start + size  # The most common field: a short payload.
-            else:
-                number, wire_type, _, start, stop, after = read_span(data, position, end)
-                tag = number << 3 | wire_type
-            if tag not in by_tag:
-                self._unknown(rules, tag, position, depth)
+        while after < last:
+            position = after
+            tag, start = data[position], position + 1
+            if tag > 0x7F:
+                tag, start = read_varint(data, position, end, 5, "tag")
+            rule = by_tag.get(tag)
+            if rule is None or start == end:
+                after = self._unknown(rules, position, end, depth)
                 continue
-            field, slot, inside, is_list_of_numbers, omits_zero, too_wide = by_tag[tag]
+            first, wire_type = data[start], tag & 7
+            if wire_type == _LEN and first < 0x80:
+                start += 1
+                after = stop = start + first
+            elif wire_type == _VARINT:
+                after = stop = start + 1 if first < 0x80 else read_varint(data, start, end)[1]
+            elif wire_type in _WIDTHS:
+                after = stop = start + _WIDTHS[wire_type]
+            elif wire_type == _LEN:
+                start, stop = read_length(data, start, end)
+                after = stop
+            else:
+                *_, stop, after = read_span(data, position, end)
+            if after > end:
+                read_span(data, position, end)  # Raises, with the reason.
             self.recognised += 1
-            if slot:
+            if slot := rule.slot:
                 if slot in seen:
-                    self._again(field, seen[slot], position)
-                seen[slot] = field
-            if inside:
-                self._nested(field, inside, position, start, stop, depth + 1, seen)
-            elif field is rules.key:
-                seen[field] = (
-                    data[start:stop] if tag & 7 == _LEN else data[start:stop].rstrip(b"\0")
-                )
-            elif is_list_of_numbers:
-                self.oddities += field.packed != (tag & 7 == _LEN) or (
-                    field.packed and field in seen
-                )
-                seen[field] = True
-            elif omits_zero and (start == stop or (tag & 7 != _LEN and not any(data[start:stop]))):
-                self.oddities += 1
-            if too_wide and too_wide.search(data, start, stop):
-                self._check_width(field, start, stop)
+                    self._again(rule.field, seen[slot], position)
+                seen[slot] = rule.field
+            if rule.inside:
+                self._nested(rule, start, stop, depth + 1, seen)
+            elif not rule.lowest <= first <= rule.highest:
+                self._look_closer(rule, wire_type, start, stop, seen)
 
-    def _nested(
-        self,
-        field: Field,
-        rules: _Rules,
-        position: int,
-        start: int,
-        stop: int,
-        depth: int,
-        outer: dict[Any, Any],
-    ) -> None:
+    def _nested(self, rule: _Rule, start: int, stop: int, depth: int, outer: _Seen) -> None:
         if depth > self.max_depth:
-            raise DecodeError(TOO_DEEP, position)
-        # The parts of a singular sub-message are merged, so they share what they have seen.
-        seen = {} if field.repeated or rules.key else outer.setdefault(field, {})
+            raise DecodeError(TOO_DEEP, start)
         try:
-            self.message(rules, start, stop, depth, seen)
+            if rule.slot:  # The parts of a singular sub-message are merged.
+                self.message(rule.inside, start, stop, depth, outer.setdefault(rule, {}))
+                return
+            key = self._element(rule.inside, start, stop, depth)
         except DecodeError as error:
-            error.within(field.name)
+            error.within(rule.field.name)
             raise
-        if rules.key and stop <= self.horizon:
-            key = (field, seen.get(rules.key, b""))
-            if key in outer:
-                raise _misfit(f"a key of the map {_named(field)} comes twice", position)
-            outer[key] = True
+        if rule.inside.key and stop <= self.horizon:
+            if (rule, key) in outer:
+                raise _misfit(f"a key of the map {_named(rule.field)} comes twice", start)
+            outer[rule, key] = True
 
-    def _unknown(self, rules: _Rules, tag: int, position: int, depth: int) -> None:
-        if field := rules.by_number.get(tag >> 3):
-            found, expected = WireType(tag & 7).name, field.wire_type.name
+    def _element(self, rules: _Rules, start: int, stop: int, depth: int) -> bytes:
+        """Walk one element of a list or map, and return its key, if it has one.
+
+        Short elements recur, as a graph's attrs do, so what was found in them is remembered.
+        """
+        content = (rules, self.data[start:stop]) if stop - start <= _SHORT else None
+        if content and (found := self.remembered.get(content)):
+            self.recognised += found[0]
+            return found[1]
+        seen: _Seen = {}
+        recognised, oddities = self.recognised, self.oddities
+        self.message(rules, start, stop, depth, seen)
+        self.oddities += bool(rules.key) and not ("key" in seen and "value" in seen)
+        key: bytes = seen.get(rules.key, b"")
+        if content and self.oddities == oddities and len(self.remembered) < _MOST_REMEMBERED:
+            self.remembered[content] = self.recognised - recognised, key
+        return key
+
+    def _look_closer(self, rule: _Rule, wire_type: int, start: int, stop: int, seen: _Seen) -> None:
+        field, data = rule.field, self.data
+        if rule.is_key:  # A number that is left out is the same key as 0.
+            seen[field] = data[start:stop] if wire_type == _LEN else data[start:stop].rstrip(b"\0")
+        elif field.packable:
+            is_packed = wire_type == _LEN
+            is_part = is_packed and (field in seen or start == stop)
+            self.oddities += is_part or is_packed != field.packed
+            seen[field] = True
+        elif rule.lowest and not any(data[start:stop]):
+            self.oddities += 1
+        if rule.too_wide and rule.too_wide.search(data, start, stop):
+            self._check_width(field, start, stop)
+
+    def _unknown(self, rules: _Rules, position: int, end: int, depth: int) -> int:
+        span = read_span(self.data, position, end)
+        if field := rules.by_number.get(span.number):
+            found, expected = span.wire_type.name, field.wire_type.name
             reason = f"{_named(field)} has another wire type: {found}, not {expected}"
             raise _misfit(reason, position)
         self.unknown += depth == 0
+        return span.end
 
     def _again(self, field: Field, earlier: Field, position: int) -> None:
         if earlier is not field:

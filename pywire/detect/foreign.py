@@ -14,7 +14,7 @@ _SIGNATURES = {
     rb".{4}TFL3": "a TFLite model, which is a FlatBuffer",
     rb"\x89HDF\r\n": "an HDF5 file",
     rb"PK(?:\x03\x04|\x05\x06)": "a zip archive" + _UNPACK,
-    rb".{257}ustar": "a tar archive" + _UNPACK,
+    rb".{257}ustar(?:\x0000|  \x00)": "a tar archive" + _UNPACK,
     rb"\x28\xb5\x2f\xfd": "compressed with zstd" + _DECOMPRESS,
     rb"BZh\d": "compressed with bzip2" + _DECOMPRESS,
     rb"\xfd7zXZ\x00": "compressed with xz" + _DECOMPRESS,
@@ -26,7 +26,8 @@ _SIGNATURES = {
     rb"Obj\x01": "an Avro file",
     rb"SQLite format 3": "an SQLite database",
     rb"\x93NUMPY": "a NumPy array",
-    rb"\x80(?:[\x02\x03][\]}(c]|[\x04\x05]\x95|\x02\x8a)": "a Python pickle",
+    rb"\x80[\x02\x03](?:[\]}]q\x00|\x8a\x0a|c[\w.]+\n)": "a Python pickle",
+    rb"\x80[\x04\x05]\x95.{4}\x00{4}": "a Python pickle",
     rb".{4}\x00{4}\{\"": "a safetensors file",
     rb"GGUF": "a GGUF model",
     rb"\x89PNG": "a PNG image",
@@ -39,14 +40,11 @@ _KAFKA_ID_END = 5
 
 
 def foreign_format(data: bytes) -> str | None:
-    """What data is, in words that follow "this is", if it is in a format known not to be protobuf.
-
-    A message can start with the same bytes by chance, so well-formed data is never foreign.
-    """
-    found = next((name for start, name in _SIGNATURES.items() if _starts(data, start)), None)
+    """What data is, in words that follow "it is", if its format is known not to be protobuf."""
     if data.endswith(_LEVELDB_FOOTER):
-        found = "a LevelDB table, such as the index of a checkpoint"
-    return found if found and not is_well_formed(data) else None
+        return "a LevelDB table, such as the index of a checkpoint"
+    found = (name for start, name in _SIGNATURES.items() if re.match(start, data, re.DOTALL))
+    return next(found, None)
 
 
 def kafka_header(data: bytes) -> tuple[int, int] | None:
@@ -68,7 +66,3 @@ def kafka_header(data: bytes) -> tuple[int, int] | None:
     except DecodeError:
         return None
     return (schema_id, size) if not signs and is_well_formed(data[size:]) else None
-
-
-def _starts(data: bytes, signature: bytes) -> bool:
-    return bool(re.match(signature, data[:512], re.DOTALL))

@@ -35,10 +35,14 @@ class Candidates(NamedTuple):
     classes: Sequence[type[Message]]
     gives_way: Mapping[str, str] = {}
     """By full name, a type that leaves a tie to another, which has the same bytes."""
+    by_name_only: Sequence[type[Message]] = ()
+    """Types whose binary is too plain to recognise. In text or JSON, a field's name does."""
 
 
 def detect(document: Document, candidates: Candidates) -> type[Message]:
     """The one type that best fits a file. Its reading is kept in the document."""
+    if named := _having_first_field(document, candidates.by_name_only):
+        return named[0]
     ranking = _rank([document], candidates.classes)
     winners = _winners(ranking, candidates)
     if len(winners) == 1 and document.reading(winners[0]).format == "binary":
@@ -89,19 +93,9 @@ def name_better_types(
     if better and document.reading(better[0]).evidence.is_clean:
         error.reason += f"; it fits {_names(better)}"
         if isinstance(error, MisfitError):
-            error.advice.insert(0, Advice("type", full_name(better[0])))
-
-
-def refuse_ignored_difference(old: Document, new: Document, cls: type[Message]) -> None:
-    """Raise if two files that are equal as `cls`, which is only a guess, may differ as another."""
-    readings = old.reading(cls), new.reading(cls)
-    if all(each.format == "binary" for each in readings) and (
-        readings[0].evidence.oddities != readings[1].evidence.oddities
-    ):
-        reason = (
-            f"the files differ in a way that {full_name(cls)} ignores, but that type is a guess"
-        )
-        raise UndetectedTypeError(reason, [Advice("type", full_name(cls)), Advice("raw")])
+            error.advice.insert(
+                0, Advice("type", full_name(better[0]) if len(better) == 1 else "NAME")
+            )
 
 
 def _rank(
@@ -127,7 +121,7 @@ def _rank(
 def _having_first_field(
     document: Document, classes: Iterable[type[Message]]
 ) -> list[type[Message]]:
-    name = looks.first_name(document.data)
+    name = None if document.formats == ("binary",) else looks.first_name(document.data)
     return [cls for cls in classes if name in cls.__schema__.by_json_key]
 
 

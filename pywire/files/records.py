@@ -127,7 +127,8 @@ def _json_objects(lines: _Lines) -> Iterator[tuple[int, str]]:
                 lines.hold(more)
                 if more.startswith("}"):
                     break
-        yield lines.release()
+        start, text = lines.release()
+        yield start, text.rstrip()  # So that an error at its end is not on the next line.
 
 
 def _under_headings(lines: _Lines) -> Iterator[tuple[int, str]]:

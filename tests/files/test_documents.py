@@ -1,4 +1,5 @@
 import gzip
+import io
 import os
 import tracemalloc
 import zlib
@@ -15,6 +16,7 @@ from pywire import (
     load,
     to_json,
     to_text,
+    write_stream,
 )
 from pywire.schemas.tensorflow import GraphDef, NodeDef, SavedModel
 from tests.samples import GRAPH_BYTES, M, small_graph
@@ -140,3 +142,56 @@ def test_binary_that_looks_like_a_comment_is_never_an_empty_message(tmp_path):
 def test_zeros_after_gzip_are_padding(tmp_path):
     (tmp_path / "m").write_bytes(gzip.compress(b"\x08\1") + bytes(512))
     assert load(M, tmp_path / "m") == M(i=1)
+
+
+def test_a_misfit_is_loaded_only_by_force():
+    with pytest.raises(
+        DecodeError, match=r"field 1 .* another wire type.*fits tensorflow.GraphDef"
+    ):
+        load(SavedModel, io.BytesIO(GRAPH_BYTES))
+    with pytest.raises(DecodeError, match="force=True"):
+        load(M, io.BytesIO(b"\x08\1\x08\2"))
+    assert load(M, io.BytesIO(b"\x08\1\x08\2"), force=True) == M(i=2)
+
+
+@pytest.mark.parametrize("names", [("x", "y"), ("some_node", "next_node")])
+def test_a_stream_is_not_loaded_as_its_last_record(tmp_path, names):
+    ops = ("Const", "Identity") if names[0] == "x" else ("", "")
+    nodes = [NodeDef(name=name, op=op) for name, op in zip(names, ops, strict=True)]
+    write_stream(nodes, tmp_path / "s", "delimited")
+    with pytest.raises(DecodeError, match='framing="delimited"'):
+        load(NodeDef, tmp_path / "s")
+
+
+@pytest.mark.parametrize(
+    ("opener", "mode", "name", "start"),
+    [
+        (open, "b", "g.pb", GRAPH_BYTES[:4]),
+        (open, "b", "g.json", b"{"),
+        (open, "t", "g", b"node {"),
+        (gzip.open, "b", "g.pbtxt.gz", b"node {"),
+    ],
+)
+def test_an_open_file_serves_as_a_path_does_and_stays_open(tmp_path, opener, mode, name, start):
+    with opener(tmp_path / name, "w" + mode) as file:
+        dump(small_graph(), file)
+        assert not file.closed
+    with opener(tmp_path / name, "rb") as file:
+        assert file.read().startswith(start)
+    with opener(tmp_path / name, "r" + mode) as file:
+        assert load(GraphDef, file) == small_graph() and not file.closed
+
+
+@pytest.mark.parametrize(("name", "start"), [(None, b"\x08\2"), ("saved_model.pbtxt", b"saved_")])
+def test_a_directory_takes_a_saved_model_and_nothing_else(tmp_path, name, start):
+    if name:
+        (tmp_path / name).touch()
+    dump(SavedModel(saved_model_schema_version=2), tmp_path)
+    with pytest.raises(IsADirectoryError, match="only a SavedModel"):
+        dump(small_graph(), tmp_path)
+    (written,) = tmp_path.iterdir()
+    assert written.name == (name or "saved_model.pb") and written.read_bytes().startswith(start)
+
+
+def test_zlib_is_proved_by_its_checksum_under_any_name():
+    assert load(GraphDef, io.BytesIO(zlib.compress(GRAPH_BYTES))) == small_graph()

@@ -32,7 +32,10 @@ def test_the_checksum_is_castagnolis():
     assert masked_crc(b"123456789") == (0xC78AB0E5).to_bytes(4, "little")
 
 
-@pytest.mark.parametrize(("framing", "data"), [("delimited", "020801"), ("grpc", "00000000020801")])
+@pytest.mark.parametrize(
+    ("framing", "data"),
+    [("delimited", "020801"), ("length32", "000000020801"), ("grpc", "00000000020801")],
+)
 def test_a_frame_is_as_specified(framing, data):
     assert written([M(i=1)], framing).hex() == data
 
@@ -148,3 +151,49 @@ def test_what_is_no_binary_file_is_refused(file):
 def test_records_pass_as_they_are(framing):
     records = [b"\xff is no message", b"", bytearray(b"\x08\1")]
     assert list(read_stream(bytes, io.BytesIO(written(records, framing)), framing)) == records
+
+
+@pytest.mark.parametrize("opener", [gzip.open, open])
+def test_a_record_of_88_bytes_is_not_taken_for_zlib(tmp_path, opener):
+    records = [b"\x09" + bytes(range(87)), b"more"]
+    with opener(tmp_path / "s.gz", "wb") as file:
+        write_stream(records, file, "delimited")
+    with opener(tmp_path / "s.gz", "rb") as file:
+        assert list(read_stream(bytes, file, "delimited")) == records
+
+
+@pytest.mark.parametrize("name", ["w.jsonl", "w.pbtxt.gz", "w.txt"])
+def test_a_name_for_text_takes_no_binary_stream(tmp_path, name):
+    with pytest.raises(PywireError, match="a file of this name holds"):
+        write_stream(MESSAGES, tmp_path / name, "delimited")
+    assert not list(tmp_path.iterdir())
+
+
+def test_reading_goes_on_only_while_frames_can_be_trusted():
+    frames = [bytearray(frame(data, "tfrecord")) for data in (b"\x08\1", b"", b"\x08", b"", b"")]
+    frames[1][-1] ^= 1
+    frames[4][8] ^= 1
+    skipped = []
+    stream = read_stream(M, io.BytesIO(b"".join(frames)), on_damage=skipped.append)
+    delivered, error = until_fault(stream)
+    assert (delivered, error.record) == ([M(i=1), M()], 4)
+    assert [(each.record, each.offset) for each in skipped] == [(1, 18), (2, 47)]
+
+
+@pytest.mark.parametrize("framing", FRAMINGS)
+def test_a_record_is_delivered_without_waiting_for_the_next(framing):
+    class Socket:
+        arrived = iter(written([M(i=1)], framing))
+
+        def read(self, size):
+            return bytes([next(self.arrived)])  # One more would raise.
+
+    assert next(read_stream(M, Socket(), framing)) == M(i=1)
+
+
+def test_a_length_claims_no_memory_before_its_bytes_arrive():
+    tracemalloc.start()
+    _, error = until_fault(read_stream(M, io.BytesIO(b"\x7f\xff\xff\xff\0"), "length32"))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert "cut short" in error.reason and peak < 10**6

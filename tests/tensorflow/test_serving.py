@@ -68,7 +68,6 @@ def test_the_example_gets_a_prediction_from_a_server_on_googles_library(tmp_path
     assert output == "y float32 [[2.5, 3.0], [3.5, 4.0]]\n"
 
 
-@pytest.mark.xfail(strict=True, reason="detection does not try these types yet")
 @pytest.mark.parametrize(
     ("name", "text", "type"),
     [

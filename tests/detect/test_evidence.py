@@ -1,0 +1,97 @@
+import tracemalloc
+
+import pytest
+
+from pywire import DecodeError, decode, encode
+from pywire.binary import reader
+from pywire.catalog import candidates
+from pywire.detect import evidence
+from pywire.detect.document import Document
+from pywire.detect.errors import MisfitError, UndetectedTypeError
+from pywire.detect.evidence import examine
+from pywire.detect.types import detect
+from pywire.files.formats import Reader
+from pywire.schemas.tensorflow import AttrValue, GraphDef, NodeDef, TensorProto
+from tests.samples import GRAPH_BYTES, small_graph
+
+
+@pytest.mark.parametrize(
+    ("cls", "data", "error"),
+    [
+        (NodeDef, "0a0161 0a0162", "offset 3: field 1 (name) comes twice"),
+        (NodeDef, "0a0161 0a0161", "offset 3: field 1 (name) comes twice"),
+        (NodeDef, "0801", "offset 0: field 1 (name) has another wire type: VARINT, not LEN"),
+        (AttrValue, "1801 2801", "offset 2: field 5 (b) would overwrite i, of the same oneof"),
+        (GraphDef, "0a06 0a0161 0a0162", "offset 5, node: field 1 (name) comes twice"),
+        (GraphDef, "22020801 22020802", "offset 6, versions: field 1 (producer) comes twice"),
+        (NodeDef, "2a030a0161 2a030a0161", "offset 7: a key of the map field 5 (attr) comes twice"),
+        (NodeDef, "2a00 2a020a00", "offset 4: a key of the map field 5 (attr) comes twice"),
+        (AttrValue, "2802", "offset 1: field 5 (b) holds 2, which is too wide"),
+        (GraphDef, "188080808010", "offset 1: field 3 (version) holds 4294967296"),
+        (TensorProto, "3a06 01 8080808010", "offset 3: field 7 (int_val) holds 4294967296"),
+    ],
+)
+def test_what_decodes_but_would_lose_a_value_is_a_misfit(cls, data, error):
+    decode(cls, bytes.fromhex(data))
+    fault = examine(cls, bytes.fromhex(data)).fault
+    assert isinstance(fault, MisfitError) and str(fault).startswith(error)
+
+
+@pytest.mark.parametrize(
+    ("cls", "data", "recognised", "unknown", "oddities"),
+    [
+        (NodeDef, "1a0161 1a0161", 2, 0, 0),
+        (NodeDef, "0a0161 a00605 a00605", 1, 2, 0),
+        (GraphDef, "0a03 a00605", 1, 0, 0),
+        (GraphDef, "0a030a0161 0a030a0161", 4, 0, 0),
+        (GraphDef, "18ffffffffffffffffff01", 1, 0, 0),
+        (GraphDef, "22020801 22021002", 4, 0, 1),
+        (GraphDef, "1800", 1, 0, 1),
+        (AttrValue, "1800", 1, 0, 0),
+        (NodeDef, "2a030a0161", 2, 0, 1),
+        (TensorProto, "3a00", 1, 0, 1),
+        (TensorProto, "3801", 1, 0, 1),
+        (TensorProto, "3a0101 3a0102", 2, 0, 1),
+    ],
+)
+def test_what_loses_nothing_is_only_counted(cls, data, recognised, unknown, oddities):
+    assert examine(cls, bytes.fromhex(data)) == evidence.Evidence(recognised, unknown, oddities)
+
+
+def test_every_cut_is_a_fault_exactly_where_decode_refuses():
+    for size in range(len(GRAPH_BYTES)):
+        try:
+            is_sound = bool(decode(GraphDef, GRAPH_BYTES[:size]) or True)
+        except DecodeError:
+            is_sound = False
+        assert (examine(GraphDef, GRAPH_BYTES[:size]).fault is None) == is_sound
+
+
+def test_a_large_file_is_decoded_once_and_walked_once(monkeypatch):
+    decoded, walked = [], []
+
+    def counting_decode(cls, data, **limits):
+        decoded.append(cls)
+        return reader.decode(cls, data, **limits)
+
+    def counting_examine(*arguments):
+        walked.append(found := examine(*arguments))
+        return found
+
+    monkeypatch.setattr("pywire.decode", counting_decode)
+    monkeypatch.setattr("pywire.detect.document.examine", counting_examine)
+    data = encode(GraphDef(node=small_graph().node)) * 1000
+    document = Document(data, "", None, Reader())
+    assert len(document.read(detect(document, candidates())).node) == 3000
+    assert decoded == [GraphDef]
+    assert sum(each.recognised for each in walked) < 1.1 * examine(GraphDef, data).recognised
+
+
+def test_a_tie_on_a_million_fields_is_found_without_reading_them():
+    document, types = Document(b"\x0a\x00" * 10**6, "", None, Reader()), candidates()
+    tracemalloc.start()
+    with pytest.raises(UndetectedTypeError, match="equally"):
+        detect(document, types)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10**6
