@@ -38,7 +38,8 @@ fuzz: $(DEV_ENV)/ready
 
 # FILES names real binary TensorFlow files to measure on, in the place of the made ones.
 bench: $(DEV_ENV)/ready
-	$(DEV) -m pip install -q protobuf-py-pure==0.7.0 pure-protobuf==3.1.5 sentencepiece==0.2.3
+	$(DEV) -m pip install -q protobuf-py-pure==0.7.0 pure-protobuf==3.1.5 sentencepiece==0.2.3 \
+	  ptars==0.0.25 protarrow==0.16.0 tfrecord==1.14.6
 	$(DEV) -m benchmarks $(FILES) --only '$(ROWS)'
 
 limits: $(DEV_ENV)/ready

@@ -23,8 +23,8 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
-def blocks(page):
-    return re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text(encoding="utf-8"), re.M | re.S)
+def blocks(markdown):
+    return re.findall(r"^```(\w*)\n(.*?)^```$", markdown, re.M | re.S)
 
 
 def run_console(text):
@@ -41,23 +41,51 @@ def run_console(text):
         assert doctest.OutputChecker().check_output(expected, found, FLAGS), f"$ {command}\n{found}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
+@pytest.fixture
+def run_examples(tmp_path, monkeypatch):
+    """Runs the blocks of some Markdown, in one folder and one namespace."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     module = types.ModuleType("page")
     monkeypatch.setitem(sys.modules, "page", module)
-    for language, text in blocks(page):
-        if file := re.match(r"(?:#|//) (\w+\.\w+)\n", text):
-            Path(file[1]).write_text(text, encoding="utf-8")
-        elif language == "python":
-            exec(text, vars(module))
-        elif language == "pycon":
-            test = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
-            test.globs = vars(module)
-            assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
-        elif language == "console":
-            run_console(text)
+
+    def run(markdown):
+        for language, text in blocks(markdown):
+            if file := re.match(r"(?:#|//) (\w+\.\w+)\n", text):
+                Path(file[1]).write_text(text, encoding="utf-8")
+            elif language == "python":
+                exec(text, vars(module))
+            elif language == "pycon":
+                test = doctest.DocTestParser().get_doctest(text, {}, "page", "page", 0)
+                test.globs = vars(module)
+                runner = doctest.DocTestRunner(optionflags=FLAGS)
+                assert not runner.run(test, clear_globs=False).failed
+            elif language == "console":
+                run_console(text)
+
+    return run
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_print_what_the_page_shows(page, run_examples):
+    run_examples(page.read_text(encoding="utf-8"))
+
+
+def test_each_section_of_the_tutorial_runs_the_functions_that_it_links_to(run_examples):
+    sections = (ROOT / "docs/wire-format.md").read_text(encoding="utf-8").split("\n## ")
+    called, checked = set(), 0
+    for section in sections:
+        called.clear()
+        sys.setprofile(lambda frame, event, _: called.add(frame.f_code))
+        try:
+            run_examples(section)
+        finally:
+            sys.setprofile(None)
+        functions = {(code.co_name, Path(code.co_filename).resolve()) for code in called}
+        for name, file in re.findall(r"\[`(\w+)`\]\(\.\./(\S+\.py)\)", section):
+            assert (name, (ROOT / file).resolve()) in functions, section.partition("\n")[0]
+            checked += 1
+    assert checked > 20
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -70,10 +98,9 @@ def test_links_lead_to_files_and_to_the_functions_they_name(page):
             assert re.search(rf"(def|class) {label.strip('`')}\b", source), label
 
 
-def test_the_tutorial_prints_the_real_grammar():
-    (printed,) = [
-        text for language, text in blocks(ROOT / "docs/wire-format.md") if language == "py"
-    ]
+def test_the_labs_page_prints_the_real_grammar():
+    page = (ROOT / "docs/lab.md").read_text(encoding="utf-8")
+    (printed,) = [text for language, text in blocks(page) if language == "py"]
     assert printed in (ROOT / "pywire/lab/grammar.py").read_text()
 
 

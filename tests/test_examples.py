@@ -23,5 +23,4 @@ def test_a_grpc_client_gets_its_servers_answer():
 
 @pytest.mark.heavy
 def test_dask_workers_read_every_shard():
-    total, largest = output_of("dask_records.py")
-    assert total == "sum: 499500" and '"value": ["999"]' in largest
+    assert output_of("dask_records.py") == ["1000 rows in 4 Parquet files", "sum: 499500"]

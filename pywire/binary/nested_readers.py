@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from pywire.binary.paths import step_at
+from pywire.binary.paths import entry_step, step_at
 from pywire.binary.scalar_readers import Read
 from pywire.binary.stores import Container, keep_unknown
 from pywire.errors import DecodeError
@@ -48,7 +48,7 @@ def message_reader(field: Field, table: list[Read], store: Setter, tag_size: int
 
 
 def messages_reader(field: Field, table: list[Read], container: Container, tag_size: int) -> Read:
-    cls, tag = field.type, _one_byte_tag(field)
+    cls, tag = field.type, _one_byte_tag(field, tag_size)
     put = setter(cls)
 
     def read_messages(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
@@ -114,7 +114,7 @@ class _Entry:
 def entries_reader(field: Field, table: list[Read], container: Container, tag_size: int) -> Read:
     assert field.entry
     no_key, no_value = (part.default for part in field.entry)
-    tag = _one_byte_tag(field)
+    tag = _one_byte_tag(field, tag_size)
 
     def read_entries(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
         """An entry is a sub-message whose field 1 is the key and field 2 the value ("Maps").
@@ -122,17 +122,20 @@ def entries_reader(field: Field, table: list[Read], container: Container, tag_si
         A missing part is zero or empty. A dict has no place for more, so an entry with unknown
         fields is itself kept as an unknown field.
         """
-        if depth < 1:
-            raise DecodeError(TOO_DEEP, position - tag_size)
         entries, entry = container(message, {}), _Entry()
-        depth -= 1
         while True:
-            start = position + 1
-            if start > end or (size := data[position]) > 127 or (stop := start + size) > end:
-                start, stop = read_length(data, position, end)
             entry.key, entry.value, entry.__received__ = no_key, no_value, b""
-            while start < stop:
-                start = table[data[start]](entry, data, start + 1, stop, depth)
+            try:
+                if depth < 1:
+                    raise DecodeError(TOO_DEEP, position - tag_size)
+                start = position + 1
+                if start > end or (size := data[position]) > 127 or (stop := start + size) > end:
+                    start, stop = read_length(data, position, end)
+                while start < stop:
+                    start = table[data[start]](entry, data, start + 1, stop, depth - 1)
+            except DecodeError as error:
+                error.within(entry_step(field, data, position, end))
+                raise
             if entry.__received__:
                 keep_unknown(message, data[position - tag_size : stop])
             else:
@@ -144,5 +147,5 @@ def entries_reader(field: Field, table: list[Read], container: Container, tag_si
     return read_entries
 
 
-def _one_byte_tag(field: Field) -> int | None:
-    return field.number << 3 | WireType.LEN if field.number < 16 else None
+def _one_byte_tag(field: Field, tag_size: int) -> int | None:
+    return field.number << 3 | WireType.LEN if tag_size == 1 else None

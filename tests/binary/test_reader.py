@@ -83,6 +83,7 @@ REFUSED = {
     "a string that is not UTF-8": (M, "520261ff", "offset 3, s: expected UTF-8"),
     "an encoded surrogate": (M, "5203eda080", "expected UTF-8"),
     "a key that is not UTF-8": (M, "42030a01ff", "expected UTF-8"),
+    "in a later map entry": (M, "42030a0161 42050a01621080", r'm\["b"\]: expected the rest'),
     "deep in a graph": (
         Open,
         "aa0200 aa020a 920307 0a0161 12027205",
