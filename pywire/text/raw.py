@@ -5,11 +5,13 @@ The bytes do not tell a sub-message from a string, so each payload is tried as a
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
 
 from pywire.errors import DecodeError
-from pywire.text.literals import escape
+from pywire.model.scalars import BYTES, STRING
+from pywire.text.spelling import Speller, speller
 from pywire.wire import MAX_DEPTH, MAX_FIELD_NUMBER, WireType, read_field, read_varint
 from pywire.wire.limits import TOO_DEEP
 
@@ -20,34 +22,56 @@ _GUESSES = 10  # How many levels deep protoc will take a payload for a message.
 _VARINT, _I64, _LEN, _SGROUP, _EGROUP, _I32 = map(int, WireType)
 
 
+class _Style(NamedTuple):
+    step: str
+    """One level of indentation."""
+    guess: Callable[[bytes, int], Fields | None]
+    """The fields of a payload that is to be printed as a message."""
+    group_brackets: str
+    spell: Speller
+    """For any other payload."""
+
+
+@cache
+def _exact_style(step: str) -> _Style:
+    return _Style(step, shortest_fields, "<>", speller(BYTES))
+
+
 def unknown_lines(fields: Fields, indent: str, step: str, depth: int) -> Iterator[str]:
     """Unknown fields as protoc prints them, except where `from_text` could not rebuild them."""
-    return _lines(fields, indent, step, min(depth, _GUESSES), exact=True)
+    return _lines(fields, indent, min(depth, _GUESSES), _exact_style(step))
 
 
-def raw_text(data: bytes) -> str:
-    """Exactly what `protoc --decode_raw` prints."""
+def raw_text(data: bytes, utf8: bool = False) -> str:
+    """Exactly what `protoc --decode_raw` prints, unless `utf8` keeps the characters of text."""
     fields, _ = _read_as_protoc(data, 0, MAX_DEPTH, longest=5)
-    return "".join(f"{line}\n" for line in _lines(fields, "", "  ", _GUESSES, exact=False))
+    style = _Style("  ", _guess_as_protoc, "{}", _spell_as_text if utf8 else speller(BYTES))
+    return "".join(f"{line}\n" for line in _lines(fields, "", _GUESSES, style))
 
 
-def _lines(fields: Fields, indent: str, step: str, guesses: int, exact: bool) -> Iterator[str]:
-    """With `exact`, a group has its own brackets, and no guess may change a payload's bytes."""
-    guess = shortest_fields if exact else _guess_as_protoc
+def _spell_as_text(payload: bytes) -> str:
+    try:
+        return speller(STRING, utf8=True)(payload.decode())
+    except UnicodeDecodeError:
+        return speller(BYTES)(payload)
+
+
+def _lines(fields: Fields, indent: str, guesses: int, style: _Style) -> Iterator[str]:
+    step, guess, brackets, spell = style
     for number, wire_type, value in fields:
         if wire_type == _VARINT:
             yield f"{indent}{number}: {value}"
         elif wire_type == _LEN:
             if value and guesses > 0 and (inner := guess(value, guesses - 1)):
                 yield f"{indent}{number} {{"
-                yield from _lines(inner, indent + step, step, guesses - 1, exact)
+                yield from _lines(inner, indent + step, guesses - 1, style)
                 yield indent + "}"
             else:
-                yield f'{indent}{number}: "{escape(value)}"'
+                yield f"{indent}{number}: {spell(value)}"
         elif wire_type == _SGROUP:
-            yield f"{indent}{number} {'<' if exact else '{'}"
-            yield from _lines(value, indent + step, step, guesses - 1, exact)
-            yield indent + (">" if exact else "}")
+            yield f"{indent}{number} {brackets[0]}"
+            yield from _lines(value, indent + step, guesses - 1, style)
+            yield indent + brackets[1]
         elif wire_type == _I32:
             yield f"{indent}{number}: 0x{value:08x}"
         else:

@@ -20,8 +20,7 @@ from pywire.wire import round_to_float32
 ReadValue: TypeAlias = Callable[[str, Cursor, int], Any]
 """Takes a token, the cursor and the depth that is left. Gives `None` if it skipped the value."""
 
-# The spellings that Python's `int` and `float` read as the text format does.
-_DECIMAL_INTEGER = re.compile(r"-?[1-9][0-9]{0,19}|0")
+# The usual spellings of a float, which Python's `float` reads as the text format does.
 _DECIMAL_FLOAT = re.compile(r"-?(?:[1-9][0-9]*|0)(?:\.[0-9]*|)(?:e[+-][0-9]+|)")
 
 
@@ -31,11 +30,13 @@ def scalar_reader(scalar: Scalar[Any]) -> ReadValue:
 
 
 def _integer_reader(scalar: Integer) -> ReadValue:
-    low, high, is_decimal = scalar.low, scalar.high, _DECIMAL_INTEGER.fullmatch
+    low, high = scalar.low, scalar.high
 
     def read_integer(token: str, cursor: Cursor, depth: int) -> int:
         """Decimal, octal or hexadecimal, in the type's range. An unsigned type refuses even -0."""
-        if is_decimal(token) and low <= (value := int(token)) <= high:
+        digits = token.removeprefix("-")
+        is_decimal = (digits.isdigit() and digits[0] in "123456789") or token == "0"
+        if is_decimal and len(digits) <= 20 and low <= (value := int(token)) <= high:
             return value
         if not low and token.startswith("-"):
             raise expected(f"{scalar.name}, which has no sign", token)

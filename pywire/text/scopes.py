@@ -87,7 +87,7 @@ class _MessageScope(Scope):
             _read_numbered(name, message.__schema__, seen, cursor, depth)
         elif "/" in name and self.name == ANY:
             _read_expanded_any(name[1:-1], message, seen, cursor, depth)
-        elif name in message.__schema__.reserved:
+        elif message.__schema__.is_reserved(name):
             cursor.skip_field(depth)
         else:
             super().read_other(name, message, seen, cursor, depth)
@@ -117,10 +117,10 @@ def _field_reader(field: Field, cls: type) -> ReadField:
     """Choose the function for a field by how many values it has, and by their type."""
     if field.entry:
         return map_reader(field, cls, _EntryScope(field, *field.entry).read)
-    read_value = (
-        scalar_reader(field.scalar) if field.scalar else scope_of(field.type.__schema__).read
-    )
-    return (repeated_reader if field.repeated else singular_reader)(field, cls, read_value)
+    reader = repeated_reader if field.repeated else singular_reader
+    if field.scalar:
+        return reader(field, cls, scalar_reader(field.scalar))
+    return reader(field, cls, scope_of(field.type.__schema__).read)
 
 
 def _read_expanded_any(url: str, message: Any, seen: Seen, cursor: Cursor, depth: int) -> None:

@@ -89,15 +89,17 @@ def _string_speller(scalar: String, utf8: bool) -> Speller:
             value = scalar.check(value)
         if not (value.isascii() or utf8):
             return f'"{escape(scalar.to_raw(value))}"'
-        if "\\" in value or '"' in value or "'" in value or "\n" in value:
-            value = value.replace("\\", "\\\\").replace("\n", "\\n")
-            value = value.replace('"', '\\"').replace("'", "\\'")
+        if "\\" in value or '"' in value or "'" in value:
+            value = value.replace("\\", "\\\\").replace('"', '\\"').replace("'", "\\'")
         return f'"{value if value.isprintable() else _escape_unprintable(scalar, value)}"'
 
     return spell_string
 
 
 def _escape_unprintable(scalar: String, text: str) -> str:
+    text = text.replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t")
+    if text.isprintable():
+        return text
     hidden = [character for character in dict.fromkeys(text) if not character.isprintable()]
     return text.translate({ord(each): escape(scalar.to_raw(each)) for each in hidden})
 

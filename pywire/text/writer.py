@@ -113,11 +113,8 @@ def _element_writer(field: Field, name: str, layout: _Layout, is_singular: bool)
 
 
 def _scalar_writer(field: Field, scalar: Scalar[Any], layout: _Layout, is_singular: bool) -> Write:
-    spell, start, end = (
-        speller(scalar, layout.utf8),
-        f"{layout.indent}{field.name}: ",
-        layout.line_end,
-    )
+    spell = speller(scalar, layout.utf8)
+    start, end = f"{layout.indent}{field.name}: ", layout.line_end
     zero = None if field.presence else spell(scalar.zero)
 
     def write_scalar(value: Any, out: _Output, depth: int) -> None:
@@ -136,17 +133,14 @@ def _scalar_writer(field: Field, scalar: Scalar[Any], layout: _Layout, is_singul
 
 
 def _scalars_writer(field: Field, scalar: Scalar[Any], layout: _Layout) -> Write:
-    spell, start, end = (
-        speller(scalar, layout.utf8),
-        f"{layout.indent}{field.name}: ",
-        layout.line_end,
-    )
+    spell = speller(scalar, layout.utf8)
+    start, end = f"{layout.indent}{field.name}: ", layout.line_end
     between = end + start
 
     def write_scalars(values: Any, out: _Output, depth: int) -> None:
         """`name: value` for each element, whether or not the list is packed in binary."""
         if type(values) is not list:
-            values = [element for _, element in field.elements(values)]
+            values = field.checked_list(values)
         texts: list[str] = []
         try:
             for value in values:
@@ -200,7 +194,7 @@ def _messages_writer(field: Field, write_message: Write) -> Write:
     def write_messages(messages: Any, out: _Output, depth: int) -> None:
         """A block for each element."""
         if type(messages) is not list:
-            messages = [element for _, element in field.elements(messages)]
+            messages = field.checked_list(messages)
         index = 0
         try:
             for message in messages:
@@ -218,10 +212,8 @@ def _map_writer(field: Field, name: str, layout: _Layout) -> Write:
     key_type = field.entry[0].scalar
     assert key_type
     inner, end, closing = layout.inner(), layout.line_end, layout.line("}")
-    start, spell_key = (
-        layout.line(name + " {") + inner.indent + "key: ",
-        speller(key_type, layout.utf8),
-    )
+    start = layout.line(name + " {") + inner.indent + "key: "
+    spell_key = speller(key_type, layout.utf8)
     write_value = _element_writer(field.entry[1], "value", inner, is_singular=False)
     # Python sorts these keys as C++ does. Strings with stray bytes it does not.
     plain_keys = set() if key_type is UNVALIDATED_STRING else {type(key_type.zero)}
@@ -252,10 +244,9 @@ def _unknown_writer(schema: Schema, layout: _Layout, is_trusted: bool) -> Write:
         """Unknown fields come last, by number and not by name."""
         data = value if is_trusted else checked_unknown(schema, value, depth)
         if data and not layout.drop_unknown:
-            data = bytes(data)
-            fields = shortest_fields(data, depth) or iter_fields(
-                checked_unknown(schema, data, depth), depth
-            )
+            fields = shortest_fields(bytes(data), depth)
+            if fields is None:  # They have a padded varint, or groups that are too deep.
+                fields = iter_fields(checked_unknown(schema, data, depth), depth)
             lines = unknown_lines(fields, layout.indent, layout.step, depth)
             out += layout.line_end.join(lines), layout.line_end
 

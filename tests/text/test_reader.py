@@ -20,6 +20,7 @@ from tests.samples import EVERY_KIND, Closed, E, M, Open, Sub, corpus, golden
     [
         ("", M()),
         ("# nothing\n", M()),
+        ("# one line\ri: 1\r", M(i=1)),
         ("i:1,x:2;", M(i=1, x=2)),
         ("sub < a: 1 > me: { }", M(sub=Sub(a=1), me=M())),
         ("r: [1, 0x10, 010, -1] r: 2 r: []", M(r=[1, 16, 8, -1, 2])),

@@ -91,6 +91,11 @@ def test_a_registry_expands_an_any():
     assert from_text(Known, text) == message
 
 
+def test_raw_text_can_keep_the_characters_of_payloads_that_are_text():
+    data = encode_field(1, 2, "é\x9b".encode()) + encode_field(2, 2, "é".encode() + b"\xff")
+    assert raw_text(data, utf8=True).splitlines() == [r'1: "é\302\233"', r'2: "\303\251\377"']
+
+
 def test_raw_text_is_what_protoc_prints():
     deep = b"\x08\1"
     for _ in range(12):

@@ -92,8 +92,10 @@ def _is_imported(registry: Registry, name: str) -> bool:
 
 
 def _service_breaks(old: Registry, new: Registry, pairs: _Pairs) -> Iterator[Break]:
-    """Python classes say nothing of services, so their lack is no removal."""
-    for service in old.services.values() if isinstance(new, LoadedRegistry) else ():
+    """A Python module that declares no services has not thereby removed those of its `.proto`."""
+    if not new.services and isinstance(old, LoadedRegistry) and not isinstance(new, LoadedRegistry):
+        return
+    for service in old.services.values():
         methods = new.services[service.name].methods if service.name in new.services else {}
         for name, before in service.methods.items():
             path, after = f"{service.name}.{name}", methods.get(name)
