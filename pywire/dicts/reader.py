@@ -1,0 +1,116 @@
+"""Dicts to messages."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from pywire.binary.unknown import checked_unknown
+from pywire.dicts.fields import Convert, field_converter, key_of, own_step
+from pywire.dicts.scalars import scalar_converter
+from pywire.errors import EncodeError, shown, suggestion
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.schema import Schema, schema_of
+from pywire.model.storage import UNKNOWN, blank, setter
+from pywire.wellknown import from_datetime, from_timedelta
+from pywire.wire.limits import MAX_DEPTH, TOO_DEEP, TOO_DEEP_FOR_PYTHON
+
+M = TypeVar("M", bound=Message)
+
+_TIMES: dict[str, Callable[[Any], Any]] = {
+    "google.protobuf.Timestamp": from_datetime,
+    "google.protobuf.Duration": from_timedelta,
+}
+
+
+@dataclass(slots=True)
+class _Member:
+    """How one key of a dict is read."""
+
+    attribute: str
+    read: Convert
+    step: str = ""
+    oneof: str | None = None
+    unset_if_empty: type | None = None
+    """With no presence, the type whose zero or empty value need not be stored."""
+
+
+def from_dict(cls: type[M], data: Mapping[str, Any], *, max_depth: int = MAX_DEPTH) -> M:
+    """A message from a dict whose keys are attribute names, such as `to_dict` gives.
+
+    It also takes `None` for unset, enum names and numbers, messages in the place of dicts,
+    datetimes, timedeltas, numpy values, and whole floats for integers.
+    """
+    read = _message_reader(schema_of(cls).reachable[0], None)
+    try:
+        message: M = read(data, max_depth)
+    except RecursionError:
+        raise EncodeError(TOO_DEEP_FOR_PYTHON) from None
+    return message
+
+
+def _message_reader(schema: Schema, field: Field | None) -> Convert:
+    cls, assign = schema.cls, setter(schema.cls)
+    members: dict[str, _Member] = schema.derived.setdefault(_Member, {})
+
+    def read_message(data: Any, depth: int) -> Any:
+        if depth < 0:
+            raise EncodeError(TOO_DEEP)
+        if type(data) is not dict:
+            if field and isinstance(data, Message):
+                return field.check(data)
+            data = _as_mapping(schema, data)
+        message = blank(cls)
+        chosen: dict[str, _Member] = {}
+        for key, value in data.items():
+            member = members.get(key) or members.setdefault(key, _member(schema, key))
+            if value is None or (type(value) is member.unset_if_empty and not value):
+                continue
+            if member.oneof and chosen.setdefault(member.oneof, member) is not member:
+                both = f"{chosen[member.oneof].step} and {member.step}"
+                reason = f"expected at most one member of the oneof {member.oneof!r}, found {both}"
+                raise EncodeError(reason, member.step)
+            try:
+                assign(message, member.attribute, member.read(value, depth - 1))
+            except EncodeError as error:
+                error.within(member.step)
+                raise
+        return message
+
+    return read_message
+
+
+def _as_mapping(schema: Schema, data: Any) -> Mapping[Any, Any]:
+    if isinstance(data, Mapping):
+        return data
+    if schema.name not in _TIMES:
+        raise EncodeError(f"expected a dict for {schema.name}, found {shown(data)}")
+    time = _TIMES[schema.name](data)
+    return {"seconds": time.seconds, "nanos": time.nanos}
+
+
+def _member(schema: Schema, key: Any) -> _Member:
+    if key == UNKNOWN:
+        return _Member(UNKNOWN, lambda fields, depth: checked_unknown(schema, fields, depth + 1))
+    fields = {key_of(field): field for field in schema.fields}
+    if key not in fields:
+        hint = suggestion(key, list(fields)) if isinstance(key, str) else ""
+        raise EncodeError(f"{schema.name} has no field {shown(key)}{hint}")
+    field = fields[key]
+    read = field_converter(field, _element_reader)
+    return _Member(field.attribute, read, own_step(field), field.oneof, _unset_if_empty(field))
+
+
+def _unset_if_empty(field: Field) -> type | None:
+    if field.entry or field.repeated:
+        return dict if field.entry else list
+    # -0.0 is false, but it is not the zero of an unset field.
+    return None if field.presence or type(field.default) is float else type(field.default)
+
+
+def _element_reader(field: Field) -> Convert:
+    if field.scalar:
+        return scalar_converter(field.scalar, lenient=True)
+    return _message_reader(field.type.__schema__, field)

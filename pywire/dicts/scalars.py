@@ -1,0 +1,66 @@
+"""Scalars, checked and turned into Python's own types.
+
+A value that is not of the usual type is left to the type's `check`, which converts or refuses it.
+"""
+
+from __future__ import annotations
+
+from numbers import Rational, Real
+from typing import Any
+
+from pywire.dicts.fields import Convert
+from pywire.errors import EncodeError, shown, suggestion
+from pywire.model.enums import EnumSchema
+from pywire.model.scalars import Integer, Scalar, String
+
+
+def scalar_converter(scalar: Scalar[Any], *, lenient: bool) -> Convert:
+    """A `lenient` one also takes a whole float for an integer, and a name for an enum member."""
+    match scalar:
+        case EnumSchema():
+            return _enum_converter(scalar, lenient)
+        case Integer():
+            return _integer_converter(scalar, lenient)
+        case String():
+            return lambda value, _: (
+                value if type(value) is str and value.isascii() else scalar.check(value)
+            )
+    usual = type(scalar.zero)
+    return lambda value, _: value if type(value) is usual else scalar.check(value)
+
+
+def _integer_converter(scalar: Integer, lenient: bool) -> Convert:
+    low, high = scalar.low, scalar.high
+
+    def convert_integer(value: Any, depth: int) -> int:
+        if type(value) is int and low <= value <= high:
+            return value
+        return scalar.check(_integer_if_whole(value) if lenient else value)
+
+    return convert_integer
+
+
+def _enum_converter(scalar: EnumSchema, lenient: bool) -> Convert:
+    cls = scalar.cls
+
+    def convert_enum(value: Any, depth: int) -> int:
+        if type(value) is cls and value in scalar.by_number:
+            return value
+        if lenient and isinstance(value, str):
+            if value not in scalar.by_name:
+                hint = suggestion(value, list(scalar.by_name))
+                raise EncodeError(f"{scalar.name} has no member {shown(value)}{hint}")
+            return scalar.by_name[value]
+        return scalar.member(scalar.check(_integer_if_whole(value) if lenient else value))
+
+    return convert_enum
+
+
+def _integer_if_whole(value: Any) -> Any:
+    """pandas turns a column of integers into floats as soon as one of them is missing."""
+    if isinstance(value, Rational) or not isinstance(value, Real) or not float(value).is_integer():
+        return value
+    if abs(float(value)) >= 2**53:
+        found = f"the float {value}, which is so large that it may have been rounded"
+        raise EncodeError(f"expected an integer, found {found}")
+    return int(float(value))
