@@ -37,11 +37,18 @@ class Contest(NamedTuple):
 
 
 def of_every_task(workload: Workload, clock: tasks.Clock) -> Iterator[Contest]:
-    """Binary against the pure peers, and text and JSON against Google's default backend."""
+    """Binary against the pure peers, text and JSON against upb, and dicts against our own JSON."""
     for task in ("decode", "encode"):
         yield _in_workers(workload, task, PURE_PEERS, clock)
     for task in _TEXT_AND_JSON:
         yield _in_workers(workload, task, [UPB], clock)
+    for task, as_json in (("to_dict", "to_json"), ("from_dict", "from_json")):
+        peer = f"pywire's {as_json}"
+        runs: dict[str, Run] = {
+            PYWIRE: partial(_run, PYWIRE, task, workload, clock),
+            peer: partial(_run, PYWIRE, as_json, workload, clock),
+        }
+        yield Contest(workload.name, task, runs, [peer])
 
 
 def of_tensorflow(files: list[Path], clock: tasks.Clock) -> Iterator[Contest]:
@@ -59,13 +66,15 @@ def of_tensorflow(files: list[Path], clock: tasks.Clock) -> Iterator[Contest]:
 
 
 def _in_workers(workload: Workload, task: str, peers: Sequence[str], clock: tasks.Clock) -> Contest:
-    def run(name: str, check: bool) -> float | None:
-        descriptors = descriptors_of(workload.cls, workload.proto)
-        job = _worker(name).submit(tasks.run, name, task, workload, descriptors, clock, check)
-        return job.result()
-
-    runs: dict[str, Run] = {name: partial(run, name) for name in (PYWIRE, *peers, UPB)}
+    runs: dict[str, Run] = {
+        name: partial(_run, name, task, workload, clock) for name in (PYWIRE, *peers, UPB)
+    }
     return Contest(workload.name, task, runs, peers)
+
+
+def _run(name: str, task: str, workload: Workload, clock: tasks.Clock, check: bool) -> float | None:
+    descriptors = descriptors_of(workload.cls, workload.proto)
+    return _worker(name).submit(tasks.run, name, task, workload, descriptors, clock, check).result()
 
 
 @cache

@@ -41,6 +41,10 @@ def _steps(
     """What is timed, and what makes its input."""
     if task in ("from_text", "from_json"):
         return getattr(codec, task), partial(_written, task.replace("from", "to"), cls)
+    if task == "to_dict":
+        return pywire.to_dict, codec.decode
+    if task == "from_dict":
+        return partial(pywire.from_dict, cls), lambda data: pywire.to_dict(codec.decode(data))
     if task == "encode built":
         return codec.encode, codec.build
     if task == "decode and read all":
@@ -62,6 +66,8 @@ def _is_right(codec: Library, task: str, cls: Any, data: bytes, result: Any) -> 
         found = ours.from_text(_NUMBERED_FIELD.sub("", result))
     elif task == "to_json":
         found = ours.from_json(result)
+    elif task == "to_dict":
+        found = pywire.from_dict(cls, result)
     else:
         found = ours.decode(result if isinstance(result, bytes) else codec.encode(result))
     return bool(found == (_known_part(cls, data) if task in _TEXTUAL else ours.decode(data)))
