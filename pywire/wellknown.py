@@ -85,13 +85,19 @@ def unpack(packed: google.Any, cls: type[M]) -> M:
 
 def from_datetime(moment: datetime) -> google.Timestamp:
     """A `Timestamp`. The datetime must have a time zone, or the moment would be a guess."""
-    if not isinstance(moment, datetime) or moment.utcoffset() is None:
+    # pandas' NaT is a datetime that does not equal itself.
+    if not isinstance(moment, datetime) or moment != moment or moment.utcoffset() is None:
         found = "one with none" if isinstance(moment, datetime) else shown(moment)
         raise EncodeError(f"expected a datetime with a time zone, found {found}")
-    seconds, rest = divmod(moment - EPOCH, timedelta(seconds=1))
-    timestamp = google.Timestamp(seconds=seconds, nanos=rest.microseconds * 1000)
-    check_timestamp(seconds, timestamp.nanos)
-    return timestamp
+    seconds, nanos = _seconds_and_nanos(moment - EPOCH)
+    check_timestamp(seconds, nanos)
+    return google.Timestamp(seconds=seconds, nanos=nanos)
+
+
+def _seconds_and_nanos(span: timedelta) -> tuple[int, int]:
+    """By arithmetic alone, which keeps the nanoseconds of pandas' subclass."""
+    seconds, rest = divmod(span, timedelta(seconds=1))
+    return seconds, rest * 1000 // timedelta(microseconds=1)
 
 
 def to_datetime(timestamp: google.Timestamp) -> datetime:
@@ -114,9 +120,9 @@ def from_timedelta(span: timedelta) -> google.Duration:
     if not isinstance(span, timedelta):
         raise EncodeError(f"expected a timedelta, found {shown(span)}")
     sign = -1 if span < timedelta() else 1
-    seconds, micros = divmod(abs(span // timedelta(microseconds=1)), 10**6)
-    check_duration(seconds, micros * 1000)
-    return google.Duration(seconds=sign * seconds, nanos=sign * micros * 1000)
+    seconds, nanos = _seconds_and_nanos(abs(span))
+    check_duration(seconds, nanos)
+    return google.Duration(seconds=sign * seconds, nanos=sign * nanos)
 
 
 def to_timedelta(duration: google.Duration) -> timedelta:
