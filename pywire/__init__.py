@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from pywire.binary.writer import encode as encode
     from pywire.compare.changes import Change as Change, diff as diff
     from pywire.documents import dump as dump, load as load
+    from pywire.dicts.reader import from_dict as from_dict
+    from pywire.dicts.writer import to_dict as to_dict
     from pywire.errors import (
         DecodeError as DecodeError,
         EncodeError as EncodeError,
@@ -76,6 +78,8 @@ else:
             "binary.reader": "decode",
             "binary.writer": "encode",
             "compare.changes": "Change diff",
+            "dicts.reader": "from_dict",
+            "dicts.writer": "to_dict",
             "errors": "DecodeError EncodeError ParseError PywireError SchemaError",
             "documents": "dump load",
             "files.streams": "read_stream write_stream",
