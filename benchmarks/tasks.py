@@ -14,7 +14,7 @@ from benchmarks.workload import Workload
 
 Clock = Callable[[], float]
 
-_TEXTUAL = ("to_text", "to_json", "from_text", "from_json")
+_KNOWN_FIELDS_ONLY = "to_text", "to_json", "from_text", "from_json", "from_dict"
 _NUMBERED_FIELD = re.compile(r"^( *)\d+(?:: .*| \{\n(?:.*\n)*?\1\})\n", re.MULTILINE)
 
 
@@ -44,7 +44,7 @@ def _steps(
     if task == "to_dict":
         return pywire.to_dict, codec.decode
     if task == "from_dict":
-        return partial(pywire.from_dict, cls), lambda data: pywire.to_dict(codec.decode(data))
+        return partial(pywire.from_dict, cls), partial(_written, "to_dict", cls)
     if task == "encode built":
         return codec.encode, codec.build
     if task == "decode and read all":
@@ -70,12 +70,14 @@ def _is_right(codec: Library, task: str, cls: Any, data: bytes, result: Any) -> 
         found = pywire.from_dict(cls, result)
     else:
         found = ours.decode(result if isinstance(result, bytes) else codec.encode(result))
-    return bool(found == (_known_part(cls, data) if task in _TEXTUAL else ours.decode(data)))
+    return bool(
+        found == (_known_part(cls, data) if task in _KNOWN_FIELDS_ONLY else ours.decode(data))
+    )
 
 
 @lru_cache(1)
 def _written(task: str, cls: Any, data: bytes) -> Any:
-    """What a reader is given. Google's text parser cannot read unknown fields."""
+    """What a reader is given. Neither JSON nor Google's text parser has unknown fields."""
     return getattr(pywire, task)(_known_part(cls, data))
 
 

@@ -46,8 +46,8 @@ def _message_writer(schema: Schema, check: Callable[[Any], object]) -> Convert:
         values = stored(message)
         layout = layouts.known.get(tuple(values)) or layouts.make(message)
         written: dict[str, Any] = layout.start.copy()
-        for key, empty in layout.empties:
-            written[key] = empty()
+        for key, is_map in layout.empties:
+            written[key] = {} if is_map else []
         for attribute, member in layout.steps:
             value = values[attribute]
             if value is None and member.presence:
@@ -83,8 +83,8 @@ class _Layout:
 
     start: dict[str, Any]
     """Every key, in the order of the fields. One that the message does not hold has its zero."""
-    empties: list[tuple[str, type]]
-    """The lists and maps that the message does not hold. Each result needs ones of its own."""
+    empties: list[tuple[str, bool]]
+    """The key of each list or map that it does not hold, and whether that is a map."""
     steps: list[tuple[str, _Member]]
 
 
@@ -105,7 +105,7 @@ class _Layouts:
             elif not field.presence and not field.extension:
                 layout.start[field.attribute] = field.default
                 if field.entry or field.repeated:
-                    layout.empties.append((field.attribute, dict if field.entry else list))
+                    layout.empties.append((field.attribute, bool(field.entry)))
         if names in self._plans.known:
             self.known[names] = layout
         return layout
