@@ -176,9 +176,9 @@ def _array_writer(field: Field, write: Callable[..., str]) -> _Write:
 
     def write_array(items: Any, depth: int, find: _FindType) -> str:
         """A repeated field is an array."""
-        texts = []
         if type(items) is not list:
-            items = [item for _, item in field.elements(items)]
+            items = field.checked_list(items)
+        texts = []
         try:
             for item in items:
                 texts.append(write(item) if is_scalar else write(item, depth, find))
@@ -197,7 +197,7 @@ def _map_writer(field: Field, write: Callable[..., str], style: _Style) -> _Writ
     def write_map(entries: Any, depth: int, find: _FindType) -> str:
         """A map is an object. As on the wire, its entries count as a level of their own."""
         if type(entries) is not dict:
-            entries = dict(field.elements(entries))
+            entries = field.checked_dict(entries)
         if depth < 0 and entries:
             raise EncodeError(TOO_DEEP, field.name)
         try:
