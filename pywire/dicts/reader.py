@@ -43,7 +43,7 @@ def from_dict(cls: type[M], data: Mapping[str, Any], *, max_depth: int = MAX_DEP
     It also takes `None` for unset, enum names and numbers, messages in the place of dicts,
     datetimes, timedeltas, numpy values, and whole floats for integers.
     """
-    read = _message_reader(schema_of(cls).reachable[0], None)
+    read = _message_reader(schema_of(cls).checked, None)
     try:
         message: M = read(data, max_depth)
     except RecursionError:
@@ -94,11 +94,10 @@ def _as_mapping(schema: Schema, data: Any) -> Mapping[Any, Any]:
 def _member(schema: Schema, key: Any) -> _Member:
     if key == UNKNOWN:
         return _Member(UNKNOWN, lambda fields, depth: checked_unknown(schema, fields, depth + 1))
-    fields = {key_of(field): field for field in schema.fields}
-    if key not in fields:
-        hint = suggestion(key, list(fields)) if isinstance(key, str) else ""
+    field = schema.by_attribute.get(key) or schema.by_name.get(key)
+    if field is None or key != key_of(field):
+        hint = suggestion(key, list(map(key_of, schema.fields))) if isinstance(key, str) else ""
         raise EncodeError(f"{schema.name} has no field {shown(key)}{hint}")
-    field = fields[key]
     read = field_converter(field, _element_reader)
     return _Member(field.attribute, read, own_step(field), field.oneof, _unset_if_empty(field))
 

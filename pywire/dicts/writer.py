@@ -97,10 +97,11 @@ class _Layouts:
         self._plans = Plans(schema, _member, partial(_unknown, schema))
 
     def make(self, message: Message) -> _Layout:
-        names = tuple(stored(message))
-        layout = _Layout({}, [], self._plans.make(message))
+        held = stored(message).copy()
+        names, steps = tuple(held), self._plans.make(message)
+        layout = _Layout({}, [], self._plans.known.get(names, steps))
         for field in self._fields:
-            if field.attribute in names:
+            if field.attribute in held:
                 layout.start[key_of(field)] = None
             elif not field.presence and not field.extension:
                 layout.start[field.attribute] = field.default

@@ -9,52 +9,24 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
-from pywire.binary.writer import encode
-from pywire.errors import EncodeError, ParseError, PywireError, UnknownNameError, shown, suggestion
+from pywire.errors import EncodeError, ParseError, PywireError, shown
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.schema import Schema, schema_of
-from pywire.model.storage import blank, held_fields, setter, stored
+from pywire.model.storage import blank, held_fields, setter
 from pywire.protojson import document
 from pywire.protojson.document import unexpected
-from pywire.protojson.forms import AS_ONE_FIELD, AS_STRING, NULL_VALUE, SPECIAL, VALUE
-from pywire.protojson.parsers import key_parser, parse_string, parser
+from pywire.protojson.forms import NULL_VALUE, SPECIAL, VALUE
+from pywire.protojson.parsers import key_parser, parser
+from pywire.protojson.reading import Read, Reading
+from pywire.protojson.special_reader import special_reader
 from pywire.source import source_text
-from pywire.wellknown import ANY, Types, find_type
+from pywire.wellknown import Types
 from pywire.wire.limits import MAX_DEPTH, MAX_SIZE, TOO_DEEP, TOO_DEEP_FOR_PYTHON
 
 M = TypeVar("M", bound=Message)
-
-_KINDS_OF_VALUE = {
-    type(None): "null_value",
-    bytes: "number_value",
-    str: "string_value",
-    bool: "bool_value",
-    tuple: "struct_value",
-    list: "list_value",
-}
-
-
-class _Reading:
-    """The options of one call and, once an error is on its way out, where in the tree it lies."""
-
-    def __init__(self, root: type[Message], ignore_unknown: bool, registry: Types | None) -> None:
-        self.root = root
-        self.ignore_unknown = ignore_unknown
-        self.registry = registry
-        self.trail: list[int] = []
-        """The index of the member or element at each level, from the inside out."""
-        self.is_key_at_fault = False
-
-    def skips(self, error: PywireError) -> bool:
-        """Whether to go on without the value at fault (ProtoJSON, "JSON Options")."""
-        return self.ignore_unknown and isinstance(error, UnknownNameError)
-
-
-_Read: TypeAlias = Callable[[Any, int, _Reading], Any]
-"""From a node, and the number of levels that may lie below it, to a value."""
 
 
 @dataclass(slots=True)
@@ -64,7 +36,7 @@ class _Member:
     field: Field
     read: Callable[..., Any]
     is_scalar: bool
-    """Whether `read` is a parser. If not, it is a `_Read`."""
+    """Whether `read` is a parser. If not, it is a `Read`."""
     step: str
     """What the field adds to the path of an error. An array or a map adds its own, with the key."""
     takes_null: bool
@@ -87,10 +59,10 @@ def from_json(
 
     `ignore_unknown` skips the fields and enum members that the schema lacks.
     """
-    read = _message_reader(schema_of(cls).reachable[0])
+    read = _message_reader(schema_of(cls).checked)
     text = source_text(text, max_size)
     tree = document.parse(text)
-    reading = _Reading(cls, ignore_unknown, registry)
+    reading = Reading(cls, ignore_unknown, registry)
     try:
         message: M = read(tree, max_depth, reading)
         return message
@@ -104,18 +76,21 @@ def from_json(
     raise error
 
 
-def _message_reader(schema: Schema) -> _Read:
-    read: _Read | None = schema.derived.get(_message_reader)
+def _message_reader(schema: Schema) -> Read:
+    read: Read | None = schema.derived.get(_message_reader)
     if read is None:
-        make = _special_reader if schema.name in SPECIAL else _object_reader
-        read = schema.derived[_message_reader] = make(schema)
+        if schema.name in SPECIAL:
+            read = special_reader(schema, _Members(schema), _message_reader)
+        else:
+            read = _object_reader(schema)
+        schema.derived[_message_reader] = read
     return read
 
 
-def _object_reader(schema: Schema) -> _Read:
+def _object_reader(schema: Schema) -> Read:
     cls, assign, members = schema.cls, setter(schema.cls), _Members(schema)
 
-    def read_object(node: Any, depth: int, reading: _Reading) -> Message:
+    def read_object(node: Any, depth: int, reading: Reading) -> Message:
         """A message is an object. A null leaves its field unset (ProtoJSON, "Null values")."""
         if depth < 0:
             raise ParseError(TOO_DEEP)
@@ -126,12 +101,12 @@ def _object_reader(schema: Schema) -> _Read:
             key, item = pair
             member = members[key]
             if member is None:
-                _unknown_key(f"{schema.name} has no field", schema.by_json_key, node, pair, reading)
+                reading.unknown_key(f"{schema.name} has no field", schema.by_json_key, node, pair)
                 continue
             is_unset = item is None and not member.takes_null
             bits = member.own_bit if is_unset else member.bits
             if given & bits:
-                raise _blame_key(_second_value(member, given, message), node, pair, reading)
+                raise reading.blame_key(_second_value(member, given, message), node, pair)
             if not is_unset:
                 read = member.read
                 try:
@@ -140,7 +115,7 @@ def _object_reader(schema: Schema) -> _Read:
                 except PywireError as error:
                     if not reading.skips(error):
                         error.within(member.step)
-                        reading.trail.append(_index(pair, node))
+                        reading.blame_value(node, pair)
                         raise
                     bits = member.own_bit
             given |= bits
@@ -162,7 +137,7 @@ class _Members(dict[str, Any]):
 
 def _member(schema: Schema, field: Field) -> _Member:
     read = parser(field.scalar) if field.scalar else _message_reader(field.type.__schema__)
-    own_bit = 1 << len(schema.oneofs) + schema.fields.index(field)
+    own_bit = 1 << (len(schema.oneofs) + schema.fields.index(field))
     if field.entry or field.repeated:
         read = (_map_reader if field.entry else _array_reader)(field, read)
         return _Member(field, read, False, "", False, own_bit, own_bit)
@@ -182,26 +157,10 @@ def _second_value(member: _Member, given: int, message: Message) -> ParseError:
     return ParseError(f"expected one member of the oneof {field.oneof!r}, found {found}")
 
 
-def _unknown_key(complaint: str, known: Any, node: Any, pair: Any, reading: _Reading) -> None:
-    if not reading.ignore_unknown:
-        error = UnknownNameError(f"{complaint} {shown(pair[0])}{suggestion(pair[0], list(known))}")
-        raise _blame_key(error, node, pair, reading)
-
-
-def _blame_key(error: PywireError, node: Any, pair: Any, reading: _Reading) -> PywireError:
-    reading.is_key_at_fault = True
-    reading.trail.append(_index(pair, node))
-    return error
-
-
-def _index(pair: Any, node: Any) -> int:
-    return next(index for index, each in enumerate(node) if each is pair)
-
-
-def _array_reader(field: Field, read: Callable[..., Any]) -> _Read:
+def _array_reader(field: Field, read: Callable[..., Any]) -> Read:
     is_scalar = bool(field.scalar)
 
-    def read_array(node: Any, depth: int, reading: _Reading) -> list[Any]:
+    def read_array(node: Any, depth: int, reading: Reading) -> list[Any]:
         """A repeated field is an array."""
         if type(node) is not list:
             raise ParseError(unexpected("an array", node).reason, path=field.name)
@@ -221,11 +180,11 @@ def _array_reader(field: Field, read: Callable[..., Any]) -> _Read:
     return read_array
 
 
-def _map_reader(field: Field, read: Callable[..., Any]) -> _Read:
+def _map_reader(field: Field, read: Callable[..., Any]) -> Read:
     assert field.entry
     is_scalar, parse_key = bool(field.scalar), key_parser(field.entry[0].type)
 
-    def read_map(node: Any, depth: int, reading: _Reading) -> dict[Any, Any]:
+    def read_map(node: Any, depth: int, reading: Reading) -> dict[Any, Any]:
         """A map is an object. As on the wire, its entries count as a level of their own."""
         if type(node) is not tuple:
             raise ParseError(unexpected("an object", node).reason, path=field.name)
@@ -240,89 +199,14 @@ def _map_reader(field: Field, read: Callable[..., Any]) -> _Read:
                     raise ParseError(f"expected one value for the key {shown(key)}, found a second")
             except PywireError as error:
                 error.within(field.step(text))
-                raise _blame_key(error, node, pair, reading) from None
+                raise reading.blame_key(error, node, pair) from None
             try:
                 entries[key] = read(item) if is_scalar else read(item, depth - 1, reading)
             except PywireError as error:
                 if not reading.skips(error):
                     error.within(field.step(key))
-                    reading.trail.append(_index(pair, node))
+                    reading.blame_value(node, pair)
                     raise
         return entries
 
     return read_map
-
-
-def _special_reader(schema: Schema) -> _Read:
-    """ProtoJSON, "Well-Known Types"."""
-    members = _Members(schema)
-
-    def string_fields(node: Any, depth: int, reading: _Reading) -> dict[str, Any]:
-        return AS_STRING[schema.name].parse(parse_string(node))
-
-    def one_field(node: Any, depth: int, reading: _Reading) -> dict[str, Any]:
-        """The node is the value of the only field or, in a `Value`, of the member for its kind."""
-        member = members[AS_ONE_FIELD.get(schema.name) or _KINDS_OF_VALUE[type(node)]]
-        try:
-            value = member.read(node) if member.is_scalar else member.read(node, depth - 1, reading)
-        except PywireError as error:
-            error.within(member.step)
-            raise
-        return {member.field.attribute: value}
-
-    forms = {ANY: _any_fields, **dict.fromkeys(AS_STRING, string_fields)}
-    read_fields = forms.get(schema.name, one_field)
-
-    def read_special(node: Any, depth: int, reading: _Reading) -> Message:
-        if depth < 0:
-            raise ParseError(TOO_DEEP)
-        message = blank(schema.cls)
-        stored(message).update(read_fields(node, depth, reading))
-        return message
-
-    return read_special
-
-
-def _any_fields(node: Any, depth: int, reading: _Reading) -> dict[str, Any]:
-    """`@type`, and the message's fields or its own form as `value` (ProtoJSON, "Any")."""
-    if type(node) is not tuple:
-        raise unexpected(f"an object for {ANY}", node)
-    if not node:
-        return {}
-    at = _only_index("@type", "in an Any", node)
-    url = parse_string(node[at][1])
-    cls = find_type(url, reading.root, reading.registry) if "/" in url else None
-    if cls is None:
-        raise ParseError(f"no schema is known for the type {shown(url)}")
-    if depth < 1:
-        raise ParseError(TOO_DEEP)
-    read = _message_reader(cls.__schema__.reachable[0])
-    if cls.__schema__.name in SPECIAL:
-        message = _beside_type(read, node, depth - 1, reading)
-    else:
-        try:
-            message = read(node[:at] + node[at + 1 :], depth - 1, reading)
-        except PywireError:
-            reading.trail[-1] += reading.trail[-1] >= at  # Count "@type" again.
-            raise
-    value = encode(message, deterministic=True, partial=True, max_depth=depth)
-    return {"type_url": url, "value": value}
-
-
-def _beside_type(read: _Read, node: Any, depth: int, reading: _Reading) -> Any:
-    at = _only_index("value", 'beside "@type"', node)
-    for pair in node:
-        if pair[0] not in ("@type", "value"):
-            _unknown_key("this Any has no field", ["value"], node, pair, reading)
-    try:
-        return read(node[at][1], depth, reading)
-    except PywireError:
-        reading.trail.append(at)
-        raise
-
-
-def _only_index(key: str, where: str, node: Any) -> int:
-    indices = [index for index, pair in enumerate(node) if pair[0] == key]
-    if len(indices) != 1:
-        raise ParseError(f'expected one "{key}" {where}, found {len(indices)}')
-    return indices[0]

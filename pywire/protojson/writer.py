@@ -7,15 +7,13 @@ options. Every value is checked as it is written, and an error gains its path as
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
-from pywire.binary.reader import decode
 from pywire.binary.unknown import checked_unknown
-from pywire.errors import DecodeError, EncodeError, UnknownFieldsError, shown
+from pywire.errors import EncodeError, UnknownFieldsError
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.schema import Schema
@@ -23,16 +21,11 @@ from pywire.model.storage import blank, stored
 from pywire.model.writing import Plans, explain_depth, root_schema
 from pywire.protojson.document import indented
 from pywire.protojson.formatters import Format, formatter, key_formatter, quote_ascii, quote_utf8
-from pywire.protojson.forms import AS_ONE_FIELD, AS_STRING, SPECIAL, VALUE
-from pywire.wellknown import ANY, Types, find_type
+from pywire.protojson.forms import AS_ONE_FIELD, SPECIAL
+from pywire.protojson.special_writer import FindType, Write, special_writer
+from pywire.wellknown import Types, find_type
 from pywire.wire import iter_spans
 from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
-
-_FindType: TypeAlias = Callable[[str], type[Message] | None]
-"""The class for the type URL of an `Any`."""
-
-_Write: TypeAlias = Callable[[Any, int, _FindType], str]
-"""From a value, and the number of levels that may lie below it, to its JSON."""
 
 _Check: TypeAlias = Callable[[Any], object]
 """Refuses a value that is not exactly of a message's class, unless it can stand in for one."""
@@ -54,7 +47,7 @@ class _Member:
     """What stands before the value, such as `"name": `."""
     write: Callable[..., str]
     is_scalar: bool = False
-    """Whether `write` is a formatter. If not, it is a `_Write`."""
+    """Whether `write` is a formatter. If not, it is a `Write`."""
     presence: bool = False
     omitted: str = ""
     """The text of the value that is left out, such as `0` or `[]`."""
@@ -90,25 +83,29 @@ def to_json(
     return text if indent is None else indented(text, indent)
 
 
-def _root_writer(schema: Schema, style: _Style) -> _Write:
+def _root_writer(schema: Schema, style: _Style) -> Write:
     """For a message that no field holds."""
-    write: _Write | None = schema.derived.get(style)
+    write: Write | None = schema.derived.get(style)
     if write is None:
         write = schema.derived[style] = _message_writer(schema, style, root_schema)
     return write
 
 
-def _message_writer(schema: Schema, style: _Style, check: _Check) -> _Write:
+def _message_writer(schema: Schema, style: _Style, check: _Check) -> Write:
+    if schema.name in AS_ONE_FIELD:  # Such a type looks like its field, even if that is zero.
+        style = style._replace(include_defaults=True)
+    write = _object_writer(schema, style, check)
+    if style.include_defaults:
+        write = _with_defaults(schema, write, check)
     if schema.name in SPECIAL:
-        return _special_writer(schema, style, check)
-    write_object = _object_writer(schema, style, check)
-    return _with_defaults(schema, write_object, check) if style.include_defaults else write_object
+        write = special_writer(schema.name, write, partial(_root_writer, style=style), style.quote)
+    return write
 
 
-def _object_writer(schema: Schema, style: _Style, check: _Check) -> _Write:
+def _object_writer(schema: Schema, style: _Style, check: _Check) -> Write:
     cls, plans = schema.cls, _plans(schema, style)
 
-    def write_object(message: Any, depth: int, find: _FindType) -> str:
+    def write_object(message: Any, depth: int, find: FindType) -> str:
         """An object with each field that is set (ProtoJSON, "Presence and default-values")."""
         if type(message) is not cls:
             check(message)
@@ -171,10 +168,10 @@ def _element_writer(field: Field, style: _Style) -> Callable[..., str]:
     return _message_writer(field.type.__schema__, style, field.check)
 
 
-def _array_writer(field: Field, write: Callable[..., str]) -> _Write:
+def _array_writer(field: Field, write: Callable[..., str]) -> Write:
     is_scalar = bool(field.scalar)
 
-    def write_array(items: Any, depth: int, find: _FindType) -> str:
+    def write_array(items: Any, depth: int, find: FindType) -> str:
         """A repeated field is an array."""
         if type(items) is not list:
             items = field.checked_list(items)
@@ -190,11 +187,11 @@ def _array_writer(field: Field, write: Callable[..., str]) -> _Write:
     return write_array
 
 
-def _map_writer(field: Field, write: Callable[..., str], style: _Style) -> _Write:
+def _map_writer(field: Field, write: Callable[..., str], style: _Style) -> Write:
     assert field.entry and field.entry[0].scalar
     is_scalar, format_key = bool(field.scalar), key_formatter(field.entry[0].scalar, style.quote)
 
-    def write_map(entries: Any, depth: int, find: _FindType) -> str:
+    def write_map(entries: Any, depth: int, find: FindType) -> str:
         """A map is an object. As on the wire, its entries count as a level of their own."""
         if type(entries) is not dict:
             entries = field.checked_dict(entries)
@@ -219,7 +216,7 @@ def _map_writer(field: Field, write: Callable[..., str], style: _Style) -> _Writ
 
 
 def _unknown(schema: Schema, style: _Style, is_trusted: bool) -> _Member:
-    def write_unknown(fields: Any, depth: int, find: _FindType) -> str:
+    def write_unknown(fields: Any, depth: int, find: FindType) -> str:
         """Nothing: JSON has no way to name a field that the schema lacks."""
         if not is_trusted:
             fields = checked_unknown(schema, fields, depth + 1)
@@ -240,14 +237,14 @@ def _refuse_if_set(member: _Member, field: Field, *arguments: Any) -> str:
     return text
 
 
-def _with_defaults(schema: Schema, write_object: _Write, check: _Check) -> _Write:
+def _with_defaults(schema: Schema, write_object: Write, check: _Check) -> Write:
     defaults: dict[str, Any] = {
         field.attribute: {} if field.entry else [] if field.repeated else field.default
         for field in schema.fields
         if not field.presence
     }
 
-    def write_with_defaults(message: Any, depth: int, find: _FindType) -> str:
+    def write_with_defaults(message: Any, depth: int, find: FindType) -> str:
         """Write a copy that holds every field with no presence (ProtoJSON, "JSON Options")."""
         check(message)
         complete = blank(type(message))
@@ -255,46 +252,3 @@ def _with_defaults(schema: Schema, write_object: _Write, check: _Check) -> _Writ
         return write_object(complete, depth, find)
 
     return write_with_defaults
-
-
-def _special_writer(schema: Schema, style: _Style, check: _Check) -> _Write:
-    """ProtoJSON, "Well-Known Types". Each is first written as an object, which checks it."""
-    write_object = _object_writer(schema, style._replace(include_defaults=True), check)
-    if schema.name in AS_ONE_FIELD:
-        write_object = _with_defaults(schema, write_object, check)
-
-    def write_string(message: Any, depth: int, find: _FindType) -> str:
-        write_object(message, depth, find)
-        return style.quote(AS_STRING[schema.name].format(message))
-
-    def write_one_field(message: Any, depth: int, find: _FindType) -> str:
-        """What would stand after the only key."""
-        return write_object(message, depth, find).partition(": ")[2][:-1]
-
-    def write_value(message: Any, depth: int, find: _FindType) -> str:
-        """The member that is set. A number that is not finite would read back as a string."""
-        text = write_one_field(message, depth, find)
-        if not math.isfinite(message.number_value or 0):
-            raise EncodeError(f"a Value in JSON cannot be {message.number_value}")
-        return text if text and message.null_value is None else "null"
-
-    def write_any(message: Any, depth: int, find: _FindType) -> str:
-        write_object(message, depth, find)
-        return _unpacked(message, style, depth, find) if message.type_url or message.value else "{}"
-
-    others = write_string if schema.name in AS_STRING else write_one_field
-    return {VALUE: write_value, ANY: write_any}.get(schema.name, others)
-
-
-def _unpacked(packed: Any, style: _Style, depth: int, find: _FindType) -> str:
-    """`@type`, and the message's fields or its own form as `value` (ProtoJSON, "Any")."""
-    cls = find(packed.type_url)
-    if cls is None:
-        raise EncodeError(f"no schema is known for the type {shown(packed.type_url)}")
-    try:
-        message = decode(cls, packed.value, max_depth=depth)
-    except DecodeError as error:
-        raise EncodeError(f"expected a {cls.__schema__.name}: {error}", "value") from None
-    text = _root_writer(cls.__schema__, style)(message, depth - 1, find)
-    rest = f'"value": {text}' if cls.__schema__.name in SPECIAL else text[1:-1]
-    return f'{{"@type": {style.quote(packed.type_url)}{", " if rest else ""}{rest}}}'

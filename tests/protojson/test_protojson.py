@@ -111,6 +111,12 @@ def test_other_spellings_are_read(text, expected):
         ('{"f": 1e39}', (1, 7, "f"), "fits a float"),
         ('{"d": NaN}', (1, 7, ""), "in quotes"),
         ('{"by": "a"}', (1, 8, "by"), "base64"),
+        ('{"by": "QUJD!"}', (1, 8, "by"), "base64"),
+        ('{"by": "QU JDRA=="}', (1, 8, "by"), "base64"),
+        ('{"by": "QQ==QQ=="}', (1, 8, "by"), "base64"),
+        ('{"i": "1_0"}', (1, 7, "i"), "expected an integer"),
+        ('{"i": "\u0661"}', (1, 7, "i"), "expected an integer"),
+        ('{"i": 2147483648}', (1, 7, "i"), "to 2147483647"),
         ('{"i": 1,}', (1, 9, ""), "not JSON"),
         ("[]", (1, 1, ""), "expected an object"),
         ('{"i": ' + "9" * 10**6 + "}", (1, 7, "i"), "fits int32"),
@@ -130,6 +136,23 @@ def test_an_error_has_its_line_column_and_path(text, place, reason):
     ) == place
 
 
+@pytest.mark.parametrize(
+    ("packed", "fault"),
+    [
+        ('{"a": true, "@type": "x/Sub"}', "true"),
+        ('{"@type": "x/Sub", "a": true}', "true"),
+        ('{"a": 1, "@type": "x/Sub", "zz": 1}', '"zz"'),
+        ('{"@type": "x/google.protobuf.Duration", "value": true}', "true"),
+        ('{"value": "1s", "zz": 1, "@type": "x/google.protobuf.Duration"}', '"zz"'),
+    ],
+)
+def test_an_error_in_an_any_is_found_wherever_its_type_stands(packed, fault):
+    text = f'{{"any": {packed}}}'
+    with pytest.raises(ParseError) as caught:
+        from_json(Known, text)
+    assert caught.value.column == text.index(fault) + 1
+
+
 def test_nesting_beyond_pythons_own_limit_is_a_parse_error():
     with pytest.raises(ParseError, match="nested deeper"):
         from_json(google.Value, "[" * 10**6)
@@ -137,6 +160,14 @@ def test_nesting_beyond_pythons_own_limit_is_a_parse_error():
 
 def test_ignore_unknown_skips_fields_and_enum_members():
     assert from_json(M, '{"new": [1], "e": "NEW", "i": 1}', ignore_unknown=True) == M(i=1)
+    text = '{"colours": ["NEW", 1], "byBool": {"true": "NEW"}, "pickColour": "NEW", "pickInt": 1}'
+    assert from_json(Open, text, ignore_unknown=True) == Open(colours=[1], pick_int=1)
+
+
+@pytest.mark.parametrize("value", [0.1, 5, -0.0, 1e-5, 123456, 16777216, 1 / 3, 1e22, 1e-60, 1e60])
+def test_a_float_is_spelt_as_google_spells_it(value):
+    theirs = upb(M).FromString(encode(M(f=value)))
+    assert to_json(M(f=value)) == json_format.MessageToJson(theirs, indent=None)
 
 
 def test_an_any_resolves_in_its_own_registry_or_in_the_given_one():
