@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from pywire.binary.reader import decode as decode
     from pywire.binary.writer import encode as encode
     from pywire.compare.changes import Change as Change, diff as diff
-    from pywire.documents import dump as dump, load as load
     from pywire.dicts.reader import from_dict as from_dict
     from pywire.dicts.writer import to_dict as to_dict
+    from pywire.documents import dump as dump, load as load
     from pywire.errors import (
         DecodeError as DecodeError,
         EncodeError as EncodeError,

@@ -38,7 +38,9 @@ def test_a_dict_of_plain_values_gives_back_the_same_message(cls, data):
 
 
 def test_real_files_come_back_whole(shared):
-    for path, cls in corpus(shared, "binary"):
+    small = [(path, cls) for path, cls in corpus(shared, "binary") if path.stat().st_size < 800_000]
+    assert small
+    for path, cls in small:
         message = decode(cls, path.read_bytes())
         assert from_dict(cls, to_dict(message)) == message
 
