@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import grpc
 
-from pywire import DOUBLE, Message, field, repeated, rpc
-from pywire.model.services import Method, Service
+from pywire import DOUBLE, Message, Method, Service, field, repeated, rpc
 
 
 @dataclass(kw_only=True)

@@ -7,9 +7,9 @@ from typing import Any
 
 from pywire.binary.writer import encode
 from pywire.errors import EncodeError, ParseError
-from pywire.model.editing import walk
 from pywire.model.fields import Field
 from pywire.model.schema import full_name
+from pywire.proto.option_rules import option_name
 from pywire.proto.scopes import Scopes
 from pywire.proto.tokens import Tokens, strict_spelling
 
@@ -24,7 +24,7 @@ def read_aggregate(
     from pywire.text.reader import from_text  # Few files need it, and it is slow to import.
 
     if tokens.text != "{":
-        raise tokens.expected(f"'{{', as the option {field.name} is a message")
+        raise tokens.expected(f"'{{', as the option {option_name(field)} is a message")
     start = tokens.at
     scope = full_name(field.message or field.owner)
     # With a line for each token, the line of an error tells which token is at fault.
@@ -35,17 +35,13 @@ def read_aggregate(
         message = from_text(
             field.owner, text, on_unknown=skipped.append if may_skip else None, registry=classes
         )
-        for each, _ in walk(message):
-            if each.unknown_fields:
-                raise EncodeError("expected the name of a field, found a number")
         for _, value in field.elements(getattr(message, field.attribute)) if field.message else ():
             encode(value)  # This refuses a value that lacks a required field.
     except ParseError as error:
-        raise tokens.error(
-            f"{error.path or field.name}: {error.reason}", start + error.line - 1
-        ) from None
+        reason = f"{error.path or option_name(field)}: {error.reason}"
+        raise tokens.error(reason, start + error.line - 1) from None
     except EncodeError as error:
-        raise tokens.error(f"{field.name}: {error}", start) from None
+        raise tokens.error(f"{option_name(field)}: {error}", start) from None
     return message, not skipped
 
 
@@ -56,6 +52,8 @@ def _spell_tokens(tokens: Tokens, scope: str, scopes: Scopes) -> Iterator[str]:
         if tokens.text == "#":
             raise tokens.expected("a field or '}'; a comment starts with //")
         text = tokens.text
+        if tokens.at_number() and tokens.peek() in (":", "{", "<"):
+            raise tokens.expected("the name of a field")
         if tokens.at_number():
             tokens.real()  # It must be a number in a `.proto` too, which `1.5f` is not.
         else:

@@ -79,7 +79,8 @@ def bundled_file(name: str) -> File:
     return File(file, contents.syntax, bundled=True)
 
 
-def _extension(name: str, number: int, extendee: str, cls: type) -> FieldDescriptorProto:
+def _extension(extension: str, number: int, extendee: str, cls: type) -> FieldDescriptorProto:
+    name = extension.rpartition(".")[2]
     return FieldDescriptorProto(
         name=name,
         json_name=name,

@@ -12,7 +12,7 @@ class Contents(NamedTuple):
     """The top-level messages and enums."""
     syntax: str = PROTO3
     extension: tuple[str, int, str] | None = None
-    """The name and number under which the file's one type extends one of descriptor.proto."""
+    """The full name and number under which the file's one type extends one of descriptor.proto."""
     passes_on: str = ""
     """A file that it imports publicly."""
 
@@ -41,14 +41,14 @@ _GOOGLE = {
         PROTO2,
     ),
     "compiler/plugin": Contents("Version CodeGeneratorRequest CodeGeneratorResponse", PROTO2),
-    "cpp_features": Contents("CppFeatures", PROTO2, ("cpp", 1000, "FeatureSet")),
-    "java_features": Contents("JavaFeatures", PROTO2, ("java", 1001, "FeatureSet")),
-    "go_features": Contents("GoFeatures", PROTO2, ("go", 1002, "FeatureSet")),
-    "c_sharp_features": Contents("CSharpFeatures", PROTO2, ("csharp", 1004, "FeatureSet")),
-    "cpp_file_options": Contents("CppFileOptions", PROTO2, ("cpp", 990, "FileOptions")),
+    "cpp_features": Contents("CppFeatures", PROTO2, ("pb.cpp", 1000, "FeatureSet")),
+    "java_features": Contents("JavaFeatures", PROTO2, ("pb.java", 1001, "FeatureSet")),
+    "go_features": Contents("GoFeatures", PROTO2, ("pb.go", 1002, "FeatureSet")),
+    "c_sharp_features": Contents("CSharpFeatures", PROTO2, ("pb.csharp", 1004, "FeatureSet")),
+    "cpp_file_options": Contents("CppFileOptions", PROTO2, ("pb.file.cpp", 990, "FileOptions")),
     "cpp_options": Contents("", passes_on="google/protobuf/cpp_file_options.proto"),
     "json_enumvalue_options": Contents(
-        "JsonEnumValueOptions", PROTO2, ("json", 998, "EnumValueOptions")
+        "JsonEnumValueOptions", PROTO2, ("pb.enumvalue.json", 998, "EnumValueOptions")
     ),
     "json_options": Contents("", passes_on="google/protobuf/json_enumvalue_options.proto"),
 }
@@ -116,3 +116,6 @@ BUNDLED_FILES = {
     "tensorflow/python/training/checkpoint_state.proto": Contents("CheckpointState"),
     "xla/tsl/protobuf/histogram.proto": Contents("HistogramProto"),
 }
+
+BUNDLED_EXTENSIONS = {c.extension[0]: name for name, c in BUNDLED_FILES.items() if c.extension}
+"""The file of each extension that a bundled file declares."""

@@ -6,9 +6,10 @@ import keyword
 import re
 import types
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 from pywire.model.declarations import field, mapping, optional, repeated
@@ -43,7 +44,8 @@ class Classes:
     ) -> None:
         self._module_of = module_of
         self._extensions: dict[Symbol, dict[int, FieldSymbol]] = defaultdict(dict)
-        self.by_name: dict[str, Any] = {s.name: None for s in symbols if s.has_class}
+        declared = [symbol for symbol in symbols if symbol.has_class]
+        self.by_name: dict[str, Any] = dict.fromkeys(s.name for s in _as_written(declared))
         self.holders: dict[str, type] = {}
         """Two custom options may have one number. The second gets a class for itself alone."""
         for each in symbols:
@@ -51,9 +53,8 @@ class Classes:
                 first = self._extensions[each.extendee].setdefault(each.node.number, each)
                 if first is not each:
                     self.holders[each.name] = self._message(each.extendee, [each], [])
-        for symbol in reversed(symbols):  # A class comes after those that are nested in it.
-            if symbol.has_class:
-                self.by_name[symbol.name] = bundled.get(symbol.name) or self._declare(symbol)
+        for symbol in reversed(declared):  # A class comes after those that are nested in it.
+            self.by_name[symbol.name] = bundled.get(symbol.name) or self._declare(symbol)
 
     def _declare(self, symbol: Symbol) -> type:
         if symbol.kind == "enum":
@@ -130,6 +131,12 @@ class Classes:
                 namespace[key] = value
 
         return types.new_class(symbol.short_name, (base,), {"name": symbol.name, **keywords}, fill)
+
+
+def _as_written(symbols: list[Symbol]) -> Iterator[Symbol]:
+    """In the order of the source. A descriptor has all messages before all enums."""
+    for file, in_file in groupby(symbols, lambda symbol: symbol.file):
+        yield from sorted(in_file, key=lambda symbol: file.place(symbol.node, "name"))
 
 
 def _spellings(names: Iterable[str], is_special: Callable[[str], bool]) -> dict[str, str]:

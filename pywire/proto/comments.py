@@ -8,8 +8,8 @@ after, and the rest are detached.
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pywire.model.storage import held_fields
@@ -39,24 +39,35 @@ class _Gap(NamedTuple):
 def source_info(file: FileDescriptorProto, source: Source) -> SourceCodeInfo:
     """A location for each statement, in the order of the file."""
     paths = dict(_paths(file, []))
-    line_starts = [0, *(match.end() for match in re.finditer("\n", source.source))]
+    positions = _positions(source)
     ends = {statement.last for statement in source.statements.values()}
     locations = []
     for first, (node, steps, last) in sorted(source.statements.items()):
         fields = node.__schema__.by_name
-        start = first
-        while start and source.all[start - 1] == ";" and start - 1 not in ends:
-            start -= 1  # What is detached before an empty statement passes on to the next.
-        gaps = [_gap(source, at) for at in range(start, first + 1)]
+        (line, column), (last_line, last_column) = positions[first], positions[last]
+        end = last_column + len(source.all[last].encode(errors="surrogateescape"))
         location = SourceCodeInfo.Location(
             path=paths[id(node)] + [fields[s].number if isinstance(s, str) else s for s in steps],
-            span=_span(source, first, last, line_starts),
-            leading_comments=gaps[-1].leading or None,
-            trailing_comments=_gap(source, _end_of_head(source, first, last) + 1).trailing or None,
-            leading_detached_comments=[comment for gap in gaps for comment in gap.detached],
+            span=[line, column, end] if line == last_line else [line, column, last_line, end],
         )
+        if source.all[last] in (";", "}"):
+            _add_comments(location, source, first, last, ends)
         locations.append(location)
     return SourceCodeInfo(location=locations)
+
+
+def _add_comments(
+    location: SourceCodeInfo.Location, source: Source, first: int, last: int, ends: set[int]
+) -> None:
+    start = first
+    while start and source.all[start - 1] == ";" and start - 1 not in ends:
+        start -= 1  # What is detached before an empty statement passes on to the next.
+    gaps = [_gap(source, at) for at in range(start, first + 1)]
+    location.leading_comments = gaps[-1].leading or None
+    location.trailing_comments = (
+        _gap(source, _end_of_head(source, first, last) + 1).trailing or None
+    )
+    location.leading_detached_comments = [comment for gap in gaps for comment in gap.detached]
 
 
 def _paths(node: Any, path: list[int]) -> Iterator[tuple[int, list[int]]]:
@@ -68,14 +79,16 @@ def _paths(node: Any, path: list[int]) -> Iterator[tuple[int, list[int]]]:
                 yield from _paths(part, [*path, field.number, index])
 
 
-def _span(source: Source, first: int, last: int, line_starts: list[int]) -> list[int]:
-    """A line and a column for each end, from 0. The second line is left out if it is the same."""
-    span = []
-    for offset in source.offsets[first], source.offsets[last] + 1:
-        line = bisect_right(line_starts, offset) - 1
-        before = source.source[line_starts[line] : offset]
-        span += [line, len(before.encode(errors="surrogateescape").expandtabs())]
-    return [*span[:2], span[3]] if span[0] == span[2] else span
+def _positions(source: Source) -> list[tuple[int, int]]:
+    """The line and the column of each token, from 0. Columns count bytes, and tabs stop at 8."""
+    positions = []
+    line = column = 0
+    for done, offset in pairwise([0, *source.offsets]):
+        *lines, rest = source.source[done:offset].encode(errors="surrogateescape").split(b"\n")
+        line, column = line + len(lines), 0 if lines else column
+        column += len((b" " * (column % 8) + rest).expandtabs()) - column % 8
+        positions.append((line, column))
+    return positions
 
 
 def _end_of_head(source: Source, first: int, last: int) -> int:

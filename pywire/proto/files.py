@@ -26,12 +26,13 @@ class Option(NamedTuple):
 
 
 class Statement(NamedTuple):
-    """A run of tokens that can have comments. `last` is the index of its `;` or `}`."""
+    """A run of tokens that has a location: a whole statement, or one item of a list in one."""
 
     node: Any
     steps: tuple[str | int, ...]
     """For a statement with no node of its own, the way from `node` to what it fills in."""
     last: int
+    """The index of its last token."""
 
 
 class Source(Tokens):

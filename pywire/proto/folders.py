@@ -7,7 +7,6 @@ import json
 import os
 from collections.abc import Iterator
 from itertools import count
-from pathlib import PurePath
 
 from pywire.errors import SchemaError, shown
 from pywire.proto.bundled import bundled_file
@@ -44,12 +43,14 @@ class _Finder:
             candidates = (os.path.join(folder, path) for folder in self._include)
             path = next(filter(os.path.exists, candidates), path)
         if os.path.isdir(path):
+            folders = [*self._include, path] if self._include else [path, ""]
             for each in _files_below(path):
-                self._add_root(each, path, [path, ""])
+                self._add_root(each, path, folders)
         elif os.path.exists(path):
             own = os.path.dirname(path)
-            below = not os.path.isabs(path) and _is_below(path, "")
-            self._add_root(path, "" if below else own, ["", own])
+            # The name of an absolute path must not depend on the working directory.
+            top = "" if not os.path.isabs(path) and _is_below(path, "") else own
+            self._add_root(path, top, [*(self._include or [""]), own])
         elif path in BUNDLED_FILES:
             self.roots[self._read_bundled(path, self._include)] = path
         else:
@@ -71,16 +72,12 @@ class _Finder:
         raise importer.import_error(f"cannot find the import {shown(name)} in {places}", name)
 
     def _add_root(self, path: str, top: str, folders: list[str]) -> None:
-        """`top` and `folders` hold with no include folder: where its name and its imports start."""
+        """Unless it is in an include folder, it is named from `top` and imports from `folders`."""
         if (include := self._include_folder_of(path)) is not None:
             top, folders = include, self._include
-        elif self._include:
-            folders = (
-                [*self._include, *filter(None, folders)] if any(folders) else [*self._include, ""]
-            )
-        name = PurePath(os.path.relpath(path, top or os.curdir)).as_posix()
+        name = os.path.relpath(path, top or os.curdir).replace(os.sep, "/")
         # Wherever it lies, a copy of a bundled file is that file, or its types would clash.
-        whole = PurePath(os.path.abspath(path)).as_posix()
+        whole = os.path.abspath(path).replace(os.sep, "/")
         name = next((each for each in BUNDLED_FILES if whole.endswith(f"/{each}")), name)
         file = self._read(path, folders)
         self.roots.setdefault(file, name)
@@ -160,4 +157,5 @@ def _search(name: str, folders: list[str]) -> str | None:
 
 
 def _is_below(path: str, folder: str) -> bool:
-    return PurePath(os.path.abspath(path)).is_relative_to(os.path.abspath(folder))
+    path, folder = (os.path.join(os.path.abspath(each), "") for each in (path, folder))
+    return path.startswith(folder)

@@ -16,21 +16,21 @@ def follow_imports(roots: Iterable[File], find: Callable[[File, str], File]) -> 
     """All files that `roots` need. `find` gives the same object whenever it means the same file."""
     graph: ImportGraph = {}
     for root in roots:
-        unfinished: ImportGraph = {} if root in graph else {root: []}
-        while unfinished:
-            file, done = unfinished.popitem()
-            if len(done) == len(file.imports):
-                graph[file] = done
+        # The chain of imports from the root, with the names that each file has yet to follow.
+        chain = {} if root in graph else {root: (iter(root.imports), list[File]())}
+        while chain:
+            file = next(reversed(chain))
+            names, found = chain[file]
+            name = next(names, None)
+            if name is None:
+                graph[file] = found
+                chain.popitem()
                 continue
-            unfinished[file] = done
-            name = file.imports[len(done)]
-            imported = find(file, name)
-            if imported in unfinished:
-                chain = list(unfinished)
-                paths = [each.path for each in (*chain[chain.index(imported) :], imported)]
+            found.append(imported := find(file, name))
+            if imported in chain:
+                paths = [each.path for each in (*chain, imported)][list(chain).index(imported) :]
                 circle = printable(" -> ".join(paths))
                 raise file.import_error(f"the imports are circular: {circle}", name)
-            done.append(imported)
             if imported not in graph:
-                unfinished[imported] = []
+                chain[imported] = iter(imported.imports), []
     return graph

@@ -55,4 +55,4 @@ def _check(enum: Symbol, chosen: dict[str, str]) -> None:
             raise member.error(f"the JSON name {shown(name)} is another number")
         other = by_json_name.setdefault(name, member)
         if (other.node.number or 0) != number:
-            raise member.error(f"JSON would also read {shown(name)} as {other.short_name}")
+            raise member.error(f"the JSON name {shown(name)} already means {other.short_name}")

@@ -61,6 +61,11 @@ _BUILT_IN = {
 }
 
 
+def option_name(field: Field) -> str:
+    """A field as the name of an option spells it."""
+    return f"({field.extension})" if field.extension else field.name
+
+
 def check_options(symbol: Symbol, options: Message, scopes: Scopes) -> None:
     """Raise `SchemaError` if the options of a declaration hold one that it may not set."""
     if symbol.parent.is_map_entry:
@@ -84,7 +89,7 @@ def _all_set(field: Field, value: Any) -> Iterator[tuple[Field, Any]]:
 
 def _fault(symbol: Symbol, field: Field, value: Any, scopes: Scopes) -> str | None:
     name = field.extension or f"{field.owner.__schema__.name}.{field.name}"
-    uses = {f"the option {field.name}": _BUILT_IN.get(name) or _declared_use(name, scopes)}
+    uses = {f"the option {option_name(field)}": _BUILT_IN.get(name) or _declared_use(name, scopes)}
     if isinstance(field.scalar, EnumSchema):
         member = field.scalar.names.get(value, "")
         on_file = symbol.kind == "file"

@@ -16,13 +16,13 @@ from typing import Any, TypeAlias
 
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
-from pywire.errors import shown, suggestion
+from pywire.errors import EncodeError, shown, suggestion
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.storage import held_fields
 from pywire.proto.aggregates import read_aggregate
 from pywire.proto.files import Option, Source
-from pywire.proto.option_rules import check_options
+from pywire.proto.option_rules import check_options, option_name
 from pywire.proto.scopes import NotFound, Scopes
 from pywire.proto.symbols import Symbol
 
@@ -64,50 +64,50 @@ class OptionReader:
             self._read_all(symbol, source)
 
     def _read_all(self, symbol: Symbol, source: Source) -> None:
-        times_set: Counter[_Path] = Counter()
+        # protoc lets a built-in option be set once by its name, and once more in parentheses.
+        plain, in_parentheses = Counter[_Path](), Counter[_Path]()
         encodings = []
         for option in source.options[id(symbol.node)]:
+            times_set = in_parentheses if option.parts[0].startswith("(") else plain
             try:
-                path = self._find_path(option, symbol)
-            except NotFound as error:
+                if path := self._find_path(option, symbol):
+                    encodings.append(self._read_one(option, path, times_set, symbol, source))
+                else:
+                    self._waiting[symbol] = source
+            except (NotFound, EncodeError) as error:
                 raise source.error(str(error), option.at) from None
-            if path is None:
-                self._waiting[symbol] = source
-                continue
-            field, earlier = path[-1], times_set[path]
-            if earlier and not (field.repeated or field.entry):
-                raise source.error(f"the option {'.'.join(option.parts)} is already set", option.at)
-            message = self._read_value(option, path, symbol, source)
-            times_set.update(_paths_in(message, ()) | {path})
-            source.places[id(symbol.node), path[0].name] = option.at
-            if option.is_statement:
-                source.expect(";")
-                steps = [step.number for step in path] + ([earlier] if field.repeated else [])
-                source.add_statement(option.at - 1, symbol.node, "options", *steps)
-            check_options(symbol, message, self._scopes)
-            encodings.append(encode(message, partial=True))
         symbol.node.options = decode(options_class(symbol.node), b"".join(encodings))
+
+    def _read_one(
+        self, option: Option, path: _Path, times_set: Counter[_Path], symbol: Symbol, source: Source
+    ) -> bytes:
+        field, earlier = path[-1], times_set[path]
+        if earlier and not (field.repeated or field.entry):
+            raise source.error(f"the option {'.'.join(option.parts)} is already set", option.at)
+        message = self._read_value(option, path, symbol, source)
+        encoding = encode(message, partial=True)
+        times_set.update(_paths_in(message, ()) | {path})
+        source.places[id(symbol.node), path[0].name] = option.at
+        check_options(symbol, message, self._scopes)
+        if option.is_statement:
+            source.expect(";")
+            steps = [step.number for step in path] + ([earlier] if field.repeated else [])
+            source.add_statement(option.at - 1, symbol.node, "options", *steps)
+        return encoding
 
     def _find_path(self, option: Option, symbol: Symbol) -> _Path | None:
         """The fields that an option names, or `None` if one of them needs the loaded classes."""
         cls = options_class(symbol.node)
         cls = (self._classes or {}).get(cls.__schema__.name, cls)
-        path: _Path = ()
+        path: list[Field] = []
         for part in option.parts:
-            if path and (not path[-1].message or path[-1].repeated or path[-1].entry):
-                what = (
-                    "is repeated, so each value is set whole"
-                    if path[-1].message
-                    else "is no message"
-                )
-                raise NotFound(f"the option {option.parts[len(path) - 1]} {what}")
-            field = self._find_field(path[-1].type if path else cls, part, symbol)
+            field = self._find_field(_message_of(path[-1]) if path else cls, part, symbol)
             if field is None:
                 return None
-            path += (field,)
+            path.append(field)
         if path[0].name in _SET_BY_PROTOC:
             raise NotFound(f"the option {path[0].name} is not for a .proto file to set")
-        return path
+        return tuple(path)
 
     def _find_field(self, cls: Any, part: str, user: Symbol) -> Field | None:
         schema, name = cls.__schema__, part
@@ -128,9 +128,7 @@ class OptionReader:
         # One's own copy of descriptor.proto may have more options than the bundled one.
         if field or (self._classes is None and f"{schema.name}.{name}" in self._scopes.by_name):
             return field
-        hint = suggestion(
-            name, [f"({f.extension})" if f.extension else f.name for f in schema.fields]
-        )
+        hint = suggestion(name, [option_name(each) for each in schema.fields])
         raise NotFound(f"{schema.name} has no option {shown(name)}{hint}")
 
     def _read_value(self, option: Option, path: _Path, symbol: Symbol, source: Source) -> Any:
@@ -147,6 +145,17 @@ class OptionReader:
         for field in reversed(outer):
             message = field.owner(**{field.attribute: message})
         return message
+
+
+def _message_of(field: Field) -> Any:
+    """The class in which the next part of a name is looked up."""
+    if field.repeated or field.entry:
+        raise NotFound(
+            f"the option {option_name(field)} is repeated, so each value must be set whole"
+        )
+    if field.message is None:
+        raise NotFound(f"the option {option_name(field)} is no message, so it has no fields")
+    return field.message
 
 
 def _read_scalar(source: Source, field: Field) -> Any:

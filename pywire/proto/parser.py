@@ -6,7 +6,8 @@ rules that a descriptor set must obey too are checked later, by the modules that
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from pywire.errors import shown
@@ -299,13 +300,24 @@ def _parse_enum(source: Source, enum: EnumDescriptorProto) -> None:
 
 def _parse_reserved(source: Source, node: Any, range_class: type) -> None:
     first, _ = source.at, source.take()
-    has_names = source.at_string() or source.at_name()
-    attribute = "reserved_name" if has_names else "reserved_range"
-    while True:
-        item = _parse_reserved_name(source) if has_names else _parse_range(source, range_class)
-        getattr(node, attribute).append(item)
-        if source.expect(",", ";") == ";":
-            return source.add_statement(first, node, attribute)
+    if source.at_string() or source.at_name():
+        attribute, parse = "reserved_name", _parse_reserved_name
+    else:
+        attribute, parse = "reserved_range", partial(_parse_range, cls=range_class)
+    _parse_items(source, node, attribute, parse)
+    source.expect(";")
+    source.add_statement(first, node, attribute)
+
+
+def _parse_items(source: Source, node: Any, attribute: str, parse: Callable[[Source], Any]) -> Any:
+    """Add to a list of `node` some items with commas between them, and return those."""
+    items = getattr(node, attribute)
+    before = len(items)
+    while len(items) == before or source.accept(","):
+        first = source.at
+        items.append(parse(source))
+        source.add_statement(first, node, attribute, len(items) - 1)
+    return items[before:]
 
 
 def _parse_reserved_name(source: Source) -> str:
@@ -316,12 +328,10 @@ def _parse_reserved_name(source: Source) -> str:
 
 def _parse_extensions(source: Source, message: DescriptorProto) -> None:
     first, _ = source.at, source.take()
-    spans: list[DescriptorProto.ExtensionRange] = []
-    while not spans or source.accept(","):
-        spans.append(_parse_range(source, DescriptorProto.ExtensionRange))
+    parse = partial(_parse_range, cls=DescriptorProto.ExtensionRange)
+    spans = _parse_items(source, message, "extension_range", parse)
     parse_option_list(source, spans[0])
     source.options |= {id(span): source.options.get(id(spans[0]), []) for span in spans}
-    message.extension_range += spans
     source.expect(";")
     source.add_statement(first, message, "extension_range")
 

@@ -29,7 +29,7 @@ def options(target: type[Message | Enum] | Field | Enum | Service | Method) -> A
             return _of_field(target)
         case Enum():
             return _of_member(target)
-        case type() if issubclass(target, (Message, Enum)):
+        case type() if issubclass(target, (Message, Enum)) and target is not Enum:
             return _of_class(target)
     expected = "a message or enum class, a Field, an enum member, a Service or a Method"
     raise SchemaError(f"expected {expected}, found {shown(target)}")
@@ -40,12 +40,13 @@ def _loaded(registry: Any, name: str) -> Any:
 
 
 def _of_class(cls: Any) -> Any:
-    schema = getattr(cls.__schema__, "original", cls.__schema__)
-    if loaded := _loaded(schema.registry, schema.name):
-        return loaded
+    schema = cls.__schema__
     if issubclass(cls, Enum):
-        return google.EnumOptions(allow_alias=len(schema.by_number) < len(schema.by_name) or None)
-    return google.MessageOptions(message_set_wire_format=schema.message_set or None)
+        has_alias = len(schema.by_number) < len(schema.by_name)
+        implied: Message = google.EnumOptions(allow_alias=has_alias or None)
+    else:
+        implied = google.MessageOptions(message_set_wire_format=schema.message_set or None)
+    return _loaded(schema.registry, schema.name) or implied
 
 
 def _of_field(field: Field) -> Any:
@@ -64,6 +65,5 @@ def _of_member(member: Enum) -> Any:
         return google.EnumValueOptions()
     if member not in schema.names:  # A number that an open enum does not name.
         return schema.registry.get("google.protobuf.EnumValueOptions", google.EnumValueOptions)()
-    return _loaded(
-        schema.registry, schema.name.removesuffix(type(member).__name__) + schema.names[member]
-    )
+    scope, dot, _ = schema.name.rpartition(".")  # A member's full name is beside its enum's.
+    return _loaded(schema.registry, scope + dot + schema.names[member])

@@ -59,7 +59,7 @@ class LoadedRegistry(Registry):
         self.roots = tuple(root.name for root in roots)
         """The names of the files that were asked for, as against those that were only imported."""
         self._files, self._key = list(graph), key
-        self._scopes = scopes = Scopes(graph)
+        self.scopes = scopes = Scopes(graph)
         options = OptionReader(scopes)
         link(graph, scopes, options)
         bundled = shared_classes(scopes.symbols, set(roots))
@@ -84,11 +84,11 @@ class LoadedRegistry(Registry):
 
     def file_of(self, name: str) -> str:
         """The name of the file that declares the type, service or extension with this full name."""
-        return self._scopes.by_name[name].file.name
+        return self.scopes.by_name[name].file.name
 
     def options_of(self, name: str) -> Any:
         """A new copy of the options of the declaration with this full name."""
-        node = self._scopes.by_name[name].node
+        node = self.scopes.by_name[name].node
         bundled = options_class(node)
         cls = self.get(bundled.__schema__.name, bundled)
         return decode(cls, encode(node.options or bundled(), partial=True))

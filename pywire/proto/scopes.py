@@ -6,6 +6,7 @@ from collections.abc import Container
 
 from pywire.errors import shown, suggestion
 from pywire.model.scalars import SCALARS
+from pywire.proto.bundled_files import BUNDLED_EXTENSIONS
 from pywire.proto.files import File
 from pywire.proto.imports import ImportGraph
 from pywire.proto.symbols import FieldSymbol, Symbol, qualified, symbols_of
@@ -107,9 +108,9 @@ class Scopes:
         if self._declared_in.get(full_name, 0) & files:
             return self.by_name[full_name]
         reason = f"there is no {what} {shown(name)}"
-        if anywhere := self.by_name.get(self.full_name(name, beside, kinds=kinds)):
-            where = shown(anywhere.file.path)
-            raise NotFound(f"{reason} here; it is in {where}, which is not imported")
+        anywhere = self.by_name.get(self.full_name(name, beside, kinds=kinds))
+        if where := anywhere.file.path if anywhere else BUNDLED_EXTENSIONS.get(name.lstrip(".")):
+            raise NotFound(f"{reason} here; it is in {shown(where)}, which is not imported")
         if full_name != name.lstrip("."):
             hint = "a leading dot starts the search at the outermost scope"
             raise NotFound(f"{reason}: here it would mean {shown(full_name)}; {hint}")
