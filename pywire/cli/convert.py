@@ -145,8 +145,8 @@ def _write_raw(arguments: argparse.Namespace, inputs: Inputs, source: Source, ou
 def _raw_chunks(inputs: Inputs, source: Source, utf8: bool) -> Iterator[bytes]:
     records = inputs.binary_records(source)
     if not source.is_stream:
-        yield raw_text(next(records).content).encode()
+        yield raw_text(next(records).content, utf8).encode()
         return
-    texts = read_records(lambda data: raw_text(data), records, inputs.on_damage(source))
+    texts = read_records(partial(raw_text, utf8=utf8), records, inputs.on_damage(source))
     for number, text in enumerate(texts):
         yield (RECORD_HEADING.format(number) + text).encode()

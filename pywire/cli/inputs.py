@@ -13,6 +13,8 @@ import pywire
 from pywire.catalog import candidates, find_class
 from pywire.cli.terminal import note
 from pywire.detect.document import Document
+from pywire.detect.errors import Advice, UndetectedTypeError
+from pywire.detect.mistakes import refuse_unless_binary
 from pywire.detect.source import Source
 from pywire.detect.types import detect, detect_records, name_better_types, read_as
 from pywire.documents import model_file
@@ -168,12 +170,11 @@ class Inputs(Schemas):
     def message(self, document: Document, cls: type[Message] | None = None) -> Message:
         """Its message, of the type that the options, the caller, its header or its content tell."""
         with blaming(document.name):
-            cls = self.cls or cls or self._declared(document)
-            if cls is None:
-                cls = detect(document, candidates(self.registry))
-                document.read(cls)
-                _note_type(document.name, cls)
-            return self.read_as(document, cls)
+            if cls := self.cls or cls or self._declared(document):
+                return self.read_as(document, cls)
+            message = self.read_as(document, detect(document, candidates(self.registry)))
+        _note_type(document.name, type(message))
+        return message
 
     def read_as(self, document: Document, cls: type[M]) -> M:
         """Its message, of this type whatever the options say."""
@@ -201,7 +202,7 @@ class Inputs(Schemas):
             document = source.record_document(content)
             source.count_oddities(document.reading(chosen))
             try:
-                return document.read_record(chosen)
+                return document.read(chosen)
             except (DecodeError, ParseError) as error:
                 if content is first[0].content:
                     name_better_types(error, document, chosen, candidates(self.registry))
@@ -214,7 +215,7 @@ class Inputs(Schemas):
         if source.framing:
             return source.records(Message, self.on_damage(source))
         document = source.document()
-        document.refuse_unless_binary()
+        refuse_unless_binary(document)
         return iter([Record(0, 0, document.data)])
 
     def on_damage(self, source: Source) -> Callable[[PywireError], None] | None:
@@ -237,7 +238,12 @@ class Inputs(Schemas):
         documents = [source.record_document(record.content) for record in first]
         if cls := self._declared(documents[0]):
             return cls
-        cls = detect_records(documents, candidates(self.registry))
+        try:
+            cls = detect_records(documents, candidates(self.registry))
+        except UndetectedTypeError as error:
+            if source.framing not in (None, "tfrecord"):
+                error.advice.append(Advice("no framing"))
+            raise
         _note_type(source.name, cls)
         return cls
 

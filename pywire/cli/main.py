@@ -120,7 +120,7 @@ def _wording(arguments: argparse.Namespace) -> dict[Step, str]:
     wording: dict[Step, str] = {
         "format": "pass --from {}",
         "framing": "read it with `pywire convert --framing {}`",
-        "no framing": "leave out --framing",
+        "no framing": "leave out --framing to read one message",
         "records": "read it with `pywire convert`",
         "convert": "turn it into binary with `pywire convert`",
         "type": "pass --type {}",

@@ -3,7 +3,7 @@
 - `evidence` says how well some bytes fit a type. Every other module decides by that.
 - `looks` and `foreign` recognise text, JSON, pasted bytes, and formats that are not protobuf.
 - `framings` finds the framing that accounts for a file.
-- `document` reads one message, or stops and says what the file seems to be.
+- `document` reads one message, and `mistakes` says what else the file seems to be.
 - `source` tells one message from a stream, and `types` chooses among candidate types.
 - `outputs` chooses the format to write, by what a file is called and what it holds.
 

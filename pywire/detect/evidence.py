@@ -89,7 +89,7 @@ def well_formed(data: bytes) -> bytes:
 
 
 def is_well_formed(data: bytes) -> bool:
-    """The same as a question."""
+    """Whether data is a run of whole fields."""
     try:
         well_formed(data)
     except DecodeError:
@@ -157,7 +157,7 @@ class _Walk:
         self.remembered: dict[tuple[_Rules, bytes], tuple[int, bytes]] = {}
 
     def message(self, rules: _Rules, after: int, end: int, depth: int, seen: _Seen) -> None:
-        """It runs for every field of a file, so it finds the end of a common value by itself."""
+        """Walk the fields from `after`. Common values are skipped here: a `Span` costs more."""
         data, by_tag = self.data, rules.by_tag
         last = end if end < self.horizon else self.horizon
         while after < last:

@@ -42,6 +42,11 @@ def is_printable(data: bytes) -> bool:
     return data.startswith(_BYTE_ORDER_MARKS) or bool(data and not _CONTROL.search(data))
 
 
+def is_prose(data: bytes) -> bool:
+    """Whether data is printable, and does not start as a message with a string in field 1 does."""
+    return is_printable(data) and not data[:1].isspace() and "\ufffd" not in as_text(data[:100])
+
+
 def possible_formats(data: bytes) -> tuple[Format, ...]:
     """The formats that data could be in: one, or binary and another."""
     if not is_printable(data):

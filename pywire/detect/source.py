@@ -9,6 +9,7 @@ from pywire.detect.document import Document, Reading
 from pywire.detect.errors import Advice, OtherContentError
 from pywire.detect.evidence import examine
 from pywire.detect.framings import find_framing, read_framed
+from pywire.detect.mistakes import refuse_other_content
 from pywire.files.chunks import CHUNK, joined, peek
 from pywire.files.formats import FileFormat, Format, Reader, split_format
 from pywire.files.framing import Framing, OnDamage, Record, is_tfrecord, read_frames
@@ -53,7 +54,7 @@ class Source:
         self.format = self.given or format_of_name(name) or self._format_of_head(framing)
         self.framing = framing if self.format == "binary" else None
         """The framing of a binary stream."""
-        if self.given in (None, "binary") and self._is_tfrecord(framing):
+        if self.given in (None, "binary") and self._is_tfrecord():
             self.format, self.framing = "binary", "tfrecord"
         self.is_stream = bool(
             framing
@@ -96,10 +97,9 @@ class Source:
             return "binary"
         return format
 
-    def _is_tfrecord(self, framing: Framing | None) -> bool:
-        if self.head:
-            return is_tfrecord(self.head) and not (self.force and framing and self.given)
-        return bool(framing_of_name(self.name))
+    def _is_tfrecord(self) -> bool:
+        """An empty file has no checksum, so there the name decides."""
+        return is_tfrecord(self.head) if self.head else bool(framing_of_name(self.name))
 
     def _confirm(self, framing: Framing, cls: type[Message]) -> None:
         is_whole = len(self.head) < CHUNK
@@ -113,7 +113,7 @@ class Source:
             raise OtherContentError(reason, [Advice("no framing"), Advice("force")])
         if own.evidence.fault and own.records <= 1:
             document = Document(self.head, "", self.given, self.reader)
-            document.refuse_other_content(cls, own.evidence)
+            refuse_other_content(document, cls, own.evidence)
 
     def _refuse_binary(self) -> None:
         if self.force or self.given or looks.is_printable(self.head):

@@ -13,6 +13,7 @@ from pywire.detect import looks
 from pywire.detect.document import Document
 from pywire.detect.errors import Advice, MisfitError, UndetectedTypeError
 from pywire.detect.evidence import Evidence, examine
+from pywire.detect.mistakes import refuse_other_content
 from pywire.errors import DecodeError, ParseError, PywireError, WrongFileError
 from pywire.model.message import Message
 from pywire.model.schema import full_name
@@ -51,7 +52,7 @@ def detect(document: Document, candidates: Candidates) -> type[Message]:
     if len(winners) == 1:
         return winners[0]
     if not winners:
-        document.refuse_other_content(Message, Evidence(fault=PywireError("no type fits")))
+        refuse_other_content(document, Message, Evidence(fault=PywireError("no type fits")))
     raise _undetected(document, ranking, winners)
 
 
@@ -73,8 +74,10 @@ def detect_records(records: Sequence[Document], candidates: Candidates) -> type[
 
 
 def read_as(document: Document, cls: type[M], candidates: Callable[[], Candidates]) -> M:
-    """The message. If it does not read as `cls`, the error names the candidates that fit."""
+    """The message, or an error that says what the file seems to be, or which candidates fit."""
     try:
+        if not document.force:
+            refuse_other_content(document, cls, document.reading(cls).evidence)
         return document.read(cls)
     except (DecodeError, ParseError) as error:
         if not isinstance(error, WrongFileError):
@@ -92,10 +95,6 @@ def name_better_types(
     better = [each for each in _winners(ranking, candidates) if ranking[each].recognised >= least]
     if better and document.reading(better[0]).evidence.is_clean:
         error.reason += f"; it fits {_names(better)}"
-        if isinstance(error, MisfitError):
-            error.advice.insert(
-                0, Advice("type", full_name(better[0]) if len(better) == 1 else "NAME")
-            )
 
 
 def _rank(
@@ -121,7 +120,7 @@ def _rank(
 def _having_first_field(
     document: Document, classes: Iterable[type[Message]]
 ) -> list[type[Message]]:
-    name = None if document.formats == ("binary",) else looks.first_name(document.data)
+    name = None if document.is_binary else looks.first_name(document.data)
     return [cls for cls in classes if name in cls.__schema__.by_json_key]
 
 
@@ -149,8 +148,7 @@ def _undetected(
         return UndetectedTypeError("it is empty, so no type stands out", [Advice("type", "NAME")])
     nearest = max(ranking, key=lambda cls: _progress(ranking[cls]), default=Message)
     evidence, name = ranking.get(nearest, Evidence()), full_name(nearest)
-    is_binary = document.formats == ("binary",)
-    if is_binary:
+    if document.is_binary:
         is_likely = evidence.recognised >= _UNLIKELY_BY_CHANCE and not evidence.unknown
     else:
         is_likely = document.formats == ("json",) or bool(_having_first_field(document, [nearest]))
@@ -161,10 +159,10 @@ def _undetected(
     if fault:
         fault.reason += f" (read as {name})"
         return fault
-    if is_binary and (fault := examine(Message, document.data).fault):
+    if document.is_binary and (fault := examine(Message, document.data).fault):
         fault.reason += "; it is damaged, or no protobuf"
         return fault
-    advice = [Advice("schema"), Advice("raw")] if is_binary else [Advice("schema")]
+    advice = [Advice("schema"), Advice("raw")] if document.is_binary else [Advice("schema")]
     return UndetectedTypeError("no type fits", advice)
 
 

@@ -111,7 +111,7 @@ def _descriptor(path: str) -> re.Match[str] | None:
 
 def _open_in_place(path: str) -> BinaryIO:
     match = _descriptor(path)
-    if match and match[1] in (None, str(os.getpid())):
+    if match and match[1] in (None, str(os.getpid())) and os.path.exists(path):
         # Opened anew, it would have a position of its own, and later output would land on ours.
         return open(int(match[2]), "wb", closefd=False)
     return open(path, "ab")

@@ -141,7 +141,7 @@ class _Assembler:
             self._open(token.start(), 0, tag)
 
     def _emit(self, data: bytes, inferred: WireType = WireType.VARINT) -> None:
-        """Add bytes, after the tag that was waiting to learn its wire type from them."""
+        """Add a value. If a tag with no wire type precedes it, write that first."""
         if self._untyped_tag:
             tag, self._untyped_tag = self._untyped_tag, None
             self._emit(tag.encode(inferred))

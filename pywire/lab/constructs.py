@@ -1,4 +1,4 @@
-"""What `construct` lacks for the wire format, and the way from its world into pywire's."""
+"""The parts that `construct` lacks for the wire format, and `Embedded` for pywire's messages."""
 
 from __future__ import annotations
 
@@ -73,7 +73,7 @@ class Require(_Construct):
             raise GrammarError(f"expected {self.expected}", offset)
 
     def _build(self, obj: None, stream: Any, context: Any, path: str) -> Any:
-        """Building is left free, since broken messages are worth making too."""
+        """Building checks nothing, so that broken messages can be made too."""
 
 
 def groups_are_paired(records: Iterable[Any]) -> bool:

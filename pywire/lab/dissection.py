@@ -121,7 +121,7 @@ def _fields_of(cls: type[Message] | None) -> dict[int, Field]:
         return {}
     schema = schema_of(cls)
     if schema.message_set:
-        # No tag has a negative number, so the extensions can wait there for their items.
+        # An item names its extension by a type id. Negative keys keep those apart from tags.
         return {-f.number: f for f in schema.fields} | _MessageSet.__schema__.by_number
     return schema.by_number
 

@@ -17,7 +17,7 @@ from pywire.wire.limits import TOO_DEEP
 
 @dataclass(slots=True)
 class Part:
-    """A field, the tag that ends a group, or a rest that cannot be read."""
+    """A field, the tag that ends a group, or the remaining bytes if they cannot be read."""
 
     start: int
     after_tag: int

@@ -122,6 +122,11 @@ def test_utf8_keeps_printable_characters(cli, format):
     assert "é日" in shown and "\x1b" not in shown and cli(*words, stdin=data).out.isascii()
 
 
+def test_raw_text_can_keep_them_too(cli):
+    data = encode(NodeDef(name="é日"))
+    assert cli("convert", "-", "--raw", "--utf8", stdin=data).out == '1: "é日"\n'
+
+
 def test_a_damaged_record_is_skipped_only_on_request(cli):
     damaged_second_record()
     result = cli("convert", "a.tfrecord")

@@ -40,8 +40,7 @@ def test_a_wrong_type_stops_and_names_the_one_that_fits(cli):
         2,
         b"",
         "pywire: error: a: offset 12: not a tensorflow.NodeDef: field 1 (name) comes twice, so a "
-        "value would be lost; it fits tensorflow.GraphDef; pass --type tensorflow.GraphDef, or "
-        "pass --force to read it anyway\n",
+        "value would be lost; it fits tensorflow.GraphDef; pass --force to read it anyway\n",
     )
 
 
@@ -208,3 +207,15 @@ def test_a_guessed_type_does_not_hide_a_zero(cli):
     Path("b").write_bytes(b"\x0a\1a\x12\1b\x22\0")
     assert cli("diff", "a", "b").status == 2
     assert cli("diff", "a", "b", "-t", "NodeDef").status == 0
+
+
+def test_a_misfit_is_named_before_the_fault_that_it_leads_to(cli):
+    words, data = ("convert", "-", "-t", "SavedModel"), b"\x0a\x00\x12\x01\xff"
+    result = cli(*words, stdin=data)
+    assert "another wire type" in result.err and "--force" not in result.err
+    assert "offset 4" in cli(*words, "--force", stdin=data).err
+
+
+def test_prose_is_not_explained_letter_by_letter(cli):
+    result = cli("explain", "-", stdin=b"hello world\n")
+    assert result[:2] == (2, b"") and "plain text" in result.err

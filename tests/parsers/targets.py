@@ -99,7 +99,7 @@ def framing(data):
 
     def in_any_format():
         source = Source([data[:20], data[20:]], "", Reader(max_size=10**6), framing=kind)
-        return [source.record_document(r.content).read_record(M) for r in source.records(M)]
+        return [source.record_document(r.content).read(M) for r in source.records(M)]
 
     accepted(in_any_format)
 
