@@ -19,7 +19,7 @@ def equal_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Pair]:
     pairs = [(i, i) for i in range(start)]
     pairs += [(len(old) - i, len(new) - i) for i in range(1, end + 1)]
     middle = range(start, len(old) - end)
-    # In lists of one length, a key that stayed where it was must not be taken for its twin.
+    # In lists of one length, a key that is still in its place pairs with itself, not with a copy.
     stayed = {i for i in middle if old[i] == new[i]} if len(old) == len(new) else set()
     places: dict[Hashable, deque[int]] = {}
     for j in range(start, len(new) - end):

@@ -15,6 +15,7 @@ from pywire.model.equality import same_scalar, same_unknown_fields
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BYTES, Float
+from pywire.model.schema import same_type
 from pywire.model.storage import UNKNOWN, held, stored
 from pywire.wire import MAX_DEPTH, encode_field, iter_fields
 
@@ -60,7 +61,7 @@ def diff(old: Message, new: Message, *, max_depth: int = MAX_DEPTH) -> list[Chan
 
 def differences(old: Message, new: Message, max_depth: int, whole: _Whole) -> list[Change]:
     """What `diff` gives, except that a sub-message of the class `whole` is one change."""
-    if not isinstance(old, Message) or type(new) is not type(old):
+    if not isinstance(old, Message) or not same_type(old, new):
         raise EncodeError(
             f"expected two messages of one class, found {shown(old)} and {shown(new)}"
         )
@@ -90,7 +91,9 @@ def _messages(old: Message, new: Message, steps: _Steps, whole: _Whole) -> Itera
                         before.get(key), after.get(key), (*steps, (field, key)), whole
                     )
             elif field.repeated:
-                yield from _lists(field, before, after, steps, whole)
+                yield from _lists(
+                    field, field.checked_list(before), field.checked_list(after), steps, whole
+                )
             else:
                 yield from _values(before, after, (*steps, (field, None)), whole)
     if not same_unknown_fields(old.unknown_fields, new.unknown_fields):

@@ -88,6 +88,7 @@ def _summary(field: Field | None, value: Any) -> str | None:
 def _set_fields(message: Message) -> Iterator[tuple[Field | None, Any]]:
     for field in message.__schema__.by_number.values():
         value = held(message, field)
+        value = field.checked_list(value) if field.repeated else value
         if value if field.repeated or field.entry else field.elements(value):
             yield field, value
     if message.unknown_fields:

@@ -11,7 +11,7 @@ from typing import Any
 from pywire import BOOL, BYTES, FLOAT, INT64, STRING, which_oneof
 from pywire.errors import PywireError, shown
 from pywire.model.editing import check_fields
-from pywire.model.storage import stored
+from pywire.model.storage import held_fields
 from pywire.schemas.tensorflow import (
     AttrValue,
     DataType,
@@ -96,8 +96,8 @@ def contents(attr: AttrValue) -> tuple[str | None, Any]:
 
 def filled_lists(values: AttrValue.ListValue | None) -> dict[str, list[Any]]:
     """The lists that have elements, by field. A sound attr has at most one."""
-    held = stored(values) if values else {}
-    return {field: held[field] for field in KINDS if held.get(field)}
+    lists = {f.name: f.checked_list(value) for f, value in held_fields(values)} if values else {}
+    return {name: lists[name] for name in KINDS if lists.get(name)}
 
 
 def _require_one_kind(fields: Iterable[str]) -> None:

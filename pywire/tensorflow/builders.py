@@ -170,7 +170,8 @@ class SparseTensorBuilder(_Builder):
 def tensor_of(type: DataType, value: Any) -> TensorProto:
     """A tensor of this dtype from an array, a scalar or nested lists. Only floats are rounded."""
     dtype = dtype_with_values(type)
-    if getattr(getattr(value, "dtype", None), "name", None) == dtype.name:
+    theirs = getattr(value, "dtype", None)  # A quantized one is a record with a field of its name.
+    if hasattr(theirs, "names") and dtype.name in (value.dtype.names or [value.dtype.name]):
         from pywire.tensorflow.arrays import from_numpy
 
         return from_numpy(value)

@@ -147,7 +147,7 @@ def _tensor_for(node: NodeDef, value: Any) -> TensorProto:
     if value.dtype != dtype:
         found = python_name(value.dtype)
         raise EditError(f"expected a tensor of {python_name(dtype)}, found one of {found}")
-    TensorReader(value).require_expandable(0, 0)
+    TensorReader(value).require_expandable(0, 0)  # Raises unless the values fit the shape.
     return copy.deepcopy(value)
 
 

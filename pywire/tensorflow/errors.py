@@ -1,4 +1,4 @@
-"""What `pywire.tensorflow` raises for well-formed messages that break TensorFlow's rules."""
+"""What `pywire.tensorflow` raises for messages, files and edits that break TensorFlow's rules."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ class TensorError(PywireError):
 
 
 class AttrError(PywireError):
-    """A Python value that no attr can hold, or an attr that is no one Python value."""
+    """A Python value that no attr can hold, or an attr that holds lists of several kinds."""
 
 
 class NodeError(PywireError):

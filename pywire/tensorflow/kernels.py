@@ -11,7 +11,7 @@ from pywire.tensorflow.validation import kind_fault
 
 _ANY_DEVICE = "DEFAULT"
 _SYMBOLIC_DEVICES = {"XLA_CPU_JIT"}
-"""They only compile, so the kernels for any device are no use to them."""
+"""Devices that compile a graph and run nothing. They cannot use the kernels for DEFAULT."""
 
 
 class KernelIndex:

@@ -12,8 +12,9 @@ from pywire.tensorflow.dtypes import REFERENCE
 class Ports:
     """The inputs or the outputs of a node, numbered from 0. One argument may span several.
 
-    A type that the attrs leave open is `DT_INVALID`. If they leave a number open, as a placeholder
-    in a function does, `count` is `None`. Memory does not grow with the numbers.
+    For example, AddN with the attrs N=3 and T=float has three float inputs. A type that the attrs
+    do not give is `DT_INVALID`, and if they do not give a number, `count` is `None`. Ports of one
+    type in a row are stored once, so a huge N takes no memory.
     """
 
     def __init__(self, args: Iterable[OpDef.ArgDef], attrs: Mapping[str, AttrValue]) -> None:

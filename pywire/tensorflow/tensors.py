@@ -41,14 +41,16 @@ class TensorReader:
             raise TensorError(f"expected bytes, found {shown(self.content)}", "tensor_content")
         self._field = TensorProto.__schema__.by_attribute[self.dtype.field]
         self._listed = getattr(tensor, self.dtype.field)
-        if not isinstance(self._listed, (list, tuple)):
-            self._field.elements(self._listed)
+        if self._field.repeated:
+            self._listed = self._field.checked_list(self._listed)
+        else:
+            self._field.elements(self._listed)  # Raises unless it is bytes.
         self._parts = 2 if isinstance(self.dtype.element, Complex) else 1
         if self.count and self.content and self.dtype.element:
             self._require_content_size(self.count * self.dtype.element.size)
 
     def require_expandable(self, element_size: int, max_size: int) -> None:
-        """Raise unless all the values can be had, within the limit and with none dropped."""
+        """Raise if the tensor is opaque, has more values than its shape, or is past the limit."""
         dtype_with_values(self.dtype.type)
         if not self.count:
             self._require_content_size(0)

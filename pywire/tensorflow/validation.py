@@ -24,7 +24,7 @@ _LISTED_INPUTS = 100
 
 
 class Fault(NamedTuple):
-    """What is wrong with a node. TensorFlow follows that with `context`, filled in."""
+    """What is wrong with a node, and the rest of TensorFlow's message, with `{node}` and `{op}`."""
 
     reason: str
     context: str

@@ -1,13 +1,14 @@
 import json
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
 from pywire import EncodeError, diff, from_text
 from pywire.compare.report import change_line, changes_to_json, count_lines
 from pywire.fuzz import messages
-from pywire.schemas.tensorflow import GraphDef, NodeDef, OpDef, OpList, TensorProto
+from pywire.schemas.tensorflow import AttrValue, GraphDef, NodeDef, OpDef, OpList, TensorProto
 from tests.samples import EVERY_KIND, M, Open
 
 
@@ -118,3 +119,13 @@ def test_only_sound_messages_of_one_class_compare():
     for other in (NodeDef(), M(i="1")):
         with pytest.raises(EncodeError):
             diff(M(), other)
+
+
+def test_an_array_is_a_list_and_a_subclass_with_only_methods_is_its_base():
+    class Mine(TensorProto):
+        pass
+
+    changes = diff(Mine(int_val=np.array([1, 2])), TensorProto(int_val=[1, 3]))
+    assert [change_line(change) for change in changes] == ["~ int_val[1]: 2 -> 3"]
+    (added,) = diff(AttrValue(), AttrValue(tensor=Mine(int_val=np.array([1, 2]))))
+    assert change_line(added) == "+ tensor: { int_val: [ 1 2 ] }"

@@ -201,7 +201,10 @@ def test_what_is_no_checkpoint_is_named():
     Path("stale/checkpoint").write_text('model_checkpoint_path: "b"')
     shutil.copy("two/a.index", "old.ckpt")
     Path("saved_model.pb").touch()
+    Path("blank").mkdir()
+    Path("blank/checkpoint").touch()
     for path, fault in {
+        "blank": "names no checkpoint",
         "two": "2 checkpoints",
         "stale": "'b', is missing",
         "old.ckpt": "before TensorFlow 0.12",

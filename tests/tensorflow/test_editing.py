@@ -166,6 +166,7 @@ def test_an_unsafe_rename_changes_nothing(old, new, reason):
         ("int32", np.array([5], "int64"), [5]),
         ("int8", np.zeros((0, 2), "int64"), []),
         ("bool", True, True),
+        ([("qint8", "i1")], np.array([(-3,)], [("qint8", "i1")]), [(-3,)]),
         ("object", ["é", b"\0"], ["é".encode(), b"\0"]),
         ("int32", from_numpy(np.int32(4)), 4),
     ],

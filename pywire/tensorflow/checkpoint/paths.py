@@ -57,10 +57,12 @@ def _index_in(folder: Path) -> Path:
 
 
 def _latest(state: Path) -> Path:
-    """An absolute path tells where the folder once was, so the file of that name here is first."""
+    """The folder may be a copy, so a file in it comes before an absolute path to the original."""
     with blame(state):
         prefix = load(CheckpointState, state, format="text").model_checkpoint_path
     windows = PureWindowsPath(prefix)  # It takes both kinds of slash.
+    if not windows.name:
+        raise CheckpointError("it names no checkpoint", state)
     places = [state.parent / PurePosixPath(prefix), state.parent / windows.name]
     for place in reversed(places) if windows.anchor else places:
         if index := existing(Path(f"{place}.index")):
