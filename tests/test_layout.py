@@ -94,3 +94,11 @@ def test_a_lazy_package_exports_what_type_checkers_see(name):
         aliases = [node for node in ast.walk(ast.parse(file.read())) if isinstance(node, ast.alias)]
     assert sorted(alias.asname for alias in aliases if alias.asname) == package.__all__
     assert all(getattr(package, export) for export in package.__all__)
+
+
+def test_one_module_knows_how_a_message_holds_its_fields():
+    trees = {path: ast.walk(ast.parse(path.read_bytes())) for path in FILES}
+    found = [
+        p for p, nodes in trees.items() if "__dict__" in (getattr(n, "attr", "") for n in nodes)
+    ]
+    assert found == [ROOT / "pywire/model/storage.py"]

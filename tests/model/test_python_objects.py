@@ -29,7 +29,7 @@ from pywire import (
 )
 from tests.samples import Closed, M, Open, Sub
 
-WRITERS = [encode, pywire.to_text, pywire.to_json]
+WRITERS = [encode, pywire.to_text, pywire.to_json, pywire.to_dict]
 
 
 @dataclass(kw_only=True)
