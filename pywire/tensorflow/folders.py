@@ -44,7 +44,8 @@ def files_of(folder: Path, *parts: str) -> dict[str, Path]:
     files = {}
     for part in parts:
         if top := existing(folder / part):
-            for path in sorted(top.rglob("*")) if top.is_dir() else [top]:
+            walk = os.walk(top, followlinks=True)
+            for path in [top, *(Path(root, name) for root, _, names in walk for name in names)]:
                 if path.is_file():
                     files[(part / path.relative_to(top)).as_posix()] = path
     return files

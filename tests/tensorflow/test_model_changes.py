@@ -92,6 +92,15 @@ def test_signatures_come_first_then_assets_then_nodes(cli):
     assert [line[-9] for line in counts] == ["1", "1", "1", "1", "0"]
 
 
+def test_assets_behind_a_link_are_compared(cli):
+    for folder in map(copied, "ab"):
+        Path(f"{folder}_words").mkdir()
+        Path(f"{folder}_words/list").write_text(folder)
+        Path(folder, "assets").mkdir()
+        Path(folder, "assets/words").symlink_to(f"../../{folder}_words")
+    assert cli("diff", "a", "b").out.startswith("~ assets/words/list: ")
+
+
 def test_missing_or_damaged_variables_never_pass_for_no_difference(cli):
     shutil.rmtree(Path(copied("a"), "variables"))
     shard = Path(copied("b"), "variables/variables.data-00000-of-00001")
