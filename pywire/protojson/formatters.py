@@ -93,7 +93,7 @@ def _string_formatter(scalar: String, quote: Format) -> Format:
             value = scalar.check(value)
         if not value.isascii():
             try:
-                value.encode()
+                value.encode("utf-16")  # The quickest way to find a surrogate.
             except UnicodeEncodeError:
                 found = shown(scalar.check(value))
                 reason = f"JSON cannot hold a lone surrogate, or bytes not UTF-8: {found}"

@@ -54,9 +54,13 @@ def round_to_float32(value: float) -> float:
 
 def shortest_float32(value: float) -> str:
     """The fewest digits, from six up, that read back as this 32-bit float. Nine always do."""
-    bits = _FLOAT.pack(value)
-    for form in ("%.6g", "%.7g", "%.8g"):
-        digits = form % value
-        if _FLOAT.pack(float(digits)) == bits:
-            return digits
-    return f"{value:.9g}"
+    bits, seven = _FLOAT.pack(value), f"{value:.7g}"
+    if _FLOAT.pack(float(seven)) != bits:
+        eight = f"{value:.8g}"
+        return eight if _FLOAT.pack(float(eight)) == bits else f"{value:.9g}"
+    # Formatting is slow, so six are tried only where they can do: 0.000976565 is 0.0009765649 with
+    # seven, off by one in the last. Only a subnormal float, which has an exponent, is further off.
+    if len(seven) > 7 and (seven[-1] in "19" or "e" in seven):
+        six = f"{value:.6g}"
+        return six if _FLOAT.pack(float(six)) == bits else seven
+    return seven
