@@ -16,14 +16,7 @@ from pywire.schemas.tensorflow import AttrValue, MetaGraphDef, NodeDef, TensorPr
 from pywire.tensorflow.builders import tensor_of
 from pywire.tensorflow.dtypes import python_name
 from pywire.tensorflow.errors import EditError
-from pywire.tensorflow.models import (
-    COLOCATION,
-    Body,
-    Graph,
-    constant_of,
-    graphs_of,
-    source_of,
-)
+from pywire.tensorflow.models import COLOCATION, Body, Graph, constant_of, graphs_of, source_of
 from pywire.tensorflow.references import Rename, items_of, opened, rename_references
 from pywire.tensorflow.shapes import sizes_of
 from pywire.tensorflow.tensors import TensorReader

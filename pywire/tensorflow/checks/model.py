@@ -6,22 +6,14 @@ import os
 from pathlib import Path
 
 from pywire.model.message import Message
-from pywire.schemas.tensorflow import (
-    AttrValue,
-    FunctionDef,
-    KernelList,
-    OpList,
-)
+from pywire.schemas.tensorflow import AttrValue, FunctionDef, KernelList, OpList
 from pywire.tensorflow.checks.folder import folder_problems
 from pywire.tensorflow.checks.import_rules import graph_problems
 from pywire.tensorflow.checks.known_ops import KnownOps
 from pywire.tensorflow.checks.nodes import NodeChecker
 from pywire.tensorflow.checks.problems import Problem
 from pywire.tensorflow.kernels import KernelIndex
-from pywire.tensorflow.models import (
-    Graph,
-    graphs_of,
-)
+from pywire.tensorflow.models import Graph, graphs_of
 from pywire.tensorflow.topology import called, callees, reach
 
 

@@ -6,25 +6,14 @@ import dataclasses
 from collections.abc import Iterator
 
 from pywire.errors import shown
-from pywire.schemas.tensorflow import (
-    DataType,
-    NodeDef,
-    OpDef,
-)
+from pywire.schemas.tensorflow import DataType, NodeDef, OpDef
 from pywire.tensorflow.checks.import_rules import own_faults
 from pywire.tensorflow.checks.known_ops import KnownOps
 from pywire.tensorflow.checks.problems import Problem
 from pywire.tensorflow.dtypes import REFERENCE, cpp_name
 from pywire.tensorflow.errors import KernelError, NoKernelError
 from pywire.tensorflow.kernels import KernelIndex
-from pywire.tensorflow.models import (
-    CONTROL,
-    Body,
-    Graph,
-    function_names,
-    source_of,
-    split_input,
-)
+from pywire.tensorflow.models import CONTROL, Body, Graph, function_names, source_of, split_input
 from pywire.tensorflow.ports import Ports
 from pywire.tensorflow.references import references
 from pywire.tensorflow.summaries import summarize_attr
