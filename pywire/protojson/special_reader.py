@@ -10,7 +10,7 @@ from pywire.binary.writer import encode
 from pywire.errors import ParseError, PywireError, shown
 from pywire.model.message import Message
 from pywire.model.schema import Schema
-from pywire.model.storage import blank, stored
+from pywire.model.storage import blank, setter
 from pywire.protojson.document import unexpected
 from pywire.protojson.forms import AS_ONE_FIELD, AS_STRING, SPECIAL
 from pywire.protojson.parsers import parse_string
@@ -51,13 +51,14 @@ def special_reader(schema: Schema, members: Mapping[str, Any], reader_for: _Read
         ANY: partial(_any_fields, reader_for),
         **dict.fromkeys(AS_STRING, string_fields),
     }
-    read_fields = forms.get(schema.name, one_field)
+    read_fields, assign = forms.get(schema.name, one_field), setter(schema.cls)
 
     def read_special(node: Any, depth: int, reading: Reading) -> Message:
         if depth < 0:
             raise ParseError(TOO_DEEP)
         message = blank(schema.cls)
-        stored(message).update(read_fields(node, depth, reading))
+        for attribute, value in read_fields(node, depth, reading).items():
+            assign(message, attribute, value)
         return message
 
     return read_special

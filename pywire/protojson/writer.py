@@ -115,21 +115,21 @@ def _object_writer(schema: Schema, style: _Style, check: _Check) -> Write:
         steps = plans.known.get(tuple(values))
         if steps is None:
             steps = plans.make(message)
-        text = separator = ""
+        pieces = ["{"]
         for attribute, member in steps:
             value = values[attribute]
             if value is None and member.presence:
                 continue
             write = member.write
             try:
-                value = write(value) if member.is_scalar else write(value, depth - 1, find)
+                text = write(value) if member.is_scalar else write(value, depth - 1, find)
             except EncodeError as error:
                 error.within(member.step)
                 raise
-            if value != member.omitted:
-                text += f"{separator}{member.key}{value}"
-                separator = ", "
-        return f"{{{text}}}"
+            if text != member.omitted:
+                pieces += member.key, text, ", "
+        pieces[-1] = "}" if len(pieces) > 1 else "{}"  # In the place of the last comma.
+        return "".join(pieces)
 
     return write_object
 
