@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from pywire.errors import EncodeError, ParseError, shown
 from pywire.model.fields import camel_case
+from pywire.model.schema import Schema
+from pywire.schemas import google
 from pywire.wellknown import ANY, EPOCH, check_duration, check_timestamp
 
 VALUE = "google.protobuf.Value"
@@ -111,3 +113,18 @@ AS_STRING = {
 
 SPECIAL = frozenset([ANY, VALUE, *AS_ONE_FIELD, *AS_STRING])
 """Inside an `Any`, these stand under the key `value`."""
+
+
+def is_special(schema: Schema) -> bool:
+    """Whether a class has one of these forms. An edited copy of such a type is a plain message."""
+    if is_special not in schema.derived:
+        bundled = schema.name in SPECIAL and getattr(google, schema.name.rpartition(".")[2])
+        schema.derived[is_special] = bundled and _outline(schema) == _outline(bundled.__schema__)
+    return bool(schema.derived[is_special])
+
+
+def _outline(schema: Schema) -> set[tuple[object, ...]]:
+    return {
+        (f.number, f.attribute, f.repeated, f.presence, (f.scalar or f.type.__schema__).name)
+        for f in schema.fields
+    }

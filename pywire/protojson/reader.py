@@ -18,7 +18,7 @@ from pywire.model.schema import Schema, schema_of
 from pywire.model.storage import blank, held_fields, setter
 from pywire.protojson import document
 from pywire.protojson.document import unexpected
-from pywire.protojson.forms import NULL_VALUE, SPECIAL, VALUE
+from pywire.protojson.forms import NULL_VALUE, VALUE, is_special
 from pywire.protojson.parsers import key_parser, parser
 from pywire.protojson.reading import Read, Reading
 from pywire.protojson.special_reader import special_reader
@@ -79,7 +79,7 @@ def from_json(
 def _message_reader(schema: Schema) -> Read:
     read: Read | None = schema.derived.get(_message_reader)
     if read is None:
-        if schema.name in SPECIAL:
+        if is_special(schema):
             read = special_reader(schema, _Members(schema), _message_reader)
         else:
             read = _object_reader(schema)
@@ -142,9 +142,16 @@ def _member(schema: Schema, field: Field) -> _Member:
         read = (_map_reader if field.entry else _array_reader)(field, read)
         return _Member(field, read, False, "", False, own_bit, own_bit)
     oneof_bit = 1 << list(schema.oneofs).index(field.oneof) if field.oneof else 0
-    takes_null = (field.scalar or field.type.__schema__).name in (VALUE, NULL_VALUE)
+    takes_null = _takes_null(field)
     bits = own_bit | oneof_bit
     return _Member(field, read, bool(field.scalar), field.name, takes_null, own_bit, bits)
+
+
+def _takes_null(field: Field) -> bool:
+    """Null is a value of `NullValue`, and so of `Value` (ProtoJSON, "Null values")."""
+    if field.scalar:
+        return field.scalar.name == NULL_VALUE
+    return field.type.__schema__.name == VALUE and is_special(field.type.__schema__)
 
 
 def _second_value(member: _Member, given: int, message: Message) -> ParseError:

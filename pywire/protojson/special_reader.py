@@ -12,7 +12,7 @@ from pywire.model.message import Message
 from pywire.model.schema import Schema
 from pywire.model.storage import blank, setter
 from pywire.protojson.document import unexpected
-from pywire.protojson.forms import AS_ONE_FIELD, AS_STRING, SPECIAL
+from pywire.protojson.forms import AS_ONE_FIELD, AS_STRING, is_special
 from pywire.protojson.parsers import parse_string
 from pywire.protojson.reading import Read, Reading
 from pywire.wellknown import ANY, find_type
@@ -78,7 +78,7 @@ def _any_fields(reader_for: _ReaderFor, node: Any, depth: int, reading: Reading)
     if depth < 1:
         raise ParseError(TOO_DEEP)
     read = reader_for(cls.__schema__.checked)
-    if cls.__schema__.name in SPECIAL:
+    if is_special(cls.__schema__):
         message = _beside_type(read, node, depth - 1, reading)
     else:
         try:

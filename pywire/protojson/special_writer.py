@@ -11,7 +11,7 @@ from pywire.errors import DecodeError, EncodeError, shown
 from pywire.model.message import Message
 from pywire.model.schema import Schema
 from pywire.protojson.formatters import Format
-from pywire.protojson.forms import AS_STRING, SPECIAL, VALUE
+from pywire.protojson.forms import AS_STRING, VALUE, is_special
 from pywire.wellknown import ANY
 
 FindType: TypeAlias = Callable[[str], type[Message] | None]
@@ -63,4 +63,4 @@ def _beside_type(packed: Any, writer_for: _WriterFor, depth: int, find: FindType
     except DecodeError as error:
         raise EncodeError(f"expected a {cls.__schema__.name}: {error}", "value") from None
     text = writer_for(cls.__schema__)(message, depth - 1, find)
-    return f'"value": {text}' if cls.__schema__.name in SPECIAL else text[1:-1]
+    return f'"value": {text}' if is_special(cls.__schema__) else text[1:-1]

@@ -21,7 +21,7 @@ from pywire.model.storage import blank, stored
 from pywire.model.writing import Plans, explain_depth, root_schema
 from pywire.protojson.document import indented
 from pywire.protojson.formatters import Format, formatter, key_formatter, quote_ascii, quote_utf8
-from pywire.protojson.forms import AS_ONE_FIELD, SPECIAL
+from pywire.protojson.forms import AS_ONE_FIELD, is_special
 from pywire.protojson.special_writer import FindType, Write, special_writer
 from pywire.wellknown import Types, find_type
 from pywire.wire import iter_spans
@@ -92,12 +92,13 @@ def _root_writer(schema: Schema, style: _Style) -> Write:
 
 
 def _message_writer(schema: Schema, style: _Style, check: _Check) -> Write:
-    if schema.name in AS_ONE_FIELD:  # Such a type looks like its field, even if that is zero.
+    if is_special(schema) and schema.name in AS_ONE_FIELD:
+        # Such a type looks like its field, even if that is zero.
         style = style._replace(include_defaults=True)
     write = _object_writer(schema, style, check)
     if style.include_defaults:
         write = _with_defaults(schema, write, check)
-    if schema.name in SPECIAL:
+    if is_special(schema):
         write = special_writer(schema.name, write, partial(_root_writer, style=style), style.quote)
     return write
 

@@ -1,16 +1,21 @@
 import json
+from dataclasses import dataclass
 
 import pytest
 from google.protobuf import json_format
 from hypothesis import given, strategies as st
 
 from pywire import (
+    INT64,
+    STRING,
     EncodeError,
+    Message,
     ParseError,
     Registry,
     decode,
     drop_unknown,
     encode,
+    field,
     from_json,
     to_json,
 )
@@ -168,6 +173,17 @@ def test_ignore_unknown_skips_fields_and_enum_members():
 def test_a_float_is_spelt_as_google_spells_it(value):
     theirs = upb(M).FromString(encode(M(f=value)))
     assert to_json(M(f=value)) == json_format.MessageToJson(theirs, indent=None)
+
+
+def test_an_edited_copy_of_a_well_known_type_is_a_plain_message():
+    @dataclass
+    class Zoned(Message, name="google.protobuf.Timestamp"):
+        seconds: int = field(1, INT64)
+        zone: str = field(3, STRING)
+
+    text = '{"seconds": "1", "zone": "UTC"}'
+    assert to_json(Zoned(1, "UTC")) == text
+    assert from_json(Zoned, text) == Zoned(1, "UTC")
 
 
 def test_an_any_resolves_in_its_own_registry_or_in_the_given_one():
