@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from pywire import decode, drop_unknown, encode, from_text, load_proto, to_text
-from pywire.lab.inference.schema import infer
+from pywire.lab.inference.schema import Sample, infer
 from pywire.wire import RawField, WireType, encode_field, encode_varint
 from tests.oracle import protoc
 
@@ -17,7 +17,7 @@ VARINT, I64, LEN, SGROUP, _, I32 = WireType
 
 
 def inferred(*samples):
-    return infer({f"sample{index}": data for index, data in enumerate(samples)})
+    return infer([Sample(data, "sample") for data in samples])
 
 
 def root_of(source):
@@ -179,6 +179,17 @@ def test_what_no_schema_can_do_is_said_plainly(cli, sample, status, words):
     comments = " ".join(run.out.replace("//", "").split())
     assert all(each in run.err and each in comments for each in ["a.bin", *words])
     decode(root_of(run.out), bytes.fromhex(sample))
+
+
+def test_samples_may_be_pasted_or_framed(cli):
+    Path("a.bin").write_bytes(b"\x08\x05")
+    Path("b.bin").write_bytes(b"\x10\x06")
+    expected = cli("infer", "a.bin", "b.bin")
+    Path("a.txt").write_text("08 05\r\n", encoding="utf-8-sig")
+    assert cli("infer", "a.txt", "-", "--from", "hex", stdin=b"1006") == expected
+    assert cli("infer", "-", "--framing", "delimited", stdin=b"\2\x08\5\2\x10\6") == expected
+    run = cli("infer", "-", "--framing", "delimited", stdin=b"\2\x08\5\1\x10")
+    assert run.status == 2 and "standard input: record 1" in run.err
 
 
 def test_a_sample_that_is_no_message_is_named(cli):

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
-from pywire.errors import DecodeError
+from pywire.errors import DecodeError, PywireError
 from pywire.lab.inference.shapes import Guess, Shape, guess_shape
 from pywire.model.editing import walk
-from pywire.model.registry import Registry
 from pywire.model.scalars import STRING
-from pywire.proto.export.as_proto import proto_sources
+from pywire.proto.export.as_proto import proto_source
 from pywire.proto.export.outline import Part
+from pywire.proto.implied import TYPES
 from pywire.proto.loading import load_descriptor_set
 from pywire.schemas import google
 from pywire.schemas.google import DescriptorProto, FieldDescriptorProto
@@ -37,6 +37,17 @@ _CHANGED_BY_TEXT = "keeps its bytes when read and written, but not by way of tex
 _EXAMPLE_LENGTH = 40
 
 
+class Sample(NamedTuple):
+    """An encoded message, and where it came from."""
+
+    data: bytes
+    file: str
+    record: int | None = None
+
+    def __str__(self) -> str:
+        return self.file if self.record is None else f"record {self.record} of {self.file}"
+
+
 class Inference(NamedTuple):
     """A guessed schema."""
 
@@ -47,59 +58,60 @@ class Inference(NamedTuple):
     """Whether every sample reads with no unknown field and is written back as the same bytes."""
 
 
-def infer(samples: Mapping[str, bytes]) -> Inference:
-    """A `.proto` whose message `Root` reads these samples, which are given by their names."""
-    for name, data in samples.items():
-        try:
-            for _ in iter_spans(data):
-                pass
-        except DecodeError as error:
-            error.file = name
-            raise
-    shape = guess_shape(samples.values())
+def infer(samples: Sequence[Sample]) -> Inference:
+    """A `.proto` whose message `Root` reads these samples."""
+    shape = _root_shape(samples)
     # proto2 has groups, writes a zero that is set, and packs only where it is told to.
-    root, comments = DescriptorProto(name="Root"), google.SourceCodeInfo()
-    file = google.FileDescriptorProto(name="root.proto", message_type=[root])
+    file, comments = google.FileDescriptorProto(name="root.proto"), google.SourceCodeInfo()
     top = Part(file, "", ())
-    _describe(shape, next(top.parts("message_type")), comments.location)
-    cls = load_descriptor_set(encode(google.FileDescriptorSet(file=[file])))["Root"]
-    failed: dict[str, list[str]] = defaultdict(list)
-    for name, data in samples.items():
-        if fault := _try(cls, data):
-            failed[fault].append(name)
-    shortfalls = [_shortfall(names, fault) for fault, names in failed.items()]
-    shortfalls += [f"No schema can help that: {'; '.join(shape.obstacles)}."] * bool(failed)
-    count = f"{len(samples)} sample{'s' * (len(samples) != 1)}"
-    preface = [*map(_wrapped, [_PREFACE.format(count), " ".join(shortfalls)][: 1 + bool(failed)])]
-    comments.location.append(
-        _Location(path=[*top.path_to("syntax")], leading_detached_comments=preface)
-    )
+    _describe(shape, top.add("message_type", DescriptorProto(name="Root")), comments.location)
+    registry = load_descriptor_set(google.FileDescriptorSet(file=[file]))
+    failed: dict[str, list[Sample]] = defaultdict(list)
+    for sample in samples:
+        if fault := _try(registry["Root"], sample.data):
+            failed[fault].append(sample)
+    shortfalls = [_shortfall(those, fault) for fault, those in failed.items()]
+    preface = [_PREFACE.format(f"{len(samples)} sample{'s' * (len(samples) != 1)}")]
+    if failed:
+        shortfalls.append(f"No schema can help that: {'; '.join(shape.obstacles)}.")
+        preface.append(" ".join(shortfalls))
+    head = _Location(path=[*top.path_to("syntax")])
+    head.leading_detached_comments = [*map(_wrapped, preface)]
+    comments.location.append(head)
     file.source_code_info = comments
-    source = proto_sources([file], Registry())["root.proto"]
-    return Inference(source, shortfalls, failed.keys() <= {_CHANGED_BY_TEXT})
+    return Inference(proto_source(file, registry), shortfalls, failed.keys() <= {_CHANGED_BY_TEXT})
+
+
+def _root_shape(samples: Sequence[Sample]) -> Shape:
+    if not samples:
+        raise PywireError("there are no samples to guess from")
+    for sample in samples:
+        try:
+            list(iter_spans(sample.data))
+        except DecodeError as error:
+            error.file, error.record = sample.file, sample.record
+            raise
+    return guess_shape(sample.data for sample in samples)
 
 
 def _describe(shape: Shape, message: Part, comments: list[_Location]) -> None:
     """Fill in a message's descriptor. Each nested message is placed just before its field."""
-    inner = [guess for guess in shape.fields if guess.shape]
-    message.descriptor.field = [_field(guess, message.name) for guess in shape.fields]
-    message.descriptor.nested_type = [DescriptorProto(name=f"Field{g.number}") for g in inner]
-    nested = message.parts("nested_type")
-    for guess, field in zip(shape.fields, message.parts("field"), strict=True):
+    for guess in shape.fields:
+        if guess.shape:
+            nested = message.add("nested_type", DescriptorProto(name=f"Field{guess.number}"))
+            comments.append(_Location(path=[*nested.path], span=[guess.number, 0, 0]))
+            _describe(guess.shape, nested, comments)
+        field = message.add("field", _field(guess, message.name))
         place = _Location(path=[*field.path], span=[guess.number, 1, 1])
         place.leading_comments, place.trailing_comments = _wrapped(guess.doubt), _example(guess)
         comments.append(place)
-        if guess.shape:
-            part = next(nested)
-            comments.append(_Location(path=[*part.path], span=[guess.number, 0, 0]))
-            _describe(guess.shape, part, comments)
 
 
 def _field(guess: Guess, scope: str) -> FieldDescriptorProto:
     field = FieldDescriptorProto(name=f"field{guess.number}", number=guess.number)
     field.label = _Label.LABEL_REPEATED if guess.repeated else _Label.LABEL_OPTIONAL
     if guess.scalar:
-        field.type = _Type[f"TYPE_{guess.scalar.name.upper()}"]
+        field.type = TYPES[guess.scalar.name]
     else:
         field.type = _Type.TYPE_GROUP if guess.group else _Type.TYPE_MESSAGE
         field.type_name = f".{scope}.Field{guess.number}"
@@ -127,9 +139,9 @@ def _try(cls: Any, data: bytes) -> str:
     return _CHANGED_BY_TEXT if encode(from_text(cls, to_text(message))) != data else ""
 
 
-def _shortfall(names: list[str], fault: str) -> str:
-    others = f" (as with {len(names) - 1} more)" if names[1:] else ""
-    return f"The sample {names[0]} {fault}{others}."
+def _shortfall(samples: list[Sample], fault: str) -> str:
+    others = f", as with {len(samples) - 1} more" if samples[1:] else ""
+    return f"The message in {samples[0]} {fault}{others}."
 
 
 def _wrapped(text: str) -> str:

@@ -7,13 +7,16 @@ from collections.abc import Iterator, Mapping
 
 from pywire.errors import SchemaError
 from pywire.model.schema import Schema, full_name
+from pywire.model.services import Service
 from pywire.proto.export.dialects import Declaration, Extension, fields_of
 
 
 def mentions(declaration: Declaration) -> Iterator[str]:
     """The full names of the types that a declaration refers to."""
     if isinstance(declaration, Extension):
-        yield declaration.extendee.name
+        yield full_name(declaration.field.owner)
+    for method in declaration.methods.values() if isinstance(declaration, Service) else ():
+        yield from (full_name(method.request), full_name(method.response))
     yield from (full_name(f.type) for f in fields_of(declaration) if isinstance(f.type, type))
 
 

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from pywire.errors import printable
-from pywire.model.registry import Registry
 from pywire.proto.export.outline import Outline, Part, comment_lines, start_of
 from pywire.proto.export.proto_names import Names
 from pywire.proto.export.proto_options import quoted, settings
+from pywire.proto.registry import LoadedRegistry
 from pywire.schemas import google
 from pywire.schemas.google import FieldDescriptorProto, FileDescriptorProto
 from pywire.wire import MAX_FIELD_NUMBER
@@ -22,12 +23,13 @@ _Location = google.SourceCodeInfo.Location
 
 _WIDTH = 100
 _MAX_INT32 = 2**31 - 1
+_ESCAPABLE = re.compile("[^\xa0\u200c\u200d\u3000]+")
+"""A comment has no escapes, so the spaces and joiners that some scripts need stay as they are."""
 
 
-def proto_sources(files: Sequence[FileDescriptorProto], registry: Registry) -> dict[str, str]:
-    """The source of each file by its name. `registry` has their classes, for custom options."""
-    names = Names(files)
-    return {file.name or "": _Printer(file, names, registry).file() for file in files}
+def proto_source(file: FileDescriptorProto, registry: LoadedRegistry) -> str:
+    """The source of one of the files of `registry`."""
+    return _Printer(file, registry).file()
 
 
 class _Statement(NamedTuple):
@@ -35,13 +37,16 @@ class _Statement(NamedTuple):
 
     lines: list[str]
     start: list[int]
+    starts_detached: bool
+    """Whether it opens with a comment that is not about it, and that must not trail another."""
 
 
 class _Printer:
-    def __init__(self, file: FileDescriptorProto, names: Names, registry: Registry) -> None:
+    def __init__(self, file: FileDescriptorProto, registry: LoadedRegistry) -> None:
         self._file = file
         self._outline = Outline(file)
-        self._names = names
+        self._names = Names(registry.scopes, file.package)
+        self._parts = {f".{part.name}": part for part in self._outline.top.walk()}
         self._registry = registry
         self._is_proto2 = file.syntax not in ("proto3", "editions")
 
@@ -57,7 +62,7 @@ class _Printer:
             [_statement(first, [syntax])],
             [package] if file.package else [],
             [*self._imports(top)],
-            [*self._options(top)],
+            self._options(top),
             _in_order([*self._declarations(top), *map(self._service, top.parts("service"))]),
         ]
         return "\n".join("\n".join([*_spaced(each), ""]) for each in sections if each)
@@ -75,12 +80,12 @@ class _Printer:
     def _declarations(self, scope: Part) -> Iterator[_Statement]:
         """The enums, messages and extensions of a file or a message."""
         yield from map(self._enum, scope.parts("enum_type"))
-        inline = {self._inline_type(field) for field in scope.parts("field extension")}
+        inline = {each.name for each in map(self._inline, scope.parts("field extension")) if each}
         for message in scope.parts("message_type nested_type"):
             if message.name not in inline:
                 yield self._block(message, _heading("message", message), self._body(message))
         for location, parts in self._statements_of(scope, "extension", "extendee"):
-            extendee = self._names.spell(parts[0].descriptor.extendee, parts[0])
+            extendee = self._names.spell(parts[0].descriptor.extendee, parts[0].name)
             yield _block(location, f"extend {extendee}", [*map(self._field, parts)])
 
     def _body(self, message: Part) -> list[_Statement]:
@@ -100,7 +105,7 @@ class _Printer:
 
     def _field(self, part: Part) -> _Statement:
         field, label = part.descriptor, self._label(part.descriptor)
-        kind, inline = self._type(part), self._names.parts.get(self._inline_type(part))
+        kind, inline = self._type(part), self._inline(part)
         if inline and field.type is _Type.TYPE_GROUP:
             head = f"{label}group {inline.descriptor.name} = {field.number}"
             return self._block(inline, self._with_options(head, part), self._body(inline))
@@ -120,14 +125,14 @@ class _Printer:
 
     def _type(self, part: Part) -> str:
         if part.descriptor.type_name:
-            return self._names.spell(part.descriptor.type_name, part)
+            return self._names.spell(part.descriptor.type_name, part.name, ("message", "enum"))
         return str(part.descriptor.type.name.removeprefix("TYPE_").lower())
 
-    def _inline_type(self, field: Part) -> str:
+    def _inline(self, field: Part) -> Part | None:
         """The message that a field declares along with itself, as a map or a group does."""
-        named = self._names.parts.get((field.descriptor.type_name or "")[1:])
+        named = self._parts.get(field.descriptor.type_name)
         is_group = self._is_proto2 and field.descriptor.type is _Type.TYPE_GROUP
-        return named.name if named and (is_group or _option(named, "map_entry")) else ""
+        return named if named and (is_group or _option(named, "map_entry")) else None
 
     def _enum(self, enum: Part) -> _Statement:
         statements = []
@@ -142,7 +147,7 @@ class _Printer:
         for keyword, attribute in ("extensions", "extension_range"), ("reserved", "reserved_range"):
             for location, parts in self._statements_of(owner, attribute, "options"):
                 head = f"{keyword} {', '.join(_range(part.descriptor, owner) for part in parts)}"
-                text = self._with_options(head, parts[0]._replace(name=owner.name))
+                text = self._with_options(head, parts[0])
                 yield _statement(location, f"{text};".split("\n"))
         for location, parts in self._statements_of(owner, "reserved_name"):
             bare = self._file.syntax == "editions"
@@ -155,9 +160,9 @@ class _Printer:
         for part in service.parts("method"):
             method = part.descriptor
             request = "stream " * bool(method.client_streaming)
-            request += self._names.spell(method.input_type, part)
+            request += self._names.spell(method.input_type, part.name)
             response = "stream " * bool(method.server_streaming)
-            response += self._names.spell(method.output_type, part)
+            response += self._names.spell(method.output_type, part.name)
             head = f"rpc {method.name}({request}) returns ({response})"
             has_block = method.options is not None
             methods.append(
@@ -165,9 +170,9 @@ class _Printer:
             )
         return self._block(service, _heading("service", service), methods)
 
-    def _options(self, part: Part) -> Iterator[_Statement]:
-        for text, path in settings(part, self._names, self._registry):
-            yield self._at(path, f"option {text};")
+    def _options(self, part: Part) -> list[_Statement]:
+        found = settings(part, self._names, self._registry)
+        return _in_order(self._at(path, f"option {text};") for text, path in found)
 
     def _with_options(self, head: str, part: Part) -> str:
         texts = [setting.text for setting in settings(part, self._names, self._registry)]
@@ -184,7 +189,8 @@ class _Printer:
         places = self._outline.locations[owner.path_to(attribute)] if parts else []
 
         def key(part: Part) -> tuple[int, object]:
-            start = start_of(self._outline.location(part.path))
+            group = self._inline(part) if attribute == "extension" else None
+            start = start_of(self._outline.location((group or part).path))
             return bisect_right(places, start, key=start_of), getattr(part.descriptor, shared, None)
 
         for (count, _), run in groupby(parts, key):
@@ -231,20 +237,22 @@ def _statement(location: _Location, lines: list[str]) -> _Statement:
     if len(after) == 1:
         lines, after = [*lines[:-1], f"{lines[-1]}  {after[0]}"], []
     lines = [*before, *_comment(location.leading_comments), *lines, *after]
-    return _Statement(lines, start_of(location))
+    return _Statement(lines, start_of(location), bool(before))
 
 
 def _block(location: _Location, head: str, body: list[_Statement]) -> _Statement:
     """The trailing comment of a block is the one that follows its opening brace."""
-    lines, start = _statement(location, f"{head} {{".split("\n"))
+    opening = _statement(location, f"{head} {{".split("\n"))
+    lines = opening.lines
     if not body and not location.trailing_comments:
-        return _Statement([*lines[:-1], f"{lines[-1]}}}"], start)
-    gap = [""] if lines[-1].startswith("//") else []
-    return _Statement([*lines, *gap, *_indented(_spaced(body)), "}"], start)
+        return opening._replace(lines=[*lines[:-1], f"{lines[-1]}}}"])
+    gap = [""] * (lines[-1].startswith("//") or any(each.starts_detached for each in body[:1]))
+    return opening._replace(lines=[*lines, *gap, *_indented(_spaced(body)), "}"])
 
 
 def _comment(text: str | None) -> list[str]:
-    return [f"// {printable(line)}".rstrip() for line in comment_lines(text)]
+    lines = (_ESCAPABLE.sub(lambda run: printable(run[0]), line) for line in comment_lines(text))
+    return [f"// {line}".rstrip() for line in lines]
 
 
 def _in_order(statements: Iterable[_Statement]) -> list[_Statement]:
@@ -253,11 +261,11 @@ def _in_order(statements: Iterable[_Statement]) -> list[_Statement]:
 
 def _spaced(statements: list[_Statement]) -> Iterator[str]:
     """Statements of one line stand together. Any other has a blank line on each side."""
-    for index, (lines, _) in enumerate(statements):
-        pair = (statements[index - 1].lines, lines) if index else ()
-        if any(len(each) > 1 or each[0].endswith("}") for each in pair):
+    for index, statement in enumerate(statements):
+        pair = statements[index - 1 : index + 1] if index else []
+        if any(each.lines[1:] or each.lines[0].endswith("}") for each in pair):
             yield ""
-        yield from lines
+        yield from statement.lines
 
 
 def _indented(lines: Iterable[str]) -> list[str]:

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any, TypeAlias
+from typing import Any
 
+from pywire.binary.writer import encode
 from pywire.errors import SchemaError
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field, camel_case
 from pywire.model.scalars import BYTES, STRING
 from pywire.model.schema import Schema, full_name
+from pywire.model.services import Service
 from pywire.proto.export.dialects import (
     Declaration,
     Extension,
@@ -21,23 +23,18 @@ from pywire.proto.export.dialects import (
     own_fields,
 )
 from pywire.proto.export.docstrings import AttributeDocstrings, class_docstring
-from pywire.proto.features import DEFAULTS, EDITION_2023, PROTO2, PROTO3, Features
+from pywire.proto.export.outline import Part
+from pywire.proto.features import DEFAULTS, EDITIONS, PROTO2, PROTO3, Features, edition_number
 from pywire.proto.implied import TYPES, add_synthetic_oneofs, map_entry
 from pywire.schemas import google
 from pywire.schemas.google import DescriptorProto, FieldDescriptorProto, FileDescriptorProto
 from pywire.text.literals import escape
 from pywire.text.spelling import speller
-from pywire.wire import MAX_FIELD_NUMBER
+from pywire.wire import MAX_FIELD_NUMBER, WireType, encode_field
 
 _Label, _Type = FieldDescriptorProto.Label, FieldDescriptorProto.Type
 
-Path: TypeAlias = tuple[int, ...]
-"""The way from a file's descriptor to a part of it: field numbers, each followed by an index."""
-
-
-def path_to(parent: Any, path: Path, attribute: str, index: int) -> Path:
-    """The path of an element in one of the lists of the descriptor `parent`, which is at `path`."""
-    return (*path, parent.__schema__.by_attribute[attribute].number, index)
+_JSON_NAME_FILE, _JSON_NAME_NUMBER = "google/protobuf/json_enumvalue_options.proto", 998
 
 
 def describe_file(
@@ -64,56 +61,61 @@ class _Describer:
         self._syntax = syntax
         self._features = file_features(declarations)
         self._docstrings = docstrings
+        self._file = FileDescriptorProto()
         self._comments = google.SourceCodeInfo()
         self._by_scope: dict[str, list[Declaration]] = defaultdict(list)
         for declaration in declarations:
             self._by_scope[declaration.name.rpartition(".")[0]].append(declaration)
 
     def file(self, name: str) -> FileDescriptorProto:
-        package = min(self._by_scope, key=len)
-        file = FileDescriptorProto(name=name, package=package or None)
+        file = self._file
+        file.name, file.package = name, min(self._by_scope, key=len) or None
         if self._syntax == PROTO3:
             file.syntax = PROTO3
-        elif self._syntax == EDITION_2023:
-            file.syntax, file.edition = "editions", google.Edition.EDITION_2023
-            if features := _feature_set(self._features, DEFAULTS[EDITION_2023]):
+        elif self._syntax in EDITIONS:
+            file.syntax, file.edition = "editions", edition_number(self._syntax)
+            if features := _feature_set(self._features, DEFAULTS[self._syntax]):
                 file.options = google.FileOptions(features=features)
-        self._fill_scope(file, (), package)
+        self._fill_scope(Part(file, file.package or "", ()), "message_type")
         file.source_code_info = self._comments if self._comments.location else None
         return file
 
-    def _fill_scope(self, parent: Any, path: Path, scope: str) -> None:
-        messages = "nested_type" if path else "message_type"
-        for each in self._by_scope.get(scope, ()):
+    def _fill_scope(self, scope: Part, messages: str) -> None:
+        """`messages` is the attribute under which the descriptor of `scope` lists those."""
+        for each in self._by_scope.get(scope.name, ()):
+            name = each.name.rpartition(".")[2]
             if isinstance(each, Extension):
                 field = self._field(each.field)
-                field.extendee = f".{each.extendee.name}"
-                place = _append(parent, path, "extension", field)
-                self._comment(place, each.extendee.cls, each.field.attribute)
+                field.extendee = f".{full_name(each.field.owner)}"
+                self._comment(scope.add("extension", field), each.field.owner, each.field.attribute)
+            elif isinstance(each, Service):
+                scope.add("service", _service(name, each))
             elif isinstance(each, EnumSchema):
-                enum = google.EnumDescriptorProto(name=each.name.rpartition(".")[2])
-                self._fill_enum(enum, _append(parent, path, "enum_type", enum), each)
+                self._fill_enum(scope.add("enum_type", google.EnumDescriptorProto(name=name)), each)
             else:
-                message = DescriptorProto(name=each.name.rpartition(".")[2])
-                self._fill_message(message, _append(parent, path, messages, message), each)
+                self._fill_message(scope.add(messages, DescriptorProto(name=name)), each)
 
-    def _fill_enum(self, enum: google.EnumDescriptorProto, path: Path, schema: EnumSchema) -> None:
+    def _fill_enum(self, enum: Part, schema: EnumSchema) -> None:
         schema.validate()
         if not schema.closed and 0 not in schema.by_number:
             advice = "add one, or declare it with closed=True"
             raise SchemaError(f"{schema.name}: an open enum needs a member that is 0; {advice}")
-        self._comment(path, schema.cls)
+        self._comment(enum, schema.cls)
         attributes = dict(zip(schema.by_name, schema.cls.__members__, strict=True))
         # In a `.proto`, it is the first member that an unset field means.
         for name, member in sorted(schema.by_name.items(), key=lambda item: item[1] != schema.zero):
             value = google.EnumValueDescriptorProto(name=name, number=int(member))
-            self._comment(_append(enum, path, "value", value), schema.cls, attributes[name])
-        aliased = len(schema.by_number) < len(schema.by_name)
-        enum.options = self._options(google.EnumOptions, schema, allow_alias=aliased or None)
+            if schema.json_names[member] != schema.names[member]:
+                value.options = _json_name_option(schema.json_names[member])
+                self._file.option_dependency = [_JSON_NAME_FILE]
+            self._comment(enum.add("value", value), schema.cls, attributes[name])
+        aliased = len(schema.by_number) < len(schema.by_name) or None
+        enum.descriptor.options = self._options(google.EnumOptions, schema, allow_alias=aliased)
 
-    def _fill_message(self, message: DescriptorProto, path: Path, schema: Schema) -> None:
-        self._comment(path, schema.cls)
-        self._fill_scope(message, path, schema.name)
+    def _fill_message(self, part: Part, schema: Schema) -> None:
+        self._comment(part, schema.cls)
+        self._fill_scope(part, "nested_type")
+        message = part.descriptor
         oneofs = {name: index for index, name in enumerate(schema.oneofs)}
         message.oneof_decl = [google.OneofDescriptorProto(name=name) for name in oneofs]
         for field in own_fields(schema):
@@ -122,12 +124,9 @@ class _Describer:
                 described.oneof_index = oneofs[field.oneof]
             if field.entry:
                 entry = _map_entry(described, [*map(self._field, field.entry)])
-                message.nested_type.append(entry)
-                described.type, described.type_name = (
-                    _Type.TYPE_MESSAGE,
-                    f".{schema.name}.{entry.name}",
-                )
-            self._comment(_append(message, path, "field", described), schema.cls, field.attribute)
+                described.type = _Type.TYPE_MESSAGE
+                described.type_name = f".{part.add('nested_type', entry).name}"
+            self._comment(part.add("field", described), schema.cls, field.attribute)
         add_synthetic_oneofs(message)
         message.reserved_name = [*dict.fromkeys(n for n in schema.reserved if isinstance(n, str))]
         message.reserved_range = _reserved_ranges(schema)
@@ -163,33 +162,45 @@ class _Describer:
 
     def _options(self, cls: type, part: Declaration | Field, **options: Any) -> Any:
         """The options of a part, with the features that it does not share with the file."""
-        if self._syntax == EDITION_2023:
+        if self._syntax in EDITIONS:
             options["features"] = _feature_set(features_of(part), self._features)
         return cls(**options) if any(value is not None for value in options.values()) else None
 
-    def _comment(self, path: Path, cls: type, attribute: str = "") -> None:
+    def _comment(self, part: Part, cls: type, attribute: str = "") -> None:
         if self._docstrings is None:
             return
         if text := self._docstrings.find(cls, attribute) if attribute else class_docstring(cls):
             lines = "".join(f" {line}".rstrip() + "\n" for line in text.split("\n"))
             # There is no source to point into, but a location must have a span.
-            self._comments.location.append(
-                google.SourceCodeInfo.Location(path=[*path], span=[0, 0, 0], leading_comments=lines)
-            )
+            place = google.SourceCodeInfo.Location(path=[*part.path], span=[0, 0, 0])
+            place.leading_comments = lines
+            self._comments.location.append(place)
 
 
-def _append(parent: Any, path: Path, attribute: str, part: object) -> Path:
-    """Add `part` to one of the lists of `parent`, and return its path."""
-    parts = getattr(parent, attribute)
-    parts.append(part)
-    return path_to(parent, path, attribute, len(parts) - 1)
+def _service(name: str, service: Service) -> google.ServiceDescriptorProto:
+    methods = [
+        google.MethodDescriptorProto(
+            name=method.name,
+            input_type=f".{full_name(method.request)}",
+            output_type=f".{full_name(method.response)}",
+            client_streaming=method.client_streaming or None,
+            server_streaming=method.server_streaming or None,
+        )
+        for method in service.methods.values()
+    ]
+    return google.ServiceDescriptorProto(name=name, method=methods)
+
+
+def _json_name_option(name: str) -> google.EnumValueOptions:
+    """The option is an extension, which the bundled class holds as an unknown field."""
+    option = encode(google.JsonEnumValueOptions(string=name))
+    unknown = encode_field(_JSON_NAME_NUMBER, WireType.LEN, option)
+    return google.EnumValueOptions(unknown_fields=unknown)
 
 
 def _feature_set(needed: Features, inherited: Features) -> google.FeatureSet | None:
     fields = google.FeatureSet.__schema__.by_name
-    own = {
-        name: fields[name].type[needed[name]] for name in needed if needed[name] != inherited[name]
-    }
+    own = {name: fields[name].type[v] for name, v in needed.items() if v != inherited[name]}
     return google.FeatureSet(**own) if own else None
 
 

@@ -1,60 +1,128 @@
-"""`to_descriptor_set`."""
+"""`to_descriptor_set`. A bundled or loaded class has a file already; any other gets a new one."""
 
 from __future__ import annotations
 
-import copy
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import count
+from typing import Any
 
-from pywire.binary.writer import encode
-from pywire.errors import SchemaError
-from pywire.model.schema import Schema
-from pywire.proto.bundled import bundled_file, bundled_file_of
+from pywire.errors import SchemaError, shown
+from pywire.model.fields import Field
+from pywire.model.schema import full_name
+from pywire.model.services import Service
+from pywire.proto.bundled import bundled_file, bundled_file_of, is_googles
+from pywire.proto.bundled_files import BUNDLED_FILES
 from pywire.proto.export.arranging import arrange, mentions
 from pywire.proto.export.describing import describe_file
 from pywire.proto.export.dialects import Declaration, Extension
 from pywire.proto.export.docstrings import AttributeDocstrings
-from pywire.proto.export.gathering import gather
+from pywire.proto.export.gathering import gather, is_type
 from pywire.proto.loading import load_descriptor_set
+from pywire.proto.registry import LoadedRegistry
 from pywire.schemas.google import FileDescriptorProto, FileDescriptorSet
 
 
-def to_descriptor_set(*classes: type) -> FileDescriptorSet:
-    """The files that declare these message and enum classes and all that they lead to."""
-    files: dict[str, FileDescriptorProto] = {}
-    homes: dict[str, str] = {}
-    own: dict[str, Declaration] = {}
+def to_descriptor_set(*classes: type | Service) -> FileDescriptorSet:
+    """The files that declare these classes or services and all that they lead to, imports first."""
+    return load_classes(classes).descriptor_set()
 
-    def add_bundled(name: str) -> None:
-        if name not in files:
-            for each in bundled_file(name).imports:
-                add_bundled(each)
-            files[name] = copy.deepcopy(bundled_file(name).descriptor)
 
-    for cls in gather(classes):
+def load_classes(given: Iterable[type | Service]) -> LoadedRegistry:
+    """Describe classes and load the result, which holds them to the rules of the language."""
+    given = list(given)
+    services = [each for each in given if isinstance(each, Service)]
+    classes = gather(given)
+    # Whoever asks for TensorFlow's classes alone wants to see them, and not a list of imports.
+    files = _Files(not services and all(map(bundled_file_of, classes)))
+    for service in services:
+        files.add_service(service)
+    # A loaded file may be a person's own copy of a bundled one, and so it goes first.
+    for cls in sorted(classes, key=lambda cls: cls.__schema__.registry is None):
+        files.add_class(cls)
+    return load_descriptor_set(files.finish())
+
+
+class _Files:
+    def __init__(self, declares_tensorflow: bool) -> None:
+        self._declares_tensorflow = declares_tensorflow
+        self._files: dict[str, FileDescriptorProto] = {}
+        self._homes: dict[str, str] = {}
+        """The file of each declaration that has one."""
+        self._homeless: dict[str, Declaration] = {}
+        self._loaded: dict[int, dict[str | None, FileDescriptorProto]] = {}
+        """The files of each Registry, by its `id`."""
+
+    def add_service(self, service: Service) -> None:
+        if isinstance(service.registry, LoadedRegistry):
+            self._add_loaded(service.name, service.registry)
+        else:
+            self._declare(service)
+
+    def add_class(self, cls: Any) -> None:
+        """A subclass that only adds extensions to a class with a file is declared by that file."""
+        base = next(filter(self._has_file, cls.__mro__), None)
+        added = _added_fields(cls, base)
+        if base and full_name(base) == full_name(cls) and all(f.extension for f in added):
+            self._add_file_of(base)
+        else:
+            self._declare(cls.__schema__)
+            added = _added_fields(cls, None)
+        for field in added:
+            if field.extension:
+                self._declare(Extension(field.extension, field))
+
+    def finish(self) -> FileDescriptorSet:
+        docstrings = AttributeDocstrings()
+        for package, declarations in arrange(self._homeless):
+            name = _file_name(package, self._files)
+            file = self._files[name] = describe_file(name, declarations, docstrings=docstrings)
+            self._homes |= {each.name: name for each in declarations}
+            imported = {self._homes[used] for each in declarations for used in mentions(each)}
+            file.dependency = sorted(imported - {name})
+        return FileDescriptorSet(file=list(self._files.values()))
+
+    def _declare(self, declaration: Declaration) -> None:
+        if self._homeless.setdefault(declaration.name, declaration) != declaration:
+            raise SchemaError(f"two declarations are both named {declaration.name}")
+
+    def _has_file(self, cls: Any) -> bool:
+        if home := bundled_file_of(cls):
+            return is_googles(home) or not self._declares_tensorflow
+        return is_type(cls) and isinstance(cls.__schema__.registry, LoadedRegistry)
+
+    def _add_file_of(self, cls: Any) -> None:
         schema = cls.__schema__
         if home := bundled_file_of(cls):
-            homes[schema.name] = home
-            add_bundled(home)
-            continue
-        if own.setdefault(schema.name, cls.__schema__) is not cls.__schema__:
-            raise SchemaError(f"two classes are both named {schema.name}")
-        for field in schema.fields if isinstance(schema, Schema) else ():
-            if field.extension:
-                own[field.extension] = Extension(field.extension, field, field.owner.__schema__)
-    docstrings = AttributeDocstrings()
-    for package, declarations in arrange(own):
-        name = _file_name(package, files)
-        files[name] = describe_file(name, declarations, docstrings=docstrings)
-        homes |= {each.name: name for each in declarations}
-        imported = {homes[used] for each in declarations for used in mentions(each)}
-        files[name].dependency = sorted(imported - {name})
-    made = FileDescriptorSet(file=list(files.values()))
-    load_descriptor_set(encode(made))
-    return made
+            self._homes[schema.name] = home
+            self._files.setdefault(home, bundled_file(home).descriptor)
+            return
+        extensions = [field.extension for field in getattr(schema, "fields", ()) if field.extension]
+        for name in schema.name, *extensions:
+            self._add_loaded(name, schema.registry)
+
+    def _add_loaded(self, name: str, registry: LoadedRegistry) -> None:
+        """Add the file that declares a full name, and all that it imports."""
+        if id(registry) not in self._loaded:
+            self._loaded[id(registry)] = {f.name: f for f in registry.descriptor_set().file}
+        self._homes[name] = registry.file_of(name)
+        wanted = [self._homes[name]]
+        for each in wanted:
+            file, known = self._loaded[id(registry)][each], self._files.get(each)
+            if known is None:
+                self._files[each] = file
+                wanted += file.dependency + file.option_dependency
+            elif known is not file and each not in BUNDLED_FILES and known != file:
+                raise SchemaError(f"two different files are both named {shown(each)}")
 
 
-def _file_name(package: str, taken: Iterable[str]) -> str:
+def _added_fields(cls: Any, base: Any) -> list[Field]:
+    """The fields that a class does not have from `base`."""
+    own, inherited = (getattr(each, "__dataclass_fields__", {}) for each in (cls, base))
+    fields = getattr(cls.__schema__, "fields", ())
+    return [f for f in fields if own[f.attribute] is not inherited.get(f.attribute)]
+
+
+def _file_name(package: str, taken: Container[str]) -> str:
     stem = package.replace(".", "/") or "messages"
     names = (f"{stem}.proto" if n == 1 else f"{stem}_{n}.proto" for n in count(1))
-    return next(name for name in names if name not in taken)
+    return next(name for name in names if name not in taken and name not in BUNDLED_FILES)

@@ -1,4 +1,4 @@
-"""Which syntax can say what some classes do: proto3, else proto2, else edition 2023.
+"""Which syntax can say what some classes do: proto3, else proto2, else an edition.
 
 A class states each behaviour outright, where a `.proto` takes most of them from its syntax. The
 behaviours go by the names that editions give them: they are features, such as `field_presence`.
@@ -14,7 +14,8 @@ from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field, camel_case
 from pywire.model.scalars import STRING
 from pywire.model.schema import Schema, full_name
-from pywire.proto.features import DEFAULTS, EDITION_2023, PROTO2, PROTO3, Features
+from pywire.model.services import Service
+from pywire.proto.features import DEFAULTS, EDITION_2023, EDITION_2026, PROTO2, PROTO3, Features
 
 
 class Extension(NamedTuple):
@@ -22,10 +23,9 @@ class Extension(NamedTuple):
 
     name: str
     field: Field
-    extendee: Schema
 
 
-Declaration: TypeAlias = Schema | EnumSchema | Extension
+Declaration: TypeAlias = Schema | EnumSchema | Extension | Service
 """What can stand at the top of a file or inside a message."""
 
 
@@ -54,6 +54,8 @@ def features_of(part: Declaration | Field) -> dict[str, str]:
 
 def choose_syntax(declarations: Sequence[Declaration]) -> str:
     """The plainest syntax in which all of these behave as their classes do."""
+    if any(isinstance(d, EnumSchema) and d.json_names != d.names for d in declarations):
+        return EDITION_2026  # The first in which a member of an enum can choose its JSON name.
     needed = set(_needed(declarations))
     # Both have the label `optional`, the option `packed`, and oneofs.
     needed -= {("field_presence", "EXPLICIT")}
@@ -69,10 +71,14 @@ def choose_syntax(declarations: Sequence[Declaration]) -> str:
 
 
 def file_features(declarations: Sequence[Declaration]) -> Features:
-    """The features for a file of an edition to set, so that the fewest parts must set their own."""
+    """The features for a file of an edition to set, so that the fewest parts must set their own.
+
+    The rest are as in 2023, since later editions put rules on names that a class need not follow.
+    """
     counts = Counter(_needed(declarations))
     del counts["field_presence", "LEGACY_REQUIRED"]  # Only a field may set it.
     features = dict(DEFAULTS[EDITION_2023])
+    del features["enforce_proto_limits"]  # A file may not set it.
     for (name, value), count in counts.items():
         if count > counts[name, features[name]]:
             features[name] = value
@@ -107,7 +113,7 @@ def _json_names_clash(fields: list[Field]) -> bool:
 
 def _fits_proto3(declaration: Declaration) -> bool:
     if isinstance(declaration, Extension):
-        extendee = declaration.extendee.name
+        extendee = full_name(declaration.field.owner)
         if not (extendee.startswith("google.protobuf.") and extendee.endswith("Options")):
             return False
     elif isinstance(declaration, Schema) and (

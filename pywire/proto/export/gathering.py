@@ -8,7 +8,8 @@ from typing import Any
 
 from pywire.model.enums import Enum
 from pywire.model.message import Message
-from pywire.model.schema import full_name
+from pywire.model.schema import full_name, schema_of
+from pywire.model.services import Service
 
 
 def is_type(value: object) -> bool:
@@ -17,17 +18,22 @@ def is_type(value: object) -> bool:
     return subclass and value not in (Message, Enum)
 
 
-def gather(classes: Iterable[type]) -> list[Any]:
-    """These classes, those of their fields, and those that any of them is nested in or around."""
-    found = dict.fromkeys(classes)
-    waiting = list(found)
+def gather(given: Iterable[type | Service]) -> list[Any]:
+    """All classes that some classes or services are, use, hold or are nested in."""
+    waiting: list[type] = []
+    for each in given:
+        if isinstance(each, Service):
+            waiting += (cls for m in each.methods.values() for cls in (m.request, m.response))
+        else:
+            waiting.append(each)
+    found: dict[type, None] = {}
     for cls in waiting:
-        full_name(cls)
-        for other in _neighbours(cls):
-            if other not in found:
-                found[other] = None
-                waiting.append(other)
-    return waiting
+        if not (is_type(cls) and issubclass(cls, Enum)):
+            cls = schema_of(cls).original.cls  # A subclass may only add methods.
+        if cls not in found:
+            found[cls] = None
+            waiting += _neighbours(cls)
+    return list(found)
 
 
 def _neighbours(cls: Any) -> Iterator[type]:

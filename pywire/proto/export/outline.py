@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from pywire.proto.symbols import qualified
 from pywire.schemas.google import FileDescriptorProto, SourceCodeInfo
 
 _NAMED_PARTS = "message_type nested_type enum_type service field extension oneof_decl value method"
@@ -16,14 +17,9 @@ class Part(NamedTuple):
 
     descriptor: Any
     name: str
-    """Its full name. That of a file is its package, and a member's goes through its enum."""
+    """Its full name, through the enum for a member. What has none takes that of its scope."""
     path: tuple[int, ...]
     """The way to it from the file: field numbers, each followed by an index if it is a list."""
-
-    @property
-    def scope(self) -> str:
-        """The full name of what it is declared in."""
-        return self.name.rpartition(".")[0]
 
     def path_to(self, attribute: str) -> tuple[int, ...]:
         """The path of one of the descriptor's fields."""
@@ -32,15 +28,25 @@ class Part(NamedTuple):
     def parts(self, attributes: str = _NAMED_PARTS) -> Iterator[Part]:
         """The elements of those of these lists that the descriptor has."""
         for attribute in attributes.split():
-            for index, each in enumerate(getattr(self.descriptor, attribute, ())):
-                name = f"{self.name}.{getattr(each, 'name', '')}".removeprefix(".")
-                yield Part(each, name, (*self.path_to(attribute), index))
+            for index in range(len(getattr(self.descriptor, attribute, ()))):
+                yield self._part(attribute, index)
+
+    def add(self, attribute: str, descriptor: object) -> Part:
+        """Append to one of the descriptor's lists, and return the new part."""
+        elements = getattr(self.descriptor, attribute)
+        elements.append(descriptor)
+        return self._part(attribute, len(elements) - 1)
 
     def walk(self) -> Iterator[Part]:
         """All that has a name below this part, outer ones first."""
         for part in self.parts():
             yield part
             yield from part.walk()
+
+    def _part(self, attribute: str, index: int) -> Part:
+        element = getattr(self.descriptor, attribute)[index]
+        name = qualified(self.name, element.name) if hasattr(element, "name") else self.name
+        return Part(element, name, (*self.path_to(attribute), index))
 
 
 class Outline:

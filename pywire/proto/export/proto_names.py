@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container
 
 from pywire.model.scalars import SCALARS
-from pywire.proto.export.outline import Part
-from pywire.schemas.google import EnumValueDescriptorProto, FileDescriptorProto
+from pywire.proto.scopes import Scopes
 
 _STATEMENTS = "enum export extend extensions local message oneof option reserved"
 _KEYWORDS = {*SCALARS, *f"{_STATEMENTS} group map optional repeated required stream".split()}
@@ -14,42 +13,24 @@ _KEYWORDS = {*SCALARS, *f"{_STATEMENTS} group map optional repeated required str
 
 
 class Names:
-    """Every name in some files."""
+    """Spells full names for the files of one package."""
 
-    def __init__(self, files: Iterable[FileDescriptorProto]) -> None:
-        self.parts: dict[str, Part] = {}
-        self._packages: dict[str, str] = {}
-        """For each name that is taken, the package that it is in."""
-        for file in files:
-            package = scope = file.package or ""
-            while scope:
-                self._packages[scope] = package
-                scope = scope.rpartition(".")[0]
-            for part in Part(file, package, ()).walk():
-                name = part.name
-                if isinstance(part.descriptor, EnumValueDescriptorProto):
-                    # As in C++, the members of an enum are its siblings.
-                    name = ".".join([*name.split(".")[:-2], part.descriptor.name or ""])
-                self.parts[name], self._packages[name] = part, package
+    def __init__(self, scopes: Scopes, package: str | None) -> None:
+        self._scopes = scopes
+        self._package = package
 
-    def spell(self, name: str, user: Part, *, from_package: bool = False) -> str:
-        """How `user` refers to a full name. What is in another package keeps the whole of it.
+    def spell(self, name: str, beside: str, kinds: Container[str] = ()) -> str:
+        """How to say a full name, with `beside` and `kinds` as `Scopes.full_name` takes them.
 
-        With `from_package`, no more than the package is left out.
+        What is in another package keeps the whole of its name.
         """
         name = name.removeprefix(".")
-        package, spellings = self._packages[name], [name]
-        if package == self._packages.get(user.name, user.name):
-            steps = name.removeprefix(f"{package}.").split(".")
-            starts = [0] if from_package else reversed(range(len(steps)))
-            spellings[:0] = [".".join(steps[start:]) for start in starts]
-        return next((each for each in spellings if self._meaning(each, user) == name), f".{name}")
-
-    def _meaning(self, spelling: str, user: Part) -> str:
-        """A name is sought from the inside out, by its first word alone."""
-        first, scope = spelling.partition(".")[0], user.name
-        if first in _KEYWORDS:
-            return ""
-        while scope and f"{scope}.{first}" not in self._packages:
-            scope = scope.rpartition(".")[0]
-        return f"{scope}.{spelling}".removeprefix(".")
+        spellings = [name]
+        if self._scopes.by_name[name].file.descriptor.package == self._package:
+            steps = name.removeprefix(f"{self._package}.").split(".")
+            spellings[:0] = [".".join(steps[start:]) for start in reversed(range(len(steps)))]
+        for each in spellings:
+            is_name = each.partition(".")[0] not in _KEYWORDS
+            if is_name and self._scopes.full_name(each, beside, kinds=kinds) == name:
+                return each
+        return f".{name}"

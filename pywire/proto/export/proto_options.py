@@ -15,6 +15,7 @@ from pywire.model.scalars import UNVALIDATED_STRING
 from pywire.model.schema import full_name
 from pywire.proto.export.outline import Part
 from pywire.proto.export.proto_names import Names
+from pywire.proto.symbols import qualified
 from pywire.schemas.google import FeatureSet, FieldDescriptorProto
 from pywire.text.literals import escape, unescape
 from pywire.text.spelling import speller
@@ -39,7 +40,8 @@ def settings(part: Part, names: Names, registry: Registry) -> Iterator[Setting]:
         yield from map(Setting, _field_settings(part.descriptor))
     if options := getattr(part.descriptor, "options", None):
         options = decode(registry.get(full_name(type(options)), type(options)), encode(options))
-        yield from _settings(options, "", part.path_to("options"), part, names)
+        beside = part.name if part.path else qualified(part.name, "option")
+        yield from _settings(options, "", part.path_to("options"), beside, names)
 
 
 def _field_settings(field: FieldDescriptorProto) -> Iterator[str]:
@@ -55,21 +57,21 @@ def _field_settings(field: FieldDescriptorProto) -> Iterator[str]:
 
 
 def _settings(
-    options: Any, prefix: str, path: tuple[int, ...], part: Part, names: Names
+    options: Any, prefix: str, path: tuple[int, ...], beside: str, names: Names
 ) -> Iterator[Setting]:
     if unknown := options.unknown_fields:
         number = read_tag(unknown, 0, len(unknown))[0]
         reason = f"no file of the schema declares the option {number} of {full_name(type(options))}"
-        raise SchemaError(f"{part.name}: {reason}")
+        raise SchemaError(f"{beside}: {reason}")
     for field in options.__schema__.by_number.values():
         name = prefix + field.name
         if field.extension:
-            name = f"{prefix}({names.spell(field.extension, part, from_package=True)})"
+            name = f"{prefix}({names.spell(field.extension, beside)})"
         for index, value in field.elements(getattr(options, field.attribute)):
             place = (*path, field.number) if index is None else (*path, field.number, index)
             is_features = field.message and full_name(field.message) == full_name(FeatureSet)
             if field.message and (is_features or prefix) and not field.repeated:
-                yield from _settings(value, f"{name}.", place, part, names)
+                yield from _settings(value, f"{name}.", place, beside, names)
             else:
                 yield Setting(f"{name} = {_value(field, value)}", place)
 

@@ -9,7 +9,7 @@ from typing import Any
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field, camel_case
 from pywire.model.schema import full_name
-from pywire.proto.export.python_names import is_plain, is_plain_member, spellings
+from pywire.proto.export.python_names import FUTURE, is_plain, is_plain_member, spellings
 
 
 @dataclass(eq=False)
@@ -44,7 +44,7 @@ def lay_out(classes: Mapping[str, Class]) -> list[Class]:
     Where two packages have a type of one name, the later one takes its package into its name.
     """
     top: dict[Class, str] = {}
-    taken = {"annotations"}
+    taken: set[str] = set()
     for name, each in classes.items():
         scope, _, short = name.rpartition(".")
         if scope in classes:
@@ -52,7 +52,7 @@ def lay_out(classes: Mapping[str, Class]) -> list[Class]:
         else:
             top[each] = camel_case(f"_{name}".replace(".", "_")) if short in taken else short
             taken.add(short)
-    for each, name in zip(top, spellings(top.values(), taken=["annotations"]), strict=True):
+    for each, name in zip(top, spellings(top.values(), taken=[FUTURE]), strict=True):
         _name(each, (name,))
     return _ordered(list(top))
 

@@ -9,6 +9,9 @@ from collections.abc import Callable, Container, Iterable, Iterator
 
 from pywire.proto.export.python_text import bracketed, joined
 
+FUTURE = "annotations"
+"""The name that every module takes from `__future__`."""
+
 
 def is_plain(name: str) -> bool:
     """Whether a class body takes a name as it stands. It would rename `__x`, or act on it."""
@@ -73,7 +76,7 @@ class Imports:
         sections: dict[bool, list[str]] = {True: [], False: []}
         for module, lines in self._statements():
             sections[module in sys.stdlib_module_names] += lines
-        return joined([["from __future__ import annotations"], *sections.values()], 1)
+        return joined([[f"from __future__ import {FUTURE}"], *sections.values()], 1)
 
     def _statements(self) -> Iterator[tuple[str, list[str]]]:
         members = {module: set(names) for module, names in self._members.items()}

@@ -47,6 +47,11 @@ def bracketed(head: str, items: Sequence[str], tail: str, depth: int) -> list[st
     return [head, *indented("".join(f"{item},\n" for item in items).splitlines()), tail]
 
 
+def nested_item(head: str, items: Sequence[str], tail: str, depth: int) -> str:
+    """The same as one item of other brackets, which will put a comma after it."""
+    return "\n".join(bracketed(head, items, f"{tail},", depth)).removesuffix(",")
+
+
 def pinned(lines: list[str], depth: int) -> list[str]:
     """An assignment. How a formatter breaks one that is too long depends on its settings."""
     if all(_fits(line, depth) for line in lines):

@@ -14,8 +14,15 @@ from typing import Any
 
 from pywire.errors import SchemaError, printable
 from pywire.model.registry import Registry
+from pywire.model.schema import full_name
+from pywire.model.services import Service
+from pywire.proto.bundled import bundled_file_of
 from pywire.proto.export.gathering import gather, is_type
 from pywire.proto.loading import load_descriptor_set, load_proto
+from pywire.proto.registry import LoadedRegistry
+
+_imported_from_beside: set[str] = set()
+"""The modules that the last `.py` file took from its own folder."""
 
 
 def load_source(source: str, include: Sequence[str] = ()) -> Registry:
@@ -31,10 +38,18 @@ def load_source(source: str, include: Sequence[str] = ()) -> Registry:
     if not (_is_python_file(module) or all(map(str.isidentifier, module.split(".")))):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), source)
     found = import_object(source)
-    classes = _classes_in(found) if isinstance(found, ModuleType) else [found]
-    if not classes:
+    own = _declared_in(found) if isinstance(found, ModuleType) else [found]
+    if not own and getattr(found, "__all__", None) != []:
         raise SchemaError("the module declares no message or enum classes", source)
-    return Registry(gather(classes))
+    return Registry(_one_of_each(gather(own)), [each for each in own if isinstance(each, Service)])
+
+
+def paths_of(registry: Registry) -> set[str]:
+    """The files that the classes of `load_source` were read from."""
+    if isinstance(registry, LoadedRegistry):
+        return {each.file.path for each in registry.scopes.symbols if each.file.source}
+    modules = (sys.modules.get(cls.__module__) for cls in registry.values())
+    return {path for module in modules if (path := getattr(module, "__file__", None))}
 
 
 def import_object(name: str) -> Any:
@@ -53,21 +68,38 @@ def import_object(name: str) -> Any:
 
 
 def _run_file(path: str) -> ModuleType:
-    """The module is named by its path, so that two versions of one can be loaded together."""
+    """Two versions of a file can be loaded in turn, and each gets the modules beside it."""
+    while _imported_from_beside:
+        sys.modules.pop(_imported_from_beside.pop(), None)
     spec = util.spec_from_file_location(os.path.abspath(path), path)
     assert spec and spec.loader
     module = sys.modules[spec.name] = util.module_from_spec(spec)
-    sys.path.insert(0, os.path.dirname(spec.name))  # As `python PATH` would have it.
-    spec.loader.exec_module(module)
+    folder, before = os.path.dirname(spec.name), set(sys.modules)
+    sys.path.insert(0, folder)  # As `python PATH` would have it.
+    try:
+        spec.loader.exec_module(module)
+    finally:
+        sys.path.remove(folder)
+    new = sys.modules.keys() - before
+    beside = {name.removesuffix(".py") for name in os.listdir(folder)} & new
+    _imported_from_beside.update(name for name in new if name.partition(".")[0] in beside)
     return module
 
 
-def _classes_in(module: ModuleType) -> list[Any]:
-    """Those that a module declares or lists in `__all__` or, if there are none, that it holds."""
+def _declared_in(module: ModuleType) -> list[Any]:
+    """Its services, and its classes but for the bundled ones that it merely imports."""
     exported = [getattr(module, name, None) for name in getattr(module, "__all__", ())]
-    held = list(filter(is_type, vars(module).values()))
-    own = [cls for cls in held if cls.__module__ == module.__name__]
-    return [*own, *filter(is_type, exported)] or held
+    held = [*vars(module).values()]
+    own = [each for each in held if is_type(each) and not bundled_file_of(each)]
+    own += [each for each in held if is_type(each) and each.__module__ == module.__name__]
+    return [*own, *filter(is_type, exported), *(each for each in held if isinstance(each, Service))]
+
+
+def _one_of_each(classes: list[Any]) -> list[Any]:
+    """A subclass that adds extensions has the full name of its base, and takes its place."""
+    bases = ((cls, base) for cls in classes for base in filter(is_type, cls.__mro__[1:]))
+    extended = {base for cls, base in bases if full_name(base) == full_name(cls)}
+    return [cls for cls in classes if cls not in extended]
 
 
 def _is_python_file(path: str) -> bool:

@@ -43,7 +43,7 @@ message Message {
   optional int32 unknown_fields = 16;
   optional int32 __private = 17;
   optional int32 __init__ = 18;
-  optional int32 from_ = 19;
+  optional int32 from_ = 19 [json_name = "other"];
   optional float l = 20 [default = 0.1];
   optional Enum inner = 21;
   optional Mode mode = 22 [default = SLOW];
@@ -69,7 +69,10 @@ message Message {
   extend Message { optional int32 scoped = 101 [default = -5]; }
 }
 
-message Status { optional Message message = 1; }
+message Warning { optional Status status = 1; }
+message Status { optional Message message = 1; optional Warning warning = 2; }
+message Cause { optional Exception exception = 1; }
+message Exception { optional Cause cause = 1; }
 message string {}
 message list { repeated list list = 1; }
 message annotations {}
@@ -142,4 +145,4 @@ message Mixed {
 }
 """
 
-FILES = {"awkward.proto": NAMES, "other.proto": OTHER, "mixed.proto": EDITION}
+FILES = {"awkward.proto": NAMES, "other.proto": OTHER, "mixed.proto": EDITION, "empty.proto": ""}
