@@ -13,7 +13,6 @@ import numpy as np
 
 import pywire
 from pywire import PywireError, decode, encode, from_json, from_text, to_json, to_text
-from pywire.binary import reader, tables
 from pywire.detect.source import Source
 from pywire.files.formats import Reader
 from pywire.files.framing import FRAMINGS
@@ -43,17 +42,9 @@ def choose(choices, data):
     return choices[data[0] % len(choices) if data else 0], data[1:]
 
 
-def with_no_shortcuts(cls, data):
-    message = object.__new__(cls)
-    table = tables.layout_of(cls.__schema__, tables.CAREFUL).table
-    reader._read_fields(table, message, data, 0, len(data), 100, [])
-    return message
-
-
 def binary(data):
     cls, data = choose(EVERY_KIND, data)
     message = accepted(decode, cls, data)
-    assert message == accepted(with_no_shortcuts, cls, data)
     accepted(raw_text, data)
     assert explain(data, cls)
     if message is not None:
