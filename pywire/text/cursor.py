@@ -8,7 +8,7 @@ from typing import Any
 
 from pywire.errors import ParseError, UnknownNameError, shown, suggestion
 from pywire.text.literals import parse_integer
-from pywire.text.tokens import BEGIN, END, STRING_STARTS, expected, string_value, tokenize
+from pywire.text.tokens import BEGIN, END, STRING_STARTS, expected, string_value, token_batches
 from pywire.wire import MAX_FIELD_NUMBER, WireType, encode_field, encode_tag
 from pywire.wire.limits import TOO_DEEP
 
@@ -34,13 +34,20 @@ class Cursor:
         on_unknown: Callable[[str], object] | None,
         find_type: Callable[[str], Any],
     ) -> None:
-        self.tokens = tokenize(text)
-        self.tokens.reverse()
+        self.tokens: list[str] = []
         self.on_unknown = on_unknown
         self.find_type = find_type
         """Gives the class for the type URL of an `Any`, or `None`."""
-        self._count = len(self.tokens)
+        self._batches = token_batches(text)
+        self._count = 0
         self._joined = range(0)
+        self.refill()
+
+    def refill(self) -> None:
+        """Fill the stack if it is empty, as it can be after a `}` and at no other time."""
+        if not self.tokens:
+            self.tokens += reversed(next(self._batches, []))
+            self._count += len(self.tokens)
 
     def index(self) -> int:
         """The index in the text of the last token that was taken, or the first of a joined run."""
@@ -82,6 +89,7 @@ class Cursor:
         start, parts = self.index(), []
         while (token := self.tokens.pop()) not in ("]", END):
             parts.append(token)
+            self.refill()
         self.join_from(start)
         name = "".join(parts)
         if token == END or not _BRACKETED_NAME.fullmatch(name):
@@ -122,6 +130,7 @@ class Cursor:
                     self.field_name(token, closer)
                     self.skip_field(depth - 1)
                     token = self.take_after(SEPARATORS)
+                self.refill()
             elif token.startswith(STRING_STARTS):
                 self.string(token)
             else:
@@ -145,6 +154,7 @@ class Cursor:
         while token != closer:
             payload += self.numbered_field(token, depth - 1)
             token = self.take_after(SEPARATORS)
+        self.refill()
         if closer == "}":
             return encode_field(number, WireType.LEN, payload)
         return encode_tag(number, WireType.SGROUP) + payload + encode_tag(number, WireType.EGROUP)

@@ -52,18 +52,25 @@ _ESCAPE_BATCH = 65536
 
 
 def parse_string(token: str) -> bytes:
-    """The bytes of a quoted string."""
+    """The bytes of a quoted string. Characters stand for their UTF-8."""
     if len(token) < 2 or token[-1] != token[0] or "\n" in token:
         raise ParseError("expected a closing quote, found the end of the line")
-    return unescape(token[1:-1])
+    raw = token[1:-1].encode()
+    return _undo_escapes(raw) if "\\" in token else raw
 
 
 def unescape(body: str) -> bytes:
-    """The bytes for what stands between the quotes. Characters stand for their UTF-8."""
-    raw = body.encode()
-    if "\\" not in body:
-        return raw
-    if raw.replace(b"\\\\", b"__").translate(_MARK_ODD_ESCAPES).find(b"\\?") < 0:
+    """The bytes for what stands between the quotes."""
+    return _undo_escapes(body.encode())
+
+
+def _undo_escapes(raw: bytes) -> bytes:
+    """The escapes of "String Literals". Python's own decoder does it, where the two agree."""
+    marked = raw.translate(_MARK_ODD_ESCAPES)
+    # What looks like an odd escape may be an escaped backslash, and then an ordinary character.
+    is_as_in_python = marked.find(b"\\?") < 0 or marked.replace(b"\\\\", b"__").find(b"\\?") < 0
+    del marked  # A tensor can take gigabytes.
+    if is_as_in_python:
         try:
             return codecs.escape_decode(raw)[0]
         except ValueError:  # `\x` with fewer than two digits, or a backslash at the end.

@@ -6,7 +6,7 @@ Beyond it, this reads the numbered fields that `to_text` prints, and TensorFlow'
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeVar
 
 from pywire.errors import ParseError, UnknownNameError, locate
@@ -15,7 +15,7 @@ from pywire.model.schema import Schema, schema_of
 from pywire.source import source_text
 from pywire.text.cursor import CLOSERS, Cursor
 from pywire.text.scopes import scope_of
-from pywire.text.tokens import BEGIN, END, position_of, tokenize
+from pywire.text.tokens import BEGIN, END, position_of, token_batches
 from pywire.wellknown import Types, find_type
 from pywire.wire import MAX_DEPTH, MAX_SIZE
 from pywire.wire.limits import TOO_DEEP_FOR_PYTHON
@@ -59,7 +59,7 @@ def _with_missing_brace(
     After a forgotten `}`, the fields that follow seem to be unknown or to come twice. Skipping them
     would not help, so the result is then no `UnknownNameError`.
     """
-    tokens = tokenize(text)
+    tokens = list(chain.from_iterable(token_batches(text)))
     token = tokens[blamed]
     is_misplaced = token in (END, "[") or any(token in scope_of(s).fields for s in schemas)
     if not (is_misplaced or isinstance(error, UnknownNameError)):

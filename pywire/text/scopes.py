@@ -46,19 +46,22 @@ class Scope:
         tokens, readers = cursor.tokens, self.readers
         message: Any = blank(self.cls)
         seen: Seen = {}
+        inner_depth = depth - 1
         try:
             closer = "}" if opener == "{" and depth > 0 else closer_of(opener, depth)
             token = tokens.pop()
             while token != closer:
                 read_field = readers.get(token) or self.reader_for(cursor.field_name(token, closer))
-                read_field(message, seen, cursor, depth - 1)
+                read_field(message, seen, cursor, inner_depth)
                 token = tokens.pop()
                 if token in SEPARATORS:
                     token = tokens.pop()
         except ParseError as error:
             error.within(self.step(message))
             raise
-        return _with_numbered(message, seen, depth - 1) if UNKNOWN in seen else message
+        if not tokens:
+            cursor.refill()
+        return _with_numbered(message, seen, inner_depth) if UNKNOWN in seen else message
 
     def reader_for(self, name: str) -> ReadField:
         """The function for a name that is not in the table yet, or that takes several tokens."""

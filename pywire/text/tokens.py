@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from itertools import islice
 
 from pywire.errors import ParseError, shown
@@ -30,18 +31,34 @@ def _scanner(token: str) -> re.Pattern[str]:
     return re.compile(rf"[ \t-\r]*(?:({token}|<<(?s:.*)|[^#])|#[^\r\n]*|\Z)", re.ASCII)
 
 
+_BATCH_LENGTH = 8192
+_BRACE_AT_LINE_END = re.compile(r"\}\r?\n")
 _SCANNER = _scanner(_TOKEN)
 _HEREDOC_SCANNER = _scanner(f"{_TOKEN}|{_HEREDOC}")
 
 
-def tokenize(text: str) -> list[str]:
-    """The tokens of `text` without its comments, and then `END`."""
-    tokens: list[str] = list(filter(None, _SCANNER.findall(text)))
-    # A second group would slow down every token, so heredocs are sought only from the first `<<`.
-    if tokens and tokens[-1].startswith("<<"):
-        tokens[-1:] = [match[1] for match in _HEREDOC_SCANNER.finditer(tokens[-1]) if match[1]]
+def token_batches(text: str) -> Iterator[list[str]]:
+    """The tokens of `text` without its comments. A batch ends with a `}`, or the last with `END`.
+
+    All at once, the tokens would take more memory than the message, and be slower to read.
+    """
+    tokens: list[str] = []
+    start = 0
+    while start < len(text):
+        cut = _BRACE_AT_LINE_END.search(text, start + _BATCH_LENGTH)
+        end = cut.end() if cut else len(text)
+        tokens += filter(None, _SCANNER.findall(text, start, end))
+        if tokens and tokens[-1].startswith("<<"):
+            # The group that a heredoc needs slows down every token, so it is not used until now.
+            matches = _HEREDOC_SCANNER.finditer(text, end - len(tokens.pop()))
+            tokens += [match[1] for match in matches if match[1]]
+            break
+        if tokens and tokens[-1] == "}":  # It is not, if the brace was in a comment.
+            yield tokens
+            tokens = []
+        start = end
     tokens.append(END)
-    return tokens
+    yield tokens
 
 
 def position_of(text: str, index: int) -> int:

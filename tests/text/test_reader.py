@@ -199,6 +199,26 @@ def test_a_string_ends_at_the_first_quote_that_is_not_escaped(quote, backslashes
     assert from_text(M, f"s: {string} by: {string}") == M(s=expected, by=expected.encode())
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "by_name {\n}\n",
+        'by_name: [{ key: "a" }\n, { key: "b" }\n]\n',
+        "future {\n  a {\n  }\n}\n;\n",
+        "2000 {\n  1 {\n  }\n}\n",
+        "many_int32: 1 # }\n",
+        "by_name {\r\n}\r\nmany_string: <<END\n}\n# }\nEND\n",
+    ],
+    ids=["entries", "list", "skipped", "numbered", "comment", "heredoc"],
+)
+def test_a_text_of_many_batches_reads_as_its_parts_do(lines):
+    text, part = lines * 3000, from_text(Open, lines, on_unknown=len)
+    assert from_text(Open, text, on_unknown=len) == decode(Open, encode(part) * 3000)
+    with pytest.raises(ParseError, match="expected an integer") as caught:
+        from_text(Open, text + "one_int32: x", on_unknown=len)
+    assert (caught.value.line, caught.value.column) == (text.count("\n") + 1, 12)
+
+
 def test_reading_runs_no_code_of_the_class():
     @dataclass(kw_only=True)
     class Guarded(Message):
