@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
-from pywire.errors import printable
-from pywire.proto.export.outline import Outline, Part, comment_lines, start_of
+from pywire.proto.export.outline import Outline, Part, start_of
 from pywire.proto.export.proto_names import Names
 from pywire.proto.export.proto_options import quoted, settings
+from pywire.proto.export.proto_text import Statement, block, in_order, indented, spaced, statement
 from pywire.proto.registry import LoadedRegistry
 from pywire.schemas import google
 from pywire.schemas.google import FieldDescriptorProto, FileDescriptorProto
@@ -23,22 +22,11 @@ _Location = google.SourceCodeInfo.Location
 
 _WIDTH = 100
 _MAX_INT32 = 2**31 - 1
-_ESCAPABLE = re.compile("[^\xa0\u200c\u200d\u3000]+")
-"""A comment has no escapes, so the spaces and joiners that some scripts need stay as they are."""
 
 
 def proto_source(file: FileDescriptorProto, registry: LoadedRegistry) -> str:
     """The source of one of the files of `registry`."""
     return _Printer(file, registry).file()
-
-
-class _Statement(NamedTuple):
-    """The lines of a statement or a block, comments included, and where its source started."""
-
-    lines: list[str]
-    start: list[int]
-    starts_detached: bool
-    """Whether it opens with a comment that is not about it, and that must not trail another."""
 
 
 class _Printer:
@@ -59,25 +47,24 @@ class _Printer:
         first = [*places[top.path_to("syntax")], *places[top.path_to("edition")], _Location()][0]
         package = self._at(top.path_to("package"), f"package {file.package};")
         sections = [
-            [_statement(first, [syntax])],
+            [statement(first, [syntax])],
             [package] if file.package else [],
             [*self._imports(top)],
             self._options(top),
-            _in_order([*self._declarations(top), *map(self._service, top.parts("service"))]),
+            in_order([*self._declarations(top), *map(self._service, top.parts("service"))]),
         ]
-        return "\n".join("\n".join([*_spaced(each), ""]) for each in sections if each)
+        return "\n".join("\n".join([*spaced(each), ""]) for each in sections if each)
 
-    def _imports(self, top: Part) -> Iterator[_Statement]:
+    def _imports(self, top: Part) -> Iterator[Statement]:
         modifiers = dict.fromkeys(self._file.public_dependency, "public ")
         modifiers |= dict.fromkeys(self._file.weak_dependency, "weak ")
         for index, part in enumerate(top.parts("dependency")):
-            yield self._at(
-                part.path, f"import {modifiers.get(index, '')}{quoted(part.descriptor)};"
-            )
+            modifier = modifiers.get(index, "")
+            yield self._at(part.path, f"import {modifier}{quoted(part.descriptor)};")
         for part in top.parts("option_dependency"):
             yield self._at(part.path, f"import option {quoted(part.descriptor)};")
 
-    def _declarations(self, scope: Part) -> Iterator[_Statement]:
+    def _declarations(self, scope: Part) -> Iterator[Statement]:
         """The enums, messages and extensions of a file or a message."""
         yield from map(self._enum, scope.parts("enum_type"))
         inline = {each.name for each in map(self._inline, scope.parts("field extension")) if each}
@@ -86,11 +73,11 @@ class _Printer:
                 yield self._block(message, _heading("message", message), self._body(message))
         for location, parts in self._statements_of(scope, "extension", "extendee"):
             extendee = self._names.spell(parts[0].descriptor.extendee, parts[0].name)
-            yield _block(location, f"extend {extendee}", [*map(self._field, parts)])
+            yield block(location, f"extend {extendee}", [*map(self._field, parts)])
 
-    def _body(self, message: Part) -> list[_Statement]:
+    def _body(self, message: Part) -> list[Statement]:
         oneofs = [*message.parts("oneof_decl")]
-        members: dict[int, list[_Statement]] = defaultdict(list)
+        members: dict[int, list[Statement]] = defaultdict(list)
         for field in message.parts("field"):
             if _is_in_oneof(field.descriptor):
                 members[field.descriptor.oneof_index].append(self._field(field))
@@ -101,9 +88,9 @@ class _Printer:
             elif (index := field.descriptor.oneof_index) in members:
                 oneof = oneofs[index]
                 statements.append(self._block(oneof, _heading("oneof", oneof), members.pop(index)))
-        return _in_order([*statements, *self._set_aside(message)])
+        return in_order([*statements, *self._set_aside(message)])
 
-    def _field(self, part: Part) -> _Statement:
+    def _field(self, part: Part) -> Statement:
         field, label = part.descriptor, self._label(part.descriptor)
         kind, inline = self._type(part), self._inline(part)
         if inline and field.type is _Type.TYPE_GROUP:
@@ -134,28 +121,28 @@ class _Printer:
         is_group = self._is_proto2 and field.descriptor.type is _Type.TYPE_GROUP
         return named if named and (is_group or _option(named, "map_entry")) else None
 
-    def _enum(self, enum: Part) -> _Statement:
+    def _enum(self, enum: Part) -> Statement:
         statements = []
         for member in enum.parts("value"):
             head = f"{member.descriptor.name} = {member.descriptor.number}"
             statements.append(self._at(member.path, f"{self._with_options(head, member)};"))
-        body = _in_order([*statements, *self._set_aside(enum)])
+        body = in_order([*statements, *self._set_aside(enum)])
         return self._block(enum, _heading("enum", enum), body)
 
-    def _set_aside(self, owner: Part) -> Iterator[_Statement]:
+    def _set_aside(self, owner: Part) -> Iterator[Statement]:
         """The `extensions` and `reserved` statements of a message or an enum."""
         for keyword, attribute in ("extensions", "extension_range"), ("reserved", "reserved_range"):
             for location, parts in self._statements_of(owner, attribute, "options"):
                 head = f"{keyword} {', '.join(_range(part.descriptor, owner) for part in parts)}"
                 text = self._with_options(head, parts[0])
-                yield _statement(location, f"{text};".split("\n"))
+                yield statement(location, f"{text};".split("\n"))
         for location, parts in self._statements_of(owner, "reserved_name"):
             bare = self._file.syntax == "editions"
             names = [part.descriptor for part in parts]
             spelt = (name if bare and name.isidentifier() else quoted(name) for name in names)
-            yield _statement(location, [f"reserved {', '.join(spelt)};"])
+            yield statement(location, [f"reserved {', '.join(spelt)};"])
 
-    def _service(self, service: Part) -> _Statement:
+    def _service(self, service: Part) -> Statement:
         methods = []
         for part in service.parts("method"):
             method = part.descriptor
@@ -164,21 +151,21 @@ class _Printer:
             response = "stream " * bool(method.server_streaming)
             response += self._names.spell(method.output_type, part.name)
             head = f"rpc {method.name}({request}) returns ({response})"
-            has_block = method.options is not None
-            methods.append(
-                self._block(part, head, []) if has_block else self._at(part.path, f"{head};")
-            )
+            if method.options is None:
+                methods.append(self._at(part.path, f"{head};"))
+            else:
+                methods.append(self._block(part, head, []))
         return self._block(service, _heading("service", service), methods)
 
-    def _options(self, part: Part) -> list[_Statement]:
+    def _options(self, part: Part) -> list[Statement]:
         found = settings(part, self._names, self._registry)
-        return _in_order(self._at(path, f"option {text};") for text, path in found)
+        return in_order(self._at(path, f"option {text};") for text, path in found)
 
     def _with_options(self, head: str, part: Part) -> str:
         texts = [setting.text for setting in settings(part, self._names, self._registry)]
         line = f"{head} [{', '.join(texts)}]" if texts else head
         if len(texts) > 1 and (len(line) > _WIDTH or "\n" in line):
-            return "\n".join([f"{head} [", *_indented(",\n".join(texts).split("\n")), "]"])
+            return "\n".join([f"{head} [", *indented(",\n".join(texts).split("\n")), "]"])
         return line
 
     def _statements_of(
@@ -196,11 +183,11 @@ class _Printer:
         for (count, _), run in groupby(parts, key):
             yield places[count - 1] if count else _Location(), list(run)
 
-    def _at(self, path: tuple[int, ...], text: str) -> _Statement:
-        return _statement(self._outline.location(path), text.split("\n"))
+    def _at(self, path: tuple[int, ...], text: str) -> Statement:
+        return statement(self._outline.location(path), text.split("\n"))
 
-    def _block(self, part: Part, head: str, body: list[_Statement]) -> _Statement:
-        return _block(self._outline.location(part.path), head, [*self._options(part), *body])
+    def _block(self, part: Part, head: str, body: list[Statement]) -> Statement:
+        return block(self._outline.location(part.path), head, [*self._options(part), *body])
 
 
 def _heading(keyword: str, part: Part) -> str:
@@ -228,45 +215,3 @@ def _range(span: Any, owner: Part) -> str:
     if span.start == last:
         return str(last)
     return f"{span.start} to {'max' if last == highest else last}"
-
-
-def _statement(location: _Location, lines: list[str]) -> _Statement:
-    """`lines` among their comments. A short trailing comment shares the line."""
-    before = [line for each in location.leading_detached_comments for line in (*_comment(each), "")]
-    after = _comment(location.trailing_comments)
-    if len(after) == 1:
-        lines, after = [*lines[:-1], f"{lines[-1]}  {after[0]}"], []
-    lines = [*before, *_comment(location.leading_comments), *lines, *after]
-    return _Statement(lines, start_of(location), bool(before))
-
-
-def _block(location: _Location, head: str, body: list[_Statement]) -> _Statement:
-    """The trailing comment of a block is the one that follows its opening brace."""
-    opening = _statement(location, f"{head} {{".split("\n"))
-    lines = opening.lines
-    if not body and not location.trailing_comments:
-        return opening._replace(lines=[*lines[:-1], f"{lines[-1]}}}"])
-    gap = [""] * (lines[-1].startswith("//") or any(each.starts_detached for each in body[:1]))
-    return opening._replace(lines=[*lines, *gap, *_indented(_spaced(body)), "}"])
-
-
-def _comment(text: str | None) -> list[str]:
-    lines = (_ESCAPABLE.sub(lambda run: printable(run[0]), line) for line in comment_lines(text))
-    return [f"// {line}".rstrip() for line in lines]
-
-
-def _in_order(statements: Iterable[_Statement]) -> list[_Statement]:
-    return sorted(statements, key=lambda statement: statement.start)
-
-
-def _spaced(statements: list[_Statement]) -> Iterator[str]:
-    """Statements of one line stand together. Any other has a blank line on each side."""
-    for index, statement in enumerate(statements):
-        pair = statements[index - 1 : index + 1] if index else []
-        if any(each.lines[1:] or each.lines[0].endswith("}") for each in pair):
-            yield ""
-        yield from statement.lines
-
-
-def _indented(lines: Iterable[str]) -> list[str]:
-    return [line and f"  {line}" for line in lines]
