@@ -17,6 +17,8 @@ from pywire.wire import MAX_DEPTH
 
 M = TypeVar("M", bound=Message)
 
+_SMALL = 65536
+
 
 class Reading(NamedTuple):
     """A document read as one type. There is no message if the data does not read at all."""
@@ -67,8 +69,11 @@ class Document:
         return self._readings[cls]
 
     def evidence(self, cls: type[Message], horizon: int) -> Evidence:
-        """The evidence for `cls` in the first `horizon` bytes. Text counts as its encoding does."""
-        if self.is_binary and len(self.data) > horizon:
+        """The evidence for `cls` in the first `horizon` bytes. Text counts as its encoding does.
+
+        Only small binary is decoded for this, which also checks its strings.
+        """
+        if self.is_binary and len(self.data) > min(horizon, _SMALL):
             return examine(cls, self.data, self.reader.max_depth, horizon)
         message, format, evidence = self.reading(cls)
         if format == "binary" or evidence.fault:

@@ -4,9 +4,12 @@ Nearly any message decodes as nearly any type, because the specification forgive
 two values wins, a number is cut to the width of its field, and a field with the wrong wire type is
 kept as unknown. An encoder of that type would have written none of these, so each is a *misfit*.
 
-An *oddity* is rarer than it should be, but loses nothing under the right type: a sub-message or a
-packed list in several parts, a list that is packed or not against its declaration, a map entry that
-lacks its key or value, or a zero that need not be written.
+An *oddity* is legal and loses nothing under the right type, but an encoder seldom writes it:
+
+- a sub-message or a packed list in several parts;
+- a list of numbers that is packed otherwise than declared, or has a padded varint;
+- a map entry that lacks its key or its value;
+- a zero, or an empty list, that need not be written.
 """
 
 from __future__ import annotations
@@ -28,6 +31,7 @@ from pywire.wire.limits import TOO_DEEP, TOO_DEEP_FOR_PYTHON
 
 _OVER_1_BIT = re.compile(rb"[\x02-\xff]")
 _OVER_28_BITS = re.compile(rb"[\x80-\xff]{4}")
+_PADDED = re.compile(rb"[\x80-\xff](?:\x00|[\x80-\xff]{8}[\x02-\x7f])")
 _VARINT, _LEN = int(WireType.VARINT), int(WireType.LEN)
 _SHORT, _MOST_REMEMBERED = 64, 4096
 _WIDTHS = {int(WireType.I64): 8, int(WireType.I32): 4}
@@ -236,6 +240,7 @@ class _Walk:
             is_packed = wire_type == _LEN
             is_part = is_packed and (field in seen or start == stop)
             self.oddities += is_part or is_packed != field.packed
+            self.oddities += field.wire_type == _VARINT and bool(_PADDED.search(data, start, stop))
             seen[field] = True
         elif rule.lowest and not any(data[start:stop]):
             self.oddities += 1

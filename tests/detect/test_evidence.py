@@ -12,7 +12,7 @@ from pywire.detect.evidence import examine
 from pywire.detect.types import detect
 from pywire.files.formats import Reader
 from pywire.schemas.tensorflow import AttrValue, GraphDef, NodeDef, TensorProto
-from tests.samples import GRAPH_BYTES, small_graph
+from tests.samples import GRAPH_BYTES
 
 
 @pytest.mark.parametrize(
@@ -50,6 +50,7 @@ def test_what_decodes_but_would_lose_a_value_is_a_misfit(cls, data, error):
         (AttrValue, "1800", 1, 0, 0),
         (NodeDef, "2a030a0161", 2, 0, 1),
         (TensorProto, "3a00", 1, 0, 1),
+        (TensorProto, "3a028100", 1, 0, 1),
         (TensorProto, "3801", 1, 0, 1),
         (TensorProto, "3a0101 3a0102", 2, 0, 1),
     ],
@@ -67,7 +68,8 @@ def test_every_cut_is_a_fault_exactly_where_decode_refuses():
         assert (examine(GraphDef, GRAPH_BYTES[:size]).fault is None) == is_sound
 
 
-def test_a_large_file_is_decoded_once_and_walked_once(monkeypatch):
+@pytest.mark.parametrize(("size", "count"), [(1, 1000), (10**6, 1)])
+def test_a_large_file_is_decoded_once(monkeypatch, size, count):
     decoded, walked = [], []
 
     def counting_decode(cls, data, **limits):
@@ -80,11 +82,13 @@ def test_a_large_file_is_decoded_once_and_walked_once(monkeypatch):
 
     monkeypatch.setattr("pywire.decode", counting_decode)
     monkeypatch.setattr("pywire.detect.document.examine", counting_examine)
-    data = encode(GraphDef(node=small_graph().node)) * 1000
+    weights = AttrValue(tensor=TensorProto(tensor_content=bytes(size)))
+    data = encode(GraphDef(node=[NodeDef(name="w", op="Const", attr={"value": weights})] * count))
     document = Document(data, "", None, Reader())
-    assert len(document.read(detect(document, candidates())).node) == 3000
+    assert len(document.read(detect(document, candidates())).node) == count
     assert decoded == [GraphDef]
-    assert sum(each.recognised for each in walked) < 1.1 * examine(GraphDef, data).recognised
+    fields = examine(GraphDef, data).recognised
+    assert sum(each.recognised for each in walked) < fields + 4000
 
 
 def test_a_tie_on_a_million_fields_is_found_without_reading_them():
