@@ -96,91 +96,65 @@ class _Stub:
         self._channel = channel
 
     def __call__(self, request: Any = None, *arguments: Any, **options: Any) -> Any:
-        return _Call(self._method).start(self._channel, "__call__", request, arguments, options)
+        return self._start("__call__", request, arguments, options)
 
     def with_call(self, request: Any, *arguments: Any, **options: Any) -> Any:
         """The response, and the call with its metadata."""
-        return _Call(self._method).start(self._channel, "with_call", request, arguments, options)
+        return self._start("with_call", request, arguments, options)
 
     def future(self, request: Any, *arguments: Any, **options: Any) -> Any:
         """A future of the response."""
-        return _Call(self._method).start(self._channel, "future", request, arguments, options)
+        return self._start("future", request, arguments, options)
 
     def __repr__(self) -> str:
         return f"<client of {self._method.path}>"
 
+    def _start(self, way: str, request: Any, arguments: Any, options: Any) -> Any:
+        """Call grpcio in one of its ways. A result that is not final becomes a `_Call`."""
+        method, codec = self._method, _Codec(self._method)
+        data = codec.encode_stream(request) if method.client_streaming else codec.encode(request)
+        stub = getattr(self._channel, _kind(method))(
+            method.path, response_deserializer=codec.decode
+        )
+        with codec.raising_faults():
+            result = getattr(stub, way)(data, *arguments, **options)
+        return result if isinstance(result, (Message, tuple)) else _Call(result, codec)
 
-class _Call:
-    """One call in progress. It stands for grpcio's own, and has all of its attributes.
 
-    grpcio takes requests from a stream, and decodes responses, in a thread or task of its own. An
-    error there is kept, and raised when the caller next waits for a response.
+class _Codec:
+    """Encodes the requests of one call, and decodes its responses.
+
+    grpcio does much of that in a thread or task of its own. An error there is kept, and raised when
+    the caller next waits for a response.
     """
 
     def __init__(self, method: Method) -> None:
         self._method = method
         self._fault: PywireError | None = None
-        self._call: Any = None
 
-    def start(self, channel: Any, way: str, request: Any, arguments: Any, options: Any) -> Any:
-        """Call grpcio in one of its ways. Return its result if that is final, and else `self`."""
-        method = self._method
-        data = self._encode_stream(request) if method.client_streaming else self._encode(request)
-        stub = getattr(channel, _kind(method))(method.path, response_deserializer=self._decode)
-        with self._raising_faults():
-            self._call = getattr(stub, way)(data, *arguments, **options)
-        return self._call if isinstance(self._call, (Message, tuple)) else self
+    def encode(self, request: Any) -> bytes:
+        return _encode(self._method, "request", request)
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._call, name)
-
-    def result(self, timeout: float | None = None) -> Any:
-        """The response of a future."""
-        with self._raising_faults():
-            return self._call.result(timeout)
-
-    def __iter__(self) -> Iterator[Any]:
-        return self
-
-    def __next__(self) -> Any:
-        with self._raising_faults():
-            return next(self._call)
-
-    def __await__(self) -> Generator[Any, None, Any]:
-        with self._raising_faults():
-            return (yield from self._call.__await__())
-
-    def __aiter__(self) -> AsyncIterator[Any]:
-        return self
-
-    async def __anext__(self) -> Any:
-        with self._raising_faults():
-            return await anext(aiter(self._call))
-
-    async def read(self) -> Any:
-        """The next response of a `grpc.aio` stream, or `grpc.aio.EOF`."""
-        with self._raising_faults():
-            return await self._call.read()
-
-    async def write(self, request: Any) -> None:
-        """Send one request on a `grpc.aio` stream."""
-        await self._call.write(self._encode(request))
-
-    def _encode_stream(self, requests: Any) -> Any:
+    def encode_stream(self, requests: Any) -> Any:
         if isinstance(requests, AsyncIterable):
-            return (self._keep_fault(self._encode, request) async for request in requests)
+            return (self._keep_fault(self.encode, request) async for request in requests)
         if isinstance(requests, Iterable):
-            return (self._keep_fault(self._encode, request) for request in requests)
+            return (self._keep_fault(self.encode, request) for request in requests)
         if requests is not None:  # With none, the caller of a `grpc.aio` method uses `write`.
             expected = f"an iterable of requests for {self._method.path}"
             raise EncodeError(f"expected {expected}, found {shown(requests)}")
         return None
 
-    def _encode(self, request: Any) -> bytes:
-        return _encode(self._method, "request", request)
-
-    def _decode(self, data: bytes) -> Any:
+    def decode(self, data: bytes) -> Any:
         return self._keep_fault(partial(decode, self._method.response), data)
+
+    @contextmanager
+    def raising_faults(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            if self._fault:
+                raise self._fault from None
 
     def _keep_fault(self, convert: Callable[[Any], Any], value: Any) -> Any:
         try:
@@ -189,10 +163,48 @@ class _Call:
             self._fault = error
             raise
 
-    @contextmanager
-    def _raising_faults(self) -> Iterator[None]:
-        try:
-            yield
-        finally:
-            if self._fault:
-                raise self._fault from None
+
+class _Call:
+    """A call in progress. It stands for grpcio's own, and has all of its attributes.
+
+    Nothing else refers to grpcio's call, which is cancelled as usual when the caller drops this.
+    """
+
+    def __init__(self, call: Any, codec: _Codec) -> None:
+        self._call = call
+        self._codec = codec
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._call, name)
+
+    def result(self, timeout: float | None = None) -> Any:
+        """The response of a future."""
+        with self._codec.raising_faults():
+            return self._call.result(timeout)
+
+    def __iter__(self) -> Iterator[Any]:
+        return self
+
+    def __next__(self) -> Any:
+        with self._codec.raising_faults():
+            return next(self._call)
+
+    def __await__(self) -> Generator[Any, None, Any]:
+        with self._codec.raising_faults():
+            return (yield from self._call.__await__())
+
+    def __aiter__(self) -> AsyncIterator[Any]:
+        return self
+
+    async def __anext__(self) -> Any:
+        with self._codec.raising_faults():
+            return await anext(aiter(self._call))
+
+    async def read(self) -> Any:
+        """The next response of a `grpc.aio` stream, or `grpc.aio.EOF`."""
+        with self._codec.raising_faults():
+            return await self._call.read()
+
+    async def write(self, request: Any) -> None:
+        """Send one request on a `grpc.aio` stream."""
+        await self._call.write(self._codec.encode(request))

@@ -3,6 +3,7 @@
 import asyncio
 import pickle
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
@@ -257,6 +258,19 @@ def test_a_response_that_is_no_message_is_a_decode_error(sides):
 
     with pytest.raises(DecodeError):
         asyncio.run(main())
+
+
+def test_a_stream_that_the_caller_drops_is_cancelled(sides):
+    ours, ended = sides["pywire"], threading.Event()
+
+    def count(request, context):
+        context.add_callback(ended.set)
+        yield ours.Total()
+        ended.wait(30)
+
+    with connected(ours.client, ours.serve, SimpleNamespace(Count=count)) as sums:
+        assert next(sums.Count(ours.Number())) == ours.Total()
+        assert ended.wait(10)
 
 
 def test_a_method_that_is_left_out_is_unimplemented(sides):

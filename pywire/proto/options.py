@@ -119,9 +119,7 @@ class OptionReader:
             if owner != schema.name:
                 raise NotFound(f"{found.name} belongs to {owner}, not to {schema.name}")
             if owner == "google.protobuf.FeatureSet" and found.file is user.file:
-                raise NotFound(
-                    f"the feature {found.name} cannot be set in the file that declares it"
-                )
+                raise NotFound(f"the feature {found.name} cannot be set in its own file")
             name = f"[{found.name}]" if found.extendee else found.short_name
             schema = self._holders.get(found.name, cls).__schema__
         field: Field | None = schema.by_name.get(name)
@@ -150,9 +148,7 @@ class OptionReader:
 def _message_of(field: Field) -> Any:
     """The class in which the next part of a name is looked up."""
     if field.repeated or field.entry:
-        raise NotFound(
-            f"the option {option_name(field)} is repeated, so each value must be set whole"
-        )
+        raise NotFound(f"the option {option_name(field)} is repeated; set each value as a whole")
     if field.message is None:
         raise NotFound(f"the option {option_name(field)} is no message, so it has no fields")
     return field.message

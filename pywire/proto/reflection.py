@@ -51,7 +51,7 @@ def _of_class(cls: Any) -> Any:
 
 def _of_field(field: Field) -> Any:
     # The key and the value of a map's entry are not among the fields of the class.
-    is_declared = field in field.owner.__schema__.fields
+    is_declared = field.owner.__schema__.by_name.get(field.name) is field
     for base in field.owner.__mro__ if is_declared else ():  # The field may be inherited.
         schema: Any = getattr(base, "__schema__", None)
         if schema and schema.registry is not None and field.name in schema.by_name:

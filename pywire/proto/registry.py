@@ -60,6 +60,7 @@ class LoadedRegistry(Registry):
         """The names of the files that were asked for, as against those that were only imported."""
         self._files, self._key = list(graph), key
         self.scopes = scopes = Scopes(graph)
+        """Every declaration, by full name."""
         options = OptionReader(scopes)
         link(graph, scopes, options)
         bundled = shared_classes(scopes.symbols, set(roots))
