@@ -110,10 +110,7 @@ def _feature_faults(field: FieldSymbol) -> _Faults:
         elif value == "PACKED" and not field.is_packable:
             yield "only a list of numbers, bools or enums can be packed", "features"
         elif name == "field_presence" and (field.is_repeated or field.oneof or field.extendee):
-            yield (
-                f"a list, a map, a member of a oneof or an extension cannot set {name}",
-                "features",
-            )
+            yield f"a repeated field, a oneof's member or an extension has no {name}", "features"
         elif value == "IMPLICIT" and field.is_message:
             yield "a message always has presence", "features"
         elif name == "utf8_validation" and not field.has_strings:

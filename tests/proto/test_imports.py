@@ -4,7 +4,16 @@ import pickle
 
 import pytest
 
-from pywire import SchemaError, decode, encode, fields, load_descriptor_set, load_proto, to_text
+from pywire import (
+    SchemaError,
+    decode,
+    encode,
+    fields,
+    load_descriptor_set,
+    load_proto,
+    to_json,
+    to_text,
+)
 from pywire.schemas import google, tensorflow
 from pywire.tensorflow import to_numpy
 from tests.proto.cases import P2, P3
@@ -88,6 +97,7 @@ def test_an_edited_copy_of_a_bundled_file_has_its_own_fields(write):
     from_source = load_proto("a.proto", include="in")
     for registry in from_source, load_descriptor_set(compiled("in", "a.proto")):
         assert to_text(decode(registry["A"], b"\n\3\x1a\1Z"), one_line=True) == 'a { zone: "Z" }'
+        assert '"zone": "Z"' in to_json(decode(registry["A"], b"\n\3\x1a\1Z"))
 
 
 def test_a_bundled_class_is_not_taken_if_a_type_in_it_is_edited(write):
