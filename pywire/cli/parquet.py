@@ -11,6 +11,7 @@ from pywire.cli.table_inputs import encoded_records
 from pywire.cli.terminal import binary_output, note
 from pywire.detect.errors import Advice, UndetectedTypeError
 from pywire.detect.source import Source
+from pywire.files.framing import Run
 from pywire.files.names import framing_of_name
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
@@ -42,13 +43,14 @@ def write_rows(inputs: Inputs, source: Source, output: str) -> None:
     if cls is Message:
         raise UndetectedTypeError("it is empty, so its columns are unknown", [Advice("schema")])
     drop_unknown, max_depth = inputs.arguments.drop_unknown, inputs.reader.max_depth
+    runs = map(Run.of, records)
     with binary_output(output) as file:
         if cls is Example:
             features = FeatureColumns(drop_unknown, read)
             folder = os.path.dirname(os.path.abspath(output))
-            with features.spooled(converted(records, features.decode), folder) as batches:
+            with features.spooled(converted(runs, features.decode), folder) as batches:
                 write_parquet(batches, features.arrow_schema, full_name(cls), file)
         else:
             decoder = parquet_decoder(cls, drop_unknown, max_depth, read)
-            batches = converted(records, decoder.decode)
+            batches = converted(runs, decoder.decode)
             write_parquet(batches, decoder.arrow_schema, full_name(cls), file)

@@ -13,6 +13,7 @@ from pywire.detect.source import Source
 from pywire.detect.types import detect_records
 from pywire.errors import PywireError, WrongFileError
 from pywire.files.chunks import CHUNK, look_ahead
+from pywire.files.framing import Run
 from pywire.files.progress import counted
 from pywire.model.message import Message
 from pywire.model.schema import full_name
@@ -44,7 +45,7 @@ def _count(inputs: Inputs, source: Source, survey: Survey) -> None:
     first, records = look_ahead(records, CHUNK, lambda record: 1000 + len(record.content))
     add = partial(survey.add, drop_unknown=inputs.arguments.drop_unknown, read=read)
     try:
-        for _ in converted(records, add):
+        for _ in converted(map(Run.of, records), add):
             pass
     except PywireError:
         cls: type[Message] = Example

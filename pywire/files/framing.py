@@ -15,7 +15,6 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import count
 from struct import Struct
 from typing import Literal, NamedTuple, TypeAlias
 from urllib.parse import unquote
@@ -48,6 +47,20 @@ class Record(NamedTuple):
     content: bytes
 
 
+class Run(NamedTuple):
+    """Records that follow one another."""
+
+    first: int
+    """The index of the first in the stream."""
+    places: list[int]
+    contents: list[bytes]
+
+    @classmethod
+    def of(cls, record: Record) -> Run:
+        """A run of one."""
+        return cls(record.number, [record.place], [record.content])
+
+
 class CutShortError(DecodeError):
     """A frame that the end of the data cuts off."""
 
@@ -71,6 +84,14 @@ def frame(payload: bytes, framing: Framing) -> bytes:
     return b"".join((_tfrecord_header(len(payload)), payload, masked_crc(payload)))
 
 
+def tfrecord_frames(payloads: list[bytes]) -> bytes:
+    """Many TFRecords, as `frame` makes them."""
+    parts = [b""] * (3 * len(payloads))
+    parts[0::3] = map(_tfrecord_header, map(len, payloads))
+    parts[1::3], parts[2::3] = payloads, map(masked_crc, payloads)
+    return b"".join(parts)
+
+
 @lru_cache(4096)
 def _tfrecord_header(size: int) -> bytes:
     """The records of a file have few sizes, and this is half of the checksums to work out."""
@@ -87,29 +108,65 @@ def read_frames(
     chunks: Iterable[bytes], framing: Framing, max_size: int, on_damage: OnDamage | None = None
 ) -> Iterator[Record]:
     """Each record. One that is damaged inside a whole frame goes to `on_damage`, if given."""
+    return _FrameReader(as_file(chunks), max_size).records(framing, on_damage)
+
+
+def read_runs(chunks: Iterable[bytes], framing: Framing, max_size: int) -> Iterator[Run]:
+    """The same records and errors, with less work for each where many are wanted at once."""
     reader = _FrameReader(as_file(chunks), max_size)
-    read_payload = getattr(reader, framing)
-    for number in count():
-        try:
-            payload = read_payload()
-        except DecodeError as error:
-            error.record, error.offset = number, reader.frame_start
-            if not (on_damage and isinstance(error, DamagedRecordError)):
-                raise
-            on_damage(error)
-            continue
-        if payload is None:
-            return
-        yield Record(number, reader.payload_start, payload)
+    for record in reader.records(framing, None):
+        yield Run.of(record)
+        if framing == "tfrecord":
+            yield reader.buffered_tfrecords()
 
 
 class _FrameReader:
     """Has a method for each framing, which returns the next payload, or `None` at the end."""
 
     def __init__(self, file: io.BufferedReader, max_size: int) -> None:
-        self.read = file.read
+        self.read, self.peek = file.read, file.peek
         self.max_size = max_size
-        self.frame_start = self.payload_start = self.frame_end = 0
+        self.count = self.frame_start = self.payload_start = self.frame_end = 0
+
+    def records(self, framing: Framing, on_damage: OnDamage | None) -> Iterator[Record]:
+        read_payload = getattr(self, framing)
+        while True:
+            number = self.count
+            self.count += 1
+            try:
+                payload = read_payload()
+            except DecodeError as error:
+                error.record, error.offset = number, self.frame_start
+                if not (on_damage and isinstance(error, DamagedRecordError)):
+                    raise
+                on_damage(error)
+                continue
+            if payload is None:
+                return
+            yield Record(number, self.payload_start, payload)
+
+    def buffered_tfrecords(self) -> Run:
+        """Frames that have arrived whole. A faulty one is left for `tfrecord` to explain."""
+        try:
+            data = self.peek()
+        except DecodeError as error:
+            error.record, error.offset = self.count, self.frame_end
+            raise
+        places, contents = [], []
+        start, limit, before = TFRECORD_HEADER, len(data), self.frame_end
+        while start < limit:
+            size = _SIZE.unpack_from(data, start - TFRECORD_HEADER)[0]
+            if start + size + 4 > limit or size > self.max_size:
+                break
+            places.append(before + start)
+            contents.append(data[start : start + size])
+            start += size + 4 + TFRECORD_HEADER
+        # They are sound if writing them gives the same bytes.
+        while not data.startswith(frames := tfrecord_frames(contents)):
+            del places[len(places) // 2 :], contents[len(contents) // 2 :]
+        self.frame_end += len(self.read(len(frames)))
+        self.count += len(contents)
+        return Run(self.count - len(contents), places, contents)
 
     def delimited(self) -> bytes | None:
         if not (length := self._header(1)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any, TypeVar, cast
 
@@ -16,8 +17,10 @@ from pywire.files.framing import (
     Framing,
     OnDamage,
     Record,
+    Run,
     is_tfrecord,
     read_frames,
+    read_runs,
 )
 from pywire.files.names import format_to_write, framing_of_name
 from pywire.files.progress import with_progress
@@ -57,9 +60,22 @@ def stream_records(
     framing: Framing | None = None,
     max_size: int = MAX_SIZE,
     on_damage: OnDamage | None = None,
-    progress: bool = False,
 ) -> Iterator[Record]:
     """The records of a stream, with their places. A TFRecord needs no `framing`."""
+    with _framed(path_or_file, framing, progress=False) as (chunks, framing):
+        yield from read_frames(chunks, framing, max_size, on_damage)
+
+
+def stream_runs(path: Path, framing: Framing | None, max_size: int) -> Iterator[Run]:
+    """As `stream_records`, but many at a time, and with progress on a terminal."""
+    with _framed(path, framing, progress=True) as (chunks, framing):
+        yield from read_runs(chunks, framing, max_size)
+
+
+@contextmanager
+def _framed(
+    path_or_file: Path | IO[bytes], framing: Framing | None, progress: bool
+) -> Iterator[tuple[Iterator[bytes], Framing]]:
     name = name_of(path_or_file)
     with opened(path_or_file) as chunks:
         chunks = decompressed(with_progress(chunks, name) if progress else chunks, name, framing)
@@ -67,7 +83,7 @@ def stream_records(
             head, chunks = peek(chunks, TFRECORD_HEADER)
             # An empty file, such as an empty shard, has no records in any framing.
             framing = "tfrecord" if is_tfrecord(head) or not head else framing_of_name(name)
-        yield from read_frames(chunks, _checked(framing), max_size, on_damage)
+        yield chunks, _checked(framing)
 
 
 def write_stream(

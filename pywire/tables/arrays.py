@@ -110,10 +110,9 @@ def repeated_keys(rows: Numbers, keys: pa.Array) -> Numbers:
     """The index of each map entry whose key comes earlier in the same row."""
     encoded = keys.dictionary_encode()
     pairs = rows * len(encoded.dictionary) + to_numpy(encoded.indices, np.int32)
-    ordered = np.sort(pairs)
-    again = (ordered[1:] == ordered[:-1]).nonzero()[0]
-    found: Numbers = pairs.argsort(kind="stable")[again + 1] if len(again) else again
-    return found
+    ordered = np.sort(pairs.astype(np.min_scalar_type(pairs.max() | 1 << 16)))
+    again = np.flatnonzero(ordered[1:] == ordered[:-1])
+    return pairs.argsort(kind="stable").take(again + 1) if len(again) else again
 
 
 def _bitmap(bits: Mask | None) -> pa.Buffer | None:

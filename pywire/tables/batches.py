@@ -1,9 +1,10 @@
-"""Records, cut into batches that are large enough for numpy and small enough for the cache."""
+"""Records, cut into batches: large enough that numpy's cost for each call hardly counts."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from operator import countOf
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +14,14 @@ from pywire.errors import DecodeError, shown
 from pywire.tables.arrays import Numbers, binary_parts, offsets_of, validity
 
 BATCH_ROWS = 16_384
-BATCH_BYTES = 2**19
+BATCH_BYTES = 2**22
 
 _BYTES_LIKE = (bytes, bytearray, memoryview)
+
+# glibc would give each batch's memory back to the system, and fetch it again page by page for the
+# next, which costs a quarter of the time. Once it has freed a block this large, it keeps that much
+# at hand (M_MMAP_THRESHOLD in mallopt(3)). The block itself is never touched.
+np.empty(7 * BATCH_BYTES, np.uint8)
 
 
 class Batch(NamedTuple):
@@ -45,7 +51,7 @@ def batches_of(records: Iterable[bytes] | pa.Array | pa.ChunkedArray) -> Iterato
     listed = records if isinstance(records, list) else list(records)
     for first in range(0, len(listed), BATCH_ROWS):
         some = listed[first : first + BATCH_ROWS]
-        if set(map(type, some)) != {bytes}:
+        if countOf(map(type, some), bytes) < len(some):
             some = [_as_bytes(record, index) for index, record in enumerate(some, first)]
         offsets = _offsets(some)
         for start, stop in cuts(offsets):

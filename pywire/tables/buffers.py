@@ -40,19 +40,22 @@ class Buffer:
 
     def words_at(self, positions: Numbers) -> Numbers:
         """The eight bytes from each position on, as a little-endian number."""
-        inside = np.minimum(positions, len(self._words) - 1)
-        words: Numbers = self._words[inside]
-        words >>= (positions - inside << 3).view(np.uint64)
+        last = len(self._words) - 1
+        if not len(late := (positions > last).nonzero()[0]):
+            return self._words[positions]
+        words: Numbers = self._words[np.minimum(positions, last)]
+        words[late] >>= (8 * (positions[late] - last)).view(np.uint64)
         return words
 
     def varint_sizes(self, starts: Numbers) -> Numbers:
         """The bytes in each varint; one more than `LONGEST_VARINT` if it is longer than that."""
+        if self.bytes_at(starts).max() < 128:
+            return np.ones(len(starts), np.int64)
         stops = ~self.words_at(starts) & _HIGH_BITS
         # A 1 in each byte up to the first that stops. The product sums them in its top byte.
         sizes: Numbers = ((stops - _ONE ^ stops) & _LOW_BITS) * _LOW_BITS >> np.uint64(56)
         sizes = sizes.view(np.int64)
-        if not stops.all():
-            long = (stops == 0).nonzero()[0]
+        if len(long := (stops == 0).nonzero()[0]):
             ninth, tenth = (self.bytes_at(starts[long] + index) >> 7 for index in (8, 9))
             sizes[long] = 9 + ninth + (ninth & tenth)
         return sizes

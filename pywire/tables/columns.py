@@ -43,6 +43,7 @@ class Column(NamedTuple):
     field: Field
     kind: Kind
     type: pa.DataType
+    element_type: pa.DataType
     children: tuple[Column, ...]
     """The fields of an element that is a struct, an entry or a time."""
     nullable: bool
@@ -52,11 +53,6 @@ class Column(NamedTuple):
     def is_list(self) -> bool:
         """Whether a row has any number of elements, as a list and a map do."""
         return self.field.repeated or self.kind is Kind.ENTRY
-
-    @property
-    def element_type(self) -> pa.DataType:
-        """The type of one element."""
-        return self.type.field(0).type if self.is_list else self.type
 
 
 def columns_of(
@@ -111,7 +107,8 @@ def _column(
             _column(part, ancestors, empty_structs, made)._replace(nullable=False)
             for part in field.entry
         )
-        return Column(field, Kind.ENTRY, pa.map_(key.type, value.type), (key, value), False)
+        whole = pa.map_(key.type, value.type)
+        return Column(field, Kind.ENTRY, whole, whole.field(0).type, (key, value), False)
     children: tuple[Column, ...] = ()
     if field.scalar:
         kind, element = Kind.SCALAR, scalar_type(field.scalar)
@@ -124,4 +121,4 @@ def _column(
         if time := time_type(schema):
             kind, element = Kind.TIME, time
     whole = pa.list_(element) if field.repeated else element
-    return Column(field, kind, whole, children, field.presence)
+    return Column(field, kind, whole, element, children, field.presence)

@@ -78,16 +78,18 @@ class Lockstep:
 
     def fields(self, messages: Spans) -> dict[int, Spans]:
         """By tag, the values of all the fields of these messages."""
-        steps = list(self._steps(messages))
-        # Where each step has only one tag, as the key and the value of a map do, none need sorting.
-        by_tag = {int(tags[0]): values for tags, values in steps if tags.min() == tags.max()}
-        if len(by_tag) == len(steps):
-            return by_tag
-        tags = np.concatenate([tags for tags, _ in steps])
-        values = Spans.chained([values for _, values in steps])
-        if tags.min() == tags.max():
-            return {int(tags[0]): _by_row(values)}
-        return {tag: _by_row(values.at(indices)) for tag, indices in groups(tags)}
+        found: dict[int, list[Spans]] = {}
+        mixed: list[tuple[Numbers, Spans]] = []
+        for tags, values in self._steps(messages):
+            if not mixed and _all_same(tags):  # The messages are still in step.
+                found.setdefault(int(tags[0]), []).append(values)
+            else:
+                mixed.append((tags, values))
+        if mixed:
+            values = Spans.chained([values for _, values in mixed])
+            for tag, indices in groups(np.concatenate([tags for tags, _ in mixed])):
+                found.setdefault(tag, []).append(values.at(indices))
+        return {tag: _by_row(Spans.chained(parts)) for tag, parts in found.items()}
 
     def _steps(self, messages: Spans) -> Iterator[tuple[Numbers, Spans]]:
         """The tags and the values that each step reads."""
@@ -102,36 +104,44 @@ class Lockstep:
     def _step(self, left: Spans) -> tuple[Numbers, Spans, Numbers]:
         """The tag and the value of the first field in each span, and where that span ends."""
         rows, positions, limits = left
-        tags, starts = self.buffer.bytes_at(positions), positions + 1
-        if len(long := (tags > 127).nonzero()[0]):
-            tags = tags.astype(np.int64)
-            tags[long], starts[long] = self._tags_or_lengths(positions[long])
+        tags, starts = self._tags_or_lengths(positions)
         wire_types = tags & 7
-        sizes = _SIZE_ARRAY.take(wire_types)
-        first = self.buffer.bytes_at(starts)
-        is_long, has_length = first > 127, wire_types == _LEN
-        if len(long := (is_long & (wire_types == _VARINT)).nonzero()[0]):
-            found = self.buffer.varint_sizes(starts[long])
-            found[found > LONGEST_VARINT] = _TOO_FAR
-            sizes[long] = found
-        if has_length.any():
-            sizes += first * has_length
-            starts += has_length
-            if len(long := (is_long & has_length).nonzero()[0]):
-                sizes[long], starts[long] = self._tags_or_lengths(starts[long] - 1)
-        values = Spans(rows, starts, starts + sizes)
-        if (faulty := values.ends > limits).any():
+        if _all_same(wire_types):
+            starts, ends = self._values(int(wire_types[0]), starts)
+        else:
+            ends = starts + _SIZE_ARRAY.take(wire_types)
+            for wire_type in (_VARINT, _LEN):
+                if len(chosen := (wire_types == wire_type).nonzero()[0]):
+                    starts[chosen], ends[chosen] = self._values(wire_type, starts.take(chosen))
+        values = Spans(rows, starts, ends)
+        if np.count_nonzero(faulty := ends > limits):
             self.mark(positions[faulty] + 1)
             sound = (~faulty).nonzero()[0]
             return tags[sound], values.at(sound), limits[sound]
         return tags, values, limits
 
+    def _values(self, wire_type: int, positions: Numbers) -> tuple[Numbers, Numbers]:
+        """Where each value starts and ends, given the position after its tag."""
+        if wire_type == _LEN:
+            lengths, starts = self._tags_or_lengths(positions)
+            return starts, starts + lengths
+        if wire_type != _VARINT:
+            return positions, positions + _SIZES[wire_type]
+        sizes = self.buffer.varint_sizes(positions)
+        sizes[sizes > LONGEST_VARINT] = _TOO_FAR
+        return positions, positions + sizes
+
     def _tags_or_lengths(self, starts: Numbers) -> tuple[Numbers, Numbers]:
-        """Varints of at most five bytes, and the position after each."""
-        sizes = self.buffer.varint_sizes(starts)
-        values = self.buffer.varints(starts, np.minimum(sizes, _LONGEST_TAG_OR_LENGTH))
-        sizes[sizes > _LONGEST_TAG_OR_LENGTH] = _TOO_FAR
-        return values.view(np.int64), starts + sizes
+        """Varints of at most five bytes, and the position after each. Most have only one."""
+        values, ends = self.buffer.bytes_at(starts), starts + 1
+        if len(long := (values > 127).nonzero()[0]):
+            starts = starts.take(long)
+            sizes = self.buffer.varint_sizes(starts)
+            values = values.astype(np.int64)
+            values[long] = self.buffer.varints(starts, np.minimum(sizes, _LONGEST_TAG_OR_LENGTH))
+            sizes[sizes > _LONGEST_TAG_OR_LENGTH] = _TOO_FAR
+            ends[long] = starts + sizes
+        return values, ends
 
     def _walk(self, left: Spans) -> Spans:
         """A span from each field of these to the end of its message."""
@@ -166,11 +176,16 @@ def _note_fields(data: bytes, position: int, end: int, positions: list[int]) -> 
                 position += _SIZES[wire_type]
 
 
+def _all_same(values: Numbers) -> bool:
+    return not np.count_nonzero(values != values[0])
+
+
 def _unfinished(spans: Spans) -> Spans:
     more = spans.starts < spans.ends
-    return spans if more.all() else spans.at(more.nonzero()[0])
+    return spans if np.count_nonzero(more) == len(more) else spans.at(more.nonzero()[0])
 
 
 def _by_row(values: Spans) -> Spans:
     rows = values.rows
-    return values.at(stable_order(rows)) if (rows[1:] < rows[:-1]).any() else values
+    is_sorted = not np.count_nonzero(rows[1:] < rows[:-1])
+    return values if is_sorted else values.at(stable_order(rows))

@@ -13,7 +13,8 @@ from pywire.binary.writer import encode
 from pywire.errors import EncodeError, UnknownFieldsError
 from pywire.model.editing import walk
 from pywire.model.message import Message
-from pywire.model.scalars import String
+from pywire.model.scalars import UNVALIDATED_STRING
+from pywire.model.storage import blank, store_unknown, stored
 from pywire.tables.columns import Column, Kind
 from pywire.tables.times import check_fit
 from pywire.wire import WireType, encode_field, iter_fields
@@ -25,11 +26,30 @@ def plain_form(
     """The fields that `columns` hold. What a table cannot hold raises `EncodeError`."""
     if message.unknown_fields and not drop_unknown:
         raise _refusal(message, depth)
-    return b"".join(
-        piece
-        for column in columns
-        for piece in _field(getattr(message, column.field.attribute), column, drop_unknown, depth)
-    )
+    values = stored(message)
+    scalars = blank(type(message))  # The fields that `encode` writes plainly, and faster.
+    pieces: list[bytes] = []
+    for column in columns:
+        if (name := column.field.attribute) not in values:
+            continue
+        if column.kind is Kind.SCALAR and column.field.scalar is not UNVALIDATED_STRING:
+            stored(scalars)[name] = values[name]
+        else:
+            pieces += _field(values[name], column, drop_unknown, depth)
+    return encode(scalars, partial=True) + b"".join(pieces)
+
+
+def has_unknown_fields(root: Message) -> bool:
+    """Whether a decoded message has any, at any depth. `walk` would take longer than decoding."""
+    messages = [root]
+    for message in messages:
+        if message.unknown_fields:
+            return True
+        fields = message.__schema__.by_attribute
+        for name, value in stored(message).items():
+            if (field := fields.get(name)) and field.message:
+                messages += value.values() if field.entry else value if field.repeated else [value]
+    return False
 
 
 def _field(value: Any, column: Column, drop_unknown: bool, depth: int) -> Iterator[bytes]:
@@ -52,7 +72,7 @@ def _element(element: Any, column: Column, drop_unknown: bool, depth: int) -> by
     number, scalar = column.field.number, column.field.scalar
     if scalar:
         raw = scalar.to_raw(element)
-        if isinstance(scalar, String) and raw.decode(errors="replace") != element:
+        if scalar is UNVALIDATED_STRING and raw.decode(errors="replace") != element:
             raise EncodeError("a column of strings holds only UTF-8, which these bytes are not")
         return encode_field(number, scalar.wire_type, raw)
     if column.kind is Kind.ENCODED:
@@ -60,7 +80,7 @@ def _element(element: Any, column: Column, drop_unknown: bool, depth: int) -> by
             if inner.unknown_fields:
                 if not drop_unknown:
                     raise _refusal(inner, depth, path())
-                inner.unknown_fields = b""
+                store_unknown(inner, b"")
         return encode_field(number, WireType.LEN, encode(element, partial=True, max_depth=depth))
     if column.kind is Kind.TIME:
         check_fit(column.element_type, element)

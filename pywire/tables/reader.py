@@ -19,7 +19,6 @@ import pyarrow as pa
 
 from pywire.binary.reader import decode as decode_message
 from pywire.errors import DecodeError, PywireError
-from pywire.model.editing import walk
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import Scalar
@@ -30,7 +29,7 @@ from pywire.tables.batches import Batch, batches_of
 from pywire.tables.buffers import LONGEST_VARINT, Buffer
 from pywire.tables.columns import Column, Kind, columns_of, struct_type
 from pywire.tables.lockstep import NO_SPANS, Lockstep, Spans
-from pywire.tables.plain import plain_form
+from pywire.tables.plain import has_unknown_fields, plain_form
 from pywire.tables.scalars import dtype_of, from_raw, not_kept
 from pywire.tables.times import to_nanoseconds
 from pywire.wire import MAX_DEPTH, MAX_FIELD_NUMBER, MAX_SIZE, WireType
@@ -281,7 +280,7 @@ class _Reader(Lockstep):
         for start, end in zip(messages.starts.tolist(), messages.ends.tolist(), strict=True):
             try:
                 message = decode_message(cls, self.batch.data[start:end], max_depth=depth)
-                if any(inner.unknown_fields for inner, _ in walk(message)):
+                if has_unknown_fields(message):
                     irregular.append(start)
             except DecodeError:
                 irregular.append(start)

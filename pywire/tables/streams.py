@@ -6,17 +6,18 @@ import errno
 import glob
 import os
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any, TypeAlias, TypeVar
 
 import pyarrow as pa
 
 from pywire.errors import DecodeError, PywireError, shown
-from pywire.files.framing import Framing, Record
+from pywire.files.framing import Framing, Run
 from pywire.files.names import holds_parquet
 from pywire.files.progress import counted
 from pywire.files.sources import name_of
 from pywire.files.storage import Path, replacing
-from pywire.files.streams import stream_records, write_stream
+from pywire.files.streams import stream_runs, write_stream
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
 from pywire.tables.batches import BATCH_BYTES, BATCH_ROWS, Batch
@@ -45,12 +46,12 @@ def read(
     schema = schema_of(cls)
     decoder = Decoder(schema, columns_of(schema, columns), drop_unknown, max_depth)
 
-    def records(name: str) -> Iterable[Record]:
+    def runs(name: str) -> Iterable[Run]:
         if not holds_parquet(name):
-            return stream_records(name, framing, max_size, progress=True)
+            return stream_runs(name, framing, max_size)
         return _numbered(encoded(schema, read_parquet(name)[1], partial=True))
 
-    batches = read_files(file_names(paths), records, decoder.decode)
+    batches = read_files(file_names(paths), runs, decoder.decode)
     return pa.RecordBatchReader.from_batches(decoder.arrow_schema, batches)
 
 
@@ -99,45 +100,46 @@ def file_names(paths: Paths) -> list[str]:
 
 
 def read_files(
-    names: list[str], records: Callable[[str], Iterable[Record]], convert: Callable[[Batch], T]
+    names: list[str], runs: Callable[[str], Iterable[Run]], convert: Callable[[Batch], T]
 ) -> Iterator[T]:
     """What `convert` makes of each batch of each file."""
     for name in counted(names):
         try:
-            yield from converted(records(name), convert)
+            yield from converted(runs(name), convert)
         except PywireError as error:
             error.file = name
             raise
 
 
-def converted(records: Iterable[Record], convert: Callable[[Batch], T]) -> Iterator[T]:
+def converted(runs: Iterable[Run], convert: Callable[[Batch], T]) -> Iterator[T]:
     """What `convert` makes of each batch. An error's place becomes one in the whole stream."""
-    for some in _gathered(records):
+    for some in _gathered(runs):
         try:
-            yield convert(Batch.of([record.content for record in some]))
+            yield convert(Batch.of([*chain.from_iterable(run.contents for run in some)]))
         except PywireError as error:
-            record = some[error.record or 0]
-            error.record = record.number
+            places = [place for run in some for place in enumerate(run.places, run.first)]
+            error.record, offset = places[error.record or 0]
             if isinstance(error, DecodeError):
-                error.offset += record.place
+                error.offset += offset
             raise
 
 
-def _numbered(contents: Iterable[bytes]) -> Iterator[Record]:
-    return (Record(number, 0, content) for number, content in enumerate(contents))
+def _numbered(contents: Iterable[bytes]) -> Iterator[Run]:
+    return (Run(number, [0], [content]) for number, content in enumerate(contents))
 
 
-def _gathered(records: Iterable[Record]) -> Iterator[list[Record]]:
+def _gathered(runs: Iterable[Run]) -> Iterator[list[Run]]:
     """A fault in the stream waits until the records before it have been delivered."""
-    some: list[Record] = []
-    size = 0
+    some: list[Run] = []
+    rows = size = 0
     try:
-        for record in records:
-            size += len(record.content)
-            if some and (size > BATCH_BYTES or len(some) == BATCH_ROWS):
+        for run in runs:
+            more = sum(map(len, run.contents))
+            if rows and run.contents and (size + more > BATCH_BYTES or rows >= BATCH_ROWS):
                 yield some
-                some, size = [], len(record.content)
-            some.append(record)
+                some, rows, size = [], 0, 0
+            some.append(run)
+            rows, size = rows + len(run.contents), size + more
     except PywireError:
         yield from filter(None, [some])
         raise

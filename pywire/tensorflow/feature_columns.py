@@ -16,10 +16,11 @@ from typing import Any
 
 from pywire.errors import EncodeError, PywireError, UnknownFieldsError, printable, shown
 from pywire.extras import needs_extra
-from pywire.files.names import holds_parquet
+from pywire.files.framing import tfrecord_frames
+from pywire.files.names import format_to_write, holds_parquet
 from pywire.files.sources import name_of
-from pywire.files.storage import Path
-from pywire.files.streams import stream_records, write_stream
+from pywire.files.storage import Path, write_content
+from pywire.files.streams import stream_runs
 from pywire.model.scalars import STRING
 from pywire.schemas.tensorflow import Example, Feature
 from pywire.tables import arrays, pieces, values
@@ -53,16 +54,16 @@ def read_examples(
 ) -> pa.Table:
     """The Examples in one TFRecord file, a list or a glob. Features go by first appearance."""
     features = FeatureColumns(drop_unknown)
-    records = partial(stream_records, framing="tfrecord", max_size=max_size, progress=True)
-    parts = list(read_files(file_names(paths), records, features.decode))
+    runs = partial(stream_runs, framing="tfrecord", max_size=max_size)
+    parts = list(read_files(file_names(paths), runs, features.decode))
     return pa.Table.from_batches(map(features.completed, parts), features.arrow_schema)
 
 
 def write_examples(table: Any, path: Path) -> None:
     """Write a TFRecord file from a table, a DataFrame or a dict of arrays."""
-    if holds_parquet(name_of(path)):
-        raise PywireError("Examples go in a TFRecord file; for Parquet, use pyarrow.parquet")
-    write_stream(encoded_examples(table), path, "tfrecord")
+    if holds_parquet(name := name_of(path)) or format_to_write(name):
+        raise PywireError(f"Examples go in a TFRecord file, but {shown(name)} names another format")
+    write_content(map(tfrecord_frames, encoded_rows(table, _examples)), path)
 
 
 def encoded_examples(table: Any) -> Iterator[bytes]:
@@ -97,14 +98,17 @@ class FeatureColumns:
                 error.reason += "; if this is a SequenceExample, read it as one"
             raise
         features, count = maps.values.field(1), len(maps)
-        kinds = kinds_in(features)
+        names, codes, rows = keys_of(maps)
+        # For each feature and each record: its kind, and the index of its entry.
+        cells = codes * np.int64(count) + rows
+        kinds, entries = (np.zeros((len(names), count), type) for type in (np.uint8, np.int32))
+        kinds.ravel()[cells], entries.ravel()[cells] = kinds_in(features), np.arange(len(cells))
         lists = {kind.number: features.field(kind.attribute).field(0) for kind in KINDS}
         columns = {}
-        for name, entries, rows in by_key(maps):
-            if kind := self._kind(name, kinds[entries], rows):
-                indices = arrays.spread(entries, rows, count)
-                valid = arrays.spread(kinds[entries] > 0, rows, count)
-                columns[name] = arrays.take(lists[kind], indices, None if valid.all() else valid)
+        for name, its_kinds, its_entries in zip(names, kinds, entries, strict=True):
+            if kind := self._kind(name, its_kinds):
+                valid = None if np.count_nonzero(its_kinds) == count else its_kinds > 0
+                columns[name] = arrays.take(lists[kind], its_entries, valid)
         return _record_batch(columns, count)
 
     def completed(self, part: pa.RecordBatch) -> pa.RecordBatch:
@@ -129,25 +133,22 @@ class FeatureColumns:
             file.seek(0)
             yield (self.completed(pickle.load(file)) for _ in range(count))
 
-    def _kind(self, name: str, kinds: Numbers, rows: Numbers) -> int:
+    def _kind(self, name: str, kinds: Numbers) -> int:
         """The one kind of a feature. It is 0 for as long as the feature has had none."""
-        kind = self._kinds.get(name) or int(kinds[(kinds > 0).argmax()])
-        if (other := (kinds != kind) & (kinds > 0)).any():
-            first = other.argmax()
-            found = f"{KIND_NAMES[kinds[first]]} here but {KIND_NAMES[kind]} before"
+        kind = self._kinds[name] = self._kinds.get(name) or int(kinds[(kinds > 0).argmax()])
+        if kind and np.count_nonzero(kinds) > np.count_nonzero(kinds == kind):
+            row = int(((kinds > 0) & (kinds != kind)).argmax())
+            found = f"{KIND_NAMES[kinds[row]]} here but {KIND_NAMES[kind]} before"
             reason = f"the feature {shown(name)} holds {found}, and a column has only one kind"
-            raise values.fault(reason, int(rows[first]))
-        self._kinds[name] = kind
+            raise values.fault(reason, row)
         return kind
 
 
-def by_key(maps: pa.MapArray) -> Iterator[tuple[str, Numbers, Numbers]]:
-    """Each key of some maps that were just decoded, with the indices and rows of its entries."""
+def keys_of(maps: pa.MapArray) -> tuple[list[str], Numbers, Numbers]:
+    """The keys in some maps that were just decoded. For each entry, its key's index and its row."""
     keys = maps.values.field(0).dictionary_encode()
-    names = keys.dictionary.to_pylist()
     rows = np.arange(len(maps)).repeat(np.diff(arrays.to_numpy(maps.offsets, np.int32)))
-    for code, entries in arrays.groups(arrays.to_numpy(keys.indices, np.int32)):
-        yield names[code], entries, rows[entries]
+    return keys.dictionary.to_pylist(), arrays.to_numpy(keys.indices, np.int32), rows
 
 
 def kinds_in(features: pa.StructArray) -> Numbers:

@@ -14,7 +14,7 @@ from pywire.tables.arrays import Numbers
 from pywire.tables.batches import Batch
 from pywire.tables.columns import columns_of
 from pywire.tables.reader import Decoder, Read
-from pywire.tensorflow.feature_columns import KIND_NAMES, KINDS, by_key, kinds_in
+from pywire.tensorflow.feature_columns import KIND_NAMES, KINDS, keys_of, kinds_in
 from pywire.tensorflow.text_tables import table_lines
 
 with needs_extra("tables"):
@@ -82,15 +82,15 @@ class Survey:
         return lines
 
     def _count(self, maps: pa.MapArray, kinds: Numbers, names: Sequence[str], lengths: Any) -> None:
-        for name, entries, _ in by_key(maps):
-            tallies = self.features.setdefault(name, {})
-            for kind, chosen in arrays.groups(kinds[entries]):
-                found = lengths[entries[chosen]]
-                shortest, longest = int(found.min()), int(found.max())
-                tally = tallies.setdefault(names[kind], Tally(0, shortest, longest))
-                tally.records += len(found)
-                tally.shortest = min(tally.shortest, shortest)
-                tally.longest = max(tally.longest, longest)
+        keys, codes, _ = keys_of(maps)
+        for pair, entries in arrays.groups(codes * len(names) + kinds):
+            code, kind = divmod(pair, len(names))
+            shortest, longest = int(lengths[entries].min()), int(lengths[entries].max())
+            tallies = self.features.setdefault(keys[code], {})
+            tally = tallies.setdefault(names[kind], Tally(0, shortest, longest))
+            tally.records += len(entries)
+            tally.shortest = min(tally.shortest, shortest)
+            tally.longest = max(tally.longest, longest)
 
 
 def _lengths(lists: pa.ListArray) -> Numbers:

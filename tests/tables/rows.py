@@ -1,10 +1,12 @@
-"""The row that a message should become, worked out one value at a time."""
+"""The row that a message should become, worked out one value at a time; and small batches."""
 
 import struct
 
 import pyarrow as pa
 
 from pywire import decode, encode
+from pywire.files import chunks
+from pywire.tables import streams
 
 TIMES = ("google.protobuf.Timestamp", "google.protobuf.Duration")
 
@@ -66,3 +68,9 @@ def _read(field, cell):
     if field.message:
         return _element(field, decode(field.message, cell.as_py()), (field.message,))
     return _element(field, cell.as_py(), ())
+
+
+def use_small_batches(monkeypatch, rows):
+    """Have files read in batches of this many rows. With so small a buffer, a run is one record."""
+    monkeypatch.setattr(chunks, "CHUNK", 16)
+    monkeypatch.setattr(streams, "BATCH_ROWS", rows)

@@ -24,7 +24,7 @@ from pywire import (
     write_stream,
 )
 from pywire.schemas.google import Empty, Timestamp
-from pywire.tables import streams
+from tests.tables.rows import use_small_batches
 
 
 @dataclass(kw_only=True)
@@ -46,7 +46,7 @@ TABLE = tables.decode(Visit, map(encode, VISITS))
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch, tmp_path):
-    monkeypatch.setattr(streams, "BATCH_ROWS", 2)
+    use_small_batches(monkeypatch, 2)
     monkeypatch.chdir(tmp_path)
 
 

@@ -6,13 +6,13 @@ import pytest
 from pywire import EncodeError, PywireError, decode, encode, read_stream, write_stream
 from pywire.errors import UnknownFieldsError
 from pywire.schemas.tensorflow import Example, Feature, FloatList, SequenceExample
-from pywire.tables import streams
 from pywire.tensorflow import from_example, read_examples, to_example, write_examples
+from tests.tables.rows import use_small_batches
 
 
 @pytest.fixture
 def path(tmp_path, monkeypatch):
-    monkeypatch.setattr(streams, "BATCH_ROWS", 200)
+    use_small_batches(monkeypatch, 200)
     return tmp_path / "a.tfrecord"
 
 
@@ -115,7 +115,8 @@ def test_a_column_that_no_feature_holds_is_refused(path, column, text):
 
 
 @pytest.mark.parametrize("name", ["penguins_train.tfrecord", "taxi_transformed.tfrecord.gz"])
-def test_real_files_hold_what_a_loop_finds(shared, name, path):
+def test_real_files_hold_what_a_loop_finds(shared, name, tmp_path):
+    path = tmp_path / "a.tfrecord"
     table = read_examples(real := shared / f"corpus/examples_{name}")
     examples = [decode(Example, record) for record in list(read_stream(bytes, real))[::20]]
     assert table.to_pylist()[::20] == list(map(from_example, examples))
