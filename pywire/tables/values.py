@@ -86,6 +86,9 @@ def list_parts(array: pa.Array) -> tuple[Numbers, pa.Array]:
     if pa.types.is_map(array.type):  # Arrow's functions on lists do not take a map.
         type, buffers = pa.list_(array.type.field(0)), array.buffers()[:2]
         array = pa.Array.from_buffers(type, len(array), buffers, -1, array.offset, [array.values])
+    if pa.types.is_list(array.type) and not array.null_count:
+        offsets = arrays.to_numpy(array.offsets, np.int32).astype(np.int64)
+        return offsets - offsets[0], unwrapped(array.flatten())
     lengths = arrays.to_numpy(array.value_lengths().cast(pa.int64()), np.int64)
     return arrays.offsets_of(lengths * arrays.validity(array)), unwrapped(array.flatten())
 
