@@ -5,17 +5,17 @@ Beyond it, this reads the numbered fields that `to_text` prints, and TensorFlow'
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import chain, islice
 from typing import TypeVar
 
 from pywire.errors import ParseError, UnknownNameError, locate
 from pywire.model.message import Message
-from pywire.model.schema import Schema, schema_of
+from pywire.model.schema import schema_of
 from pywire.source import source_text
 from pywire.text.cursor import CLOSERS, Cursor
 from pywire.text.scopes import scope_of
-from pywire.text.tokens import BEGIN, END, position_of, token_batches
+from pywire.text.tokens import BEGIN, END, find_token, token_batches
 from pywire.wellknown import Types, find_type
 from pywire.wire import MAX_DEPTH, MAX_SIZE
 from pywire.wire.limits import TOO_DEEP_FOR_PYTHON
@@ -44,42 +44,39 @@ def from_text(
         message: M = scope_of(schemas[0]).read(BEGIN, cursor, max_depth + 1)
         return message
     except ParseError as fault:
-        error = _with_missing_brace(fault, text, cursor.index(), schemas)
+        error = fault
     except RecursionError:
         error = ParseError(TOO_DEEP_FOR_PYTHON)
-    error.locate(text, position_of(text, cursor.index()))
+    token, position = find_token(text, cursor.index())
+    # After a forgotten `}`, fields seem to be unknown or to come twice, or the text ends too soon.
+    if token in (END, "[") or any(token in scope_of(schema).fields for schema in schemas):
+        error = _with_missing_brace(error, text, cursor.index())
+    elif isinstance(error, UnknownNameError):
+        error = _with_missing_brace(error, text, 0)
+    error.locate(text, position)
     raise error
 
 
-def _with_missing_brace(
-    error: ParseError, text: str, blamed: int, schemas: Iterable[Schema]
-) -> ParseError:
-    """The error, with the brace that is open if the text has too few closing ones.
+def _with_missing_brace(error: ParseError, text: str, misplaced: int) -> ParseError:
+    """If the text has too few closing braces, an error that also names the one that is open.
 
-    After a forgotten `}`, the fields that follow seem to be unknown or to come twice. Skipping them
-    would not help, so the result is then no `UnknownNameError`.
+    That is the innermost around the token with the index `misplaced`, or else the last that is
+    never closed. Skipping names would not help, so the result is no `UnknownNameError`.
     """
-    tokens = list(chain.from_iterable(token_batches(text)))
-    token = tokens[blamed]
-    is_misplaced = token in (END, "[") or any(token in scope_of(s).fields for s in schemas)
-    if not (is_misplaced or isinstance(error, UnknownNameError)):
-        return error
-    never_closed = _open_braces(tokens)
+    never_closed = _open_braces(text)
     if not never_closed:
         return error
-    open_here = _open_braces(islice(tokens, blamed)) if is_misplaced else []
-    index = (open_here or never_closed)[-1]
-    brace = tokens[index]
-    line, column, _ = locate(text, position_of(text, index))
+    brace, position = find_token(text, (_open_braces(text, misplaced) or never_closed)[-1])
+    line, column, _ = locate(text, position)
     hint = f"a {CLOSERS[brace]!r} may be missing: the {brace!r} at {line}:{column} is still open"
     joint = " Also, " if error.reason.endswith("?") else "; "
     return ParseError(error.reason + joint + hint, path=error.path)
 
 
-def _open_braces(tokens: Iterable[str]) -> list[int]:
-    """The index of each `{` or `<` that is still open after these tokens, outermost first."""
+def _open_braces(text: str, count: int | None = None) -> list[int]:
+    """The index of each `{` or `<` that is still open after so many tokens, outermost first."""
     indices = []
-    for index, token in enumerate(tokens):
+    for index, token in enumerate(islice(chain.from_iterable(token_batches(text)), count)):
         if token in CLOSERS:
             indices.append(index)
         elif token in ("}", ">") and indices:

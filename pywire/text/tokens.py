@@ -1,6 +1,6 @@
 """Text to tokens ("Lexical Elements"): names, numbers, strings and single characters.
 
-A token is a plain string that does not know where it stands. `position_of` works that out when
+A token is a plain string that does not know where it stands. `find_token` works that out when
 there is an error to report.
 """
 
@@ -61,10 +61,11 @@ def token_batches(text: str) -> Iterator[list[str]]:
     yield tokens
 
 
-def position_of(text: str, index: int) -> int:
-    """Where the token with this index starts."""
-    starts = (match.start(1) for match in _HEREDOC_SCANNER.finditer(text) if match[1])
-    return next(islice(starts, index, None), len(text.rstrip()))
+def find_token(text: str, index: int) -> tuple[str, int]:
+    """The token with this index, and where it starts."""
+    matches = (match for match in _HEREDOC_SCANNER.finditer(text) if match[1])
+    found = next(islice(matches, index, None), None)
+    return (found[1], found.start(1)) if found else (END, len(text.rstrip()))
 
 
 def string_value(token: str) -> bytes:
