@@ -18,6 +18,7 @@ from pywire.model.storage import (
     blank,
     held_fields,
     state_of,
+    store_all,
     stored,
 )
 
@@ -96,7 +97,7 @@ class Message(metaclass=MessageMeta):
                 values = cls.__signature__.bind(*arguments, **values).arguments
             except TypeError as error:
                 raise TypeError(f"{cls.__qualname__}() {error}") from None
-        stored(self).update(values)
+        store_all(self, values)
         if hasattr(self, "__post_init__"):
             self.__post_init__()
 
@@ -111,7 +112,7 @@ class Message(metaclass=MessageMeta):
 
     def __copy__(self: M) -> M:
         copy = blank(type(self))
-        stored(copy).update(stored(self))
+        store_all(copy, stored(self).copy())
         for field, value in held_fields(copy):
             if isinstance(value, (list, dict)):
                 stored(copy)[field.attribute] = value.copy()
@@ -122,7 +123,7 @@ class Message(metaclass=MessageMeta):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _ = self.__schema__.fields  # This may be the first use of the class in this process.
-        stored(self).update(state)
+        store_all(self, state)
 
 
 Message.__schema__ = Schema(Message, "Message", (), False)

@@ -64,6 +64,14 @@ def store(message: Message, field: Field, value: Any) -> None:
     values[field.attribute] = value
 
 
+def store_all(message: Message, values: dict[str, Any]) -> None:
+    """Set attributes by name. No user code runs."""
+    own = stored(message)
+    # `update` on an empty dict would stop the class's instances from sharing their keys.
+    for name, value in values.items():
+        own[name] = value
+
+
 def clear(message: Message, field: Field) -> None:
     """Unset a field."""
     stored(message).pop(field.attribute, None)
