@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from importlib import import_module
-from typing import Any
 
 from pywire.detect.types import Candidates
 from pywire.errors import SchemaError, shown, suggestion
@@ -46,7 +44,9 @@ def own_types(registry: Registry) -> list[type[Message]]:
 def find_class(name: str, registry: Registry | None) -> type[Message]:
     """The class for a full name, an unambiguous short name, or `module:Class`."""
     if ":" in name:
-        return _imported(*name.split(":", 1))
+        from pywire.proto.export.sources import import_object
+
+        return schema_of(import_object(name)).cls
     known: list[str] = []
     wanted = name.removeprefix(".")
     for classes in _tiers(registry):
@@ -75,13 +75,3 @@ def _tiers(registry: Registry | None) -> Iterator[list[type[Message]]]:
 
 def _messages(values: Iterable[object]) -> list[type[Message]]:
     return [value for value in values if isinstance(value, type) and issubclass(value, Message)]
-
-
-def _imported(module: str, qualified_name: str) -> type[Message]:
-    try:
-        found: Any = import_module(module)
-        for part in qualified_name.split("."):
-            found = getattr(found, part)
-    except Exception as error:  # The module is the user's, and may raise anything.
-        raise SchemaError(f"cannot import {module}:{qualified_name}: {error}") from None
-    return schema_of(found).cls

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -128,8 +127,6 @@ class Schemas:
             self.registry = pywire.load_proto(*arguments.proto, include=arguments.include)
         elif option("descriptor_set"):
             self.registry = pywire.load_descriptor_set(arguments.descriptor_set)
-        if ":" in (option("type") or ""):
-            sys.path.insert(0, os.getcwd())  # As `python -m pywire` would have it.
         self.cls = find_class(arguments.type, self.registry) if option("type") else None
 
 

@@ -26,7 +26,7 @@ from pywire.model.message import Message
 from pywire.model.scalars import BOOL, Integer, ZigZag
 from pywire.model.schema import schema_of
 from pywire.wire import MAX_DEPTH, WireType, iter_spans, read_length, read_varint, to_signed
-from pywire.wire.fields import read_span
+from pywire.wire.fields import MAX_FIELD_NUMBER, read_span, read_tag
 from pywire.wire.limits import TOO_DEEP, TOO_DEEP_FOR_PYTHON
 
 _OVER_1_BIT = re.compile(rb"[\x02-\xff]")
@@ -169,10 +169,8 @@ class _Walk:
             tag, start = data[position], position + 1
             if tag > 0x7F:
                 tag, start = read_varint(data, position, end, 5, "tag")
-            rule = by_tag.get(tag)
-            if rule is None or start == end:
-                after = self._unknown(rules, position, end, depth)
-                continue
+            if start == end:
+                read_span(data, position, end)  # Raises, with the reason.
             first, wire_type = data[start], tag & 7
             if wire_type == _LEN and first < 0x80:
                 start += 1
@@ -187,7 +185,10 @@ class _Walk:
             else:
                 *_, stop, after = read_span(data, position, end)
             if after > end:
-                read_span(data, position, end)  # Raises, with the reason.
+                read_span(data, position, end)  # Raises too.
+            if not (rule := by_tag.get(tag)):
+                self._unknown(rules, tag, position, depth)
+                continue
             self.recognised += 1
             if slot := rule.slot:
                 if slot in seen:
@@ -247,14 +248,14 @@ class _Walk:
         if rule.too_wide and rule.too_wide.search(data, start, stop):
             self._check_width(field, start, stop)
 
-    def _unknown(self, rules: _Rules, position: int, end: int, depth: int) -> int:
-        span = read_span(self.data, position, end)
-        if field := rules.by_number.get(span.number):
-            found, expected = span.wire_type.name, field.wire_type.name
+    def _unknown(self, rules: _Rules, tag: int, position: int, depth: int) -> None:
+        if not 1 <= tag >> 3 <= MAX_FIELD_NUMBER:
+            read_tag(self.data, position, len(self.data))  # Raises, with the reason.
+        if field := rules.by_number.get(tag >> 3):
+            found, expected = WireType(tag & 7).name, field.wire_type.name
             reason = f"{_named(field)} has another wire type: {found}, not {expected}"
             raise _misfit(reason, position)
         self.unknown += depth == 0
-        return span.end
 
     def _again(self, field: Field, earlier: Field, position: int) -> None:
         if earlier is not field:

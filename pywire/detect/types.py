@@ -22,6 +22,7 @@ M = TypeVar("M", bound=Message)
 
 # Numbers of recognised fields.
 _LEAST = 2
+_FOR_EACH_ODDITY = 10
 _UNLIKELY_BY_CHANCE = 10
 _CONVINCING = 100
 _ENOUGH_FOR_A_TIE = 2000
@@ -125,10 +126,9 @@ def _having_first_field(
 
 
 def _fits(evidence: Evidence) -> bool:
-    """Under a wrong type an oddity can lose a value, so then more is asked for."""
-    return evidence.is_clean and evidence.recognised >= (
-        _CONVINCING if evidence.oddities else _LEAST
-    )
+    """Under a wrong type an oddity can lose a value, so many sound fields must outweigh it."""
+    least = max(_CONVINCING, _FOR_EACH_ODDITY * evidence.oddities) if evidence.oddities else _LEAST
+    return evidence.is_clean and evidence.recognised >= least
 
 
 def _winners(ranking: dict[type[Message], Evidence], candidates: Candidates) -> list[type[Message]]:

@@ -92,7 +92,7 @@ def test_a_header_names_the_type(cli):
         ([*AS_M, "--to", "json"], b"\xa0\1\5", "--drop-unknown"),
         (["-t", "ListValue"], b"", "could mean"),
         (["-t", "GrahpDef"], b"", "did you mean 'GraphDef'"),
-        (["-t", "nowhere:A"], b"", "cannot import"),
+        (["-t", "nowhere:A"], b"", "no such file or module"),
         (["--proto", "gone.proto"], b"", "gone.proto: No such file"),
         (["-t", "NodeDef"], b'"\x1b[2J\x9b"'.replace(b"\x9b", b"\xc2\x9b"), "offset"),
     ],

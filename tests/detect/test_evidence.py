@@ -9,9 +9,9 @@ from pywire.detect import evidence
 from pywire.detect.document import Document
 from pywire.detect.errors import MisfitError, UndetectedTypeError
 from pywire.detect.evidence import examine
-from pywire.detect.types import detect
+from pywire.detect.types import Candidates, detect
 from pywire.files.formats import Reader
-from pywire.schemas.tensorflow import AttrValue, GraphDef, NodeDef, TensorProto
+from pywire.schemas.tensorflow import AttrValue, Example, GraphDef, NodeDef, TensorProto
 from tests.samples import GRAPH_BYTES
 
 
@@ -99,3 +99,9 @@ def test_a_tie_on_a_million_fields_is_found_without_reading_them():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10**6
+
+
+def test_a_long_list_is_not_taken_for_the_parts_of_one_message():
+    document = Document(b"\x0a\x00" * 500, "", None, Reader())
+    with pytest.raises(UndetectedTypeError, match="no type fits"):
+        detect(document, Candidates([Example]))
