@@ -81,7 +81,10 @@ class Cursor:
             yield self.tokens.pop()
 
     def field_name(self, token: str, closer: str) -> str:
-        """An identifier, a field number, or in square brackets an extension's name or a URL."""
+        """By "Field Names", an identifier, or in square brackets an extension's name or a URL.
+
+        A field number is taken too.
+        """
         if token.isascii() and (token.isidentifier() or token.isdigit()):
             return token
         if token != "[":

@@ -59,7 +59,10 @@ def singular_reader(field: Field, cls: type, read_value: ReadValue) -> ReadField
 
 
 def _refuse_second(message: Any, first: Field, second: Field) -> None:
-    """A second value would silently replace the first. But a zero with no presence is no value."""
+    """A field comes once, and so does a oneof ("oneof Fields").
+
+    But a zero in a field with no presence is the same as no value, so another may follow it.
+    """
     if first is not second:
         found = f"{first.name} and {second.name}"
         raise ParseError(f"expected one member of the oneof {first.oneof!r}, found {found}")

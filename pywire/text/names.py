@@ -7,7 +7,11 @@ from pywire.model.schema import Schema
 
 
 def text_name(schema: Schema, field: Field) -> str:
-    """The field's own name, except where its type's name is customary."""
+    """The field's own name, with two exceptions that go by the name of their type.
+
+    One is a group, whose field is named after it in lower case ("group Fields"). The other is an
+    item of a MessageSet whose extension is declared inside its own type.
+    """
     if field.message is None:
         return field.name
     inner = field.message.__schema__

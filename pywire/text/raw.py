@@ -139,7 +139,11 @@ def _guess_as_protoc(payload: bytes, depth: int) -> Fields | None:
 def _read_as_protoc(
     data: bytes, position: int, depth: int, longest: int, group: int = 0
 ) -> tuple[Fields, int]:
-    """Read fields as C++ does: a tag or length may have `longest` bytes, and is cut to 32 bits."""
+    """Read fields as C++ does, up to the end of the data or of the group with this number.
+
+    A tag or a length may have `longest` bytes: 5 in the input itself, and 10 in a payload that is
+    only tried as a message. Bits past 32 are dropped, except from a length in the input itself.
+    """
     fields = []
     end = len(data)
     while position < end or group:

@@ -85,7 +85,7 @@ class _MessageScope(Scope):
     """A message also takes some names that are not those of its fields."""
 
     def read_other(self, name: str, message: Any, seen: Seen, cursor: Cursor, depth: int) -> None:
-        """A reserved name is skipped in silence, as "Field Names" requires."""
+        """A reserved name is skipped in silence, as "Fields" requires."""
         if name.isdigit():
             _read_numbered(name, message.__schema__, seen, cursor, depth)
         elif "/" in name and self.name == ANY:
