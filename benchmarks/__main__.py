@@ -22,7 +22,7 @@ from benchmarks.libraries import PYWIRE
 from benchmarks.made_data import made_workloads
 from benchmarks.real_data import real_workloads
 
-OTHER_BENCHMARKS: tuple[str, ...] = ("tables",)
+OTHER_BENCHMARKS: tuple[str, ...] = ("tables", "fuzzing")
 """Modules of this package that print tables of their own. Each is run as a program."""
 
 _OUT_OF_THE_RACE = 1.5

@@ -7,10 +7,9 @@ import dataclasses
 import json
 import os
 import shlex
-import threading
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -51,16 +50,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _seconds(text: str) -> float:
-    if not text.replace(".", "", 1).isdecimal() or not float(text):
-        raise argparse.ArgumentTypeError(f"expected a number of seconds above 0, found {text!r}")
-    return min(float(text), threading.TIMEOUT_MAX / 2)
+    with suppress(ValueError):
+        if float(text) > 0:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"expected a number of seconds above 0, found {text!r}")
 
 
 def _hex(text: str) -> bytes:
-    try:
+    with suppress(ValueError):
         return bytes.fromhex(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"expected bytes in hex, found {text!r}") from None
+    raise argparse.ArgumentTypeError(f"expected bytes in hex, found {text!r}")
 
 
 def run(arguments: argparse.Namespace) -> int:

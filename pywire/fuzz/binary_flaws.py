@@ -36,11 +36,12 @@ _NOT_FIELDS = {
     "a tag is cut short": [b"\x80", b"\xf8\xff"],
     "the field number is 0": [b"\0\0", b"\2\0", b"\0"],
 }
+_ANY_NUMBER = 1000
 _NOT_UTF8 = b"\xff", b"\xc0\x80", b"\xed\xa0\x80"
 
 
 def flaws(route: Route) -> Iterator[Flaw]:
-    """The flaws that suit the field at the end of a route or, with no route, an unknown field."""
+    """The flaws that suit the field at the end of a route or, with no route, any field."""
     # A flaw inside a group or a MessageSet could turn into another one, or into none.
     if any(f.group for f in route[:-1]) or any(f.owner.__schema__.message_set for f in route):
         return
@@ -49,12 +50,15 @@ def flaws(route: Route) -> Iterator[Flaw]:
 
 
 def _pieces(field: Field | None) -> Iterator[tuple[str, bytes]]:
-    number = field.number if field else MAX_FIELD_NUMBER
+    number = field.number if field else _ANY_NUMBER
     suited = [row for row in _BAD_VALUES if not field or field.wire_type == row[1]]
     for reason, wire_type, values in (*suited, *_BAD_TAGS):
         yield from ((reason, encode_tag(number, wire_type) + value) for value in values)
     for reason, pieces in _NOT_FIELDS.items():
-        yield from ((reason, piece) for piece in pieces)
+        if not field:
+            yield from ((reason, piece) for piece in pieces)
+        elif field.message and not field.group and not field.message.__schema__.message_set:
+            yield from ((reason, _inside(field, piece)) for piece in pieces)
     if field and field.packable:
         yield "a packed list ends inside an element", encode_field(number, _LEN, b"\1\1\x80")
     for part in (field.entry or [field]) if field else ():
@@ -68,6 +72,10 @@ def write(message: Message, flaw: Flaw) -> bytes:
     """The message, and then the flaw inside the sub-messages of its route."""
     data: bytes = flaw.piece
     for field in reversed(flaw.route[:-1]):
-        payload = encode_field(2, _LEN, data) if field.entry else data
-        data = encode_field(field.number, _LEN, payload)
+        data = _inside(field, data)
     return encode(message) + data
+
+
+def _inside(field: Field, data: bytes) -> bytes:
+    """`data` as the sub-message of a field."""
+    return encode_field(field.number, _LEN, encode_field(2, _LEN, data) if field.entry else data)

@@ -22,6 +22,8 @@ from pywire.model.fields import Field
 from pywire.model.scalars import Float, Integer
 from pywire.model.schema import full_name
 
+_LONG_INPUT = 48
+
 _MOST_ALIKE = 3
 """If more fields than this fail in the same way, the fault lies in their type and not in each."""
 
@@ -132,14 +134,25 @@ def finding_of(symptom: Symptom, format: Format) -> Finding:
 
 def findings(causes: Collection[Cause]) -> list[Finding]:
     """A finding for each cause, or for each group of like ones: the worst and commonest first."""
-    groups: dict[tuple[str, str, str], list[Cause]] = {}
+    groups: dict[tuple[str, ...], list[Cause]] = {}
     for cause in (cause for cause in causes if not _is_side_effect(cause, causes)):
-        family = _family(cause.fields[0]) if len(cause.fields) == 1 else ""
-        groups.setdefault((cause.symptom.kind, cause.reason, family), []).append(cause)
+        groups.setdefault((cause.symptom.kind, *_likeness(cause)), []).append(cause)
     found = []
     for alike in groups.values():
         found += [_merged(alike)] if len(alike) > _MOST_ALIKE else [c.finding() for c in alike]
     return sorted(found, key=lambda finding: (KINDS.index(finding.kind), -finding.count))
+
+
+def _likeness(cause: Cause) -> tuple[str, ...]:
+    """What causes have in common if they are likely to be one fault."""
+    if _stays_long(cause):
+        return (cause.symptom.evidence,)
+    return cause.reason, _family(cause.fields[0]) if len(cause.fields) == 1 else ""
+
+
+def _stays_long(cause: Cause) -> bool:
+    """Whether an input that got no answer is long even when shrunk, as if that were the cause."""
+    return len(cause.symptom.data) > _LONG_INPUT and cause.symptom.output is None
 
 
 def _is_side_effect(cause: Cause, causes: Collection[Cause]) -> bool:
@@ -154,7 +167,13 @@ def _merged(alike: list[Cause]) -> Finding:
     smallest = min(alike, key=lambda cause: len(cause.symptom.data))
     fields = dict.fromkeys(field for cause in (smallest, *alike) for field in cause.fields)
     inputs = set().union(*(cause.inputs for cause in alike))
-    return replace(smallest.finding(), fields=tuple(map(_name, fields)), count=len(inputs))
+    merged = replace(smallest.finding(), fields=tuple(map(_name, fields)), count=len(inputs))
+    if _stays_long(smallest):
+        reason = "the input is long"
+        return replace(
+            merged, detail=f"{reason}: {smallest.symptom.evidence}", reason=reason, fields=()
+        )
+    return merged
 
 
 def _family(field: Field) -> str:

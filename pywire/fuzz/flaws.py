@@ -31,10 +31,10 @@ def flaws_by_reason(
 ) -> list[list[Flaw]]:
     """For each reason, all of a format's flaws in a class, those nearest to the top first."""
     found: dict[str, list[Flaw]] = {}
-    for route in [*routes(cls), ()]:
+    for route in [(), *routes(cls)]:
         for flaw in flaws(route):
             found.setdefault(flaw.reason, []).append(flaw)
-    return [sorted(alike, key=lambda flaw: len(flaw.route) > 1) for alike in found.values()]
+    return list(found.values())
 
 
 def random_flaw(alike: list[Flaw], choose: Choose) -> Flaw:

@@ -45,8 +45,8 @@ class Format(NamedTuple):
 
 
 def _json_requires(leaf: Leaf) -> bool:
-    """An `Any` is read only if its type is registered, and each program decides which are."""
-    return leaf.field.owner.__schema__.name != ANY
+    """JSON need not keep the sign of zero, and each program decides what an `Any` may hold."""
+    return repr(leaf.value) != "-0.0" and leaf.field.owner.__schema__.name != ANY
 
 
 def _text_requires(leaf: Leaf) -> bool:

@@ -147,8 +147,6 @@ class Writer:
                 digits = repr(FLOAT_MAX if number > 0 else -FLOAT_MAX)
             elif plays("exponent", place):
                 digits = f"{number:.16E}"
-            elif digits == "-0":
-                digits = "-0.0"  # A parser may take -0 for the integer.
         elif abs(int(digits)) <= _EXACT:
             quoted = quoted and not (plays("unquote", place) and not isinstance(digits, Verbatim))
             if plays("exponent", place):
@@ -176,7 +174,7 @@ class Writer:
         if isinstance(node, list):
             return self._enclose("[", (self._untyped(each, place) for each in node), "]", place)
         if isinstance(node, Verbatim):
-            return "-0.0" if node == "-0" else node
+            return node
         return self._string(node, place) if isinstance(node, str) else json.dumps(node)
 
     def _string(self, text: str, place: int) -> str:

@@ -146,7 +146,8 @@ class RandomLeaves:
         *way, field = self._route(choose)
         path = tuple(_random_step(each, choose) for each in way)
         neighbours = (way[-1].type if way else self.cls).__schema__.fields
-        leaves = _random_leaves(path, field, choose)
+        # The route's own field can be left out, or it would outlast shrinking for a neighbour.
+        leaves = _random_leaves(path, field, choose) if choose(16) else []
         while choose(2):
             leaves += _random_leaves(path, pick(choose, neighbours), choose)
         return leaves
@@ -160,6 +161,8 @@ class RandomLeaves:
             # The routes begin with those of one step, which a large schema must not crowd out.
             route += self.routes(cls)[choose(len(self.routes(cls) if choose(3) else fields))]
             cls = route[-1].message
+            if cls is self.cls and len(route) <= 2 and choose(4) == 3:
+                route *= 2 + choose(_DETOUR_DEPTH - 1)
         return route
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-from array import array
 from collections.abc import Callable
 from contextlib import suppress
 from random import Random
@@ -14,14 +13,13 @@ from pywire.binary.writer import encode
 from pywire.errors import DecodeError, EncodeError
 from pywire.fuzz.leaves import build, key_type
 from pywire.fuzz.validity import set_required
-from pywire.fuzz.values import boundary_values, random_value
+from pywire.fuzz.values import random_value
 from pywire.model.editing import walk
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BOOL, BYTES, Float, Integer, Scalar
 from pywire.model.storage import blank, clear, held, held_fields, store
-from pywire.wire import WireType
 
 MutateBytes: TypeAlias = Callable[[bytes, int], bytes]
 
@@ -34,8 +32,8 @@ def mutator(
 ) -> Callable[[bytes, int, int], bytes]:
     """A function `(data, max_size, seed)` that returns another valid message of the class.
 
-    Data that is no message counts as an empty one. `mutate_bytes(data, max_size)`, such as
-    `atheris.Mutate`, is also used on single values: it knows what the program compares them with.
+    Data that is no message counts as an empty one. `mutate_bytes(data, max_size)` is also used on
+    single values. The fuzzer's own is the one to give, as it knows what they are compared with.
     """
     least = encode(build(cls, []))
 
@@ -85,7 +83,7 @@ class _Editor:
         while message.__schema__.fields:
             field = self.random.choice(message.__schema__.fields)
             if field.scalar:
-                self._put(message, field, random_value(field.scalar, self.random.randrange))
+                self._put(message, field, self._new(field.scalar))
                 return
             inner = blank(field.type)
             self._put(message, field, inner)
@@ -131,26 +129,30 @@ class _Editor:
 
     def _put(self, message: Message, field: Field, value: Any) -> None:
         if field.entry:
-            key = random_value(key_type(field), self.random.randrange)
-            getattr(message, field.attribute)[key] = value
+            getattr(message, field.attribute)[self._new(key_type(field))] = value
         elif field.repeated:
             elements = getattr(message, field.attribute)
             elements.insert(self.random.randint(0, len(elements)), value)
         else:
             store(message, field, value)
 
+    def _new(self, scalar: Scalar[Any]) -> Any:
+        """Mutating the bytes of nothing is how a word that the program looks for gets in whole."""
+        if self.mutate_bytes and self.random.random() < 0.5:
+            return self._near(scalar, scalar.zero)
+        return random_value(scalar, self.random.randrange)
+
     def _near(self, scalar: Scalar[Any], value: Any) -> Any:
         random = self.random
         if scalar is BOOL or isinstance(scalar, EnumSchema):
             return random_value(scalar, random.randrange)
+        if isinstance(scalar, Float):
+            return random.choice([value + 1, value - 1, -value, value * 2, value / 2])
         if self.mutate_bytes and random.random() < 0.75:
             return _through(self.mutate_bytes, scalar, value)
         if isinstance(scalar, Integer):
             near = [value + 1, value - 1, -value, value ^ 1 << random.randrange(scalar.bits)]
             return max(scalar.low, min(random.choice(near), scalar.high))
-        if isinstance(scalar, Float):
-            near = [value + 1, value - 1, -value, value * 2, value / 2, *boundary_values(scalar)]
-            return random.choice(near)
         code = random.randrange(256 if scalar is BYTES else 128)
         unit: Any = bytes([code]) if scalar is BYTES else chr(code)
         start = random.randint(0, len(value))
@@ -158,16 +160,14 @@ class _Editor:
 
 
 def _through(mutate_bytes: MutateBytes, scalar: Scalar[Any], value: Any) -> Any:
-    """A value after its bytes are mutated. A number's are as they lie in memory."""
-    if scalar.wire_type is WireType.LEN:
-        raw = scalar.to_raw(value)
-        mutated = mutate_bytes(raw, len(raw) + _MOST_GROWTH)
-        return mutated if scalar is BYTES else mutated.decode(errors="ignore")
-    number = array(scalar.array_code, [value])
-    size = number.itemsize
-    return array(scalar.array_code, mutate_bytes(number.tobytes(), size)[:size].ljust(size, b"\0"))[
-        0
-    ]
+    """An integer, a string or bytes, after its bytes are mutated."""
+    if isinstance(scalar, Integer):
+        # atheris notes each integer that is compared as 8 bytes, whatever its size.
+        mutated = mutate_bytes((value % 2**64).to_bytes(8, "little"), 8)
+        return (int.from_bytes(mutated, "little") - scalar.low) % 2**scalar.bits + scalar.low
+    raw = scalar.to_raw(value)
+    mutated = mutate_bytes(raw, len(raw) + _MOST_GROWTH)
+    return mutated if scalar is BYTES else mutated.decode(errors="ignore")
 
 
 def _messages(root: Message) -> list[Message]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import signal
 import struct
@@ -23,6 +24,7 @@ _MOST_OUTPUT = 1 << 24
 _MOST_ERRORS = 4000
 _FIRST_START_SECONDS = 10
 _LAST_WORDS_SECONDS = 1
+_WATCH_SECONDS = 0.02
 
 
 def run_once(command: str, data: bytes, timeout: float) -> Reply:
@@ -56,7 +58,7 @@ class Persistent:
             self.process = _Process(self.command, subprocess.PIPE)
             timeout += 2 * self.start_seconds if self.start_seconds else _FIRST_START_SECONDS
         else:
-            self.process.errors.truncate(0)
+            self.process.forget_errors()
         with self.process.limited_to(timeout):
             reply = _exchange(self.process, data)
         if self.process.timed_out or reply.outcome == "crashed":
@@ -102,7 +104,7 @@ class _Process:
     """A command in a process group of its own, so that all that it starts can be stopped."""
 
     def __init__(self, command: str, source: IO[bytes] | int) -> None:
-        self.errors = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        self.errors = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self.child = subprocess.Popen(
             command,
             shell=True,
@@ -114,22 +116,27 @@ class _Process:
         assert self.child.stdout
         self.output = self.child.stdout
         self.timed_out = False
+        self._deadline = math.inf
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
 
     @contextmanager
     def limited_to(self, seconds: float) -> Iterator[None]:
         """Kill the process when the time is up, which ends any read, write or wait."""
-
-        def expire() -> None:
-            self.timed_out = True
-            self.kill()
-
-        timer = threading.Timer(seconds, expire)
-        timer.start()
+        self._deadline = time.monotonic() + seconds
         try:
             yield
         finally:
-            timer.cancel()
-            timer.join()
+            with self._lock:
+                self._deadline = math.inf
+
+    def _watch(self) -> None:
+        while not self._closed.wait(_WATCH_SECONDS):
+            with self._lock:
+                if time.monotonic() > self._deadline:
+                    self.timed_out = True
+                    self._kill()
 
     def ending(self) -> Reply:
         """How the process ended, if it did so without an answer."""
@@ -141,11 +148,15 @@ class _Process:
             return Reply("crashed", b"", f"it died of signal {abs(status) % 128}", errors)
         return Reply("refused", b"", f"it exited with status {status}", errors)
 
+    def forget_errors(self) -> None:
+        self.errors.seek(0)  # The process shares this position.
+        self.errors.truncate()
+
     def error_text(self) -> str:
         self.errors.seek(max(self.errors.seek(0, os.SEEK_END) - _MOST_ERRORS, 0))
         return self.errors.read().decode(errors="replace").strip()
 
-    def kill(self) -> None:
+    def _kill(self) -> None:
         with suppress(ProcessLookupError, PermissionError):  # It has ended already.
             if os.name == "posix":
                 os.killpg(self.child.pid, signal.SIGKILL)
@@ -153,7 +164,8 @@ class _Process:
                 self.child.kill()
 
     def close(self) -> None:
-        self.kill()
+        self._closed.set()
+        self._kill()
         self.child.wait()
         for file in filter(None, (self.child.stdin, self.output, self.errors)):
             with suppress(OSError):  # A request may still be waiting to be written.

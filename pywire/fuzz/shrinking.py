@@ -12,6 +12,7 @@ from pywire.fuzz.values import simpler_values
 from pywire.model.fields import Field
 
 _MOST_TRIES = 400
+_SEEDS = range(20)
 
 
 class Shrinker:
@@ -38,22 +39,32 @@ class Shrinker:
 
     def simplify_leaves(self, routes: dict[Field, Route]) -> None:
         """Simplify each leaf while the same field fails. `routes` has a shortest one to each."""
+        seed = self.recipe.seed
         for index in range(len(self.recipe.parts)):
             while isinstance(leaf := self.recipe.parts[index], Leaf):
                 before, after = self.recipe.parts[:index], self.recipe.parts[index + 1 :]
                 tries = ([*before, each, *after] for each in _simpler(leaf, routes))
-                if not any(self._adopt(parts, same_field=True) for parts in tries):
+                if not any(self._adopt(Recipe(parts, seed), same_field=True) for parts in tries):
                     break
+
+    def respell(self, write: Callable[[Recipe], bytes]) -> None:
+        """Try other seeds, which play the same tricks in other ways, for a shorter input."""
+        others = [self.recipe._replace(seed=seed) for seed in _SEEDS]
+        spellings = {write(each): each for each in others}
+        for data in sorted(spellings, key=len):
+            if len(data) >= len(self.symptom.data) or self._adopt(
+                spellings[data], same_field=False
+            ):
+                return
 
     def _keep(self, parts: list[Part]) -> None:
         """The input with no parts is never tried, since a trial begins with it."""
         if 0 < len(parts) < len(self.recipe.parts):
-            self._adopt(parts, same_field=False)
+            self._adopt(self.recipe._replace(parts=parts), same_field=False)
 
-    def _adopt(self, parts: list[Part], same_field: bool) -> bool:
-        """Try these parts, and make them the recipe if they fail too."""
+    def _adopt(self, recipe: Recipe, same_field: bool) -> bool:
+        """Try a recipe, and keep it if it fails too."""
         self._tries += 1
-        recipe = self.recipe._replace(parts=parts)
         for symptom in self._run(recipe) if self._tries <= _MOST_TRIES else ():
             is_elsewhere = same_field and symptom.field is not self.symptom.field
             if symptom.kind == self.symptom.kind and not is_elsewhere:
@@ -73,6 +84,8 @@ def _simpler(leaf: Leaf, routes: dict[Field, Route]) -> Iterator[Leaf]:
         yield Leaf(shortcut, leaf.value)
     if len(path) > 1:
         yield Leaf(path[:-1], None)
+        if path[1].field.owner is path[0].field.owner:
+            yield Leaf(path[1:], leaf.value)
     for index, step in enumerate(path):
         for key in simpler_values(key_type(step.field), step.key) if step.field.entry else ():
             yield Leaf((*path[:index], step._replace(key=key), *path[index + 1 :]), leaf.value)

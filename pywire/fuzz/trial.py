@@ -123,6 +123,7 @@ class Trial:
             timeout = min(5 * self._seconds / self._replies + 0.1, timeout)
         shrinker = Shrinker(recipe, symptom, lambda each: self._new(self._symptoms(each, timeout)))
         shrinker.drop_parts()
+        shrinker.respell(lambda each: each.data(self.cls, self.format))
         guilty = {traits(part, self.format)[-1] for part in shrinker.recipe.parts[:1]}
         shrinker.simplify_leaves(self._routes)
         again = self._symptoms(shrinker.recipe, self.timeout)

@@ -22,7 +22,7 @@ Choose: TypeAlias = Callable[[int], int]
 
 FLOAT_MAX = 3.4028234663852886e38
 
-_INTEGERS = (1, 0, -1, 127, 128, 2**31 - 1, 2**31, -(2**31), 2**32, 2**53 + 1, 2**63)
+_INTEGERS = (1, 0, -1, 127, 128, 2**16, 2**31 - 1, 2**31, -(2**31), 2**32, 2**53 + 1, 2**63)
 _FLOATS = (1.0, 0.0, -1.0, 0.1, -0.0, math.nan, math.inf, -math.inf)
 _BYTES = (b"a", b"", b"\0", b"\xfb\xff", bytes(range(256)))
 _STRINGS = (
@@ -67,14 +67,12 @@ def plain_value(scalar: Scalar[Any]) -> Any:
 
 def random_value(scalar: Scalar[Any], choose: Choose) -> Any:
     """Any value of the type, and one time in three a boundary value."""
+    if isinstance(scalar, Integer) and not isinstance(scalar, EnumSchema):
+        return _random_integer(scalar, choose)
     if choose(3) == 2 or scalar is BOOL:
         return pick(choose, boundary_values(scalar))
     if isinstance(scalar, EnumSchema):
         return pick(choose, list(scalar.by_number.values()))
-    if isinstance(scalar, Integer):
-        signed = scalar.low < 0
-        magnitude = choose(2 ** (1 + choose(scalar.bits - signed)))
-        return ~magnitude if signed and choose(2) else magnitude
     if isinstance(scalar, Float):
         if choose(2):
             number = scalar.from_raw(choose(2 ** (32 if scalar is FLOAT else 64)))
@@ -85,6 +83,16 @@ def random_value(scalar: Scalar[Any], choose: Choose) -> Any:
         return choose(256**length).to_bytes(length, "little")
     alphabet = pick(choose, _ALPHABETS)
     return "".join([chr(pick(choose, alphabet)) for _ in range(length)])
+
+
+def _random_integer(scalar: Integer, choose: Choose) -> int:
+    """The sign is chosen first, so that the rest can shrink while it stays."""
+    is_negative = scalar.low < 0 and choose(2) == 1
+    if choose(3) == 2:
+        edges: list[int] = [edge for edge in boundary_values(scalar) if (edge < 0) == is_negative]
+        return pick(choose, edges)
+    magnitude = choose(2 << choose(scalar.high.bit_length()))
+    return ~magnitude if is_negative else magnitude
 
 
 def _rounded(scalar: Float, number: float) -> float:
@@ -130,8 +138,9 @@ def simpler_values(scalar: Scalar[Any], value: Any) -> list[Any]:
     if isinstance(value, (str, bytes)):
         if isinstance(scalar, String) and not value.isascii():
             found.append("\xe9")
-        half = len(value) // 2
-        found += [found[0] * len(value), value[:half], value[half:], value[1:], value[:-1]]
+        found.append(found[0] * len(value))
+        for cut in (len(value) // 2, len(value) // 4, 3, 1):  # Base64 works in threes.
+            found += [value[:-cut], value[cut:]]
         return [each for each in dict.fromkeys(found) if each and each != value]
     if math.isnan(value):
         return found

@@ -7,7 +7,7 @@ from pywire import fuzz
 from tests.oracle import upb
 from tests.samples import EVERY_KIND
 
-# Each of these breaks a rule that docs/fuzzing.md names.
+# Each of these breaks a rule that docs/fuzzing-results.md names.
 CONFIRMED = {
     "json": {
         "an enum is neither a name nor an int32",

@@ -2,16 +2,20 @@
 
 import json
 import os
+import re
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from pywire import decode
-from tests.samples import PROTOS, ROOT, M
+from tests.fuzz.target import Small
+from tests.samples import PROTOS, ROOT
 
 SCHEMA = "--proto", PROTOS / "small.proto", "-t", "M"
+SMALL = "-t", "tests.fuzz.target:Small"
 
 
 @pytest.fixture(autouse=True)
@@ -24,14 +28,14 @@ def python(*words):
 
 
 def harness(*faults):
-    return python(ROOT / "tests/fuzz/target.py", PROTOS / "small.proto", *faults)
+    return python(ROOT / "tests/fuzz/target.py", *faults)
 
 
 TESTEE = python(ROOT / "tests/conformance/testee.py", PROTOS, PROTOS / "small.proto")
 
 
 def test_one_process_answers_every_input(cli):
-    result = cli("fuzz", *SCHEMA, "--run", harness(), "--persistent", "--timeout", 60)
+    result = cli("fuzz", *SMALL, "--run", harness(), "--persistent", "--timeout", 60)
     assert (result.status, result.out) == (0, "no findings in 1000 inputs, with seed 0\n")
     assert Path("starts").read_text() == "."
 
@@ -39,21 +43,21 @@ def test_one_process_answers_every_input(cli):
 def test_a_run_goes_on_after_a_crash_and_a_hang(cli):
     command = harness("crash", "hang", "change")
     words = "--persistent", "--timeout", 1, "--examples", 60, "--json", "--save", "found"
-    result = cli("fuzz", *SCHEMA, "--run", command, *words)
+    result = cli("fuzz", *SMALL, "--run", command, *words)
     crash, hang, change = found = json.loads(result.out)
     assert result.status == 1 and "3 findings in 60 inputs" in result.err
-    assert [(each["kind"], decode(M, bytes.fromhex(each["data"]))) for each in found] == [
-        ("crash", M(x=2**63)),
-        ("hang", M(by=b"\xfb\xff")),
-        ("changed content", M(i=-1)),
+    assert [(each["kind"], decode(Small, bytes.fromhex(each["data"]))) for each in found] == [
+        ("crash", Small(x=2**63)),
+        ("hang", Small(by=b"\xfb\xff")),
+        ("changed content", Small(i=-1)),
     ]
     assert "died of signal 9" in crash["detail"] and change["count"] > 1
     assert Path(hang["file"]).read_bytes().hex() == hang["data"]
 
 
 def test_a_finding_comes_with_a_command_that_shows_it_again(cli):
-    result = cli("fuzz", *SCHEMA, "--run", harness("raise"), "--persistent", "--examples", 50)
-    heading = "crash: M.x holds a positive number: it exited with status 1: OverflowError: x is"
+    result = cli("fuzz", *SMALL, "--run", harness("raise"), "--persistent", "--examples", 50)
+    heading = "crash: Small.x holds a positive number: it exited with status 1: OverflowError: x is"
     assert result.out.startswith(heading)
     again = shlex.split(result.out.partition("run it again: pywire ")[2].splitlines()[0])
     assert "1 finding in that input" in cli(*again).out
@@ -111,3 +115,15 @@ def test_a_corpus_is_written_in_any_format(cli):
         cli("fuzz", *SCHEMA, "--corpus", "seeds", "--examples", 10, "--format", "json").status == 0
     )
     assert len(os.listdir("seeds")) == 10 and Path("seeds/seed-0000.json").read_text() == "{}"
+
+
+@pytest.mark.heavy
+def test_the_manuals_node_harness_works(cli):
+    page = (ROOT / "docs/fuzzing.md").read_text(encoding="utf-8")
+    for text, name in re.findall(r"^```\w+\n(// (\S+)\n.*?)^```$", page, re.M | re.S):
+        Path(name).write_text(text, encoding="utf-8")
+    install, command = re.search(r"^```sh\n(.*)\n(.*)\n```$", page, re.M).groups()
+    subprocess.run([*install.split(), "--prefix", "."], check=True, capture_output=True)
+    found = json.loads(cli(*shlex.split(command)[1:], "--json").out)
+    reasons = [finding["reason"] for finding in found]
+    assert reasons == ["a varint has eleven bytes", "a message has unknown fields"]

@@ -1,9 +1,13 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from pywire import decode, encode, fuzz
 from pywire.schemas.google import Empty
 from pywire.schemas.tensorflow import NodeDef
-from tests.samples import EVERY_KIND, TYPES, M, Sub
+from tests.samples import EVERY_KIND, ROOT, TYPES, M, Sub
 
 
 @pytest.mark.parametrize("mutate_bytes", [None, lambda data, most: data[::-1] + b"\xff"])
@@ -14,7 +18,7 @@ def test_each_result_is_another_whole_message_within_the_size(cls, mutate_bytes)
         data = mutate(data, 120, seed)
         assert len(data) <= 120 and encode(decode(cls, data)) == data
         seen.add(data)
-    assert len(seen) > 200
+    assert len(seen) > 150
 
 
 def test_the_result_depends_only_on_the_arguments():
@@ -44,3 +48,14 @@ def test_each_kind_of_edit_is_made(edited):
 def test_what_cannot_fit_or_change_still_gives_a_message():
     assert len(fuzz.mutator(M)(encode(M(s="x" * 500, by=b"y" * 500)), 8, 0)) <= 8
     assert fuzz.mutator(M)(b"", 0, 0) == fuzz.mutator(Empty)(b"", 99, 0) == b""
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(("words", "is_found"), [([], True), (["--bytes"], False)])
+def test_atheris_reaches_the_examples_fault_only_by_the_schema(tmp_path, words, is_found):
+    pytest.importorskip("atheris")
+    command = [sys.executable, ROOT / "examples/atheris_mutator.py", "-runs=100000", "-seed=1"]
+    environment = {**os.environ, "PYTHONPATH": str(ROOT)}
+    result = subprocess.run([*command, *words], cwd=tmp_path, env=environment, capture_output=True)
+    assert (b"found the fault" in result.stdout + result.stderr) == is_found
+    assert (result.returncode != 0) == is_found

@@ -34,7 +34,7 @@ def test_messages_shrink_to_what_matters():
     found = find(
         messages(M),
         lambda m: m.sub is not None and m.sub.b < 0,
-        settings=settings(max_examples=2000),
+        settings=settings(max_examples=2000, phases=[Phase.generate, Phase.shrink]),
     )
     # Now and then Hypothesis leaves one empty field beside it.
     assert found.sub.b == -1 and len(encode(found)) <= len(encode(M(sub=Sub(b=-1)))) + 2

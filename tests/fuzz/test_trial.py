@@ -188,6 +188,25 @@ def test_each_kind_of_bad_input_that_is_accepted_has_its_reason():
     assert "an object ends in a comma" not in inputs
 
 
+def test_a_limit_on_length_is_one_finding():
+    def refuses_long_input(data):
+        if len(data) > 100:
+            raise BufferError
+        return encode(decode(M, data))
+
+    (finding,) = fuzz.check(M, refuses_long_input, examples=100)
+    assert (finding.reason, len(finding.data)) == ("the input is long", 101)
+
+
+def test_a_fault_that_needs_deep_nesting_is_found():
+    def refuses_four_levels(message):
+        if isinstance(message, M) and message.me and message.me.me and message.me.me.me:
+            raise RecursionError
+
+    (finding,) = fuzz.check(M, with_faults(M, refuses_four_levels), examples=400)
+    assert decode(M, finding.data) == M(me=M(me=M(me=M())))
+
+
 def test_a_failure_that_does_not_repeat_is_one_finding():
     calls = count(1)
 

@@ -1,0 +1,41 @@
+"""Coverage-guided fuzzing of a program's own logic. It needs `pip install atheris`.
+
+python examples/atheris_mutator.py -max_total_time=60            # mutates by the schema
+python examples/atheris_mutator.py -max_total_time=60 --bytes    # mutates bytes, to compare
+"""
+
+# ruff: noqa: SIM102
+
+import sys
+from contextlib import nullcontext
+
+import atheris
+
+# Mutating bytes needs the parser's coverage to find a way through it. Mutating fields does not.
+BY_BYTES = "--bytes" in sys.argv
+with atheris.instrument_imports(include=["pywire"]) if BY_BYTES else nullcontext():
+    from pywire import DecodeError, decode, fuzz
+    from pywire.schemas.tensorflow import DataType, NodeDef
+
+
+@atheris.instrument_func
+def check_constant(node):
+    """The program under test. It forgets that a dimension's size may be -1, for unknown."""
+    for attr in node.attr.values():
+        tensor = attr.tensor
+        if tensor and tensor.dtype == DataType.DT_STRING:
+            if tensor.tensor_shape and len(tensor.tensor_shape.dim) == 2:
+                if tensor.tensor_shape.dim[1].size == -1:
+                    raise RuntimeError("found the fault: a table of strings with no known width")
+
+
+def test_one_input(data):
+    try:
+        node = decode(NodeDef, data)
+    except DecodeError:
+        return
+    check_constant(node)
+
+
+atheris.Setup(sys.argv, test_one_input, custom_mutator=None if BY_BYTES else fuzz.mutator(NodeDef))
+atheris.Fuzz()
