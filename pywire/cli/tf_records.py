@@ -27,7 +27,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("files", metavar="FILE", nargs="+", help="a file, a glob, or - for standard input")
     add("--drop-unknown", action="store_true", help="leave out fields that an Example lacks")
     add_binary_options(parser)
-    parser.set_defaults(framing="tfrecord")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -35,7 +34,11 @@ def run(arguments: argparse.Namespace) -> int:
     names = [n for name in arguments.files for n in ([name] if name == "-" else file_names(name))]
     for name in counted(names):
         with inputs.source(name, output="") as source:
-            _count(inputs, source, survey)
+            if source.framing:
+                _count(inputs, source, survey)
+            elif source.head:  # An empty shard has no frame to be known by.
+                inputs.binary_records(source)  # It raises if it can tell what else this is.
+                raise WrongFileError("this is not a TFRecord file, nor a stream of binary records")
     print(*survey.lines(), sep="\n")
     return int(arguments.status)
 

@@ -34,11 +34,9 @@ if TYPE_CHECKING:
         NoKernelError as NoKernelError,
         TensorError as TensorError,
     )
+    from pywire.tensorflow.example_writer import write_examples as write_examples
     from pywire.tensorflow.examples import from_example as from_example, to_example as to_example
-    from pywire.tensorflow.feature_columns import (
-        read_examples as read_examples,
-        write_examples as write_examples,
-    )
+    from pywire.tensorflow.feature_columns import read_examples as read_examples
     from pywire.tensorflow.kernels import KernelIndex as KernelIndex
     from pywire.tensorflow.pruning import prune as prune
     from pywire.tensorflow.scalars import read_scalars as read_scalars
@@ -68,8 +66,9 @@ else:
             "entry_points": "signatures",
             "errors": "AttrError CheckpointError EditError KernelError KernelRequestError "
             "NodeError NoKernelError TensorError",
+            "example_writer": "write_examples",
             "examples": "from_example to_example",
-            "feature_columns": "read_examples write_examples",
+            "feature_columns": "read_examples",
             "kernels": "KernelIndex",
             "checks.problems": "Problem",
             "pruning": "prune",

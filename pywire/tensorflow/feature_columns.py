@@ -11,28 +11,18 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
-from typing import Any
 
-from pywire.errors import EncodeError, PywireError, UnknownFieldsError, printable, shown
+from pywire.errors import UnknownFieldsError, shown
 from pywire.extras import needs_extra
-from pywire.files.framing import tfrecord_frames
-from pywire.files.names import format_to_write, holds_parquet
-from pywire.files.sources import name_of
-from pywire.files.storage import Path, write_content
 from pywire.files.streams import stream_runs
-from pywire.model.scalars import STRING
 from pywire.schemas.tensorflow import Example, Feature
-from pywire.tables import arrays, pieces, values
+from pywire.tables import arrays, values
 from pywire.tables.arrays import Numbers
 from pywire.tables.batches import Batch
 from pywire.tables.columns import columns_of
-from pywire.tables.pieces import Rows
 from pywire.tables.reader import Decoder, Read
 from pywire.tables.streams import Paths, file_names, read_files
-from pywire.tables.writer import Encoder, by_name, encoded_rows
-from pywire.tensorflow.examples import to_float32
-from pywire.wire import MAX_SIZE, WireType, encode_field, encode_tag
+from pywire.wire import MAX_SIZE
 
 with needs_extra("tables"):
     import numpy as np
@@ -44,9 +34,7 @@ KINDS = Feature.__schema__.oneofs["kind"]
 KIND_NAMES = ("no kind", "bytes", "float", "int64")
 """By the number of the field."""
 
-_BYTES, _FLOATS, _INTEGERS = KINDS
 _TYPES = [pa.list_(type) for type in (pa.null(), pa.binary(), pa.float32(), pa.int64())]
-_FIRST, _SECOND = (encode_tag(number, WireType.LEN) for number in (1, 2))
 
 
 def read_examples(
@@ -57,18 +45,6 @@ def read_examples(
     runs = partial(stream_runs, framing="tfrecord", max_size=max_size)
     parts = list(read_files(file_names(paths), runs, features.decode))
     return pa.Table.from_batches(map(features.completed, parts), features.arrow_schema)
-
-
-def write_examples(table: Any, path: Path) -> None:
-    """Write a TFRecord file from a table, a DataFrame or a dict of arrays."""
-    if holds_parquet(name := name_of(path)) or format_to_write(name):
-        raise PywireError(f"Examples go in a TFRecord file, but {shown(name)} names another format")
-    write_content(map(tfrecord_frames, encoded_rows(table, _examples)), path)
-
-
-def encoded_examples(table: Any) -> Iterator[bytes]:
-    """An Example for each row."""
-    return chain.from_iterable(encoded_rows(table, _examples))
 
 
 def holds_features(schema: pa.Schema) -> bool:
@@ -94,7 +70,7 @@ class FeatureColumns:
         try:
             maps = self._decoder.decode(batch).column(0).field(0)
         except UnknownFieldsError as error:
-            if not error.path:
+            if not error.path and error.reason.endswith(" 2"):
                 error.reason += "; if this is a SequenceExample, read it as one"
             raise
         features, count = maps.values.field(1), len(maps)
@@ -163,47 +139,3 @@ def _record_batch(columns: dict[str, pa.Array], count: int) -> pa.RecordBatch:
     """Unlike `pyarrow.record_batch`, this keeps the count of rows where there is no column."""
     type = pa.struct([(name, column.type) for name, column in columns.items()])
     return pa.RecordBatch.from_struct_array(arrays.to_struct(type, count, [*columns.values()]))
-
-
-def _examples(batch: pa.RecordBatch) -> Rows:
-    entries = []
-    for name, column in by_name(batch.schema.names, batch.columns).items():
-        present = values.present_in(column)
-        try:
-            feature = _features(column, present).after(_SECOND, present)
-        except EncodeError as error:
-            error.path = printable(name)
-            raise
-        key = encode_field(1, WireType.LEN, STRING.to_raw(name))
-        entry = [pieces.constant(key, len(column), present), feature]
-        entries.append(pieces.in_turn(entry, len(column)).after(_FIRST, present))
-    return pieces.in_turn(entries, batch.num_rows).after(_FIRST)
-
-
-def _features(column: pa.Array, present: arrays.Mask | None) -> Rows:
-    """A Feature for each row. A column that holds no lists has one value in each."""
-    if values.is_list(column.type):
-        offsets, elements = values.list_parts(column)
-    else:
-        offsets, elements = arrays.offsets_of(arrays.validity(column)), column.drop_null()
-    type = elements.type
-    if pa.types.is_null(type) and not len(elements):
-        return pieces.in_turn([], len(column))
-    if values.is_string(type) or values.is_binary(type):
-        kind, elements = _BYTES, elements.cast(pa.large_binary())
-    elif pa.types.is_floating(type):
-        kind = _FLOATS
-    elif pa.types.is_integer(type) or pa.types.is_boolean(type):
-        kind, elements = _INTEGERS, elements.cast(pa.int8()) if type == pa.bool_() else elements
-    else:
-        raise values.wrong_type("numbers, strings, or flat lists of these", column)
-    try:
-        if type == pa.float64():
-            numbers = arrays.to_numpy(elements, np.float64)
-            huge = (abs(numbers) > np.finfo(np.float32).max) & arrays.validity(elements)
-            values.check_each(huge, lambda index: to_float32(numbers[index]))
-        lists = Encoder().lists(kind.type.__schema__.fields[0], offsets, elements)
-    except EncodeError as error:
-        error.record = int(offsets.searchsorted(error.record or 0, "right")) - 1
-        raise
-    return lists.after(encode_tag(kind.number, WireType.LEN), present)

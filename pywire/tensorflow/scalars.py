@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from pywire.errors import PywireError, printable, shown
+from pywire.errors import PywireError, WrongFileError, printable, shown
 from pywire.files.framing import CutShortError
 from pywire.files.streams import read_stream
 from pywire.schemas.tensorflow import DataClass, Event, Summary, SummaryMetadata
@@ -61,7 +61,7 @@ def _of_run(run: str, files: list[Path]) -> Iterator[Scalar]:
             # While a program is writing, its last record may be incomplete.
             with suppress(CutShortError):
                 for event in read_stream(Event, file, "tfrecord"):
-                    for value in event.summary.value if event.summary else ():
+                    for value in _values_in(event):
                         tag = value.tag or value.node_name
                         if value.metadata:
                             described[tag] = value.metadata
@@ -70,6 +70,14 @@ def _of_run(run: str, files: list[Path]) -> Iterator[Scalar]:
         except PywireError as error:
             error.file = str(file)
             raise
+
+
+def _values_in(event: Event) -> list[Summary.Value]:
+    if event.summary:
+        return event.summary.value
+    if event.unknown_fields and not event.wall_time:  # One of a newer kind still has its time.
+        raise WrongFileError("this is not a log: it holds a record that is no tensorflow.Event")
+    return []
 
 
 def _number(value: Summary.Value, metadata: SummaryMetadata | None) -> float | None:

@@ -138,6 +138,7 @@ def test_records_describes_sequences_and_names_any_other_type(cli):
     write_stream(NODES, "b.tfrec")
     run = cli("tf", "records", "b.tfrec")
     assert (run.status, run.out) == (2, "") and "tensorflow.NodeDef, not Examples" in run.err
+    assert "not a TFRecord file" in cli("tf", "records", "-", stdin=encode(EXAMPLES[0])).err
 
 
 @pytest.mark.heavy

@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -6,6 +7,7 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 import pytest
+import tqdm
 
 from pywire import (
     INT32,
@@ -112,6 +114,20 @@ def test_pandas_and_duckdb_read_the_parquet_and_write_what_is_read_back():
     assert duckdb.sql(query).fetchall()[:2] == [(1, 2, 2, 86_400, False), (2, 0, None, None, True)]
     tables.write(Visit, duckdb.sql("select * from 'a.parquet' where id != 2"), "b.tfrecord")
     assert list(read_stream(Visit, "b.tfrecord")) == [VISITS[0], VISITS[2]]
+
+
+def test_progress_is_shown_on_a_terminal_and_only_there(monkeypatch):
+    for name in ("a.tfrecord", "b.tfrecord"):
+        tables.write(Visit, {"pages": [["x" * 2**18]]}, name)
+    bar = tqdm.tqdm
+    monkeypatch.setattr(tqdm, "tqdm", lambda *args, **options: bar(*args, **options | {"delay": 0}))
+    for is_terminal in (True, False):
+        monkeypatch.setattr(sys, "stderr", io.StringIO())
+        sys.stderr.isatty = is_terminal.__bool__
+        tables.read(Visit, "*.tfrecord").read_all()
+        assert (
+            ("file/s" in sys.stderr.getvalue()) == ("B/s" in sys.stderr.getvalue()) == is_terminal
+        )
 
 
 @pytest.mark.parametrize("missing", ["numpy", "pyarrow"])

@@ -6,7 +6,7 @@ import pytest
 
 from pywire import PywireError, write_stream
 from pywire.schemas.tensorflow import DataType, Event, Summary, SummaryMetadata, TensorProto
-from pywire.tensorflow import read_scalars, to_shape
+from pywire.tensorflow import read_scalars, to_example, to_shape
 from pywire.tensorflow.curves import chart
 
 
@@ -74,6 +74,12 @@ def test_damage_a_bad_scalar_and_a_folder_with_no_logs_are_errors(tmp_path):
         read_scalars(tmp_path)
     file.write_bytes(file.read_bytes()[:-1] + b"?")
     with pytest.raises(PywireError, match=r"host: record 1, .*checksum"):
+        read_scalars(tmp_path)
+
+
+def test_records_of_another_type_are_not_an_empty_log(tmp_path):
+    log(tmp_path, to_example({"x": 1}))
+    with pytest.raises(PywireError, match="not a log"):
         read_scalars(tmp_path)
 
 
