@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from typing import Any
 
 from pywire.errors import ParseError, shown
 
@@ -43,11 +44,8 @@ _ESCAPE = re.compile(
 )
 _SIMPLE_ESCAPES = dict(zip(b"abfnrtv\\'\"?", b"\a\b\f\n\r\t\v\\'\"?", strict=True))
 
-_SPELLINGS = [chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}" for byte in range(256)]
-for _letter in "nrt\\'\"":
-    _SPELLINGS[_SIMPLE_ESCAPES[ord(_letter)]] = f"\\{_letter}"
-_COLUMNS = [bytes(ord(each.ljust(4, "\0")[i]) for each in _SPELLINGS) for i in range(4)]
-_FEW_BYTES = 80
+_ESCAPE_LETTERS = {_SIMPLE_ESCAPES[letter]: letter for letter in b"nrt\\'\""}
+_NEED_NO_ESCAPE = bytes(byte for byte in range(32, 127) if byte not in _ESCAPE_LETTERS)
 _ESCAPE_BATCH = 65536
 
 
@@ -102,20 +100,35 @@ def _escaped(match: re.Match[bytes]) -> bytes:
 
 
 def escape(data: bytes) -> str:
-    """What C++ prints between the quotes: ASCII, with three octal digits for other bytes."""
-    if data.translate(_COLUMNS[0]) == data and 0x5C not in data:  # Nothing gets a backslash.
+    """What C++ prints between the quotes: ASCII, with three octal digits for other bytes.
+
+    Python can quickly turn each byte into one thing, but not into two or four. UTF-8 can: so each
+    byte becomes a character whose UTF-8 is as long as its spelling, and is translated into that.
+    """
+    if data.isascii() and not data.translate(None, _NEED_NO_ESCAPE):
         return data.decode()
-    if len(data) <= _FEW_BYTES:
-        return "".join([_SPELLINGS[byte] for byte in data])
-    parts = []
-    for start in range(0, len(data), _ESCAPE_BATCH):
-        batch = data[start : start + _ESCAPE_BATCH]
-        # Each byte gets four columns; those that its spelling does not need are then deleted.
-        cells = bytearray(4 * len(batch))
-        for index, column in enumerate(_COLUMNS):
-            cells[index::4] = batch.translate(column)
-        parts.append(cells.translate(None, b"\0").decode())
-    return "".join(parts)
+    if len(data) > _ESCAPE_BATCH:
+        starts = range(0, len(data), _ESCAPE_BATCH)
+        return "".join([escape(data[start : start + _ESCAPE_BATCH]) for start in starts])
+    stand_ins, _ = codecs.charmap_decode(data, "strict", _STAND_INS)
+    return stand_ins.encode().translate(_FROM_STAND_INS).decode()
+
+
+def _stand_in(byte: int) -> str:
+    """In its UTF-8, the first byte stands for the backslash, and each other for what follows it."""
+    if byte in _NEED_NO_ESCAPE:
+        return chr(byte)
+    first, rest = (
+        (0xC2, [_ESCAPE_LETTERS[byte]]) if byte in _ESCAPE_LETTERS else (0xF1, b"%03o" % byte)
+    )
+    return bytes([first, *(0x80 + _AFTER_BACKSLASH.index(each) for each in rest)]).decode()
+
+
+_AFTER_BACKSLASH = b"01234567" + bytes(_ESCAPE_LETTERS.values())
+_STAND_INS: Any = "".join(map(_stand_in, range(256)))
+_FROM_STAND_INS = bytes.maketrans(
+    bytes([0xC2, 0xF1, *range(0x80, 0x80 + len(_AFTER_BACKSLASH))]), b"\\\\" + _AFTER_BACKSLASH
+)
 
 
 def parse_integer(token: str) -> int:

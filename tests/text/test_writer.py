@@ -73,6 +73,12 @@ def test_unknown_fields_are_printed_though_their_varints_are_padded():
     assert to_text(decode(M, bytes.fromhex("a08100 8500"))) == "20: 5\n"
 
 
+@pytest.mark.parametrize("count", [1, 300])
+def test_every_byte_is_escaped_as_protoc_escapes_it(count):
+    message = M(by=bytes(range(256)) * count)
+    assert to_text(message) == protoc_text(M, encode(message))
+
+
 def test_utf8_keeps_only_printable_characters():
     message = M(s="é\x9b\u202e", by="é".encode())
     expected = r's: "é\302\233\342\200\256" by: "\303\251"'
