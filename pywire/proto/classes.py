@@ -7,7 +7,6 @@ import re
 import types
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -17,12 +16,10 @@ from pywire.model.enums import Enum, EnumMeta, enum_value
 from pywire.model.message import Message, MessageMeta
 from pywire.model.storage import UNKNOWN
 from pywire.proto.symbols import FieldSymbol, Symbol
+from pywire.schemas.decorator import dataclass
 
 _DUNDER = re.compile(r"__.*[^_]__")
 _SUNDER = re.compile(r"_[^_](.*[^_])?_")
-
-# `Message` supplies these methods, and generating them is most of what `dataclass` costs.
-_dataclass = dataclass(kw_only=True, init=False, repr=False, eq=False)
 
 
 class LoadedMessageMeta(MessageMeta):
@@ -89,7 +86,7 @@ class Classes:
             "reserved": [*numbers, *message.node.reserved_name],
             "message_set": bool(message.option("message_set_wire_format")),
         }
-        return _dataclass(self._new_class(message, Message, body, **keywords))
+        return dataclass(kw_only=True)(self._new_class(message, Message, body, **keywords))
 
     def _field(self, symbol: FieldSymbol) -> Any:
         node, entry = symbol.node, symbol.entry

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from pywire import Message, optional
@@ -12,6 +11,7 @@ from pywire.errors import DecodeError, shown
 from pywire.proto.features import EDITION_2026, is_since
 from pywire.proto.symbols import Symbol
 from pywire.schemas import google
+from pywire.schemas.decorator import dataclass
 
 
 @dataclass(kw_only=True)

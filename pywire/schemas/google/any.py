@@ -1,8 +1,7 @@
 """google/protobuf/any.proto"""
 
-from dataclasses import dataclass
-
 from pywire import BYTES, STRING, Message, field
+from pywire.schemas.decorator import dataclass
 
 
 @dataclass(kw_only=True)

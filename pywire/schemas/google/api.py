@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import (
     BOOL,
     STRING,
@@ -12,6 +10,7 @@ from pywire import (
     optional,
     repeated,
 )
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.google.source_context import SourceContext
 from pywire.schemas.google.type import Option, Syntax
 

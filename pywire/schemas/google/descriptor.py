@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import (
     BOOL,
     INT32,
@@ -13,6 +11,7 @@ from pywire import (
     optional,
     repeated,
 )
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.google.descriptor_features import Edition
 from pywire.schemas.google.descriptor_options import (
     EnumOptions,

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import (
     Enum,
     Message,
     optional,
     repeated,
 )
+from pywire.schemas.decorator import dataclass
 
 
 class Edition(Enum, name="google.protobuf.Edition", closed=True):

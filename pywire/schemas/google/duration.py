@@ -1,8 +1,7 @@
 """google/protobuf/duration.proto"""
 
-from dataclasses import dataclass
-
 from pywire import INT32, INT64, Message, field
+from pywire.schemas.decorator import dataclass
 
 
 @dataclass(kw_only=True)

@@ -1,8 +1,7 @@
 """google/protobuf/empty.proto"""
 
-from dataclasses import dataclass
-
 from pywire import Message
+from pywire.schemas.decorator import dataclass
 
 
 @dataclass(kw_only=True)

@@ -1,8 +1,7 @@
 """google/protobuf/field_mask.proto"""
 
-from dataclasses import dataclass
-
 from pywire import STRING, Message, repeated
+from pywire.schemas.decorator import dataclass
 
 
 @dataclass(kw_only=True)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import (
     BOOL,
     STRING,
@@ -11,6 +9,7 @@ from pywire import (
     Message,
     optional,
 )
+from pywire.schemas.decorator import dataclass
 
 
 @dataclass(kw_only=True)

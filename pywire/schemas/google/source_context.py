@@ -1,8 +1,7 @@
 """google/protobuf/source_context.proto"""
 
-from dataclasses import dataclass
-
 from pywire import STRING, Message, field
+from pywire.schemas.decorator import dataclass
 
 
 @dataclass(kw_only=True)

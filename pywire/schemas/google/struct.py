@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import BOOL, DOUBLE, STRING, Enum, Message, mapping, optional, repeated
+from pywire.schemas.decorator import dataclass
 
 
 class NullValue(Enum, name="google.protobuf.NullValue"):

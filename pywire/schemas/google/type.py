@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import pywire
 from pywire import (
     BOOL,
@@ -14,6 +12,7 @@ from pywire import (
     optional,
     repeated,
 )
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.google.any import Any
 from pywire.schemas.google.source_context import SourceContext
 

@@ -1,8 +1,7 @@
 """google/protobuf/wrappers.proto"""
 
-from dataclasses import dataclass
-
 from pywire import BOOL, BYTES, DOUBLE, FLOAT, INT32, INT64, STRING, UINT32, UINT64, Message, field
+from pywire.schemas.decorator import dataclass
 
 
 @dataclass(kw_only=True)
