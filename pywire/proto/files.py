@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from pywire.errors import SchemaError
+from pywire.model.scalars import INT32
 from pywire.proto.features import PROTO2
 from pywire.proto.tokens import Tokens
 from pywire.schemas.google.descriptor import FileDescriptorProto
@@ -49,6 +50,17 @@ class Source(Tokens):
     def mark(self, node: object, part: str) -> None:
         """Note that the next token is this part of `node`, for an error to point to."""
         self.places[id(node), part] = self.at
+
+    def read_name(self, node: Any, kind: str) -> None:
+        """Read the name of `node`. `kind` says in an error what that is."""
+        self.mark(node, "name")
+        node.name = self.name(f"the name of {kind}")
+
+    def read_number(self, node: Any) -> None:
+        """Read the `= number` of a field or an enum member."""
+        self.expect("=")
+        self.mark(node, "number")
+        node.number = self.scalar(INT32)
 
     def add_statement(self, first: int, node: object, *steps: str | int) -> None:
         """Note the statement that has just ended."""

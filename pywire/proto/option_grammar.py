@@ -6,12 +6,13 @@ file. So the parser only notes where the value is, and `options` comes back for 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from pywire.model.scalars import BYTES, STRING
 from pywire.proto.files import Option, Source
 from pywire.proto.implied import SCALAR_OF
-from pywire.schemas.google.descriptor import FieldDescriptorProto
+from pywire.schemas.google.descriptor import FieldDescriptorProto, OneofDescriptorProto
 from pywire.text.literals import escape
 from pywire.text.spelling import speller
 
@@ -34,6 +35,22 @@ def parse_option_list(source: Source, node: object) -> None:
             _parse_option(source, node, is_statement=False)
         if source.expect(",", "]") == "]":
             return
+
+
+def body_statements(source: Source, node: object) -> Iterator[int]:
+    """Stop at each statement between braces, except empty ones and the options of `node`.
+
+    An `extend` block has no node. It may hold no empty statement, and nor may a oneof.
+    """
+    may_be_empty = node and not isinstance(node, OneofDescriptorProto)
+    source.expect("{")
+    while not source.accept("}"):
+        if not source.text:
+            raise source.expected("'}'")
+        if node and source.text == "option":
+            parse_option_statement(source, node)
+        elif not (may_be_empty and source.accept(";")):
+            yield source.at
 
 
 def _parse_option(source: Source, node: object, is_statement: bool) -> None:
