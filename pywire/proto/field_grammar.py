@@ -6,15 +6,9 @@ from pywire.proto.features import EDITIONS, PROTO2, PROTO3
 from pywire.proto.files import Source
 from pywire.proto.implied import TYPES
 from pywire.proto.option_grammar import parse_option_list
-from pywire.schemas.google.descriptor import (
-    FieldDescriptorProto,
-)
+from pywire.schemas.google.descriptor import FieldDescriptorProto
 
-_Label = FieldDescriptorProto.Label
-
-_LABELS = {
-    label: _Label[f"LABEL_{label.upper()}"] for label in ("optional", "required", "repeated")
-}
+_LABELS = {label.name.removeprefix("LABEL_").lower(): label for label in FieldDescriptorProto.Label}
 
 
 def parse_field_head(source: Source, field: FieldDescriptorProto) -> list[FieldDescriptorProto]:
@@ -69,7 +63,7 @@ def _parse_map_types(source: Source) -> list[FieldDescriptorProto]:
     parts = []
     for number, name, before in (1, "key", "<"), (2, "value", ","):
         source.expect(before)
-        parts.append(FieldDescriptorProto(name=name, number=number, label=_Label.LABEL_OPTIONAL))
+        parts.append(FieldDescriptorProto(name=name, number=number, label=_LABELS["optional"]))
         source.mark(parts[-1], "name")
         _parse_type(source, parts[-1])
     source.expect(">")

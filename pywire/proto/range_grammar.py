@@ -10,10 +10,7 @@ from pywire.model.scalars import INT32
 from pywire.proto.features import EDITIONS
 from pywire.proto.files import Source
 from pywire.proto.option_grammar import parse_option_list
-from pywire.schemas.google.descriptor import (
-    DescriptorProto,
-    EnumDescriptorProto,
-)
+from pywire.schemas.google.descriptor import DescriptorProto, EnumDescriptorProto
 from pywire.wire import MAX_FIELD_NUMBER
 
 _MAX = -1

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from pywire.proto.files import Source
 from pywire.proto.option_grammar import body_statements
-from pywire.schemas.google.descriptor import (
-    MethodDescriptorProto,
-    ServiceDescriptorProto,
-)
+from pywire.schemas.google.descriptor import MethodDescriptorProto, ServiceDescriptorProto
 from pywire.schemas.google.descriptor_options import MethodOptions
 
 
