@@ -10,13 +10,17 @@ from pywire.model.declarations import Declaration
 from pywire.model.enums import EnumSchema
 from pywire.model.scalars import STRING, UNVALIDATED_STRING, Bool, Integer, Scalar, String
 from pywire.wire import MAX_FIELD_NUMBER, WireType
+from pywire.wire.fields import RESERVED_NUMBERS
 
 if TYPE_CHECKING:
     import builtins
 
     from pywire.model.message import Message
 
-_RESERVED_FOR_PROTOBUF = range(19000, 20000)
+RESERVED_FOR_PROTOBUF = (
+    f"the numbers from {RESERVED_NUMBERS[0]} to {RESERVED_NUMBERS[-1]} "
+    "are reserved for protobuf itself"
+)
 
 
 class Field:
@@ -200,8 +204,8 @@ def _validate(field: Field, declared: Declaration) -> None:
         raise SchemaError(f"expected a field number from 1 to {highest}, found {shown(number)}")
     if not (field.extension or (field.name.isascii() and field.name.isidentifier())):
         raise SchemaError(f"expected an ASCII identifier as the name, found {shown(field.name)}")
-    if number in _RESERVED_FOR_PROTOBUF:
-        raise SchemaError("the numbers from 19000 to 19999 are reserved for protobuf itself")
+    if number in RESERVED_NUMBERS:
+        raise SchemaError(RESERVED_FOR_PROTOBUF)
     if declared.label == "field" and field.message:
         raise SchemaError("a message has presence, so declare it with optional()")
     if declared.label == "field" and field.default:

@@ -9,12 +9,14 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from pywire.errors import EncodeError
+from pywire.model.fields import RESERVED_FOR_PROTOBUF
 from pywire.model.scalars import BOOL, STRING, Integer
 from pywire.proto.features import EDITIONS, PROTO2, PROTO3, own_features
 from pywire.proto.implied import entry_name
 from pywire.proto.symbols import FieldSymbol
 from pywire.schemas.google.descriptor import FieldDescriptorProto
 from pywire.wire import MAX_FIELD_NUMBER
+from pywire.wire.fields import RESERVED_NUMBERS
 
 _Faults: TypeAlias = Iterator[tuple[str, str]]
 _Label, _Type = FieldDescriptorProto.Label, FieldDescriptorProto.Type
@@ -40,8 +42,8 @@ def _form_faults(field: FieldSymbol) -> _Faults:
     # An extension is held to the ranges of its message, which for a MessageSet go higher.
     if number < 1 or (number > MAX_FIELD_NUMBER and not field.extendee):
         yield f"expected a number from 1 to {MAX_FIELD_NUMBER}, found {number}", "number"
-    if 19000 <= number <= 19999:
-        yield "the numbers from 19000 to 19999 are reserved for protobuf itself", "number"
+    if number in RESERVED_NUMBERS:
+        yield RESERVED_FOR_PROTOBUF, "number"
     if edition != PROTO2 and node.label is _Label.LABEL_REQUIRED:
         instead = "; use features.field_presence" if edition in EDITIONS else ""
         yield f"there are no required fields in {edition}{instead}", "name"

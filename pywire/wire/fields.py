@@ -15,6 +15,8 @@ from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
 from pywire.wire.varint import Buffer, encode_varint, read_varint
 
 MAX_FIELD_NUMBER = 2**29 - 1
+RESERVED_NUMBERS = range(19000, 20000)
+"""Valid on the wire, but no schema may declare them."""
 
 
 class WireType(IntEnum):

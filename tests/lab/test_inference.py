@@ -169,7 +169,7 @@ def test_a_sample_that_does_not_come_back_is_never_passed_over(samples):
         ("088000", 1, ["not written back as the same bytes", "longer than it needs to be"]),
         ("0801 0d00000000", 1, ["stay unknown", "field 1 comes as VARINT and I32"]),
         ("0801 0a0102", 1, ["not written back", "field 1 comes as VARINT and LEN"]),
-        ("c0a30901", 1, ["stay unknown", "19000 is reserved"]),
+        ("c0a30901", 1, ["stay unknown", "field 19000", "are reserved"]),
     ],
 )
 def test_what_no_schema_can_do_is_said_plainly(cli, sample, status, words):

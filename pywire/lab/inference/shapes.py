@@ -22,8 +22,10 @@ from pywire.lab.inference.values import (
     read_varints,
 )
 from pywire.lab.literals import FIXED_BITS
+from pywire.model.fields import RESERVED_FOR_PROTOBUF
 from pywire.model.scalars import BYTES, INT64, STRING, Scalar
 from pywire.wire import MAX_DEPTH, RawField, WireType, encode_field, iter_fields
+from pywire.wire.fields import RESERVED_NUMBERS
 
 MAX_NESTING = 30
 """protoc refuses declarations that are nested much deeper."""
@@ -79,8 +81,8 @@ def _shape(messages: Collection[list[RawField]], depth: int) -> Shape:
         if len(by_wire_type) > 1:
             names = " and ".join(wire_type.name for wire_type in sorted(by_wire_type))
             shape.obstacles.append(f"field {number} comes as {names}")
-        if 19000 <= number <= 19999:
-            shape.obstacles.append(f"the number {number} is reserved for protobuf itself")
+        if number in RESERVED_NUMBERS:
+            shape.obstacles.append(f"there is a field {number}, but {RESERVED_FOR_PROTOBUF}")
         elif WireType.SGROUP in by_wire_type and depth >= MAX_NESTING:
             shape.obstacles.append(f"groups are nested more than {MAX_NESTING} deep")
         else:
