@@ -30,7 +30,10 @@ __all__ = ["client", "serve"]
 
 def client(service: Service, channel: grpc.Channel | grpc.aio.Channel) -> Any:
     """An object with a callable for each method, used as those of a generated stub are."""
-    return SimpleNamespace(**{method.name: _Stub(method, channel) for method in _methods(service)})
+    stubs = {method.name: _Stub(method, channel) for method in _methods(service)}
+    if not hasattr(channel, "unary_unary"):
+        raise PywireError(f"expected a grpcio channel, found {shown(channel)}")
+    return SimpleNamespace(**stubs)
 
 
 def serve(service: Service, implementation: object, server: grpc.Server | grpc.aio.Server) -> None:
@@ -98,11 +101,11 @@ class _Stub:
     def __call__(self, request: Any = None, *arguments: Any, **options: Any) -> Any:
         return self._start("__call__", request, arguments, options)
 
-    def with_call(self, request: Any, *arguments: Any, **options: Any) -> Any:
+    def with_call(self, request: Any = None, *arguments: Any, **options: Any) -> Any:
         """The response, and the call with its metadata."""
         return self._start("with_call", request, arguments, options)
 
-    def future(self, request: Any, *arguments: Any, **options: Any) -> Any:
+    def future(self, request: Any = None, *arguments: Any, **options: Any) -> Any:
         """A future of the response."""
         return self._start("future", request, arguments, options)
 
@@ -112,7 +115,10 @@ class _Stub:
     def _start(self, way: str, request: Any, arguments: Any, options: Any) -> Any:
         """Call grpcio in one of its ways. A result that is not final becomes a `_Call`."""
         method, codec = self._method, _Codec(self._method)
-        data = codec.encode_stream(request) if method.client_streaming else codec.encode(request)
+        if method.client_streaming:
+            data = codec.encode_stream(options.pop("request_iterator", request))  # grpcio's name.
+        else:
+            data = codec.encode(request)
         stub = getattr(self._channel, _kind(method))(
             method.path, response_deserializer=codec.decode
         )

@@ -14,7 +14,16 @@ import grpc
 import pytest
 from grpc_tools import protoc
 
-from pywire import DecodeError, EncodeError, Method, SchemaError, Service, load_proto, rpc
+from pywire import (
+    DecodeError,
+    EncodeError,
+    Method,
+    PywireError,
+    SchemaError,
+    Service,
+    load_proto,
+    rpc,
+)
 from pywire.schemas.google import Empty
 
 SOURCE = """
@@ -141,7 +150,8 @@ def test_all_four_kinds_of_method_work(sides, near, far):
         assert list(sums.Count(numbers[1], **WAIT)) == [total(), total(value=1)]
         assert sums.Add(iter(numbers), **WAIT) == total(value=6)
         assert [each.value for each in sums.Running(iter(numbers), **WAIT)] == [1, 3, 6]
-        assert sums.Add.future(iter(numbers), **WAIT).result() == total(value=6)
+        assert sums.Add.future(request_iterator=iter(numbers), **WAIT).result() == total(value=6)
+        assert len([*sums.Running(request_iterator=iter(numbers), **WAIT)]) == 3
         response, call = sums.Double.with_call(numbers[0], metadata=[("k", "v")], **WAIT)
         assert (response, dict(call.trailing_metadata())) == (total(value=2), {"seen": "v"})
         with pytest.raises(grpc.RpcError) as caught:
@@ -177,6 +187,11 @@ def test_all_four_kinds_of_method_work_with_asyncio(sides, near, far, implementa
 
 
 WRONG = "expected sums.Number as the request of /sums.Sums/.*, found "
+
+
+def test_an_address_is_no_channel(sides):
+    with pytest.raises(PywireError, match="expected a grpcio channel, found 'localhost'"):
+        sides["pywire"].client("localhost")
 
 
 def test_a_request_of_the_wrong_class_is_refused(sides):
