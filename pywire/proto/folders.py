@@ -66,6 +66,8 @@ class _Finder:
             return self._read_bundled(name, folders)
         beside = [] if self._include else [os.path.dirname(importer.path)]
         searched = list(dict.fromkeys([*folders, *beside]))
+        if not self._include:  # The order is ours, so it must not make a file import itself.
+            searched.sort(key=lambda folder: self._known(os.path.join(folder, name)) is importer)
         if path := _search(name, searched):
             return self._read(path, folders)
         places = ", ".join(repr(folder or os.curdir) for folder in searched)
@@ -96,12 +98,15 @@ class _Finder:
             self._folders.setdefault(file, folders)
         return self._by_bundled_name[name]
 
+    def _known(self, path: str) -> File | None:
+        return self._by_real_path.get(os.path.realpath(path))
+
     def _read(self, path: str, folders: list[str]) -> File:
-        real_path = os.path.realpath(path)
-        if real_path not in self._by_real_path:
-            file = self._by_real_path[real_path] = parse_file(path, _text_of(path))
+        file = self._known(path)
+        if file is None:
+            file = self._by_real_path[os.path.realpath(path)] = parse_file(path, _text_of(path))
             self._folders[file] = folders
-        return self._by_real_path[real_path]
+        return file
 
 
 def _name_files(graph: ImportGraph, roots: dict[File, str]) -> None:

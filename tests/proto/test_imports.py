@@ -44,7 +44,9 @@ def test_a_file_can_import_another_of_its_own_name(write):
     path = write(user_of("types.proto", "C"), "sub/types.proto")
     write(P3 + "message C {}", "types.proto")
     assert_same_files(load_proto("sub/types.proto"), compiled(".", "sub/types.proto"))
-    assert list(load_proto(path)) == ["C", "A"]
+    assert list(load_proto(path)) == list(load_proto("sub")) == ["C", "A"]
+    with pytest.raises(SchemaError, match="circular"):  # As in protoc.
+        load_proto(path, include=["sub", "."])
 
 
 def test_two_files_that_are_imported_by_one_name_stay_apart(write):
