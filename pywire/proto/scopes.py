@@ -98,7 +98,9 @@ class Scopes:
         if first.file is not symbol.file:
             reason += f" in {shown(first.file.path)}"
         if symbol.kind == "enum member" and first.parent is not symbol.parent:
+            both = f"{first.parent.short_name} and {symbol.parent.short_name}"
             reason += "; the members of an enum share the scope around it"
+            reason += f", so {both} cannot both have it" if first.kind == symbol.kind else ""
         raise symbol.error(reason)
 
     def _find(

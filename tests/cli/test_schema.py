@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from grpc_tools import protoc
 
 from pywire import decode, encode, load_descriptor_set
 from pywire.schemas.google import FileDescriptorProto, FileDescriptorSet
@@ -97,6 +98,52 @@ def test_a_module_is_printed_with_its_docstrings_and_services(cli, source):
 def test_a_class_is_printed_with_only_what_it_leads_to(cli):
     out = cli("schema", "shop_schema:Order", "--to", "proto").out
     assert "enum Size" in out and "Rush" not in out
+
+
+def test_a_base_lends_its_fields_with_their_docstrings_and_is_left_out_if_it_has_none(cli):
+    source = SHOP.replace("Order(Message,", "Order(Methods,")
+    source = source.replace("field(1, Size)", 'field(1, Size)\n    """How big."""')
+    source = source.replace('print("noise")', "class Methods(Message):\n    def log(self): ...")
+    Path("shop_schema.py").write_text(source)
+    out = cli("schema", "shop_schema.py", "--to", "proto").out
+    assert out.count("// How big.") == 2 and "Methods" not in out
+
+
+def test_the_second_star_that_opens_a_comment_is_no_part_of_it(cli):
+    comments = "/** One. */ message A {}\n\n/**\n * Two.\n * * Item.\n */\nmessage B {}"
+    Path("c.proto").write_text(f'syntax = "proto3";\n\n{comments}')
+    out = cli("schema", "c.proto", "--to", "proto").out
+    assert out.endswith("\n// One.\nmessage A {}\n\n// Two.\n// * Item.\nmessage B {}\n")
+    assert '"""One."""' in cli("schema", "c.proto", "--to", "python").out
+
+
+def test_a_module_that_protoc_generated_is_a_source(cli):
+    out = cli("schema", "google.type.money_pb2", "--to", "python").out
+    assert "units: int = field(2, INT64)" in out
+
+
+def test_what_protoc_strips_from_a_descriptor_set_does_not_spoil_the_source(cli):
+    lax = "option features = { enforce_naming_style: STYLE_LEGACY };"
+    lax += "option features.default_symbol_visibility = EXPORT_ALL;"
+    files = {
+        "a.proto": f'edition = "2024"; {lax} message a_b {{ message C {{}} }}',
+        "b.proto": 'edition = "2024"; import "a.proto"; message B { a_b.C c = 1; }',
+    }
+    write_files("new", files)
+    assert protoc.main(["protoc", "-Inew", "--include_imports", "-oset.binpb", "b.proto"]) == 0
+    assert cli("schema", "set.binpb", "--to", "proto", "-o", "out").status == 0
+    assert behaviour(compiled("out")) == behaviour(compiled("new"))
+
+
+def test_an_empty_file_is_no_schema(cli):
+    Path("set.binpb").touch()
+    run = cli("schema", "set.binpb", "--to", "proto")
+    assert run.status == 2 and "the file is empty" in run.err
+
+
+def test_members_that_clash_are_refused_with_the_names_of_both_enums(cli):
+    Path("shop_schema.py").write_text(SHOP + "class Cup(Enum, name='shop.Cup'):\n    SMALL = 0")
+    assert "Size and Cup cannot both" in cli("schema", "shop_schema.py", "--to", "proto").err
 
 
 def test_two_versions_of_a_file_each_get_the_modules_beside_them(cli):

@@ -26,10 +26,12 @@ class AttributeDocstrings:
 
     def find(self, cls: type, attribute: str) -> str:
         """The docstring of a field or member, or nothing if it has none or there is no source."""
-        owner = next((base for base in cls.__mro__ if attribute in vars(base)), cls)
-        if owner.__module__ not in self._by_module:
-            self._by_module[owner.__module__] = _read_module(owner.__module__)
-        return self._by_module[owner.__module__].get(f"{owner.__qualname__}.{attribute}", "")
+        for owner in (base for base in cls.__mro__ if attribute in vars(base)):
+            if owner.__module__ not in self._by_module:
+                self._by_module[owner.__module__] = _read_module(owner.__module__)
+            if text := self._by_module[owner.__module__].get(f"{owner.__qualname__}.{attribute}"):
+                return text
+        return ""
 
 
 def _read_module(name: str) -> dict[str, str]:

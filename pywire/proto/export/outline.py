@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -70,6 +71,7 @@ def start_of(location: SourceCodeInfo.Location) -> list[int]:
 
 
 def comment_lines(comment: str | None) -> list[str]:
-    """The lines of a comment, less the space that usually follows `//`."""
-    lines = (comment or "").expandtabs(4).rstrip().lstrip("\r\n").split("\n")
+    """The lines of a comment, less the space that usually follows `//` or a star of `/**`."""
+    text = re.sub(r"\A\*[ \t]*\n|\A\*(?=\s)", "", comment or "")
+    lines = text.expandtabs(4).rstrip().lstrip("\r\n").split("\n")
     return [line.rstrip().removeprefix(" ") for line in lines] if any(lines) else []

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Container
+from copy import deepcopy
 
 from pywire.binary.writer import encode
+from pywire.model.editing import ensure
 from pywire.model.registry import Registry
 from pywire.model.schema import full_name
 from pywire.proto.bundled import bundled_classes, bundled_file, is_googles
@@ -13,10 +15,10 @@ from pywire.proto.export.as_proto import proto_source
 from pywire.proto.export.as_python import python_source
 from pywire.proto.export.descriptor_sets import load_classes
 from pywire.proto.export.outline import Outline
-from pywire.proto.features import PROTO3
+from pywire.proto.features import EDITION_2024, PROTO3, is_since
 from pywire.proto.loading import load_descriptor_set
 from pywire.proto.registry import LoadedRegistry
-from pywire.schemas.google import FileDescriptorProto, FileDescriptorSet
+from pywire.schemas.google import FeatureSet, FileDescriptorProto, FileDescriptorSet
 
 
 class Outputs:
@@ -39,6 +41,10 @@ class Outputs:
             imported = set(filter(is_googles, imported))
         self.roots = [name for name in self._registry.roots if name not in imported]
         """The names of the files that the schema is about. The others are there to be imported."""
+        files = {symbol.file for symbol in self._registry.scopes.symbols}
+        self._stripped = {
+            file.name for file in files if not file.source and is_since(file.edition, EDITION_2024)
+        }
         self._bundled: list[str] = []
         for name, file in self._files.items():
             if name not in self.roots and _is_as_bundled(file, self._bundled):
@@ -54,13 +60,28 @@ class Outputs:
 
     def proto(self, name: str) -> str:
         """The source of one file."""
-        return proto_source(self._files[name], self._registry)
+        file = self._files[name]
+        if name in self._stripped:
+            file = _with_lax_rules(file)
+        return proto_source(file, self._registry)
 
     def python(self) -> str:
         """The source of a module."""
         files = [file for name, file in self._files.items() if name not in self._bundled]
         bundled = {full_name(cls): cls for name in self._bundled for cls in bundled_classes(name)}
         return python_source(files, set(self.roots), self._registry, bundled)
+
+
+def _with_lax_rules(file: FileDescriptorProto) -> FileDescriptorProto:
+    """From edition 2024, source must ask for freedoms that protoc strips from a descriptor set."""
+    file = deepcopy(file)
+    features = ensure(ensure(file, "options"), "features")
+    if features.enforce_naming_style is None:
+        features.enforce_naming_style = FeatureSet.EnforceNamingStyle.STYLE_LEGACY
+    if features.default_symbol_visibility is None:
+        visibility = FeatureSet.VisibilityFeature.DefaultSymbolVisibility
+        features.default_symbol_visibility = visibility.EXPORT_ALL
+    return file
 
 
 def _is_as_bundled(file: FileDescriptorProto, others: Container[str]) -> bool:

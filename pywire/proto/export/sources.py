@@ -34,10 +34,14 @@ def load_source(source: str, include: Sequence[str] = ()) -> Registry:
     if source.lower().endswith(".proto") or _is_folder_of_protos(source):
         return load_proto(source, include=include)
     if os.path.exists(source) and not (os.path.isdir(source) or _is_python_file(source)):
+        if not os.path.getsize(source) and os.path.isfile(source):
+            raise SchemaError("expected a descriptor set, but the file is empty", source)
         return load_descriptor_set(source)
     if not (_is_python_file(module) or all(map(str.isidentifier, module.split(".")))):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), source)
     found = import_object(source)
+    if hasattr(getattr(found, "DESCRIPTOR", None), "serialized_pb") and module == source:
+        return load_descriptor_set(found.DESCRIPTOR)  # A module that protoc generated.
     own = _declared_in(found) if isinstance(found, ModuleType) else [found]
     if not own and getattr(found, "__all__", None) != []:
         raise SchemaError("the module declares no message or enum classes", source)
@@ -92,7 +96,15 @@ def _declared_in(module: ModuleType) -> list[Any]:
     held = [*vars(module).values()]
     own = [each for each in held if is_type(each) and not bundled_file_of(each)]
     own += [each for each in held if is_type(each) and each.__module__ == module.__name__]
-    return [*own, *filter(is_type, exported), *(each for each in held if isinstance(each, Service))]
+    own += filter(is_type, exported)
+    bases = {base for cls in own for base in cls.__bases__}
+    own = [cls for cls in own if not (cls in bases and _is_blank(cls))]
+    return [*own, *(each for each in held if isinstance(each, Service))]
+
+
+def _is_blank(cls: Any) -> bool:
+    """A base with no name and nothing declared in it is only a place for methods."""
+    return full_name(cls) == cls.__name__ and not cls.__schema__.by_name
 
 
 def _one_of_each(classes: list[Any]) -> list[Any]:
