@@ -45,6 +45,12 @@ _MEMORY_TO_REFUSE = 1 << 30
 
 
 def _cases() -> Iterator[Case]:
+    yield from _message_cases()
+    yield from _file_cases()
+    yield from _hostile_cases()
+
+
+def _message_cases() -> Iterator[Case]:
     shapes: list[tuple[str, int, Any, Callable[[int], bytes]]] = [
         ("a chain of nodes", 100_000, GraphDef, lambda n: encode(tensorflow_data.graph(n))),
         ("a sub-message in pieces", 100_000, GraphDef, lambda n: b"\x22\2\x18\1" * n),
@@ -64,31 +70,27 @@ def _cases() -> Iterator[Case]:
     for subject, size, _, make in (shapes[0], shapes[-1]):
         for words in _TF_COMMANDS:
             yield subject, f"tf {words.split()[0]}", size, partial(_command, words, make)
+
+
+def _file_cases() -> Iterator[Case]:
     yield "a checkpoint, in MB", "list it", 2000, partial(_checkpoint, _listing)
     yield "a checkpoint, in MB", "read one variable of 20 MB", 2000, partial(_checkpoint, _one)
     yield "a checkpoint, in MB", "read each variable in turn", 2000, partial(_checkpoint, _each)
     yield "variables in a checkpoint", "list it", 100_000, _many_variables
     yield "records", "read_stream", 100_000, _stream
     yield "messages in a .proto", "load_proto", 5000, _schema
-    for cls, read, text in (
-        (NodeDef, from_json, '{"name": 1%s}'),
-        (GraphDef, from_text, "version: 1%s"),
+
+
+def _hostile_cases() -> Iterator[Case]:
+    yield "digits", "from_text", 10**6, _long_fraction
+    for subject, read, cls, form, unit in (
+        ("digits", from_json, NodeDef, '{"name": 1%s}', "0"),
+        ("digits", from_text, GraphDef, "version: 1%s", "0"),
+        ("nesting", from_text, TensorProto, "%s", "variant_val{tensors{"),
+        ("nesting", from_json, GraphDef, "%s", "["),
+        ("nesting", decode, GraphDef, b"%s", b"\x7b"),
     ):
-        yield "digits (refused)", read.__name__, 10**6, partial(_refusal, read, cls, text, "0")
-    yield (
-        "digits",
-        "from_text",
-        10**6,
-        lambda n: partial(from_text, TensorProto, f"float_val: 0.{'3' * n}"),
-    )
-    yield (
-        "nesting (refused)",
-        "from_text",
-        10**6,
-        partial(_refusal, from_text, TensorProto, "%s", "variant_val{tensors{"),
-    )
-    yield "nesting (refused)", "from_json", 10**6, partial(_refusal, from_json, GraphDef, "%s", "[")
-    yield "nesting (refused)", "decode", 10**6, partial(_refusal, decode, GraphDef, b"%s", b"\x7b")
+        yield f"{subject} (refused)", read.__name__, 10**6, partial(_refusal, read, cls, form, unit)
     yield "gzip, in GB of zeros (refused)", "load", 30, _bomb
     yield "a tensor, in GB declared (refused)", "to_numpy", 30, _hollow_tensor
 
@@ -171,6 +173,10 @@ def _schema(size: int) -> Work:
     messages = (f"message M{n} {{ M{(n + 1) % size} next = 1; int32 n = 2; }}" for n in range(size))
     Path("a.proto").write_text('syntax = "proto3";' + "\n".join(messages))
     return lambda: decode(pywire.load_proto("a.proto")["M0"], b"")
+
+
+def _long_fraction(digits: int) -> Work:
+    return partial(from_text, TensorProto, f"float_val: 0.{'3' * digits}")
 
 
 def _refused(work: Work) -> Work:
