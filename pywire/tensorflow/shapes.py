@@ -61,6 +61,16 @@ def element_count(sizes: Sequence[int]) -> int:
     return count
 
 
+def compatible(one: TensorShapeProto, other: TensorShapeProto) -> bool:
+    """Whether a tensor can have both shapes."""
+    if one.unknown_rank or other.unknown_rank:
+        return True
+    return len(one.dim) == len(other.dim) and all(
+        a.size == b.size or UNKNOWN in (a.size, b.size)
+        for a, b in zip(one.dim, other.dim, strict=True)
+    )
+
+
 def summarize_shape(shape: TensorShapeProto | None) -> str:
     """A shape as TensorFlow prints it: `[?,3]`, `<unknown>`."""
     sizes = ",".join("?" if size == UNKNOWN else str(size) for size in sizes_of(shape))

@@ -53,8 +53,16 @@ def called(graph: Graph, nodes: Iterable[NodeDef]) -> list[str]:
     return [name for node in nodes for name in graph.called_by(node)] if graph.functions else []
 
 
-def cycles(body: Body) -> Iterator[list[str]]:
-    """One cycle from each tangle of nodes that wait for each other.
+def direct_calls(graph: Graph) -> Edges:
+    """For the prefix of each body, those of the functions it calls, less loops and branches."""
+    return {
+        body.prefix: [callee.prefix for callee in map(graph.callee, body.nodes) if callee]
+        for body in graph.bodies
+    }
+
+
+def awaited(body: Body) -> Edges:
+    """For each node, those that must run first.
 
     A loop is no cycle: a Merge that has another input does not wait for its NextIteration.
     """
@@ -63,6 +71,11 @@ def cycles(body: Body) -> Iterator[list[str]]:
     for name, op in ops.items():
         if op in _MERGES:
             waits[name] = [s for s in waits[name] if ops[s] not in _NEXT_ITERATIONS] or waits[name]
+    return waits
+
+
+def cycles(waits: Edges) -> Iterator[list[str]]:
+    """One cycle from each tangle of names that wait for each other."""
     readers = reverse(waits)
     waiting = Counter({name: len(inputs) for name, inputs in waits.items()})
     ready = [name for name in waits if not waiting[name]]

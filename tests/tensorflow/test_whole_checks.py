@@ -23,16 +23,26 @@ def node(name, op, *inputs, device="", **attrs):
     return f"node {{ name: '{name}' op: '{op}' input: {[*inputs]} device: '{device}' {attr} }}"
 
 
-def const(tensor):
-    return node("c", "Const", dtype="type: DT_FLOAT", value=f"tensor {{ {tensor} }}")
+def const(tensor, **attrs):
+    return node("c", "Const", dtype="type: DT_FLOAT", value=f"tensor {{ {tensor} }}", **attrs)
 
 
-def shaped(dims):
-    return node("x", "Placeholder", shape=f"shape {{ {dims} }}")
+def shaped(dims, **attrs):
+    return node("x", "Placeholder", shape=f"shape {{ {dims} }}", **attrs)
+
+
+def calling(name, op, **attrs):
+    inner = node("n", op, **attrs).replace("node", "node_def", 1)
+    return f"function {{ signature {{ name: '{name}' }} {inner} }}"
 
 
 X = node("x", "Placeholder")
+PAIR = "list { shape { dim { size: 2 } } }"
 F = "function { signature { name: 'f' input_arg { name: 'a' type: DT_FLOAT } } }"
+
+
+def gradient(name):
+    return f"gradient {{ function_name: 'f' gradient_func: '{name}' }}"
 
 
 def call(types):
@@ -44,7 +54,10 @@ def call(types):
     "graph",
     [
         const("dtype: DT_FLOAT float_val: [1, 2]"),
-        shaped("dim { size: -1 }"),
+        shaped("dim { size: -1 }", _output_shapes=PAIR),
+        shaped("", _output_shapes=PAIR) + "versions { producer: 21 }",
+        f"library {{ {calling('f', 'f')} }}",
+        node("a", "f") + "library { " + calling("f", "If", then="func { name: 'f' }") + " }",
         node("a/_b>c", "MyOwnOp"),
         node("_retval_a", "_Retval"),
         *(node("a", "NoOp", device=d) for d in ("/cpu:0", "GPU:*", "/job:a/task:1/device:TPU:0")),
@@ -73,7 +86,20 @@ def test_what_tensorflow_imports_has_no_problem(graph):
         (shaped("dim {}" * 255), "bad node", "254"),
         (node("a", "A", _output_shapes="list { shape { dim { size: -2 } } }"), "bad node", "[-2]"),
         (node("a", "A", shape="placeholder: 'S'"), "bad node", "placeholder"),
-        (node("a", "A", _class="s: 'loc:@a'"), "bad node", "a list"),
+        (node("a", "A", _class="s: 'loc:@a'"), "bad node", "list(string)"),
+        (node("a", "A", _class="list { i: 1 }"), "bad node", "list(string)"),
+        (node("a", "NoOp", device="/cpu:0/gpu:0"), "bad node", "expected a device"),
+        (node("a", "NoOp", device="/device:GPU:-1"), "bad node", "expected a device"),
+        (node("c", "Const", dtype="type: DT_FLOAT", value="f: 1"), "bad node", "a tensor in it"),
+        (const("dtype: DT_FLOAT", _output_shapes=PAIR), "bad node", "has [2], but it is []"),
+        (shaped("dim { size: 3 }", _output_shapes=PAIR), "bad node", "has [2], but it is [3]"),
+        (shaped("", _output_shapes=PAIR) + "versions { producer: 22 }", "bad node", "it is []"),
+        (node("a", "f") + f"library {{ {calling('f', 'f')} }}", "cycle", "f calls f"),
+        (
+            node("a", "f") + f"library {{ {calling('f', 'g')} {calling('g', 'f')} }}",
+            "cycle",
+            "f calls g calls f",
+        ),
         (X + node("a", "Neg", "^x", "x"), "bad node", "after control"),
         (call("DT_INT32") + f"library {{ {F} }}", "bad node", "Tin"),
         (call("DT_FLOAT"), "missing op", "no function 'f'"),
@@ -93,8 +119,9 @@ def test_what_tensorflow_imports_has_no_problem(graph):
             "same name",
         ),
         ("library { function { signature { output_arg {} } } }", "bad function", "does not return"),
+        (f"library {{ {F} {gradient('g')} }}", "bad function", "no such function"),
         (
-            "library { gradient {} gradient { gradient_func: 'g' } }",
+            f"library {{ {F} {calling('g', 'NoOp')} {gradient('f')} {gradient('g')} }}",
             "bad function",
             "two gradients",
         ),
@@ -141,6 +168,8 @@ def serving(meta):
             lambda m: setattr(in_predict(m, "Relu"), "op", "Zork"),
             "'Zork' in the model's own op list",
         ),
+        (lambda m: setattr(in_predict(m, "Relu").attr["T"], "type", 3), "is float, not int32"),
+        (lambda m: setattr(in_predict(m, "Identity").attr["T"], "type", 3), "int32, not float"),
         (lambda m: setattr(serving(m).inputs["x"], "name", "serving_default_x:1"), "past the last"),
         (lambda m: m.graph_def.node[0].attr["_output_shapes"].list.shape.clear(), "has 0"),
         (lambda m: m.object_graph_def.nodes.pop(), "there is no object"),

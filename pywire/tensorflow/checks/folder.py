@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pywire.errors import shown
-from pywire.schemas.tensorflow import DataType
+from pywire.schemas.tensorflow import DataType, TensorShapeProto
 from pywire.tensorflow.checkpoint.reader import Checkpoint
 from pywire.tensorflow.checks.problems import Problem
 from pywire.tensorflow.dtypes import python_name
@@ -14,7 +14,7 @@ from pywire.tensorflow.errors import CheckpointError
 from pywire.tensorflow.folders import existing
 from pywire.tensorflow.models import Graph, constant_of, source_of
 from pywire.tensorflow.references import assets_of
-from pywire.tensorflow.shapes import UNKNOWN, sizes_of, summarize_shape, to_shape
+from pywire.tensorflow.shapes import compatible, summarize_shape, to_shape
 from pywire.tensorflow.topology import called, callees, reach, sources
 from pywire.tensorflow.variables import Variable, checkpoint_of, keys_by_object, variables_of
 
@@ -60,22 +60,16 @@ def _mismatches(graph: Graph, checkpoint: Checkpoint) -> Iterator[str]:
         if key is None:
             yield f"it has no value for the variable {shown(variable.name)}"
         elif key in checkpoint:
-            yield from _misfit(variable, checkpoint.dtype(key), checkpoint.shape(key))
+            yield from _misfit(variable, checkpoint.dtype(key), to_shape(checkpoint.shape(key)))
         elif variable.object_id is not None:  # A saver of TensorFlow 1 may use other names.
             wanted[key] = None
     yield from (f"it has no tensor {shown(key)}" for key in wanted if key not in checkpoint)
 
 
-def _misfit(variable: Variable, dtype: DataType, sizes: tuple[int, ...]) -> Iterator[str]:
-    declared = (
-        sizes if not variable.shape or variable.shape.unknown_rank else sizes_of(variable.shape)
-    )
-    fits = len(declared) == len(sizes) and all(
-        size in (UNKNOWN, found) for size, found in zip(declared, sizes, strict=True)
-    )
-    if dtype != variable.dtype or not fits:
+def _misfit(variable: Variable, dtype: DataType, shape: TensorShapeProto) -> Iterator[str]:
+    if dtype != variable.dtype or (variable.shape and not compatible(variable.shape, shape)):
         expected = f"{python_name(variable.dtype)} {summarize_shape(variable.shape)}"
-        found = f"{python_name(dtype)} {summarize_shape(to_shape(sizes))}"
+        found = f"{python_name(dtype)} {summarize_shape(shape)}"
         yield f"expected {expected} for the variable {shown(variable.name)}, found {found}"
 
 

@@ -22,15 +22,15 @@ from pywire.tensorflow.checks.problems import Problem
 from pywire.tensorflow.dtypes import cpp_name
 from pywire.tensorflow.errors import TensorError
 from pywire.tensorflow.models import CALL_OPS, Body, Graph, colocations, constant_of
-from pywire.tensorflow.shapes import MAX_RANK, UNKNOWN, summarize_shape
+from pywire.tensorflow.shapes import MAX_RANK, UNKNOWN, compatible, summarize_shape
 from pywire.tensorflow.tensors import TensorReader
-from pywire.tensorflow.topology import cycles
-from pywire.tensorflow.validation import NODE_NAME, input_order_faults
+from pywire.tensorflow.topology import awaited, cycles, direct_calls, reach
+from pywire.tensorflow.validation import NODE_NAME, input_order_faults, kind_fault
 
 _RELEASE, _GRAPH_VERSION = "TensorFlow 2.22", 2474
-_DEVICE_PART = re.compile(
-    r"|job:[^:]*|(replica|task):\d+|(device:[^:]+:|(?i:[cgt]pu|custom):)(\d+|\*)|(?i:[cgt]pu)"
-)
+_PLACE = re.compile(r"|job:[^:]*|(replica|task):\d+")
+_DEVICE = re.compile(r"(device:[^:]+:|(?i:[cgt]pu|custom):)(\d+|\*)|(?i:[cgt]pu)")
+"""Import lets a negative number pass, but then no session can place the node."""
 _RUNTIME_OPS = {"_Arg", "_Retval", "_Send", "_Recv"}
 _SHOWN_CYCLE = 8
 
@@ -44,11 +44,24 @@ def graph_problems(graph: Graph) -> Iterator[Problem]:
         yield Problem("bad function", prefix + name, reason)
     for reason in _object_faults(graph, graph.meta.object_graph_def or SavedObjectGraph()):
         yield Problem("dangling reference", f"{prefix}object_graph_def", reason)
-    for body in graph.bodies:
-        for cycle in cycles(body):
-            names = [*cycle[:_SHOWN_CYCLE], *["..."] * (len(cycle) > _SHOWN_CYCLE), cycle[0]]
-            yield Problem("cycle", body.prefix + cycle[0], " needs ".join(names))
+    yield from _cycle_problems(graph)
     yield from _name_problems(graph.main)
+
+
+def _cycle_problems(graph: Graph) -> Iterator[Problem]:
+    """Import follows calls to infer shapes, so a function may recurse only in a branch or loop."""
+    for body in graph.bodies:
+        for cycle in cycles(awaited(body)):
+            yield Problem("cycle", body.prefix + cycle[0], _round_trip(cycle, " needs "))
+    calls = direct_calls(graph)
+    followed = reach([graph.main.prefix], calls)
+    for cycle in cycles({prefix: calls[prefix] for prefix in calls if prefix in followed}):
+        names = [prefix.removesuffix(":") for prefix in cycle]
+        yield Problem("cycle", names[0], _round_trip(names, " calls "))
+
+
+def _round_trip(cycle: list[str], verb: str) -> str:
+    return verb.join([*cycle[:_SHOWN_CYCLE], *["..."] * (len(cycle) > _SHOWN_CYCLE), cycle[0]])
 
 
 def _name_problems(body: Body) -> Iterator[Problem]:
@@ -70,16 +83,18 @@ def _name_problems(body: Body) -> Iterator[Problem]:
 
 def own_faults(graph: Graph, body: Body, node: NodeDef) -> Iterator[str]:
     """The faults of a node that show without the definition of its op."""
-    if not all(map(_DEVICE_PART.fullmatch, node.device.split("/"))):
+    devices = [part for part in node.device.split("/") if not _PLACE.fullmatch(part)]
+    if len(devices) > 1 or not all(map(_DEVICE.fullmatch, devices)):
         yield f"expected a device such as '/job:a/device:GPU:0', found {shown(node.device)}"
     yield from input_order_faults(node)
-    if "_class" in node.attr and node.attr["_class"].s is not None:
-        yield "attr '_class': expected a list of strings, found a string"
+    if "_class" in node.attr and (reason := kind_fault(node.attr["_class"], "list(string)")):
+        yield f"attr '_class': {reason}"
     for name, attr in node.attr.items():
         if name == "_output_shapes" or not name.startswith("_"):
             yield from (f"attr {shown(name)}: {reason}" for reason in _attr_faults(attr, body))
     if node.op == "Const":
         yield from _constant_faults(node)
+    yield from _recorded_shape_faults(graph, node)
     if node.op in CALL_OPS and (callee := graph.callee(node)):
         yield from _call_faults(node, callee)
 
@@ -107,6 +122,8 @@ def _function_faults(graph: Graph, library: FunctionDefLibrary) -> Iterator[tupl
     for each in library.gradient:
         if gradients.setdefault(each.function_name, each.gradient_func) != each.gradient_func:
             yield each.function_name, "it has two gradients"
+        for name in sorted({each.function_name, each.gradient_func} - graph.functions.keys()):
+            yield name, "the list of gradients names it, but there is no such function"
 
 
 def _object_faults(graph: Graph, objects: SavedObjectGraph) -> Iterator[str]:
@@ -163,9 +180,29 @@ def _constant_faults(node: NodeDef) -> Iterator[str]:
     tensor, dtype = constant_of(node), node.attr.get("dtype", AttrValue()).type
     if tensor and dtype and tensor.dtype != dtype:
         yield f"its dtype is {cpp_name(dtype)}, but it holds a tensor of {cpp_name(tensor.dtype)}"
-    for name in ("dtype", "value"):
-        if name not in node.attr:
-            yield f"a Const needs the attr '{name}'"
+    for name, value, kind in (("dtype", dtype, "type"), ("value", tensor, "tensor")):
+        if value is None:
+            yield f"a Const needs the attr '{name}', with a {kind} in it"
+
+
+def _recorded_shape_faults(graph: Graph, node: NodeDef) -> Iterator[str]:
+    """`_output_shapes` must agree with the shape that a node has by its own attrs."""
+    recorded = node.attr.get("_output_shapes")
+    if not (recorded and recorded.list and recorded.list.shape):
+        return
+    own, first = _own_shape(graph, node), recorded.list.shape[0]
+    if own and not compatible(own, first):
+        yield f"_output_shapes has {summarize_shape(first)}, but it is {summarize_shape(own)}"
+
+
+def _own_shape(graph: Graph, node: NodeDef) -> TensorShapeProto | None:
+    if node.op == "Const" and (tensor := constant_of(node)):
+        return tensor.tensor_shape or TensorShapeProto()
+    shape = node.attr.get("shape", AttrValue()).shape
+    if node.op == "Placeholder" and shape and not shape.dim:
+        # Up to version 21, the shape of a scalar also stood for any shape.
+        return shape if (graph.definition.versions or VersionDef()).producer > 21 else None
+    return shape if node.op in ("Placeholder", "VariableV2") else None
 
 
 def _call_faults(node: NodeDef, callee: Body) -> Iterator[str]:

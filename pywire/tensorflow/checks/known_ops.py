@@ -6,7 +6,7 @@ import re
 
 from pywire.schemas.tensorflow import OpList
 from pywire.tensorflow.models import Body, Graph
-from pywire.tensorflow.topology import reach
+from pywire.tensorflow.topology import direct_calls, reach
 
 _OP_NAME = re.compile(r"_?[A-Z][\w>]*", re.ASCII)
 """A runtime can register no op of another name."""
@@ -35,8 +35,4 @@ class KnownOps:
         """TensorFlow lists no op of a loop or a branch. Early releases did not follow calls."""
         if self.ops.keys() <= {node.op for node in graph.main.nodes}:
             return {graph.main.prefix}
-        calls = {
-            body.prefix: [callee.prefix for callee in map(graph.callee, body.nodes) if callee]
-            for body in graph.bodies
-        }
-        return reach([graph.main.prefix], calls)
+        return reach([graph.main.prefix], direct_calls(graph))

@@ -30,7 +30,7 @@ class NodeChecker:
         self.ops = ops = known.by_name
         self.nodes = [self._with_defaults(node) for node in body.nodes]
         self.by_name = {node.name: node for node in reversed(self.nodes)}
-        self.arguments = {arg.name for arg in body.signature.input_arg}
+        self.arguments = {arg.name: arg.type for arg in body.signature.input_arg}
         self.outputs = {
             name: Ports(ops[node.op].output_arg, node.attr)
             for name, node in self.by_name.items()
@@ -50,6 +50,10 @@ class NodeChecker:
         for name, source in self._results():
             if fault := self._dangling(source):
                 yield Problem("dangling input", self.body.prefix + name, fault)
+        returned = self.body.function.ret if self.body.function else {}
+        for result in self.body.signature.output_arg:
+            if fault := self._type_fault(returned.get(result.name, ""), result.type):
+                yield Problem("bad function", self.body.prefix + result.name, fault)
         for place, name in () if self.body.function else references(self.graph.meta):
             # Outside the graph, a name with no port means the node, which may have no output.
             if fault := self._dangling(name if ":" in name else "^" + name.removeprefix("^")):
@@ -99,13 +103,25 @@ class NodeChecker:
 
     def _type_faults(self, node: NodeDef, op: OpDef) -> Iterator[str]:
         wanted = Ports(op.input_arg, node.attr)
-        for index, text in enumerate(() if self.body.function else node.input):
-            source, port = split_input(text)
-            if port != CONTROL and source in self.outputs:
-                found, expected = self.outputs[source].type(port), wanted.type(index)
-                known = DataType.DT_INVALID not in (found, expected)
-                if known and found not in (expected, expected + REFERENCE):
-                    yield f"input {shown(text)} is {cpp_name(found)}, not {cpp_name(expected)}"
+        for index, text in enumerate(node.input):
+            if fault := self._type_fault(text, wanted.type(index)):
+                yield f"input {fault}"
+
+    def _type_fault(self, text: str, expected: int) -> str | None:
+        found = self._type(text)
+        if found and expected and found not in (expected, expected + REFERENCE):
+            return f"{shown(text)} is {cpp_name(found)}, not {cpp_name(expected)}"
+        return None
+
+    def _type(self, text: str) -> int:
+        """The dtype that an input carries, or `DT_INVALID` if that is not known."""
+        ports, port = self.outputs.get(source_of(text, self.body)), split_input(text)[1]
+        if text in self.arguments or ports is None or port == CONTROL:
+            return self.arguments.get(text, DataType.DT_INVALID)
+        if not self.body.function:
+            return ports.type(port)
+        span = ports.spans.get(_output_name(text)) or ()
+        return ports.type(span[port]) if port < len(span) else DataType.DT_INVALID
 
     def _dangling(self, text: str) -> str | None:
         """Why an input leads nowhere, if it does."""
@@ -119,7 +135,7 @@ class NodeChecker:
             return None
         count, port = ports.count, split_input(text)[1]
         if self.body.function:
-            argument = [*text.split(":"), ""][1]
+            argument = _output_name(text)
             if argument not in ports.spans:
                 return f"{shown(text)} names no output of {self.by_name[source].op}"
             span = ports.spans[argument]
@@ -127,6 +143,11 @@ class NodeChecker:
         if count is not None and port >= count:
             return f"{shown(text)} is past the last of {count} outputs"
         return None
+
+
+def _output_name(text: str) -> str:
+    """In a function, an input is `node:output:index`."""
+    return [*text.split(":"), ""][1]
 
 
 def _kernel_faults(node: NodeDef, kernels: KernelIndex, device: str) -> list[tuple[str, str]]:
