@@ -123,6 +123,50 @@ def test_a_new_variable_does_not_bury_the_changes_that_matter(cli):
     assert len(json.loads(cli("diff", SAVED / "1", "m", "--json").out)) == 5
 
 
+def swap_inputs_of_the_call(meta):
+    inputs = named(meta.graph_def.node, "StatefulPartitionedCall").input
+    inputs[1:3] = inputs[2], inputs[1]
+
+
+def swap_arguments(meta):
+    function(meta, "__inference_predict").signature.input_arg.reverse()
+
+
+def swap_captures(meta):
+    for trace in meta.object_graph_def.concrete_functions.values():
+        trace.bound_inputs.reverse()
+
+
+def freeze(meta):
+    meta.object_graph_def.nodes[1].variable.trainable = False
+
+
+@pytest.mark.parametrize(
+    ("real_change", "expected"),
+    [
+        (swap_inputs_of_the_call, "].input[2]: moved"),
+        (swap_arguments, "].signature.input_arg["),
+        (swap_captures, "given [dense/kernel, dense/bias] -> given [dense/bias, dense/kernel]"),
+        (freeze, 'objects["dense/kernel"]: trainable -> not trainable'),
+    ],
+)
+def test_a_real_change_is_not_counted_among_those_of_a_new_variable(cli, real_change, expected):
+    def edit(meta):
+        meta.graph_def.node.append(node("more", "VarHandleOp"))
+        real_change(meta)
+
+    assert expected in cli("diff", SAVED / "1", copied("m", edit)).out
+
+
+@pytest.mark.parametrize(("name", "status"), [("CustomGradient-", 0), ("ClipAt_", 1)])
+def test_only_the_gradient_names_that_tensorflow_makes_up_are_paired(cli, name, status):
+    for number in "12":
+        graph = program(["f_1"], {"f_1": "Neg"})
+        graph.node.append(node("a", "Identity", _gradient_op_type=name + number))
+        dump(graph, f"{number}.pb")
+    assert cli("diff", "1.pb", "2.pb").status == status
+
+
 def test_the_order_of_the_set_of_variables_that_keras_lists_is_no_change(cli):
     def listing(*ids):
         def edit(meta):

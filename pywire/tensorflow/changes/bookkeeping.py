@@ -67,5 +67,7 @@ class Consequences:
             return "object graph"
         if steps & self._saver:
             return "save and restore"
-        passed = change.kind != "changed" and _CALL_INPUT.search(change.path)
+        if change.kind == "moved" and ".input_arg[" in change.path:
+            return None  # Inputs go by position, so another order computes something else.
+        passed = change.kind in ("added", "removed") and _CALL_INPUT.search(change.path)
         return "variables passed to functions" if passed or _PASSING.search(change.path) else None

@@ -13,6 +13,7 @@ from pywire.schemas.tensorflow import GraphDef, NodeDef, SavedModel, TensorProto
 from pywire.tensorflow.changes.bookkeeping import Consequences, sort_keras_variables
 from pywire.tensorflow.changes.folders import asset_changes, layout_changes, variable_changes
 from pywire.tensorflow.changes.generated_names import adopt_generated_names
+from pywire.tensorflow.changes.objects import object_changes
 from pywire.tensorflow.changes.tensors import described
 from pywire.tensorflow.models import VARIABLE_OPS, Graph, graphs_of
 from pywire.tensorflow.variables import checkpoint_of
@@ -51,8 +52,17 @@ class ModelChanges:
             self._parts["variables"] += variable_changes(*checkpoints)
             self._parts["objects"] += layout_changes(*checkpoints)
             self._parts["assets"] += asset_changes(*folders)
-        self.changes = [change for changes in self._parts.values() for change in changes]
         self._folded = self._consequences(before + after)
+        for was, now in zip(before, after, strict=False) if self._folded else ():
+            if was.meta.object_graph_def and now.meta.object_graph_def:
+                self._parts["objects"] += object_changes(
+                    was.meta.object_graph_def, now.meta.object_graph_def
+                )
+
+    @property
+    def changes(self) -> list[Change]:
+        """All of them, part by part."""
+        return [change for changes in self._parts.values() for change in changes]
 
     def abridged(self) -> list[Change]:
         """The changes for people to read. What follows from a new or lost variable is counted."""

@@ -149,7 +149,8 @@ def _in_attrs(
     holder: str | None, attrs: dict[str, AttrValue], naming: set[str]
 ) -> Iterator[_Mention]:
     for key, attr in attrs.items():
-        if key in naming and attr.s:
+        # TensorFlow names its gradients like `CustomGradient-12`. Any other name is the user's.
+        if key in naming and attr.s and (key != "_gradient_op_type" or b"-" in attr.s):
             name = attr.s.decode("utf-8", "surrogateescape")
             yield _Mention((holder, key), name, partial(_set_string, attr))
         for index, function in enumerate(functions_in(attr)):

@@ -1,0 +1,58 @@
+"""Real changes in the objects of TensorFlow 2, once a new or lost variable has renumbered them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from pywire.compare.changes import Change, Described
+from pywire.errors import printable, subscript
+from pywire.schemas.tensorflow import SavedObject, SavedObjectGraph
+
+
+def object_changes(old: SavedObjectGraph, new: SavedObjectGraph) -> Iterator[Change]:
+    """Of the variables that both have: which are trainable, and which each function is given."""
+    shared = {*_variable_names(old).values()} & {*_variable_names(new).values()}
+    before, after = (dict(_facts(objects, shared)) for objects in (old, new))
+    for name, now in after.items():
+        if (was := before.get(name, now)) != now:
+            words = printable(f"{was} -> {now}")
+            yield Described("changed", f"objects{subscript(name)}", was, now, words=words)
+
+
+def _facts(objects: SavedObjectGraph, shared: set[str]) -> Iterator[tuple[str, str]]:
+    names = {index: name for index, name in _variable_names(objects).items() if name in shared}
+    for index, path in _paths(objects).items():
+        node = objects.nodes[index]
+        if node.variable and index in names:
+            yield names[index], "trainable" if node.variable.trainable else "not trainable"
+        for number, name in enumerate(_traces(node)):
+            if trace := objects.concrete_functions.get(name):
+                given = ", ".join(names[each] for each in trace.bound_inputs if each in names)
+                yield f"{path}({number or ''})", f"given [{given}]"
+
+
+def _traces(node: SavedObject) -> list[str]:
+    if node.bare_concrete_function:
+        return [node.bare_concrete_function.concrete_function_name]
+    return node.function.concrete_functions if node.function else []
+
+
+def _variable_names(objects: SavedObjectGraph) -> dict[int, str]:
+    """A variable that shares its name is told from the others by its path."""
+    paths = _paths(objects)
+    names = {i: variable.name for i in paths if (variable := objects.nodes[i].variable)}
+    uses = Counter(names.values())
+    return {i: name if uses[name] == 1 else f"{name}@{paths[i]}" for i, name in names.items()}
+
+
+def _paths(objects: SavedObjectGraph) -> dict[int, str]:
+    """The shortest way from the root to each object, such as `net/hidden/kernel`."""
+    paths = {0: ""} if objects.nodes else {}
+    pending = list(paths)
+    for parent in pending:
+        for child in objects.nodes[parent].children:
+            if child.node_id not in paths and 0 <= child.node_id < len(objects.nodes):
+                paths[child.node_id] = f"{paths[parent]}/{child.local_name}".removeprefix("/")
+                pending.append(child.node_id)
+    return paths
