@@ -16,14 +16,18 @@ from pywire.schemas.tensorflow import AttrValue, MetaGraphDef, NodeDef, TensorPr
 from pywire.tensorflow.builders import tensor_of
 from pywire.tensorflow.dtypes import python_name
 from pywire.tensorflow.errors import EditError
-from pywire.tensorflow.models import COLOCATION, Body, Graph, constant_of, graphs_of, source_of
+from pywire.tensorflow.models import (
+    COLOCATION,
+    Body,
+    Graph,
+    constant_of,
+    graphs_of,
+    source_of,
+)
+from pywire.tensorflow.recorded_shapes import OUTPUT_SHAPES, stale_nodes
 from pywire.tensorflow.references import Rename, items_of, opened, rename_references
-from pywire.tensorflow.shapes import sizes_of
 from pywire.tensorflow.tensors import TensorReader
-from pywire.tensorflow.topology import reach, reverse, sources
 from pywire.tensorflow.validation import NODE_NAME
-
-_SHAPE_HINTS = "_output_shapes"
 
 
 class _Place(NamedTuple):
@@ -55,15 +59,13 @@ def set_constant(model: Message, name: str, value: Any) -> None:
     `value` is a TensorProto, an array, a number, a string, or nested lists.
     """
     edits = []
-    for place in _find(model, name):
-        tensor = _tensor_for(place.node, value)
-        old = constant_of(place.node)
-        reshaped = old is None or sizes_of(old.tensor_shape) != sizes_of(tensor.tensor_shape)
-        edits.append((place.node, tensor, _with_stale_shapes(place) if reshaped else []))
+    for graph, body, node in _find(model, name):
+        tensor = _tensor_for(node, value)
+        edits.append((node, tensor, stale_nodes(graph, body, node, tensor)))
     for node, tensor, stale in edits:
         node.attr["value"] = AttrValue(tensor=tensor)
         for each in stale:
-            del each.attr[_SHAPE_HINTS]
+            del each.attr[OUTPUT_SHAPES]
 
 
 def _find(model: Message, name: str) -> list[_Place]:
@@ -142,25 +144,3 @@ def _tensor_for(node: NodeDef, value: Any) -> TensorProto:
         raise EditError(f"expected a tensor of {python_name(dtype)}, found one of {found}")
     TensorReader(value).require_expandable(0, 0)  # Raises unless the values fit the shape.
     return copy.deepcopy(value)
-
-
-def _with_stale_shapes(place: _Place) -> list[NodeDef]:
-    """The nodes whose recorded shapes a constant of another shape may make wrong.
-
-    TensorFlow infers those again. It does not infer what a signature or a function promises.
-    """
-    graph, body, node = place
-    affected = reach([node.name], reverse(sources(body)))
-    stale = [each for each in body.nodes if each.name in affected and _SHAPE_HINTS in each.attr]
-    promised = [
-        f"the signature {shown(name)}"
-        for name, signature in graph.meta.signature_def.items()
-        for info in signature.outputs.values()
-        if not body.function and source_of(info.name or "", body) in affected
-        if info.tensor_shape and not info.tensor_shape.unknown_rank
-    ]
-    promised += ["a function" for each in stale if body.function or graph.called_by(each)]
-    if promised:
-        reason = f"{promised[0]} records shapes that depend on it"
-        raise EditError(f"the shape of {shown(node.name)} cannot change: {reason}")
-    return stale

@@ -215,6 +215,36 @@ def test_a_new_shape_drops_the_recorded_shapes_that_follow_from_it():
     assert ["_output_shapes" in each.attr for each in graph.node] == [False, True, False]
 
 
+def reshaping():
+    hint = {"_output_shapes": [to_shape([2, 3])]}
+    nodes = [
+        const("sizes", np.int32([2, 3]), _output_shapes=[to_shape([2])]),
+        node("same", "Identity", "sizes", _output_shapes=[to_shape([2])]),
+        node("x", "Placeholder"),
+        node("shaped", "Reshape", "x", "same", **hint),
+        const("step", np.array(1, "int32")),
+        node("y", "AddV2", "shaped", "step", **hint),
+    ]
+    return MetaGraphDef(graph_def=GraphDef(node=nodes))
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "lost"),
+    [("sizes", [3, 2], {"shaped", "y"}), ("sizes", [2, 3], set()), ("step", 5, set())],
+)
+def test_other_sizes_drop_the_recorded_shapes_that_import_would_refuse(name, value, lost):
+    meta = reshaping()
+    hinted = [each for each in meta.graph_def.node if "_output_shapes" in each.attr]
+    set_constant(meta, name, value)
+    assert {each.name for each in hinted if "_output_shapes" not in each.attr} == lost
+
+
+def test_other_sizes_are_refused_where_a_signature_promises_the_old():
+    meta = reshaping()
+    meta.signature_def["both"] = session_model().signature_def["both"]
+    assert "signature 'both'" in refused(meta, set_constant, "sizes", [3, 2])
+
+
 def test_a_new_shape_is_refused_where_a_signature_or_a_function_promises_the_old():
     assert "signature 'both'" in refused(session_model(), set_constant, "k", [1, 2])
     model = load(SavedModel, SAVED / "1")
