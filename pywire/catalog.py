@@ -23,7 +23,7 @@ _GIVES_WAY = {"tensorflow.SequenceExample": "tensorflow.Example"}
 def candidates(registry: Registry | None = None) -> Candidates:
     """The types for detection to choose from: those of a schema, or else the bundled ones."""
     if registry:
-        return Candidates(own_types(registry), _GIVES_WAY)
+        return Candidates(own_types(registry), _GIVES_WAY, are_given=True)
     settings = [getattr(tensorflow, name) for name in _SETTINGS_TYPES.split()]
     return Candidates(file_types(), _GIVES_WAY, by_name_only=settings)
 

@@ -8,9 +8,11 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from pywire.binary.writer import encode
 from pywire.catalog import find_class
 from pywire.cli.inputs import Inputs, add_reading_options, blaming
 from pywire.cli.terminal import refuse_overwrite, write_output
+from pywire.detect.document import Reading
 from pywire.detect.looks import likely_format
 from pywire.detect.outputs import output_format
 from pywire.detect.source import Source
@@ -66,8 +68,19 @@ def run(arguments: argparse.Namespace) -> int:
         else:
             format = arguments.to or _format(source, arguments.output and output)
             framing = _framing(source, arguments.framing, output, split_format(format)[0])
-            _write_messages(inputs, inputs.messages(source), output, format, framing)
+            messages = (_to_write(each, format, arguments) for each in inputs.readings(source))
+            _write_messages(inputs, messages, output, format, framing)
     return int(arguments.status)
+
+
+def _to_write(reading: Reading, format: FileFormat, arguments: argparse.Namespace) -> Any:
+    """The message or, from binary to binary, its very bytes, which no wrong type can harm."""
+    is_copy = reading.format == split_format(format)[0] == "binary"
+    if not is_copy or arguments.deterministic or arguments.drop_unknown or arguments.force:
+        return reading.message
+    if not arguments.partial:  # Raises if a required field is unset.
+        encode(reading.message, max_depth=arguments.max_depth)
+    return reading.data
 
 
 def _from_parquet(arguments: argparse.Namespace, inputs: Inputs, output: str) -> None:

@@ -10,9 +10,11 @@ from pywire.compare.changes import Change, diff
 from pywire.compare.raw import diff_raw, diff_raw_records
 from pywire.compare.report import change_line, changes_to_json, count_lines
 from pywire.compare.streams import diff_records
+from pywire.detect.document import Reading
 from pywire.detect.errors import UndetectedTypeError
 from pywire.detect.evidence import well_formed
-from pywire.detect.source import Source, refuse_ignored_difference
+from pywire.detect.mistakes import refuse_hidden_difference
+from pywire.detect.source import Source
 from pywire.errors import PywireError
 from pywire.files.records import read_records
 from pywire.model.editing import drop_unknown
@@ -53,7 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _changes(inputs: Inputs, old: Source, new: Source) -> tuple[list[Change], list[str]]:
     """The changes, and the lines that count them."""
-    before, after = _read_both(inputs, old, new)
+    readings = _read_both(inputs, old, new)
+    before, after = ([each.message for each in side] for side in readings)
     for message in (*before, *after) if inputs.arguments.drop_unknown else ():
         drop_unknown(message)
     cls = type(before[0]) if before else Message
@@ -66,17 +69,17 @@ def _changes(inputs: Inputs, old: Source, new: Source) -> tuple[list[Change], li
         changes, counts = compare_models(before[0], after[0], inputs.arguments)
     else:
         changes = diff(before[0], after[0], max_depth=max_depth)
-    if not (changes or inputs.cls):
-        refuse_ignored_difference(old, new, cls)
+    if not (changes or inputs.arguments.force):
+        refuse_hidden_difference(zip(*readings, strict=True), is_guess=not inputs.cls)
     return changes, list(count_lines(changes) if counts is None else counts)
 
 
-def _read_both(inputs: Inputs, old: Source, new: Source) -> tuple[list[Message], list[Message]]:
+def _read_both(inputs: Inputs, old: Source, new: Source) -> tuple[list[Reading], list[Reading]]:
     """Either file can tell the type of both, as when the other is empty."""
 
-    def read(source: Source, others: list[Message]) -> list[Message]:
+    def read(source: Source, others: list[Reading]) -> list[Reading]:
         with blaming(source.name):
-            return list(inputs.messages(source, type(others[0]) if others else None))
+            return list(inputs.readings(source, type(others[0].message) if others else None))
 
     try:
         before = read(old, [])

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 import pywire
 from pywire.catalog import candidates, find_class
 from pywire.cli.terminal import note
-from pywire.detect.document import Document
+from pywire.detect.document import Document, Reading
 from pywire.detect.errors import Advice, UndetectedTypeError
 from pywire.detect.mistakes import refuse_unless_binary
 from pywire.detect.source import Source
@@ -178,34 +178,19 @@ class Inputs(Schemas):
         with blaming(document.name):
             return read_as(document, cls, lambda: candidates(self.registry))
 
-    def messages(self, source: Source, cls: type[Message] | None = None) -> Iterator[Message]:
-        """The one message of a source, or those of its records."""
+    def readings(self, source: Source, cls: type[Message] | None = None) -> Iterator[Reading]:
+        """The one message of a source, or those of its records, with what each was read from."""
         if not source.is_stream:
-            message = self.message(source.document(), cls)
-            source.count_oddities(source.document().reading(type(message)))
-            yield message
+            document = source.document()
+            yield document.reading(type(self.message(document, cls)))
             return
-        _, records, read = self.typed_records(source, cls)
+        _, records, read = self._stream(source, cls)
         yield from read_records(read, records, self.on_damage(source))
 
     def typed_records(self, source: Source, cls: type[Message] | None = None) -> TypedRecords:
         """The records of a stream, and their type, which the first of them may have to tell."""
-        cls = self.cls or cls
-        records = source.records(cls or Message, self.on_damage(source))
-        first, records = look_ahead(records, 1 if cls else CHUNK, _weight)
-        chosen = cls or self._type_of_records(source, first)
-
-        def read(content: bytes) -> Message:
-            document = source.record_document(content)
-            source.count_oddities(document.reading(chosen))
-            try:
-                return document.read(chosen)
-            except (DecodeError, ParseError) as error:
-                if content is first[0].content:
-                    name_better_types(error, document, chosen, candidates(self.registry))
-                raise
-
-        return TypedRecords(chosen, records, read)
+        cls, records, read = self._stream(source, cls)
+        return TypedRecords(cls, records, lambda content: read(content).message)
 
     def binary_records(self, source: Source) -> Iterator[Record]:
         """The records of a source that must be binary. One message counts as one record."""
@@ -224,6 +209,26 @@ class Inputs(Schemas):
             self.arguments.status = 1
 
         return report if self.arguments.skip_damaged else None
+
+    def _stream(
+        self, source: Source, cls: type[Message] | None
+    ) -> tuple[type[Message], Iterator[Record], Callable[[bytes], Reading]]:
+        cls = self.cls or cls
+        records = source.records(cls or Message, self.on_damage(source))
+        first, records = look_ahead(records, 1 if cls else CHUNK, _weight)
+        chosen = cls or self._type_of_records(source, first)
+
+        def read(content: bytes) -> Reading:
+            document = source.record_document(content)
+            try:
+                document.read(chosen)
+            except (DecodeError, ParseError) as error:
+                if content is first[0].content:
+                    name_better_types(error, document, chosen, candidates(self.registry))
+                raise
+            return document.reading(chosen)
+
+        return chosen, records, read
 
     def _declared(self, document: Document) -> type[Message] | None:
         name = document.declared_type()

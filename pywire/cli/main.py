@@ -133,6 +133,6 @@ def _wording(arguments: argparse.Namespace) -> dict[Step, str]:
         wording["framing"] = "pass --framing {}"
     if "raw" in arguments:
         wording["raw"] = "pass --raw to use no schema"
-    if "proto" in arguments:
+    if "proto" in arguments and not (arguments.proto or arguments.descriptor_set):
         wording["schema"] = "give its schema with --proto and --type"
     return wording

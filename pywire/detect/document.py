@@ -24,6 +24,7 @@ class Reading(NamedTuple):
     """A document read as one type. There is no message if the data does not read at all."""
 
     message: Any
+    data: bytes
     format: Format
     evidence: Evidence
 
@@ -75,7 +76,7 @@ class Document:
         """
         if self.is_binary and len(self.data) > min(horizon, _SMALL):
             return examine(cls, self.data, self.reader.max_depth, horizon)
-        message, format, evidence = self.reading(cls)
+        message, _, format, evidence = self.reading(cls)
         if format == "binary" or evidence.fault:
             return evidence
         return _evidence_of(message, self.reader.max_depth, horizon)
@@ -87,7 +88,7 @@ class Document:
         except (DecodeError, ParseError) as error:
             fault = error.with_traceback(None)
         if format != "binary":  # These parsers refuse a misfit themselves.
-            return Reading(message, format, Evidence(fault=fault))
+            return Reading(message, self.data, format, Evidence(fault=fault))
         evidence = examine(cls, self.data, self.reader.max_depth)
         misfit = evidence.fault if isinstance(evidence.fault, MisfitError) else None
         if misfit:
@@ -97,7 +98,7 @@ class Document:
                 misfit.advice = []  # It is the likely cause, but force would not get past the rest.
             else:
                 evidence.fault = fault
-        return Reading(message, format, evidence)
+        return Reading(message, self.data, format, evidence)
 
     def _either(self, binary: Reading, textual: Reading) -> Reading:
         """Which reading to take, of printable content that is also well-formed binary."""
@@ -110,7 +111,7 @@ class Document:
             return binary
         advice = [Advice("format", "binary"), Advice("format", textual.format)]
         fault = OtherContentError("this reads both as binary and as text", advice)
-        return Reading(None, "binary", Evidence(fault=fault))
+        return Reading(None, self.data, "binary", Evidence(fault=fault))
 
 
 def _evidence_of(

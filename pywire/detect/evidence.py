@@ -4,12 +4,12 @@ Nearly any message decodes as nearly any type, because the specification forgive
 two values wins, a number is cut to the width of its field, and a field with the wrong wire type is
 kept as unknown. An encoder of that type would have written none of these, so each is a *misfit*.
 
-An *oddity* is legal and loses nothing under the right type, but an encoder seldom writes it:
+Two more things are legal, and lose nothing under the right type, but can under a wrong one.
 
-- a sub-message or a packed list in several parts;
-- a list of numbers that is packed otherwise than declared, or has a padded varint;
-- a map entry that lacks its key or its value;
-- a zero, or an empty list, that need not be written.
+- An *oddity* is what some encoders write and Google's does not: a needless zero or empty list, a
+  map entry that lacks its key or its value, or a list that is packed otherwise than declared.
+- An *anomaly* is what no encoder writes: a padded varint in a packed list, or a sub-message or a
+  packed list in several parts, as when messages are joined end to end.
 """
 
 from __future__ import annotations
@@ -53,6 +53,7 @@ class Evidence:
     unknown: int = 0
     """Fields at the top level that it lacks."""
     oddities: int = 0
+    anomalies: int = 0
     fault: PywireError | None = None
     """A `MisfitError`, or the error of data that does not read as the type at all."""
 
@@ -66,6 +67,7 @@ class Evidence:
             self.recognised + other.recognised,
             self.unknown + other.unknown,
             self.oddities + other.oddities,
+            self.anomalies + other.anomalies,
             self.fault or other.fault,
         )
 
@@ -82,7 +84,7 @@ def examine(
         fault = error.with_traceback(None)
     except RecursionError:
         fault = DecodeError(TOO_DEEP_FOR_PYTHON)
-    return Evidence(walk.recognised, walk.unknown, walk.oddities, fault)
+    return Evidence(walk.recognised, walk.unknown, walk.oddities, walk.anomalies, fault)
 
 
 def well_formed(data: bytes) -> bytes:
@@ -157,7 +159,7 @@ class _Walk:
         self.data = data
         self.max_depth = max_depth
         self.horizon = horizon
-        self.recognised = self.unknown = self.oddities = 0
+        self.recognised = self.unknown = self.oddities = self.anomalies = 0
         self.remembered: dict[tuple[_Rules, bytes], tuple[int, bytes]] = {}
 
     def message(self, rules: _Rules, after: int, end: int, depth: int, seen: _Seen) -> None:
@@ -225,11 +227,12 @@ class _Walk:
             self.recognised += found[0]
             return found[1]
         seen: _Seen = {}
-        recognised, oddities = self.recognised, self.oddities
+        recognised, unusual = self.recognised, self.oddities + self.anomalies
         self.message(rules, start, stop, depth, seen)
         self.oddities += bool(rules.key) and not ("key" in seen and "value" in seen)
         key: bytes = seen.get(rules.key, b"")
-        if content and self.oddities == oddities and len(self.remembered) < _MOST_REMEMBERED:
+        is_usual = self.oddities + self.anomalies == unusual
+        if content and is_usual and len(self.remembered) < _MOST_REMEMBERED:
             self.remembered[content] = self.recognised - recognised, key
         return key
 
@@ -239,9 +242,10 @@ class _Walk:
             seen[field] = data[start:stop] if wire_type == _LEN else data[start:stop].rstrip(b"\0")
         elif field.packable:
             is_packed = wire_type == _LEN
-            is_part = is_packed and (field in seen or start == stop)
-            self.oddities += is_part or is_packed != field.packed
-            self.oddities += field.wire_type == _VARINT and bool(_PADDED.search(data, start, stop))
+            self.oddities += is_packed != field.packed or start == stop
+            if is_packed:
+                is_padded = field.wire_type == _VARINT and _PADDED.search(data, start, stop)
+                self.anomalies += bool(is_padded or field in seen)
             seen[field] = True
         elif rule.lowest and not any(data[start:stop]):
             self.oddities += 1
@@ -263,7 +267,7 @@ class _Walk:
             raise _misfit(reason, position)
         if not field.message:
             raise _misfit(f"{_named(field)} comes twice, so a value would be lost", position)
-        self.oddities += 1
+        self.anomalies += 1
 
     def _check_width(self, field: Field, position: int, stop: int) -> None:
         scalar = field.scalar

@@ -6,14 +6,17 @@ other explanations are worth looking for.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from pywire.detect import looks
-from pywire.detect.document import Document
+from pywire.detect.document import Document, Reading
 from pywire.detect.errors import Advice, OtherContentError
 from pywire.detect.evidence import Evidence, examine, is_well_formed
 from pywire.detect.foreign import foreign_format, kafka_header
 from pywire.detect.framings import find_framing, read_framed
 from pywire.files.names import framing_of_name
 from pywire.model.message import Message
+from pywire.model.schema import full_name
 
 _FORMAT_NAMES = {"binary": "binary", "text": "the text format", "json": "JSON"}
 
@@ -43,6 +46,20 @@ def refuse_unless_binary(document: Document) -> None:
         raise
 
 
+def refuse_hidden_difference(pairs: Iterable[tuple[Reading, Reading]], is_guess: bool) -> None:
+    """Raise if readings whose messages are equal may be so only because their type is wrong.
+
+    A type that was given is believed, unless it lacks some fields or the data has an anomaly.
+    """
+    for old, new in pairs:
+        both = old.evidence + new.evidence
+        is_in_doubt = both.anomalies or (both.oddities and (is_guess or both.unknown))
+        if is_in_doubt and old.format == new.format and old.data != new.data:
+            name = full_name(type(old.message))
+            reason = f"the files differ in a way that {name} ignores, and that type may be wrong"
+            raise OtherContentError(reason, [Advice("force type", name), Advice("raw")])
+
+
 def _refuse_pasted(document: Document, cls: type[Message], evidence: Evidence) -> None:
     is_sound_text = evidence.is_clean and "binary" not in document.formats
     if document.given or is_sound_text or not (paste := looks.pasted(document.data)):
@@ -58,7 +75,8 @@ def _refuse_pasted(document: Document, cls: type[Message], evidence: Evidence) -
 
 
 def _refuse_foreign(document: Document, evidence: Evidence) -> None:
-    is_read = evidence.is_clean and (evidence.recognised or not document.is_binary)
+    is_sound_text = evidence.is_clean and not document.is_binary
+    is_read = is_sound_text or (evidence.recognised and not evidence.fault)
     if not is_read and (what := foreign_format(document.data)):
         raise OtherContentError(f"this is not protobuf: it is {what}")
 

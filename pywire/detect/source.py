@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from pywire.detect import looks
-from pywire.detect.document import Document, Reading
+from pywire.detect.document import Document
 from pywire.detect.errors import Advice, OtherContentError
 from pywire.detect.evidence import examine
 from pywire.detect.framings import find_framing, read_framed
@@ -18,7 +18,6 @@ from pywire.files.records import split_text
 from pywire.files.sources import decompressed, unspelled
 from pywire.files.spellings import Spelling
 from pywire.model.message import Message
-from pywire.model.schema import full_name
 
 
 class Source:
@@ -40,8 +39,6 @@ class Source:
         self.name = name
         self.reader = reader
         self.force = force
-        self.oddities: int | None = None
-        """How many there were in all that was read, if that was binary."""
         self._document: Document | None = None
         self.given: Format | None = None
         self.spelling: Spelling | None = None
@@ -86,11 +83,6 @@ class Source:
         """One of those records."""
         return Document(content, "", self.format, self.reader, self.force)
 
-    def count_oddities(self, reading: Reading) -> None:
-        """Add those of its message, or of one of its records."""
-        if reading.format == "binary":
-            self.oddities = (self.oddities or 0) + reading.evidence.oddities
-
     def _format_of_head(self, framing: Framing | None) -> Format:
         format = looks.possible_formats(self.head)[-1]
         if format == "text" and framing and not looks.opens_with_heading(self.head):
@@ -105,7 +97,8 @@ class Source:
         is_whole = len(self.head) < CHUNK
         own = read_framed(self.head, framing, cls, self.reader, is_whole)
         best = find_framing(self.head, cls, self.reader, is_whole)
-        if best and (own.evidence.fault or best.records < own.records):
+        # Zeros alone are empty records in any framing.
+        if best and (own.evidence.fault or (best.records < own.records and any(self.head))):
             reason = f"this seems to be a stream of {best.framing} records, not of {framing} ones"
             raise OtherContentError(reason, [Advice("framing", best.framing), Advice("force")])
         if not own.evidence.is_clean and is_whole and examine(cls, self.head).is_clean:
@@ -121,11 +114,3 @@ class Source:
         if framed := find_framing(self.head, Message, self.reader, len(self.head) < CHUNK):
             reason = f"this seems to be binary, in {framed.framing} records"
             raise OtherContentError(reason, [Advice("format", "binary")])
-
-
-def refuse_ignored_difference(old: Source, new: Source, cls: type[Message]) -> None:
-    """Raise if two files that are equal as `cls`, which is only a guess, may differ as another."""
-    if None not in (old.oddities, new.oddities) and old.oddities != new.oddities:
-        name = full_name(cls)
-        reason = f"the files differ in a way that {name} ignores, but that type is a guess"
-        raise OtherContentError(reason, [Advice("type", name), Advice("raw")])

@@ -22,7 +22,7 @@ M = TypeVar("M", bound=Message)
 
 # Numbers of recognised fields.
 _LEAST = 2
-_FOR_EACH_ODDITY = 10
+_FOR_EACH_DOUBT = 10
 _UNLIKELY_BY_CHANCE = 10
 _CONVINCING = 100
 _ENOUGH_FOR_A_TIE = 2000
@@ -39,6 +39,8 @@ class Candidates(NamedTuple):
     """By full name, a type that leaves a tie to another, which has the same bytes."""
     by_name_only: Sequence[type[Message]] = ()
     """Types whose binary is too plain to recognise. In text or JSON, a field's name does."""
+    are_given: bool = False
+    """Whether the user gave their schema, so that the file is known to hold one of them."""
 
 
 def detect(document: Document, candidates: Candidates) -> type[Message]:
@@ -49,7 +51,7 @@ def detect(document: Document, candidates: Candidates) -> type[Message]:
     winners = _winners(ranking, candidates)
     if len(winners) == 1 and document.reading(winners[0]).format == "binary":
         ranking[winners[0]] = document.reading(winners[0]).evidence  # Now of the whole file.
-        winners = winners if _fits(ranking[winners[0]]) else []
+        winners = winners if _fits(ranking[winners[0]], candidates) else []
     if len(winners) == 1:
         return winners[0]
     if not winners:
@@ -125,15 +127,17 @@ def _having_first_field(
     return [cls for cls in classes if name in cls.__schema__.by_json_key]
 
 
-def _fits(evidence: Evidence) -> bool:
-    """Under a wrong type an oddity can lose a value, so many sound fields must outweigh it."""
-    least = max(_CONVINCING, _FOR_EACH_ODDITY * evidence.oddities) if evidence.oddities else _LEAST
+def _fits(evidence: Evidence, candidates: Candidates) -> bool:
+    """What can lose a value under a wrong type must be outweighed by many sound fields."""
+    doubts = evidence.anomalies + (0 if candidates.are_given else evidence.oddities)
+    least = max(_CONVINCING, _FOR_EACH_DOUBT * doubts) if doubts else _LEAST
     return evidence.is_clean and evidence.recognised >= least
 
 
 def _winners(ranking: dict[type[Message], Evidence], candidates: Candidates) -> list[type[Message]]:
-    most = max((each.recognised for each in ranking.values() if _fits(each)), default=0)
-    tied = [cls for cls, each in ranking.items() if _fits(each) and each.recognised == most]
+    counts = {cls: each.recognised for cls, each in ranking.items() if _fits(each, candidates)}
+    most = max(counts.values(), default=0)
+    tied = [cls for cls, count in counts.items() if count == most]
     names = {full_name(cls) for cls in tied}
     return [cls for cls in tied if candidates.gives_way.get(full_name(cls)) not in names]
 
@@ -162,6 +166,9 @@ def _undetected(
     if document.is_binary and (fault := examine(Message, document.data).fault):
         fault.reason += "; it is damaged, or no protobuf"
         return fault
+    if is_likely and evidence.is_clean and document.is_binary:
+        reason = f"no type fits; it reads as a {name}, but is not written as its encoder would"
+        return UndetectedTypeError(reason, [Advice("type", name), Advice("raw")])
     advice = [Advice("schema"), Advice("raw")] if document.is_binary else [Advice("schema")]
     return UndetectedTypeError("no type fits", advice)
 

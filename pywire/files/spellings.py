@@ -18,6 +18,9 @@ _QUOTE = r"""\A\s*b?['"]|['"]"""
 _LONE_DIGIT = re.compile(r"\b0[xX](?=[0-9a-fA-F]\b)")
 _AROUND_HEX = re.compile(rf"{_QUOTE}|0[xX]|\\x|[,:;()\[\]{{}}-]")
 _AROUND_BASE64 = re.compile(_QUOTE)
+_ESCAPE = r"\\x[0-9a-fA-F]{2}"
+_OPEN_STRING = rf"""b?['"](?:{_ESCAPE})*"""
+_ONLY_ESCAPES = re.compile(rf"""(?:\s|{_ESCAPE}|{_OPEN_STRING}['"][,;]?)*(?:{_OPEN_STRING})?""")
 _NOT_HEX = re.compile(r"[^0-9a-fA-F \t\r\n]")
 _NOT_BASE64 = re.compile(r"[^A-Za-z0-9+/_=\s-]")
 
@@ -37,6 +40,9 @@ def spelled(chunks: Iterable[bytes], spelling: Spelling) -> Iterator[bytes]:
 
 def _read_hex(text: str) -> bytes:
     """Takes `089601`, `08 96 01`, `08:96:01`, `{0x8, 0x96, 0x1}` and `"\\x08\\x96\\x01"`."""
+    # Among escapes, a plain character such as `a` or `:` is a byte, not a digit or a separator.
+    if "\\x" in text and (rest := _ONLY_ESCAPES.sub("", text, count=1)):
+        raise _error("expected every byte as \\x and two hex digits", text, len(text) - len(rest))
     digits = _blanked(_AROUND_HEX, _LONE_DIGIT.sub(" 0", text))
     if stray := _NOT_HEX.search(digits):
         raise _error(f"expected hex digits, found {shown(stray[0])}", text, stray.start())

@@ -67,7 +67,10 @@ def test_base64_is_read_in_each_of_its_forms(cli, write, padding):
     [
         ("hex", "08 9 01", "1:4: expected two hex digits"),
         ("hex", "08\n9g", "2:2: expected hex digits, found 'g'"),
-        ("hex", r"b'\n\x01a'", "1:3: expected hex digits"),
+        ("hex", r"b'\n\x01a'", "1:3: expected every byte as \\x"),
+        ("hex", r"b'\x12\x02ab'", "1:11: expected every byte as \\x"),
+        ("hex", r"b'\x08\x01 \x05'", "1:11: expected every byte as \\x"),
+        ("hex", r"\x08\x01(\x05", "1:9: expected every byte as \\x"),
         ("base64", "CJ*B", "1:3: expected base64, found '*'"),
         ("base64", "CJYBC", "1:5: expected base64, found a last letter"),
     ],

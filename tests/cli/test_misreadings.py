@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pywire import encode, read_stream, to_text, write_stream
+from pywire import decode, encode, read_stream, to_text, write_stream
 from pywire.files.framing import FRAMINGS
 from pywire.schemas.tensorflow import GraphDef, NodeDef
 from tests.samples import GRAPH_BYTES, PROTOS, small_graph
@@ -207,6 +207,65 @@ def test_a_guessed_type_does_not_hide_a_zero(cli):
     Path("b").write_bytes(b"\x0a\1a\x12\1b\x22\0")
     assert cli("diff", "a", "b").status == 2
     assert cli("diff", "a", "b", "-t", "NodeDef").status == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("GraphDef", "22020801 22021002", "2204 0801 1002"),
+        ("GraphDef", "22020801 220410021800", "220408011002 22021800"),
+        ("TensorProto", "3a028100", "3a0101"),
+        ("NodeDef", "0a0161 a00605", "0a0161 2200 a00605"),
+    ],
+)
+def test_a_given_type_that_is_in_doubt_hides_no_difference(cli, name, old, new):
+    Path("a").write_bytes(bytes.fromhex(old))
+    Path("b").write_bytes(bytes.fromhex(new))
+    result = cli("diff", "a", "b", "-t", name)
+    assert result.status == 2 and f"--type tensorflow.{name} --force" in result.err
+    assert cli("diff", "a", "b", "-t", name, "--force").status == 0
+    assert cli("diff", "b", "b", "-t", name).status == 0
+
+
+@pytest.mark.parametrize("data", ["1800", "22020801 22021002", "a00605 2203 188100"])
+def test_binary_is_copied_as_it_is_unless_a_change_is_asked_for(cli, data):
+    data = bytes.fromhex(data)
+    words = "convert", "-", "-", "-t", "GraphDef"
+    assert cli(*words, stdin=data).data == data
+    assert cli(*words, "--to", "hex", stdin=data).out == data.hex() + "\n"
+    for option in ("--deterministic", "--force"):
+        assert cli(*words, option, stdin=data).data == encode(decode(GraphDef, data)) != data
+
+
+@pytest.mark.parametrize("data", ["0800 120161", "120161 1801 1802", "120161 1a00"])
+def test_a_given_schema_is_recognised_as_any_encoder_writes_it(cli, data):
+    fields = "int32 id = 1; string name = 2; repeated int32 values = 3;"
+    Path("p.proto").write_text(f'syntax = "proto3"; message P {{ {fields} }}')
+    result = cli("convert", "-", "--proto", "p.proto", stdin=bytes.fromhex(data))
+    assert result.status == 0 and 'name: "a"' in result.out
+
+
+def test_a_schema_that_was_given_is_not_asked_for(cli):
+    result = cli("convert", "-", *AS_M[:2], stdin=b"\xa0\x06\x05")
+    assert result.status == 2 and "no type fits; name its type with --type" in result.err
+
+
+@pytest.mark.parametrize(("framing", "count"), [("delimited", 5), ("length32", 5), ("grpc", 4)])
+def test_empty_records_are_read_in_the_framing_given(cli, framing, count):
+    write_stream([NodeDef()] * count, "a.bin", framing)
+    result = cli("convert", "a.bin", "-t", "NodeDef", "--framing", framing)
+    assert result.status == 0 and result.out.count("# record") == count
+
+
+def test_a_string_in_data_of_a_newer_schema_is_not_taken_for_another_format(cli):
+    data = encode(NodeDef(name="<html>abcd", unknown_fields=b"\xa0\x06\x05"))
+    assert "<html>abcd" in cli("convert", "-", "-t", "NodeDef", stdin=data).out
+
+
+def test_binary_that_starts_like_text_is_not_replaced_by_text(cli):
+    Path("out.pb").write_bytes(b"B0https://example.com/" + b"a" * 28)
+    assert cli("convert", "-", "out.pb", stdin=GRAPH_BYTES).status == 0
+    assert Path("out.pb").read_bytes() == GRAPH_BYTES
 
 
 def test_a_misfit_is_named_before_the_fault_that_it_leads_to(cli):

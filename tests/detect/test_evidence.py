@@ -5,10 +5,9 @@ import pytest
 from pywire import DecodeError, decode, encode
 from pywire.binary import reader
 from pywire.catalog import candidates
-from pywire.detect import evidence
 from pywire.detect.document import Document
 from pywire.detect.errors import MisfitError, UndetectedTypeError
-from pywire.detect.evidence import examine
+from pywire.detect.evidence import Evidence, examine
 from pywire.detect.types import Candidates, detect
 from pywire.files.formats import Reader
 from pywire.schemas.tensorflow import AttrValue, Example, GraphDef, NodeDef, TensorProto
@@ -38,25 +37,25 @@ def test_what_decodes_but_would_lose_a_value_is_a_misfit(cls, data, error):
 
 
 @pytest.mark.parametrize(
-    ("cls", "data", "recognised", "unknown", "oddities"),
+    ("cls", "data", "counts"),
     [
-        (NodeDef, "1a0161 1a0161", 2, 0, 0),
-        (NodeDef, "0a0161 a00605 a00605", 1, 2, 0),
-        (GraphDef, "0a03 a00605", 1, 0, 0),
-        (GraphDef, "0a030a0161 0a030a0161", 4, 0, 0),
-        (GraphDef, "18ffffffffffffffffff01", 1, 0, 0),
-        (GraphDef, "22020801 22021002", 4, 0, 1),
-        (GraphDef, "1800", 1, 0, 1),
-        (AttrValue, "1800", 1, 0, 0),
-        (NodeDef, "2a030a0161", 2, 0, 1),
-        (TensorProto, "3a00", 1, 0, 1),
-        (TensorProto, "3a028100", 1, 0, 1),
-        (TensorProto, "3801", 1, 0, 1),
-        (TensorProto, "3a0101 3a0102", 2, 0, 1),
+        (NodeDef, "1a0161 1a0161", Evidence(2)),
+        (NodeDef, "0a0161 a00605 a00605", Evidence(1, unknown=2)),
+        (GraphDef, "0a03 a00605", Evidence(1)),
+        (GraphDef, "0a030a0161 0a030a0161", Evidence(4)),
+        (GraphDef, "18ffffffffffffffffff01", Evidence(1)),
+        (GraphDef, "22020801 22021002", Evidence(4, anomalies=1)),
+        (GraphDef, "1800", Evidence(1, oddities=1)),
+        (AttrValue, "1800", Evidence(1)),
+        (NodeDef, "2a030a0161", Evidence(2, oddities=1)),
+        (TensorProto, "3a00", Evidence(1, oddities=1)),
+        (TensorProto, "3a028100", Evidence(1, anomalies=1)),
+        (TensorProto, "3801", Evidence(1, oddities=1)),
+        (TensorProto, "3a0101 3a0102", Evidence(2, anomalies=1)),
     ],
 )
-def test_what_loses_nothing_is_only_counted(cls, data, recognised, unknown, oddities):
-    assert examine(cls, bytes.fromhex(data)) == evidence.Evidence(recognised, unknown, oddities)
+def test_what_loses_nothing_is_only_counted(cls, data, counts):
+    assert examine(cls, bytes.fromhex(data)) == counts
 
 
 def test_every_cut_is_a_fault_exactly_where_decode_refuses():

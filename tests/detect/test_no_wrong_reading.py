@@ -121,8 +121,7 @@ def test_with_no_options_a_conversion_stops_or_keeps_every_message(cli, seed):
 def test_with_a_wrong_type_or_framing_it_stops_or_keeps_every_value(cli, wrong_type, seed):
     dice, statuses = Random(seed), Counter()
     for _ in range(CASES):
-        # A zero is left out under a type that has no presence, and still means the same there.
-        _, framing, messages = random_file(dice, zeros=False)
+        _, framing, messages = random_file(dice, zeros=True)
         given = dice.choice([framing, framing, None, *FRAMINGS])
         words = *wrong_type(dice), *framing_option(given), "--to", "binary"
         status = cli("convert", "in.pb", "out.pb", *words).status
