@@ -37,7 +37,8 @@ def run(arguments: argparse.Namespace) -> int:
             if source.framing:
                 _count(inputs, source, survey)
             elif source.head:  # An empty shard has no frame to be known by.
-                inputs.binary_records(source)  # It raises if it can tell what else this is.
+                if source.format == "binary":
+                    inputs.binary_records(source)  # It raises if it can tell what else this is.
                 raise WrongFileError("this is not a TFRecord file, nor a stream of binary records")
     print(*survey.lines(), sep="\n")
     return int(arguments.status)

@@ -13,15 +13,15 @@ import pyarrow as pa
 from pywire.errors import DecodeError, shown
 from pywire.tables.arrays import Numbers, binary_parts, offsets_of, validity
 
-BATCH_ROWS = 16_384
-BATCH_BYTES = 2**22
+BATCH_ROWS = 8192
+BATCH_BYTES = 2**20
 
 _BYTES_LIKE = (bytes, bytearray, memoryview)
 
 # glibc would give each batch's memory back to the system, and fetch it again page by page for the
 # next, which costs a quarter of the time. Once it has freed a block this large, it keeps that much
 # at hand (M_MMAP_THRESHOLD in mallopt(3)). The block itself is never touched.
-np.empty(7 * BATCH_BYTES, np.uint8)
+np.empty(16 * BATCH_BYTES, np.uint8)
 
 
 class Batch(NamedTuple):

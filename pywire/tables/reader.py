@@ -69,6 +69,8 @@ class Decoder:
     max_depth: int = MAX_DEPTH
     read: Read | None = None
     """What reads an irregular record in the place of `decode`, so as to refuse more."""
+    unique_keys: bool = True
+    """Without this, a map may hold a key twice. For a caller that looks at every key anyway."""
 
     @property
     def arrow_schema(self) -> pa.Schema:
@@ -79,14 +81,14 @@ class Decoder:
         """The rows of a batch. An error's `record` is an index in the batch."""
         if len(batch.data) > MAX_SIZE:  # It is one record, which `decode` refuses.
             self._plain(batch.data, 0)
-        reader = _Reader(batch, self.drop_unknown, is_plain=False)
-        rows = reader.records(self)
+        reader = _Reader(batch, self, is_plain=False)
+        rows = reader.records()
         if reader.irregular.any():
             records = batch.records()
             for index in reader.irregular.nonzero()[0].tolist():
                 records[index] = self._plain(records[index], index)
-            reader = _Reader(Batch.of(records), self.drop_unknown, is_plain=True)
-            rows = reader.records(self)
+            reader = _Reader(Batch.of(records), self, is_plain=True)
+            rows = reader.records()
             assert not reader.irregular.any()
         return pa.RecordBatch.from_struct_array(rows)
 
@@ -105,14 +107,14 @@ class Decoder:
 class _Reader(Lockstep):
     """One pass over a batch. With `is_plain`, its irregular records have been rewritten."""
 
-    def __init__(self, batch: Batch, drop_unknown: bool, is_plain: bool) -> None:
+    def __init__(self, batch: Batch, decoder: Decoder, is_plain: bool) -> None:
         super().__init__(batch)
-        self.drop_unknown = drop_unknown
+        self.decoder = decoder
         self.is_plain = is_plain
 
-    def records(self, decoder: Decoder) -> pa.Array:
+    def records(self) -> pa.Array:
         """A struct for each record."""
-        offsets, count = self.batch.offsets, len(self.irregular)
+        decoder, offsets, count = self.decoder, self.batch.offsets, len(self.irregular)
         records = Spans(np.arange(count), offsets[:-1], offsets[1:])
         found = self.sorted_out(decoder.schema, decoder.schema.by_number, records, count)
         children = self.columns(decoder.columns, found, count, decoder.max_depth)
@@ -133,7 +135,9 @@ class _Reader(Lockstep):
                     found[field] = values
             elif field and wire_type in (field.wire_type, WireType.LEN if field.packable else None):
                 found[field] = values.merged(found[field]) if field in found else values
-            elif field or not (self.drop_unknown and schema and 0 < number <= MAX_FIELD_NUMBER):
+            elif field or not (
+                self.decoder.drop_unknown and schema and 0 < number <= MAX_FIELD_NUMBER
+            ):
                 self.mark(values.starts)
         for members in schema.oneofs.values() if schema else ():
             self.mark_shared_rows([found[field] for field in members if field in found], count)
@@ -185,7 +189,7 @@ class _Reader(Lockstep):
             return arrays.to_list(column.type, run_offsets[offsets], elements)
         size = len(values.rows)
         elements = self.elements(column, values._replace(rows=np.arange(size)), size, None, depth)
-        if column.kind is Kind.ENTRY:
+        if column.kind is Kind.ENTRY and self.decoder.unique_keys:
             self.mark(values.starts[arrays.repeated_keys(values.rows, elements.field(0))])
         return arrays.to_list(column.type, offsets, elements)
 

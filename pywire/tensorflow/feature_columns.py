@@ -10,6 +10,7 @@ import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 from pywire.errors import UnknownFieldsError, shown
@@ -67,18 +68,19 @@ class FeatureColumns:
 
     def decode(self, batch: Batch) -> pa.RecordBatch:
         """A column for each feature that is in this batch."""
-        try:
-            maps = self._decoder.decode(batch).column(0).field(0)
-        except UnknownFieldsError as error:
-            if not error.path and error.reason.endswith(" 2"):
-                error.reason += "; if this is a SequenceExample, read it as one"
-            raise
-        features, count = maps.values.field(1), len(maps)
-        names, codes, rows = keys_of(maps)
-        # For each feature and each record: its kind, and the index of its entry.
-        cells = codes * np.int64(count) + rows
-        kinds, entries = (np.zeros((len(names), count), type) for type in (np.uint8, np.int32))
-        kinds.ravel()[cells], entries.ravel()[cells] = kinds_in(features), np.arange(len(cells))
+        # A key that comes twice is rare, and shows as two entries in one cell.
+        for unique_keys in (False, True):
+            maps = self._maps(batch, unique_keys)
+            names, codes, rows = keys_of(maps)
+            count = len(maps)
+            cells = codes * np.int64(count) + rows
+            # For each feature and each record, the index of its entry.
+            entries = np.full((len(names), count), -1, np.int32)
+            entries.ravel()[cells] = np.arange(len(cells), dtype=np.int32)
+            if np.count_nonzero(entries >= 0) == len(cells):
+                break
+        features = maps.values.field(1)
+        kinds = np.append(kinds_in(features), np.uint8(0)).take(entries)
         lists = {kind.number: features.field(kind.attribute).field(0) for kind in KINDS}
         columns = {}
         for name, its_kinds, its_entries in zip(names, kinds, entries, strict=True):
@@ -108,6 +110,14 @@ class FeatureColumns:
                 count += 1
             file.seek(0)
             yield (self.completed(pickle.load(file)) for _ in range(count))
+
+    def _maps(self, batch: Batch, unique_keys: bool) -> pa.MapArray:
+        try:
+            return replace(self._decoder, unique_keys=unique_keys).decode(batch).column(0).field(0)
+        except UnknownFieldsError as error:
+            if not error.path and error.reason.endswith(" 2"):
+                error.reason += "; if this is a SequenceExample, read it as one"
+            raise
 
     def _kind(self, name: str, kinds: Numbers) -> int:
         """The one kind of a feature. It is 0 for as long as the feature has had none."""

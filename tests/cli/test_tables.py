@@ -90,6 +90,12 @@ def test_a_record_that_would_lose_data_stops_the_command(cli, last, text, option
     assert cli(*words, option).status == 0 and len(pd.read_parquet("a.parquet")) == 31
 
 
+def test_a_feature_that_comes_twice_stops_the_command(cli):
+    write_stream([*EXAMPLES, b"\x0a\x0a" + b"\x0a\x03\x0a\x01n" * 2], "a.tfrecord")
+    run = cli("convert", "a.tfrecord", "a.parquet", "-t", "Example")
+    assert run.status == 2 and "record 4" in run.err and "comes twice" in run.err
+
+
 def test_records_of_another_type_stop_the_command_though_unknown_fields_are_dropped(cli):
     write_stream([Event(wall_time=1, step=2)], "a.tfrecord")
     run = cli("convert", "a.tfrecord", "a.parquet", "-t", "NodeDef", "--drop-unknown")
