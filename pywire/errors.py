@@ -113,6 +113,8 @@ def shown(value: object) -> str:
         return f"{value[:_SHOWN_LENGTH]!r}..."
     if value is None or isinstance(value, (int, float, str, bytes)):
         return repr(value)
+    if type(dimensions := getattr(value, "ndim", 0)) is int and dimensions > 1:
+        return f"an array of {dimensions} dimensions"
     package = "numpy." if type(value).__module__ == "numpy" else ""  # It has a `bool` of its own.
     return f"an object of type {package}{type(value).__qualname__}"
 

@@ -33,7 +33,7 @@ def merge(target: Message, source: Message | bytes | bytearray | memoryview) -> 
     elif same_type(target, source):
         incoming = checked_copy(source)
     else:
-        raise EncodeError(f"expected two messages of one class, found {shown(source)}")
+        raise EncodeError(f"expected two messages of one class, or bytes, found {shown(source)}")
     for message, field, value in list(_edits(target, incoming)):
         if field is None:
             store_unknown(message, bytes(message.unknown_fields) + value)

@@ -60,13 +60,13 @@ def _same_field(field: Field, left: Any, right: Any, pending: list[tuple[Any, An
     lefts = rights = None
     if field.repeated:
         lefts, rights = as_list(left), as_list(right)
-        if (lefts is None) != (rights is None):
-            return False
     elif field.entry and isinstance(left, dict) and isinstance(right, dict):
         if left.keys() != right.keys():
             return False
         lefts, rights = list(left.values()), [right[key] for key in left]
     if lefts is None or rights is None:
+        if getattr(left, "ndim", 0) or getattr(right, "ndim", 0):  # An array's `==` is no bool.
+            return left is right
         lefts, rights = [left], [right]
     if len(lefts) != len(rights):
         return False

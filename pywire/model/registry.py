@@ -56,8 +56,10 @@ class Registry(ByName[Any]):
     def __init__(self, classes: Iterable[type] = (), services: Iterable[Service] = ()) -> None:
         super().__init__("type", {})
         for cls in classes:
-            if self._items.setdefault(full_name(cls), cls) is not cls:
-                raise SchemaError(f"two classes are both named {full_name(cls)}")
+            if (first := self._items.setdefault(full_name(cls), cls)) is not cls:
+                both = f"{first.__qualname__} and {cls.__qualname__}"
+                reason = f"two classes are both named {full_name(cls)}: {both}"
+                raise SchemaError(f"{reason}; give each a name= of its own")
         self.services: Mapping[str, Service] = ByName("service", {s.name: s for s in services})
 
     def __repr__(self) -> str:

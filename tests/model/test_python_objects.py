@@ -190,7 +190,8 @@ def test_numpy_values_have_the_bytes_that_googles_library_writes():
     [
         (Base(i=np.True_), "expected int32, found an object of type numpy.bool"),
         (Base(b=np.array([True])), "expected bool"),
-        (Base(f=np.zeros((2, 2))), "expected a list"),
+        (Base(f=np.zeros((2, 2))), "expected a list, found an array of 2 dimensions"),
+        (Base(i=np.array([1, 2])), "expected int32"),
     ],
 )
 def test_a_numpy_value_of_another_kind_is_refused(message, reason):
