@@ -85,8 +85,9 @@ def unpack(packed: google.Any, cls: type[M]) -> M:
 
 def from_datetime(moment: datetime) -> google.Timestamp:
     """A `Timestamp`. The datetime must have a time zone, or the moment would be a guess."""
-    # pandas' NaT is a datetime that does not equal itself.
-    if not isinstance(moment, datetime) or moment != moment or moment.utcoffset() is None:
+    if isinstance(moment, datetime) and moment != moment:
+        raise EncodeError("expected a datetime, found pandas' NaT")
+    if not isinstance(moment, datetime) or moment.utcoffset() is None:
         found = "one with none" if isinstance(moment, datetime) else shown(moment)
         raise EncodeError(f"expected a datetime with a time zone, found {found}")
     seconds, nanos = _seconds_and_nanos(moment - EPOCH)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, TypeVar
 
 from pywire.binary.unknown import checked_unknown
@@ -18,11 +19,6 @@ from pywire.wellknown import from_datetime, from_timedelta
 from pywire.wire.limits import MAX_DEPTH, TOO_DEEP, TOO_DEEP_FOR_PYTHON
 
 M = TypeVar("M", bound=Message)
-
-_TIMES: dict[str, Callable[[Any], Any]] = {
-    "google.protobuf.Timestamp": from_datetime,
-    "google.protobuf.Duration": from_timedelta,
-}
 
 
 @dataclass(slots=True)
@@ -85,10 +81,24 @@ def _message_reader(schema: Schema, field: Field | None) -> Convert:
 def _as_mapping(schema: Schema, data: Any) -> Mapping[Any, Any]:
     if isinstance(data, Mapping):
         return data
-    if schema.name not in _TIMES:
-        raise EncodeError(f"expected a dict for {schema.name}, found {shown(data)}")
-    time = _TIMES[schema.name](data)
-    return {"seconds": time.seconds, "nanos": time.nanos}
+    if schema.name == "google.protobuf.Timestamp":
+        time = from_datetime(data)
+        return {"seconds": time.seconds, "nanos": time.nanos}
+    if schema.name == "google.protobuf.Duration":
+        return _duration_fields(data)
+    raise EncodeError(f"expected a dict for {schema.name}, found {shown(data)}")
+
+
+def _duration_fields(span: Any) -> dict[str, int]:
+    """numpy's `item` gives a timedelta for the units from weeks to microseconds."""
+    if type(span).__name__ == "timedelta64" and span == span:
+        if span.dtype.name == "timedelta64[ns]":
+            sign = -1 if span.item() < 0 else 1
+            seconds, nanos = divmod(abs(span.item()), 10**9)
+            return {"seconds": sign * seconds, "nanos": sign * nanos}
+        span = span.item() if isinstance(span.item(), timedelta) else span
+    duration = from_timedelta(span)
+    return {"seconds": duration.seconds, "nanos": duration.nanos}
 
 
 def _member(schema: Schema, key: Any) -> _Member:

@@ -60,7 +60,9 @@ def _integer_if_whole(value: Any) -> Any:
     """pandas turns a column of integers into floats as soon as one of them is missing."""
     if isinstance(value, Rational) or not isinstance(value, Real) or not float(value).is_integer():
         return value
-    if abs(float(value)) >= 2**53:
+    # A float cannot tell neighbouring integers apart from 2**53 up, and a float32 from 2**24.
+    size: Any = abs(value)
+    if size + 1 - size != 1:
         found = f"the float {value}, which is so large that it may have been rounded"
         raise EncodeError(f"expected an integer, found {found}")
     return int(float(value))

@@ -104,6 +104,8 @@ def test_to_dict_gives_pythons_types_for_numpys():
     [
         ({"i": None, "r": None, "sub": None, "oi": None, "os": ""}, M(os="")),
         ({"e": "N"}, M(e=E.N)),
+        ({"duration": np.timedelta64(3, "m")}, Known(duration=google.Duration(seconds=180))),
+        ({"duration": np.timedelta64(-1, "ns")}, Known(duration=google.Duration(nanos=-1))),
         (
             {"i": 3.0, "e": -1.0, "r": (np.float32(4),), "m": {"k": -0.0}},
             M(i=3, e=-1, r=[4], m={"k": 0}),
@@ -161,7 +163,10 @@ def test_the_rows_of_a_frame_with_gaps_are_read():
         (M, {"me": {"unknown_fields": b"\x08\x07"}}, "me.unknown_fields", "the field i"),
         (Closed, {"size": 3}, "size", "closed enum"),
         (Known, {"time": datetime(2020, 1, 1)}, "time", "time zone"),
-        (Known, {"time": pd.NaT}, "time", "expected a datetime"),
+        (Known, {"time": pd.NaT}, "time", "NaT"),
+        (Known, {"duration": np.timedelta64("NaT", "ns")}, "duration", "expected a timedelta"),
+        (Known, {"duration": np.timedelta64(1, "M")}, "duration", "expected a timedelta"),
+        (M, {"i": np.float32(2**24 + 1)}, "i", "may have been rounded"),
         (Known, {"duration": 1}, "duration", "expected a timedelta"),
     ],
 )
