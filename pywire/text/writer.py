@@ -31,12 +31,13 @@ from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
 _TYPE_URL = re.compile(r"[\w.~-]+(?:/[\w.~-]+)+", re.ASCII)
 
 
-class _Output(list[str]):
+class _Output:
     """The pieces of the text, and where to seek the type of an `Any`."""
 
-    __slots__ = ("registry", "root")
-    registry: Types | None
-    root: type[Message]
+    def __init__(self, root: type[Message], registry: Types | None) -> None:
+        self.pieces: list[str] = []
+        self.root = root
+        self.registry = registry
 
 
 Write: TypeAlias = Callable[[Any, _Output, int], None]
@@ -75,13 +76,12 @@ def to_text(
     """
     schema = root_schema(message)
     layout = _Layout(utf8, drop_unknown, "" if one_line else "  ", " " if one_line else "\n")
-    out = _Output()
-    out.root, out.registry = type(message), registry
+    out = _Output(type(message), registry)
     try:
         _message_writer(schema, layout, "", "")(message, out, max_depth + 1)
     except (EncodeError, RecursionError) as error:
         raise explain_depth(message, error) from None
-    return "".join(out).removesuffix(" ")
+    return "".join(out.pieces).removesuffix(" ")
 
 
 def _plans(schema: Schema, layout: _Layout) -> Plans[Write]:
@@ -127,7 +127,7 @@ def _scalar_writer(field: Field, scalar: Scalar[Any], layout: _Layout, is_singul
             error.within(field.step() if is_singular else "")
             raise
         if text != zero:
-            out.append(f"{start}{text}{end}")
+            out.pieces += start, text, end
 
     return write_scalar
 
@@ -149,7 +149,7 @@ def _scalars_writer(field: Field, scalar: Scalar[Any], layout: _Layout) -> Write
             error.within(field.step(len(texts)))
             raise
         if texts:
-            out += start, between.join(texts), end
+            out.pieces += start, between.join(texts), end
 
     return write_scalars
 
@@ -178,11 +178,11 @@ def _message_writer(
             steps = known.get(tuple(values))
             if steps is None:
                 steps = plans.make(message)
-            out.append(opening)
+            out.pieces.append(opening)
             if not (is_any and _write_expanded_any(message, out, depth - 1, layout)):
                 for attribute, write in steps:
                     write(values[attribute], out, depth - 1)
-            out.append(closing)
+            out.pieces.append(closing)
         except EncodeError as error:
             error.within(field.step() if field and is_singular else "")
             raise
@@ -229,9 +229,9 @@ def _map_writer(field: Field, name: str, layout: _Layout) -> Write:
             for key in keys:
                 if depth < 1:
                     raise EncodeError(TOO_DEEP)
-                out.append(f"{start}{spell_key(key)}{end}")
+                out.pieces += start, spell_key(key), end
                 write_value(entries[key], out, depth - 1)
-                out.append(closing)
+                out.pieces.append(closing)
         except EncodeError as error:
             error.within(field.step(key))
             raise
@@ -248,7 +248,7 @@ def _unknown_writer(schema: Schema, layout: _Layout, is_trusted: bool) -> Write:
             if fields is None:  # They have a padded varint, or groups that are too deep.
                 fields = iter_fields(checked_unknown(schema, data, depth), depth)
             lines = unknown_lines(fields, layout.indent, layout.step, depth)
-            out += layout.line_end.join(lines), layout.line_end
+            out.pieces += layout.line_end.join(lines), layout.line_end
 
     return write_unknown
 
