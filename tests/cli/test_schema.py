@@ -135,6 +135,20 @@ def test_what_protoc_strips_from_a_descriptor_set_does_not_spoil_the_source(cli)
     assert behaviour(compiled("out")) == behaviour(compiled("new"))
 
 
+@pytest.mark.parametrize("source", ["held", "held/", "./held"])
+def test_a_folder_of_protos_may_be_a_package_too(cli, source):
+    write_files("held", {"__init__.py": "", "a.proto": 'syntax = "proto3"; message A {}'})
+    assert "message A {}" in cli("schema", source, "--to", "proto").out
+    sys.modules.pop("held", None)
+
+
+def test_a_name_of_both_a_folder_and_a_module_is_refused(cli):
+    assert cli("schema", "shop_schema", "--to", "proto", "-o", "shop_schema/").status == 0
+    run = cli("schema", "shop_schema", "--to", "proto")
+    assert run.status == 2 and "write shop_schema/ or shop_schema.py" in run.err
+    assert cli("schema", "shop_schema/", "--to", "proto").out == SHOP_PROTO
+
+
 def test_an_empty_file_is_no_schema(cli):
     Path("set.binpb").touch()
     run = cli("schema", "set.binpb", "--to", "proto")

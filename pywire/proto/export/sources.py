@@ -28,23 +28,32 @@ _imported_from_beside: set[str] = set()
 def load_source(source: str, include: Sequence[str] = ()) -> Registry:
     """The classes of a `.proto` or a folder of them, a descriptor set, `module` or `module:Class`.
 
-    A module may also be named by the path of its file.
+    A module may also be named by the path of its file. The bare name of a package means its
+    classes or, if it declares none, the `.proto` files in its folder.
     """
-    module = source.partition(":")[0]
-    if source.lower().endswith(".proto") or _is_folder_of_protos(source):
+    if source.lower().endswith(".proto") or _means_a_folder(source):
         return load_proto(source, include=include)
     if os.path.exists(source) and not (os.path.isdir(source) or _is_python_file(source)):
-        if not os.path.getsize(source) and os.path.isfile(source):
+        if os.path.isfile(source) and not os.path.getsize(source):
             raise SchemaError("expected a descriptor set, but the file is empty", source)
         return load_descriptor_set(source)
-    if not (_is_python_file(module) or all(map(str.isidentifier, module.split(".")))):
+    module = source.partition(":")[0]
+    if not (_is_dotted_name(module) or _is_python_file(module)):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), source)
-    found = import_object(source)
-    if hasattr(getattr(found, "DESCRIPTOR", None), "serialized_pb") and module == source:
-        return load_descriptor_set(found.DESCRIPTOR)  # A module that protoc generated.
-    own = _declared_in(found) if isinstance(found, ModuleType) else [found]
-    if not own and getattr(found, "__all__", None) != []:
+    registry = _registry_of(import_object(source))
+    if registry is None and not _has_protos(source):
         raise SchemaError("the module declares no message or enum classes", source)
+    return load_proto(source, include=include) if registry is None else registry
+
+
+def _registry_of(found: Any) -> Registry | None:
+    """What a module or a class declares, or `None` if that is nothing and not on purpose."""
+    is_module = isinstance(found, ModuleType)
+    if is_module and hasattr(getattr(found, "DESCRIPTOR", None), "serialized_pb"):
+        return load_descriptor_set(found.DESCRIPTOR)  # protoc generated it.
+    own = _declared_in(found) if is_module else [found]
+    if not own and getattr(found, "__all__", None) != []:
+        return None
     return Registry(_one_of_each(gather(own)), [each for each in own if isinstance(each, Service)])
 
 
@@ -103,8 +112,9 @@ def _declared_in(module: ModuleType) -> list[Any]:
 
 
 def _is_blank(cls: Any) -> bool:
-    """A base with no name and nothing declared in it is only a place for methods."""
-    return full_name(cls) == cls.__name__ and not cls.__schema__.by_name
+    """A base with no name, no `@dataclass` and no fields is only a place for methods."""
+    is_declared = "__dataclass_fields__" in vars(cls) or cls.__schema__.by_name
+    return full_name(cls) == cls.__name__ and not is_declared
 
 
 def _one_of_each(classes: list[Any]) -> list[Any]:
@@ -118,7 +128,22 @@ def _is_python_file(path: str) -> bool:
     return path.endswith(".py") and os.path.isfile(path)
 
 
-def _is_folder_of_protos(path: str) -> bool:
+def _is_dotted_name(text: str) -> bool:
+    return all(map(str.isidentifier, text.split(".")))
+
+
+def _means_a_folder(source: str) -> bool:
+    """A bare name, such as `shop`, could also mean the module `shop.py` or a package."""
+    if not _is_dotted_name(source):
+        return os.path.isdir(source)
+    if _is_python_file(os.path.join(source, "__init__.py")) or not _has_protos(source):
+        return False
+    if _is_python_file(f"{source}.py"):
+        reason = f"this is a folder of .proto files and a module; write {source}/ or {source}.py"
+        raise SchemaError(reason, source)
+    return True
+
+
+def _has_protos(path: str) -> bool:
     names = (name for _, _, names in os.walk(path) for name in names)
-    is_package = os.path.exists(os.path.join(path, "__init__.py"))
-    return not is_package and any(name.lower().endswith(".proto") for name in names)
+    return any(name.lower().endswith(".proto") for name in names)
