@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import BOOL, INT32, STRING, Enum, Message, field, optional, repeated
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.tensorflow.attr_value import AttrValue
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import BYTES, DOUBLE, INT64, STRING, Enum, Message, field, optional
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.tensorflow.summary import Summary
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import STRING, UINT64, Message, field, optional
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.tensorflow.versions import VersionDef
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import INT64, STRING, Enum, Message, field, optional, repeated
+from pywire.schemas.decorator import dataclass
 
 
 class FullTypeId(Enum, name="tensorflow.FullTypeId"):

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import STRING, UINT32, Message, field, mapping, optional, repeated
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.tensorflow.attr_value import AttrValue
 from pywire.schemas.tensorflow.node_def import NodeDef
 from pywire.schemas.tensorflow.op_def import OpDef

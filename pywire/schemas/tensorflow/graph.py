@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import INT32, Message, field, optional, repeated
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.tensorflow.function import FunctionDefLibrary
 from pywire.schemas.tensorflow.graph_debug_info import GraphDebugInfo
 from pywire.schemas.tensorflow.node_def import NodeDef

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import BOOL, BYTES, FLOAT, INT64, STRING, Message, field, mapping, optional, repeated
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.google import Any
 from pywire.schemas.tensorflow.data_type import DataType
 from pywire.schemas.tensorflow.graph import GraphDef

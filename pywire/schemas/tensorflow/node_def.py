@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import STRING, Message, field, mapping, optional, repeated
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.tensorflow.attr_value import AttrValue
 from pywire.schemas.tensorflow.full_type import FullTypeDef
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import BOOL, INT32, INT64, STRING, Message, field, optional, repeated
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.tensorflow.attr_value import AttrValue
 from pywire.schemas.tensorflow.data_type import DataType
 from pywire.schemas.tensorflow.full_type import FullTypeDef

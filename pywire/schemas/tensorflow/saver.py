@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import BOOL, FLOAT, INT32, STRING, Enum, Message, field
+from pywire.schemas.decorator import dataclass
 
 
 @dataclass(kw_only=True)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import (
     BOOL,
     BYTES,
@@ -17,6 +15,7 @@ from pywire import (
     optional,
     repeated,
 )
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.google import Any, Int64Value
 from pywire.schemas.tensorflow.meta_graph import SignatureDef
 from pywire.schemas.tensorflow.tensor import TensorProto

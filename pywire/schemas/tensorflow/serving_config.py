@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import (
     BOOL,
     DOUBLE,
@@ -18,6 +16,7 @@ from pywire import (
     optional,
     repeated,
 )
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.google import Any
 
 _SOURCE = "tensorflow.serving.FileSystemStoragePathSourceConfig"

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import (
     BOOL,
     DOUBLE,
@@ -17,6 +15,7 @@ from pywire import (
     optional,
     repeated,
 )
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.tensorflow.data_type import DataType
 from pywire.schemas.tensorflow.tensor import TensorProto
 from pywire.schemas.tensorflow.tensor_shape import TensorShapeProto

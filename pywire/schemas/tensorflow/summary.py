@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import (
     BYTES,
     DOUBLE,
@@ -17,6 +15,7 @@ from pywire import (
     optional,
     repeated,
 )
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.tensorflow.tensor import TensorProto
 
 

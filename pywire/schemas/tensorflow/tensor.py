@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import (
     BOOL,
     BYTES,
@@ -19,6 +17,7 @@ from pywire import (
     optional,
     repeated,
 )
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.tensorflow.data_type import DataType
 from pywire.schemas.tensorflow.resource_handle import ResourceHandleProto
 from pywire.schemas.tensorflow.tensor_shape import TensorShapeProto

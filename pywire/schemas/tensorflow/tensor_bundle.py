@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import FIXED32, INT32, INT64, Enum, Message, field, optional, repeated
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.tensorflow.data_type import DataType
 from pywire.schemas.tensorflow.tensor_shape import TensorShapeProto
 from pywire.schemas.tensorflow.tensor_slice import TensorSliceProto

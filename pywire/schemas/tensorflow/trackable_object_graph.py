@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from pywire import INT32, STRING, Message, field, optional, repeated
+from pywire.schemas.decorator import dataclass
 from pywire.schemas.google import BoolValue
 
 
