@@ -158,6 +158,16 @@ def test_a_real_change_is_not_counted_among_those_of_a_new_variable(cli, real_ch
     assert expected in cli("diff", SAVED / "1", copied("m", edit)).out
 
 
+@pytest.mark.parametrize(("nodes", "status"), [([], 0), (["lookup/1", "lookup/2"], 1)])
+def test_a_numbered_colocation_is_a_change_only_if_it_names_a_node(cli, nodes, status):
+    for number in "12":
+        graph = program(["f_1"], {"f_1": "Neg"})
+        lookup = node("lookup", "ResourceGather", _class=[f"loc:@lookup/{number}"])
+        graph.library.function[0].node_def += [lookup, *(node(name, "NoOp") for name in nodes)]
+        dump(graph, f"{number}.pb")
+    assert cli("diff", "1.pb", "2.pb").status == status
+
+
 @pytest.mark.parametrize(("name", "status"), [("CustomGradient-", 0), ("ClipAt_", 1)])
 def test_only_the_gradient_names_that_tensorflow_makes_up_are_paired(cli, name, status):
     for number in "12":

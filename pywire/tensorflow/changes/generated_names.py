@@ -14,7 +14,7 @@ from functools import partial
 from typing import NamedTuple
 
 from pywire import encode
-from pywire.schemas.tensorflow import AttrValue, FunctionDef, FunctionDefLibrary, SavedObjectGraph
+from pywire.schemas.tensorflow import AttrValue, FunctionDefLibrary, SavedObjectGraph
 from pywire.tensorflow.changes.local_names import adopt_local_names, forget_tensor_ids, node_stem
 from pywire.tensorflow.models import Body, Graph, functions_in
 
@@ -64,7 +64,7 @@ def adopt_generated_names(old: Graph, new: Graph) -> None:
         mention.replace(pairing.new_name(mention.name))
     _rename_definitions(old, pairing.new_name)
     for body in old.bodies + new.bodies:
-        forget_tensor_ids(body.function or FunctionDef())
+        forget_tensor_ids(body)
 
 
 class _Pairing:

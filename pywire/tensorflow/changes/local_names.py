@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from pywire.schemas.tensorflow import FunctionDef
-from pywire.tensorflow.models import Body, source_of
+from pywire.tensorflow.models import COLOCATION, Body, source_of
 
 _NUMBERED_SCOPE = "key_value_init"
+_LABEL = re.compile(rb"([@/])\d+$")
 
 
 def node_stem(name: str) -> str:
@@ -55,9 +55,18 @@ def _in_order(old_and_new: list[list[str]], stem: Callable[[str], str]) -> dict[
     }
 
 
-def forget_tensor_ids(function: FunctionDef) -> None:
-    """An argument that the user gave no name is labelled with a counter, which nothing reads."""
-    for argument in function.arg_attr.values():
+def forget_tensor_ids(body: Body) -> None:
+    """A counter, which nothing reads, labels each argument that the user gave no name.
+
+    An embedding lookup is colocated with such a label. It names no node, so TensorFlow ignores it.
+    """
+    if not body.function:
+        return
+    for argument in body.function.arg_attr.values():
         label = argument.attr.get("_user_specified_name")
         if label and label.s and label.s.isdigit():
             label.s = b"0"
+    groups = {COLOCATION + node.name.encode() for node in body.nodes}
+    for node in body.nodes:
+        if (attr := node.attr.get("_class")) and attr.list:
+            attr.list.s = [s if s in groups else _LABEL.sub(rb"\1#", s) for s in attr.list.s]
