@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import io
 import os
 from collections.abc import Mapping
 from typing import IO, Any, TypeVar
@@ -13,10 +12,10 @@ from pywire.detect.errors import AdvisedError, Step
 from pywire.detect.outputs import output_format
 from pywire.detect.source import Source
 from pywire.detect.types import read_as
-from pywire.errors import EncodeError, UnknownFieldsError
+from pywire.errors import DecodeError, EncodeError, UnknownFieldsError
 from pywire.files.formats import FileFormat, Reader, Writer, split_format
 from pywire.files.names import format_to_write, framing_of_name
-from pywire.files.sources import name_of, opened, refuse_large_file
+from pywire.files.sources import is_text_file, name_of, opened, refuse_large_file
 from pywire.files.spellings import spelled
 from pywire.files.storage import Path, write_content
 from pywire.model.message import Message
@@ -27,6 +26,7 @@ from pywire.wire import MAX_DEPTH, MAX_SIZE
 M = TypeVar("M", bound=Message)
 
 _MODEL_FILES = {"binary": "saved_model.pb", "text": "saved_model.pbtxt"}
+_NEEDS_BINARY_MODE = "binary needs a file that is opened in binary mode"
 _WORDING: Mapping[Step, str] = {
     "format": 'pass format="{}"',
     "framing": 'read it with read_stream(..., framing="{0}") or `pywire convert --framing {0}`',
@@ -58,12 +58,17 @@ def load(
     name = name_of(path, allow_text=True)
     reader = Reader(ignore_unknown, registry, max_depth, max_size)
     with opened(path) as chunks:
-        document = Source(chunks, name, reader, format, force=force).document()
+        source = Source(chunks, name, reader, format, force=force)
+        document = source.document()
     try:
-        return read_as(document, cls, lambda: candidates(schema.registry))
+        message = read_as(document, cls, lambda: candidates(schema.registry))
     except AdvisedError as error:
         error.advise(_WORDING)
         raise
+    is_binary = document.data and not source.spelling and document.reading(cls).format == "binary"
+    if is_binary and is_text_file(path):  # Text mode changes each byte that is a CR.
+        raise DecodeError(_NEEDS_BINARY_MODE)
+    return message
 
 
 def dump(
@@ -92,10 +97,10 @@ def dump(
         error.reason += "; pass drop_unknown=True to leave such fields out"
         raise
     chunks = spelled([data], spelling) if spelling else [data]
-    if not isinstance(path, io.TextIOBase):
+    if isinstance(path, str) or not is_text_file(path):
         write_content(chunks, path)
     elif format == "binary" and not spelling:
-        raise EncodeError("binary needs a file that is opened in binary mode")
+        raise EncodeError(_NEEDS_BINARY_MODE)
     else:
         path.write(b"".join(chunks).decode())
 
@@ -134,4 +139,4 @@ def _implied_format(path: str | IO[Any]) -> FileFormat:
     if framing_of_name(name):
         raise EncodeError("a file of this name holds records; write it with write_stream")
     format = output_format(path) if isinstance(path, str) else format_to_write(name)
-    return format or ("text" if isinstance(path, io.TextIOBase) else "binary")
+    return format or ("text" if is_text_file(path) else "binary")

@@ -120,7 +120,7 @@ def _write_messages(
     if framing:
         chunks = write_records(messages, format, framing, writer)
     else:
-        chunks = (writer.write(message, format) for message in messages)
+        chunks = (m if isinstance(m, bytes) else writer.write(m, format) for m in messages)
     if spelling:
         chunks = spelled(chunks, spelling)
     write_output(chunks, output, binary=format == "binary" and not spelling)

@@ -63,10 +63,8 @@ class Writer:
     max_depth: int = MAX_DEPTH
     utf8: bool = False
 
-    def write(self, message: Message | bytes, format: Format, indent: int | None = 2) -> bytes:
-        """One message; bytes are one that is written already. Text and JSON end with a line end."""
-        if isinstance(message, (bytes, bytearray, memoryview)):
-            return bytes(message)
+    def write(self, message: Message, format: Format, indent: int | None = 2) -> bytes:
+        """One message. Text and JSON end with a line end."""
         depth, drop, utf8 = self.max_depth, self.drop_unknown, self.utf8
         if format == "text":
             return pywire.to_text(message, utf8=utf8, drop_unknown=drop, max_depth=depth).encode()

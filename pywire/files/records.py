@@ -73,10 +73,13 @@ def place_in_stream(error: DecodeError | ParseError, record: Record) -> None:
 def write_records(
     messages: Iterable[Message | bytes], format: Format, framing: Framing, writer: Writer
 ) -> Iterator[bytes]:
-    """The record of each message."""
+    """The record of each message. Bytes stand for a message that is written already."""
     for number, message in enumerate(messages):
         try:
-            content = writer.write(message, format, indent=None)
+            if isinstance(message, (bytes, bytearray, memoryview)):
+                content = bytes(message)
+            else:
+                content = writer.write(message, format, indent=None)
         except EncodeError as error:
             error.record = number
             raise

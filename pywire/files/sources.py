@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -26,9 +25,14 @@ def name_of(path_or_file: Path | IO[Any], allow_text: bool = False) -> str:
     if isinstance(path_or_file, (str, os.PathLike)):
         return os.fsdecode(path_or_file)
     is_file = hasattr(path_or_file, "read") or hasattr(path_or_file, "write")
-    if not is_file or (isinstance(path_or_file, io.TextIOBase) and not allow_text):
+    if not is_file or (is_text_file(path_or_file) and not allow_text):
         raise PywireError(f"expected a path or a binary file, found {shown(path_or_file)}")
     return str(getattr(path_or_file, "name", ""))
+
+
+def is_text_file(file: object) -> bool:
+    """Whether an open file is in text mode. Those of `tempfile` are no `TextIOBase`."""
+    return hasattr(file, "encoding")
 
 
 @contextmanager
@@ -37,7 +41,7 @@ def opened(path_or_file: Path | IO[Any]) -> Iterator[Iterator[bytes]]:
     if isinstance(path_or_file, (str, os.PathLike)):
         with open(path_or_file, "rb") as file:
             yield read_chunks(file)
-    elif isinstance(path_or_file, io.TextIOBase):
+    elif is_text_file(path_or_file):
         yield (line.encode(errors="surrogatepass") for line in path_or_file)
     else:
         yield read_chunks(cast("Any", path_or_file))

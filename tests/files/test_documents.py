@@ -1,6 +1,7 @@
 import gzip
 import io
 import os
+import tempfile
 import tracemalloc
 import zlib
 
@@ -195,3 +196,23 @@ def test_a_directory_takes_a_saved_model_and_nothing_else(tmp_path, name, start)
 
 def test_zlib_is_proved_by_its_checksum_under_any_name():
     assert load(GraphDef, io.BytesIO(zlib.compress(GRAPH_BYTES))) == small_graph()
+
+
+@pytest.mark.parametrize("make", [tempfile.NamedTemporaryFile, tempfile.SpooledTemporaryFile])
+@pytest.mark.parametrize("mode", ["w+", "w+b"])
+def test_a_temporary_file_works_in_either_mode(make, mode):
+    with make(mode=mode) as file:
+        dump(small_graph(), file)
+        file.seek(0)
+        assert load(GraphDef, file) == small_graph()
+
+
+def test_binary_is_not_read_through_text_mode(tmp_path):
+    dump(NodeDef(name="a\rb"), tmp_path / "a.pb")
+    with open(tmp_path / "a.pb") as file, pytest.raises(DecodeError, match="binary mode"):
+        load(NodeDef, file)
+
+
+def test_only_a_message_is_dumped(tmp_path):
+    with pytest.raises(PywireError):
+        dump(b"abc", tmp_path / "a.pbtxt")
