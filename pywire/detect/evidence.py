@@ -16,32 +16,30 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeAlias
 
 from pywire.detect.errors import Advice, MisfitError
+from pywire.detect.rules import Rule, Rules, rules_of
 from pywire.errors import DecodeError, PywireError
 from pywire.model.fields import Field
 from pywire.model.message import Message
-from pywire.model.scalars import BOOL, Integer, ZigZag
-from pywire.model.schema import schema_of
-from pywire.wire import MAX_DEPTH, WireType, iter_spans, read_length, read_varint, to_signed
-from pywire.wire.fields import MAX_FIELD_NUMBER, read_span, read_tag
+from pywire.wire import MAX_DEPTH, WireType, iter_spans, read_length, read_varint
+from pywire.wire.fields import MAX_FIELD_NUMBER, read_group_end, read_span, read_tag
 from pywire.wire.limits import TOO_DEEP, TOO_DEEP_FOR_PYTHON
 
-_OVER_1_BIT = re.compile(rb"[\x02-\xff]")
-_OVER_28_BITS = re.compile(rb"[\x80-\xff]{4}")
-_PADDED = re.compile(rb"[\x80-\xff](?:\x00|[\x80-\xff]{8}[\x02-\x7f])")
-_VARINT, _LEN = int(WireType.VARINT), int(WireType.LEN)
+_PADDED = re.compile(rb"\x00(?<=[\x80-\xff]\x00)")
+_VARINT, _LEN, _EGROUP = int(WireType.VARINT), int(WireType.LEN), int(WireType.EGROUP)
 _SHORT, _MOST_REMEMBERED = 64, 4096
 _WIDTHS = {int(WireType.I64): 8, int(WireType.I32): 4}
 
 _Seen: TypeAlias = dict[Any, Any]
 """What one message has held so far.
 
-A slot leads to the field that filled it, and a sub-message's rule to that message's own `_Seen`. A
-map has a pair of its rule and each key. In a map's entry, the key's field leads to the key.
+A slot leads to the field that filled it, a sub-message's rule to that message's own `_Seen`, and a
+map's rule to the set of its keys. In a map's entry, `_KEY` leads to the bytes of the key, which
+for the number 0 are none, as if it were left out.
 """
+_KEY = object()
 
 
 @dataclass
@@ -79,7 +77,7 @@ def examine(
     walk = _Walk(data, max_depth, len(data) if horizon is None else horizon)
     fault = None
     try:
-        walk.message(_rules_of(cls), 0, len(data), 0, {})
+        walk.message(rules_of(cls), 0, len(data), 0, {})
     except DecodeError as error:
         fault = error.with_traceback(None)
     except RecursionError:
@@ -103,55 +101,6 @@ def is_well_formed(data: bytes) -> bool:
     return True
 
 
-class _Rule:
-    """What one field asks of the bytes."""
-
-    def __init__(self, field: Field, is_key: bool) -> None:
-        self.field = field
-        self.slot = None if field.repeated or field.entry else field.oneof or field.name
-        """What may be filled only once: a singular field's name, or that of its oneof."""
-        self.inside: Any = _rules_of(field.message) if field.message else None
-        """The `_Rules` for the fields of a sub-message or a map entry, or `None`."""
-        if field.entry:
-            self.inside = _Rules(dict(enumerate(field.entry, 1)), key=field.entry[0])
-        self.is_key = is_key
-        self.too_wide: re.Pattern[bytes] | None = None
-        """For a varint of under 64 bits, finds each value that may not fit."""
-        # A value needs a closer look only if the byte after its tag is outside these bounds.
-        self.lowest, self.highest = 1 if self.slot and not field.presence else 0, 0xFF
-        if field.scalar is BOOL:
-            self.too_wide, self.highest = _OVER_1_BIT, 1
-        elif field.wire_type == _VARINT and getattr(field.scalar, "bits", 64) < 64:
-            self.too_wide, self.highest = _OVER_28_BITS, 0x7F
-        if is_key or field.packable:
-            self.highest = -1
-
-
-class _Rules:
-    """The rule for each tag of one message type, or of the entries of one map."""
-
-    def __init__(self, by_number: dict[int, Field], key: Field | None = None) -> None:
-        self.by_number = by_number
-        self.key = key
-
-    @cached_property
-    def by_tag(self) -> dict[int, _Rule]:
-        """Made on first use, since a type can contain itself."""
-        rules = {}
-        for number, field in self.by_number.items():
-            rule = _Rule(field, field is self.key)
-            rules[number << 3 | field.wire_type] = rule
-            if field.packable:
-                rules[number << 3 | _LEN] = rule
-        return rules
-
-
-def _rules_of(cls: type[Message]) -> _Rules:
-    schema = schema_of(cls)
-    rules: _Rules = schema.derived.setdefault(_Rules, _Rules(schema.by_number))
-    return rules
-
-
 class _Walk:
     """One pass over the fields of some data, at every depth."""
 
@@ -160,34 +109,34 @@ class _Walk:
         self.max_depth = max_depth
         self.horizon = horizon
         self.recognised = self.unknown = self.oddities = self.anomalies = 0
-        self.remembered: dict[tuple[_Rules, bytes], tuple[int, bytes]] = {}
+        self.remembered: dict[tuple[Rule, bytes], tuple[int, bytes]] = {}
 
-    def message(self, rules: _Rules, after: int, end: int, depth: int, seen: _Seen) -> None:
-        """Walk the fields from `after`. Common values are skipped here: a `Span` costs more."""
-        data, by_tag = self.data, rules.by_tag
-        last = end if end < self.horizon else self.horizon
-        while after < last:
-            position = after
+    def message(
+        self, rules: Rules, after: int, end: int, depth: int, seen: _Seen, is_group: bool = False
+    ) -> int:
+        """Walk the fields from `after`, and return where they end. A `Span` for each costs more."""
+        if depth > self.max_depth:
+            raise DecodeError(TOO_DEEP, after)
+        data, by_tag, last = self.data, rules.by_tag, end if end < self.horizon else self.horizon
+        while (position := after) < last:
             tag, start = data[position], position + 1
             if tag > 0x7F:
                 tag, start = read_varint(data, position, end, 5, "tag")
-            if start == end:
-                read_span(data, position, end)  # Raises, with the reason.
-            first, wire_type = data[start], tag & 7
+            wire_type, first = tag & 7, data[start] if start < end else 0
             if wire_type == _LEN and first < 0x80:
-                start += 1
-                after = stop = start + first
+                start, after = start + 1, start + 1 + first
             elif wire_type == _VARINT:
-                after = stop = start + 1 if first < 0x80 else read_varint(data, start, end)[1]
+                after = start + 1 if first < 0x80 else read_varint(data, start, end)[1]
             elif wire_type in _WIDTHS:
-                after = stop = start + _WIDTHS[wire_type]
+                after = start + _WIDTHS[wire_type]
             elif wire_type == _LEN:
-                start, stop = read_length(data, start, end)
-                after = stop
-            else:
-                *_, stop, after = read_span(data, position, end)
+                start, after = read_length(data, start, end)
+            elif wire_type == _EGROUP and is_group:
+                break
+            else:  # The end of a known group is found by walking it.
+                after = end if tag in by_tag else read_span(data, position, end).end
             if after > end:
-                read_span(data, position, end)  # Raises too.
+                read_span(data, position, end)  # Raises, with the reason.
             if not (rule := by_tag.get(tag)):
                 self._unknown(rules, tag, position, depth)
                 continue
@@ -196,63 +145,73 @@ class _Walk:
                 if slot in seen:
                     self._again(rule.field, seen[slot], position)
                 seen[slot] = rule.field
-            if rule.inside:
-                self._nested(rule, start, stop, depth + 1, seen)
-            elif not rule.lowest <= first <= rule.highest:
-                self._look_closer(rule, wire_type, start, stop, seen)
+            if rule.inside and rule.inside.key:
+                self._entry(rule, start, after, depth + 1, seen)
+            elif rule.inside:
+                after = self._sub_message(rule, start, after, depth + 1, seen)
+            elif not rule.lowest <= first <= rule.highest or after - start > rule.longest:
+                self._look_closer(rule, start, after, seen)
+            if rule.is_key:
+                seen[_KEY] = data[start:after].rstrip(b"" if wire_type == _LEN else b"\0")
+        return after
 
-    def _nested(self, rule: _Rule, start: int, stop: int, depth: int, outer: _Seen) -> None:
-        if depth > self.max_depth:
-            raise DecodeError(TOO_DEEP, start)
+    def _sub_message(self, rule: Rule, start: int, end: int, depth: int, outer: _Seen) -> int:
+        """Walk a sub-message or a group, and return the position after it."""
+        field = rule.field
+        seen = outer.setdefault(rule, {}) if rule.slot else {}  # The parts of one are merged.
         try:
-            if rule.slot:  # The parts of a singular sub-message are merged.
-                self.message(rule.inside, start, stop, depth, outer.setdefault(rule, {}))
-                return
-            key = self._element(rule.inside, start, stop, depth)
+            after = self.message(rule.inside, start, end, depth, seen, field.group)
         except DecodeError as error:
-            error.within(rule.field.name)
+            error.within(field.name)
             raise
-        if rule.inside.key and stop <= self.horizon:
-            if (rule, key) in outer:
-                raise _misfit(f"a key of the map {_named(rule.field)} comes twice", start)
-            outer[rule, key] = True
+        if not field.group:
+            return end
+        if self.horizon <= after < end:  # The rest of the group is out of sight.
+            return after
+        return read_group_end(self.data, after, end, field.number)
 
-    def _element(self, rules: _Rules, start: int, stop: int, depth: int) -> bytes:
-        """Walk one element of a list or map, and return its key, if it has one.
-
-        Short elements recur, as a graph's attrs do, so what was found in them is remembered.
-        """
-        content = (rules, self.data[start:stop]) if stop - start <= _SHORT else None
+    def _entry(self, rule: Rule, start: int, end: int, depth: int, outer: _Seen) -> None:
+        """Walk an entry of a map. Short ones recur, as a graph's attrs do, and are remembered."""
+        is_short = rule.holds_messages and end - start <= _SHORT
+        content = (rule, self.data[start:end]) if is_short else None
         if content and (found := self.remembered.get(content)):
-            self.recognised += found[0]
-            return found[1]
-        seen: _Seen = {}
-        recognised, unusual = self.recognised, self.oddities + self.anomalies
-        self.message(rules, start, stop, depth, seen)
-        self.oddities += bool(rules.key) and not ("key" in seen and "value" in seen)
-        key: bytes = seen.get(rules.key, b"")
-        is_usual = self.oddities + self.anomalies == unusual
-        if content and is_usual and len(self.remembered) < _MOST_REMEMBERED:
-            self.remembered[content] = self.recognised - recognised, key
-        return key
+            recognised, key = found
+            self.recognised += recognised
+        else:
+            seen: _Seen = {}
+            recognised, unusual = self.recognised, self.oddities + self.anomalies
+            try:
+                self.message(rule.inside, start, end, depth, seen)
+            except DecodeError as error:
+                error.within(rule.field.name)
+                raise
+            if end > self.horizon:
+                return
+            if "key" not in seen or "value" not in seen:
+                self.oddities += 1
+            key = seen.get(_KEY, b"")
+            is_usual = self.oddities + self.anomalies == unusual
+            if content and is_usual and len(self.remembered) < _MOST_REMEMBERED:
+                self.remembered[content] = self.recognised - recognised, key
+        keys = outer.get(rule) or outer.setdefault(rule, set())
+        if key in keys:
+            raise _misfit(f"a key of the map {_named(rule.field)} comes twice", start)
+        keys.add(key)
 
-    def _look_closer(self, rule: _Rule, wire_type: int, start: int, stop: int, seen: _Seen) -> None:
+    def _look_closer(self, rule: Rule, start: int, stop: int, seen: _Seen) -> None:
         field, data = rule.field, self.data
-        if rule.is_key:  # A number that is left out is the same key as 0.
-            seen[field] = data[start:stop] if wire_type == _LEN else data[start:stop].rstrip(b"\0")
-        elif field.packable:
-            is_packed = wire_type == _LEN
-            self.oddities += is_packed != field.packed or start == stop
-            if is_packed:
-                is_padded = field.wire_type == _VARINT and _PADDED.search(data, start, stop)
-                self.anomalies += bool(is_padded or field in seen)
-            seen[field] = True
+        if field.packable:
+            self.oddities += rule.is_packed != field.packed or start == stop
         elif rule.lowest and not any(data[start:stop]):
             self.oddities += 1
+        if rule.is_packed:
+            is_padded = field.wire_type == _VARINT and _PADDED.search(data, start, stop)
+            self.anomalies += bool(is_padded or rule in seen)
+            seen[rule] = True
         if rule.too_wide and rule.too_wide.search(data, start, stop):
-            self._check_width(field, start, stop)
+            self._check_width(rule, start, stop)
 
-    def _unknown(self, rules: _Rules, tag: int, position: int, depth: int) -> None:
+    def _unknown(self, rules: Rules, tag: int, position: int, depth: int) -> None:
         if not 1 <= tag >> 3 <= MAX_FIELD_NUMBER:
             read_tag(self.data, position, len(self.data))  # Raises, with the reason.
         if field := rules.by_number.get(tag >> 3):
@@ -269,18 +228,11 @@ class _Walk:
             raise _misfit(f"{_named(field)} comes twice, so a value would be lost", position)
         self.anomalies += 1
 
-    def _check_width(self, field: Field, position: int, stop: int) -> None:
-        scalar = field.scalar
+    def _check_width(self, rule: Rule, position: int, stop: int) -> None:
         while position < stop:
             value, after = read_varint(self.data, position, stop)
-            if isinstance(scalar, ZigZag):
-                fits = value < 2**scalar.bits
-            elif isinstance(scalar, Integer):
-                fits = scalar.low <= to_signed(value, 64) <= scalar.high
-            else:
-                fits = value < 2
-            if not fits:
-                reason = f"{_named(field)} holds {value}, which is too wide for its type"
+            if not rule.has_room_for(value):
+                reason = f"{_named(rule.field)} holds {value}, which is too wide for its type"
                 raise _misfit(reason, position)
             position = after
 

@@ -1,8 +1,10 @@
 import tracemalloc
+from dataclasses import dataclass
 
 import pytest
 
-from pywire import DecodeError, decode, encode
+import pywire
+from pywire import DecodeError, Message, decode, encode
 from pywire.binary import reader
 from pywire.catalog import candidates
 from pywire.detect.document import Document
@@ -11,6 +13,7 @@ from pywire.detect.evidence import Evidence, examine
 from pywire.detect.types import Candidates, detect
 from pywire.files.formats import Reader
 from pywire.schemas.tensorflow import AttrValue, Example, GraphDef, NodeDef, TensorProto
+from pywire.wire import WireType, encode_field, encode_varint
 from tests.samples import GRAPH_BYTES
 
 
@@ -56,6 +59,40 @@ def test_what_decodes_but_would_lose_a_value_is_a_misfit(cls, data, error):
 )
 def test_what_loses_nothing_is_only_counted(cls, data, counts):
     assert examine(cls, bytes.fromhex(data)) == counts
+
+
+@pytest.mark.parametrize(
+    ("scalar", "fitting", "too_wide"),
+    [
+        (pywire.INT32, [2**31 - 1, -1, -(2**31)], [2**31, -(2**31) - 1, 2**35]),
+        (pywire.UINT32, [2**32 - 1], [2**32, -1]),
+        (pywire.SINT32, [2**32 - 1], [2**32, -1]),
+    ],
+)
+def test_a_number_fits_up_to_the_edge_of_its_type(scalar, fitting, too_wide):
+    @dataclass(kw_only=True)
+    class Numbers(Message):
+        one: int = pywire.field(1, scalar)
+        many: list[int] = pywire.repeated(2, scalar)
+
+    for number in fitting + too_wide:
+        packed = encode_varint(300) + encode_varint(number)
+        for data in (b"\x08" + encode_varint(number), encode_field(2, WireType.LEN, packed)):
+            assert (examine(Numbers, data).fault is None) == (number in fitting)
+
+
+def test_groups_are_checked_at_every_depth(tmp_path):
+    group = "repeated group G = 1 { optional int32 a = 2; repeated group H = 3 { %s } }"
+    source = 'syntax = "proto2"; message M { %s }' % (group % "optional int32 b = 4;")
+    (tmp_path / "m.proto").write_text(source)
+    cls = pywire.load_proto(tmp_path / "m.proto")["M"]
+    data = bytes.fromhex("0b 1b 2001 1c 1b 2002 1c 1001 0c") * 2
+    assert examine(cls, data) == Evidence(12)
+    for size in range(1, len(data)):
+        assert not examine(cls, data, horizon=size).fault
+        assert (examine(cls, data[:size]).fault is None) == (size == len(data) // 2)
+    assert "(b) comes twice" in str(examine(cls, bytes.fromhex("0b 1b 2001 2002 1c 0c")).fault)
+    assert "end of group 3" in str(examine(cls, bytes.fromhex("0b 1b 0c 1c")).fault)
 
 
 def test_every_cut_is_a_fault_exactly_where_decode_refuses():
