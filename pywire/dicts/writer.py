@@ -44,7 +44,10 @@ def _message_writer(schema: Schema, check: Callable[[Any], object]) -> Convert:
         if depth < 0:
             raise EncodeError(TOO_DEEP)
         values = stored(message)
-        layout = layouts.known.get(tuple(values)) or layouts.make(message)
+        try:
+            layout = layouts.known[tuple(values)]
+        except KeyError:
+            layout = layouts.make(message)
         written: dict[str, Any] = layout.start.copy()
         for key, is_map in layout.empties:
             written[key] = {} if is_map else []

@@ -113,10 +113,11 @@ def _object_writer(schema: Schema, style: _Style, check: _Check) -> Write:
         if depth < 0:
             raise EncodeError(TOO_DEEP)
         values = stored(message)
-        steps = plans.known.get(tuple(values))
-        if steps is None:
+        try:
+            steps = plans.known[tuple(values)]
+        except KeyError:
             steps = plans.make(message)
-        pieces = ["{"]
+        written, separator = "", "{"
         for attribute, member in steps:
             value = values[attribute]
             if value is None and member.presence:
@@ -128,9 +129,11 @@ def _object_writer(schema: Schema, style: _Style, check: _Check) -> Write:
                 error.within(member.step)
                 raise
             if text != member.omitted:
-                pieces += member.key, text, ", "
-        pieces[-1] = "}" if len(pieces) > 1 else "{}"  # In the place of the last comma.
-        return "".join(pieces)
+                written += separator + member.key
+                written += text  # CPython appends in place, so a long value is copied once.
+                separator = ", "
+        written += "}" if written else "{}"
+        return written
 
     return write_object
 
