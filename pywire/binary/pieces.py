@@ -18,7 +18,7 @@ FEW = 16
 """The most elements of a list or a map that are added up as plain bytes."""
 
 _LONG = 16384
-_REMEMBERED = 1024
+_REMEMBERED = 2048
 
 
 class Rope:
@@ -67,6 +67,13 @@ class Openings(dict[int, Any]):
 
 
 @cache
-def openings_of(number: int) -> Openings:
-    """The openings for a field number, which all classes share."""
-    return Openings(encode_tag(number, WireType.LEN))
+def short_fields(tag: bytes, writes_zero: bool = True) -> list[bytes]:
+    """A tag and then a varint, for each varint of one byte."""
+    return [tag + bytes([value]) if value or writes_zero else b"" for value in range(128)]
+
+
+@cache
+def openings_of(number: int, writes_empty: bool = True) -> tuple[list[bytes], Openings]:
+    """A tag and a length, for the payloads of under 128 bytes, and for all others."""
+    tag = encode_tag(number, WireType.LEN)
+    return short_fields(tag, writes_empty), Openings(tag)

@@ -11,10 +11,9 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable
-from functools import cache
 from typing import Any, TypeAlias
 
-from pywire.binary.pieces import Encoded, openings_of
+from pywire.binary.pieces import Encoded, openings_of, short_fields
 from pywire.model.fields import Field
 from pywire.model.scalars import BYTES, Integer, Scalar, ZigZag
 from pywire.wire import WireType, encode_field, encode_tag, encode_varint, encode_zigzag
@@ -42,7 +41,7 @@ def scalar_writer(field: Field, check: Check) -> Write:
 def _varint_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: bool) -> Write:
     tag, usual = encode_tag(number, WireType.VARINT), type(scalar.zero)
     low, high = (scalar.low, scalar.high) if isinstance(scalar, Integer) else (0, 1)
-    short = _short_fields(tag, writes_zero)
+    short = short_fields(tag, writes_zero)
 
     def write_number(value: Any, depth: int) -> Encoded:
         """An integer, a bool or an enum. A negative one takes ten bytes ("Base 128 Varints")."""
@@ -57,7 +56,7 @@ def _varint_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: 
 
 def _zigzag_writer(number: int, scalar: Any, check: Check, writes_zero: bool) -> Write:
     tag, low, high = encode_tag(number, WireType.VARINT), scalar.low, scalar.high
-    short = _short_fields(tag, writes_zero)
+    short = short_fields(tag, writes_zero)
 
     def write_zigzag(value: Any, depth: int) -> Encoded:
         """A sint32 or sint64 moves its sign to the lowest bit ("Signed Integers")."""
@@ -68,12 +67,6 @@ def _zigzag_writer(number: int, scalar: Any, check: Check, writes_zero: bool) ->
         return short[value] if value < 128 else tag + encode_varint(value)
 
     return write_zigzag
-
-
-@cache
-def _short_fields(tag: bytes, writes_zero: bool) -> list[bytes]:
-    """The whole field for each value that takes one byte."""
-    return [tag + bytes([value]) if value or writes_zero else b"" for value in range(128)]
 
 
 def _fixed_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: bool) -> Write:
@@ -97,19 +90,20 @@ def _fixed_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: b
 
 
 def _bytes_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: bool) -> Write:
-    openings = openings_of(number)
+    short, long = openings_of(number, writes_zero)
 
     def write_bytes(value: Any, depth: int) -> Encoded:
         """A length, and then the bytes ("Length-Delimited Records")."""
         if type(value) is not bytes and (value := check(value)) is None:
             return b""
-        return openings[len(value)] + value if value or writes_zero else b""
+        size = len(value)
+        return (short[size] if size < 128 else long[size]) + value
 
     return write_bytes
 
 
 def _string_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: bool) -> Write:
-    openings = openings_of(number)
+    short, long = openings_of(number, writes_zero)
 
     def write_string(value: Any, depth: int) -> Encoded:
         """The length of the UTF-8 in bytes, and then the UTF-8 ("Length-Delimited Records")."""
@@ -119,6 +113,7 @@ def _string_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: 
             payload = value.encode()
         except UnicodeEncodeError:  # In a proto2 string, these stand for stray bytes.
             payload = scalar.to_raw(value)
-        return openings[len(payload)] + payload if payload or writes_zero else b""
+        size = len(payload)
+        return (short[size] if size < 128 else long[size]) + payload
 
     return write_string

@@ -133,7 +133,7 @@ _writer = cache(_Writer)
 
 
 def _message_writer(number: int, cls: type[Message], check: Check, plans: Plans[Write]) -> Write:
-    openings, known = openings_of(number), plans.known
+    (short, long), known = openings_of(number), plans.known
 
     def write_message(message: Any, depth: int) -> Encoded:
         """A length, and then the fields. So those must be written first ("Submessages")."""
@@ -152,13 +152,15 @@ def _message_writer(number: int, cls: type[Message], check: Check, plans: Plans[
         except EncodeError as error:
             _blame(error, message, attribute)
             raise
-        return openings[len(body)] + body
+        size = len(body)
+        return (short[size] if size < 128 else long[size]) + body
 
     return write_message
 
 
 def _messages_writer(field: Field, plans: Plans[Write]) -> Write:
-    cls, openings, known = field.type, openings_of(field.number), plans.known
+    cls, known = field.type, plans.known
+    short, long = openings_of(field.number)
 
     def write_messages(items: Any, depth: int) -> Encoded:
         """`write_message` for each element of a list, with no call for each."""
@@ -182,7 +184,8 @@ def _messages_writer(field: Field, plans: Plans[Write]) -> Write:
                 except EncodeError as error:
                     _blame(error, message, attribute)
                     raise
-                out += openings[len(body)] + body
+                size = len(body)
+                out += (short[size] if size < 128 else long[size]) + body
         except EncodeError as error:
             error.within(field.step(_index(items, message)))
             raise
@@ -233,7 +236,7 @@ def _list_writer(field: Field, write_element: Write) -> Write:
 
 
 def _packed_writer(field: Field) -> Write:
-    openings, pack = openings_of(field.number), packer(field)
+    (short, long), pack = openings_of(field.number), packer(field)
 
     def write_packed(items: Any, depth: int) -> Encoded:
         """One tag, a length, and then the values back to back ("Packed Repeated Fields")."""
@@ -242,13 +245,14 @@ def _packed_writer(field: Field) -> Write:
         if not items:
             return b""
         payload = pack(items)
-        return openings[len(payload)] + payload
+        size = len(payload)
+        return (short[size] if size < 128 else long[size]) + payload
 
     return write_packed
 
 
 def _map_writer(field: Field, write_key: Write, write_value: Write, sort: bool) -> Write:
-    openings = openings_of(field.number)
+    short, long = openings_of(field.number)
 
     def write_map(entries: Any, depth: int) -> Encoded:
         """Each entry is a sub-message of a key and a value ("Maps"). Even a zero is written."""
@@ -260,7 +264,8 @@ def _map_writer(field: Field, write_key: Write, write_value: Write, sort: bool) 
                 if depth < 1:
                     raise EncodeError(TOO_DEEP)
                 body = write_key(key, 0) + write_value(value, depth - 1)
-                out += openings[len(body)] + body
+                size = len(body)
+                out += (short[size] if size < 128 else long[size]) + body
         except EncodeError as error:
             error.within(field.step(key))
             raise
