@@ -23,6 +23,7 @@ from pywire.model.scalars import Float, Integer
 from pywire.model.schema import full_name
 
 _LONG_INPUT = 48
+"""More bytes than it takes to show a fault in one value."""
 
 _MOST_ALIKE = 3
 """If more fields than this fail in the same way, the fault lies in their type and not in each."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import traceback
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -40,7 +39,7 @@ def function_target(function: Callable[[Any], Any], format: Format) -> Target:
         try:
             output = function(format.native(data))
         except Exception as error:
-            raised = traceback.format_exception_only(error)[0].strip()
+            raised = f"{type(error).__name__}: {error}".removesuffix(": ")
             return Reply("refused", how=f"it raised {raised}")
         if isinstance(output, str) and format.name != "binary":
             return Reply("answered", output.encode(errors="surrogatepass"))

@@ -1,4 +1,4 @@
-"""Text that must be refused, by the specification of the text format. protoc refuses all of it."""
+"""Text that must be refused, by the specification of the text format."""
 
 from __future__ import annotations
 

@@ -57,8 +57,10 @@ class Trial:
         self._routes = {route[-1]: route for route in routes(cls)}
         self._causes: dict[object, Cause] = {}
         self._pervasive: dict[Field | None, Cause] = {}
+        """By the field that they change, the causes whose symptoms are counted and overlooked."""
         self._hangs = 0
         self._hanging: set[Trait] = set()
+        """What is taken out of every input beforehand, since each hang costs a whole timeout."""
         self._replies = 0
         self._seconds = 0.0
 
@@ -81,12 +83,13 @@ class Trial:
         return findings(self._causes.values())
 
     def _examine(self, recipe: Recipe) -> None:
+        """Run an input, and then what is left of it, until it passes or nothing is left."""
         while True:
             symptoms = self._symptoms(recipe, self.timeout)
             for symptom in symptoms:
                 if symptom.field in self._pervasive:
                     self._pervasive[symptom.field].inputs.add(self.tried)
-            symptoms = self._new(symptoms)
+            symptoms = self._not_overlooked(symptoms)
             if not symptoms:
                 return
             guilty = self._explain(recipe, symptoms)
@@ -121,7 +124,9 @@ class Trial:
         timeout = self.timeout
         if symptom.kind == HANG and self._replies:
             timeout = min(5 * self._seconds / self._replies + 0.1, timeout)
-        shrinker = Shrinker(recipe, symptom, lambda each: self._new(self._symptoms(each, timeout)))
+        shrinker = Shrinker(
+            recipe, symptom, lambda each: self._not_overlooked(self._symptoms(each, timeout))
+        )
         shrinker.drop_parts()
         shrinker.respell(lambda each: each.data(self.cls, self.format))
         guilty = {traits(part, self.format)[-1] for part in shrinker.recipe.parts[:1]}
@@ -149,7 +154,7 @@ class Trial:
             raise broken_harness(reply)
         return judge(self.cls, self.format, data, reply)
 
-    def _new(self, symptoms: list[Symptom]) -> list[Symptom]:
+    def _not_overlooked(self, symptoms: list[Symptom]) -> list[Symptom]:
         return [symptom for symptom in symptoms if symptom.field not in self._pervasive]
 
     def _without(self, recipe: Recipe, guilty: set[Trait]) -> Recipe:

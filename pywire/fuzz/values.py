@@ -26,7 +26,7 @@ _INTEGERS = (1, 0, -1, 127, 128, 2**16, 2**31 - 1, 2**31, -(2**31), 2**32, 2**53
 _FLOATS = (1.0, 0.0, -1.0, 0.1, -0.0, math.nan, math.inf, -math.inf)
 _BYTES = (b"a", b"", b"\0", b"\xfb\xff", bytes(range(256)))
 _STRINGS = (
-    *("a", "", "\0", "\"'\\/\n", "x" * 128),
+    *("a", "", "\0", "\"'\\n/\n", "x" * 128),
     *("\xe9", "\uffff", "\U0001f600"),
     "\ufeffa",  # Some decoders of UTF-8 take this for a byte order mark, and drop it.
     "__proto__",  # As a key, this is special in JavaScript.

@@ -81,4 +81,6 @@ def test_protoc_reads_every_trick_of_the_text_format():
 def test_protoc_refuses_every_flaw_of_the_text_format():
     for alike in flaws_by_reason(Open, FORMATS["text"].flaws):
         for flaw in {each.piece.rpartition(" ")[2]: each for each in reversed(alike)}.values():
-            assert protoc_reads(Recipe([flaw]).data(Open, FORMATS["text"])).returncode, flaw.piece
+            result = protoc_reads(Recipe([flaw]).data(Open, FORMATS["text"]))
+            # The specification forbids a string that is not UTF-8, but protoc only logs an error.
+            assert result.returncode or b"invalid UTF-8" in result.stderr, flaw.piece
