@@ -55,7 +55,7 @@ def _arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("files", nargs="*", type=Path, help="binary TensorFlow files, in the place of made ones")
     add("--only", type=re.compile, default="", help="a pattern to find in 'INPUT TASK' or a module")
-    add("--rounds", type=int, default=5)
+    add("--rounds", type=int, default=3)
     add("--scale", type=float, default=1, help="the size of the made data of other schemas")
     add("--cpu", action="store_true", help="use processor time, which a busy machine disturbs less")
     return parser.parse_args()

@@ -31,10 +31,10 @@ def descriptors_of(cls: type, proto: Path | None) -> bytes:
 
 
 def write_google_module(cls: type, folder: Path) -> str:
-    """Have protoc generate a module for a class and the rest of its package. Return its name."""
+    """Have protoc generate modules for a class and all that it needs. Name the one that has it."""
     descriptors = to_descriptor_set(cls)
     (folder / "set.binpb").write_bytes(encode(descriptors))
-    file = descriptors.file[-1].name
-    words = ["--descriptor_set_in=set.binpb", "--python_out=.", file]
+    files = [str(file.name) for file in descriptors.file]
+    words = ["--descriptor_set_in=set.binpb", "--python_out=.", *files]
     subprocess.run([sys.executable, *PROTOC, *words], cwd=folder, check=True)
-    return file.replace(".proto", "_pb2").replace("/", ".")
+    return files[-1].replace(".proto", "_pb2").replace("/", ".")
