@@ -16,7 +16,7 @@ hypothesis.settings.register_profile(
     database=None,
     deadline=None,
     max_examples=int(os.environ.get("PYWIRE_TEST_EXAMPLES", 60)),
-    suppress_health_check=list(hypothesis.HealthCheck),
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],  # It depends on the machine's load.
 )
 hypothesis.settings.load_profile("seeded")
 

@@ -45,6 +45,7 @@ LAZY = [
     "pywire",
     "pywire.schemas.tensorflow",
     "pywire.schemas.google",
+    "pywire.fuzz",
     "pywire.lab",
     "pywire.tensorflow",
 ]
