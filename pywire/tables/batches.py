@@ -18,11 +18,6 @@ BATCH_BYTES = 2**20
 
 _BYTES_LIKE = (bytes, bytearray, memoryview)
 
-# glibc would give each batch's memory back to the system, and fetch it again page by page for the
-# next, which costs a quarter of the time. Once it has freed a block this large, it keeps that much
-# at hand (M_MMAP_THRESHOLD in mallopt(3)). The block itself is never touched.
-np.empty(16 * BATCH_BYTES, np.uint8)
-
 
 class Batch(NamedTuple):
     """Records that lie end to end: number `i` is `data[offsets[i]:offsets[i + 1]]`."""
