@@ -48,6 +48,12 @@ def to_struct(
     return pa.Array.from_buffers(type, count, [_bitmap(valid)], children=children)
 
 
+def named_struct(children: dict[str, pa.Array], count: int, valid: Mask | None = None) -> pa.Array:
+    """As `to_struct`, with the type that the children give it."""
+    type = pa.struct([(name, child.type) for name, child in children.items()])
+    return to_struct(type, count, [*children.values()], valid)
+
+
 def take(array: pa.Array, indices: Numbers, valid: Mask | None = None) -> pa.Array:
     """The elements at `indices`, and null wherever an index is not `valid`."""
     return array.take(to_arrow(pa.int64(), indices.astype(np.int64, copy=False), valid))

@@ -76,7 +76,8 @@ def _as_bytes(record: Any, index: int) -> bytes:
 
 
 def _arrow_batches(records: pa.Array | pa.ChunkedArray) -> Iterator[Batch]:
-    if "binary" not in str(records.type).partition("<")[0]:
+    stored = records.type.value_type if pa.types.is_dictionary(records.type) else records.type
+    if "binary" not in str(stored).partition("<")[0]:
         raise DecodeError(f"expected an array of binary, found one of {records.type}")
     records = records.cast(pa.large_binary())
     if isinstance(records, pa.ChunkedArray):

@@ -47,11 +47,39 @@ def read_parquet(path: str) -> tuple[str, pa.RecordBatchReader]:
     with _readable():
         file = pq.ParquetFile(pa.OSFile(path), buffer_size=BATCH_BYTES, pre_buffer=False)
         schema = file.schema_arrow
-    # pandas keeps the row numbers of a filtered DataFrame under such a name.
-    fields = [field for field in schema if field.name != "__index_level_0__"]
+        unnamed, ranges = _pandas_indexes(schema, file.metadata.num_rows)
+    kept = [index for index, name in enumerate(schema.names) if name not in unnamed]
+    fields = [*map(schema.field, kept), *(pa.field(name, pa.int64()) for name in ranges)]
     type_name = (schema.metadata or {}).get(_TYPE_KEY, b"").decode(errors="replace")
-    batches = _batches(file, [schema.names.index(field.name) for field in fields])
+    batches = _with_ranges(_batches(file, kept), ranges)
     return type_name, pa.RecordBatchReader.from_batches(pa.schema(fields), batches)
+
+
+def _pandas_indexes(schema: pa.Schema, rows: int) -> tuple[list[str], dict[str, range]]:
+    """The columns that hold an index with no name, which is no data, and the named ranges.
+
+    pandas writes no column for an index of evenly spaced numbers, only its start, stop and step.
+    """
+    unnamed, ranges = [], {}
+    for index in (schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, str):
+            unnamed += [index] if index.startswith("__index_level_") else []
+        elif index["name"] is not None and index["name"] not in schema.names:
+            numbers = range(index["start"], index["stop"], index["step"])
+            if len(numbers) == rows:  # Otherwise the note is left over from a larger table.
+                ranges[str(index["name"])] = numbers
+    return unnamed, ranges
+
+
+def _with_ranges(
+    batches: Iterable[pa.RecordBatch], ranges: dict[str, range]
+) -> Iterator[pa.RecordBatch]:
+    first = 0
+    for batch in batches:
+        rows = slice(first, first := first + batch.num_rows)
+        for name, numbers in ranges.items():
+            batch = batch.append_column(name, pa.array(numbers[rows], pa.int64()))
+        yield batch
 
 
 def _batches(file: pq.ParquetFile, columns: list[int]) -> Iterator[pa.RecordBatch]:
@@ -68,5 +96,5 @@ def _batches(file: pq.ParquetFile, columns: list[int]) -> Iterator[pa.RecordBatc
 def _readable() -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, ValueError) as error:
         raise WrongFileError(f"not a readable Parquet file: {printable(str(error))}") from None

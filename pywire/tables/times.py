@@ -37,6 +37,14 @@ def from_counts(type: pa.DataType, counts: Numbers) -> tuple[Numbers, Numbers]:
     return counts // unit + (rest < 0), (rest * (_NANOS // unit)).astype(np.int32)
 
 
+def from_days(days: Numbers, nanoseconds: Numbers) -> tuple[Numbers, Numbers]:
+    """The seconds and nanos of durations in two parts, whose signs may differ."""
+    seconds, nanos = np.divmod(nanoseconds, _NANOS)
+    seconds += days.astype(np.int64) * 86_400
+    carry = (seconds < 0) & (nanos > 0)
+    return seconds + carry, (nanos - carry * _NANOS).astype(np.int32)
+
+
 def check_time(type: pa.DataType, seconds: int, nanos: int) -> None:
     """Raise `EncodeError` unless these make a valid Timestamp or Duration."""
     (check_timestamp if pa.types.is_timestamp(type) else check_duration)(seconds, nanos)

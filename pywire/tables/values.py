@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pywire.errors import EncodeError
 from pywire.model.scalars import BOOL, BYTES, Float, Integer, Scalar
@@ -18,8 +19,9 @@ from pywire.tables import arrays
 from pywire.tables.arrays import Mask, Numbers
 from pywire.tables.scalars import dtype_of, unnamed
 
-_STRINGS = (pa.string(), pa.large_string(), pa.string_view())
-_BINARIES = (pa.binary(), pa.large_binary(), pa.binary_view())
+_STRINGS = (pa.string(), pa.large_string())
+_BINARIES = (pa.binary(), pa.large_binary())
+_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.MapType)
 _LIST_VIEWS = (pa.ListViewType, pa.LargeListViewType)
 
@@ -58,10 +60,15 @@ def present_in(array: pa.Array) -> Mask | None:
 
 
 def unwrapped(array: pa.Array) -> pa.Array:
-    """The values that a dictionary, such as a categorical of pandas, or an extension stands for."""
+    """The values that an encoding stands for, such as a categorical of pandas."""
     if isinstance(array, pa.ExtensionArray):
         return unwrapped(array.storage)
-    return array.dictionary_decode() if isinstance(array, pa.DictionaryArray) else array
+    if isinstance(array, pa.DictionaryArray):
+        return unwrapped(array.dictionary).take(array.indices)
+    if isinstance(array, pa.RunEndEncodedArray):
+        return unwrapped(pc.run_end_decode(array))
+    # Few of Arrow's functions take a view.
+    return array.cast(_VIEWS[array.type]) if array.type in _VIEWS else array
 
 
 def is_string(type: pa.DataType) -> bool:
@@ -100,11 +107,25 @@ def payloads(scalar: Scalar[Any], array: pa.Array) -> tuple[Numbers, Numbers]:
     array = array.cast(pa.large_binary())
     if array.null_count:  # Bytes may lie hidden under a null.
         array = arrays.take(array, np.arange(len(array)))
+    if scalar is not BYTES:
+        _check_utf8(array)
     return arrays.binary_parts(array)
+
+
+def _check_utf8(strings: pa.Array) -> None:
+    """Arrow reads a Parquet file's strings without looking at them."""
+    try:
+        strings.cast(pa.large_string())
+    except pa.ArrowInvalid:
+        cells = (cell or b"" for cell in strings.to_pylist())
+        faulty = [cell.decode(errors="ignore").encode() != cell for cell in cells]
+        refuse(np.array(faulty), "expected UTF-8, which this string is not")
 
 
 def numbers(scalar: Scalar[Any], array: pa.Array) -> Numbers:
     """The numbers or bools of a column. A null one is zero."""
+    if pa.types.is_decimal(array.type) and scalar is not BOOL:
+        array = _from_decimals(scalar, array)
     is_number = pa.types.is_integer(array.type) or pa.types.is_floating(array.type)
     if not (array.type == pa.bool_() if scalar is BOOL else is_number):
         raise wrong_type(scalar.name, array)
@@ -112,13 +133,33 @@ def numbers(scalar: Scalar[Any], array: pa.Array) -> Numbers:
     if array.null_count:
         values = np.where(arrays.validity(array), values, values.dtype.type(0))
     if isinstance(scalar, Float):
-        with np.errstate(over="ignore", invalid="ignore"):  # Round, as `encode` does.
-            return values.astype(dtype_of(scalar), copy=False)
+        return _floats(scalar, values)
     if isinstance(scalar, Integer):
         values = _integers(scalar, values)
         refused = unnamed(scalar, values) & arrays.validity(array)
         check_each(refused, lambda index: scalar.check(values[index]))
     return values
+
+
+def _from_decimals(scalar: Scalar[Any], decimals: pa.Array) -> pa.Array:
+    """DuckDB has them for `1.5`, and for any sum of integers."""
+    if isinstance(scalar, Float):
+        return decimals.cast(pa.string()).cast(pa.float64())  # A direct cast may round wrongly.
+    cells = [cell or 0 for cell in decimals.to_pylist()]
+    whole = [int(cell) if cell == int(cell) else cell for cell in cells]
+    check_each(arrays.validity(decimals), lambda index: scalar.check(whole[index]))
+    exact = np.array(whole, dtype_of(scalar))
+    return arrays.to_arrow(pa.from_numpy_dtype(exact.dtype), exact, present_in(decimals))
+
+
+def _floats(scalar: Float, values: Numbers) -> Numbers:
+    """They are rounded, but a finite number must not become infinite."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        rounded: Numbers = values.astype(dtype_of(scalar), copy=False)
+    if rounded is not values and len(huge := np.flatnonzero(np.isinf(rounded) > np.isinf(values))):
+        found = float(values[huge[0]])
+        raise fault(f"expected a number that fits a 32-bit float, found {found}", int(huge[0]))
+    return rounded
 
 
 def _integers(scalar: Integer, values: Numbers) -> Numbers:

@@ -6,7 +6,7 @@ a map's entries stay in their order.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -18,7 +18,7 @@ from pywire.binary.writer import encode as encode_message
 from pywire.errors import DecodeError, EncodeError, printable, shown, suggestion
 from pywire.model.fields import Field
 from pywire.model.message import Message
-from pywire.model.scalars import BYTES, Integer
+from pywire.model.scalars import BYTES, Float
 from pywire.model.schema import Schema, schema_of
 from pywire.model.writing import UNSET_BUT_REQUIRED
 from pywire.tables import arrays, pieces, values
@@ -27,7 +27,7 @@ from pywire.tables.columns import time_type
 from pywire.tables.frames import record_batches
 from pywire.tables.pieces import Rows, in_turn
 from pywire.tables.scalars import to_raw
-from pywire.tables.times import check_time, from_counts, to_nanoseconds
+from pywire.tables.times import check_time, from_counts, from_days, to_nanoseconds
 from pywire.wire import MAX_SIZE, WireType, encode_field, encode_tag
 
 
@@ -38,14 +38,16 @@ def encode(cls: type[Message], table: Any, *, partial: bool = False) -> list[byt
 
 def encoded(schema: Schema, table: Any, partial: bool) -> Iterator[bytes]:
     """As `encode`, with one batch in memory at a time."""
-    encoder = Encoder(partial)
-    return chain.from_iterable(encoded_rows(table, lambda batch: encoder.rows(schema, batch)))
+    encoder, batches = Encoder(partial), record_batches(table, schema.by_attribute)
+    return chain.from_iterable(encoded_rows(batches, lambda batch: encoder.rows(schema, batch)))
 
 
-def encoded_rows(table: Any, write: Callable[[pa.RecordBatch], Rows]) -> Iterator[list[bytes]]:
+def encoded_rows(
+    batches: Iterable[pa.RecordBatch], write: Callable[[pa.RecordBatch], Rows]
+) -> Iterator[list[bytes]]:
     """The records that `write` makes of each batch of a table."""
     first = 0
-    for batch in record_batches(table):
+    for batch in batches:
         try:
             rows = write(batch)
             values.refuse(rows.sizes > MAX_SIZE, f"a message holds at most {MAX_SIZE} bytes")
@@ -174,6 +176,8 @@ class Encoder:
             columns = by_name([child.name for child in array.type], array.flatten())
         elif time and time.id == array.type.id:
             columns = _time_columns(array)
+        elif time == pa.duration("ns") and array.type == pa.month_day_nano_interval():
+            columns = _interval_columns(array)
         else:
             raise values.wrong_type(str(time or f"structs for {schema.name}"), array)
         return self.messages(schema, columns, len(array), present)
@@ -212,11 +216,25 @@ def _group(number: int, content: Rows, present: Mask | None) -> Rows:
 def _time_columns(times: pa.Array) -> dict[str, pa.Array]:
     if pa.types.is_timestamp(times.type) and not times.type.tz:
         raise values.wrong_type("times with a time zone", times)
-    valid = arrays.validity(times)
     seconds, nanos = from_counts(times.type, arrays.to_numpy(times, np.int64))
+    return _checked_times(times.type, seconds, nanos, arrays.validity(times))
+
+
+def _interval_columns(intervals: pa.Array) -> dict[str, pa.Array]:
+    """DuckDB's only type for a duration. A day is 24 hours."""
+    valid = arrays.validity(intervals)
+    parts = arrays.to_numpy(intervals, [("months", "i4"), ("days", "i4"), ("nanos", "i8")])
+    values.refuse((parts["months"] != 0) & valid, "a month has no fixed length")
+    seconds, nanos = from_days(parts["days"], parts["nanos"])
+    return _checked_times(pa.duration("ns"), seconds, nanos, valid)
+
+
+def _checked_times(
+    type: pa.DataType, seconds: Numbers, nanos: Numbers, valid: Mask
+) -> dict[str, pa.Array]:
     # Whatever nanoseconds can hold is valid. A larger unit reaches further than the type allows.
-    far = to_nanoseconds(times.type, seconds, nanos)[1] & valid
-    values.check_each(far, lambda i: check_time(times.type, int(seconds[i]), int(nanos[i])))
+    far = to_nanoseconds(type, seconds, nanos)[1] & valid
+    values.check_each(far, lambda i: check_time(type, int(seconds[i]), int(nanos[i])))
     return {
         "seconds": arrays.to_arrow(pa.int64(), seconds, valid),
         "nanos": arrays.to_arrow(pa.int32(), nanos, valid),
@@ -224,9 +242,9 @@ def _time_columns(times: pa.Array) -> dict[str, pa.Array]:
 
 
 def _without_missing(field: Field, array: pa.Array) -> pa.Array:
-    """Where integers are expected, a NaN is how pandas has a missing one."""
-    if isinstance(field.scalar, Integer) and array.type == pa.float64():
-        numbers = arrays.to_numpy(array, np.float64)
+    """Where no float is expected, a NaN is how pandas has a missing value."""
+    if pa.types.is_floating(array.type) and not isinstance(field.scalar, Float):
+        numbers = arrays.to_numpy(array, array.type.to_pandas_dtype())
         return arrays.to_arrow(array.type, numbers, arrays.validity(array) & ~np.isnan(numbers))
     return array
 

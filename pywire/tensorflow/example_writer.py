@@ -17,14 +17,13 @@ from pywire.files.sources import name_of
 from pywire.files.storage import Path, write_content
 from pywire.model.scalars import STRING
 from pywire.tables import arrays, pieces, values
+from pywire.tables.frames import record_batches
 from pywire.tables.pieces import Rows
 from pywire.tables.writer import Encoder, by_name, encoded_rows
-from pywire.tensorflow.examples import to_float32
 from pywire.tensorflow.feature_columns import KINDS
 from pywire.wire import WireType, encode_field, encode_tag
 
 with needs_extra("tables"):
-    import numpy as np
     import pyarrow as pa
 
 _BYTES, _FLOATS, _INTEGERS = KINDS
@@ -35,12 +34,12 @@ def write_examples(table: Any, path: Path) -> None:
     """Write a TFRecord file from a table, a DataFrame or a dict of arrays."""
     if holds_parquet(name := name_of(path)) or format_to_write(name):
         raise PywireError(f"Examples go in a TFRecord file, but {shown(name)} names another format")
-    write_content(map(tfrecord_frames, encoded_rows(table, _examples)), path)
+    write_content(map(tfrecord_frames, encoded_rows(record_batches(table, {}), _examples)), path)
 
 
 def encoded_examples(table: Any) -> Iterator[bytes]:
     """An Example for each row."""
-    return chain.from_iterable(encoded_rows(table, _examples))
+    return chain.from_iterable(encoded_rows(record_batches(table, {}), _examples))
 
 
 def _examples(batch: pa.RecordBatch) -> Rows:
@@ -71,15 +70,13 @@ def _features(column: pa.Array, present: arrays.Mask | None) -> Rows:
         kind, elements = _BYTES, elements.cast(pa.large_binary())
     elif pa.types.is_floating(type):
         kind = _FLOATS
+    elif pa.types.is_decimal(type):
+        kind = _FLOATS if type.scale > 0 else _INTEGERS
     elif pa.types.is_integer(type) or pa.types.is_boolean(type):
         kind, elements = _INTEGERS, elements.cast(pa.int8()) if type == pa.bool_() else elements
     else:
         raise values.wrong_type("numbers, strings, or flat lists of these", column)
     try:
-        if type == pa.float64():
-            numbers = arrays.to_numpy(elements, np.float64)
-            huge = (abs(numbers) > np.finfo(np.float32).max) & arrays.validity(elements)
-            values.check_each(huge, lambda index: to_float32(numbers[index]))
         lists = Encoder().lists(kind.type.__schema__.fields[0], offsets, elements)
     except EncodeError as error:
         error.record = int(offsets.searchsorted(error.record or 0, "right")) - 1

@@ -66,10 +66,10 @@ def _feature(given: Any) -> Feature:
             raise EncodeError(
                 f"expected a flat list of numbers or of strings, found {shown(value)}"
             )
-    return Feature(float_list=FloatList(value=list(map(to_float32, values))))
+    return Feature(float_list=FloatList(value=list(map(_float32, values))))
 
 
-def to_float32(value: Any) -> float:
+def _float32(value: Any) -> float:
     """The nearest float that a feature holds. A finite number must not become infinite."""
     number = FLOAT.check(value)
     rounded = round_to_float32(number)

@@ -1,7 +1,8 @@
 """Examples as a table with a list column for each feature, which is null where it is absent.
 
 Reading takes the column that any map of messages becomes, and sorts its entries out by key. A
-Feature with no kind is null too: TensorFlow takes it for a missing one, unlike an empty list.
+Feature with no kind is null too: TensorFlow takes it for a missing one, unlike an empty list. Only
+where a feature never has a kind, as when all its lists were written empty, is it an empty list.
 """
 
 from __future__ import annotations
@@ -11,10 +12,11 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 
-from pywire.errors import UnknownFieldsError, shown
+from pywire.errors import UnknownFieldsError, WrongFileError, shown
 from pywire.extras import needs_extra
+from pywire.files.framing import Run
+from pywire.files.names import holds_parquet
 from pywire.files.streams import stream_runs
 from pywire.schemas.tensorflow import Example, Feature
 from pywire.tables import arrays, values
@@ -43,7 +45,14 @@ def read_examples(
 ) -> pa.Table:
     """The Examples in one TFRecord file, a list or a glob. Features go by first appearance."""
     features = FeatureColumns(drop_unknown)
-    runs = partial(stream_runs, framing="tfrecord", max_size=max_size)
+
+    def runs(name: str) -> Iterable[Run]:
+        if holds_parquet(name):
+            raise WrongFileError(
+                "expected a TFRecord file; pyarrow.parquet.read_table reads Parquet"
+            )
+        return stream_runs(name, "tfrecord", max_size)
+
     parts = list(read_files(file_names(paths), runs, features.decode))
     return pa.Table.from_batches(map(features.completed, parts), features.arrow_schema)
 
@@ -87,11 +96,18 @@ class FeatureColumns:
             if kind := self._kind(name, its_kinds):
                 valid = None if np.count_nonzero(its_kinds) == count else its_kinds > 0
                 columns[name] = arrays.take(lists[kind], its_entries, valid)
+            else:
+                offsets = np.zeros(count + 1, np.int32)
+                columns[name] = arrays.to_list(_TYPES[0], offsets, pa.nulls(0), its_entries >= 0)
         return _record_batch(columns, count)
 
     def completed(self, part: pa.RecordBatch) -> pa.RecordBatch:
         """A batch with the columns of all the batches."""
-        held = dict(zip(part.schema.names, part.columns, strict=True))
+        held = {
+            name: column
+            for name, column in zip(part.schema.names, part.columns, strict=True)
+            if column.type == _TYPES[self._kinds[name]]
+        }
         columns = {
             name: held[name] if name in held else pa.nulls(part.num_rows, _TYPES[kind])
             for name, kind in self._kinds.items()
@@ -147,5 +163,4 @@ def kinds_in(features: pa.StructArray) -> Numbers:
 
 def _record_batch(columns: dict[str, pa.Array], count: int) -> pa.RecordBatch:
     """Unlike `pyarrow.record_batch`, this keeps the count of rows where there is no column."""
-    type = pa.struct([(name, column.type) for name, column in columns.items()])
-    return pa.RecordBatch.from_struct_array(arrays.to_struct(type, count, [*columns.values()]))
+    return pa.RecordBatch.from_struct_array(arrays.named_struct(columns, count))

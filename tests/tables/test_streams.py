@@ -26,6 +26,7 @@ from pywire import (
     write_stream,
 )
 from pywire.schemas.google import Empty, Timestamp
+from pywire.tables import parquet
 from tests.tables.rows import use_small_batches
 
 
@@ -138,3 +139,15 @@ def test_a_missing_extra_is_named(missing, use):
     program = f"import sys; sys.modules[{missing!r}] = None; {use}"
     error = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
     assert error.endswith(f"{missing} is missing; install the extra pywire-protobuf[tables]\n")
+
+
+def test_an_index_that_pandas_stored_as_a_range_is_a_column(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "BATCH_ROWS", 2)
+    path = tmp_path / "rows.parquet"
+    pd.DataFrame({"pages": [[], [], []]}, pd.RangeIndex(10, 16, 2, name="id")).to_parquet(path)
+    assert tables.read(Visit, path).read_all()["id"].to_pylist() == [10, 12, 14]
+
+
+def test_records_may_be_a_dictionary_column():
+    records = pa.chunked_array([pa.array([b"\x08\x01"] * 2).dictionary_encode()])
+    assert tables.decode(Visit, records)["id"].to_pylist() == [1, 1]

@@ -1,5 +1,7 @@
 from datetime import datetime, timedelta, timezone
+from decimal import Decimal
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -10,6 +12,7 @@ from pywire.tables import frames
 from tests.samples import Closed, Known, Open
 
 INT_TO_TEXT = pa.map_(pa.int32(), pa.string())
+NEW_YEAR = datetime(2020, 1, 1, tzinfo=timezone.utc)
 
 
 def written(cls, table, **options):
@@ -39,6 +42,12 @@ def test_a_null_or_a_missing_column_is_an_unset_field():
     [
         ("one_int32", pa.array([7], pa.uint8()), 7),
         ("one_uint64", pa.array([2**63 - 1]), 2**63 - 1),
+        ("one_uint64", [2**64 - 1], 2**64 - 1),
+        ("one_int32", np.array([7], ">i4"), 7),
+        ("one_string", pa.DictionaryArray.from_arrays([0], pa.array(["a"], "string_view")), "a"),
+        ("one_int32", pa.RunEndEncodedArray.from_arrays([1], [7]), 7),
+        ("by_int", [{2: "b"}], {2: "b"}),
+        ("children", [[{"by_int": [(2, "b")]}]], [Open(by_int={2: "b"})]),
         ("one_double", pa.array([3]), 3.0),
         ("one_float", pa.array([0.1]), float(np.float32(0.1))),
         ("one_string", pa.array(["é"], pa.large_string()), "é"),
@@ -72,6 +81,44 @@ def test_a_dataframe_keeps_its_nan_and_its_named_index_and_loses_no_integer():
         encode(Open(**first, maybe_text="a", one_string="x", one_int32=5)),
         encode(Open(one_double=1, maybe=2, one_string="y", one_int32=6)),
     ]
+
+
+def test_among_objects_a_nan_is_missing_unless_the_others_are_floats():
+    columns = {"one_double": [1.0, np.nan, None], "maybe_text": ["a", np.nan, None]}
+    frame = pd.DataFrame(columns, dtype=object).assign(one_bytes=np.nan)
+    expected = [Open(one_double=1, maybe_text="a"), Open(one_double=np.nan), Open()]
+    assert tables.encode(Open, frame) == list(map(encode, expected))
+
+
+def test_an_index_that_repeats_a_column_is_written_once():
+    frame = pd.DataFrame({"maybe": [4, 4]}).set_index("maybe", drop=False, append=True)
+    assert written(Open, frame) == [Open(maybe=4)] * 2
+
+
+def test_a_table_comes_back_from_python_objects():
+    messages = [Open(one_uint64=2**64 - 1, by_int={1: "a"}, child=Open(maybe=0)), Open()]
+    table = tables.decode(Open, list(map(encode, messages)))
+    assert written(Open, table.to_pydict()) == messages
+    assert written(Open, table.to_pandas()[["one_uint64", "by_int"]])[0].by_int == {1: "a"}
+    assert written(Open, table.to_pandas(types_mapper=pd.ArrowDtype)) == messages
+
+
+def test_the_times_of_pandas_keep_their_nanoseconds_in_a_list():
+    table = {"time": [pd.Timestamp(1001, tz="UTC"), pd.NaT], "duration": [None, pd.Timedelta(-7)]}
+    first, second = written(Known, table)
+    assert (first.time.nanos, second.time, second.duration.nanos) == (1001, None, -7)
+
+
+def test_the_decimals_and_intervals_of_duckdb_keep_their_values():
+    numbers = duckdb.sql("select sum(9007199254740993) one_int64, 0.3 one_double")
+    assert written(Open, numbers) == [Open(one_int64=2**53 + 1, one_double=0.3)]
+    spans = duckdb.sql("select unnest(['1 day -1.5 s', '-1 day 1.5 s', null])::interval duration")
+    *both, unset = (known.duration for known in written(Known, spans))
+    assert [(span.seconds, span.nanos) for span in both] == [
+        (86_398, 500_000_000),
+        (-86_398, -500_000_000),
+    ]
+    assert unset is None
 
 
 def test_times_may_have_any_unit_and_zone():
@@ -115,11 +162,27 @@ def test_what_lies_under_a_null_is_neither_checked_nor_written():
         (Open, {"child": [{"x": 1}]}, "child.x: open.All has no field"),
         (Open, pa.table([[1], [2]], ["maybe", "maybe"]), "maybe: two columns have this name"),
         (Open, {"maybe": [1], "last": [1, 2]}, "last: expected 1 rows, as in 'maybe', found 2"),
-        (Open, {"maybe": [1, "a"]}, "maybe: expected values of one type"),
+        (Open, {"maybe": [1, "a"]}, "record 1, maybe: 'a' does not fit in its column"),
+        (Open, {"many_uint64": [[], [0, 2**64]]}, "record 1, many_uint64: 18446744073709551616 "),
+        (Open, {"many_string": [["a"], "bc"]}, "record 1, many_string: expected a list"),
+        (Open, {"by_int": [{}, [1]]}, "record 1, by_int: expected a key and a value"),
+        (Open, {"child": [{}, 1]}, "record 1, child: expected a dict"),
+        (Open, {"one_float": [np.inf, 1e300]}, "record 1, one_float: .* fits a 32-bit float"),
+        (Open, {"one_int64": [Decimal(1), Decimal("1.5")]}, "record 1, one_int64: expected int64"),
+        (Open, {"one_string": pa.array([b"", b"\xff"]).view("string")}, "record 1, .* UTF-8"),
+        (Open, pd.DataFrame({"maybe": [1]}, pd.Index([2], name="maybe")), "maybe: two columns"),
+        (Open, pa.chunked_array([[1]]), "expected a table"),
         (Open, [b""], "expected a table"),
         (Closed, {"size": [None, 3]}, "record 1, size: expected a member of the closed enum"),
         (Closed, {"strict": [None, {"weight": 1}]}, "record 1, strict.id: a required field"),
-        (Known, {"time": [datetime(2020, 1, 1)]}, "time: expected times with a time zone"),
+        (
+            Known,
+            {"time": pa.array([0], pa.timestamp("s"))},
+            "time: expected times with a time zone",
+        ),
+        (Known, {"time": [NEW_YEAR, datetime(2020, 1, 1)]}, "record 1, time: .* a time zone"),
+        (Known, {"time": [NEW_YEAR, 5]}, "record 1, time: expected a datetime, found 5"),
+        (Known, {"duration": [pa.MonthDayNano([1, 0, 0])]}, "record 0, duration: a month has no"),
         (Known, {"time": pa.array([2**40], pa.timestamp("s", "UTC"))}, "record 0, time: .* 9999"),
         (Known, {"duration": [1]}, "duration: expected duration"),
     ],

@@ -45,10 +45,26 @@ def test_a_feature_is_null_where_it_is_absent_however_late_it_comes(path):
         "n": [[n, -n] for n in range(450)] + [None] * 3,
         "odd": [[n / 2] if n % 2 else None for n in range(450)] + [[], None, None],
         "late": [None] * 450 + [[b"a", b""], None, None],
-        "never": [None] * 453,
+        "never": [None] * 451 + [[], None],
     }
     types = pa.int64(), pa.float32(), pa.binary(), pa.null()
     assert table.schema.types == list(map(pa.list_, types))
+
+
+def test_a_feature_with_no_kind_is_null_though_its_kind_shows_only_in_a_later_batch(path):
+    write_stream([to_example({"x": []})] * 250 + [to_example({"x": 1})], path)
+    assert read_examples(path).to_pydict() == {"x": [None] * 250 + [[1]]}
+
+
+def test_parquet_is_not_taken_for_a_corrupt_file(tmp_path):
+    pd.DataFrame({"x": [1]}).to_parquet(tmp_path / "a.parquet")
+    with pytest.raises(PywireError, match=r"a\.parquet: expected a TFRecord file; .* Parquet"):
+        read_examples(tmp_path / "a.parquet")
+
+
+def test_a_null_among_string_views_is_an_absent_feature(path):
+    write_examples({"x": pa.array(["a", None], pa.string_view())}, path)
+    assert read_examples(path).to_pydict() == {"x": [[b"a"], None]}
 
 
 def test_examples_with_no_features_are_still_rows(path):
