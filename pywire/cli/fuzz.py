@@ -7,6 +7,7 @@ import dataclasses
 import json
 import os
 import shlex
+import signal
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -75,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
             _save(arguments.corpus, f"seed-{index:04}{FORMATS[arguments.format].suffix}", data)
         note(f"wrote {arguments.examples} files")
         return 0
-    with _target(arguments, cls) as target:
+    with _signals_as_interrupts(), _target(arguments, cls) as target:
         trial = Trial(cls, FORMATS[arguments.format], target, arguments.timeout)
         if arguments.replay is not None:
             return _report(trial.replay(arguments.replay), "in that input", cls, arguments)
@@ -88,6 +89,20 @@ def run(arguments: argparse.Namespace) -> int:
     if trial.tried < arguments.examples:
         scope += "; the run ended early, as the command keeps hanging"
     return _report(trial.findings(), scope, cls, arguments)
+
+
+@contextmanager
+def _signals_as_interrupts() -> Iterator[None]:
+    """Take a request to end for Ctrl-C. Dying of it would leave the command's process running."""
+    numbers = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+    fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
 
 
 @contextmanager

@@ -96,7 +96,7 @@ class Cause:
 
     def _described(self) -> tuple[list[Field], str]:
         fields = list(dict.fromkeys(trait.field for trait in self.traits if trait.field))
-        if self.is_pervasive and self.symptom.field:
+        if self.is_pervasive and self.symptom.field and self.symptom.field not in fields:
             return [self.symptom.field], "changes though no value is set"
         if not self.traits:
             return [], "the message is empty"

@@ -11,7 +11,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import IO
 
 from pywire.fuzz.targets import Reply, broken_harness
@@ -32,14 +32,11 @@ def run_once(command: str, data: bytes, timeout: float) -> Reply:
     with tempfile.TemporaryFile() as source:
         source.write(data)
         source.seek(0)
-        process = _Process(command, source)
-        try:
+        with closing(_Process(command, source)) as process:
             with process.limited_to(timeout):
                 output = process.output.read(_MOST_OUTPUT)
                 status = process.child.wait()
             return process.ending() if status or process.timed_out else Reply("answered", output)
-        finally:
-            process.close()
 
 
 class Persistent:
@@ -49,11 +46,25 @@ class Persistent:
         self.command = command
         self.process: _Process | None = None
         self.start_seconds: float | None = None
-        """How long the very first reply took. Until there has been one, a failure is fatal."""
+        """How long the very first reply took."""
 
     def ask(self, data: bytes, timeout: float) -> Reply:
-        """Send one request. The time that a process needs to start is not held against it."""
-        began = time.monotonic()
+        """Send one request. The very first also tests that the command keeps to the protocol."""
+        if self.start_seconds is None:
+            began = time.monotonic()
+            reply = self._ask(data, timeout)
+            if self.process is None:
+                raise broken_harness(reply)
+            self.start_seconds = time.monotonic() - began
+            # Only a second request shows that it stays, and that nothing follows its replies.
+            reply = self._ask(data, timeout)
+            if self.process is None:
+                raise broken_harness(reply._replace(how=f"when it was sent again, {reply.how}"))
+            return reply
+        return self._ask(data, timeout)
+
+    def _ask(self, data: bytes, timeout: float) -> Reply:
+        """The time that a process needs to start is not held against it."""
         if self.process is None:
             self.process = _Process(self.command, subprocess.PIPE)
             timeout += 2 * self.start_seconds if self.start_seconds else _FIRST_START_SECONDS
@@ -64,18 +75,14 @@ class Persistent:
         if self.process.timed_out or reply.outcome == "crashed":
             self.process.close()
             self.process = None
-            if self.start_seconds is None:
-                raise broken_harness(reply)
-        self.start_seconds = self.start_seconds or time.monotonic() - began
         return reply
 
     def close(self) -> None:
         """End the process's input, and give it a moment to finish, as by writing its coverage."""
-        if self.process:
-            with self.process.limited_to(_LAST_WORDS_SECONDS), suppress(OSError):
-                self.process.child.communicate()
-            self.process.close()
-            self.process = None
+        process, self.process = self.process, None
+        if process:
+            with closing(process), process.limited_to(_LAST_WORDS_SECONDS), suppress(OSError):
+                process.child.communicate()
 
 
 def _exchange(process: _Process, data: bytes) -> Reply:
@@ -85,19 +92,29 @@ def _exchange(process: _Process, data: bytes) -> Reply:
         requests.write(LENGTH.pack(len(data)) + data)
         requests.flush()
     header = process.output.read(LENGTH.size)
-    if len(header) == LENGTH.size:
-        (length,) = LENGTH.unpack(header)
-        if length == _REFUSAL:
-            return Reply("refused", b"", "it replied with the length -1", process.error_text())
-        if not 0 <= length <= _MOST_OUTPUT:
-            how = f"its reply starts with {header!r}, which is no length"
-            return Reply("crashed", b"", how, process.error_text())
-        output = process.output.read(length)
-        if len(output) == length:
-            return Reply("answered", output)
+    if len(header) < LENGTH.size:
+        return _unfinished(process, f"after writing only {header!r}" if header else "")
+    (length,) = LENGTH.unpack(header)
+    if length == _REFUSAL:
+        return Reply("refused", b"", "it replied with the length -1", process.error_text())
+    if not 0 <= length <= _MOST_OUTPUT:
+        how = f"its reply starts with {header!r}, which is no little-endian length"
+        return Reply("crashed", b"", f"{how} (logs belong on standard error)", process.error_text())
+    output = process.output.read(length)
+    if len(output) < length:
+        progress = f"after {len(output)} of the {length} bytes that {header!r} announces"
+        return _unfinished(process, progress)
+    return Reply("answered", output)
+
+
+def _unfinished(process: _Process, progress: str) -> Reply:
+    """A hang or a crash, for a process whose output ended before a whole reply had come."""
     process.child.wait()
     ending = process.ending()
-    return ending if ending.outcome == "hung" else ending._replace(outcome="crashed")
+    return ending._replace(
+        outcome="hung" if ending.outcome == "hung" else "crashed",
+        how=f"{ending.how}, {progress}" if progress else ending.how,
+    )
 
 
 class _Process:

@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import select
 import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -77,8 +79,13 @@ def test_a_conformance_testee_needs_no_harness(cli, format):
         (["--run", "echo no module >&2; exit 3"], "status 3\nits standard error:\nno module"),
         (["--run", "./absent"], "not found"),
         (["--run", "echo no module >&2", "--persistent"], "its standard error:\nno module"),
-        (["--run", "echo Hello; cat", "--persistent"], "starts with b'Hell', which is no length"),
-        (["--run", r"printf '\377\377\377\377'", "--persistent"], "replied with the length -1"),
+        (["--run", "echo Hello; cat", "--persistent"], "starts with b'Hell', which is no little-"),
+        (["--run", r"printf '\377%.0s' 1 2 3 4 5 6 7 8", "--persistent"], "with the length -1"),
+        (["--run", r"printf '\5\0\0\0abc'", "--persistent"], "0, after 3 of the 5 bytes"),
+        (["--run", "printf ok", "--persistent"], "status 0, after writing only b'ok'"),
+        (["--run", "head -c 4", "--persistent"], "sent again, it exited with status 0"),
+        (["--run", "head -c 4; echo done; cat", "--persistent"], "again, its reply starts with"),
+        (["--run", "head -c 4; sleep 60", "--persistent", "--timeout", 0.1], "not answer in time"),
         (["--conformance", TESTEE], "it replied skipped: it has no type tensorflow.NodeDef"),
         (["--conformance", "cat"], "it replied"),
     ],
@@ -103,6 +110,27 @@ def test_a_new_process_for_each_input(cli, command, files):
     assert result.status == 1 and sorted(os.listdir("found")) == files
     assert os.listdir() == ["found"]
     assert ("the run ended early" in result.out) == ("sleep" in command)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals and named pipes")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP", "SIGINT"])
+@pytest.mark.parametrize("mode", [[], ["--persistent"]])
+def test_a_run_that_is_told_to_end_leaves_no_process(tmp_path, name, mode):
+    number = signal.Signals[name]
+    os.mkfifo(tmp_path / "alive")
+    words = "fuzz", *SMALL, "--run", "sleep 0.1; sleep 20 > alive", "--timeout", "60", *mode
+    with (
+        subprocess.Popen(
+            [sys.executable, "-m", "pywire", *words],
+            cwd=tmp_path,
+            stdout=subprocess.PIPE,
+            preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+        ) as run,
+        open(tmp_path / "alive") as alive,
+    ):
+        run.send_signal(number)
+        assert b"until interrupted" in run.communicate()[0]
+        assert select.select([alive], [], [], 5)[0], "the pipe's writer still runs"
 
 
 def test_what_a_target_says_cannot_drive_the_terminal(cli):

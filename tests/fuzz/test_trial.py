@@ -124,6 +124,15 @@ def test_a_fault_in_every_message_hides_no_other(fault, field):
     assert sorted(finding.fields for finding in found) == sorted([(field,), ("Sub.b",), ("M.d",)])
 
 
+def test_a_lost_sub_message_is_blamed_on_its_own_field():
+    def drops_me(message):
+        if isinstance(message, M):
+            message.me = None
+
+    (finding,) = fuzz.check(M, with_faults(M, drops_me), examples=100)
+    assert finding.detail.startswith("M.me holds a message")
+
+
 def test_two_faults_in_one_field_are_two_findings():
     def loses_minus_zero(message):
         if isinstance(message, M):
