@@ -147,13 +147,15 @@ def findings(causes: Collection[Cause]) -> list[Finding]:
 def _likeness(cause: Cause) -> tuple[str, ...]:
     """What causes have in common if they are likely to be one fault."""
     if _stays_long(cause):
-        return (cause.symptom.evidence,)
+        output = cause.symptom.output  # A buffer that is too small cuts each at the same length.
+        return (cause.symptom.evidence if output is None else f"{len(output)} bytes",)
     return cause.reason, _family(cause.fields[0]) if len(cause.fields) == 1 else ""
 
 
 def _stays_long(cause: Cause) -> bool:
-    """Whether an input that got no answer is long even when shrunk, as if that were the cause."""
-    return len(cause.symptom.data) > _LONG_INPUT and cause.symptom.output is None
+    """Whether an input is long even when shrunk, and failed as a whole, as if for its length."""
+    kind, field, _, data, output = cause.symptom
+    return len(data) > _LONG_INPUT and (output is None or (kind == CHANGED and field is None))
 
 
 def _is_side_effect(cause: Cause, causes: Collection[Cause]) -> bool:

@@ -207,6 +207,14 @@ def test_a_limit_on_length_is_one_finding():
     assert (finding.reason, len(finding.data)) == ("the input is long", 101)
 
 
+@pytest.mark.parametrize("format", ["binary", "json"])
+def test_output_that_is_cut_at_one_length_is_one_finding(format):
+    sound = with_faults(M, format=format)
+    found = fuzz.check(M, lambda data: sound(data)[:100], format=format, examples=100)
+    (finding,) = [each for each in found if "its output is no message" in each.detail]
+    assert finding.reason == "the input is long"
+
+
 def test_a_fault_that_needs_deep_nesting_is_found():
     def refuses_four_levels(message):
         if isinstance(message, M) and message.me and message.me.me and message.me.me.me:
