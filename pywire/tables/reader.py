@@ -255,7 +255,7 @@ class _Reader(Lockstep):
         """With the runs end to end, a varint ends at each byte whose top bit is clear."""
         self.mark(runs.starts[self.buffer.bytes_at(runs.ends - 1) > 127])
         data = self.buffer.joined(runs.starts, runs.ends)
-        bounds = np.append(0, (data < 128).nonzero()[0] + 1)
+        bounds = np.append(True, data < 128).nonzero()[0]
         sizes = bounds[1:] - bounds[:-1]
         offsets = bounds[1:].searchsorted(offsets_of(runs.ends - runs.starts), "right")
         raw = Buffer(data).varints(bounds[:-1], sizes)

@@ -69,6 +69,9 @@ class FeatureColumns:
         schema = Example.__schema__
         self._decoder = Decoder(schema, columns_of(schema), drop_unknown, read=read)
         self._kinds: dict[str, int] = {}
+        # Held until the next batch is read. Were all of a batch's memory freed at once, glibc would
+        # give it back to the system and fetch it again page by page, which takes a quarter longer.
+        self._last_maps: pa.MapArray | None = None
 
     @property
     def arrow_schema(self) -> pa.Schema:
@@ -88,6 +91,7 @@ class FeatureColumns:
             entries.ravel()[cells] = np.arange(len(cells), dtype=np.int32)
             if np.count_nonzero(entries >= 0) == len(cells):
                 break
+        self._last_maps = maps
         features = maps.values.field(1)
         kinds = np.append(kinds_in(features), np.uint8(0)).take(entries)
         lists = {kind.number: features.field(kind.attribute).field(0) for kind in KINDS}
