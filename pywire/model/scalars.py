@@ -21,6 +21,11 @@ from pywire.wire import (
 T = TypeVar("T")
 
 
+def _is_bool(value: Any) -> bool:
+    """Python's or numpy's."""
+    return type(value) is bool or (getattr(value, "dtype", None) == "bool" and value.ndim == 0)
+
+
 class Scalar(Generic[T]):
     """A type whose values are not messages.
 
@@ -68,7 +73,7 @@ class Integer(Scalar[int]):
         self.high = self.low + 2**self.bits - 1
 
     def check(self, value: Any) -> int:
-        if isinstance(value, bool):
+        if type(value) is not int and _is_bool(value):
             raise self.refusal(value)
         try:
             number = operator.index(value)
@@ -135,8 +140,7 @@ class Bool(Scalar[bool]):
     """True if any bit of the varint is set."""
 
     def check(self, value: Any) -> bool:
-        is_numpy_bool = getattr(value, "dtype", None) == "bool" and value.ndim == 0
-        if type(value) is not bool and not is_numpy_bool:
+        if not _is_bool(value):
             raise self.refusal(value)
         return bool(value)
 

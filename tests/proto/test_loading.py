@@ -199,6 +199,8 @@ def calls_to_load(path):
     ],
 )
 def test_the_work_of_loading_is_linear_in_the_size_of_a_type(write, template):
+    if template.startswith("enum") and sys.version_info < (3, 11):
+        pytest.skip("Python's own enum compares each member with all before it")
     outer, inner = template.split("|")
     texts = (outer.format("".join(map(inner.format, range(1, n + 1)))) for n in (1, 100, 400))
     _, small, large = (calls_to_load(write(P3 + text)) for text in texts)
