@@ -130,8 +130,8 @@ def _object_writer(schema: Schema, style: _Style, check: _Check) -> Write:
                 raise
             if text != member.omitted:
                 written += separator + member.key
-                written += text  # CPython appends in place, so a long value is copied once.
-                separator = ", "
+                written += text
+                separator, text = ", ", ""  # A long value is let go before the next copy.
         written += "}" if written else "{}"
         return written
 
