@@ -10,7 +10,8 @@ from pywire.detect.errors import Advice, OtherContentError
 from pywire.detect.evidence import examine
 from pywire.detect.framings import find_framing, read_framed
 from pywire.detect.mistakes import refuse_other_content
-from pywire.files.chunks import CHUNK, joined, peek
+from pywire.files.chunks import CHUNK, joined, peek, spooled
+from pywire.files.compression import GZIP_MAGIC, is_compressed
 from pywire.files.formats import FileFormat, Format, Reader, split_format
 from pywire.files.framing import Framing, OnDamage, Record, is_tfrecord, read_frames
 from pywire.files.names import format_of_name, framing_of_name, holds_json_lines
@@ -44,6 +45,8 @@ class Source:
         self.spelling: Spelling | None = None
         if format:
             self.given, self.spelling = split_format(format)
+        start, chunks = peek(chunks, len(GZIP_MAGIC))
+        self._join = spooled if is_compressed(start, expect_zlib=True) else joined
         chunks = decompressed(chunks, name, None if self.spelling else framing)
         if self.spelling:
             chunks = unspelled(chunks, self.spelling, reader.max_size)
@@ -66,7 +69,7 @@ class Source:
     def document(self) -> Document:
         """All of the content, as that of one message."""
         if self._document is None:
-            data = joined(self.chunks, self.reader.max_size)
+            data = self._join(self.chunks, self.reader.max_size)
             self._document = Document(data, self.name, self.given, self.reader, self.force)
         return self._document
 

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import io
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, BinaryIO, TypeVar
+from typing import IO, Any, BinaryIO, TypeVar
 
 from pywire.errors import DecodeError, PywireError
 
 T = TypeVar("T")
 
 CHUNK = 65536
+
+_MOST_IN_MEMORY = 64 << 20
 
 
 def read_chunks(file: BinaryIO) -> Iterator[bytes]:
@@ -28,11 +31,26 @@ def as_file(chunks: Iterable[bytes]) -> io.BufferedReader:
 def joined(chunks: Iterable[bytes], max_size: int) -> bytes:
     """All the chunks. It stops as soon as there are more than `max_size` bytes."""
     content = io.BytesIO()
-    for chunk in chunks:
-        if content.tell() + len(chunk) > max_size:
-            raise DecodeError(f"expected at most {max_size} bytes (max_size), found more")
-        content.write(chunk)
+    _copy(chunks, content, max_size)
     return content.getvalue()
+
+
+def spooled(chunks: Iterable[bytes], max_size: int) -> bytes:
+    """As `joined`, but long content waits in a temporary file until it is known to fit.
+
+    This is for compressed input, where a small file could else claim `max_size` bytes of memory.
+    """
+    with tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY) as content:
+        _copy(chunks, content, max_size)
+        content.seek(0)
+        return content.read()
+
+
+def _copy(chunks: Iterable[bytes], file: IO[bytes], max_size: int) -> None:
+    for chunk in chunks:
+        if file.tell() + len(chunk) > max_size:
+            raise DecodeError(f"expected at most {max_size} bytes (max_size), found more")
+        file.write(chunk)
 
 
 def peek(chunks: Iterable[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
