@@ -56,7 +56,9 @@ class Pywire(Library):
 def _constructed(value: Any) -> Any:
     if isinstance(value, pywire.Message):
         given = {field.attribute: each for field, each in held_fields(value)}
-        return type(value)(**_constructed(given), unknown_fields=value.unknown_fields)
+        if value.unknown_fields:
+            given["unknown_fields"] = value.unknown_fields
+        return type(value)(**_constructed(given))
     if isinstance(value, dict):
         return {key: _constructed(item) for key, item in value.items()}
     return list(map(_constructed, value)) if isinstance(value, list) else value

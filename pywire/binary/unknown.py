@@ -17,6 +17,8 @@ def checked_unknown(schema: Schema, value: Any, depth: int) -> bytes:
 
     A known field must not hide there: binary would carry its value, and JSON would not.
     """
+    if type(value) is bytes and not value:
+        return value
     try:
         data = BYTES.check(value)
         spans = list(iter_spans(data, depth=depth))
