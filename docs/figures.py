@@ -41,9 +41,13 @@ def explain_picture() -> str:
 
 def speed_chart() -> str:
     page = (HERE / "performance.md").read_text(encoding="utf-8")
-    table = page.partition("## Against pure Python")[2].partition("\n## ")[0]
-    rows = re.findall(r"^\| ([^|]+) \| (decode|encode) \| [\d.]+ \| ([\d.]+)x", table, re.M)
-    rows = [row for row in rows if "packed" not in row[0]]
+    table = page.partition("## The codec")[2].partition("\n## ")[0]
+    inputs = re.findall(r"^\| ([^|*]+) \| ([\d.]+)x \| ([\d.]+)x", table, re.M)
+    rows = [
+        (subject, task, ratio)
+        for subject, *ratios in inputs
+        for task, ratio in zip(("decode", "encode"), ratios, strict=True)
+    ]
     shapes = [
         '<text x="14" y="24">Times as fast as the fastest pure-Python peer, CPython 3.11</text>'
     ]
@@ -51,9 +55,9 @@ def speed_chart() -> str:
         y, width = 42 + 22 * index + 8 * (index // 2), round(float(ratio) * 40)
         colour = "#2f6db5" if task == "decode" else "#d9822b"
         shapes += [
-            f'<text x="210" y="{y + 14}" text-anchor="end">{escape(subject)}, {task}</text>',
-            f'<rect x="220" y="{y}" width="{width}" height="18" fill="{colour}"/>',
-            f'<text x="{226 + width}" y="{y + 14}">{ratio}x</text>',
+            f'<text x="250" y="{y + 14}" text-anchor="end">{escape(subject)}, {task}</text>',
+            f'<rect x="260" y="{y}" width="{width}" height="18" fill="{colour}"/>',
+            f'<text x="{266 + width}" y="{y + 14}">{ratio}x</text>',
         ]
     return svg(
         660, 48 + 26 * len(rows), "#ffffff", 'font-family="sans-serif" font-size="13"', shapes
