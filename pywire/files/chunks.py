@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any, BinaryIO, TypeVar
 
@@ -40,6 +39,8 @@ def spooled(chunks: Iterable[bytes], max_size: int) -> bytes:
 
     This is for compressed input, where a small file could else claim `max_size` bytes of memory.
     """
+    import tempfile  # It is slow to import, and most files are not compressed.
+
     with tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY) as content:
         _copy(chunks, content, max_size)
         content.seek(0)
