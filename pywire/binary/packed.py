@@ -12,6 +12,7 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any, TypeAlias
 
+from pywire.binary.pieces import short_fields
 from pywire.errors import DecodeError
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
@@ -25,7 +26,7 @@ Pack: TypeAlias = Callable[[list[Any]], bytes]
 """`pack(values)` gives the payload. Its `EncodeError` has the field and the index as its path."""
 
 _WORTH_BULK = 48  # Fewer values than this are quicker one by one.
-_ONE_BYTE = [bytes([value]) for value in range(128)]
+_ONE_BYTE = short_fields(tag=b"")
 _CONTINUING = bytes(range(0x80, 0x100))
 
 
