@@ -7,16 +7,15 @@ evaluated: a field called `list` or `type` would change their meaning.
 from __future__ import annotations
 
 import dataclasses
-from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from pywire.errors import SchemaError, shown
 from pywire.model.declarations import METADATA_KEY
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
+from pywire.model.reserved import Reserved
 from pywire.model.storage import UNKNOWN
 from pywire.wire import MAX_FIELD_NUMBER
 
@@ -129,19 +128,10 @@ class Schema:
         """This schema, once it and all that it leads to are known to be sound."""
         return self.reachable[0]
 
-    def is_reserved(self, key: int | str) -> bool:
-        """Whether no field may have this number, or this name."""
-        singles, starts, reaches = self._reservations
-        index = 0 if isinstance(key, str) else bisect_right(starts, key)
-        return key in singles or (index > 0 and reaches[index - 1] > int(key))
-
     @cached_property
-    def _reservations(self) -> tuple[set[int | range | str], list[int], list[int]]:
-        """The single numbers and names; the starts of ranges, and how far all up to each reach."""
-        spans = [each for each in self.reserved if isinstance(each, range)]
-        whole = sorted((span.start, span.stop) for span in spans if span.step == 1)
-        singles = {*self.reserved, *(n for span in spans if span.step != 1 for n in span)}
-        return singles, [start for start, _ in whole], [*accumulate((end for _, end in whole), max)]
+    def reservations(self) -> Reserved:
+        """The numbers and names that no field may have."""
+        return Reserved(self.reserved)
 
     def _validate_class(self) -> None:
         for cls in self.cls.__mro__:
@@ -160,7 +150,7 @@ class Schema:
         for what, key in (("number", field.number), ("name", field.name)):
             if taken.setdefault(key, field.attribute) != field.attribute:
                 raise SchemaError(f"the {what} {key} is already used by {taken[key]}")
-            if self.is_reserved(key):
+            if key in self.reservations:
                 raise SchemaError(f"the {what} {key} is reserved")
         if self.message_set and not (field.extension and field.message and field.presence):
             raise SchemaError("a MessageSet holds only extensions that are optional messages")

@@ -90,7 +90,7 @@ class _MessageScope(Scope):
             _read_numbered(name, message.__schema__, seen, cursor, depth)
         elif "/" in name and self.name == ANY:
             _read_expanded_any(name[1:-1], message, seen, cursor, depth)
-        elif message.__schema__.is_reserved(name):
+        elif name in message.__schema__.reservations:
             cursor.skip_field(depth)
         else:
             super().read_other(name, message, seen, cursor, depth)

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import count
 
 from pywire.compare.compat.breaks import BINARY, JSON, TEXT, Break, effect, everywhere
-from pywire.compare.compat.reserved import Reserved
+from pywire.compare.compat.reserved import removal
 from pywire.errors import shown
 from pywire.model.enums import EnumSchema
+from pywire.model.reserved import Reserved
 
 
 def enum_breaks(path: str, old: EnumSchema, new: EnumSchema, reserved: Reserved) -> Iterator[Break]:
@@ -41,7 +42,7 @@ def _member_break(
             f"renamed to {heir}",
             dict.fromkeys((JSON, TEXT), effect(shown(name), "is refused")),
         )
-    change, effects = reserved.removal(name, number, fate)
+    change, effects = removal(reserved, name, number, fate)
     return Break(path, change, effects) if effects else None
 
 

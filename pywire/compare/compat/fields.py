@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from pywire.compare.compat.breaks import BINARY, JSON, TEXT, Break, effect, everywhere
-from pywire.compare.compat.reserved import Reserved, freed
+from pywire.compare.compat.reserved import freed, removal
 from pywire.compare.compat.trial import meaning, spelt, type_effects
 from pywire.errors import shown
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
+from pywire.model.reserved import Reserved
 from pywire.model.scalars import UNVALIDATED_STRING
 from pywire.model.schema import Schema, full_name
 from pywire.protojson.forms import SPECIAL
@@ -35,7 +36,7 @@ def pair_fields(old: Schema, new: Schema) -> dict[Field, Field]:
 
 def message_breaks(path: str, old: Schema, new: Schema) -> Iterator[Break]:
     """The changes to the message's own fields. A new one breaks nothing, unless it is required."""
-    pairs, reserved = pair_fields(old, new), Reserved(new.reserved)
+    pairs, reserved = pair_fields(old, new), new.reservations
     for field in old.fields:
         for change, effects in _changes(old, new, field, pairs.get(field), reserved):
             if effects:
@@ -46,7 +47,7 @@ def message_breaks(path: str, old: Schema, new: Schema) -> Iterator[Break]:
             yield Break(f"{path}.{field.name}", "added as required", _lacking(field, True))
     yield from _oneof_breaks(path, pairs, is_old_data=True)
     yield from _oneof_breaks(path, {after: before for before, after in pairs.items()}, False)
-    yield from freed(path, Reserved(old.reserved), reserved, {f.number: f.name for f in new.fields})
+    yield from freed(path, old.reservations, reserved, {f.number: f.name for f in new.fields})
     if old.message_set != new.message_set:
         change = "became a MessageSet" if new.message_set else "is no longer a MessageSet"
         yield Break(path, change, {BINARY: effect("an extension", "may not be read")})
@@ -59,7 +60,7 @@ def _changes(
     heir = new.by_number.get(before.number)
     fate = f"is taken for {heir.name}" if heir else "is not read"
     if after is None:
-        change, effects = reserved.removal(before.name, before.number, fate)
+        change, effects = removal(reserved, before.name, before.number, fate)
         yield "removed" if before.extension else change, effects
     else:
         if before.number != after.number:
@@ -96,7 +97,7 @@ def _name_effects(old: Schema, new: Schema, before: Field, after: Field) -> dict
                 effects[JSON] = effect(shown(key), fate, written is before)
         name = text_name(writer, written)
         if name not in (meant.name, text_name(reader, meant)):
-            fate = "is skipped" if name in reader.reserved else "is refused"
+            fate = "is skipped" if name in reader.reservations else "is refused"
             effects[TEXT] = effect(shown(name), fate, written is before)
     return effects
 

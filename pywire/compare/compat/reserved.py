@@ -2,55 +2,29 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pywire.compare.compat.breaks import BINARY, JSON, TEXT, Break, effect
 from pywire.errors import shown
 from pywire.model.registry import Registry
+from pywire.model.reserved import Reserved
 from pywire.proto.registry import LoadedRegistry
 
 
-class Reserved:
-    """What one message or enum reserves."""
+def removal(reserved: Reserved, name: str, number: int, fate: str) -> tuple[str, dict[str, str]]:
+    """The change and its effects, of which there are none if old values are given up.
 
-    def __init__(self, items: Iterable[int | range | str] = ()) -> None:
-        self.names: dict[str, None] = {}
-        spans = []
-        for item in items:
-            if isinstance(item, str):
-                self.names[item] = None
-            elif isinstance(item, int):
-                spans.append(range(item, item + 1))
-            else:
-                spans += [item] if item.step == 1 else [range(n, n + 1) for n in item]
-        self.spans: list[range] = []
-        """In ascending order. Those that touch are joined."""
-        for span in sorted(filter(None, spans), key=lambda span: span.start):
-            if self.spans and span.start <= self.spans[-1].stop:
-                last = self.spans.pop()
-                span = range(last.start, max(last.stop, span.stop))
-            self.spans.append(span)
-
-    def span_of(self, number: int) -> range | None:
-        """The span that holds a number, if it is reserved."""
-        index = bisect_right(self.spans, number, key=lambda span: span.start) - 1
-        return self.spans[index] if index >= 0 and number in self.spans[index] else None
-
-    def removal(self, name: str, number: int, fate: str) -> tuple[str, dict[str, str]]:
-        """The change and its effects, of which there are none if old values are given up.
-
-        To reserve the number says that of binary, and to reserve the name says it of the others.
-        """
-        unreserved, effects = [], {}
-        if not self.span_of(number):
-            unreserved.append("number")
-            effects[BINARY] = effect(shown(name), fate)
-        if name not in self.names:
-            unreserved.append("name")
-            effects[JSON] = effects[TEXT] = effect(shown(name), "is refused")
-        return f"removed without reserving its {' and '.join(unreserved)}", effects
+    To reserve the number says that of binary, and to reserve the name says it of the others.
+    """
+    unreserved, effects = [], {}
+    if number not in reserved:
+        unreserved.append("number")
+        effects[BINARY] = effect(shown(name), fate)
+    if name not in reserved:
+        unreserved.append("name")
+        effects[JSON] = effects[TEXT] = effect(shown(name), "is refused")
+    return f"removed without reserving its {' and '.join(unreserved)}", effects
 
 
 def freed(path: str, old: Reserved, new: Reserved, used: Mapping[int, str]) -> Iterator[Break]:

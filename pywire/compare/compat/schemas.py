@@ -12,9 +12,10 @@ from typing import Any
 from pywire.compare.compat.breaks import BINARY, Break, everywhere
 from pywire.compare.compat.enums import enum_breaks
 from pywire.compare.compat.fields import message_breaks, pair_fields
-from pywire.compare.compat.reserved import Reserved, freed, reserved_in_enums
+from pywire.compare.compat.reserved import freed, reserved_in_enums
 from pywire.model.enums import EnumSchema
 from pywire.model.registry import Registry
+from pywire.model.reserved import Reserved
 from pywire.model.schema import Schema, full_name
 from pywire.model.services import Method
 from pywire.proto.registry import LoadedRegistry
