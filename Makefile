@@ -19,7 +19,9 @@ test: $(DEV_ENV)/ready
 lint: $(DEV_ENV)/ready
 	$(DEV) -m ruff check .
 	$(DEV) -m ruff format --check .
-	$(DEV) -m mypy --strict -p pywire
+	@# mypy cannot follow pywire/schemas.py, so it checks a copy that has schemas/ inside pywire/.
+	@rm -rf .cache/typed/pywire && $(MAKE) -s vendor DEST=.cache/typed
+	cd .cache/typed && ../../$(DEV) -m mypy --strict --config-file ../../pyproject.toml -p pywire
 
 # The suite on every supported Python, with the tests that need Dask, node or a package index.
 test-all: $(VERSIONS:%=test-on-%)
@@ -48,8 +50,11 @@ limits: $(DEV_ENV)/ready
 vendor:
 	@test -n "$(DEST)" || { echo "usage: make vendor DEST=folder" >&2; exit 2; }
 	@test ! -e "$(DEST)/pywire" || { echo "$(DEST)/pywire exists; remove it first" >&2; exit 2; }
-	$(PYTHON) -c "import shutil, sys; shutil.copytree('pywire', sys.argv[1], \
-	  ignore=shutil.ignore_patterns('__pycache__'))" "$(DEST)/pywire"
+	@mkdir -p "$(DEST)"
+	cp -Rp pywire "$(DEST)/pywire"
+	cp -Rp schemas "$(DEST)/pywire/schemas"
+	@rm "$(DEST)/pywire/schemas.py"
+	@find "$(DEST)/pywire" -name __pycache__ -prune -exec rm -r {} +
 
 clean:
 	rm -rf .venv .venv-* .cache build dist *.egg-info

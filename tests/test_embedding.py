@@ -49,7 +49,7 @@ def run(*words, cwd):
 @pytest.mark.parametrize("zipped", [False, True])
 def test_a_vendored_copy_needs_only_the_standard_library(tmp_path, zipped):
     copy = tmp_path / "third party"
-    run("make", "vendor", f"DEST={copy}", f"PYTHON={sys.executable}", cwd=ROOT)
+    run("make", "vendor", f"DEST={copy}", cwd=ROOT)
     if zipped:
         copy = shutil.make_archive(tmp_path / "packed", "zip", copy)
     assert run(sys.executable, "-ISB", "-c", ALL_FORMATS, copy, cwd=tmp_path) == MODEL.read_bytes()

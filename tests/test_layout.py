@@ -1,8 +1,11 @@
 """The direction of imports, and the lists that must name every module."""
 
 import ast
+import configparser
+import os
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 
@@ -40,7 +43,7 @@ OUTSIDE = {
 }
 """The packages beyond the standard library, each with the parts that may use it."""
 
-FILES = sorted(ROOT.glob("pywire/**/*.py"))
+FILES = sorted([*ROOT.glob("pywire/**/*.py"), *ROOT.glob("schemas/**/*.py")])
 LAZY = [
     "pywire",
     "pywire.schemas.tensorflow",
@@ -49,6 +52,11 @@ LAZY = [
     "pywire.lab",
     "pywire.tensorflow",
 ]
+
+
+def module_of(path):
+    name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    return name if name.startswith("pywire") else f"pywire.{name}"
 
 
 def modules_used(path):
@@ -69,7 +77,7 @@ def modules_used(path):
 def test_each_part_imports_only_from_those_below_it():
     assert len(FILES) > 100
     for path in FILES:
-        part = path.relative_to(ROOT / "pywire").parts[0].removesuffix(".py")
+        part = [*module_of(path).split("."), "__init__"][1]
         for module in modules_used(path) if part != "__init__" else ():
             top, used = [*module.split("."), ""][:2]
             if top == "pywire":
@@ -84,8 +92,22 @@ def test_no_code_is_generated():
         assert not names & {"exec", "eval", "compile"}, path
 
 
-def test_every_folder_is_a_package_that_setuptools_finds():
+def test_the_top_level_is_as_the_owner_fixed_it():
+    assert (ROOT / "setup.cfg").is_file() and (ROOT / "Makefile").is_file()
+    for name in ("pywire", "schemas", "tests", "benchmarks"):
+        assert (ROOT / name).is_dir() and not (ROOT / name).is_symlink()
+    assert not os.path.lexists(ROOT / "pywire/schemas")
+    assert (
+        Path(import_module("pywire.schemas.tensorflow").__file__).parent.parent == ROOT / "schemas"
+    )
+
+
+def test_setup_cfg_lists_every_folder_as_a_package():
     assert [path for path in FILES if not path.with_name("__init__.py").exists()] == []
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    packages = [module_of(path) for path in FILES if path.name == "__init__.py"]
+    assert setup["options"]["packages"].split() == sorted(packages)
 
 
 @pytest.mark.parametrize("name", LAZY)

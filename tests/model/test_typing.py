@@ -28,10 +28,11 @@ size: str = decode(Point, b"").sizes[0]  # error
 
 def test_mypy_finds_exactly_the_wrong_lines(tmp_path):
     (tmp_path / "program.py").write_text(PROGRAM)
+    subprocess.run(["make", "-s", "vendor", f"DEST={tmp_path}"], cwd=ROOT, check=True)
     command = ["-m", "mypy", "--strict", "--follow-imports=silent", f"--cache-dir={tmp_path}"]
     result = subprocess.run(
         [sys.executable, *command, tmp_path / "program.py"],
-        cwd=ROOT,
+        cwd=tmp_path,
         capture_output=True,
         text=True,
     )
