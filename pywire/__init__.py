@@ -61,7 +61,7 @@ if TYPE_CHECKING:
     from pywire.model.schema import fields as fields, full_name as full_name
     from pywire.model.services import Method as Method, Service as Service
     from pywire.proto.export.descriptor_sets import to_descriptor_set as to_descriptor_set
-    from pywire.proto.loading import (
+    from pywire.proto.loading.load import (
         load_descriptor_set as load_descriptor_set,
         load_proto as load_proto,
     )

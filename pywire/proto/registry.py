@@ -19,18 +19,18 @@ from pywire.binary.reader import decode
 from pywire.binary.writer import encode
 from pywire.model.registry import Registry
 from pywire.model.services import Method, Service
-from pywire.proto.classes import Classes
-from pywire.proto.comments import source_info
-from pywire.proto.descriptors import read_descriptors
-from pywire.proto.files import File
-from pywire.proto.imports import ImportGraph
-from pywire.proto.json_names import set_json_names
-from pywire.proto.linker import link
-from pywire.proto.options import OptionReader, options_class
-from pywire.proto.pickling import StandInModules
-from pywire.proto.scopes import Scopes
-from pywire.proto.sharing import shared_classes
-from pywire.proto.symbols import Symbol
+from pywire.proto.linking.import_order import ImportGraph
+from pywire.proto.linking.linker import link
+from pywire.proto.linking.option_values import OptionReader, options_class
+from pywire.proto.linking.scopes import Scopes
+from pywire.proto.linking.symbols import Symbol
+from pywire.proto.loading.classes import Classes
+from pywire.proto.loading.descriptor_sets import read_descriptors
+from pywire.proto.loading.pickling import StandInModules
+from pywire.proto.loading.shared_types import shared_classes
+from pywire.proto.parsing.parsed_file import File
+from pywire.proto.parsing.source_info import source_info
+from pywire.proto.rules.enum_json_names import set_json_names
 from pywire.schemas.google.descriptor import FileDescriptorProto, FileDescriptorSet
 
 _in_use: weakref.WeakValueDictionary[bytes, LoadedRegistry] = weakref.WeakValueDictionary()

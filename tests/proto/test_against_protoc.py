@@ -17,7 +17,7 @@ from pywire import (
     options,
     to_text,
 )
-from pywire.proto.bundled_files import BUNDLED_FILES
+from pywire.proto.loading.bundled_files import BUNDLED_FILES
 from pywire.schemas import tensorflow
 from tests.oracle import declared, described, pool_of, protoc
 from tests.proto.compiler import GOOGLE, SITE, assert_same_files, compiled

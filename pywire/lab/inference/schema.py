@@ -13,10 +13,10 @@ from pywire.errors import DecodeError, PywireError
 from pywire.lab.inference.shapes import Guess, Shape, guess_shape
 from pywire.model.editing import walk
 from pywire.model.scalars import STRING
-from pywire.proto.export.as_proto import proto_source
+from pywire.proto.export.as_proto.printer import proto_source
 from pywire.proto.export.outline import Part
-from pywire.proto.implied import TYPES
-from pywire.proto.loading import load_descriptor_set
+from pywire.proto.loading.load import load_descriptor_set
+from pywire.proto.parsing.implied_parts import TYPES
 from pywire.schemas import google
 from pywire.schemas.google import DescriptorProto, FieldDescriptorProto
 from pywire.text.reader import from_text

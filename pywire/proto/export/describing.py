@@ -24,8 +24,15 @@ from pywire.proto.export.dialects import (
 )
 from pywire.proto.export.docstrings import AttributeDocstrings, class_docstring
 from pywire.proto.export.outline import Part
-from pywire.proto.features import DEFAULTS, EDITIONS, PROTO2, PROTO3, Features, edition_number
-from pywire.proto.implied import TYPES, add_synthetic_oneofs, map_entry
+from pywire.proto.linking.features import (
+    DEFAULTS,
+    EDITIONS,
+    PROTO2,
+    PROTO3,
+    Features,
+    edition_number,
+)
+from pywire.proto.parsing.implied_parts import TYPES, add_synthetic_oneofs, map_entry
 from pywire.schemas import google
 from pywire.schemas.google import DescriptorProto, FieldDescriptorProto, FileDescriptorProto
 from pywire.text.literals import escape

@@ -10,14 +10,14 @@ from pywire.errors import SchemaError, shown
 from pywire.model.fields import Field
 from pywire.model.schema import full_name
 from pywire.model.services import Service
-from pywire.proto.bundled import bundled_file, bundled_file_of, is_googles
-from pywire.proto.bundled_files import BUNDLED_FILES
 from pywire.proto.export.arranging import arrange, mentions
 from pywire.proto.export.describing import describe_file
 from pywire.proto.export.dialects import Declaration, Extension
 from pywire.proto.export.docstrings import AttributeDocstrings
 from pywire.proto.export.gathering import gather, is_type
-from pywire.proto.loading import load_descriptor_set
+from pywire.proto.loading.bundled_descriptors import bundled_file, bundled_file_of, is_googles
+from pywire.proto.loading.bundled_files import BUNDLED_FILES
+from pywire.proto.loading.load import load_descriptor_set
 from pywire.proto.registry import LoadedRegistry
 from pywire.schemas.google import FileDescriptorProto, FileDescriptorSet
 

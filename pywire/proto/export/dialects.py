@@ -15,7 +15,14 @@ from pywire.model.fields import Field, camel_case
 from pywire.model.scalars import STRING
 from pywire.model.schema import Schema, full_name
 from pywire.model.services import Service
-from pywire.proto.features import DEFAULTS, EDITION_2023, EDITION_2026, PROTO2, PROTO3, Features
+from pywire.proto.linking.features import (
+    DEFAULTS,
+    EDITION_2023,
+    EDITION_2026,
+    PROTO2,
+    PROTO3,
+    Features,
+)
 
 
 class Extension(NamedTuple):

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pywire.proto.symbols import qualified
+from pywire.proto.linking.symbols import qualified
 from pywire.schemas.google import FileDescriptorProto, SourceCodeInfo
 
 _NAMED_PARTS = "message_type nested_type enum_type service field extension oneof_decl value method"

@@ -9,14 +9,14 @@ from pywire.binary.writer import encode
 from pywire.model.editing import ensure
 from pywire.model.registry import Registry
 from pywire.model.schema import full_name
-from pywire.proto.bundled import bundled_classes, bundled_file, is_googles
-from pywire.proto.bundled_files import BUNDLED_FILES
-from pywire.proto.export.as_proto import proto_source
-from pywire.proto.export.as_python import python_source
+from pywire.proto.export.as_proto.printer import proto_source
+from pywire.proto.export.as_python.printer import python_source
 from pywire.proto.export.descriptor_sets import load_classes
 from pywire.proto.export.outline import Outline
-from pywire.proto.features import EDITION_2024, PROTO3, is_since
-from pywire.proto.loading import load_descriptor_set
+from pywire.proto.linking.features import EDITION_2024, PROTO3, is_since
+from pywire.proto.loading.bundled_descriptors import bundled_classes, bundled_file, is_googles
+from pywire.proto.loading.bundled_files import BUNDLED_FILES
+from pywire.proto.loading.load import load_descriptor_set
 from pywire.proto.registry import LoadedRegistry
 from pywire.schemas.google import FeatureSet, FileDescriptorProto, FileDescriptorSet
 

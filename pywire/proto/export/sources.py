@@ -16,9 +16,9 @@ from pywire.errors import SchemaError, printable
 from pywire.model.registry import Registry
 from pywire.model.schema import full_name
 from pywire.model.services import Service
-from pywire.proto.bundled import bundled_file_of
 from pywire.proto.export.gathering import gather, is_type
-from pywire.proto.loading import load_descriptor_set, load_proto
+from pywire.proto.loading.bundled_descriptors import bundled_file_of
+from pywire.proto.loading.load import load_descriptor_set, load_proto
 from pywire.proto.registry import LoadedRegistry
 
 _imported_from_beside: set[str] = set()

@@ -1,0 +1,85 @@
+"""The options of a descriptor as a `.proto` sets them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from textwrap import indent
+from typing import Any, NamedTuple
+
+from pywire.binary.reader import decode
+from pywire.binary.writer import encode
+from pywire.errors import SchemaError, printable
+from pywire.model.fields import Field, camel_case
+from pywire.model.registry import Registry
+from pywire.model.scalars import UNVALIDATED_STRING
+from pywire.model.schema import full_name
+from pywire.proto.export.as_proto.names import Names
+from pywire.proto.export.outline import Part
+from pywire.proto.linking.symbols import qualified
+from pywire.schemas.google import FeatureSet, FieldDescriptorProto
+from pywire.text.literals import escape, unescape
+from pywire.text.spelling import speller
+from pywire.text.writer import to_text
+from pywire.wire import read_tag
+
+_Type = FieldDescriptorProto.Type
+
+quoted = speller(UNVALIDATED_STRING, utf8=True)
+
+
+class Setting(NamedTuple):
+    """`name = value`, which may take several lines, and the path of its comments."""
+
+    text: str
+    path: tuple[int, ...] = ()
+
+
+def settings(part: Part, names: Names, registry: Registry) -> Iterator[Setting]:
+    """The options of a part. The classes of `registry` know the custom ones."""
+    if isinstance(part.descriptor, FieldDescriptorProto):
+        yield from map(Setting, _field_settings(part.descriptor))
+    if options := getattr(part.descriptor, "options", None):
+        options = decode(registry.get(full_name(type(options)), type(options)), encode(options))
+        beside = part.name if part.path else qualified(part.name, "option")
+        yield from _settings(options, "", part.path_to("options"), beside, names)
+
+
+def _field_settings(field: FieldDescriptorProto) -> Iterator[str]:
+    """These two look like options, but a descriptor keeps them elsewhere."""
+    if (default := field.default_value) is not None:
+        if field.type is _Type.TYPE_STRING:
+            default = quoted(default)
+        elif field.type is _Type.TYPE_BYTES:
+            default = f'"{escape(unescape(default))}"'
+        yield f"default = {printable(default)}"
+    if field.json_name not in (None, camel_case(field.name or "")):
+        yield f"json_name = {quoted(field.json_name)}"
+
+
+def _settings(
+    options: Any, prefix: str, path: tuple[int, ...], beside: str, names: Names
+) -> Iterator[Setting]:
+    if unknown := options.unknown_fields:
+        number = read_tag(unknown, 0, len(unknown))[0]
+        reason = f"no file of the schema declares the option {number} of {full_name(type(options))}"
+        raise SchemaError(f"{beside}: {reason}")
+    for field in options.__schema__.by_number.values():
+        name = prefix + field.name
+        if field.extension:
+            name = f"{prefix}({names.spell(field.extension, beside)})"
+        for index, value in field.elements(getattr(options, field.attribute)):
+            place = (*path, field.number) if index is None else (*path, field.number, index)
+            is_features = field.message and full_name(field.message) == full_name(FeatureSet)
+            if field.message and (is_features or prefix) and not field.repeated:
+                yield from _settings(value, f"{name}.", place, beside, names)
+            else:
+                yield Setting(f"{name} = {_value(field, value)}", place)
+
+
+def _value(field: Field, value: Any) -> str:
+    if field.scalar:
+        return speller(field.scalar, utf8=True)(value)
+    text = to_text(value, utf8=True)
+    if text.count("\n") > 1:
+        return f"{{\n{indent(text, '  ')}}}"
+    return f"{{ {text.strip()} }}" if text else "{}"

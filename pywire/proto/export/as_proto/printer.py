@@ -1,0 +1,224 @@
+"""Descriptors as the `.proto` files that a person would write, in the order of their source."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from pywire.proto.export.as_proto.layout import (
+    Statement,
+    block,
+    in_order,
+    indented,
+    spaced,
+    statement,
+)
+from pywire.proto.export.as_proto.names import Names
+from pywire.proto.export.as_proto.options import quoted, settings
+from pywire.proto.export.outline import Outline, Part, start_of
+from pywire.proto.registry import LoadedRegistry
+from pywire.schemas import google
+from pywire.schemas.google import FieldDescriptorProto, FileDescriptorProto
+from pywire.wire import MAX_FIELD_NUMBER
+
+_Label, _Type = FieldDescriptorProto.Label, FieldDescriptorProto.Type
+_Location = google.SourceCodeInfo.Location
+
+_WIDTH = 100
+_MAX_INT32 = 2**31 - 1
+
+
+def proto_source(file: FileDescriptorProto, registry: LoadedRegistry) -> str:
+    """The source of one of the files of `registry`."""
+    return _Printer(file, registry).file()
+
+
+class _Printer:
+    def __init__(self, file: FileDescriptorProto, registry: LoadedRegistry) -> None:
+        self._file = file
+        self._outline = Outline(file)
+        self._names = Names(registry.scopes, file.package)
+        self._parts = {f".{part.name}": part for part in self._outline.top.walk()}
+        self._registry = registry
+        self._is_proto2 = file.syntax not in ("proto3", "editions")
+
+    def file(self) -> str:
+        file, top = self._file, self._outline.top
+        syntax = f'syntax = "{file.syntax or "proto2"}";'
+        if file.syntax == "editions" and file.edition:
+            syntax = f'edition = "{file.edition.name.removeprefix("EDITION_")}";'
+        places = self._outline.locations
+        first = [*places[top.path_to("syntax")], *places[top.path_to("edition")], _Location()][0]
+        package = self._at(top.path_to("package"), f"package {file.package};")
+        sections = [
+            [statement(first, [syntax])],
+            [package] if file.package else [],
+            [*self._imports(top)],
+            self._options(top),
+            in_order([*self._declarations(top), *map(self._service, top.parts("service"))]),
+        ]
+        return "\n".join("\n".join([*spaced(each), ""]) for each in sections if each)
+
+    def _imports(self, top: Part) -> Iterator[Statement]:
+        modifiers = dict.fromkeys(self._file.public_dependency, "public ")
+        modifiers |= dict.fromkeys(self._file.weak_dependency, "weak ")
+        for index, part in enumerate(top.parts("dependency")):
+            modifier = modifiers.get(index, "")
+            yield self._at(part.path, f"import {modifier}{quoted(part.descriptor)};")
+        for part in top.parts("option_dependency"):
+            yield self._at(part.path, f"import option {quoted(part.descriptor)};")
+
+    def _declarations(self, scope: Part) -> Iterator[Statement]:
+        """The enums, messages and extensions of a file or a message."""
+        yield from map(self._enum, scope.parts("enum_type"))
+        inline = {each.name for each in map(self._inline, scope.parts("field extension")) if each}
+        for message in scope.parts("message_type nested_type"):
+            if message.name not in inline:
+                yield self._block(message, _heading("message", message), self._body(message))
+        for location, parts in self._statements_of(scope, "extension", "extendee"):
+            extendee = self._names.spell(parts[0].descriptor.extendee, parts[0].name)
+            yield block(location, f"extend {extendee}", [*map(self._field, parts)])
+
+    def _body(self, message: Part) -> list[Statement]:
+        oneofs = [*message.parts("oneof_decl")]
+        members: dict[int, list[Statement]] = defaultdict(list)
+        for field in message.parts("field"):
+            if _is_in_oneof(field.descriptor):
+                members[field.descriptor.oneof_index].append(self._field(field))
+        statements = [*self._declarations(message)]
+        for field in message.parts("field"):
+            if not _is_in_oneof(field.descriptor):
+                statements.append(self._field(field))
+            elif (index := field.descriptor.oneof_index) in members:
+                oneof = oneofs[index]
+                statements.append(self._block(oneof, _heading("oneof", oneof), members.pop(index)))
+        return in_order([*statements, *self._set_aside(message)])
+
+    def _field(self, part: Part) -> Statement:
+        field, label = part.descriptor, self._label(part.descriptor)
+        kind, inline = self._type(part), self._inline(part)
+        if inline and field.type is _Type.TYPE_GROUP:
+            head = f"{label}group {inline.descriptor.name} = {field.number}"
+            return self._block(inline, self._with_options(head, part), self._body(inline))
+        if inline:
+            key, value = sorted(inline.descriptor.field, key=lambda each: each.number)
+            kinds = (self._type(part._replace(descriptor=each)) for each in (key, value))
+            label, kind = "", f"map<{', '.join(kinds)}>"
+        head = f"{label}{kind} {field.name} = {field.number}"
+        return self._at(part.path, f"{self._with_options(head, part)};")
+
+    def _label(self, field: FieldDescriptorProto) -> str:
+        if field.label is _Label.LABEL_REPEATED:
+            return "repeated "
+        if field.proto3_optional or (self._is_proto2 and field.oneof_index is None):
+            return "required " if field.label is _Label.LABEL_REQUIRED else "optional "
+        return ""
+
+    def _type(self, part: Part) -> str:
+        if part.descriptor.type_name:
+            return self._names.spell(part.descriptor.type_name, part.name, ("message", "enum"))
+        return str(part.descriptor.type.name.removeprefix("TYPE_").lower())
+
+    def _inline(self, field: Part) -> Part | None:
+        """The message that a field declares along with itself, as a map or a group does."""
+        named = self._parts.get(field.descriptor.type_name)
+        is_group = self._is_proto2 and field.descriptor.type is _Type.TYPE_GROUP
+        return named if named and (is_group or _option(named, "map_entry")) else None
+
+    def _enum(self, enum: Part) -> Statement:
+        statements = []
+        for member in enum.parts("value"):
+            head = f"{member.descriptor.name} = {member.descriptor.number}"
+            statements.append(self._at(member.path, f"{self._with_options(head, member)};"))
+        body = in_order([*statements, *self._set_aside(enum)])
+        return self._block(enum, _heading("enum", enum), body)
+
+    def _set_aside(self, owner: Part) -> Iterator[Statement]:
+        """The `extensions` and `reserved` statements of a message or an enum."""
+        for keyword, attribute in ("extensions", "extension_range"), ("reserved", "reserved_range"):
+            for location, parts in self._statements_of(owner, attribute, "options"):
+                head = f"{keyword} {', '.join(_range(part.descriptor, owner) for part in parts)}"
+                text = self._with_options(head, parts[0])
+                yield statement(location, f"{text};".split("\n"))
+        for location, parts in self._statements_of(owner, "reserved_name"):
+            bare = self._file.syntax == "editions"
+            names = [part.descriptor for part in parts]
+            spelt = (name if bare and name.isidentifier() else quoted(name) for name in names)
+            yield statement(location, [f"reserved {', '.join(spelt)};"])
+
+    def _service(self, service: Part) -> Statement:
+        methods = []
+        for part in service.parts("method"):
+            method = part.descriptor
+            request = "stream " * bool(method.client_streaming)
+            request += self._names.spell(method.input_type, part.name)
+            response = "stream " * bool(method.server_streaming)
+            response += self._names.spell(method.output_type, part.name)
+            head = f"rpc {method.name}({request}) returns ({response})"
+            if method.options is None:
+                methods.append(self._at(part.path, f"{head};"))
+            else:
+                methods.append(self._block(part, head, []))
+        return self._block(service, _heading("service", service), methods)
+
+    def _options(self, part: Part) -> list[Statement]:
+        found = settings(part, self._names, self._registry)
+        return in_order(self._at(path, f"option {text};") for text, path in found)
+
+    def _with_options(self, head: str, part: Part) -> str:
+        texts = [setting.text for setting in settings(part, self._names, self._registry)]
+        line = f"{head} [{', '.join(texts)}]" if texts else head
+        if len(texts) > 1 and (len(line) > _WIDTH or "\n" in line):
+            return "\n".join([f"{head} [", *indented(",\n".join(texts).split("\n")), "]"])
+        return line
+
+    def _statements_of(
+        self, owner: Part, attribute: str, shared: str = ""
+    ) -> Iterator[tuple[_Location, list[Part]]]:
+        """The elements of a list, by the statement that they came from and what they must share."""
+        parts = [*owner.parts(attribute)]
+        places = self._outline.locations[owner.path_to(attribute)] if parts else []
+
+        def key(part: Part) -> tuple[int, object]:
+            group = self._inline(part) if attribute == "extension" else None
+            start = start_of(self._outline.location((group or part).path))
+            return bisect_right(places, start, key=start_of), getattr(part.descriptor, shared, None)
+
+        for (count, _), run in groupby(parts, key):
+            yield places[count - 1] if count else _Location(), list(run)
+
+    def _at(self, path: tuple[int, ...], text: str) -> Statement:
+        return statement(self._outline.location(path), text.split("\n"))
+
+    def _block(self, part: Part, head: str, body: list[Statement]) -> Statement:
+        return block(self._outline.location(part.path), head, [*self._options(part), *body])
+
+
+def _heading(keyword: str, part: Part) -> str:
+    visibility = getattr(part.descriptor, "visibility", None)
+    prefix = f"{visibility.name.removeprefix('VISIBILITY_').lower()} " if visibility else ""
+    return f"{prefix}{keyword} {part.descriptor.name}"
+
+
+def _option(part: Part, name: str) -> Any:
+    return getattr(part.descriptor.options, name, None)
+
+
+def _is_in_oneof(field: FieldDescriptorProto) -> bool:
+    """protoc gives each proto3 `optional` a oneof of its own, which the source does not have."""
+    return field.oneof_index is not None and not field.proto3_optional
+
+
+def _range(span: Any, owner: Part) -> str:
+    """A message's range ends before `end`, and an enum's with it."""
+    if isinstance(owner.descriptor, google.EnumDescriptorProto):
+        last, highest = span.end, _MAX_INT32
+    else:
+        is_set = _option(owner, "message_set_wire_format")
+        last, highest = span.end - 1, _MAX_INT32 - 1 if is_set else MAX_FIELD_NUMBER
+    if span.start == last:
+        return str(last)
+    return f"{span.start} to {'max' if last == highest else last}"

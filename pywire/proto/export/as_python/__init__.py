@@ -1,0 +1,1 @@
+"""Prints descriptors as a Python module of dataclasses. Start at `printer`."""

@@ -1,0 +1,96 @@
+"""The classes of a Python module for a schema: their names, their nesting and their order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pywire.model.enums import EnumSchema
+from pywire.model.fields import Field, camel_case
+from pywire.model.schema import full_name
+from pywire.proto.export.as_python.names import FUTURE, is_plain, is_plain_member, spellings
+
+
+@dataclass(eq=False)
+class Class:
+    """A class statement to be."""
+
+    schema: Any
+    """The `Schema` or `EnumSchema` that it declares again."""
+    fields: list[Field]
+    base: type | None
+    """The bundled class to which it only adds extensions."""
+    path: tuple[str, ...] = ()
+    """Its name in Python, after those of the classes around it."""
+    nested: list[Class] = field(default_factory=list)
+    attributes: dict[str, str] = field(default_factory=dict)
+    """For the name of each field or member, its name in Python."""
+
+    def names(self) -> set[str]:
+        """All that its body defines."""
+        return {*self.attributes.values(), *(inner.path[-1] for inner in self.nested)}
+
+    def walk(self) -> Iterator[Class]:
+        """This class and all inside it."""
+        yield self
+        for inner in self.nested:
+            yield from inner.walk()
+
+
+def lay_out(classes: Mapping[str, Class]) -> list[Class]:
+    """Nest, name and order classes, which are given by full name. Return those at the top.
+
+    Where two packages have a type of one name, the later one takes its package into its name.
+    """
+    top: dict[Class, str] = {}
+    taken: set[str] = set()
+    for name, each in classes.items():
+        scope, _, short = name.rpartition(".")
+        if scope in classes:
+            classes[scope].nested.append(each)
+        else:
+            top[each] = camel_case(f"_{name}".replace(".", "_")) if short in taken else short
+            taken.add(short)
+    for each, name in zip(top, spellings(top.values(), taken=[FUTURE]), strict=True):
+        _name(each, (name,))
+    return _ordered(list(top))
+
+
+def _name(outer: Class, path: tuple[str, ...]) -> None:
+    outer.path = path
+    if isinstance(outer.schema, EnumSchema):
+        members = outer.schema.by_name
+        outer.attributes = dict(zip(members, spellings(members, is_plain_member), strict=True))
+        return
+    fields = sorted(outer.fields, key=lambda each: bool(each.extension))
+    names = [inner.schema.name for inner in outer.nested] + [f.extension or f.name for f in fields]
+    found = spellings(
+        [name.rpartition(".")[2] for name in names], is_plain, dir(outer.base) if outer.base else ()
+    )
+    for inner, name in zip(outer.nested, found, strict=False):
+        _name(inner, (*path, name))
+    outer.attributes = dict(zip([f.name for f in fields], found[len(outer.nested) :], strict=True))
+    outer.nested = _ordered(outer.nested)
+
+
+def _ordered(siblings: Sequence[Class]) -> list[Class]:
+    """Each class after those that it uses, as far as circles allow, and else as they were."""
+    homes = {inner.schema.name: each for each in siblings for inner in each.walk()}
+
+    def used(user: Class) -> Iterator[Class]:
+        types = (each.type for inner in user.walk() for each in inner.fields)
+        names = (full_name(kind) for kind in types if isinstance(kind, type))
+        return (homes[name] for name in names if name in homes)
+
+    order, seen = [], set()
+    stack: list[tuple[Class | None, Iterator[Class]]] = [(None, iter(siblings))]
+    while stack:
+        user, wanted = stack[-1]
+        if first := next((each for each in wanted if each not in seen), None):
+            seen.add(first)
+            stack.append((first, used(first)))
+        else:
+            stack.pop()
+            order += [user] if user else []
+    return order

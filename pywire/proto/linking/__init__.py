@@ -1,0 +1,1 @@
+"""Resolves the names, options and features in a set of descriptors. Start at `linker`."""

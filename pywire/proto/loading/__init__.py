@@ -1,0 +1,1 @@
+"""Finds the files of a schema, and makes classes from their descriptors. Start at `load`."""

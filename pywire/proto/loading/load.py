@@ -1,0 +1,64 @@
+"""`load_proto` and `load_descriptor_set`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+from pywire.binary.writer import encode
+from pywire.errors import SchemaError, shown
+from pywire.model.message import Message
+from pywire.proto.loading.descriptor_sets import read_descriptors, set_of
+from pywire.proto.loading.proto_files import read_sources
+from pywire.proto.registry import LoadedRegistry, registry_of
+
+_Path: TypeAlias = str | os.PathLike[str]
+_Paths: TypeAlias = _Path | Iterable[_Path]
+
+
+def load_proto(*paths: _Paths, include: _Paths = ()) -> LoadedRegistry:
+    """The classes and services of `.proto` files, and of all that they import.
+
+    Each of `paths` is a file, a folder that stands for all `.proto` files below it, or a list of
+    those. It may be relative to an `include` folder. Imports are looked for in the `include`
+    folders or, if there are none, in the working directory and then beside the file.
+    """
+    named = [path for each in paths for path in _listed(each)]
+    graph, roots = read_sources(named, _listed(include))
+    texts = [(file.name, file.imports, file.source and file.source.source) for file in graph]
+    return registry_of(graph, roots, ascii(texts).encode())
+
+
+def load_descriptor_set(
+    path_or_bytes: _Path | bytes | bytearray | memoryview | Any,
+) -> LoadedRegistry:
+    """The classes and services of a FileDescriptorSet, as `protoc --include_imports -o` writes it.
+
+    The set is a file, its bytes, or a message of pywire's or Google's. In its place, this takes the
+    `DESCRIPTOR` of a module that protoc generated.
+    """
+    given: Any = path_or_bytes
+    origin, root_names = "", None
+    if isinstance(given, (str, os.PathLike)):
+        with open(given, "rb") as file:
+            data, origin = file.read(), os.fspath(given)
+    elif isinstance(given, (bytes, bytearray, memoryview)):
+        data = bytes(given)
+    elif type(given).__name__ == "FileDescriptorSet":
+        data = encode(given) if isinstance(given, Message) else given.SerializeToString()
+    elif hasattr(given, "serialized_pb"):
+        data, root_names = set_of(given), [given.name]
+    else:
+        expected = "a FileDescriptorSet, its path, its bytes, or the DESCRIPTOR of a _pb2 module"
+        raise SchemaError(f"expected {expected}, found {shown(given)}")
+    return registry_of(*read_descriptors(data, origin, root_names), data)
+
+
+def _listed(paths: Any) -> list[str]:
+    is_one = isinstance(paths, (str, bytes)) or not isinstance(paths, Iterable)
+    listed = [paths] if is_one else list(paths)
+    for path in listed:
+        if not isinstance(path, (str, os.PathLike)):
+            raise SchemaError(f"expected a path, found {shown(path)}")
+    return [os.fspath(path) for path in listed]

@@ -1,0 +1,1 @@
+"""From the text of one `.proto` file to its descriptor. Start at `parser`."""

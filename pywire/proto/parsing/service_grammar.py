@@ -1,0 +1,41 @@
+"""The grammar of a service and its methods."""
+
+from __future__ import annotations
+
+from pywire.proto.parsing.option_grammar import body_statements
+from pywire.proto.parsing.parsed_file import Source
+from pywire.schemas.google.descriptor import MethodDescriptorProto, ServiceDescriptorProto
+from pywire.schemas.google.descriptor_options import MethodOptions
+
+
+def parse_service(source: Source) -> ServiceDescriptorProto:
+    """`service Name { ... }`"""
+    first, _, service = source.at, source.take(), ServiceDescriptorProto()
+    source.read_name(service, "a service")
+    for _ in body_statements(source, service):
+        service.method.append(_parse_method(source))
+    source.add_statement(first, service)
+    return service
+
+
+def _parse_method(source: Source) -> MethodDescriptorProto:
+    first, _, method = source.at, source.expect("rpc"), MethodDescriptorProto()
+    source.read_name(method, "a method")
+    method.client_streaming, method.input_type = _parse_method_type(source, method, "input_type")
+    source.expect("returns")
+    method.server_streaming, method.output_type = _parse_method_type(source, method, "output_type")
+    if not source.accept(";"):
+        method.options = MethodOptions()  # As in protoc, even if the braces are empty.
+        for _ in body_statements(source, method):
+            raise source.expected("an option or '}'")
+    source.add_statement(first, method)
+    return method
+
+
+def _parse_method_type(source: Source, method: object, part: str) -> tuple[bool | None, str]:
+    source.expect("(")
+    is_stream = source.accept("stream") or None
+    source.mark(method, part)
+    name = source.type_name()
+    source.expect(")")
+    return is_stream, name

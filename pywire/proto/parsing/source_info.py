@@ -1,0 +1,140 @@
+"""The place and the comments of each statement, as protoc puts them in `source_code_info`.
+
+The comments between two statements are shared out by the rules that `descriptor.proto` gives for
+`SourceCodeInfo.Location`: the first may trail the statement before, the last may lead the one
+after, and the rest are detached.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from pywire.model.storage import held_fields
+from pywire.proto.parsing.parsed_file import Source
+from pywire.proto.parsing.tokens import COMMENT_PATTERN
+from pywire.schemas.google.descriptor import FileDescriptorProto, SourceCodeInfo
+
+_COMMENT = re.compile(COMMENT_PATTERN)
+_MARGIN = re.compile(r"(?<=\n)[ \t\v\f]*\*?")
+"""What starts each further line of a block comment, and is no part of its text."""
+
+
+class _Block(NamedTuple):
+    """A block comment, or line comments in a row. Lines count from that of the token before."""
+
+    texts: list[str]
+    first_line: int
+    last_line: int
+
+
+class _Gap(NamedTuple):
+    trailing: str | None
+    detached: list[str]
+    leading: str | None
+
+
+def source_info(file: FileDescriptorProto, source: Source) -> SourceCodeInfo:
+    """A location for each statement, in the order of the file."""
+    paths = dict(_paths(file, []))
+    positions = _positions(source)
+    ends = {statement.last for statement in source.statements.values()}
+    locations = []
+    for first, (node, steps, last) in sorted(source.statements.items()):
+        fields = node.__schema__.by_name
+        (line, column), (last_line, last_column) = positions[first], positions[last]
+        end = last_column + len(source.all[last].encode(errors="surrogateescape"))
+        location = SourceCodeInfo.Location(
+            path=paths[id(node)] + [fields[s].number if isinstance(s, str) else s for s in steps],
+            span=[line, column, end] if line == last_line else [line, column, last_line, end],
+        )
+        if source.all[last] in (";", "}"):
+            _add_comments(location, source, first, last, ends)
+        locations.append(location)
+    return SourceCodeInfo(location=locations)
+
+
+def _add_comments(
+    location: SourceCodeInfo.Location, source: Source, first: int, last: int, ends: set[int]
+) -> None:
+    start = first
+    while start and source.all[start - 1] == ";" and start - 1 not in ends:
+        start -= 1  # What is detached before an empty statement passes on to the next.
+    gaps = [_gap(source, at) for at in range(start, first + 1)]
+    location.leading_comments = gaps[-1].leading or None
+    location.trailing_comments = (
+        _gap(source, _end_of_head(source, first, last) + 1).trailing or None
+    )
+    location.leading_detached_comments = [comment for gap in gaps for comment in gap.detached]
+
+
+def _paths(node: Any, path: list[int]) -> Iterator[tuple[int, list[int]]]:
+    """The `id` of each node, and the way to it: field numbers, each followed by an index."""
+    yield id(node), path
+    for field, parts in held_fields(node):
+        if field.repeated and field.message:
+            for index, part in enumerate(parts):
+                yield from _paths(part, [*path, field.number, index])
+
+
+def _positions(source: Source) -> list[tuple[int, int]]:
+    """The line and the column of each token, from 0. Columns count bytes, and tabs stop at 8."""
+    positions = []
+    line = column = 0
+    for done, offset in pairwise([0, *source.offsets]):
+        *lines, rest = source.source[done:offset].encode(errors="surrogateescape").split(b"\n")
+        line, column = line + len(lines), 0 if lines else column
+        column += len((b" " * (column % 8) + rest).expandtabs()) - column % 8
+        positions.append((line, column))
+    return positions
+
+
+def _end_of_head(source: Source, first: int, last: int) -> int:
+    """The token that a trailing comment follows: the `;`, or the `{` that opens the body."""
+    if source.all[last] == ";":
+        return last
+    at, depth = first, 0
+    while depth or source.all[at] != "{":
+        depth += (source.all[at] == "[") - (source.all[at] == "]")
+        at += 1
+    return at
+
+
+def _gap(source: Source, at: int) -> _Gap:
+    """The comments before the token with this index."""
+    start = source.offsets[at - 1] + len(source.all[at - 1]) if at else 0
+    # At the start of the file, a blank line stands for there being nothing to trail.
+    text = ("" if at else "\n\n") + source.source[start : source.offsets[at]]
+    blocks, token_line = _blocks(text), text.count("\n")
+    texts = ["".join(block.texts) for block in blocks]
+    if not blocks:
+        return _Gap(None, [], None)
+    touches_next = blocks[-1].last_line >= token_line - 1 and source.all[at] not in ("}", "")
+    if len(blocks) == 1 and blocks[0].first_line == 0:
+        # One that shares a line with both tokens belongs to neither.
+        is_between = blocks[0].last_line == token_line and source.all[at]
+        return _Gap(None, texts, None) if is_between else _Gap(texts[0], [], None)
+    leading = texts.pop() if touches_next else None
+    trailing = texts.pop(0) if texts and blocks[0].first_line <= 1 else None
+    return _Gap(trailing, texts, leading)
+
+
+def _blocks(text: str) -> list[_Block]:
+    blocks: list[_Block] = []
+    line = done = 0
+    continues_at = None
+    for match in _COMMENT.finditer(text):
+        comment, first = match[0], line + text.count("\n", done, match.start())
+        line, done = first + comment.count("\n"), match.end()
+        if comment.startswith("/*"):
+            blocks.append(_Block([_MARGIN.sub("", comment[2:-2])], first, line))
+            continues_at = None
+            continue
+        block = blocks.pop() if first == continues_at else _Block([], first, line)
+        block.texts.append(comment[2:] + text[done : done + 1])
+        # A comment right after the token before is a block by itself.
+        continues_at = line + 1 if first or blocks else None
+        blocks.append(block._replace(last_line=line))
+    return blocks
