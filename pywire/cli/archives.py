@@ -13,7 +13,7 @@ def save_tensors(
     what: str, names: Sequence[str], tensors: Iterable[TensorProto | None], output: str, limit: int
 ) -> None:
     """Write the archive, and say what is in it."""
-    from pywire.tensorflow.archives import write_archive  # It needs numpy.
+    from pywire.tensorflow.tensors.npz import write_archive  # It needs numpy.
 
     with binary_output(output) as file:
         stored = write_archive(names, tensors, file, limit, lambda text: note(printable(text)))

@@ -8,8 +8,8 @@ from pathlib import Path
 from pywire.cli.inputs import Inputs, add_reading_options, blaming
 from pywire.cli.terminal import refuse_overwrite
 from pywire.model.message import Message
-from pywire.tensorflow.folders import model_files
-from pywire.tensorflow.models import graphs_of
+from pywire.tensorflow.graphs.model_folder import model_files
+from pywire.tensorflow.graphs.models import graphs_of
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:

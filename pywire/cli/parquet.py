@@ -19,8 +19,8 @@ from pywire.schemas.tensorflow import Example
 from pywire.tables.parquet import read_parquet, write_parquet
 from pywire.tables.streams import converted, parquet_decoder
 from pywire.tables.writer import encoded
-from pywire.tensorflow.example_writer import encoded_examples
-from pywire.tensorflow.feature_columns import FeatureColumns, holds_features
+from pywire.tensorflow.examples.reader import FeatureColumns, holds_features
+from pywire.tensorflow.examples.writer import encoded_examples
 
 
 def read_rows(inputs: Inputs, name: str, output: str) -> tuple[type[Message], Iterator[bytes]]:

@@ -13,11 +13,11 @@ from pywire.cli.terminal import paint
 from pywire.errors import PywireError, printable
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import KernelList, OpList
+from pywire.tensorflow.checkpoints.variables import needs_checkpoint
 from pywire.tensorflow.checks.known_ops import KnownOps
 from pywire.tensorflow.checks.model import check_model
-from pywire.tensorflow.models import Graph, graphs_of
-from pywire.tensorflow.references import assets_of
-from pywire.tensorflow.variables import needs_checkpoint
+from pywire.tensorflow.graphs.models import Graph, graphs_of
+from pywire.tensorflow.graphs.references import assets_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

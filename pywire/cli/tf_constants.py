@@ -8,7 +8,7 @@ from pywire.cli.archives import save_tensors
 from pywire.cli.models import add_model_options, protect_model, read_model
 from pywire.cli.terminal import note
 from pywire.schemas.tensorflow import GraphDef
-from pywire.tensorflow.models import constant_of, nodes_of
+from pywire.tensorflow.graphs.models import constant_of, nodes_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

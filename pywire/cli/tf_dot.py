@@ -7,7 +7,7 @@ import argparse
 from pywire.cli.inputs import natural
 from pywire.cli.models import add_model_options, read_model
 from pywire.cli.terminal import write_output
-from pywire.tensorflow.dot import dot_lines
+from pywire.tensorflow.graphs.dot import dot_lines
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,9 +6,9 @@ import argparse
 
 from pywire.cli.models import add_model_options, read_model
 from pywire.errors import printable
-from pywire.tensorflow.compact_json import node_to_json
-from pywire.tensorflow.models import nodes_of
-from pywire.tensorflow.summaries import summarize_node
+from pywire.tensorflow.graphs.models import nodes_of
+from pywire.tensorflow.ops.compact_json import node_to_json
+from pywire.tensorflow.ops.one_line import summarize_node
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -10,10 +10,10 @@ from pywire.cli.inputs import blaming
 from pywire.cli.models import add_model_options, model_folder, protect_model, read_model
 from pywire.cli.terminal import note, write_output
 from pywire.model.message import Message
-from pywire.tensorflow.entry_points import signatures
-from pywire.tensorflow.folders import write_folder
-from pywire.tensorflow.models import graphs_of
-from pywire.tensorflow.pruning import prune
+from pywire.tensorflow.graphs.model_folder import write_folder
+from pywire.tensorflow.graphs.models import graphs_of
+from pywire.tensorflow.graphs.pruning import prune
+from pywire.tensorflow.graphs.signatures import signatures
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

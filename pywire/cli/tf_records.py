@@ -19,7 +19,7 @@ from pywire.model.message import Message
 from pywire.model.schema import full_name
 from pywire.schemas.tensorflow import Example, SequenceExample
 from pywire.tables.streams import converted, file_names
-from pywire.tensorflow.survey import Survey
+from pywire.tensorflow.examples.survey import Survey
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,8 +7,8 @@ import csv
 import sys
 
 from pywire.cli.terminal import note, paint
-from pywire.tensorflow.curves import csv_row, curve_lines
-from pywire.tensorflow.scalars import Scalar, iter_scalars
+from pywire.tensorflow.logs.curves import csv_row, curve_lines
+from pywire.tensorflow.logs.event_files import Scalar, iter_scalars
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,8 +8,8 @@ import json
 from pywire.cli.inputs import natural
 from pywire.cli.models import add_model_options, model_folder, read_model
 from pywire.cli.terminal import paint
-from pywire.tensorflow.overview import overview
-from pywire.tensorflow.overview_text import overview_lines
+from pywire.tensorflow.graphs.overview import overview
+from pywire.tensorflow.graphs.overview_text import overview_lines
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

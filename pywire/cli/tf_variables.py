@@ -7,12 +7,12 @@ import argparse
 from pywire.cli.archives import save_tensors
 from pywire.cli.inputs import natural
 from pywire.cli.terminal import refuse_overwrite
-from pywire.tensorflow.checkpoint.reader import load_checkpoint
-from pywire.tensorflow.dtypes import python_name
-from pywire.tensorflow.folders import model_files
-from pywire.tensorflow.shapes import summarize_shape, to_shape
+from pywire.tensorflow.checkpoints.reader import load_checkpoint
+from pywire.tensorflow.checkpoints.variables import by_name
+from pywire.tensorflow.graphs.model_folder import model_files
+from pywire.tensorflow.tensors.dtypes import python_name
+from pywire.tensorflow.tensors.shapes import summarize_shape, to_shape
 from pywire.tensorflow.text_tables import table_lines
-from pywire.tensorflow.variables import by_name
 from pywire.wire import MAX_SIZE
 
 

@@ -19,7 +19,7 @@ from pywire.files.framing import FRAMINGS
 from pywire.fuzz.cases import cases
 from pywire.lab import assemble, disassemble, explain
 from pywire.tensorflow import load_checkpoint, load_variables
-from pywire.tensorflow.checkpoint.table import read_table
+from pywire.tensorflow.checkpoints.index_table import read_table
 from pywire.text.raw import raw_text
 from tests.checkpoint_writer import block, table, write_checkpoint
 from tests.samples import EVERY_KIND, PROTOS, M

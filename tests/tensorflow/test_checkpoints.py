@@ -25,7 +25,7 @@ from pywire.tensorflow import (
     load_variables,
     to_shape,
 )
-from pywire.tensorflow.checkpoint.slices import slice_key
+from pywire.tensorflow.checkpoints.slices import slice_key
 from tests.checkpoint_writer import block, index_of, table, write_checkpoint
 from tests.samples import ROOT, golden
 

@@ -18,7 +18,7 @@ from pywire.tensorflow import (
     to_numpy,
     to_shape,
 )
-from pywire.tensorflow.models import nodes_of
+from pywire.tensorflow.graphs.models import nodes_of
 from tests.samples import corpus, node, small_graph
 from tests.tensorflow.models import SAVED, const, function, named, session_model
 

@@ -7,7 +7,7 @@ import pytest
 from pywire import PywireError, write_stream
 from pywire.schemas.tensorflow import DataType, Event, Summary, SummaryMetadata, TensorProto
 from pywire.tensorflow import read_scalars, to_example, to_shape
-from pywire.tensorflow.curves import chart
+from pywire.tensorflow.logs.curves import chart
 
 
 def event(step, tag, plugin=None, **value):

@@ -4,8 +4,8 @@ import pytest
 from pywire import decode, encode, load
 from pywire.schemas.tensorflow import DataType, TensorProto
 from pywire.tensorflow import TensorError, from_numpy, tensor_values, to_numpy, to_shape
-from pywire.tensorflow.dtypes import DTYPES
-from pywire.tensorflow.models import nodes_of
+from pywire.tensorflow.graphs.models import nodes_of
+from pywire.tensorflow.tensors.dtypes import DTYPES
 from tests.samples import corpus, golden
 
 NUMERIC = [dtype for dtype in DTYPES.values() if dtype.element]

@@ -10,9 +10,9 @@ from pywire import decode, encode
 from pywire.compare.changes import Change
 from pywire.errors import DecodeError
 from pywire.schemas.tensorflow import SavedObjectGraph, TensorProto, TrackableObjectGraph
-from pywire.tensorflow.models import Graph, constant_of
-from pywire.tensorflow.topology import plumbing
-from pywire.tensorflow.variables import OBJECT_GRAPH
+from pywire.tensorflow.checkpoints.variables import OBJECT_GRAPH
+from pywire.tensorflow.graphs.models import Graph, constant_of
+from pywire.tensorflow.graphs.topology import plumbing
 
 _KERAS_SET = "_all_variables"
 

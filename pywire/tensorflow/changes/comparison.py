@@ -15,8 +15,8 @@ from pywire.tensorflow.changes.folders import asset_changes, layout_changes, var
 from pywire.tensorflow.changes.generated_names import adopt_generated_names
 from pywire.tensorflow.changes.objects import object_changes
 from pywire.tensorflow.changes.tensors import described
-from pywire.tensorflow.models import VARIABLE_OPS, Graph, graphs_of
-from pywire.tensorflow.variables import checkpoint_of
+from pywire.tensorflow.checkpoints.variables import checkpoint_of
+from pywire.tensorflow.graphs.models import VARIABLE_OPS, Graph, graphs_of
 
 _ORDER = ["signatures", "variables", "assets", "nodes", "functions", "other", "objects"]
 _FIELDS = {

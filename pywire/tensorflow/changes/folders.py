@@ -12,9 +12,9 @@ from pywire.errors import subscript
 from pywire.files.chunks import read_chunks
 from pywire.tensorflow.changes.bookkeeping import sort_encoded_variables
 from pywire.tensorflow.changes.tensors import described
-from pywire.tensorflow.checkpoint.reader import Checkpoint
-from pywire.tensorflow.folders import ASSETS, files_of
-from pywire.tensorflow.variables import OBJECT_GRAPH, by_name
+from pywire.tensorflow.checkpoints.reader import Checkpoint
+from pywire.tensorflow.checkpoints.variables import OBJECT_GRAPH, by_name
+from pywire.tensorflow.graphs.model_folder import ASSETS, files_of
 
 
 def variable_changes(old: Checkpoint | None, new: Checkpoint | None) -> Iterator[Change]:

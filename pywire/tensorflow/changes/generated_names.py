@@ -16,7 +16,7 @@ from typing import NamedTuple
 from pywire import encode
 from pywire.schemas.tensorflow import AttrValue, FunctionDefLibrary, SavedObjectGraph
 from pywire.tensorflow.changes.local_names import adopt_local_names, forget_tensor_ids, node_stem
-from pywire.tensorflow.models import Body, Graph, functions_in
+from pywire.tensorflow.graphs.models import Body, Graph, functions_in
 
 _NUMBER = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|0x[0-9a-f]+|(?<![^_-])\d+(?![^_])"

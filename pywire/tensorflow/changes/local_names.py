@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from pywire.tensorflow.models import COLOCATION, Body, source_of
+from pywire.tensorflow.graphs.models import COLOCATION, Body, source_of
 
 _NUMBERED_SCOPE = "key_value_init"
 _LABEL = re.compile(rb"([@/])\d+$")

@@ -11,9 +11,9 @@ from pywire.compare.changes import Change, Described
 from pywire.errors import shown
 from pywire.schemas.tensorflow import DataType
 from pywire.tensorflow.errors import TensorError
-from pywire.tensorflow.shapes import summarize_shape, to_shape
-from pywire.tensorflow.tensor_summaries import float_text
-from pywire.tensorflow.tensors import TensorReader
+from pywire.tensorflow.tensors.one_line import float_text
+from pywire.tensorflow.tensors.shapes import summarize_shape, to_shape
+from pywire.tensorflow.tensors.tensor_proto import TensorReader
 
 _SAME = "the same values, stored in another way"
 _UNMEASURED = "its content differs"

@@ -7,16 +7,21 @@ from pathlib import Path
 
 from pywire.errors import shown
 from pywire.schemas.tensorflow import DataType, TensorShapeProto
-from pywire.tensorflow.checkpoint.reader import Checkpoint
+from pywire.tensorflow.checkpoints.reader import Checkpoint
+from pywire.tensorflow.checkpoints.variables import (
+    Variable,
+    checkpoint_of,
+    keys_by_object,
+    variables_of,
+)
 from pywire.tensorflow.checks.problems import Problem
-from pywire.tensorflow.dtypes import python_name
 from pywire.tensorflow.errors import CheckpointError
-from pywire.tensorflow.folders import existing
-from pywire.tensorflow.models import Graph, constant_of, source_of
-from pywire.tensorflow.references import assets_of
-from pywire.tensorflow.shapes import compatible, summarize_shape, to_shape
-from pywire.tensorflow.topology import called, callees, reach, sources
-from pywire.tensorflow.variables import Variable, checkpoint_of, keys_by_object, variables_of
+from pywire.tensorflow.graphs.model_folder import existing
+from pywire.tensorflow.graphs.models import Graph, constant_of, source_of
+from pywire.tensorflow.graphs.references import assets_of
+from pywire.tensorflow.graphs.topology import called, callees, reach, sources
+from pywire.tensorflow.tensors.dtypes import python_name
+from pywire.tensorflow.tensors.shapes import compatible, summarize_shape, to_shape
 
 
 def folder_problems(graphs: list[Graph], folder: Path) -> Iterator[Problem]:

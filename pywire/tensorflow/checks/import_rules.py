@@ -19,13 +19,13 @@ from pywire.schemas.tensorflow import (
     VersionDef,
 )
 from pywire.tensorflow.checks.problems import Problem
-from pywire.tensorflow.dtypes import cpp_name
 from pywire.tensorflow.errors import TensorError
-from pywire.tensorflow.models import CALL_OPS, Body, Graph, colocations, constant_of
-from pywire.tensorflow.shapes import MAX_RANK, UNKNOWN, compatible, summarize_shape
-from pywire.tensorflow.tensors import TensorReader
-from pywire.tensorflow.topology import awaited, cycles, direct_calls, reach
-from pywire.tensorflow.validation import NODE_NAME, input_order_faults, kind_fault
+from pywire.tensorflow.graphs.models import CALL_OPS, Body, Graph, colocations, constant_of
+from pywire.tensorflow.graphs.topology import awaited, cycles, direct_calls, reach
+from pywire.tensorflow.ops.validation import NODE_NAME, input_order_faults, kind_fault
+from pywire.tensorflow.tensors.dtypes import cpp_name
+from pywire.tensorflow.tensors.shapes import MAX_RANK, UNKNOWN, compatible, summarize_shape
+from pywire.tensorflow.tensors.tensor_proto import TensorReader
 
 _RELEASE, _GRAPH_VERSION = "TensorFlow 2.22", 2474
 _PLACE = re.compile(r"|job:[^:]*|(replica|task):\d+")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from pywire.schemas.tensorflow import OpList
-from pywire.tensorflow.models import Body, Graph
-from pywire.tensorflow.topology import direct_calls, reach
+from pywire.tensorflow.graphs.models import Body, Graph
+from pywire.tensorflow.graphs.topology import direct_calls, reach
 
 _OP_NAME = re.compile(r"_?[A-Z][\w>]*", re.ASCII)
 """A runtime can register no op of another name."""

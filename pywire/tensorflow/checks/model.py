@@ -12,9 +12,9 @@ from pywire.tensorflow.checks.import_rules import graph_problems
 from pywire.tensorflow.checks.known_ops import KnownOps
 from pywire.tensorflow.checks.nodes import NodeChecker
 from pywire.tensorflow.checks.problems import Problem
-from pywire.tensorflow.kernels import KernelIndex
-from pywire.tensorflow.models import Graph, graphs_of
-from pywire.tensorflow.topology import called, callees, reach
+from pywire.tensorflow.graphs.models import Graph, graphs_of
+from pywire.tensorflow.graphs.topology import called, callees, reach
+from pywire.tensorflow.ops.kernels import KernelIndex
 
 
 def check_model(

@@ -10,14 +10,21 @@ from pywire.schemas.tensorflow import DataType, NodeDef, OpDef
 from pywire.tensorflow.checks.import_rules import own_faults
 from pywire.tensorflow.checks.known_ops import KnownOps
 from pywire.tensorflow.checks.problems import Problem
-from pywire.tensorflow.dtypes import REFERENCE, cpp_name
 from pywire.tensorflow.errors import KernelError, NoKernelError
-from pywire.tensorflow.kernels import KernelIndex
-from pywire.tensorflow.models import CONTROL, Body, Graph, function_names, source_of, split_input
-from pywire.tensorflow.ports import Ports
-from pywire.tensorflow.references import references
-from pywire.tensorflow.summaries import summarize_attr
-from pywire.tensorflow.validation import missing_defaults, node_faults
+from pywire.tensorflow.graphs.models import (
+    CONTROL,
+    Body,
+    Graph,
+    function_names,
+    source_of,
+    split_input,
+)
+from pywire.tensorflow.graphs.references import references
+from pywire.tensorflow.ops.kernels import KernelIndex
+from pywire.tensorflow.ops.one_line import summarize_attr
+from pywire.tensorflow.ops.ports import Ports
+from pywire.tensorflow.ops.validation import missing_defaults, node_faults
+from pywire.tensorflow.tensors.dtypes import REFERENCE, cpp_name
 
 
 class NodeChecker:

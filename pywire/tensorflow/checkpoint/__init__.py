@@ -1,1 +1,0 @@
-"""Checkpoints. `reader` is the mapping, and each other module is one part of the format."""

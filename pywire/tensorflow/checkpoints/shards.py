@@ -1,0 +1,106 @@
+"""The bytes of one tensor in a shard of a checkpoint.
+
+    numbers   as in `tensor_content`, but in the checkpoint's byte order
+    strings   a varint length for each, the masked CRC of those lengths, then all the strings
+    variants  for each, a varint length, a VariantTensorDataProto, and the masked CRC so far
+
+A checksum takes in each length not as its varint, but as a number of fixed size.
+"""
+
+from __future__ import annotations
+
+import struct
+from pathlib import Path
+from typing import Any
+
+from pywire import decode
+from pywire.files.crc import masked_crc
+from pywire.files.sources import refuse_lfs_pointer
+from pywire.schemas.tensorflow import BundleEntryProto, DataType, VariantTensorDataProto
+from pywire.tensorflow.errors import CheckpointError
+from pywire.tensorflow.tensors.dtypes import dtype_of
+from pywire.tensorflow.tensors.elements import Complex, Element
+from pywire.tensorflow.tensors.shapes import element_count, sizes_of
+from pywire.wire import read_varint
+
+_CRC = 4
+
+
+def read_values(shard: Path, entry: BundleEntryProto, big_endian: bool) -> bytes | list[Any]:
+    """The `tensor_content` of an entry, or its strings or variants, with its checksum verified."""
+    dtype, count = dtype_of(entry.dtype), element_count(sizes_of(entry.shape))
+    if dtype.element and entry.size != count * dtype.element.size:
+        raise CheckpointError(f"expected {count * dtype.element.size} bytes, found {entry.size}")
+    data, order = _read(shard, entry.offset, entry.size), ">" if big_endian else "<"
+    values: bytes | list[Any]
+    if dtype.element:
+        values, summed = _swapped(data, dtype.element) if big_endian else data, data
+    elif dtype.type == DataType.DT_STRING:
+        values, summed = _strings(data, count, order)
+    else:
+        values, summed = _variants(data, count, order)
+    if int.from_bytes(masked_crc(summed), "little") != entry.crc32c:
+        raise CheckpointError("its bytes do not match their checksum; the file is damaged", shard)
+    return values
+
+
+def shard_size(shard: Path) -> int:
+    """The bytes in a shard, which must exist."""
+    if not shard.is_file():
+        raise CheckpointError("this shard of the checkpoint is missing", shard)
+    return shard.stat().st_size
+
+
+def _read(shard: Path, offset: int, size: int) -> bytes:
+    if min(offset, size) < 0:
+        raise CheckpointError(f"expected a place in a shard, found {size} bytes at {offset}")
+    present = shard_size(shard)
+    with shard.open("rb") as file:
+        if offset + size > present:
+            refuse_lfs_pointer(file.read(100))
+            reason = f"expected at least {offset + size} bytes, found {present}"
+            raise CheckpointError(f"{reason}; the file is cut short", shard)
+        file.seek(offset)
+        return file.read(size)
+
+
+def _swapped(data: bytes, element: Element) -> bytes:
+    width = element.size // 2 if isinstance(element, Complex) else element.size
+    swapped = bytearray(len(data))
+    for byte in range(width):
+        swapped[byte::width] = data[width - 1 - byte :: width]
+    return bytes(swapped)
+
+
+def _strings(data: bytes, count: int, order: str) -> tuple[list[bytes], bytes]:
+    """The strings, and the bytes that the entry's checksum is of."""
+    lengths, position = [], 0
+    for _ in range(count):
+        length, position = read_varint(data, position, len(data))
+        lengths.append(length)
+    fixed = b"".join(struct.pack(order + ("Q" if n >> 32 else "I"), n) for n in lengths)
+    summed = fixed + data[position:]
+    strings, position = [], position + _CRC
+    for length in lengths:
+        strings.append(data[position : position + length])
+        position += length
+    _require_end(position, data)
+    return strings, summed
+
+
+def _variants(data: bytes, count: int, order: str) -> tuple[list[Any], bytes]:
+    """The messages, and the bytes that the entry's checksum is of."""
+    messages, summed, position = [], [], 0
+    for _ in range(count):
+        length, start = read_varint(data, position, len(data))
+        position = start + length + _CRC
+        messages.append(decode(VariantTensorDataProto, data[start : start + length]))
+        summed += [struct.pack(order + "Q", length), data[start:position]]
+    _require_end(position, data)
+    return messages, b"".join(summed)
+
+
+def _require_end(position: int, data: bytes) -> None:
+    if position != len(data):
+        reason = f"expected lengths that add up to {len(data)} bytes, found {position}"
+        raise CheckpointError(f"{reason}, so that no checksum holds; the file is damaged")

@@ -1,0 +1,109 @@
+"""What some Examples or SequenceExamples hold: each feature's kind, lengths and share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pywire.errors import printable
+from pywire.extras import needs_extra
+from pywire.schemas.tensorflow import SequenceExample
+from pywire.tables import arrays
+from pywire.tables.arrays import Numbers
+from pywire.tables.batches import Batch
+from pywire.tables.columns import columns_of
+from pywire.tables.reader import Decoder, Read
+from pywire.tensorflow.examples.reader import KIND_NAMES, KINDS, keys_of, kinds_in
+from pywire.tensorflow.text_tables import table_lines
+
+with needs_extra("tables"):
+    import numpy as np
+    import pyarrow as pa
+
+_SEQUENCE_KINDS = [
+    "sequence of "
+    + (" or ".join(KIND_NAMES[n] for n in (1, 2, 3) if bits >> n - 1 & 1) or "no kind")
+    for bits in range(8)
+]
+"""By a bit for each kind that some step has."""
+
+
+@dataclass
+class Tally:
+    """The records in which a feature has one kind. A sequence's length is its number of steps."""
+
+    records: int
+    shortest: int
+    longest: int
+
+
+class Survey:
+    """The tallies of all the batches so far, by the name of a feature and then by its kind."""
+
+    def __init__(self) -> None:
+        self.records = 0
+        self.has_sequences = False
+        self.features: dict[str, dict[str, Tally]] = {}
+
+    def add(self, batch: Batch, drop_unknown: bool = False, read: Read | None = None) -> None:
+        """Count a batch. An Example has the bytes of a SequenceExample with only a context."""
+        schema = SequenceExample.__schema__
+        rows = Decoder(schema, columns_of(schema), drop_unknown, read=read).decode(batch)
+        context, sequences = (column.field(0) for column in rows.columns)
+        self.records += rows.num_rows
+        if context.null_count < len(context):
+            features = context.values.field(1)
+            lengths = sum(_lengths(features.field(kind.attribute).field(0)) for kind in KINDS)
+            self._count(context, kinds_in(features), KIND_NAMES, lengths)
+        if sequences.null_count < len(sequences):
+            self.has_sequences = True
+            steps = sequences.values.field(1).field(0)
+            lengths = _lengths(steps)
+            bits = np.zeros(len(steps), np.uint8)
+            owners = np.arange(len(steps)).repeat(lengths)
+            np.bitwise_or.at(bits, owners, 1 << kinds_in(steps.values) >> 1)
+            self._count(sequences, bits, _SEQUENCE_KINDS, lengths)
+
+    def lines(self) -> list[str]:
+        """The count, a row for each feature and kind, and the features that have several kinds."""
+        what = ("SequenceExample" if self.has_sequences else "Example") + "s" * (self.records != 1)
+        rows = [
+            (name, kind, _span(tally), f"{tally.records:,}", _share(tally.records, self.records))
+            for name, tallies in sorted(self.features.items())
+            for kind, tally in tallies.items()
+        ]
+        lines = [f"{self.records:,} {what}"]
+        if rows:
+            lines += table_lines([("feature", "kind", "length", "records", "share"), *rows])
+        for name, tallies in sorted(self.features.items()):
+            if len(kinds := [kind for kind in tallies if kind in KIND_NAMES[1:]]) > 1:
+                lines.append(f"{printable(name)} changes kind: {', '.join(kinds)}")
+        return lines
+
+    def _count(self, maps: pa.MapArray, kinds: Numbers, names: Sequence[str], lengths: Any) -> None:
+        keys, codes, _ = keys_of(maps)
+        for pair, entries in arrays.groups(codes * len(names) + kinds):
+            code, kind = divmod(pair, len(names))
+            shortest, longest = int(lengths[entries].min()), int(lengths[entries].max())
+            tallies = self.features.setdefault(keys[code], {})
+            tally = tallies.setdefault(names[kind], Tally(0, shortest, longest))
+            tally.records += len(entries)
+            tally.shortest = min(tally.shortest, shortest)
+            tally.longest = max(tally.longest, longest)
+
+
+def _lengths(lists: pa.ListArray) -> Numbers:
+    return np.diff(arrays.to_numpy(lists.offsets, np.int32))
+
+
+def _span(tally: Tally) -> str:
+    return " to ".join(f"{length:,}" for length in dict.fromkeys([tally.shortest, tally.longest]))
+
+
+def _share(part: int, whole: int) -> str:
+    """Rounding must not make a few look like none, or nearly all like all."""
+    tenths = round(1000 * part / whole)
+    if tenths in (0, 1000) and part < whole:
+        return ">99.9%" if tenths else "<0.1%"
+    return f"{tenths / 10:g}%"

@@ -1,0 +1,1 @@
+"""Whole models: describing, drawing and editing them. `models` gives the graphs of any model."""

@@ -1,0 +1,199 @@
+"""A model at a glance, as plain values: what goes in and out, its weights, and its bytes."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from pywire.binary.writer import encode
+from pywire.model.message import Message
+from pywire.schemas.tensorflow import AttrValue, MetaGraphDef, NodeDef, TensorInfo, TensorShapeProto
+from pywire.tensorflow.checkpoints.reader import Checkpoint
+from pywire.tensorflow.checkpoints.variables import Variable, keys_by_object, variables_of
+from pywire.tensorflow.graphs.model_folder import saved_model_index
+from pywire.tensorflow.graphs.models import (
+    VARIABLE_OPS,
+    Body,
+    Graph,
+    constant_of,
+    graphs_of,
+    split_input,
+)
+from pywire.tensorflow.graphs.references import names_in
+from pywire.tensorflow.graphs.signatures import signatures_of
+from pywire.tensorflow.graphs.topology import Plumbing, plumbing
+from pywire.tensorflow.tensors.dtypes import python_name
+from pywire.tensorflow.tensors.shapes import UNKNOWN, sizes_of, to_shape
+
+Facts: TypeAlias = dict[str, Any]
+
+_INPUT_OPS = {"Placeholder", "PlaceholderV2", "PlaceholderWithDefault"}
+# Nothing reads these either, but they are no results.
+_NOT_OUTPUTS = {
+    *(_INPUT_OPS | VARIABLE_OPS),
+    *("Const", "NoOp", "Assert", "Assign", "AssignVariableOp", "VarIsInitializedOp"),
+}
+_WEIGHT_TYPES = (
+    "float",
+    "bfloat",
+    "complex",
+    "q",
+    "int2",
+    "int4",
+    "int8",
+    "uint2",
+    "uint4",
+    "uint8",
+)
+"""How the dtypes of weights start. Wider integers in a frozen graph are shapes and indices."""
+_LARGEST_CONSTANTS = 5
+
+
+def overview(model: Message, folder: Path | None = None) -> list[Facts]:
+    """The facts of each graph. The checkpoint in `folder` gives the shapes that the model lacks."""
+    graphs = graphs_of(model)
+    return [
+        {
+            "type": type(model).__name__,
+            **_facts(graph, _size([model if len(graphs) == 1 else graph.meta]), folder),
+        }
+        for graph in graphs
+    ]
+
+
+def _facts(graph: Graph, size: int, folder: Path | None) -> Facts:
+    info = graph.meta.meta_info_def or MetaGraphDef.MetaInfoDef()
+    saver = plumbing(graph)
+    constants = list(_constants(graph, saver))
+    largest = Counter({name: _size([node.attr.get("value")]) for name, node in constants})
+    return {
+        "tags": info.tags,
+        "tensorflow_version": info.tensorflow_version,
+        "nodes": len(graph.main.nodes),
+        "functions": len(graph.functions),
+        "nodes_in_functions": sum(len(body.nodes) for body in graph.bodies[1:]),
+        "signatures": {
+            name: {"inputs": _tensors(each.inputs), "outputs": _tensors(each.outputs)}
+            for name, each in signatures_of(graph).items()
+        },
+        **_parameters(_with_shapes(variables_of(graph), folder) or _frozen_weights(constants)),
+        **_ends(graph.main, saver),
+        "ops": dict(Counter(n.op for body in graph.bodies for n in body.nodes).most_common()),
+        "bytes": size,
+        "bytes_by_part": dict(_parts(graph, size).most_common()),
+        "largest_constants": dict(largest.most_common(_LARGEST_CONSTANTS)),
+    }
+
+
+def _typed(dtype: int, shape: TensorShapeProto | None) -> Facts:
+    """An unknown size is `None`, and so is a shape of unknown rank."""
+    sizes = [None if size == UNKNOWN else size for size in sizes_of(shape)]
+    return {"dtype": python_name(dtype), "shape": None if shape and shape.unknown_rank else sizes}
+
+
+def _tensors(infos: dict[str, TensorInfo]) -> Facts:
+    return {
+        key: {**_typed(info.dtype, info.tensor_shape), "tensor": " ".join(names_in(info))}
+        for key, info in sorted(infos.items())
+    }
+
+
+def _ends(body: Body, saver: Plumbing) -> Facts:
+    nodes = [node for node in body.nodes if node.name not in saver.nodes]
+    used = {split_input(text)[0] for node in nodes for text in node.input}
+    used |= {n.name for n in nodes if n.name.endswith(("/read", "/Read/ReadVariableOp"))}
+    return {
+        "inputs": {n.name: _placeholder(n) for n in nodes if n.op in _INPUT_OPS},
+        "outputs": {n.name: n.op for n in nodes if n.name not in used and n.op not in _NOT_OUTPUTS},
+    }
+
+
+def _placeholder(node: NodeDef) -> Facts:
+    dtype, shape = (node.attr.get(name, AttrValue()) for name in ("dtype", "shape"))
+    typed = _typed(dtype.type or 0, shape.shape or to_shape(None))
+    return {**typed, "has_default": node.op == "PlaceholderWithDefault"}
+
+
+def _constants(graph: Graph, saver: Plumbing) -> Iterator[tuple[str, NodeDef]]:
+    for body in graph.bodies:
+        if not body.function or body.signature.name not in saver.functions:
+            for node in body.nodes:
+                if node.op == "Const" and (body.function or node.name not in saver.nodes):
+                    yield body.prefix + node.name, node
+
+
+def _frozen_weights(constants: list[tuple[str, NodeDef]]) -> list[Variable]:
+    """A graph with no variables has its weights in constants."""
+    return [
+        Variable(name, tensor.dtype, tensor.tensor_shape, trainable=False)
+        for name, node in constants
+        if (tensor := constant_of(node)) and sizes_of(tensor.tensor_shape)
+        if python_name(tensor.dtype).startswith(_WEIGHT_TYPES)
+    ]
+
+
+def _with_shapes(variables: list[Variable], folder: Path | None) -> list[Variable]:
+    index = folder and saved_model_index(folder)
+    if index is None or None not in (_count(variable.shape) for variable in variables):
+        return variables
+    checkpoint = Checkpoint(index)
+    keys = keys_by_object(checkpoint)
+    return [
+        variable._replace(shape=to_shape(checkpoint.shape(key))) if key in checkpoint else variable
+        for variable in variables
+        for key in [
+            variable.name if variable.object_id is None else keys.get(variable.object_id, "")
+        ]
+    ]
+
+
+def _count(shape: TensorShapeProto | None) -> int | None:
+    sizes = sizes_of(shape)
+    return None if (shape and shape.unknown_rank) or min(sizes, default=0) < 0 else math.prod(sizes)
+
+
+def _parameters(variables: list[Variable]) -> Facts:
+    weights: list[Facts] = [
+        {
+            "name": v.name,
+            **_typed(v.dtype, v.shape),
+            "size": _count(v.shape),
+            "trainable": v.trainable,
+        }
+        for v in variables
+    ]
+    total = sum(weight["size"] or 0 for weight in weights)
+    trainable = sum(weight["size"] or 0 for weight in weights if weight["trainable"])
+    told = all(variable.trainable is not None for variable in variables)
+    return {
+        "parameters": total,
+        "trainable_parameters": trainable if told else None,
+        "non_trainable_parameters": total - trainable if told else None,
+        "weights": sorted(weights, key=lambda weight: -(weight["size"] or 0)),
+    }
+
+
+def _parts(graph: Graph, size: int) -> Counter[str]:
+    meta = graph.meta
+    every = [node for body in graph.bodies for node in body.nodes]
+    constants = _size(node.attr.get("value") for node in every if node.op == "Const")
+    inside = _size(every[len(graph.main.nodes) :])
+    parts = {
+        "constants": constants,
+        "nodes, less constants": _size(graph.main.nodes) + inside - constants,
+        "functions, less nodes": _size(body.function for body in graph.bodies) - inside,
+        "debug info": _size([graph.definition.debug_info]),
+        "op list and meta info": _size([meta.meta_info_def]),
+        "object graph": _size([meta.object_graph_def]),
+        "collections": _size(meta.collection_def.values()),
+        "signatures": _size(meta.signature_def.values()),
+    }
+    parts["other"] = size - sum(parts.values())
+    return +Counter(parts)
+
+
+def _size(messages: Iterable[Message | None]) -> int:
+    return sum(len(encode(message, partial=True)) for message in messages if message)

@@ -1,0 +1,120 @@
+"""`prune`: a model cut down to what some outputs need."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from pywire.errors import shown, suggestion
+from pywire.model.message import Message
+from pywire.schemas.tensorflow import FunctionDefLibrary, MetaGraphDef, VariableDef
+from pywire.tensorflow.errors import EditError
+from pywire.tensorflow.graphs.models import Graph, colocations, graphs_of, split_input
+from pywire.tensorflow.graphs.references import assets_of, collected, items_of, names_in, opened
+from pywire.tensorflow.graphs.signatures import INIT_OP
+from pywire.tensorflow.graphs.topology import Edges, called, callees, reach, sources
+
+_RUN_ON_LOADING = ("saved_model_main_op", "legacy_init_op", "table_initializer")
+
+
+def prune(graph: Message, outputs: Iterable[str]) -> None:
+    """Keep only the nodes and functions that `outputs` need, in place. Each is a node or a tensor.
+
+    A MetaGraphDef or SavedModel also keeps what it takes to load those: the ops that initialise
+    it and, if a variable is left, the saver. Signatures and collections lose what is gone.
+    """
+    names = [outputs] if isinstance(outputs, str) else list(outputs)
+    if not names or not all(isinstance(name, str) for name in names):
+        raise EditError("expected the name of at least one output, and only names")
+    graphs = graphs_of(graph)
+    roots = _nodes(names)
+    for each in graphs:
+        known = [node.name for node in each.main.nodes]
+        for name in sorted(roots.difference(known)):
+            reason = f"there is no node {shown(name)}{suggestion(name, known)}"
+            raise EditError(reason, each.main.prefix.removesuffix(":"))
+    for each in graphs:
+        needed = _needed_nodes(each, roots)
+        gone = {node.name for node in each.main.nodes} - needed
+        each.main.nodes[:] = [node for node in each.main.nodes if node.name in needed]
+        _drop_references(each.meta, gone)
+        if each.definition.library:
+            _drop_functions(each, each.definition.library)
+
+
+def _nodes(tensors: Iterable[str]) -> set[str]:
+    return {split_input(tensor)[0] for tensor in tensors}
+
+
+def _needed_nodes(graph: Graph, outputs: set[str]) -> set[str]:
+    meta = graph.meta
+    needs = sources(graph.main)
+    for node in graph.main.nodes:
+        needs[node.name] += colocations(node)
+    restored = reach(_nodes([meta.saver_def.restore_op_name] if meta.saver_def else []), needs)
+    for key in meta.collection_def:
+        for item in collected(meta, key):
+            if isinstance(item, VariableDef):  # It cannot be imported without all its parts.
+                needs.get(split_input(item.variable_name)[0], []).extend(_nodes(names_in(item)))
+    roots = outputs | _nodes(_needed_on_loading(meta))
+    needed = reach(roots, needs)
+    if any(n.name in needed and n.name in restored and n.op != "Const" for n in graph.main.nodes):
+        return reach(roots | _nodes(names_in(meta.saver_def)), needs)
+    return needed
+
+
+def _needed_on_loading(meta: MetaGraphDef) -> Iterator[str]:
+    holders = [item for key in _RUN_ON_LOADING for item in collected(meta, key)]
+    for holder in [*holders, *assets_of(meta), meta.signature_def.get(INIT_OP)]:
+        yield from names_in(holder)
+    if meta.object_graph_def:  # Python's loader revives every object, whatever the signatures use.
+        yield from names_in(meta.object_graph_def)
+        yield from names_in(meta.saver_def)
+
+
+def _drop_references(meta: MetaGraphDef, gone: set[str]) -> None:
+    def is_whole(holder: Message | None) -> bool:
+        return gone.isdisjoint(_nodes(names_in(holder)))
+
+    if not is_whole(meta.saver_def):
+        meta.saver_def = None
+    for name, signature in list(meta.signature_def.items()):
+        if not is_whole(signature):
+            signature.outputs = {k: v for k, v in signature.outputs.items() if is_whole(v)}
+            for key in [key for key, info in signature.inputs.items() if not is_whole(info)]:
+                del signature.inputs[key]
+                signature.defaults.pop(key, None)
+            if not signature.outputs:
+                del meta.signature_def[name]
+    for key, collection in list(meta.collection_def.items()):
+        if items := items_of(collection):
+            items[:] = [item for item in items if is_whole(opened(key, item))]
+            if not items:
+                del meta.collection_def[key]
+
+
+def _drop_functions(graph: Graph, library: FunctionDefLibrary) -> None:
+    roots = called(graph, graph.main.nodes)
+    roots += [gradient.gradient_func for gradient in library.registered_gradients]
+    if graph.meta.object_graph_def:
+        roots += graph.functions
+    needed = reach(roots, _function_needs(graph, library))
+    library.function = [
+        b.function for b in graph.bodies if b.function and b.signature.name in needed
+    ]
+    library.gradient = [each for each in library.gradient if each.function_name in needed]
+    if info := graph.meta.meta_info_def:
+        info.function_aliases = {k: v for k, v in info.function_aliases.items() if k in needed}
+
+
+def _function_needs(graph: Graph, library: FunctionDefLibrary) -> Edges:
+    """A function needs those that it calls, its gradient, and those that may take its place."""
+    needs = callees(graph)
+    for gradient in library.gradient:
+        needs.setdefault(gradient.function_name, []).append(gradient.gradient_func)
+    for name, body in graph.functions.items():
+        for key, attr in body.function.attr.items() if body.function else ():
+            text = attr.func.name if attr.func else (attr.s or b"").decode("utf-8", "replace")
+            needs[name].append(text)
+            if key == "api_implements":
+                needs.setdefault(text, []).append(name)
+    return needs

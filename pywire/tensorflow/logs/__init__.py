@@ -1,0 +1,1 @@
+"""TensorBoard logs. `event_files` reads their scalars, and `curves` prints them."""

@@ -1,0 +1,1 @@
+"""One node and its op: attrs, validation, the choice of a kernel, and short descriptions."""

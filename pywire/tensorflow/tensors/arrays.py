@@ -1,0 +1,96 @@
+"""Tensors as numpy arrays. ml_dtypes is imported only for a type that numpy lacks."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pywire.extras import needs_extra
+from pywire.schemas.tensorflow import DataType, TensorProto
+from pywire.tensorflow.errors import TensorError
+from pywire.tensorflow.tensors.dtypes import BY_NAME, DTYPES, Dtype
+from pywire.tensorflow.tensors.tensor_proto import (
+    POINTER_SIZE,
+    TensorReader,
+    as_strings,
+    make_tensor,
+)
+from pywire.wire import MAX_SIZE
+
+with needs_extra("tensorflow"):
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+
+_STRING_KINDS = "OSUT"
+
+
+def to_numpy(tensor: TensorProto, *, max_size: int = MAX_SIZE) -> NDArray[Any]:
+    """The tensor as an array. One that is held in `tensor_content` gives a read-only view of it.
+
+    Strings are `bytes` objects and quantized integers are records of one field, as in TensorFlow.
+    """
+    reader = TensorReader(tensor)
+    element = reader.dtype.element
+    reader.require_expandable(element.size if element else POINTER_SIZE, max_size)
+    flat = _numbers(reader) if element else np.array(reader.values(reader.count), dtype=object)
+    try:
+        return flat.reshape(reader.shape)
+    except ValueError as error:
+        raise TensorError(f"numpy cannot hold this shape: {error}", "tensor_shape") from None
+
+
+def from_numpy(array: ArrayLike) -> TensorProto:
+    """A tensor with the dtype, shape and values of an array, or of what numpy makes an array of."""
+    if np.ma.is_masked(array):
+        raise TensorError("expected an array with every value, found one with some masked")
+    try:
+        values = np.asarray(array)
+    except ValueError as error:
+        raise TensorError(f"expected the values of an array: {error}") from None
+    dtype = dtype_for(values.dtype)
+    if not dtype.element:
+        # A list goes straight to objects: numpy's own strings drop trailing NULs.
+        strings = np.asarray(array, dtype=object).ravel()
+        return make_tensor(dtype, values.shape, as_strings(strings))
+    if dtype.type == DataType.DT_BOOL:
+        values = np.asarray(values.view(np.uint8) != 0)
+    return make_tensor(dtype, values.shape, np.asarray(values, _layout(dtype)).tobytes())
+
+
+def dtype_for(numpy_dtype: np.dtype[Any]) -> Dtype:
+    """The row of the table for a dtype of numpy."""
+    if numpy_dtype.kind in _STRING_KINDS:
+        return DTYPES[DataType.DT_STRING]
+    dtype = BY_NAME.get(numpy_dtype.names[0] if numpy_dtype.names else numpy_dtype.name)
+    if not (dtype and dtype.element and np.can_cast(numpy_dtype, _layout(dtype), "equiv")):
+        raise TensorError(f"expected a dtype that TensorFlow has, found {numpy_dtype}")
+    return dtype
+
+
+def _layout(dtype: Dtype) -> np.dtype[Any]:
+    """The dtype with which numpy reads `tensor_content` in place."""
+    assert dtype.element
+    if dtype.name.startswith("q"):
+        return np.dtype([(dtype.name, "<" + dtype.element.code)])
+    if dtype.name == "bool" or hasattr(np, dtype.name):
+        return np.dtype("<" + np.dtype(dtype.name).str[1:])
+    with needs_extra("tensorflow"):
+        import ml_dtypes
+
+    narrow: np.dtype[Any] = np.dtype(getattr(ml_dtypes, dtype.name))
+    return narrow
+
+
+def _numbers(reader: TensorReader) -> NDArray[Any]:
+    content = reader.stored_numbers(reader.count)
+    layout = _layout(reader.dtype)
+    stored = np.frombuffer(content, layout)
+    if reader.dtype.type == DataType.DT_FLOAT4_E2M1FN and stored.view(np.uint8).max(initial=0) > 15:
+        # Only the low four bits count, but ml_dtypes takes any higher one for a minus sign.
+        stored = (stored.view(np.uint8) & 15).view(layout)
+    if reader.content:
+        return stored
+    flat = np.zeros(reader.count, layout)
+    if len(stored):
+        flat[: len(stored)] = stored
+        flat[len(stored) :] = stored[-1:]
+    return flat
