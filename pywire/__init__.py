@@ -95,7 +95,7 @@ else:
             "model.schema": "fields full_name",
             "model.services": "Method Service",
             "proto.export.descriptor_sets": "to_descriptor_set",
-            "proto.loading": "load_descriptor_set load_proto",
+            "proto.loading.load": "load_descriptor_set load_proto",
             "proto.reflection": "options",
             "protojson.reader": "from_json",
             "protojson.writer": "to_json",

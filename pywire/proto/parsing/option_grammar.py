@@ -1,7 +1,7 @@
 """The grammar of options, and of the two settings of a field that are written like them.
 
 What an option's value means depends on its type, which may be declared further on or in another
-file. So the parser only notes where the value is, and `options` comes back for it.
+file. So the parser only notes where the value is, and the linker comes back for it.
 """
 
 from __future__ import annotations
