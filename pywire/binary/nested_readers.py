@@ -7,6 +7,7 @@ together, so their functions go on for as long as the same tag follows.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from pywire.binary.paths import entry_step, step_at
@@ -105,13 +106,20 @@ def group_reader(field: Field, table: list[Read], store: Setter, tag_size: int) 
 class _Entry:
     """A map entry, while it is read."""
 
-    __slots__ = ("__received__", "key", "value")
+    __slots__ = ("__decoded__", "__received__", "key", "value")
     key: Any
     value: Any
+    __decoded__: int
     __received__: bytes
 
 
-def entries_reader(field: Field, table: list[Read], container: Container, tag_size: int) -> Read:
+def entries_reader(
+    field: Field,
+    table: list[Read],
+    container: Container,
+    tag_size: int,
+    on_repeated_key: Callable[[], None] | None = None,
+) -> Read:
     assert field.entry
     no_key, no_value = (part.default for part in field.entry)
     tag = _one_byte_tag(field, tag_size)
@@ -124,7 +132,8 @@ def entries_reader(field: Field, table: list[Read], container: Container, tag_si
         """
         entries, entry = container(message, {}), _Entry()
         while True:
-            entry.key, entry.value, entry.__received__ = no_key, no_value, b""
+            entry.key, entry.value = no_key, no_value
+            entry.__decoded__, entry.__received__ = 0, b""
             try:
                 if depth < 1:
                     raise DecodeError(TOO_DEEP, position - tag_size)
@@ -139,6 +148,8 @@ def entries_reader(field: Field, table: list[Read], container: Container, tag_si
             if entry.__received__:
                 keep_unknown(message, data[position - tag_size : stop])
             else:
+                if on_repeated_key and entry.key in entries:
+                    on_repeated_key()
                 entries[entry.key] = blank(field.type) if entry.value is None else entry.value
             if stop == end or data[stop] != tag:
                 return stop

@@ -42,7 +42,12 @@ def decode(
 ) -> M:
     """Read a message from any bytes-like object. A missing required field is not an error."""
     schema = schema_of(cls).checked
-    table = schema.derived.get(TagTable) or _table(schema)
+    table = schema.derived.get(Readers) or Readers.table_of(schema)
+    return read_root(cls, table, data, max_depth, max_size)
+
+
+def read_root(cls: type[M], table: list[Read], data: Buffer, max_depth: int, max_size: int) -> M:
+    """Read the outermost message, with the functions in `table`."""
     source = data if type(data) is bytes else _sliced_as_bytes(data, max_size)
     position, end = 0, len(source)
     if end > max_size:
@@ -72,41 +77,52 @@ def _sliced_as_bytes(data: Any, max_size: int) -> Any:
     raise DecodeError(too_large(size, max_size))
 
 
-def _table(schema: Schema) -> list[Read]:
-    """The table of a class, made on first use."""
-    if TagTable not in schema.derived:
-        readers = _Readers(schema.fields, setter(schema.cls), schema.message_set)
-        schema.derived.setdefault(TagTable, readers.table)
-    found: list[Read] = schema.derived[TagTable]
-    return found
+class Readers:
+    """Chooses the function for each tag of a message class, or of a map's entries.
 
-
-class _Readers:
-    """Chooses the function for each tag of a message class, or of a map's entries."""
+    A subclass makes another table for the same loop, as `strict` does.
+    """
 
     def __init__(self, fields: Sequence[Field], put: Setter, is_message_set: bool = False) -> None:
         self.put = put
         self.fields = fields
+        self.is_message_set = is_message_set
         self.by_tag = {field.number << 3 | field.wire_type: field for field in fields}
         # A list of numbers may come packed or not, however it was declared.
         self.by_tag |= {f.number << 3 | WireType.LEN: f for f in fields if f.packable}
-        owners = dict.fromkeys(f.oneof or f for f in fields if f.repeated or f.entry or f.oneof)
-        self.bit_numbers = {owner: index for index, owner in enumerate(owners)}
-        known = {*self.by_tag, ITEM_TAG} if is_message_set else self.by_tag
-        self.table = TagTable(known, self.reader).first_bytes
+        owners = dict.fromkeys(self.bit_owners())
+        self.bits = {owner: 1 << index for index, owner in enumerate(owners)}
+        self.table = TagTable(self.known_tags(), self.reader).first_bytes
+
+    @classmethod
+    def table_of(cls, schema: Schema) -> list[Read]:
+        """The table of a message class, made on first use."""
+        if cls not in schema.derived:
+            readers = cls(schema.fields, setter(schema.cls), schema.message_set)
+            schema.derived.setdefault(cls, readers.table)
+        table: list[Read] = schema.derived[cls]
+        return table
+
+    def known_tags(self) -> set[int]:
+        """The tags that `reader` has a function for. Any other tag starts an unknown field."""
+        return {*self.by_tag, ITEM_TAG} if self.is_message_set else set(self.by_tag)
+
+    def bit_owners(self) -> Sequence[object]:
+        """The lists, maps and oneofs, each of which needs a bit. `stores` says why."""
+        return [f.oneof or f for f in self.fields if f.repeated or f.entry or f.oneof]
 
     def reader(self, tag: int, tag_size: int) -> Read:
         field = self.by_tag.get(tag)
         if field is None:
             return item_reader({f: self.extension(f) for f in self.fields}, tag_size)
         if field.entry:
-            parts = _Readers(field.entry, setattr).table
+            parts = Readers(field.entry, setattr).table
             return entries_reader(field, parts, self.container(field), tag_size)
         if field.packable and tag & 7 == WireType.LEN:
             return packed_reader(field, self.container(field))
         if field.scalar:
             return scalar_reader(field, self.store(field), tag_size)
-        table = _table(field.type.__schema__)
+        table = self.table_of(field.type.__schema__)
         if field.group:
             return group_reader(field, table, self.store(field), tag_size)
         if field.repeated:
@@ -114,14 +130,14 @@ class _Readers:
         return message_reader(field, table, self.store(field), tag_size)
 
     def extension(self, field: Field) -> Read:
-        return message_reader(field, _table(field.type.__schema__), self.put, 0)
+        return message_reader(field, self.table_of(field.type.__schema__), self.put, 0)
 
     def container(self, field: Field) -> stores.Container:
-        return stores.container_of(field, 1 << self.bit_numbers[field], self.put)
+        return stores.container_of(field, self.bits[field], self.put)
 
     def store(self, field: Field) -> Setter:
         if field.repeated:
-            return stores.appending(1 << self.bit_numbers[field], self.put)
+            return stores.appending(self.bits[field], self.put)
         if field.oneof:
-            return stores.choosing(field, 1 << self.bit_numbers[field.oneof], self.put)
+            return stores.choosing(field, self.bits[field.oneof], self.put)
         return self.put
