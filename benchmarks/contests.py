@@ -37,16 +37,16 @@ class Contest(NamedTuple):
 
 
 def of_every_task(workload: Workload, clock: tasks.Clock) -> Iterator[Contest]:
-    """Binary against the pure peers, text and JSON against upb, and dicts against our own JSON."""
+    """Binary against the pure peers, text and JSON against upb, and the rest against pywire."""
     for task in ("decode", "encode"):
         yield _in_workers(workload, task, PURE_PEERS, clock)
     for task in _TEXT_AND_JSON:
         yield _in_workers(workload, task, [UPB], clock)
-    for task, as_json in (("to_dict", "to_json"), ("from_dict", "from_json")):
-        peer = f"pywire's {as_json}"
+    for task, other in (("load", "decode"), ("to_dict", "to_json"), ("from_dict", "from_json")):
+        peer = f"pywire's {other}"
         runs: dict[str, Run] = {
             PYWIRE: partial(_run, PYWIRE, task, workload, clock),
-            peer: partial(_run, PYWIRE, as_json, workload, clock),
+            peer: partial(_run, PYWIRE, other, workload, clock),
         }
         yield Contest(workload.name, task, runs, [peer])
 

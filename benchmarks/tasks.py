@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import gc
 import re
+import tempfile
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
+from pathlib import Path
 from typing import Any
 
 import pywire
@@ -41,6 +43,8 @@ def _steps(
     """What is timed, and what makes its input."""
     if task in ("from_text", "from_json"):
         return getattr(codec, task), partial(_written, task.replace("from", "to"), cls)
+    if task == "load":
+        return partial(pywire.load, cls), _saved
     if task == "to_dict":
         return pywire.to_dict, codec.decode
     if task == "from_dict":
@@ -73,6 +77,19 @@ def _is_right(codec: Library, task: str, cls: Any, data: bytes, result: Any) -> 
     return bool(
         found == (_known_part(cls, data) if task in _KNOWN_FIELDS_ONLY else ours.decode(data))
     )
+
+
+@lru_cache(1)
+def _saved(data: bytes) -> Path:
+    """The path of a file that holds the data."""
+    path = Path(_folder().name, "message.pb")
+    path.write_bytes(data)
+    return path
+
+
+@cache
+def _folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory()
 
 
 @lru_cache(1)

@@ -7,11 +7,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.workload import Workload, encoded
-from pywire import write_stream
-from pywire.catalog import candidates
-from pywire.detect.document import Document
-from pywire.detect.types import detect
-from pywire.files.formats import Reader
+from pywire import guess_type, write_stream
 from pywire.schemas import tensorflow as tf
 from pywire.tensorflow import TensorBuilder, to_attr, to_shape
 
@@ -21,7 +17,7 @@ _FLOAT = tf.DataType.DT_FLOAT
 def from_file(path: Path) -> Workload:
     """A real binary file of one of TensorFlow's types."""
     data = path.read_bytes()
-    cls = detect(Document(data, path.name, "binary", Reader()), candidates())
+    cls = guess_type(path, format="binary")
     return Workload(path.name, cls, data)
 
 

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from pywire.binary.reader import decode as decode
     from pywire.binary.writer import encode as encode
     from pywire.compare.changes import Change as Change, diff as diff
+    from pywire.conversion.converting import convert as convert
     from pywire.dicts.reader import from_dict as from_dict
     from pywire.dicts.writer import to_dict as to_dict
-    from pywire.documents import dump as dump, load as load
     from pywire.errors import (
         DecodeError as DecodeError,
         EncodeError as EncodeError,
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
         PywireError as PywireError,
         SchemaError as SchemaError,
     )
-    from pywire.files.streams import read_stream as read_stream, write_stream as write_stream
+    from pywire.files.reading import guess_type as guess_type, load as load
+    from pywire.files.streams import StreamDecoder as StreamDecoder, read_stream as read_stream
+    from pywire.files.writing import dump as dump, frame as frame, write_stream as write_stream
     from pywire.model.declarations import (
         field as field,
         mapping as mapping,
@@ -78,11 +80,13 @@ else:
             "binary.reader": "decode",
             "binary.writer": "encode",
             "compare.changes": "Change diff",
+            "conversion.converting": "convert",
             "dicts.reader": "from_dict",
             "dicts.writer": "to_dict",
             "errors": "DecodeError EncodeError ParseError PywireError SchemaError",
-            "documents": "dump load",
-            "files.streams": "read_stream write_stream",
+            "files.reading": "guess_type load",
+            "files.streams": "StreamDecoder read_stream",
+            "files.writing": "dump frame write_stream",
             "model.declarations": "field mapping optional repeated",
             "model.editing": "drop_unknown ensure get_extension set_extension set_field "
             "value_or_default which_oneof",

@@ -6,7 +6,30 @@ each enclosing message, so that success pays nothing for it.
 
 from __future__ import annotations
 
+from typing import TypeVar
+
+_E = TypeVar("_E", bound="PywireError")
+
 _SHOWN_LENGTH = 60
+
+
+class Advice:
+    """One way to go on after an error: a sentence with `{}` where its options are to be named.
+
+    `Advice("pass {} to read it anyway", force=True)` reads "pass force=True to read it anyway".
+    The command line writes `--force` there. An option whose value is `None` is only named.
+    """
+
+    def __init__(self, sentence: str, **options: str | int | None) -> None:
+        self.sentence = sentence
+        self.options = options
+
+    def __str__(self) -> str:
+        keywords = []
+        for name, value in self.options.items():
+            written = f'"{value}"' if isinstance(value, str) else value
+            keywords.append(f"{name}=" if value is None else f"{name}={written}")
+        return self.sentence.replace("{}", " and ".join(keywords))
 
 
 class PywireError(ValueError):
@@ -19,6 +42,12 @@ class PywireError(ValueError):
         self.file = ""
         self.record: int | None = None
         """In a stream, the index of the record at fault."""
+        self.advice: list[Advice] = []
+
+    def advise(self: _E, *advice: Advice) -> _E:
+        """Add ways to go on, and return this error."""
+        self.advice += advice
+        return self
 
     def within(self, step: str) -> None:
         """Record that the fault lies inside `step`, such as `node[12]`."""
@@ -31,7 +60,8 @@ class PywireError(ValueError):
     def __str__(self) -> str:
         record = [] if self.record is None else [f"record {self.record}"]
         places = ", ".join([*record, *self.places()])
-        return ": ".join(filter(None, [printable(self.file), places, self.reason]))
+        text = ": ".join(filter(None, [printable(self.file), places, self.reason]))
+        return f"{text}; {', or '.join(map(str, self.advice))}" if self.advice else text
 
 
 class DecodeError(PywireError):
@@ -82,6 +112,12 @@ class EncodeError(PywireError):
 
 class UnknownFieldsError(EncodeError):
     """Unknown fields, which the format cannot hold. A writer can be told to drop them."""
+
+    def __init__(self, reason: str, path: str = "", number: int = 0) -> None:
+        super().__init__(reason, path)
+        self.number = number
+        """The number of the first unknown field."""
+        self.advise(Advice("pass {} to leave such fields out", drop_unknown=True))
 
 
 class SchemaError(PywireError):

@@ -24,3 +24,7 @@ def test_a_grpc_client_gets_its_servers_answer():
 @pytest.mark.heavy
 def test_dask_workers_read_every_shard():
     assert output_of("dask_records.py") == ["1000 rows in 4 Parquet files", "sum: 499500"]
+
+
+def test_an_asyncio_client_and_server_exchange_delimited_messages():
+    assert output_of("asyncio_stream.py") == ["Mean(value=3.0)", "Mean(value=49999.5)"]

@@ -14,10 +14,10 @@ from contextlib import closing, contextmanager, suppress
 from functools import partial
 from typing import Any
 
-from pywire.cli.inputs import Schemas, add_schema_options, natural
+from pywire.cli.options import add_schema_options, natural, schema_options
 from pywire.cli.terminal import note, paint
 from pywire.errors import PywireError, printable
-from pywire.files.storage import write_content
+from pywire.files.outputs import write_chunks
 from pywire.fuzz.cases import cases
 from pywire.fuzz.causes import Finding
 from pywire.fuzz.conformance import conformance_target
@@ -64,7 +64,7 @@ def _hex(text: str) -> bytes:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    cls = Schemas(arguments).cls
+    cls, _ = schema_options(arguments)
     if cls is None:
         raise PywireError("name the message type with --type")
     if arguments.examples is None:
@@ -190,7 +190,7 @@ def _saved(findings: list[Finding], arguments: argparse.Namespace) -> list[str |
 def _save(folder: str, name: str, data: bytes) -> str:
     os.makedirs(folder, exist_ok=True)
     path = os.path.join(folder, name)
-    write_content([data], path)
+    write_chunks([data], path)
     return path
 
 

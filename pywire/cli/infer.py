@@ -4,30 +4,29 @@ from __future__ import annotations
 
 import argparse
 
-from pywire.cli.inputs import Inputs, add_binary_options
-from pywire.cli.terminal import note, write_output
-from pywire.lab.inference.schema import Sample, infer
+from pywire.cli.options import add_binary_options, reading_options
+from pywire.cli.terminal import note, write_lines
+from pywire.files.paths import or_standard_input
+from pywire.lab.inference.schema import infer
+from pywire.lab.on_files import read_samples
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "samples", nargs="+", metavar="SAMPLE", help="messages of one type, or - for standard input"
+        "samples",
+        nargs="+",
+        metavar="SAMPLE",
+        type=or_standard_input,
+        help="messages of one type, or - for standard input",
     )
     add_binary_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    inputs, samples = Inputs(arguments), []
-    for name in arguments.samples:
-        with inputs.source(name) as source:
-            for record in inputs.binary_records(source):
-                number = record.number if source.framing else None
-                samples.append(
-                    Sample(record.content, "standard input" if name == "-" else name, number)
-                )
-    inference = infer(samples)
+    _, options = reading_options(arguments)
+    inference = infer(read_samples(arguments.samples, options))
     arguments.status |= not inference.is_exact
     for shortfall in inference.shortfalls:
         note(shortfall)
-    write_output([inference.source.encode()], "-", binary=False)
+    write_lines([inference.source.removesuffix("\n")])
     return int(arguments.status)

@@ -12,10 +12,9 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from pywire import __version__
+from pywire.cli.advice import for_command
 from pywire.cli.terminal import note, replace_closed_streams
-from pywire.detect.errors import AdvisedError, Step
-from pywire.errors import PywireError, UnknownFieldsError, UnknownNameError
-from pywire.files.framing import DamagedRecordError
+from pywire.errors import PywireError
 
 _COMMANDS = {
     "convert": "print a message, or convert it between binary, text and JSON",
@@ -103,36 +102,6 @@ def _describe(error: BaseException, arguments: argparse.Namespace) -> str:
         return "out of memory"
     if isinstance(error, OSError) and error.errno == errno.EBADF:
         return "standard input or output is closed"
-    if isinstance(error, AdvisedError):
-        error.advise(_wording(arguments))
-    hint = ""
-    if isinstance(error, UnknownNameError) and "ignore_unknown" in arguments:
-        hint = "\npass --ignore-unknown to skip names that the schema lacks"
-    elif isinstance(error, UnknownFieldsError):
-        hint = "\npass --drop-unknown to leave such fields out"
-    elif isinstance(error, DamagedRecordError) and "skip_damaged" in arguments:
-        hint = "\npass --skip-damaged to keep the other records"
-    return f"{error}{hint}"
-
-
-def _wording(arguments: argparse.Namespace) -> dict[Step, str]:
-    """How to take each step with this command's options or, where it has none, with `convert`."""
-    wording: dict[Step, str] = {
-        "format": "pass --from {}",
-        "framing": "read it with `pywire convert --framing {}`",
-        "no framing": "leave out --framing to read one message",
-        "records": "read it with `pywire convert`",
-        "convert": "turn it into binary with `pywire convert`",
-        "type": "pass --type {}",
-        "force": "pass --force to read it anyway",
-        "force type": "pass --type {} --force to read it anyway",
-        "schema": "name its type with --type",
-        "raw": "see its fields with `pywire convert --raw`",
-    }
-    if "framing" in arguments:
-        wording["framing"] = "pass --framing {}"
-    if "raw" in arguments:
-        wording["raw"] = "pass --raw to use no schema"
-    if "proto" in arguments and not (arguments.proto or arguments.descriptor_set):
-        wording["schema"] = "give its schema with --proto and --type"
-    return wording
+    if isinstance(error, PywireError):
+        error.advice = [for_command(advice, arguments) for advice in error.advice]
+    return str(error)

@@ -6,8 +6,16 @@ import argparse
 import os
 from pathlib import PureWindowsPath
 
-from pywire.cli.terminal import refuse_overwrite, write_output
 from pywire.errors import PywireError, printable, shown
+from pywire.files.kinds import PROTO, PYTHON
+from pywire.files.outputs import (
+    refuse_overwrite,
+    refuse_terminal,
+    require_binary_kind,
+    require_source_kind,
+    write_chunks,
+)
+from pywire.files.paths import or_standard_output
 from pywire.proto.export.outputs import Outputs
 from pywire.proto.export.sources import load_source, paths_of
 
@@ -34,10 +42,15 @@ def run(arguments: argparse.Namespace) -> int:
     for path in contents:
         if os.path.realpath(path) in inputs:
             refuse_overwrite(path, inputs[os.path.realpath(path)])
+    if output in contents and arguments.to == "descriptors":
+        require_binary_kind(output)
+        refuse_terminal(or_standard_output(output))
+    elif output in contents:
+        require_source_kind(output, PROTO if arguments.to == "proto" else PYTHON)
     for path, content in contents.items():
         if path != output:
             os.makedirs(os.path.dirname(path), exist_ok=True)
-        write_output([content], path, binary=arguments.to == "descriptors")
+        write_chunks([content], or_standard_output(path), is_text=arguments.to != "descriptors")
     return 0
 
 

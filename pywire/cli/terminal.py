@@ -1,17 +1,12 @@
-"""All that is particular to terminals: colour, and keeping bytes away from them."""
+"""The standard streams of a command: colour, notes, and streams that were closed."""
 
 from __future__ import annotations
 
 import os
-import stat
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import BinaryIO
+from collections.abc import Iterable
 
-from pywire.errors import PywireError, printable
-from pywire.files.compression import deflated
-from pywire.files.storage import forward_only, replacing
+from pywire.errors import printable
 
 _COLOURS = {
     "added": "32",
@@ -41,24 +36,9 @@ def note(text: str) -> None:
     print("pywire:", "\n".join(map(printable, text.split("\n"))), file=sys.stderr)
 
 
-def write_output(chunks: Iterable[bytes], name: str, binary: bool) -> None:
-    """Write to a file, compressed if its name says so, or for `-` to standard output."""
-    with binary_output(name) if binary else _output(name) as file:
-        file.writelines(deflated(chunks, name))
-
-
-@contextmanager
-def binary_output(name: str) -> Iterator[BinaryIO]:
-    """A file that is replaced once it is complete or, for `-`, standard output. Not a terminal."""
-    with _output(name) as file:
-        if file.isatty():
-            reason = "binary output would garble the terminal; name a file, or redirect it"
-            raise PywireError(reason)
-        yield file
-
-
-def _output(name: str) -> AbstractContextManager[BinaryIO]:
-    return nullcontext(forward_only(sys.stdout.buffer)) if name == "-" else replacing(name)
+def write_lines(lines: Iterable[str]) -> None:
+    """Print lines with the same line ends on every system, for output that a program reads."""
+    sys.stdout.buffer.writelines(f"{line}\n".encode() for line in lines)
 
 
 def replace_closed_streams() -> None:
@@ -74,13 +54,3 @@ def replace_closed_streams() -> None:
     ):
         if getattr(sys, name) is None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, flags), mode, encoding="utf-8"))
-
-
-def refuse_overwrite(output: str, *inputs: str) -> None:
-    """Raise if the output is one of the inputs, under any name. `-` is a standard stream."""
-    for name in inputs:
-        with suppress(OSError):
-            source = os.stat(sys.stdin.fileno() if name == "-" else name)
-            target = os.stat(sys.stdout.fileno() if output == "-" else output)
-            if stat.S_ISREG(source.st_mode) and os.path.samestat(source, target):
-                raise PywireError(f"the output would overwrite the input {name}; name another file")

@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from pywire.cli.inputs import Inputs, blaming
-from pywire.cli.models import add_model_options, model_folder, read_model
+from pywire.cli.models import add_model_options, read_model
 from pywire.cli.terminal import paint
 from pywire.errors import PywireError, printable
+from pywire.files.paths import model_folder, or_standard_input
+from pywire.files.reading import load
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import KernelList, OpList
 from pywire.tensorflow.checkpoints.variables import needs_checkpoint
@@ -67,7 +68,12 @@ def _left_out(arguments: argparse.Namespace, graphs: list[Graph]) -> Iterator[st
 
 
 def _read(arguments: argparse.Namespace, name: str, cls: type[Message]) -> Any:
-    inputs = Inputs(arguments)
-    inputs.format = None  # `--from` is for the model.
-    with blaming(name):
-        return inputs.read_as(inputs.document(name), cls)
+    """`--from` and `--skip-bytes` are for the model alone."""
+    return load(
+        cls,
+        or_standard_input(name),
+        force=arguments.force,
+        ignore_unknown=arguments.ignore_unknown,
+        max_depth=arguments.max_depth,
+        max_size=arguments.max_size,
+    )

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import argparse
 
-from pywire.cli.inputs import natural
 from pywire.cli.models import add_model_options, read_model
-from pywire.cli.terminal import write_output
+from pywire.cli.options import natural
+from pywire.cli.terminal import write_lines
 from pywire.tensorflow.graphs.dot import dot_lines
 
 
@@ -23,6 +23,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    lines = dot_lines(read_model(arguments), arguments.depth, arguments.signature)
-    write_output((f"{line}\n".encode() for line in lines), "-", binary=False)
+    write_lines(dot_lines(read_model(arguments), arguments.depth, arguments.signature))
     return 0

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import argparse
-from pathlib import Path
 
-from pywire import dump, encode
-from pywire.cli.inputs import blaming
-from pywire.cli.models import add_model_options, model_folder, protect_model, read_model
-from pywire.cli.terminal import note, write_output
+from pywire.cli.models import add_model_options, read_model
+from pywire.cli.terminal import note
+from pywire.files.errors import blaming
+from pywire.files.paths import model_folder, name_of, or_standard_output
 from pywire.model.message import Message
-from pywire.tensorflow.graphs.model_folder import write_folder
+from pywire.tensorflow.graphs.model_folder import protect_model, write_model
 from pywire.tensorflow.graphs.models import graphs_of
 from pywire.tensorflow.graphs.pruning import prune
 from pywire.tensorflow.graphs.signatures import signatures
@@ -19,30 +18,26 @@ from pywire.tensorflow.graphs.signatures import signatures
 def configure(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
     add = parser.add_argument
-    add("output", metavar="OUT", help="a file or, for the folder of a SavedModel, a new folder")
+    add(
+        "output",
+        metavar="OUT",
+        type=or_standard_output,
+        help="a file or, for the folder of a SavedModel, a new folder",
+    )
     add("--outputs", nargs="+", required=True, metavar="NAME", help="the nodes or tensors to keep")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    protect_model(arguments)
+    protect_model(arguments.model, arguments.output)
     model = read_model(arguments)
     nodes, ends = _node_count(model), _signature_ends(model)
-    with blaming(arguments.model):
+    with blaming(name_of(arguments.model)):
         prune(model, arguments.outputs)
-    _write(model, model_folder(arguments.model), arguments.output)
+    write_model(model, model_folder(arguments.model), arguments.output)
     note(f"kept {_node_count(model):,} of {nodes:,} nodes")
     for signature, side, key in sorted(ends - _signature_ends(model)):
         note(f"the signature {signature!r} has lost its {side} {key!r}")
     return 0
-
-
-def _write(model: Message, folder: Path | None, output: str) -> None:
-    if output == "-":
-        write_output([encode(model)], output, binary=True)
-    elif folder and not output.lower().endswith((".pb", ".pbtxt")):
-        write_folder(model, folder, Path(output))
-    else:
-        dump(model, output)
 
 
 def _node_count(model: Message) -> int:

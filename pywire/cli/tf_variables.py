@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import argparse
 
-from pywire.cli.archives import save_tensors
-from pywire.cli.inputs import natural
-from pywire.cli.terminal import refuse_overwrite
+from pywire.cli.options import natural
+from pywire.cli.terminal import note
+from pywire.files.outputs import refuse_overwrite
+from pywire.files.paths import or_standard_output
 from pywire.tensorflow.checkpoints.reader import load_checkpoint
 from pywire.tensorflow.checkpoints.variables import by_name
 from pywire.tensorflow.graphs.model_folder import model_files
+from pywire.tensorflow.tensors.archives import save_archive
 from pywire.tensorflow.tensors.dtypes import python_name
 from pywire.tensorflow.tensors.shapes import summarize_shape, to_shape
 from pywire.tensorflow.text_tables import table_lines
@@ -19,7 +21,13 @@ from pywire.wire import MAX_SIZE
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", help="a SavedModel, a training folder or a checkpoint")
-    add("output", metavar="OUT.npz", nargs="?", help="default: list the variables")
+    add(
+        "output",
+        metavar="OUT.npz",
+        type=or_standard_output,
+        nargs="?",
+        help="default: list the variables",
+    )
     add(
         "--max-size",
         type=natural,
@@ -46,9 +54,10 @@ def run(arguments: argparse.Namespace) -> int:
     files = [path for path in variables.files() if path.exists()]
     folder = variables.index.parent
     beside = [folder / "checkpoint", *model_files(folder.parent)]
-    refuse_overwrite(arguments.output, arguments.model, *map(str, files + beside))
+    refuse_overwrite(arguments.output, arguments.model, *files, *beside)
     limit = arguments.max_size
     if limit is None:
         limit = MAX_SIZE + sum(path.stat().st_size for path in files)
-    save_tensors("variables", names, map(variables.tensor, names), arguments.output, limit)
+    stored = save_archive(names, map(variables.tensor, names), arguments.output, limit, note)
+    note(f"stored {stored} of {len(names)} variables")
     return 0

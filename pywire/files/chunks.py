@@ -1,10 +1,11 @@
-"""Input as an iterator of chunks of bytes, so that no step has to hold all of it."""
+"""Input as chunks of bytes, so that no step has to hold all of it."""
 
 from __future__ import annotations
 
 import io
 from collections.abc import Callable, Iterable, Iterator
-from typing import IO, Any, BinaryIO, TypeVar
+from contextlib import closing
+from typing import IO, Any, TypeVar
 
 from pywire.errors import DecodeError, PywireError
 
@@ -15,49 +16,96 @@ CHUNK = 65536
 _MOST_IN_MEMORY = 64 << 20
 
 
-def read_chunks(file: BinaryIO) -> Iterator[bytes]:
-    """The rest of a file. From a pipe or a socket, whatever has arrived comes at once."""
-    read = getattr(file, "read1", file.read)
-    while chunk := read(CHUNK):
-        yield chunk
+class Chunks:
+    """Bytes that arrive in chunks. The first of them can be looked at before they are taken."""
+
+    def __init__(self, chunks: Iterable[bytes] = ()) -> None:
+        self.head = b""
+        """The bytes that have been looked at, and not yet taken."""
+        self.has_ended = False
+        """Whether nothing follows `head`."""
+        self._chunks = filter(None, chunks)
+        self._error: PywireError | None = None
+
+    def look(self, size: int) -> bytes:
+        """Wait until `head` has at least `size` bytes, or the input ends. Return `head`.
+
+        An error on the way is kept back until the bytes before it have been taken.
+        """
+        while len(self.head) < size and not (self.has_ended or self._error):
+            try:
+                chunk = self._read(size - len(self.head))
+            except DecodeError as error:
+                self._error = error
+            else:
+                self.head += chunk
+                self.has_ended = not chunk
+        return self.head
+
+    def take(self, wanted: int = 0) -> bytes:
+        """The next chunk, or no bytes at the end. `wanted` says how many are needed, if known."""
+        if self.head:
+            chunk, self.head = self.head, b""
+            return chunk
+        if self._error:
+            raise self._error
+        return b"" if self.has_ended else self._read(wanted)
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self.take, b"")
+
+    def whole(self, max_size: int) -> bytes:
+        """Take all the bytes. It stops as soon as there are more than `max_size`."""
+        with closing(Collector()) as content:
+            for chunk in self:
+                if content.size + len(chunk) > max_size:
+                    raise DecodeError(f"expected at most {max_size} bytes (max_size), found more")
+                content.add(chunk)
+            return content.release()
+
+    def _read(self, wanted: int) -> bytes:
+        return next(self._chunks, b"")
+
+
+class Collector:
+    """Collects bytes whose total size is not known yet.
+
+    Past 64 MB they wait in a temporary file. Otherwise a small compressed file could claim
+    `max_size` bytes of memory before it is refused.
+    """
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._file: IO[bytes] = io.BytesIO()
+
+    def add(self, chunk: bytes) -> None:
+        self.size += len(chunk)
+        if self.size > _MOST_IN_MEMORY and isinstance(memory := self._file, io.BytesIO):
+            import tempfile  # It is slow to import, and seldom needed.
+
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+            self._file.write(memory.getvalue())
+        self._file.write(chunk)
+
+    def release(self) -> bytes:
+        """Return all the bytes so far, and start again with none."""
+        with self._file as file:
+            self.size, self._file = 0, io.BytesIO()
+            file.seek(0)
+            return file.read()
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def slices(data: bytes, size: int = CHUNK) -> Iterator[bytes]:
+    """`data` in pieces of `size` bytes."""
+    return (data[start : start + size] for start in range(0, len(data), size))
 
 
 def as_file(chunks: Iterable[bytes]) -> io.BufferedReader:
     """The chunks as a file, which waits only for as many bytes as are asked for."""
     return io.BufferedReader(_ChunkReader(chunks), CHUNK)
-
-
-def joined(chunks: Iterable[bytes], max_size: int) -> bytes:
-    """All the chunks. It stops as soon as there are more than `max_size` bytes."""
-    content = io.BytesIO()
-    _copy(chunks, content, max_size)
-    return content.getvalue()
-
-
-def spooled(chunks: Iterable[bytes], max_size: int) -> bytes:
-    """As `joined`, but long content waits in a temporary file until it is known to fit.
-
-    This is for compressed input, where a small file could else claim `max_size` bytes of memory.
-    """
-    import tempfile  # It is slow to import, and most files are not compressed.
-
-    with tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY) as content:
-        _copy(chunks, content, max_size)
-        content.seek(0)
-        return content.read()
-
-
-def _copy(chunks: Iterable[bytes], file: IO[bytes], max_size: int) -> None:
-    for chunk in chunks:
-        if file.tell() + len(chunk) > max_size:
-            raise DecodeError(f"expected at most {max_size} bytes (max_size), found more")
-        file.write(chunk)
-
-
-def peek(chunks: Iterable[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
-    """At least the first `size` bytes, if there are so many, and then all the chunks again."""
-    first, again = look_ahead(chunks, size, len)
-    return b"".join(first), again
 
 
 def look_ahead(
@@ -73,7 +121,8 @@ def look_ahead(
     try:
         for item in items:
             first.append(item)
-            if (enough := enough - weight(item)) <= 0:
+            enough -= weight(item)
+            if enough <= 0:
                 break
     except PywireError as error:
         fault = error

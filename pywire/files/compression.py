@@ -7,58 +7,56 @@ from collections.abc import Iterable, Iterator
 
 from pywire.errors import DecodeError
 from pywire.files.chunks import CHUNK
-from pywire.files.names import GZIP_SUFFIXES, ZLIB_SUFFIXES
+from pywire.files.kinds import Compression
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
 
-_GZIP, _ZLIB, _EITHER = 16 + zlib.MAX_WBITS, zlib.MAX_WBITS, 32 + zlib.MAX_WBITS
-_BEYOND_CHANCE = 4096
-"""Other data does not inflate without an error for this many bytes."""
+_WINDOW_BITS = {"gzip": 16 + zlib.MAX_WBITS, "zlib": zlib.MAX_WBITS}
+_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 
 
-def is_compressed(head: bytes, expect_zlib: bool) -> bool:
-    """Whether data that starts with `head` is gzip or zlib.
+def may_open_zlib(first_byte: int) -> bool:
+    """Whether a byte names the method and a window size that RFC 1950 allows."""
+    return first_byte & 0x8F == 8
 
-    No message starts as gzip does, but many have the two bytes that RFC 1950 asks of zlib. So
-    unless zlib is expected, `head` must inflate: up to a checksum that holds, or for a long way.
-    """
-    if len(head) < 2 or head[0] & 0x8F != 8 or (head[0] << 8 | head[1]) % 31:
-        return head.startswith(GZIP_MAGIC)
-    if expect_zlib:
-        return True
-    inflater = zlib.decompressobj()
+
+def has_zlib_header(head: bytes) -> bool:
+    """Whether data starts with the two bytes that RFC 1950 asks for. Many messages do too."""
+    return len(head) > 1 and may_open_zlib(head[0]) and (head[0] << 8 | head[1]) % 31 == 0
+
+
+def inflates(head: bytes, enough: int) -> bool:
+    """Whether data inflates: up to a checksum that holds, or for `enough` bytes."""
+    inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
     try:
-        inflater.decompress(head[:_BEYOND_CHANCE])
+        inflater.decompress(head)
     except zlib.error:
         return False
-    return inflater.eof or len(head) >= _BEYOND_CHANCE
+    return inflater.eof or len(head) >= enough
 
 
-def deflated(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
-    """`chunks`, compressed if a file of this name should be. Equal input gives equal output."""
-    name = name.lower()
-    if not name.endswith(GZIP_SUFFIXES + ZLIB_SUFFIXES):
-        yield from chunks
-        return
-    compressor = zlib.compressobj(wbits=_GZIP if name.endswith(GZIP_SUFFIXES) else _ZLIB)
+def deflated(chunks: Iterable[bytes], compression: Compression) -> Iterator[bytes]:
+    """`chunks`, compressed. Equal input gives equal output."""
+    compressor = zlib.compressobj(wbits=_WINDOW_BITS[compression])
     yield from map(compressor.compress, chunks)
     yield compressor.flush()
 
 
 def inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """The content of all gzip members or zlib streams. All that precedes a fault is delivered."""
-    inflater = zlib.decompressobj(_EITHER)
+    inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
     done = 0
     for pending in chunks:
-        step = CHUNK
-        while pending:
+        step, has_more_output = CHUNK, False
+        while pending or has_more_output:
             if inflater.eof:
-                if not (pending := pending.lstrip(b"\0")):  # Padding, which gzip allows too.
+                pending = pending.lstrip(b"\0")  # Padding, which the gzip program allows too.
+                if not pending:
                     break
-                inflater = zlib.decompressobj(_EITHER)
+                inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
             before = inflater.copy()
             try:
-                content = inflater.decompress(pending[:step], 16 * CHUNK)
+                content = inflater.decompress(pending[:step], CHUNK)
             except zlib.error as error:
                 if step == 1:
                     raise DecodeError(f"the compressed data is damaged ({error})", done) from None
@@ -67,6 +65,7 @@ def inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
                 continue
             rest = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
             pending = rest + pending[step:]
+            has_more_output = len(content) == CHUNK
             done += len(content)
             yield content
     if not inflater.eof:

@@ -1,91 +1,58 @@
 """A message does not mark its own end, so a stream puts each one in a frame.
 
-delimited = varint(length) payload
-length32  = length:u32be payload
-grpc      = flags:u8 length:u32be payload
-tfrecord  = length:u64le crc(length) payload crc(payload)
+delimited  = varint(length) payload
+length32   = length:u32be payload
+length32le = length:u32le payload
+grpc       = flags:u8 length:u32be payload
+tfrecord   = length:u64le crc(length) payload crc(payload)
 
 In gRPC, the lowest flag says that the payload is compressed. gRPC-Web adds the highest one, for a
 frame that holds the call's status as HTTP headers in the place of a message.
+
+This module does no I/O. Bytes go into a `Splitter`, and records come out.
 """
 
 from __future__ import annotations
 
-import io
 import re
-from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from struct import Struct
-from typing import Literal, NamedTuple, TypeAlias
-from urllib.parse import unquote
 
-from pywire.errors import DecodeError, PywireError, shown
-from pywire.files.chunks import CHUNK, as_file, joined
+from pywire.errors import Advice, DecodeError, shown
+from pywire.files.chunks import CHUNK, slices
 from pywire.files.compression import inflated
 from pywire.files.crc import masked_crc
+from pywire.files.errors import CutShortError, DamagedRecordError, FailedCallError
+from pywire.files.kinds import Framing, checked_framing
+from pywire.files.records import Run
 from pywire.wire import encode_varint, read_varint
 from pywire.wire.limits import too_large
 
-Framing: TypeAlias = Literal["delimited", "length32", "grpc", "tfrecord"]
-OnDamage: TypeAlias = Callable[[PywireError], object]
-
-FRAMINGS: tuple[Framing, ...] = ("delimited", "length32", "grpc", "tfrecord")
 TFRECORD_HEADER = 12
 
+_SHORTEST_HEADER = {"delimited": 1, "length32": 4, "length32le": 4, "grpc": 5, "tfrecord": 12}
+_LONGEST_VARINT = 10
+_CHECKSUM = 4
 _COMPRESSED, _TRAILERS = 0x01, 0x80
-_SIZE = Struct("<Q")
+_U64 = Struct("<Q")
 _TRAILER = re.compile(r"^([\w-]+):(.*)", re.MULTILINE)
 
 
-class Record(NamedTuple):
-    """One message of a stream, not yet read."""
-
-    number: int
-    """Its index in the stream."""
-    place: int
-    """The offset of its payload or, in text and JSON, the number of lines before it."""
-    content: bytes
-
-
-class Run(NamedTuple):
-    """Records that follow one another."""
-
-    first: int
-    """The index of the first in the stream."""
-    places: list[int]
-    contents: list[bytes]
-
-    @classmethod
-    def of(cls, record: Record) -> Run:
-        """A run of one."""
-        return cls(record.number, [record.place], [record.content])
-
-
-class CutShortError(DecodeError):
-    """A frame that the end of the data cuts off."""
-
-
-class DamagedRecordError(DecodeError):
-    """A fault inside a whole frame, so that the next frame can still be found."""
-
-
-class FailedCallError(DamagedRecordError):
-    """A gRPC status other than 0. The records before it may be only a part of the answer."""
-
-
-def frame(payload: bytes, framing: Framing) -> bytes:
-    """One record."""
+def frame_payload(payload: bytes, framing: Framing) -> bytes:
+    """The bytes of one record."""
     if framing == "delimited":
         return encode_varint(len(payload)) + payload
     if framing == "length32":
         return len(payload).to_bytes(4, "big") + payload
+    if framing == "length32le":
+        return len(payload).to_bytes(4, "little") + payload
     if framing == "grpc":
         return b"\0" + len(payload).to_bytes(4, "big") + payload
     return b"".join((_tfrecord_header(len(payload)), payload, masked_crc(payload)))
 
 
 def tfrecord_frames(payloads: list[bytes]) -> bytes:
-    """Many TFRecords, as `frame` makes them."""
+    """Many TFRecords at once, as `frame_payload` makes them."""
     parts = [b""] * (3 * len(payloads))
     parts[0::3] = map(_tfrecord_header, map(len, payloads))
     parts[1::3], parts[2::3] = payloads, map(masked_crc, payloads)
@@ -94,7 +61,7 @@ def tfrecord_frames(payloads: list[bytes]) -> bytes:
 
 @lru_cache(4096)
 def _tfrecord_header(size: int) -> bytes:
-    """The records of a file have few sizes, and this is half of the checksums to work out."""
+    """The cache saves half of all checksums, since the records of a file have few sizes."""
     length = size.to_bytes(8, "little")
     return length + masked_crc(length)
 
@@ -104,144 +71,172 @@ def is_tfrecord(head: bytes) -> bool:
     return masked_crc(head[:8]) == head[8:TFRECORD_HEADER]
 
 
-def read_frames(
-    chunks: Iterable[bytes], framing: Framing, max_size: int, on_damage: OnDamage | None = None
-) -> Iterator[Record]:
-    """Each record. One that is damaged inside a whole frame goes to `on_damage`, if given."""
-    return _FrameReader(as_file(chunks), max_size).records(framing, on_damage)
+class Splitter:
+    """Cuts a stream into records, wherever its chunks happen to end."""
 
+    def __init__(self, framing: Framing, max_size: int) -> None:
+        self._framing = checked_framing(framing)
+        self._max_size = max_size
+        self._header_size = _SHORTEST_HEADER[framing]
+        self._checksum_size = _CHECKSUM if framing == "tfrecord" else 0
+        self._pending: list[bytes] = []  # The start of a frame that is not whole yet.
+        self._offset = 0  # Where that frame starts in the stream.
+        self._count = 0
+        self.wanted = self._header_size
+        """How many more bytes the current frame needs at least."""
 
-def read_runs(chunks: Iterable[bytes], framing: Framing, max_size: int) -> Iterator[Run]:
-    """The same records and errors, with less work for each where many are wanted at once."""
-    reader = _FrameReader(as_file(chunks), max_size)
-    for record in reader.records(framing, None):
-        yield Run.of(record)
-        if framing == "tfrecord":
-            yield reader.buffered_tfrecords()
+    def feed(self, chunk: bytes) -> list[Run | DecodeError]:
+        """The records that are now whole, and the errors between them, in their order.
 
-
-class _FrameReader:
-    """Has a method for each framing, which returns the next payload, or `None` at the end."""
-
-    def __init__(self, file: io.BufferedReader, max_size: int) -> None:
-        self.read, self.peek = file.read, file.peek
-        self.max_size = max_size
-        self.count = self.frame_start = self.payload_start = self.frame_end = 0
-
-    def records(self, framing: Framing, on_damage: OnDamage | None) -> Iterator[Record]:
-        read_payload = getattr(self, framing)
+        Only after a `DamagedRecordError` can the stream go on. Any other error is the last item.
+        """
+        self._pending.append(chunk)
+        self.wanted -= len(chunk)
+        if self.wanted > 0:
+            return []
+        data = b"".join(self._pending)
+        self._pending.clear()
+        run, position = self._sound_tfrecords(data)
+        found: list[Run | DecodeError] = [run]
         while True:
-            number = self.count
-            self.count += 1
             try:
-                payload = read_payload()
+                start, stop = self._find_payload(data, position)
+                end = stop + self._checksum_size
+                if end > len(data):
+                    break
+                payload = self._checked_payload(data, position, start, stop)
             except DecodeError as error:
-                error.record, error.offset = number, self.frame_start
-                if not (on_damage and isinstance(error, DamagedRecordError)):
-                    raise
-                on_damage(error)
-                continue
-            if payload is None:
-                return
-            yield Record(number, self.payload_start, payload)
+                found.append(self.placed(error, position))
+                if not isinstance(error, DamagedRecordError):
+                    return found
+                self._count += 1
+                run = Run(self._count, [], [])
+                found.append(run)
+            else:
+                if payload is not None:
+                    run.places.append(self._offset + start)
+                    run.contents.append(payload)
+                    self._count += 1
+            position = end
+        self.wanted = (start if start > len(data) else end) - len(data)
+        self._pending.append(data[position:])
+        self._offset += position
+        return found
 
-    def buffered_tfrecords(self) -> Run:
-        """Frames that have arrived whole. A faulty one is left for `tfrecord` to explain."""
-        try:
-            data = self.peek()
-        except DecodeError as error:
-            error.record, error.offset = self.count, self.frame_end
-            raise
-        places, contents = [], []
-        start, limit, before = TFRECORD_HEADER, len(data), self.frame_end
-        while start < limit:
-            size = _SIZE.unpack_from(data, start - TFRECORD_HEADER)[0]
-            if start + size + 4 > limit or size > self.max_size:
-                break
-            places.append(before + start)
-            contents.append(data[start : start + size])
-            start += size + 4 + TFRECORD_HEADER
-        # They are sound if writing them gives the same bytes.
-        while not data.startswith(frames := tfrecord_frames(contents)):
-            del places[len(places) // 2 :], contents[len(contents) // 2 :]
-        self.frame_end += len(self.read(len(frames)))
-        self.count += len(contents)
-        return Run(self.count - len(contents), places, contents)
+    def close(self) -> None:
+        """Raise if the stream ends inside a frame."""
+        data = b"".join(self._pending)
+        if not data:
+            return
+        start, stop = self._find_payload(data, 0)
+        if len(data) >= stop:
+            reason = f"expected {_CHECKSUM} bytes of checksum, found {len(data) - stop}"
+        elif len(data) >= start:
+            reason = f"expected {stop - start} bytes of payload, found {len(data) - start}"
+        elif self._framing == "delimited":
+            reason = "expected the rest of a length"
+        else:
+            reason = f"expected {start} bytes of header, found {len(data)}"
+        advice = self._other_byte_order(data[:4])
+        raise self.placed(CutShortError(f"cut short: {reason}").advise(*advice))
 
-    def delimited(self) -> bytes | None:
-        if not (length := self._header(1)):
-            return None
-        while length[-1] > 0x7F and len(length) < 10:
-            if not (byte := self.read(1)):
-                raise CutShortError("cut short: expected the rest of a length")
-            length += byte
-        return self._payload(length, read_varint(length, 0, len(length), what="length")[0])
+    def placed(self, error: DecodeError, position: int = 0) -> DecodeError:
+        """Give an error the number and the offset of the current frame."""
+        error.record, error.offset = self._count, self._offset + position
+        return error
 
-    def length32(self) -> bytes | None:
-        if not (length := self._header(4)):
-            return None
-        return self._payload(length, int.from_bytes(length, "big"))
+    def _find_payload(self, data: bytes, position: int) -> tuple[int, int]:
+        """Where the payload of the frame at `position` starts and stops.
 
-    def grpc(self) -> bytes | None:
-        while header := self._header(5):
-            flags = header[0]
-            if flags & ~(_COMPRESSED | _TRAILERS):
-                raise DecodeError(f"expected the flags 0, 1, 128 or 129, found {flags}")
-            payload = self._payload(header, int.from_bytes(header[1:], "big"))
-            if flags & _COMPRESSED:
-                try:
-                    payload = joined(inflated([payload]), self.max_size)
-                except DecodeError as error:
-                    raise DamagedRecordError(error.reason) from None
-            if not flags & _TRAILERS:
-                return payload
-            _check_status(payload)
-        return None
+        If the header is not all there, both are past the end of the data.
+        """
+        framing, start = self._framing, position + self._header_size
+        if framing == "delimited":
+            while start <= len(data) and data[start - 1] > 0x7F:
+                if start - position == _LONGEST_VARINT:
+                    break
+                start += 1
+        if start > len(data):
+            return start, start
+        if framing == "delimited":
+            size = read_varint(data, position, start, what="length")[0]
+        elif framing == "tfrecord":
+            size = _U64.unpack_from(data, position)[0]
+            if not data.startswith(_tfrecord_header(size), position):
+                raise DecodeError("corrupt: the checksum of the length does not match")
+        elif framing == "grpc" and data[position] & ~(_COMPRESSED | _TRAILERS):
+            raise DecodeError(f"expected the flags 0, 1, 128 or 129, found {data[position]}")
+        else:
+            length = data[start - 4 : start]
+            size = int.from_bytes(length, "little" if framing == "length32le" else "big")
+        if size > self._max_size:
+            advice = self._other_byte_order(data[position:start])
+            raise DecodeError(too_large(size, self._max_size)).advise(*advice)
+        return start, start + size
 
-    def tfrecord(self) -> bytes | None:
-        if not (header := self._header(TFRECORD_HEADER)):
-            return None
-        size = _SIZE.unpack_from(header)[0]
-        if header != _tfrecord_header(size):
-            raise DecodeError("corrupt: the checksum of the length does not match")
-        payload = self._payload(header, size)
-        checksum = self.read(4)
-        self.frame_end += 4
-        if checksum == masked_crc(payload):
-            return payload
-        if len(checksum) < 4:
-            raise _cut_short(4, "checksum", checksum)
-        raise DamagedRecordError("corrupt: the checksum of the payload does not match")
-
-    def _header(self, size: int) -> bytes:
-        self.frame_start = self.frame_end
-        header = self.read(size)
-        if 0 < len(header) < size:
-            raise _cut_short(size, "header", header)
-        return header
-
-    def _payload(self, header: bytes, size: int) -> bytes:
-        if size > self.max_size:
-            raise DecodeError(too_large(size, self.max_size))
-        self.payload_start = self.frame_start + len(header)
-        self.frame_end = self.payload_start + size
-        payload = self.read(size) if size <= CHUNK else joined(self._pieces(size), size)
-        if len(payload) < size:
-            raise _cut_short(size, "payload", payload)
+    def _checked_payload(self, data: bytes, position: int, start: int, stop: int) -> bytes | None:
+        """The payload of a whole frame, or `None` for gRPC-Web's trailers."""
+        payload = data[start:stop]
+        if self._framing == "tfrecord" and not data.startswith(masked_crc(payload), stop):
+            raise DamagedRecordError("corrupt: the checksum of the payload does not match")
+        if self._framing == "grpc":
+            if data[position] & _COMPRESSED:
+                payload = _inflated_payload(payload, self._max_size)
+            if data[position] & _TRAILERS:
+                _check_status(payload)
+                return None
         return payload
 
-    def _pieces(self, size: int) -> Iterator[bytes]:
-        """`read(size)` would allocate all that a length claims, before any of it has arrived."""
-        while piece := self.read(min(size, CHUNK)):
-            size -= len(piece)
-            yield piece
+    def _sound_tfrecords(self, data: bytes) -> tuple[Run, int]:
+        """The small TFRecords that `data` starts with, and their size, if all of them are sound.
+
+        They are sound if writing them gives the same bytes. That check is quicker for many
+        records at once, which tables need. After any fault, `feed` goes through them one by one.
+        """
+        run = Run(self._count, [], [])
+        if self._framing != "tfrecord":
+            return run, 0
+        start, largest = TFRECORD_HEADER, min(self._max_size, CHUNK)
+        while start < len(data):
+            size = _U64.unpack_from(data, start - TFRECORD_HEADER)[0]
+            if start + size + _CHECKSUM > len(data) or size > largest:
+                break
+            run.places.append(self._offset + start)
+            run.contents.append(data[start : start + size])
+            start += size + _CHECKSUM + TFRECORD_HEADER
+        if not run.contents or not data.startswith(tfrecord_frames(run.contents)):
+            return Run(self._count, [], []), 0
+        self._count += len(run.contents)
+        return run, start - TFRECORD_HEADER
+
+    def _other_byte_order(self, length: bytes) -> list[Advice]:
+        """Advice for a first length of four bytes that is smaller when it is read backwards."""
+        if self._count or len(length) < 4:
+            return []
+        big, little = int.from_bytes(length, "big"), int.from_bytes(length, "little")
+        if self._framing == "length32" and little < big:
+            return [Advice(f"if the length is {little}, pass {{}}", framing="length32le")]
+        if self._framing == "length32le" and big < little:
+            return [Advice(f"if the length is {big}, pass {{}}", framing="length32")]
+        return []
 
 
-def _cut_short(size: int, what: str, found: bytes) -> CutShortError:
-    return CutShortError(f"cut short: expected {size} bytes of {what}, found {len(found)}")
+def _inflated_payload(payload: bytes, max_size: int) -> bytes:
+    """A first pass only counts the bytes, so that too many of them are never held."""
+    size = 0
+    try:
+        for chunk in inflated(slices(payload)):
+            size += len(chunk)
+            if size > max_size:
+                raise DecodeError(f"expected at most {max_size} bytes (max_size), found more")
+    except DecodeError as error:
+        raise DamagedRecordError(error.reason) from None
+    return b"".join(inflated(slices(payload)))
 
 
 def _check_status(trailers: bytes) -> None:
+    from urllib.parse import unquote  # It is slow to import, and only gRPC-Web needs it.
+
     text = trailers.decode(errors="replace")
     values = {name.lower(): value.strip() for name, value in _TRAILER.findall(text)}
     status = values.get("grpc-status", "")

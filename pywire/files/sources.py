@@ -1,72 +1,77 @@
-"""From a path or an open file to its content, with compression, hex and base64 undone."""
+"""From a path or an open file to its content, with any compression undone."""
 
 from __future__ import annotations
 
+import io
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import IO, Any, cast
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
-from pywire.errors import DecodeError, PywireError, WrongFileError, shown
-from pywire.files.chunks import joined, peek, read_chunks
-from pywire.files.compression import GZIP_MAGIC, inflated, is_compressed
-from pywire.files.framing import TFRECORD_HEADER, Framing, is_tfrecord
-from pywire.files.names import ZLIB_SUFFIXES, framing_of_name
-from pywire.files.spellings import Spelling, read_spelled
-from pywire.files.storage import Path
+from pywire.errors import DecodeError, PywireError, WrongFileError
+from pywire.files.chunks import CHUNK, Chunks, slices
+from pywire.files.compression import GZIP_MAGIC, has_zlib_header, inflated, inflates, may_open_zlib
+from pywire.files.framing import TFRECORD_HEADER, is_tfrecord
+from pywire.files.kinds import (
+    Framing,
+    PastedFormat,
+    compression_of_name,
+    foreign_kind_of,
+    kind_of_name,
+)
+from pywire.files.pasted import read_pasted
+from pywire.files.paths import (
+    NEEDS_BINARY_MODE,
+    PathOrFile,
+    is_direct,
+    is_text_file,
+    name_of,
+    regular_file,
+)
+from pywire.files.progress import reading_bar
 from pywire.source import source_text
 from pywire.wire.limits import too_large
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
-
-
-def name_of(path_or_file: Path | IO[Any], allow_text: bool = False) -> str:
-    """The path, or the name of an open file, which may be empty. Anything else is refused."""
-    if isinstance(path_or_file, (str, os.PathLike)):
-        return os.fsdecode(path_or_file)
-    is_file = hasattr(path_or_file, "read") or hasattr(path_or_file, "write")
-    if not is_file or (is_text_file(path_or_file) and not allow_text):
-        raise PywireError(f"expected a path or a binary file, found {shown(path_or_file)}")
-    return str(getattr(path_or_file, "name", ""))
-
-
-def is_text_file(file: object) -> bool:
-    """Whether an open file is in text mode. Those of `tempfile` are no `TextIOBase`."""
-    return hasattr(file, "encoding")
+_ZLIB_TRIAL = 4096
+"""Other data does not inflate without an error for this many bytes."""
+_ZLIB_TRIAL_IN_STREAM = 121
+"""As a varint length, zlib's usual first byte announces a record that ends after so many bytes."""
+_NOT_BLOCKING = (
+    "this file does not wait for its data; read the bytes as they arrive, and feed them to a "
+    "pywire.StreamDecoder"
+)
 
 
 @contextmanager
-def opened(path_or_file: Path | IO[Any]) -> Iterator[Iterator[bytes]]:
-    """The chunks of a file as they are stored. A file that was open already stays open."""
-    if isinstance(path_or_file, (str, os.PathLike)):
-        with open(path_or_file, "rb") as file:
-            yield read_chunks(file)
-    elif is_text_file(path_or_file):
-        yield (line.encode(errors="surrogatepass") for line in path_or_file)
-    else:
-        yield read_chunks(cast("Any", path_or_file))
+def opened(source: PathOrFile, exact: bool = False, progress: bool = False) -> Iterator[Chunks]:
+    """The chunks of a file as they are stored. A file that was open already stays open.
+
+    With `exact`, no more bytes are taken from the file than the reader says that it wants.
+    """
+    with ExitStack() as stack:
+        on_read = stack.enter_context(reading_bar(name_of(source, True))) if progress else None
+        if isinstance(source, (str, os.PathLike)):
+            yield _FileChunks(stack.enter_context(open(source, "rb")), exact, on_read)
+        elif is_text_file(source):
+            yield Chunks(_encoded_text(source))
+        else:
+            yield _FileChunks(source, exact, on_read)
 
 
-def refuse_large_file(path: str, max_size: int) -> None:
-    """Raise if a file is too large for one message, without reading it."""
-    if os.path.isfile(path) and (size := os.path.getsize(path)) > max_size:
-        raise DecodeError(too_large(size, max_size))
-
-
-def decompressed(
-    chunks: Iterable[bytes], name: str, framing: Framing | None = None
-) -> Iterator[bytes]:
+def decompressed(chunks: Chunks, name: str, framing: Framing | None = None) -> Chunks:
     """The content without its compression, if it has any. Offsets then count these bytes."""
-    # A socket may have only one short record for now, so wait for no more than is needed.
-    head, chunks = peek(chunks, 1)
-    if framing in (None, "tfrecord") or head[:1] == GZIP_MAGIC[:1]:
-        head, chunks = peek(chunks, TFRECORD_HEADER)
-    refuse_lfs_pointer(head)
-    framing = framing or framing_of_name(name)
-    expect_zlib = framing in ("grpc", "tfrecord") or name.lower().endswith(ZLIB_SUFFIXES)
-    # The length of a TFRecord can look like the start of gzip or zlib.
-    is_plain = is_tfrecord(head) or not is_compressed(head, expect_zlib)
-    yield from chunks if is_plain else inflated(chunks)
+    framing = framing or kind_of_name(name).framing
+    if _is_compressed(chunks, name, framing):
+        return Chunks(inflated(chunks))
+    refuse_lfs_pointer(chunks.head)
+    return chunks
+
+
+def unpasted(chunks: Chunks, format: PastedFormat, max_size: int) -> Chunks:
+    """The content that pasted bytes stand for. That may be compressed in its turn."""
+    text = source_text(chunks.whole(max_size), max_size)
+    return decompressed(Chunks(slices(read_pasted(text, format, max_size))), "")
 
 
 def refuse_lfs_pointer(head: bytes) -> None:
@@ -75,7 +80,83 @@ def refuse_lfs_pointer(head: bytes) -> None:
         raise WrongFileError("this is a Git LFS pointer; run `git lfs pull` to get the file itself")
 
 
-def unspelled(chunks: Iterable[bytes], spelling: Spelling, max_size: int) -> Iterator[bytes]:
-    """The content that a file of hex or base64 stands for. That may be compressed in its turn."""
-    text = source_text(joined(chunks, max_size), max_size)
-    return decompressed([read_spelled(text, spelling)], "")
+def refuse_foreign(data: bytes) -> None:
+    """Raise if data has the signature of a format that is not protobuf."""
+    if kind := foreign_kind_of(data):
+        reason = f"this is not protobuf: it is {kind.description}"
+        if kind.program:
+            reason += f"; decompress it first, as in `{kind.program} -dc FILE | pywire convert -`"
+        raise WrongFileError(reason)
+
+
+def _is_compressed(chunks: Chunks, name: str, framing: Framing | None) -> bool:
+    """Look at no byte past the first record, since that may be all that a socket has for now."""
+    head = chunks.look(1)
+    if not head or not (head[0] == GZIP_MAGIC[0] or may_open_zlib(head[0])):
+        return False
+    has_long_header = framing in (None, "tfrecord")
+    head = chunks.look(TFRECORD_HEADER if has_long_header else len(GZIP_MAGIC))
+    if is_tfrecord(head):  # The length of a TFRecord can look like the start of gzip or zlib.
+        return False
+    if not has_zlib_header(head):
+        return head.startswith(GZIP_MAGIC) and not _is_little_endian_length(chunks, framing)
+    if framing in ("grpc", "tfrecord") or compression_of_name(name) == "zlib":
+        return True
+    if framing:
+        return inflates(chunks.look(1 + head[0])[:_ZLIB_TRIAL], _ZLIB_TRIAL_IN_STREAM)
+    return inflates(chunks.look(_ZLIB_TRIAL)[:_ZLIB_TRIAL], _ZLIB_TRIAL)
+
+
+def _is_little_endian_length(chunks: Chunks, framing: Framing | None) -> bool:
+    """A first record of 559,903 bytes starts as gzip does, but its message does not inflate."""
+    return framing == "length32le" and not inflates(chunks.look(_ZLIB_TRIAL)[:_ZLIB_TRIAL], 0)
+
+
+def _encoded_text(file: Any) -> Iterator[bytes]:
+    try:
+        for line in file:
+            yield line.encode(errors="surrogatepass")
+    except UnicodeDecodeError as error:
+        raise WrongFileError(f"expected {error.encoding.upper()}; {NEEDS_BINARY_MODE}") from None
+
+
+class _FileChunks(Chunks):
+    def __init__(self, file: Any, exact: bool, on_read: Callable[[int], object] | None) -> None:
+        super().__init__()
+        self._file = file
+        self._exact = exact
+        self._on_read = on_read
+        # `read1` returns what has arrived, where `read` would wait for a full chunk.
+        self._read_some = getattr(file, "read1", file.read)
+
+    def whole(self, max_size: int) -> bytes:
+        """A file on a disk or in memory is read at once, which saves a copy."""
+        file = self._file
+        status = regular_file(file) if is_direct(file) else None
+        if not (status or type(file) is io.BytesIO):
+            return super().whole(max_size)
+        start = file.tell() - len(self.head)
+        size = (status.st_size if status else file.seek(0, os.SEEK_END)) - start
+        if size > max_size:
+            raise DecodeError(too_large(size, max_size))
+        file.seek(start)
+        self.head, self.has_ended = b"", True
+        data: bytes = file.read()
+        return data
+
+    def _read(self, wanted: int) -> bytes:
+        try:
+            chunk = self._read_some(min(wanted, CHUNK) if wanted and self._exact else CHUNK)
+            # `read1` gives no bytes at the end, and also where none have arrived yet. `read` gives
+            # `None` for the second.
+            if chunk == b"" and isinstance(self._file, io.BufferedIOBase):
+                chunk = b"" if self._file.isatty() else self._file.read(1)
+        except BlockingIOError:
+            chunk = None
+        if chunk is None or hasattr(chunk, "__await__"):
+            if hasattr(chunk, "close"):  # Python would warn of a coroutine that never ran.
+                chunk.close()
+            raise PywireError(_NOT_BLOCKING)
+        if self._on_read:
+            self._on_read(len(chunk))
+        return bytes(chunk)

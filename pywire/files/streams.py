@@ -1,41 +1,35 @@
-"""`read_stream` and `write_stream`: many messages, with one in memory at a time."""
+"""Reading binary streams: `read_stream` from files, and `StreamDecoder` from bytes as they arrive.
+
+Both hand their bytes to a `framing.Splitter`, so they give the same messages and the same errors.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import IO, Any, TypeVar, cast
+from itertools import chain
+from typing import Any, Generic, TypeVar, cast
 
 from pywire.binary.reader import decode
-from pywire.errors import PywireError, shown
-from pywire.files.chunks import peek
-from pywire.files.formats import Writer
-from pywire.files.framing import (
-    FRAMINGS,
-    TFRECORD_HEADER,
-    Framing,
-    OnDamage,
-    Record,
-    Run,
-    is_tfrecord,
-    read_frames,
-    read_runs,
-)
-from pywire.files.names import format_to_write, framing_of_name
-from pywire.files.progress import with_progress
-from pywire.files.records import read_records, write_records
-from pywire.files.sources import decompressed, name_of, opened
-from pywire.files.storage import Path, write_content
+from pywire.errors import DecodeError, PywireError, shown
+from pywire.files.chunks import CHUNK, Chunks
+from pywire.files.errors import DamagedRecordError, blaming
+from pywire.files.framing import TFRECORD_HEADER, Splitter, is_tfrecord
+from pywire.files.kinds import Framing, checked_framing, kind_of_name
+from pywire.files.paths import PathOrFile, expanded, name_of, regular_file
+from pywire.files.records import OnDamage, Record, Run, naming_file, read_records
+from pywire.files.sources import decompressed, opened, refuse_foreign
 from pywire.model.message import Message
-from pywire.wire import MAX_DEPTH, MAX_SIZE
+from pywire.wire import MAX_DEPTH, MAX_SIZE, Buffer
 
 T = TypeVar("T", bound=Message | bytes)
 
 
 def read_stream(
     cls: type[T],
-    path_or_file: Path | IO[bytes],
+    path_or_file: PathOrFile | Iterable[PathOrFile],
     framing: Framing | None = None,
     *,
     on_damage: OnDamage | None = None,
@@ -44,69 +38,134 @@ def read_stream(
 ) -> Iterator[T]:
     """The messages of a stream, which may be compressed. With `bytes`, the records as they are.
 
+    A list or a glob is read as one stream. From an uncompressed file that the caller opened, no
+    byte past a record is taken before that record is delivered.
+
     A faulty record raises `DecodeError` with its index and offset, after all those before it. If
     its frame is whole and `on_damage` is given, that is called with the error and reading goes on.
     """
-    records = stream_records(path_or_file, framing, max_size, on_damage)
-    if cls is bytes:
-        yield from (cast("T", record.content) for record in records)
-    else:
-        read = partial(decode, cast("Any", cls), max_depth=max_depth, max_size=max_size)
-        yield from read_records(read, records, on_damage)
+    read = _record_reader(cls, max_depth, max_size)
+    for source in expanded(path_or_file):
+        name = name_of(source)
+        report = naming_file(on_damage, name)
+        with blaming(name), _explaining(source):
+            runs = stream_runs(source, framing, max_size, report)
+            for _, message in read_records(read, records_of(runs), report):
+                yield message
 
 
-def stream_records(
-    path_or_file: Path | IO[bytes],
-    framing: Framing | None = None,
-    max_size: int = MAX_SIZE,
+class StreamDecoder(Generic[T]):
+    """Turns bytes into messages as they arrive, for code that does its own I/O, as with asyncio.
+
+    `cls` and the keywords are those of `read_stream`. The stream as a whole cannot be compressed.
+    """
+
+    def __init__(
+        self,
+        cls: type[T],
+        framing: Framing,
+        *,
+        on_damage: OnDamage | None = None,
+        max_depth: int = MAX_DEPTH,
+        max_size: int = MAX_SIZE,
+    ) -> None:
+        self._read = _record_reader(cls, max_depth, max_size)
+        self._splitter = Splitter(framing, max_size)
+        self._on_damage = on_damage
+        self._error: Exception | None = None
+
+    def feed(self, chunk: Buffer) -> list[T]:
+        """The messages that are now whole.
+
+        No message is lost to an error: if the chunk has some before a fault, they are returned,
+        and the next call raises. After an error, every call raises it again.
+        """
+        if self._error:
+            raise self._error
+        if not isinstance(chunk, (bytes, bytearray, memoryview)):
+            raise DecodeError(f"expected bytes to decode, found {shown(chunk)}")
+        runs = _sound_runs(self._splitter.feed(bytes(chunk)), self._on_damage)
+        messages = []
+        try:
+            for _, message in read_records(self._read, records_of(runs), self._on_damage):
+                messages.append(message)
+        except Exception as error:  # `on_damage` may raise anything.
+            self._error = error
+            if not messages:
+                raise
+        return messages
+
+    def close(self) -> None:
+        """Say that no more bytes will come. This raises if a message is cut short."""
+        if self._error:
+            raise self._error
+        self._splitter.close()
+
+
+def stream_runs(
+    source: PathOrFile,
+    framing: Framing | None,
+    max_size: int,
     on_damage: OnDamage | None = None,
-) -> Iterator[Record]:
-    """The records of a stream, with their places. A TFRecord needs no `framing`."""
-    with _framed(path_or_file, framing, progress=False) as (chunks, framing):
-        yield from read_frames(chunks, framing, max_size, on_damage)
+    progress: bool = False,
+) -> Iterator[Run]:
+    """The records of one file, many at a time. A TFRecord file needs no `framing`."""
+    name, is_path = name_of(source), isinstance(source, (str, os.PathLike))
+    with opened(source, exact=not is_path, progress=progress) as stored:
+        chunks = decompressed(stored, name, framing)
+        if framing is None:
+            head = chunks.look(TFRECORD_HEADER)
+            # An empty file, such as an empty shard, has no records in any framing.
+            framing = "tfrecord" if is_tfrecord(head) or not head else kind_of_name(name).framing
+        yield from split_runs(chunks, checked_framing(framing), max_size, on_damage)
 
 
-def stream_runs(path: Path, framing: Framing | None, max_size: int) -> Iterator[Run]:
-    """As `stream_records`, but many at a time, and with progress on a terminal."""
-    with _framed(path, framing, progress=True) as (chunks, framing):
-        yield from read_runs(chunks, framing, max_size)
+def split_runs(
+    chunks: Chunks, framing: Framing, max_size: int, on_damage: OnDamage | None = None
+) -> Iterator[Run]:
+    """The records in some chunks. One that is damaged inside a whole frame goes to `on_damage`."""
+    splitter = Splitter(framing, max_size)
+    while True:
+        try:
+            chunk = chunks.take(splitter.wanted)
+        except DecodeError as error:  # The compressed data is damaged.
+            raise splitter.placed(error) from None
+        if not chunk:
+            return splitter.close()
+        yield from _sound_runs(splitter.feed(chunk), on_damage)
+
+
+def records_of(runs: Iterable[Run]) -> Iterator[Record]:
+    """The records of some runs, one by one."""
+    return chain.from_iterable(map(Run.records, runs))
 
 
 @contextmanager
-def _framed(
-    path_or_file: Path | IO[bytes], framing: Framing | None, progress: bool
-) -> Iterator[tuple[Iterator[bytes], Framing]]:
-    name = name_of(path_or_file)
-    with opened(path_or_file) as chunks:
-        chunks = decompressed(with_progress(chunks, name) if progress else chunks, name, framing)
-        if framing is None:
-            head, chunks = peek(chunks, TFRECORD_HEADER)
-            # An empty file, such as an empty shard, has no records in any framing.
-            framing = "tfrecord" if is_tfrecord(head) or not head else framing_of_name(name)
-        yield chunks, _checked(framing)
+def _explaining(source: PathOrFile) -> Iterator[None]:
+    """If not even the first record of a path can be read, look whether it is no protobuf at all."""
+    try:
+        yield
+    except PywireError as error:
+        if not error.record and isinstance(source, (str, os.PathLike)) and regular_file(source):
+            with opened(source) as stored:
+                head = decompressed(stored, name_of(source)).look(CHUNK)
+            if not is_tfrecord(head):
+                refuse_foreign(head)
+        raise
 
 
-def write_stream(
-    messages: Iterable[Message | bytes],
-    path_or_file: Path | IO[bytes],
-    framing: Framing | None = None,
-    *,
-    deterministic: bool = False,
-    partial: bool = False,
-) -> None:
-    """Write messages, or bytes as they are, as records. A path such as `a.gz` is compressed."""
-    name = name_of(path_or_file)
-    if format := format_to_write(name):
-        raise PywireError(
-            f"a stream is written in binary, but a file of this name holds {format}; "
-            "choose another name, or write each record with to_json or to_text"
-        )
-    framing = _checked(framing or framing_of_name(name))
-    records = write_records(messages, "binary", framing, Writer(deterministic, partial))
-    write_content(records, path_or_file)
+def _sound_runs(found: list[Run | DecodeError], on_damage: OnDamage | None) -> Iterator[Run]:
+    for item in found:
+        if isinstance(item, Run):
+            if item.contents:
+                yield item
+        elif on_damage and isinstance(item, DamagedRecordError):
+            on_damage(item)
+        else:
+            raise item
 
 
-def _checked(framing: Framing | None) -> Framing:
-    if framing is None or framing not in FRAMINGS:
-        raise PywireError(f"expected one of the framings {FRAMINGS}, found {shown(framing)}")
-    return framing
+def _record_reader(cls: type[T], max_depth: int, max_size: int) -> Callable[[bytes], T]:
+    if cls is bytes:
+        return cast("Callable[[bytes], T]", bytes)
+    return partial(decode, cast("Any", cls), max_depth=max_depth, max_size=max_size)

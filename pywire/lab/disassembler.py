@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from pywire.files.framing import Record
-from pywire.files.records import RECORD_HEADING
+from pywire.files.records import Record
+from pywire.files.text_records import RECORD_HEADING
 from pywire.lab.dissection import as_bytes, dissect, is_text
 from pywire.lab.literals import FIXED_BITS, write_hex, write_real, write_string
 from pywire.lab.parts import Part

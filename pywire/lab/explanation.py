@@ -13,7 +13,7 @@ from pywire.lab.readings import readings
 from pywire.model.message import Message
 from pywire.wire import Buffer, WireType, read_varint
 
-Role: TypeAlias = Literal["tag", "length", "value", "name", "aside", "fault"]
+Role: TypeAlias = Literal["tag", "length", "value", "name", "aside", "fault", "heading"]
 Paint: TypeAlias = Callable[[str, Role], str]
 
 _ROW_BYTES = 8

@@ -226,7 +226,9 @@ def _unknown(schema: Schema, style: _Style, is_trusted: bool) -> _Member:
             fields = checked_unknown(schema, fields, depth + 1)
         if fields and not style.drop_unknown:
             number = next(iter_spans(bytes(fields), depth=depth + 1)).number
-            raise UnknownFieldsError(f"JSON has no place for the unknown field {number}")
+            raise UnknownFieldsError(
+                f"JSON has no place for the unknown field {number}", "", number
+            )
         return ""
 
     return _Member("", write_unknown)

@@ -90,4 +90,4 @@ def _element(element: Any, column: Column, drop_unknown: bool, depth: int) -> by
 
 def _refusal(message: Message, depth: int, path: str = "") -> UnknownFieldsError:
     number = next(iter_fields(message.unknown_fields, depth)).number
-    return UnknownFieldsError(f"a table has no place for the unknown field {number}", path)
+    return UnknownFieldsError(f"a table has no place for the unknown field {number}", path, number)

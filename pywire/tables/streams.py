@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import errno
-import glob
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
@@ -12,12 +10,14 @@ from typing import Any, TypeAlias, TypeVar
 import pyarrow as pa
 
 from pywire.errors import DecodeError, PywireError, shown
-from pywire.files.framing import Framing, Run
-from pywire.files.names import holds_parquet
+from pywire.files.errors import blaming
+from pywire.files.kinds import PARQUET, Framing, kind_of_name
+from pywire.files.outputs import opened_output, output_kind, require_kind
+from pywire.files.paths import Path, expanded, name_of
 from pywire.files.progress import counted
-from pywire.files.sources import name_of
-from pywire.files.storage import Path, replacing
-from pywire.files.streams import stream_runs, write_stream
+from pywire.files.records import Run
+from pywire.files.streams import stream_runs
+from pywire.files.writing import write_stream
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
 from pywire.tables.batches import BATCH_BYTES, BATCH_ROWS, Batch
@@ -47,8 +47,8 @@ def read(
     decoder = Decoder(schema, columns_of(schema, columns), drop_unknown, max_depth)
 
     def runs(name: str) -> Iterable[Run]:
-        if not holds_parquet(name):
-            return stream_runs(name, framing, max_size)
+        if kind_of_name(name) is not PARQUET:
+            return stream_runs(name, framing, max_size, progress=True)
         return _numbered(encoded(schema, read_parquet(name)[1], partial=True))
 
     batches = read_files(file_names(paths), runs, decoder.decode)
@@ -65,11 +65,12 @@ def write(
 ) -> None:
     """Write a record for each row, as `encode` makes them, or a Parquet file of such records."""
     records = encoded(schema_of(cls), table, partial)
-    if not holds_parquet(name_of(path)):
+    if output_kind(path) is not PARQUET:
         write_stream(records, path, framing)
         return
+    require_kind(path, PARQUET)
     decoder = parquet_decoder(cls)
-    with replacing(path) as file:
+    with opened_output(path) as file:
         batches = converted(_numbered(records), decoder.decode)
         write_parquet(batches, decoder.arrow_schema, full_name(cls), file)
 
@@ -87,16 +88,11 @@ def parquet_decoder(
 
 def file_names(paths: Paths) -> list[str]:
     """The files that some paths or globs stand for. Each must stand for at least one."""
-    names: list[str] = []
-    for path in paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]:
-        if not isinstance(path, (str, os.PathLike)):
-            raise PywireError(f"expected a path or a glob, found {shown(path)}")
-        name = os.fspath(path)
-        found = [name] if os.path.exists(name) else sorted(glob.glob(name, recursive=True))
-        if not found:
-            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
-        names += found
-    return names
+    files = expanded(paths)
+    for file in files:
+        if not isinstance(file, (str, os.PathLike)):
+            raise PywireError(f"expected a path or a glob, found {shown(file)}")
+    return list(map(name_of, files))
 
 
 def read_files(
@@ -104,11 +100,8 @@ def read_files(
 ) -> Iterator[T]:
     """What `convert` makes of each batch of each file."""
     for name in counted(names):
-        try:
+        with blaming(name):
             yield from converted(runs(name), convert)
-        except PywireError as error:
-            error.file = name
-            raise
 
 
 def converted(runs: Iterable[Run], convert: Callable[[Batch], T]) -> Iterator[T]:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from pywire import encode, read_stream, write_stream
-from pywire.files.framing import FRAMINGS, frame
+from pywire import encode, frame, read_stream, write_stream
+from pywire.files.kinds import FRAMINGS
 from pywire.schemas.tensorflow import NodeDef
 from tests.samples import GRAPH_BYTES, PROTOS
 
@@ -150,7 +150,7 @@ def test_each_command_goes_on_past_damage(cli, words):
 def test_a_bad_first_line_of_json_is_skipped(cli, bad):
     Path("a.jsonl").write_text(f'{bad}\n{{"name": "a", "op": "A"}}\n')
     result = cli("convert", "a.jsonl", "--skip-damaged")
-    assert result[:2] == (1, b'# record 0\nname: "a"\nop: "A"\n') and "record 0, 1:" in result.err
+    assert result[:2] == (1, b'# record 1\nname: "a"\nop: "A"\n') and "record 0, 1:" in result.err
 
 
 @pytest.mark.parametrize(

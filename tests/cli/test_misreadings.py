@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pywire import decode, encode, read_stream, to_text, write_stream
-from pywire.files.framing import FRAMINGS
+from pywire.files.kinds import FRAMINGS
 from pywire.schemas.tensorflow import GraphDef, NodeDef
 from tests.samples import GRAPH_BYTES, PROTOS, small_graph
 
@@ -62,7 +62,7 @@ def test_data_from_a_newer_schema_passes(cli, data):
     assert cli("convert", "-", "-", "-t", "NodeDef", stdin=data) == (0, data, "")
 
 
-@pytest.mark.parametrize("framing", FRAMINGS[:3])
+@pytest.mark.parametrize("framing", FRAMINGS[:-1])
 @pytest.mark.parametrize("words", [(), ("-t", "NodeDef")])
 def test_a_stream_is_not_one_message_and_the_advice_reads_it(cli, framing, words):
     write_stream(NODES, "s", framing)
@@ -72,7 +72,7 @@ def test_a_stream_is_not_one_message_and_the_advice_reads_it(cli, framing, words
 
 
 @pytest.mark.parametrize("given", FRAMINGS)
-@pytest.mark.parametrize("framing", FRAMINGS[:3])
+@pytest.mark.parametrize("framing", FRAMINGS[:-1])
 def test_a_wrong_framing_names_the_right_one(cli, framing, given):
     write_stream(NODES, "s", framing)
     result = cli("convert", "s", "-t", "NodeDef", "--framing", given)
@@ -174,7 +174,7 @@ def test_a_forgotten_brace_is_not_blamed_on_a_name(cli):
         (zipped(), "zip"),
         (bytes.fromhex("28b52ffd 2002 110000 0801"), "zstd"),
         (b"<!DOCTYPE html>\n<html>", "HTML"),
-        (bytes.fromhex("00 0000002a 00 0801"), "schema id 42; drop the first 6 bytes"),
+        (bytes.fromhex("00 0000002a 00 0801"), "id 42; drop the first 6 bytes with --skip-bytes 6"),
         (bytes.fromhex("00 00000007 040200 0801"), "schema id 7; drop the first 8 bytes"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

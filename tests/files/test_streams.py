@@ -4,9 +4,9 @@ import tracemalloc
 
 import pytest
 
-from pywire import DecodeError, EncodeError, PywireError, read_stream, write_stream
+from pywire import DecodeError, EncodeError, PywireError, frame, read_stream, write_stream
 from pywire.files.crc import masked_crc, python_crc32c
-from pywire.files.framing import FRAMINGS, frame
+from pywire.files.kinds import FRAMINGS
 from tests.samples import M, corpus, golden
 
 MESSAGES = [M(i=1), M(), M(by=bytes(100_000)), M(s="last")]

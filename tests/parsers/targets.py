@@ -13,9 +13,10 @@ import numpy as np
 
 import pywire
 from pywire import PywireError, decode, encode, from_json, from_text, to_json, to_text
-from pywire.detect.source import Source
-from pywire.files.formats import Reader
-from pywire.files.framing import FRAMINGS
+from pywire.files.inputs import open_input
+from pywire.files.kinds import FRAMINGS
+from pywire.files.options import ReadOptions
+from pywire.files.reading import typed_input
 from pywire.fuzz.cases import cases
 from pywire.lab import assemble, disassemble, explain
 from pywire.tensorflow import load_checkpoint, load_variables
@@ -89,8 +90,8 @@ def framing(data):
     accepted(list, pywire.read_stream(M, io.BytesIO(data), kind, max_size=10**6))
 
     def in_any_format():
-        source = Source([data[:20], data[20:]], "", Reader(max_size=10**6), framing=kind)
-        return [source.record_document(r.content).read(M) for r in source.records(M)]
+        with open_input(io.BytesIO(data), ReadOptions(framing=kind, max_size=10**6)) as input:
+            return list(typed_input(input, M).messages())
 
     accepted(in_any_format)
 

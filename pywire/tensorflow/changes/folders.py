@@ -9,7 +9,7 @@ from typing import Any
 
 from pywire.compare.changes import Change, Described, Kind
 from pywire.errors import subscript
-from pywire.files.chunks import read_chunks
+from pywire.files.chunks import CHUNK
 from pywire.tensorflow.changes.bookkeeping import sort_encoded_variables
 from pywire.tensorflow.changes.tensors import described
 from pywire.tensorflow.checkpoints.reader import Checkpoint
@@ -57,7 +57,7 @@ def asset_changes(old: Path, new: Path) -> Iterator[Change]:
 def _digest(path: Path) -> dict[str, Any]:
     digest = hashlib.sha256()
     with path.open("rb") as file:
-        for chunk in read_chunks(file):
+        while chunk := file.read(CHUNK):
             digest.update(chunk)
         return {"bytes": file.tell(), "sha256": digest.hexdigest()}
 

@@ -11,10 +11,11 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from pywire import load
 from pywire.errors import shown
+from pywire.files.paths import MODEL_FILES
 from pywire.schemas.tensorflow import CheckpointState
 from pywire.tensorflow.checkpoints.index_table import MAGIC
 from pywire.tensorflow.errors import CheckpointError, blame
-from pywire.tensorflow.graphs.model_folder import MODEL_FILES, existing, saved_model_index
+from pywire.tensorflow.graphs.model_folder import existing, saved_model_index
 
 _STATE_FILE = "checkpoint"
 _SUFFIX = re.compile(r"\.(index|meta|data-\d+-of-\d+)$", re.IGNORECASE)
@@ -26,7 +27,7 @@ def find_index(path: Path) -> Path:
         return index
     if path.is_dir():
         return _index_in(path)
-    if path.is_file() and path.name.lower() in (_STATE_FILE, *MODEL_FILES):
+    if path.is_file() and path.name.lower() in (_STATE_FILE, *MODEL_FILES.values()):
         return _index_in(path.parent)
     if index := existing(Path(_SUFFIX.sub(".index", str(path)))):
         return _require_index(index)
@@ -40,7 +41,7 @@ def shard_path(index: Path, number: int, count: int) -> Path:
 
 
 def _index_in(folder: Path) -> Path:
-    if any(existing(folder / name) for name in MODEL_FILES):
+    if any(existing(folder / name) for name in MODEL_FILES.values()):
         if index := saved_model_index(folder):
             return index
         raise CheckpointError("this SavedModel has no variables/variables.index", folder)

@@ -13,10 +13,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from pywire.errors import UnknownFieldsError, WrongFileError, shown
+from pywire.errors import Advice, UnknownFieldsError, WrongFileError, shown
 from pywire.extras import needs_extra
-from pywire.files.framing import Run
-from pywire.files.names import holds_parquet
+from pywire.files.kinds import PARQUET, kind_of_name
+from pywire.files.records import Run
 from pywire.files.streams import stream_runs
 from pywire.schemas.tensorflow import Example, Feature
 from pywire.tables import arrays, values
@@ -37,6 +37,9 @@ KINDS = Feature.__schema__.oneofs["kind"]
 KIND_NAMES = ("no kind", "bytes", "float", "int64")
 """By the number of the field."""
 
+_FEATURE_LISTS = 2
+"""The number of the field that a SequenceExample has and an Example lacks."""
+
 _TYPES = [pa.list_(type) for type in (pa.null(), pa.binary(), pa.float32(), pa.int64())]
 
 
@@ -47,11 +50,11 @@ def read_examples(
     features = FeatureColumns(drop_unknown)
 
     def runs(name: str) -> Iterable[Run]:
-        if holds_parquet(name):
+        if kind_of_name(name) is PARQUET:
             raise WrongFileError(
                 "expected a TFRecord file; pyarrow.parquet.read_table reads Parquet"
             )
-        return stream_runs(name, "tfrecord", max_size)
+        return stream_runs(name, "tfrecord", max_size, progress=True)
 
     parts = list(read_files(file_names(paths), runs, features.decode))
     return pa.Table.from_batches(map(features.completed, parts), features.arrow_schema)
@@ -135,8 +138,8 @@ class FeatureColumns:
         try:
             return replace(self._decoder, unique_keys=unique_keys).decode(batch).column(0).field(0)
         except UnknownFieldsError as error:
-            if not error.path and error.reason.endswith(" 2"):
-                error.reason += "; if this is a SequenceExample, read it as one"
+            if not error.path and error.number == _FEATURE_LISTS:
+                error.advice = [Advice("if this is a SequenceExample, read it as one")]
             raise
 
     def _kind(self, name: str, kinds: Numbers) -> int:

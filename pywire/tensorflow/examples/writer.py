@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from pywire.errors import EncodeError, PywireError, printable, shown
+from pywire.errors import EncodeError, printable
 from pywire.extras import needs_extra
 from pywire.files.framing import tfrecord_frames
-from pywire.files.names import format_to_write, holds_parquet
-from pywire.files.sources import name_of
-from pywire.files.storage import Path, write_content
+from pywire.files.outputs import write_chunks
+from pywire.files.paths import Path
+from pywire.files.writing import stream_framing
 from pywire.model.scalars import STRING
 from pywire.tables import arrays, pieces, values
 from pywire.tables.frames import record_batches
@@ -32,9 +32,8 @@ _FIRST, _SECOND = (encode_tag(number, WireType.LEN) for number in (1, 2))
 
 def write_examples(table: Any, path: Path) -> None:
     """Write a TFRecord file from a table, a DataFrame or a dict of arrays."""
-    if holds_parquet(name := name_of(path)) or format_to_write(name):
-        raise PywireError(f"Examples go in a TFRecord file, but {shown(name)} names another format")
-    write_content(map(tfrecord_frames, encoded_rows(record_batches(table, {}), _examples)), path)
+    stream_framing(path, "tfrecord")
+    write_chunks(map(tfrecord_frames, encoded_rows(record_batches(table, {}), _examples)), path)
 
 
 def encoded_examples(table: Any) -> Iterator[bytes]:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import errno
 import os
 import shutil
-import tempfile
 from pathlib import Path
 
-from pywire import Message, dump
-
-MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
+from pywire.errors import EncodeError, printable
+from pywire.files.kinds import UNKNOWN, compression_of_name, kind_of_name
+from pywire.files.outputs import refuse_overwrite, refuse_terminal
+from pywire.files.paths import MODEL_FILES, PathOrFile, model_folder
+from pywire.files.replacing import draft_of
+from pywire.files.writing import dump
+from pywire.model.message import Message
 
 ASSETS = ("assets", "assets.extra", "keras_metadata.pb")
 """What a model has beside its message and variables. `fingerprint.pb` only identifies an export."""
@@ -18,25 +21,48 @@ ASSETS = ("assets", "assets.extra", "keras_metadata.pb")
 
 def model_files(folder: Path) -> list[Path]:
     """All the files that make up a model."""
-    return list(files_of(folder, *MODEL_FILES, "variables", *ASSETS).values())
+    return list(files_of(folder, *MODEL_FILES.values(), "variables", *ASSETS).values())
 
 
-def write_folder(model: Message, source: Path, target: Path) -> None:
-    """Make a folder for an edited model, with copies of the variables and assets in `source`.
+def protect_model(model: PathOrFile, target: PathOrFile) -> None:
+    """Refuse an output that is the model, or one of the files of a SavedModel."""
+    folder = model_folder(model)
+    refuse_overwrite(target, model, *(model_files(folder) if folder else ()))
+
+
+def write_model(model: Message, source: Path | None, target: PathOrFile) -> None:
+    """Write an edited model. One that came from the folder `source` goes to a new folder.
+
+    A name that ends in `.pb` or `.pbtxt` asks for the message alone.
+    """
+    if isinstance(target, (str, os.PathLike)) and source:
+        name = os.fsdecode(target)
+        if not name.lower().endswith((".pb", ".pbtxt")):
+            if kind_of_name(name) is not UNKNOWN or compression_of_name(name):
+                raise EncodeError(
+                    f"{printable(name)} is the name of a file, but this model is a folder; name a "
+                    "new folder, or a .pb or .pbtxt file for the model without its variables"
+                )
+            _write_folder(model, source, Path(name))
+            return
+    refuse_terminal(target)
+    dump(model, target)
+
+
+def _write_folder(model: Message, source: Path, target: Path) -> None:
+    """Make a folder with copies of the variables and assets in `source`.
 
     It appears only once it is complete, and replaces nothing but an empty folder.
     """
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise FileExistsError(errno.EEXIST, "it exists already; name a new folder", str(target))
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".pywire-", dir=target.parent) as scratch:
-        draft = Path(scratch, "model")
-        (draft / "variables").mkdir(parents=True)
+    with draft_of(os.path.realpath(target), str(target)) as draft:
+        Path(draft, "variables").mkdir(parents=True)
         for name, path in files_of(source, "variables", *ASSETS).items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, draft / name)
-        dump(model, draft / MODEL_FILES[0])
-        draft.replace(target)
+            Path(draft, name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, Path(draft, name))
+        dump(model, Path(draft, MODEL_FILES["binary"]))
 
 
 def files_of(folder: Path, *parts: str) -> dict[str, Path]:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from pywire.errors import PywireError, WrongFileError, printable, shown
-from pywire.files.framing import CutShortError
+from pywire.files.errors import CutShortError
 from pywire.files.streams import read_stream
 from pywire.schemas.tensorflow import DataClass, Event, Summary, SummaryMetadata
 from pywire.tensorflow.errors import TensorError

@@ -1,0 +1,316 @@
+"""`convert`: messages from any inputs to one output, in any format."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial as bind
+from itertools import chain
+from typing import NamedTuple
+
+from pywire.binary.writer import encode
+from pywire.conversion import slips
+from pywire.errors import Advice, EncodeError, PywireError, UnknownFieldsError
+from pywire.files.framing import frame_payload
+from pywire.files.inputs import open_input
+from pywire.files.kinds import (
+    JSON_LINES,
+    PARQUET,
+    UNKNOWN,
+    FileFormat,
+    Format,
+    Framing,
+    kind_of_name,
+    split_format,
+    suffix_of,
+)
+from pywire.files.options import ReadOptions, check_count
+from pywire.files.outputs import (
+    implied_format,
+    is_terminal,
+    output_kind,
+    protobuf_kind,
+    refuse_terminal,
+)
+from pywire.files.paths import (
+    Path,
+    PathOrFile,
+    as_list,
+    expanded,
+    is_same_file,
+    model_file,
+    model_file_to_write,
+    name_of,
+    or_standard_input,
+    or_standard_output,
+    regular_file,
+)
+from pywire.files.reading import TypedInput, advise_fuller_type, binary_input, typed_input
+from pywire.files.records import OnDamage, Record
+from pywire.files.text_records import RECORD_HEADING
+from pywire.files.type_names import chosen_schema, find_class
+from pywire.files.writing import WriteOptions, write_in_format, write_message
+from pywire.model.message import Message
+from pywire.text.raw import raw_text
+from pywire.wellknown import Types
+from pywire.wire import MAX_DEPTH, MAX_SIZE
+
+
+def convert(
+    sources: PathOrFile | Iterable[PathOrFile],
+    target: PathOrFile | None = None,
+    cls: type[Message] | str | None = None,
+    *,
+    from_: FileFormat | None = None,
+    to: FileFormat | None = None,
+    framing: Framing | None = None,
+    raw: bool = False,
+    limit: int | None = None,
+    skip_bytes: int = 0,
+    skip_damaged: bool | OnDamage = False,
+    force: bool = False,
+    registry: Types | None = None,
+    proto: Path | Iterable[Path] = (),
+    include: Path | Iterable[Path] = (),
+    descriptor_set: Path | None = None,
+    on_guess: Callable[[str, type[Message]], object] | None = None,
+    ignore_unknown: bool = False,
+    drop_unknown: bool = False,
+    deterministic: bool = False,
+    partial: bool = False,
+    utf8: bool = False,
+    include_defaults: bool = False,
+    proto_names: bool = False,
+    enum_numbers: bool = False,
+    max_depth: int = MAX_DEPTH,
+    max_size: int = MAX_SIZE,
+) -> None:
+    """Convert a message or a stream, as `pywire convert` does. The keywords are its options.
+
+    `sources` is a path, a glob, an open file or a list of these; several become one stream. With no
+    `target`, text is printed. `cls` is a class or its name. With none, the type is guessed, and
+    `on_guess` gets the name of the file and the class.
+
+    `skip_damaged` is `True`, for a warning about each damaged record, or a function for its error.
+    """
+    cls, registry = chosen_schema(cls, registry, proto, include, descriptor_set)
+    if raw and (cls or registry or deterministic or drop_unknown):
+        raise PywireError("raw text is printed with no schema, so no option about one applies")
+    if limit is not None:
+        check_count("limit", limit)
+    on_damage = skip_damaged if callable(skip_damaged) else _warn if skip_damaged else None
+    reading = ReadOptions(
+        format=from_,
+        framing=framing,
+        skip_bytes=skip_bytes,
+        force=force,
+        ignore_unknown=ignore_unknown,
+        registry=registry,
+        max_depth=max_depth,
+        max_size=max_size,
+        on_damage=on_damage,
+        on_guess=on_guess,
+    )
+    writing = WriteOptions(
+        deterministic=deterministic,
+        partial=partial,
+        drop_unknown=drop_unknown,
+        utf8=utf8,
+        include_defaults=include_defaults,
+        proto_names=proto_names,
+        enum_numbers=enum_numbers,
+        registry=registry,
+        max_depth=max_depth,
+    )
+    files = [model_file(file) for file in expanded(map(or_standard_input, as_list(sources)))]
+    if not files:
+        raise PywireError("expected at least one input, found none")
+    if target is None:
+        target, to = "-", to or "text"
+    elif isinstance(target, (str, os.PathLike)) and target != "-" and os.path.isdir(target):
+        cls = cls or find_class("tensorflow.SavedModel", None)
+        target = model_file_to_write(target, cls, to)
+    try:
+        _Conversion(files, or_standard_output(target), cls, to, raw, limit, reading, writing).run()
+    except PywireError as error:
+        for index, advice in enumerate(error.advice):
+            if "format" in advice.options:  # What `load` calls `format` is `from_` here.
+                error.advice[index] = Advice(advice.sentence, from_=advice.options["format"])
+        raise
+
+
+def _warn(error: PywireError) -> None:
+    warnings.warn(f"skipped: {error}", stacklevel=1)
+
+
+class _Source(NamedTuple):
+    """One input, open and ready to give its records."""
+
+    typed: TypedInput
+    framing: Framing | None = None
+    is_table: bool = False
+
+
+@dataclass
+class _Conversion:
+    files: list[PathOrFile]
+    target: PathOrFile
+    cls: type[Message] | None
+    to: FileFormat | None
+    raw: bool
+    limit: int | None
+    """How many more records are wanted."""
+    reading: ReadOptions
+    writing: WriteOptions
+
+    def run(self) -> None:
+        is_table = output_kind(self.target) is PARQUET and not (self.to or self.raw)
+        if not is_table:
+            protobuf_kind(self.target)
+        slips.refuse_lossy_overwrite(self.files, self.target, self.raw or self.limit is not None)
+        with closing(self._sources()) as opened:
+            first = next(opened)
+            sources = chain([first], opened)
+            format = "binary" if is_table else self._format(first)
+            self._check_options(format)
+            if format == "binary":
+                refuse_terminal(self.target)
+            if is_table:
+                from pywire.conversion.parquet import write_rows  # It needs the `tables` extra.
+
+                inputs = (source.typed for source in sources)
+                write_rows(inputs, self.target, self.reading, self.writing.drop_unknown)
+                return
+            chunks = self._chunks(sources, split_format(format)[0], self._framing(first, format))
+            is_live = not all(map(regular_file, self.files))
+            write_in_format(chunks, self.target, format, flush=is_live)
+
+    def _sources(self) -> Generator[_Source, None, None]:
+        """Each input in turn. The first that has a record settles the type of the rest."""
+        for file in self.files:
+            with self._opened(file) as source:
+                typed = source.typed
+                if typed.cls is not Message:
+                    self.cls = typed.cls
+                if is_same_file(file, self.target) and not self.reading.force:
+                    typed = slips.keeping_comments(typed)
+                if self.limit is not None:
+                    typed = typed._replace(records=self._limited(typed.records))
+                yield source._replace(typed=typed)
+            if self.limit == 0:
+                return
+
+    @contextmanager
+    def _opened(self, file: PathOrFile) -> Iterator[_Source]:
+        name = name_of(file, allow_text=True)
+        if kind_of_name(name) is PARQUET and not self.reading.format:
+            if self.raw or self.reading.skip_bytes:
+                raise PywireError("a Parquet file has no bytes to print raw or to skip")
+            from pywire.conversion.parquet import read_rows  # It needs the `tables` extra.
+
+            rows = read_rows(name, self.cls, self.target, self.reading, self.writing.partial)
+            yield _Source(rows, is_table=True)
+            return
+        # On a terminal, the output would run through a progress bar.
+        with open_input(file, self.reading, progress=not is_terminal(self.target)) as input:
+            slips.refuse_empty_pipe(input, self.target)
+            if self.raw:
+                typed = binary_input(input, bind(raw_text, utf8=self.writing.utf8))
+            else:
+                typed = typed_input(input, self.cls)
+            yield _Source(typed, input.framing)
+
+    def _limited(self, records: Iterator[Record]) -> Iterator[Record]:
+        """No record past the limit is read, so a live pipe need not send one more."""
+        while self.limit and (record := next(records, None)):
+            self.limit -= 1
+            yield record
+
+    def _format(self, first: _Source) -> FileFormat:
+        if self.raw:
+            kind = output_kind(self.target)
+            if (self.to or kind.format or "text") != "text" or kind.framing:
+                raise PywireError("raw output is text, so it cannot go to another format")
+            return "text"
+        if format := self.to or implied_format(self.target):
+            return format
+        # Under a suffix of the user's own, as in `a.x` to `b.x`, the format stays as it is.
+        name = name_of(self.target, allow_text=True)
+        is_own_suffix = suffix_of(name) and output_kind(self.target) is UNKNOWN
+        if is_own_suffix and suffix_of(name) == suffix_of(first.typed.name) and not first.framing:
+            return self.reading.format or first.typed.format
+        return "binary"
+
+    def _check_options(self, format: FileFormat) -> None:
+        writing = self.writing
+        if format != "json" and (
+            writing.include_defaults or writing.proto_names or writing.enum_numbers
+        ):
+            error = PywireError("an option for JSON was given, but the output is not JSON")
+            raise error.advise(Advice("pass {}", to="json"))
+
+    def _framing(self, first: _Source, format: FileFormat) -> Framing | None:
+        """The framing of the output, or `None` for one message. In text and JSON, any will do."""
+        kind = output_kind(self.target)
+        is_stream = first.typed.is_stream or len(self.files) > 1
+        if self.limit == 0 and not is_stream:
+            raise PywireError("this is one message, so a limit of 0 leaves nothing to write")
+        if format in ("text", "json"):
+            return "delimited" if is_stream or kind is JSON_LINES else None
+        framing = kind.framing or self.reading.framing or first.framing
+        if framing or not is_stream:
+            return framing
+        if kind_of_name(first.typed.name) is JSON_LINES:
+            return "delimited"
+        error = PywireError("the output is a stream of records")
+        raise error.advise(Advice("choose how to frame them with {}", framing=None))
+
+    def _chunks(
+        self, sources: Iterable[_Source], format: Format, framing: Framing | None
+    ) -> Iterator[bytes]:
+        """The output. In text, a record keeps its number even if one before it was skipped."""
+        count = 0
+        for source in sources:
+            first = count
+            for number, content in self._contents(source, format, one_line=bool(framing)):
+                count = first + number + 1
+                if framing and format == "binary":
+                    yield frame_payload(content, framing)
+                elif framing and format == "text":
+                    yield RECORD_HEADING.format(count - 1).encode() + content
+                else:
+                    yield content
+
+    def _contents(
+        self, source: _Source, format: Format, one_line: bool
+    ) -> Iterator[tuple[int, bytes]]:
+        """The number of each record of one input, and its content in `format`."""
+        typed, writing = source.typed, self.writing
+        if format == "text":  # Like protoc, the command prints an `Any` as a URL and bytes.
+            writing = replace(writing, registry=None)
+        # From binary to binary the very bytes are copied, which no wrong type can harm.
+        is_change = writing.deterministic or writing.drop_unknown or self.reading.force
+        is_copy = typed.format == format == "binary" and not is_change
+        with typed.blamed():
+            if is_copy and source.is_table:  # These records were encoded a moment ago.
+                yield from ((record.number, record.content) for record in typed.records)
+                return
+            for record, message in typed.messages():
+                try:
+                    if self.raw:
+                        content = message.encode()
+                    elif not is_copy:
+                        content = write_message(message, format, writing, one_line)
+                    else:
+                        content = record.content
+                        if not writing.partial:  # This raises if a required field is unset.
+                            encode(message, max_depth=writing.max_depth)
+                except EncodeError as error:
+                    error.record = record.number
+                    if isinstance(error, UnknownFieldsError):
+                        advise_fuller_type(error, record.content, typed.cls, self.reading)
+                    raise
+                yield record.number, content

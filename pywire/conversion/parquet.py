@@ -1,0 +1,94 @@
+"""The two sides of `convert` for Parquet. Only they need the `tables` extra."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from functools import partial as bind
+from itertools import chain
+from typing import TypeVar
+
+import pywire
+from pywire.errors import UnknownFieldsError
+from pywire.files.document import read_message
+from pywire.files.errors import UnguessedTypeError, blaming, schema_advice
+from pywire.files.kinds import PARQUET
+from pywire.files.options import ReadOptions
+from pywire.files.outputs import opened_output, output_kind, require_kind
+from pywire.files.paths import PathOrFile, name_of
+from pywire.files.reading import TypedInput, advise_fuller_type
+from pywire.files.records import Record
+from pywire.files.type_names import find_class
+from pywire.model.message import Message
+from pywire.model.schema import full_name, schema_of
+from pywire.schemas.tensorflow import Example
+from pywire.tables.batches import Batch
+from pywire.tables.inputs import binary_runs
+from pywire.tables.parquet import read_parquet, write_parquet
+from pywire.tables.streams import converted, parquet_decoder
+from pywire.tables.writer import encoded
+from pywire.tensorflow.examples.reader import FeatureColumns, holds_features
+from pywire.tensorflow.examples.writer import encoded_examples
+
+T = TypeVar("T")
+
+
+def read_rows(
+    name: str, cls: type[Message] | None, target: PathOrFile, options: ReadOptions, partial: bool
+) -> TypedInput:
+    """A binary record for each row. Rows of no known type become Examples in a TFRecord file."""
+    with blaming(name):
+        type_name, rows = read_parquet(name)
+        if cls or type_name:
+            cls = cls or find_class(type_name, options.registry)
+        elif output_kind(target).framing and not options.registry:
+            cls = Example
+            if options.on_guess:
+                options.on_guess(name, cls)
+        else:
+            error = UnguessedTypeError("the file does not say what its rows are")
+            raise error.advise(schema_advice(options.registry))
+        if cls is Example and holds_features(rows.schema):
+            contents = encoded_examples(rows)
+        else:
+            contents = encoded(schema_of(cls), rows, partial)
+    records = (Record(number, 0, content) for number, content in enumerate(contents))
+    read = bind(pywire.decode, cls, max_depth=options.max_depth, max_size=options.max_size)
+    return TypedInput(name, cls, "binary", True, records, read)
+
+
+def write_rows(
+    inputs: Iterator[TypedInput], target: PathOrFile, options: ReadOptions, drop_unknown: bool
+) -> None:
+    """Write a row for each record of some inputs."""
+    require_kind(target, PARQUET)
+    first = next((typed for typed in inputs if typed.cls is not Message), None)
+    if not first:
+        error = UnguessedTypeError("the input is empty, so its columns are unknown")
+        raise error.advise(schema_advice(options.registry))
+    cls = first.cls
+
+    def read(content: bytes) -> Message:
+        return read_message(cls, content, "binary", options)
+
+    def batches(decode: Callable[[Batch], T]) -> Iterator[T]:
+        def advising(batch: Batch) -> T:
+            try:
+                return decode(batch)
+            except UnknownFieldsError as error:
+                advise_fuller_type(error, batch.records()[error.record or 0], cls, options)
+                raise
+
+        for typed in chain([first], inputs):
+            with typed.blamed():
+                yield from converted(binary_runs(typed, options.max_depth), advising)
+
+    with opened_output(target) as file:
+        if cls is Example:
+            features = FeatureColumns(drop_unknown, read)
+            folder = os.path.dirname(os.path.abspath(name_of(target)))
+            with features.spooled(batches(features.decode), folder) as completed:
+                write_parquet(completed, features.arrow_schema, full_name(cls), file)
+        else:
+            decoder = parquet_decoder(cls, drop_unknown, options.max_depth, read)
+            write_parquet(batches(decoder.decode), decoder.arrow_schema, full_name(cls), file)

@@ -1,0 +1,59 @@
+"""Refusals of conversions that would lose data through a slip of the user's hand or shell."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from pywire.errors import Advice, PywireError, printable
+from pywire.files.inputs import Input
+from pywire.files.outputs import has_content, refuse_overwrite
+from pywire.files.paths import PathOrFile, name_of, regular_file
+from pywire.files.reading import TypedInput
+from pywire.files.records import Record
+from pywire.files.sniffing import has_comments
+
+
+def refuse_second_match(source: str, target: str) -> None:
+    """Raise if an output seems to be the second file that a glob such as `train-*` matched."""
+    is_sibling = re.sub(r"\d+", "0", source) == re.sub(r"\d+", "0", target)
+    if is_sibling and source != target and os.path.exists(target):
+        first, second = printable(source), printable(target)
+        raise PywireError(
+            f"{second} exists, and looks like a second input that a glob matched; "
+            f"to read both, add -o OUTPUT; to replace it, run `pywire convert {first} -o {second}`"
+        )
+
+
+def refuse_lossy_overwrite(files: Sequence[PathOrFile], target: PathOrFile, is_lossy: bool) -> None:
+    """Raise if the output is an input, unless one file is rewritten whole and replaced at the end.
+
+    Output that is appended to its own input would be read again, without end.
+    """
+    if is_lossy or len(files) > 1 or not has_content(target):
+        refuse_overwrite(target, *files)
+
+
+def refuse_empty_pipe(input: Input, target: PathOrFile) -> None:
+    """Raise if a file would be emptied because the program before pywire wrote nothing."""
+    is_file = isinstance(input.source, (str, os.PathLike)) and regular_file(input.source)
+    if is_file or input.options.format == "binary" or not has_content(target):
+        return
+    if not input.head or (input.head.isspace() and input.format != "binary"):
+        error = PywireError(f"it is empty, so {printable(name_of(target))} would be emptied")
+        raise error.advise(Advice("pass {} if that is meant", format="binary"))
+
+
+def keeping_comments(typed: TypedInput) -> TypedInput:
+    """The input of a conversion in place, which raises at a comment, since that would be lost."""
+
+    def checked() -> Iterator[Record]:
+        for record in typed.records:
+            if has_comments(record.content):
+                error = PywireError("it has comments, which converting it in place would delete")
+                force = Advice("pass {} to delete them", force=True)
+                raise error.advise(Advice("name another output"), force)
+            yield record
+
+    return typed._replace(records=checked()) if typed.format == "text" else typed

@@ -1,0 +1,144 @@
+"""Reading one message: from bytes in a known format, or from a file whose format is in doubt."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, TypeVar
+
+import pywire
+from pywire.binary.strict import Misfit, decode_strictly
+from pywire.errors import Advice, DecodeError, ParseError, UnknownNameError, WrongFileError
+from pywire.files import sniffing
+from pywire.files.errors import USE_FORCE, MisfitError
+from pywire.files.evidence import Evidence, examine
+from pywire.files.kinds import Format, kind_of_name
+from pywire.files.options import ReadOptions
+from pywire.model.message import Message
+from pywire.model.schema import full_name
+from pywire.wire import iter_spans
+
+M = TypeVar("M", bound=Message)
+
+FIRST_HORIZON = 4096
+"""So many bytes of a file are examined before any more are."""
+
+_SMALL = 65536
+_IGNORE_UNKNOWN = Advice("pass {} to skip names that the schema lacks", ignore_unknown=True)
+
+
+def read_message(cls: type[M], data: bytes, format: Format, options: ReadOptions) -> M:
+    """One message in a known format. A misfit raises, unless the options force the reading."""
+    if format == "binary":
+        return _read_binary(cls, data, options)
+    shared: dict[str, Any] = {
+        "registry": options.registry,
+        "max_depth": options.max_depth,
+        "max_size": options.max_size,
+    }
+    try:
+        if format == "json":
+            return pywire.from_json(cls, data, ignore_unknown=options.ignore_unknown, **shared)
+        skip = (lambda name: None) if options.ignore_unknown else None
+        return pywire.from_text(cls, data, on_unknown=skip, **shared)
+    except UnknownNameError as error:
+        error.advise(_IGNORE_UNKNOWN)
+        raise
+
+
+def _read_binary(cls: type[M], data: bytes, options: ReadOptions) -> M:
+    max_depth, max_size = options.max_depth, options.max_size
+    if options.force:
+        return pywire.decode(cls, data, max_depth=max_depth, max_size=max_size)
+    try:
+        return decode_strictly(cls, data, max_depth, max_size)
+    except Misfit:
+        pass
+    misfit = examine(cls, data, max_depth).fault
+    if not isinstance(misfit, MisfitError):
+        misfit = MisfitError("a value would be lost", len(data)).advise(USE_FORCE)
+    misfit.reason = f"not a {full_name(cls)}: {misfit.reason}"
+    try:
+        pywire.decode(cls, data, max_depth=max_depth, max_size=max_size)
+    except DecodeError as error:
+        if error.offset <= misfit.offset:
+            raise
+        misfit.advice = []  # The misfit is the likely cause, but force would not get past the rest.
+    raise misfit
+
+
+class Attempt(NamedTuple):
+    """A document read as one type: either the message, or the fault that stopped the reading."""
+
+    format: Format
+    message: Any = None
+    fault: DecodeError | ParseError | None = None
+
+
+class Document:
+    """The content of a file that should hold one message. `format` is the one that was given."""
+
+    def __init__(self, data: bytes, name: str, format: Format | None, options: ReadOptions) -> None:
+        self.data = data
+        self.name = name
+        self.options = options
+        self.given = format
+        format = format or kind_of_name(name).read_as
+        self.formats = (format,) if format else sniffing.possible_formats(data)
+        self._attempts: dict[type[Message], Attempt] = {}
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether no other format is possible."""
+        return self.formats == ("binary",)
+
+    def attempt(self, cls: type[Message]) -> Attempt:
+        """The content as `cls`, in whichever of the possible formats makes sense of it."""
+        if cls not in self._attempts:
+            attempts = [self._attempt_in(format, cls) for format in self.formats]
+            self._attempts[cls] = self._either(cls, *attempts) if attempts[1:] else attempts[0]
+        return self._attempts[cls]
+
+    def evidence(self, cls: type[Message], horizon: int = FIRST_HORIZON) -> Evidence:
+        """The evidence for `cls` in the first `horizon` bytes. Text counts as its encoding does.
+
+        Large binary is not decoded for this, unless that has been done already.
+        """
+        max_depth = self.options.max_depth
+        is_large = len(self.data) > min(horizon, _SMALL)
+        if self.is_binary and is_large and cls not in self._attempts:
+            return examine(cls, self.data, max_depth, horizon)
+        format, message, fault = self.attempt(cls)
+        if format != "binary":
+            if fault:
+                return Evidence(fault=fault)
+            data = pywire.encode(message, partial=True, max_depth=max_depth)
+            return examine(cls, data, max_depth, horizon)
+        evidence = examine(cls, self.data, max_depth, horizon)
+        evidence.fault = fault or evidence.fault
+        if is_large and message is not None and message.unknown_fields and not evidence.unknown:
+            # They lie past the horizon, or are only numbers that a closed enum lacks.
+            known = cls.__schema__.by_number
+            spans = iter_spans(message.unknown_fields, depth=max_depth)
+            evidence.unknown = any(span.number not in known for span in spans)
+        return evidence
+
+    def _attempt_in(self, format: Format, cls: type[Message]) -> Attempt:
+        try:
+            return Attempt(format, read_message(cls, self.data, format, self.options))
+        except (DecodeError, ParseError) as error:
+            return Attempt(format, fault=error.with_traceback(None))
+
+    def _either(self, cls: type[Message], binary: Attempt, textual: Attempt) -> Attempt:
+        """Choose a reading of printable content that is also well-formed binary."""
+        as_binary = examine(cls, self.data, self.options.max_depth)
+        fits_as_binary = not (binary.fault or as_binary.fault)
+        if textual.fault:
+            if fits_as_binary and as_binary.recognised:
+                return binary
+            return binary if sniffing.likely_format(self.data) == "binary" else textual
+        if not fits_as_binary or as_binary.unknown or binary.message == textual.message:
+            return textual
+        if not examine(cls, pywire.encode(textual.message, partial=True)).recognised:
+            return binary
+        advice = (Advice("pass {}", format=format) for format in self.formats)
+        fault = WrongFileError("this reads both as binary and as text").advise(*advice)
+        return Attempt("binary", fault=fault)

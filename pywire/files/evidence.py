@@ -1,0 +1,202 @@
+"""How well some bytes fit a type.
+
+`pywire.binary.strict` says what a misfit is, and finds out quickly whether data has one. This
+module is the slow and thorough way: it explains a misfit, and counts what speaks for a type.
+
+Two more things are legal, and lose nothing under the right type, but can under a wrong one.
+
+- *Unusual* bytes are what some encoders write and Google's does not: a needless zero or empty
+  list, a map entry that lacks its key or its value, or a list that is packed otherwise than
+  declared.
+- *Suspect* bytes are what no encoder writes: a padded varint in a packed list, or a sub-message or
+  a packed list in several parts, as when messages are joined end to end.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field as dataclass_field
+
+from pywire.binary.strict import has_room_for, is_narrow
+from pywire.errors import DecodeError, PywireError
+from pywire.files.errors import USE_FORCE, MisfitError
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.schema import schema_of
+from pywire.wire import MAX_DEPTH, Span, WireType, iter_spans, read_varint
+from pywire.wire.limits import TOO_DEEP, TOO_DEEP_FOR_PYTHON
+
+_PADDED_VARINT = re.compile(rb"\x00(?<=[\x80-\xff]\x00)")
+
+
+@dataclass
+class Evidence:
+    """What was seen in reading some data as one type, up to the first fault."""
+
+    recognised: int = 0
+    """Fields that the type has, at any depth."""
+    unknown: int = 0
+    """Fields at the top level that the type lacks."""
+    unusual: int = 0
+    suspect: int = 0
+    fault: PywireError | None = None
+    """A `MisfitError`, or the error of data that does not read as the type at all."""
+
+    @property
+    def is_clean(self) -> bool:
+        """Whether the type has a place for all of the top level, and nothing is at fault."""
+        return not (self.fault or self.unknown)
+
+    def __add__(self, other: Evidence) -> Evidence:
+        return Evidence(
+            self.recognised + other.recognised,
+            self.unknown + other.unknown,
+            self.unusual + other.unusual,
+            self.suspect + other.suspect,
+            self.fault or other.fault,
+        )
+
+
+def examine(
+    cls: type[Message], data: bytes, max_depth: int = MAX_DEPTH, horizon: int | None = None
+) -> Evidence:
+    """The evidence of the fields that start before the offset `horizon`, or of all fields."""
+    walk = _Walk(data, max_depth, len(data) if horizon is None else horizon)
+    try:
+        walk.message(schema_of(cls).by_number, 0, len(data), 0, _Seen())
+    except DecodeError as error:
+        walk.evidence.fault = error.with_traceback(None)
+    except RecursionError:
+        walk.evidence.fault = DecodeError(TOO_DEEP_FOR_PYTHON)
+    return walk.evidence
+
+
+def well_formed(data: bytes) -> bytes:
+    """`data`, if it is a run of whole fields, whatever they mean. Otherwise a `DecodeError`."""
+    for _ in iter_spans(data):
+        pass
+    return data
+
+
+def is_well_formed(data: bytes) -> bool:
+    """Whether data is a run of whole fields."""
+    try:
+        well_formed(data)
+    except DecodeError:
+        return False
+    return True
+
+
+@dataclass
+class _Seen:
+    """What one message has held so far."""
+
+    values: dict[str, tuple[Field, Span]] = dataclass_field(default_factory=dict)
+    """By the name of a field or of its oneof, the last value. Of lists, only the packed ones."""
+    keys: set[tuple[int, object]] = dataclass_field(default_factory=set)
+    """The keys of its maps, each with the number of its map."""
+    inner: dict[int, _Seen] = dataclass_field(default_factory=dict)
+    """By field number, the same for each sub-message, since that may come in parts."""
+
+
+class _Walk:
+    """One pass over the fields of some data, at every depth."""
+
+    def __init__(self, data: bytes, max_depth: int, horizon: int) -> None:
+        self.data = data
+        self.max_depth = max_depth
+        self.horizon = horizon
+        self.evidence = Evidence()
+
+    def message(
+        self, fields: Mapping[int, Field], start: int, end: int, depth: int, seen: _Seen
+    ) -> None:
+        if depth > self.max_depth:
+            raise DecodeError(TOO_DEEP, start)
+        for span in iter_spans(self.data, start, end, self.max_depth - depth):
+            if span.number in fields:
+                self._field(fields[span.number], span, depth, seen)
+            elif depth == 0:
+                self.evidence.unknown += 1
+            if span.end >= self.horizon:
+                break
+
+    def _field(self, field: Field, span: Span, depth: int, seen: _Seen) -> None:
+        is_packed = field.packable and span.wire_type is WireType.LEN
+        if span.wire_type != field.wire_type and not is_packed:
+            found = f"{span.wire_type.name}, not {field.wire_type.name}"
+            raise _misfit(field, f"has another wire type: {found}", span.start)
+        self.evidence.recognised += 1
+        if is_packed or not (field.repeated or field.entry):
+            self._once(field, span, seen)
+        if field.entry:
+            self._entry(field, span, depth, seen)
+        elif field.message:
+            inner = _Seen() if field.repeated else seen.inner.setdefault(field.number, _Seen())
+            self._inside(field, schema_of(field.message).by_number, span, depth, inner)
+        else:
+            self._scalar(field, span, is_packed)
+
+    def _once(self, field: Field, span: Span, seen: _Seen) -> None:
+        """Check a field that an encoder writes at most once."""
+        name = field.oneof or field.name
+        if name in seen.values:
+            earlier = seen.values[name][0]
+            if earlier is not field:
+                reason = f"would overwrite {earlier.name}, of the same oneof"
+                raise _misfit(field, reason, span.start)
+            if not (field.message or field.repeated):
+                raise _misfit(field, "comes twice, so a value would be lost", span.start)
+            self.evidence.suspect += 1
+        seen.values[name] = field, span
+
+    def _inside(
+        self, field: Field, fields: Mapping[int, Field], span: Span, depth: int, seen: _Seen
+    ) -> None:
+        try:
+            self.message(fields, span.value_start, span.value_end, depth + 1, seen)
+        except DecodeError as error:
+            error.within(field.name)
+            raise
+
+    def _entry(self, field: Field, span: Span, depth: int, outer: _Seen) -> None:
+        assert field.entry
+        entry = _Seen()
+        self._inside(field, dict(enumerate(field.entry, 1)), span, depth, entry)
+        if span.end > self.horizon:
+            return
+        self.evidence.unusual += len(entry.values) < 2
+        key = self._key(entry.values["key"][1]) if "key" in entry.values else 0
+        if (field.number, key) in outer.keys:
+            reason = f"a key of the map field {field.number} ({field.name}) comes twice"
+            raise MisfitError(reason, span.value_start).advise(USE_FORCE)
+        outer.keys.add((field.number, key))
+
+    def _key(self, span: Span) -> bytes | int:
+        """The key of a map entry. It is 0 for the default, as for a key that is left out."""
+        if span.wire_type is WireType.VARINT:
+            return read_varint(self.data, span.value_start, span.end)[0]
+        value = self.data[span.value_start : span.end]
+        return (value or 0) if span.wire_type is WireType.LEN else int.from_bytes(value, "little")
+
+    def _scalar(self, field: Field, span: Span, is_packed: bool) -> None:
+        data, start, stop = self.data, span.value_start, span.end
+        if field.packable:
+            self.evidence.unusual += is_packed != field.packed or start == stop
+        elif not (field.presence or field.repeated):
+            is_zero = start == stop if span.wire_type is WireType.LEN else not any(data[start:stop])
+            self.evidence.unusual += is_zero
+        if is_packed and field.wire_type is WireType.VARINT:
+            self.evidence.suspect += bool(_PADDED_VARINT.search(data, start, stop))
+        if is_narrow(field):
+            assert field.scalar
+            while start < min(stop, self.horizon):
+                value, after = read_varint(data, start, stop)
+                if not has_room_for(field.scalar, value):
+                    raise _misfit(field, f"holds {value}, which is too wide for its type", start)
+                start = after
+
+
+def _misfit(field: Field, reason: str, position: int) -> MisfitError:
+    return MisfitError(f"field {field.number} ({field.name}) {reason}", position).advise(USE_FORCE)

@@ -1,0 +1,199 @@
+"""Which of some candidate types a file holds.
+
+A candidate fits if its evidence is clean, and at least two fields are recognised. The most
+recognised fields win. A large file is ranked on its start, so only the winner reads all of it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+from pywire.errors import Advice, ParseError, PywireError
+from pywire.files import sniffing
+from pywire.files.chunks import CHUNK
+from pywire.files.diagnosis import refuse_other_content
+from pywire.files.document import FIRST_HORIZON, Document
+from pywire.files.errors import (
+    NAME_TYPE,
+    USE_FORCE,
+    USE_RAW,
+    MisfitError,
+    UnguessedTypeError,
+    schema_advice,
+)
+from pywire.files.evidence import Evidence, examine
+from pywire.files.type_names import file_types, own_types
+from pywire.model.message import Message
+from pywire.model.schema import full_name
+from pywire.schemas import google, tensorflow
+from pywire.wellknown import Types
+
+Ranking: TypeAlias = dict[type[Message], Evidence]
+
+# Numbers of recognised fields.
+_LEAST = 2
+_FOR_EACH_DOUBT = 10
+_UNLIKELY_BY_CHANCE = 10
+_CONVINCING = 100
+_ENOUGH_FOR_A_TIE = 2000
+
+_MOST_NAMES = 8
+_SETTINGS_TYPES = ("CheckpointState", "ModelServerConfig")
+"""Their binary is too plain to recognise. In text or JSON, the name of a field gives them away."""
+
+
+def guess_document(document: Document) -> type[Message]:
+    """The one type that best fits a file. The document keeps the message that was read."""
+    registry = document.options.registry
+    if not (registry or document.is_binary):
+        settings = (getattr(tensorflow, name) for name in _SETTINGS_TYPES)
+        if named := _having_first_field(document, settings):
+            return named[0]
+    ranking, horizon = _rank([document], _candidates(document, registry))
+    winners = _winners(ranking, registry)
+    if len(winners) == 1 and document.attempt(winners[0]).format == "binary":
+        # Now that the whole file has been read, this includes any fault past the horizon.
+        ranking[winners[0]] = document.evidence(winners[0], horizon)
+        winners = winners if ranking[winners[0]].is_clean else []
+    if len(winners) == 1:
+        return winners[0]
+    if not winners:
+        refuse_other_content(document, Message, Evidence(fault=PywireError("no type fits")))
+    raise _no_winner(document, ranking, winners)
+
+
+def guess_records(records: Sequence[Document]) -> type[Message]:
+    """The one type that best fits the first records of a stream.
+
+    A record that no candidate can read is left out, so that damage does not hide the type.
+    """
+    registry = records[0].options.registry
+    classes = _candidates(records[0], registry)
+    sound = [each for each in records if any(not each.evidence(cls).fault for cls in classes)]
+    ranking, _ = _rank(sound or records[:1], classes)
+    winners = _winners(ranking, registry)
+    if len(winners) == 1:
+        return winners[0]
+    raise _no_winner((sound or records)[0], ranking, winners)
+
+
+def better_types(document: Document, cls: type[Message]) -> list[type[Message]]:
+    """The candidates that fit a document which does not read well as `cls`."""
+    registry = cls.__schema__.registry or document.options.registry
+    classes = _candidates(document, registry)
+    ranking, _ = _rank([document], [each for each in classes if each is not cls])
+    # A few fields of someone's own schema fit one of ours by pure chance.
+    least = _LEAST if cls in classes else _UNLIKELY_BY_CHANCE
+    better = [each for each in _winners(ranking, registry) if ranking[each].recognised >= least]
+    if not better or document.attempt(better[0]).fault:
+        return []
+    return better if document.evidence(better[0]).is_clean else []
+
+
+def listed(classes: Sequence[type[Message]]) -> str:
+    """The names of some classes, for an error message."""
+    rest = len(classes) - _MOST_NAMES
+    names = ", ".join(map(full_name, classes[:_MOST_NAMES]))
+    return f"{names} and {rest} more" if rest > 0 else names
+
+
+def _candidates(document: Document, registry: Types | None) -> list[type[Message]]:
+    if registry:
+        return own_types(registry)
+    # Nearly any list of named things fits a FileDescriptorSet, so it must name a `.proto` file.
+    start = document.data[:CHUNK]
+    if ".proto" in (start.decode("latin-1") if document.is_binary else sniffing.as_text(start)):
+        return [*file_types(), google.FileDescriptorSet]
+    return file_types()
+
+
+def _rank(documents: Sequence[Document], classes: Sequence[type[Message]]) -> tuple[Ranking, int]:
+    """The evidence for each class, and how many bytes it took to tell the classes apart."""
+    if "binary" not in documents[0].formats:
+        classes = _having_first_field(documents[0], classes) or classes
+    ranking = {}
+    horizon = FIRST_HORIZON
+    while True:
+        for cls in classes:
+            ranking[cls] = sum((each.evidence(cls, horizon) for each in documents), Evidence())
+        classes = [cls for cls in classes if ranking[cls].is_clean]
+        counts = sorted((ranking[cls].recognised for cls in classes), reverse=True)
+        if not counts or all(len(each.data) <= horizon for each in documents):
+            return ranking, horizon
+        if counts[0] >= (_ENOUGH_FOR_A_TIE if counts[0] in counts[1:] else _CONVINCING):
+            return ranking, horizon
+        horizon *= 8
+
+
+def _having_first_field(
+    document: Document, classes: Iterable[type[Message]]
+) -> list[type[Message]]:
+    name = sniffing.first_name(document.data)
+    return [cls for cls in classes if name in cls.__schema__.by_json_key]
+
+
+def _fits(evidence: Evidence, is_own_schema: bool) -> bool:
+    """Each place that could lose a value under a wrong type needs many sound fields against it.
+
+    The data of the user's own schema may come from any encoder, so unusual bytes do not count.
+    """
+    doubts = evidence.suspect + (0 if is_own_schema else evidence.unusual)
+    least = max(_CONVINCING, _FOR_EACH_DOUBT * doubts) if doubts else _LEAST
+    return evidence.is_clean and evidence.recognised >= least
+
+
+def _winners(ranking: Ranking, registry: Types | None) -> list[type[Message]]:
+    counts = {cls: each.recognised for cls, each in ranking.items() if _fits(each, bool(registry))}
+    most = max(counts.values(), default=0)
+    tied = {full_name(cls): cls for cls, count in counts.items() if count == most}
+    if "tensorflow.Example" in tied:  # A SequenceExample with only a context has the same bytes.
+        tied.pop("tensorflow.SequenceExample", None)
+    return list(tied.values())
+
+
+def _no_winner(document: Document, ranking: Ranking, tied: list[type[Message]]) -> PywireError:
+    """The error for a file with no winner. It speaks of a type only if that type is likely."""
+    if tied:
+        return UnguessedTypeError(f"it fits {listed(tied)} equally").advise(NAME_TYPE)
+    if not document.data:
+        return UnguessedTypeError("it is empty, so no type stands out").advise(NAME_TYPE)
+    nearest = max(ranking, key=lambda cls: _progress(ranking[cls]), default=Message)
+    if document.is_binary:
+        return _no_binary_winner(document, nearest, ranking.get(nearest, Evidence()))
+    is_likely = document.formats == ("json",) or _having_first_field(document, [nearest])
+    if is_likely and (fault := document.attempt(nearest).fault):
+        fault.reason += f" (read as {full_name(nearest)})"
+        return fault
+    return UnguessedTypeError("no type fits").advise(schema_advice(document.options.registry))
+
+
+def _no_binary_winner(document: Document, nearest: type[Message], seen: Evidence) -> PywireError:
+    """A file is called damaged only if it is no run of whole fields, which needs no guess."""
+    name, give_schema = full_name(nearest), schema_advice(document.options.registry)
+    is_likely = seen.recognised >= _UNLIKELY_BY_CHANCE and not seen.unknown
+    fault = (document.attempt(nearest).fault or seen.fault) if is_likely else None
+    if damage := examine(Message, document.data).fault:
+        if fault and not isinstance(fault, MisfitError):
+            fault.reason += f" (read as {name})"
+            return fault
+        damage.reason += "; it is damaged, or no protobuf"
+        return damage
+    if fault:
+        can_force, fault.advice = USE_FORCE in fault.advice, []
+        error = UnguessedTypeError(f"no type fits; it is nearly a {name}, but at {fault}")
+        error.advise(give_schema)
+        if can_force:
+            error.advise(Advice("pass {} to read it anyway", cls=name, force=True))
+        return error.advise(USE_RAW)
+    if is_likely:
+        reason = f"no type fits; it reads as a {name}, but is not written as its encoder would"
+        return UnguessedTypeError(reason).advise(Advice("pass {}", cls=name), give_schema, USE_RAW)
+    return UnguessedTypeError("no type fits").advise(give_schema, USE_RAW)
+
+
+def _progress(evidence: Evidence) -> tuple[int, int, int]:
+    """How far a reading got."""
+    if isinstance(evidence.fault, ParseError):
+        return 0, evidence.fault.line, evidence.fault.column
+    return evidence.recognised, 0, 0

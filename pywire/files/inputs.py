@@ -1,0 +1,197 @@
+"""An open input, of which it is not yet known whether it holds one message or a stream."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from pywire.errors import Advice, DecodeError, PywireError, WrongFileError
+from pywire.files import sniffing
+from pywire.files.chunks import CHUNK, Chunks, slices
+from pywire.files.diagnosis import refuse_other_framing
+from pywire.files.document import Document
+from pywire.files.errors import blaming
+from pywire.files.framing import is_tfrecord
+from pywire.files.framing_trials import find_framing, try_framing
+from pywire.files.kinds import (
+    JSON_LINES,
+    PASTED_FORMATS,
+    Format,
+    Framing,
+    PastedFormat,
+    kind_of_name,
+    split_format,
+)
+from pywire.files.options import ReadOptions
+from pywire.files.paths import (
+    NEEDS_BINARY_MODE,
+    PathOrFile,
+    is_text_file,
+    model_file,
+    name_of,
+    regular_file,
+)
+from pywire.files.records import Record, naming_file, read_records
+from pywire.files.sources import decompressed, opened, unpasted
+from pywire.files.streams import records_of, split_runs
+from pywire.files.text_records import split_text
+from pywire.model.message import Message
+
+
+@contextmanager
+def open_input(source: PathOrFile, options: ReadOptions, progress: bool = False) -> Iterator[Input]:
+    """Open a path, a SavedModel folder or an open file. An error in the block will name it."""
+    source = model_file(source)
+    name = name_of(source, allow_text=True)
+    with blaming(name), opened(source, progress=progress) as chunks:
+        yield Input(chunks, source, options)
+
+
+class Input:
+    """The content of a file, with what the caller said of it.
+
+    It is a stream if a framing is given, if a checksum proves it a TFRecord file, or if it is text
+    or JSON with several records. No other framing is ever assumed, only suggested.
+    """
+
+    def __init__(self, stored: Chunks, source: PathOrFile, options: ReadOptions) -> None:
+        self.source = source
+        self.name = name = name_of(source, allow_text=True)
+        self.options = options
+        self.kind = kind_of_name(name)
+        self.on_damage = naming_file(options.on_damage, name)
+        self._chunks = decompressed(stored, name, options.framing)
+        format = options.format
+        # Binary under a name such as `a.hex` is still binary.
+        is_named_as_pasted = not format and self.kind.format in PASTED_FORMATS
+        if is_named_as_pasted and sniffing.is_printable(self._chunks.look(CHUNK)):
+            format = self.kind.format
+        self.given: Format | None = None
+        """The format of the messages, if it was given."""
+        self.pasted: PastedFormat | None = None
+        if format:
+            self.given, self.pasted = split_format(format)
+        if self.pasted:
+            self._chunks = unpasted(self._chunks, self.pasted, options.max_size)
+
+    @cached_property
+    def is_live(self) -> bool:
+        """Whether more may be long in coming, as from a pipe or a socket."""
+        is_in_memory = self.pasted or isinstance(self.source, (io.BytesIO, io.StringIO))
+        return not (is_in_memory or regular_file(self.source))
+
+    @cached_property
+    def head(self) -> bytes:
+        """The start of the content. From a live pipe, only enough to tell what it is."""
+        if not self.is_live:
+            return self._chunks.look(CHUNK)
+        head = self._chunks.look(1)
+        while head and len(head) < CHUNK and not self._is_surely_stream(head):
+            size, head = len(head), self._chunks.look(len(head) + 1)
+            if len(head) == size:
+                break
+        return head
+
+    @cached_property
+    def format(self) -> Format:
+        """The format of a stream, or the likeliest format of one message."""
+        if self._is_tfrecord():
+            return "binary"
+        if format := self.given or self.kind.read_as:
+            return format
+        format = sniffing.possible_formats(self.head)[-1]
+        if format == "text" and self.options.framing and not sniffing.opens_with_heading(self.head):
+            return "binary"
+        return format
+
+    @cached_property
+    def framing(self) -> Framing | None:
+        """The framing of a binary stream."""
+        if self._is_tfrecord():
+            return "tfrecord"
+        return self.options.framing if self.format == "binary" else None
+
+    @cached_property
+    def is_stream(self) -> bool:
+        if self.options.framing or self.framing:
+            return True
+        if self.format == "binary":
+            return False
+        if self.kind is JSON_LINES and self.format == "json":
+            return True
+        if sniffing.holds_records(self.head, self.format):
+            return True
+        if len(self.head) < CHUNK:
+            return False
+        data = self.document.data  # The first record may be longer than the head.
+        self._chunks = Chunks(slices(data))
+        return sniffing.holds_records(data, self.format)
+
+    @cached_property
+    def document(self) -> Document:
+        """All of the content, as that of one message."""
+        data = self._without_header(self._chunks.whole(self.options.max_size))
+        return Document(data, self.name, self.given, self.options)
+
+    def records(self, cls: type[Message]) -> Iterator[Record]:
+        """The records of a stream, unless they seem to be framed otherwise than was said."""
+        options = self.options
+        if not self.framing:
+            self._check_text_stream()
+            return split_text(self._chunks, self.format, options.max_size)
+        self.refuse_text_mode()
+        if not (options.force or is_tfrecord(self.head)):
+            head = Document(self.head, "", self.given, options)
+            refuse_other_framing(head, self._chunks.has_ended, self.framing, cls)
+        runs = split_runs(self._chunks, self.framing, options.max_size, self.on_damage)
+        return self._without_headers(records_of(runs)) if options.skip_bytes else records_of(runs)
+
+    def record_document(self, content: bytes) -> Document:
+        """One of those records."""
+        return Document(content, "", self.format, self.options)
+
+    def refuse_text_mode(self) -> None:
+        """Raise if the file is open in text mode, which changes each byte that is a CR."""
+        if is_text_file(self.source) and not self.pasted:
+            raise WrongFileError(NEEDS_BINARY_MODE)
+
+    def _is_tfrecord(self) -> bool:
+        """An empty file has no checksum, so there the name decides."""
+        if self.given not in (None, "binary"):
+            return False
+        return is_tfrecord(self.head) if self.head else bool(self.kind.framing)
+
+    def _is_surely_stream(self, head: bytes) -> bool:
+        """Whether the bytes so far show a stream, so that there is no need to wait for more."""
+        if is_tfrecord(head):
+            return True
+        format = self.given or sniffing.likely_format(head)
+        if format == "text" or format == "json":
+            is_json_line = format == "json" and head.rstrip(b"\r\n ").endswith(b"}")
+            is_said = bool(self.options.framing) and is_json_line
+            return is_said or sniffing.holds_records(head, format)
+        if not self.options.framing:
+            return False
+        trial = try_framing(head, self.options.framing, Message, self.options, is_whole=False)
+        return bool(trial.evidence.unknown) and not trial.evidence.fault
+
+    def _check_text_stream(self) -> None:
+        if self.options.skip_bytes:
+            raise PywireError(f"only binary records have a header to skip; these are {self.format}")
+        if self.options.force or self.given or sniffing.is_printable(self.head):
+            return
+        if trial := find_framing(self.head, Message, self.options, self._chunks.has_ended):
+            reason = f"this seems to be binary, in {trial.framing} records"
+            raise WrongFileError(reason).advise(Advice("pass {}", format="binary"))
+
+    def _without_header(self, content: bytes) -> bytes:
+        size = self.options.skip_bytes
+        if len(content) < size:
+            raise DecodeError(f"expected a header of {size} bytes to skip, found {len(content)}")
+        return content[size:]
+
+    def _without_headers(self, records: Iterator[Record]) -> Iterator[Record]:
+        for record, content in read_records(self._without_header, records, self.on_damage):
+            yield Record(record.number, record.place + self.options.skip_bytes, content)

@@ -1,0 +1,40 @@
+"""What a caller can say about how files are read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pywire.errors import PywireError, shown
+from pywire.files.kinds import FileFormat, Framing, checked_framing
+from pywire.files.records import OnDamage
+from pywire.model.message import Message
+from pywire.wellknown import Types
+from pywire.wire import MAX_DEPTH, MAX_SIZE
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The keywords of `load` and `convert` that are about reading. `convert` explains each."""
+
+    format: FileFormat | None = None
+    framing: Framing | None = None
+    skip_bytes: int = 0
+    force: bool = False
+    ignore_unknown: bool = False
+    registry: Types | None = None
+    max_depth: int = MAX_DEPTH
+    max_size: int = MAX_SIZE
+    on_damage: OnDamage | None = None
+    on_guess: Callable[[str, type[Message]], object] | None = None
+
+    def __post_init__(self) -> None:
+        if self.framing is not None:
+            checked_framing(self.framing)
+        check_count("skip_bytes", self.skip_bytes)
+
+
+def check_count(keyword: str, value: object) -> None:
+    """Raise unless the value of a keyword is a whole number, from 0 up."""
+    if not isinstance(value, int) or value < 0:
+        raise PywireError(f"expected a whole number from 0 up for {keyword}, found {shown(value)}")

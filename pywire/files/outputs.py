@@ -1,0 +1,198 @@
+"""Where output goes. A file holds what its name says, or it is not written."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import IO, BinaryIO, cast
+
+from pywire.errors import EncodeError, PywireError, printable
+from pywire.files import sniffing
+from pywire.files.chunks import CHUNK
+from pywire.files.compression import deflated
+from pywire.files.document import read_message
+from pywire.files.evidence import is_well_formed
+from pywire.files.kinds import (
+    ANY_TEXT,
+    FOREIGN_KINDS,
+    SETTINGS,
+    UNKNOWN,
+    Compression,
+    FileFormat,
+    Kind,
+    compression_of_name,
+    kind_of_name,
+)
+from pywire.files.options import ReadOptions
+from pywire.files.paths import (
+    NEEDS_BINARY_MODE,
+    PathOrFile,
+    is_direct,
+    is_same_file,
+    is_text_file,
+    name_of,
+    regular_file,
+)
+from pywire.files.replacing import forward_only, is_replaceable, replacing
+from pywire.files.sources import decompressed, opened
+from pywire.model.message import Message
+
+
+def output_kind(target: PathOrFile) -> Kind:
+    """The kind that the name of an output calls for."""
+    name = name_of(target, allow_text=True)
+    kind = kind_of_name(name)
+    is_open = not isinstance(target, (str, os.PathLike))
+    if kind.program and is_open and not is_direct(target):  # The caller does the compressing.
+        return kind_of_name(os.path.splitext(name)[0])
+    return kind
+
+
+def protobuf_kind(target: PathOrFile) -> Kind:
+    """The kind of an output that is to hold protobuf. A name for anything else is refused."""
+    kind = output_kind(target)
+    if kind in FOREIGN_KINDS:
+        raise wrong_name(target, "protobuf")
+    return kind
+
+
+def require_kind(target: PathOrFile, wanted: Kind) -> None:
+    """Raise unless the name of an output says `wanted` or nothing, and asks for no compression."""
+    if output_kind(target) not in (wanted, UNKNOWN):
+        raise wrong_name(target, wanted.description)
+    if _compression(target):
+        name = printable(name_of(target))
+        reason = f"{wanted.description} is not compressed as a whole"
+        raise EncodeError(f"cannot write {name}: {reason}; drop the last suffix")
+
+
+def require_source_kind(target: PathOrFile, wanted: Kind) -> None:
+    """Raise unless the name of an output says `wanted`, plain text or nothing."""
+    if output_kind(target) not in (wanted, UNKNOWN, ANY_TEXT):
+        raise wrong_name(target, wanted.description)
+
+
+def require_binary_kind(target: PathOrFile) -> None:
+    """Raise if the name of an output calls for anything but one binary message."""
+    kind = protobuf_kind(target)
+    if kind.format or kind.framing:
+        raise wrong_name(target, "one binary message")
+
+
+def wrong_name(target: PathOrFile, content: str) -> EncodeError:
+    """The error for an output whose name does not say what it would hold."""
+    name, kind = printable(name_of(target, allow_text=True)), output_kind(target)
+    reason = f"cannot write {content} to {name}: a file of this name is {kind.description}"
+    if kind.program:
+        pipe = f"pywire convert INPUT - | {kind.program} > OUTPUT"
+        return EncodeError(f"{reason}; compress it through a pipe, as in `{pipe}`")
+    return EncodeError(f"{reason}; choose another name")
+
+
+def implied_format(target: PathOrFile) -> FileFormat | None:
+    """The format that an output calls for: by its name, or by the text that is in it now.
+
+    So text is never replaced by binary unasked.
+    """
+    kind = output_kind(target)
+    if kind.format or kind.framing:
+        return kind.format
+    if not isinstance(target, (str, os.PathLike)):
+        return "text" if is_text_file(target) else None
+    held = _held_format(os.fsdecode(target))
+    if kind is SETTINGS:  # Most of these are text, but some are binary.
+        return held or "text"
+    return None if held == "binary" else held
+
+
+def write_chunks(
+    chunks: Iterable[bytes], target: PathOrFile, is_text: bool = False, flush: bool = False
+) -> None:
+    """Write to an open file or replace a path, compressed if the name says so.
+
+    With `flush`, each chunk is passed on at once.
+    """
+    if is_text_file(target):
+        if not is_text:
+            raise EncodeError(NEEDS_BINARY_MODE)
+        cast("IO[str]", target).writelines(chunk.decode() for chunk in chunks)
+        return
+    if compression := _compression(target):
+        chunks = deflated(chunks, compression)
+    with opened_output(target) as file:
+        for chunk in chunks:
+            file.write(chunk)
+            if flush:
+                file.flush()
+
+
+def opened_output(target: PathOrFile) -> AbstractContextManager[BinaryIO]:
+    """A file that replaces a path once it is complete, or that leads to a file which is open."""
+    if isinstance(target, (str, os.PathLike)):
+        return replacing(target)
+    return nullcontext(forward_only(target))
+
+
+def is_terminal(target: PathOrFile) -> bool:
+    """Whether an output leads to a terminal."""
+    with suppress(OSError, AttributeError):
+        if not isinstance(target, (str, os.PathLike)):
+            return target.isatty()
+        if stat.S_ISCHR(os.stat(target).st_mode):
+            with open(target, "ab") as device:
+                return device.isatty()
+    return False
+
+
+def refuse_terminal(target: PathOrFile) -> None:
+    """Raise if an output for binary is a terminal."""
+    if is_terminal(target):
+        raise PywireError("binary output would garble the terminal; name a file, or redirect it")
+
+
+def refuse_overwrite(target: PathOrFile, *sources: PathOrFile) -> None:
+    """Raise if the output is one of the inputs, under any name."""
+    for source in sources:
+        if is_same_file(source, target):
+            name = printable(name_of(source, allow_text=True))
+            raise PywireError(f"the output would overwrite the input ({name}); name another file")
+
+
+def has_content(target: PathOrFile) -> bool:
+    """Whether writing to an output would replace a file that is not empty."""
+    if not (isinstance(target, (str, os.PathLike)) and is_replaceable(os.fsdecode(target))):
+        return False
+    status = regular_file(target)
+    return bool(status and status.st_size)
+
+
+def _compression(target: PathOrFile) -> Compression | None:
+    """What `gzip.open` returns has a name such as `a.gz` too, but compresses by itself."""
+    if isinstance(target, (str, os.PathLike)) or is_direct(target):
+        return compression_of_name(name_of(target))
+    return None
+
+
+def _held_format(path: str) -> FileFormat | None:
+    head = b""
+    if has_content(path):
+        with suppress(OSError, PywireError), opened(path) as stored:
+            head = decompressed(stored, path).look(CHUNK)
+    if not head:
+        return None
+    if (paste := sniffing.pasted(head)) and (head.endswith(b"\n") or not is_well_formed(head)):
+        return paste[0]
+    if is_well_formed(head) and not _parses(head):
+        return "binary"
+    return sniffing.likely_format(head) or (None if sniffing.is_printable(head) else "binary")
+
+
+def _parses(data: bytes) -> bool:
+    """Whether data has the syntax of text or JSON. A message of strings can start as if it had."""
+    format = sniffing.possible_formats(data)[-1]
+    with suppress(PywireError):
+        read_message(Message, data, format, ReadOptions(ignore_unknown=True))
+        return format != "binary"
+    return False

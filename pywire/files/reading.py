@@ -1,0 +1,270 @@
+"""From an input to its messages: `load`, `guess_type`, and the same steps for the commands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
+
+from pywire.errors import (
+    Advice,
+    DecodeError,
+    ParseError,
+    PywireError,
+    UnknownFieldsError,
+    WrongFileError,
+)
+from pywire.files import sniffing
+from pywire.files.chunks import CHUNK, look_ahead
+from pywire.files.diagnosis import refuse_header, refuse_other_content, refuse_unless_binary
+from pywire.files.document import Document, read_message
+from pywire.files.errors import DROP_FRAMING, DamagedRecordError, UnguessedTypeError, blaming
+from pywire.files.evidence import Evidence
+from pywire.files.guessing import better_types, guess_document, guess_records, listed
+from pywire.files.inputs import Input, open_input
+from pywire.files.kinds import FileFormat, Format, Framing
+from pywire.files.options import ReadOptions
+from pywire.files.paths import PathOrFile
+from pywire.files.records import OnDamage, Record, read_records
+from pywire.files.type_names import file_types, find_class
+from pywire.model.message import Message
+from pywire.model.schema import full_name, schema_of
+from pywire.wellknown import Types
+from pywire.wire import MAX_DEPTH, MAX_SIZE
+
+M = TypeVar("M", bound=Message)
+
+_SAMPLED_RECORDS = 20
+
+
+def load(
+    cls: type[M],
+    path: PathOrFile,
+    *,
+    format: FileFormat | None = None,
+    skip_bytes: int = 0,
+    force: bool = False,
+    ignore_unknown: bool = False,
+    registry: Types | None = None,
+    max_depth: int = MAX_DEPTH,
+    max_size: int = MAX_SIZE,
+) -> M:
+    """Read a path, an open file or a SavedModel folder. Its name or content tells the format.
+
+    Content that does not fit `cls`, or seems to be something else, raises `DecodeError`. With
+    `force`, it is read as `decode` would read it.
+    """
+    schema_of(cls)
+    options = ReadOptions(
+        format, None, skip_bytes, force, ignore_unknown, registry, max_depth, max_size
+    )
+    try:
+        with open_input(path, options) as input:
+            message: M = read_one(input, cls)
+    except PywireError as error:
+        for index, advice in enumerate(error.advice):
+            if framing := advice.options.get("framing"):
+                ways = f"read_stream(..., {{}}) or `pywire convert --framing {framing}`"
+                error.advice[index] = Advice(f"read it with {ways}", framing=framing)
+        raise
+    return message
+
+
+def guess_type(
+    path: PathOrFile,
+    registry: Types | None = None,
+    *,
+    format: FileFormat | None = None,
+    framing: Framing | None = None,
+    skip_bytes: int = 0,
+) -> type[Any]:
+    """The class that best fits a file of one message or a stream, as `pywire convert` guesses it.
+
+    The candidates are the messages of `registry`, or else the bundled types that people keep in
+    files. If none fits, or several fit equally, the `DecodeError` names the choices.
+    """
+    options = ReadOptions(format, framing, skip_bytes, registry=registry)
+    try:
+        with open_input(path, options) as input:
+            cls = typed_input(input, None).cls
+            if cls is Message:
+                raise UnguessedTypeError("it is empty, so no type stands out")
+    except PywireError as error:
+        own = {"format", "framing", "skip_bytes"}
+        error.advice = [advice for advice in error.advice if advice.options.keys() <= own]
+        raise
+    return cls
+
+
+class TypedInput(NamedTuple):
+    """The records of an input, with their type. One message counts as one record."""
+
+    name: str
+    cls: type[Message]
+    """`Message` if the input has no records to guess from, or is read with no schema."""
+    format: Format
+    is_stream: bool
+    records: Iterator[Record]
+    read: Callable[[bytes], Any]
+    """Makes the message of one record's content."""
+    on_damage: OnDamage | None = None
+
+    def messages(self) -> Iterator[tuple[Record, Any]]:
+        """Each sound record, with its message."""
+        with self.blamed():
+            yield from read_records(self.read, self.records, self.on_damage)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Name this input in an error. One message has no record number."""
+        try:
+            with blaming(self.name):
+                yield
+        except PywireError as error:
+            if not self.is_stream:
+                error.record = None
+            if type(error) is DamagedRecordError and not error.advice:
+                error.advise(Advice("pass {} to keep the other records", skip_damaged=True))
+            raise
+
+
+def read_one(input: Input, cls: type[Message] | None) -> Any:
+    """The message of an input that should hold one. With no class, its header or content tells."""
+    with blaming(input.name):
+        document = input.document
+    with blaming(input.name, input.options.skip_bytes):
+        known = cls or _declared_type(document)
+        cls = known or guess_document(document)
+        message = _read_document(document, cls)
+        if document.data and document.attempt(cls).format == "binary":
+            input.refuse_text_mode()
+    if not known and input.options.on_guess:
+        input.options.on_guess(input.name, cls)
+    return message
+
+
+def typed_input(input: Input, cls: type[Message] | None) -> TypedInput:
+    """The messages of any input. With no class, its header or its first records tell the type."""
+    with blaming(input.name):
+        if not input.is_stream:
+            message, document = read_one(input, cls), input.document
+            format = document.attempt(type(message)).format
+            records = iter([Record(0, 0, document.data)])
+            return TypedInput(input.name, type(message), format, False, records, lambda _: message)
+        first, records = look_ahead(input.records(cls or Message), 1 if cls else CHUNK, _weight)
+        chosen = cls or _type_of_records(input, first)
+
+    def read(content: bytes) -> Message:
+        try:
+            return read_message(chosen, content, input.format, input.options)
+        except (DecodeError, ParseError) as error:
+            if content is first[0].content:
+                _explain(error, input.record_document(content), chosen)
+            raise
+
+    return TypedInput(input.name, chosen, input.format, True, records, read, input.on_damage)
+
+
+def binary_input(input: Input, read: Callable[[bytes], Any] = bytes) -> TypedInput:
+    """The records of an input that must be binary, for `read` to take apart with no schema."""
+    with blaming(input.name):
+        if input.framing:
+            records = input.records(Message)
+            return TypedInput(input.name, Message, "binary", True, records, read, input.on_damage)
+        input.refuse_text_mode()
+        if not input.options.force:
+            refuse_unless_binary(input.document)
+    record = Record(0, input.options.skip_bytes, input.document.data)
+    return TypedInput(input.name, Message, "binary", False, iter([record]), read)
+
+
+def with_guessed_type(input: Input, binary: TypedInput) -> TypedInput:
+    """What `binary_input` gave, with the class that fits it best."""
+    if not binary.is_stream:
+        return binary._replace(cls=type(read_one(input, None)))
+    first, records = look_ahead(binary.records, CHUNK, _weight)
+    return binary._replace(cls=_type_of_records(input, first), records=records)
+
+
+def advise_fuller_type(
+    error: UnknownFieldsError, content: bytes, cls: type[Message], options: ReadOptions
+) -> None:
+    """If another type has the fields that `cls` lacks, advise that type, and not dropping them."""
+    if error.path:
+        return
+    better = better_types(Document(content, "", None, options), cls)
+    if len(better) == 1:
+        is_bundled = better[0] in file_types()
+        name = better[0].__name__ if is_bundled else full_name(better[0])
+        error.reason += f"; it fits {listed(better)}"
+        error.advice = [Advice("pass {} to keep all its fields", cls=name)]
+
+
+def _read_document(document: Document, cls: type[Message]) -> Message:
+    """The message, or an error that says what the file seems to be, or which types would fit."""
+    attempt = document.attempt(cls)
+    try:
+        if not document.options.force and _is_in_doubt(document, cls):
+            refuse_other_content(document, cls, _evidence_against(document, cls))
+        if attempt.fault:
+            raise attempt.fault
+    except (DecodeError, ParseError) as error:
+        if not isinstance(error, WrongFileError):
+            _name_better_types(error, document, cls)
+        raise
+    message: Message = attempt.message
+    return message
+
+
+def _is_in_doubt(document: Document, cls: type[Message]) -> bool:
+    """No doubt remains of binary that fits its type and could not be taken for text."""
+    format, message, fault = document.attempt(cls)
+    if fault or format != "binary":
+        return True
+    return bool(message.unknown_fields) or sniffing.is_printable(document.data)
+
+
+def _evidence_against(document: Document, cls: type[Message]) -> Evidence:
+    format, _, fault = document.attempt(cls)
+    return document.evidence(cls) if format == "binary" else Evidence(fault=fault)
+
+
+def _explain(error: PywireError, first_record: Document, cls: type[Message]) -> None:
+    if first_record.is_binary and not first_record.options.skip_bytes:
+        refuse_header(first_record.data)
+    _name_better_types(error, first_record, cls)
+
+
+def _name_better_types(error: PywireError, document: Document, cls: type[Message]) -> None:
+    if better := better_types(document, cls):
+        error.reason += f"; it fits {listed(better)}"
+
+
+def _declared_type(document: Document) -> type[Message] | None:
+    """The class that a text file's `# proto-message:` header names."""
+    name = sniffing.declared_type(document.data) if "text" in document.formats else None
+    return find_class(name, document.options.registry) if name else None
+
+
+def _type_of_records(input: Input, first: list[Record]) -> type[Message]:
+    if not first:
+        return Message
+    documents = [input.record_document(record.content) for record in first]
+    if cls := _declared_type(documents[0]):
+        return cls
+    try:
+        cls = guess_records(documents)
+    except PywireError as error:
+        if input.framing and not input.options.skip_bytes:
+            refuse_header(first[0].content)
+        if isinstance(error, UnguessedTypeError) and input.framing not in (None, "tfrecord"):
+            error.advise(DROP_FRAMING)
+        raise
+    if input.options.on_guess:
+        input.options.on_guess(input.name, cls)
+    return cls
+
+
+def _weight(record: Record) -> int:
+    """The sample ends after `CHUNK` bytes, or after some records however small they are."""
+    return max(len(record.content), CHUNK // _SAMPLED_RECORDS + 1)

@@ -1,0 +1,170 @@
+"""Replacing a file safely: only once its new content is complete, and with nothing left behind."""
+
+from __future__ import annotations
+
+import errno
+import io
+import os
+import re
+import signal
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, Any, BinaryIO, cast
+
+from pywire.files.paths import Path
+
+_DESCRIPTOR = re.compile(r"/(?:dev|proc/(\d+)(?:/task/\d+)?)/fd/(\d+)")
+_MOST_LINKS = 40
+_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+_unfinished: dict[str, int] = {}
+"""The temporary files and folders that are being written, each with the id of its process."""
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A new file that takes the place, owner and permissions of `path` if all goes well.
+
+    What cannot be replaced, such as a pipe or `/dev/stdout`, is written to directly.
+    """
+    path = os.fsdecode(path)
+    if not is_replaceable(path):
+        with _open_in_place(path) as file:
+            yield forward_only(file)
+        return
+    target = os.path.realpath(path)
+    if os.path.exists(target) and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
+    with draft_of(target, path) as draft, open(draft, "xb") as file:
+        _copy_access(target, draft)
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def draft_of(target: str, shown_as: str) -> Iterator[str]:
+    """A hidden path for a new file or folder, which becomes `target` if all goes well.
+
+    An error names `shown_as` in the place of the hidden path.
+    """
+    draft = os.path.join(os.path.dirname(target), f".pywire-{os.urandom(8).hex()}")
+    try:
+        with _removed_at_the_end(draft):
+            yield draft
+            os.replace(draft, target)
+    except OSError as error:
+        if error.filename == draft:
+            error.filename = shown_as
+        raise
+
+
+def is_replaceable(path: str) -> bool:
+    """Whether a path names a plain file, or nothing yet."""
+    is_special = os.path.exists(path) and not os.path.isfile(path)
+    return bool(os.path.basename(path)) and not is_special and not _descriptor(path)
+
+
+def forward_only(file: IO[bytes]) -> BinaryIO:
+    """`file`, as one that takes all it is given and cannot seek.
+
+    A file in append mode says that it can seek, and then writes at its end all the same. That
+    ruins a zip, whose writer goes back to fill in sizes if it can.
+    """
+    return cast("BinaryIO", _ForwardOnly(file))
+
+
+class _ForwardOnly(io.RawIOBase):
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def writable(self) -> bool:
+        return True
+
+    def flush(self) -> None:
+        getattr(self._file, "flush", lambda: None)()
+
+    def close(self) -> None:
+        """The file belongs to its opener, so this neither flushes nor closes it."""
+
+    def write(self, data: Any) -> int:
+        rest = bytes(data)
+        size = len(rest)
+        # An unbuffered file may take only a part.
+        while (taken := self._file.write(rest)) is not None and taken < len(rest):
+            rest = rest[taken:]
+        if taken is None and isinstance(self._file, io.RawIOBase):
+            raise BlockingIOError(errno.EAGAIN, "the file would block")
+        return size
+
+
+def _descriptor(path: str) -> re.Match[str] | None:
+    """The open file that a path leads to, as `/dev/stdout` leads to `/proc/<id>/fd/1`."""
+    for _ in range(_MOST_LINKS):
+        folder = os.path.realpath(os.path.dirname(path))
+        path = os.path.join(folder, os.path.basename(path))
+        if (match := _DESCRIPTOR.fullmatch(path)) or not os.path.islink(path):
+            return match
+        path = os.path.join(folder, os.readlink(path))
+    return None
+
+
+def _open_in_place(path: str) -> BinaryIO:
+    match = _descriptor(path)
+    if match and match[1] in (None, str(os.getpid())) and os.path.exists(path):
+        # Opened anew, it would have a position of its own, and later output would land on ours.
+        return open(int(match[2]), "wb", closefd=False)
+    return open(path, "ab")
+
+
+def _copy_access(old: str, new: str) -> None:
+    if not os.path.exists(old):
+        return
+    status = os.stat(old)
+    if hasattr(os, "chown"):
+        with suppress(OSError):  # Any member may set the group, but only root the owner.
+            os.chown(new, -1, status.st_gid)
+        with suppress(OSError):
+            os.chown(new, status.st_uid, -1)
+    os.chmod(new, stat.S_IMODE(status.st_mode))
+
+
+@contextmanager
+def _removed_at_the_end(temporary: str) -> Iterator[None]:
+    """Remove a file or folder after the block, and also if a signal ends the process inside it.
+
+    A signal that the program handles or ignores is left alone.
+    """
+    _unfinished[temporary] = os.getpid()
+    taken = []
+    with suppress(ValueError):  # Only the main thread can set a handler.
+        for number in _ENDING_SIGNALS:
+            if signal.getsignal(number) is signal.SIG_DFL:
+                signal.signal(number, _clean_up_and_end)
+                taken.append(number)
+    try:
+        yield
+    finally:
+        _remove(temporary)
+        del _unfinished[temporary]
+        for number in taken:
+            if signal.getsignal(number) is _clean_up_and_end:
+                signal.signal(number, signal.SIG_DFL)
+
+
+def _clean_up_and_end(number: int, frame: object) -> None:
+    for temporary, process in list(_unfinished.items()):
+        if process == os.getpid():  # A forked worker inherits the handler, but not the file.
+            _remove(temporary)
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+
+
+def _remove(path: str) -> None:
+    if os.path.isdir(path):
+        import shutil  # It is slow to import, and only a model is written as a folder.
+
+        shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        os.remove(path)

@@ -1,0 +1,143 @@
+"""What content looks like, with no schema: binary, text, JSON, several records, or pasted bytes."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import re
+from itertools import takewhile
+
+from pywire.errors import ParseError
+from pywire.files.chunks import CHUNK
+from pywire.files.compression import GZIP_MAGIC
+from pywire.files.evidence import is_well_formed
+from pywire.files.hex_dumps import is_dump
+from pywire.files.kinds import Format, PastedFormat
+from pywire.files.pasted import read_pasted
+from pywire.files.text_records import HEADING, is_comment
+
+# Each starts with the wire type 6 or 7, so no message does.
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_OBJECT = re.compile(r"""\s*\{\s*(?:["'}\u201c]|\w+\s*:|$)""")
+_NEXT_OBJECT = re.compile(r"^(?:\{.*)?\}[ \t]*\n\s*?^\{", re.MULTILINE)
+_FIRST_KEY = re.compile(r'\s*\{\s*"([^"]*)"')
+_FIRST_FIELD = re.compile(r"\s*(\w+|\[[\w./]+\])\s*[:{<]")
+_TYPE_HEADER = re.compile(r"^[ \t]*#[ \t]*proto-message:[ \t]*\.?([\w.]+)", re.MULTILINE)
+_STRING_OR_COMMENT = re.compile(
+    r"""(?:"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*')|(#.*)"""
+)
+_LOOKS_PASTED: dict[PastedFormat, re.Pattern[str]] = {
+    "hex": re.compile(r"""(?!.*(?:: |":|\w \{))[\s0-9a-fA-FxX\\,:;'"()\[\]{}-]+""", re.DOTALL),
+    "base64": re.compile(r"""\s*(?:b?['"])?[A-Za-z0-9+/_=%\r\n-]+['"]?\s*"""),
+    "escaped": re.compile(r"""(?=.*\\)\s*(?:(?:bytearray\()?b?['"]|\\).*""", re.DOTALL),
+}
+_SURELY_PASTED = {"hex": 2, "base64": 24, "escaped": 2}
+"""Text that stands for so many bytes is taken for a paste, even if those bytes are damaged."""
+_MOST_PASTED = 1 << 24
+"""A dump is not expanded past this size only to recognise it."""
+
+
+def as_text(data: bytes) -> str:
+    """Data as text with plain line ends, good enough to recognise it by."""
+    text = data.decode(json.detect_encoding(data), "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def is_printable(data: bytes) -> bool:
+    """Whether data could be text of any kind. So can a message that has only short strings."""
+    return data.startswith(_BYTE_ORDER_MARKS) or bool(data and not _CONTROL.search(data))
+
+
+def is_prose(data: bytes) -> bool:
+    """Whether data is printable, and does not start as a message with a string in field 1 does."""
+    return is_printable(data) and not data[:1].isspace() and "\ufffd" not in as_text(data[:100])
+
+
+def possible_formats(data: bytes) -> tuple[Format, ...]:
+    """The formats that data could be in: one, or binary and another."""
+    if not is_printable(data):
+        return ("binary",)
+    head = as_text(data[:CHUNK])
+    # A first field of 35 bytes starts with a line end and "#", and would pass for a comment.
+    if data[:1].isspace() and len(data) <= CHUNK and _comments(head) == head:
+        return ("binary",)
+    textual: Format = "json" if _OBJECT.match(head) else "text"
+    return ("binary", textual) if is_well_formed(data) else (textual,)
+
+
+def likely_format(data: bytes) -> Format | None:
+    """The one format that data seems to be in, or `None` if it seems to be in none."""
+    formats = possible_formats(data)
+    # A line end or a tab is also the tag of field 1, with which most messages start.
+    if formats[0] == "binary" and (len(formats) == 1 or data[:1].isspace()):
+        return "binary" if is_well_formed(data) else None
+    head = as_text(data[:CHUNK])
+    if formats[-1] == "json" or head.lstrip().startswith("#") or _FIRST_FIELD.match(head):
+        return formats[-1]
+    return "binary" if formats[0] == "binary" else None
+
+
+def first_name(data: bytes) -> str | None:
+    """The name of the first field in text or JSON."""
+    head = as_text(data[:CHUNK])
+    match = _FIRST_KEY.match(head) or _FIRST_FIELD.match(head, len(_comments(head)))
+    return match[1] if match else None
+
+
+def declared_type(data: bytes) -> str | None:
+    """The name in a text file's `# proto-message:` header."""
+    header = _TYPE_HEADER.search(_comments(as_text(data[:CHUNK])))
+    return header[1] if header else None
+
+
+def opens_with_heading(data: bytes) -> bool:
+    """Whether text has the heading of a record before its first field."""
+    return bool(HEADING.search(_comments(as_text(data[:CHUNK]))))
+
+
+def holds_records(data: bytes, format: Format) -> bool:
+    """Whether text or JSON has the starts of two or more records."""
+    if format == "json":
+        return bool(_NEXT_OBJECT.search(as_text(data)))
+    return format == "text" and opens_with_heading(data) and len(HEADING.findall(as_text(data))) > 1
+
+
+def has_comments(data: bytes) -> bool:
+    """Whether the text format has a comment, other than the heading of a record."""
+    text = as_text(data)
+    comments = (match[1] for match in _STRING_OR_COMMENT.finditer(text) if match[1])
+    return "#" in text and any(not HEADING.match(comment) for comment in comments)
+
+
+def pasted(data: bytes) -> tuple[PastedFormat, bytes] | None:
+    """If data seems to be pasted bytes: their format, and the bytes that they stand for."""
+    if not is_printable(data) or (data[:1].isspace() and is_well_formed(data)):
+        return None
+    head, found = as_text(data[:CHUNK]), []
+    for format, pattern in _LOOKS_PASTED.items():
+        has_offsets = format == "hex" and is_dump(head)
+        if not (has_offsets or pattern.fullmatch(head)):
+            continue
+        try:
+            content = read_pasted(as_text(data), format, _MOST_PASTED)
+        except ParseError:
+            if has_offsets and head.lstrip().startswith("0000"):
+                return format, b""  # Reading it as hex will say what is wrong with the dump.
+            continue
+        if content and _could_be_protobuf(content):
+            return format, content
+        if len(content) >= _SURELY_PASTED[format]:
+            found.append((format, content))
+    return found[0] if found else None
+
+
+def _could_be_protobuf(content: bytes) -> bool:
+    """Most frames, and a Kafka header, start with a zero. A delimited one starts with a length."""
+    starts_well = content.startswith((b"\0", GZIP_MAGIC)) or content[0] == len(content) - 1
+    return starts_well or is_well_formed(content)
+
+
+def _comments(text: str) -> str:
+    """The lines before the first field."""
+    return "".join(takewhile(is_comment, (line + "\n" for line in text.split("\n"))))[: len(text)]

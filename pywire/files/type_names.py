@@ -1,0 +1,89 @@
+"""The bundled types that people keep in files, and finding a type by its name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+import pywire
+from pywire.errors import SchemaError, shown, suggestion
+from pywire.files.paths import Path, as_list
+from pywire.model.message import Message
+from pywire.model.schema import full_name, schema_of
+from pywire.schemas import google, tensorflow
+from pywire.wellknown import Types
+
+_FILE_TYPES = (
+    "GraphDef SavedModel MetaGraphDef OpList ApiDefs KernelList FingerprintDef Event Example "
+    "SequenceExample NodeDef TensorProto"
+)
+
+
+def chosen_schema(
+    cls: type[Message] | str | None,
+    registry: Types | None = None,
+    proto: Path | Iterable[Path] = (),
+    include: Path | Iterable[Path] = (),
+    descriptor_set: Path | None = None,
+) -> tuple[type[Message] | None, Types | None]:
+    """The class and the registry that `--type`, `--proto`, `-I` and `--descriptor-set` ask for."""
+    protos = as_list(proto)
+    if protos and descriptor_set:
+        raise SchemaError("give .proto files or a descriptor set, not both")
+    if registry is not None and (protos or descriptor_set):
+        raise SchemaError("give a registry or the files of a schema, not both")
+    if protos:
+        registry = pywire.load_proto(*protos, include=include)
+    elif descriptor_set:
+        registry = pywire.load_descriptor_set(descriptor_set)
+    if isinstance(cls, str):
+        return find_class(cls, registry), registry
+    return None if cls is None else schema_of(cls).cls, registry
+
+
+def file_types() -> list[type[Message]]:
+    """The bundled types that people keep in files."""
+    return [getattr(tensorflow, name) for name in _FILE_TYPES.split()]
+
+
+def own_types(registry: Types) -> list[type[Message]]:
+    """The messages that were loaded, less Google's own, which are mostly there as imports."""
+    messages = _messages(registry.values())
+    return [
+        cls for cls in messages if not full_name(cls).startswith("google.protobuf.")
+    ] or messages
+
+
+def find_class(name: str, registry: Types | None) -> type[Message]:
+    """The class for a full name, an unambiguous short name, or `module:Class`."""
+    if ":" in name:
+        from pywire.proto.export.sources import import_object
+
+        return schema_of(import_object(name)).cls
+    known: list[str] = []
+    wanted = name.removeprefix(".")
+    for classes in _tiers(registry):
+        by_name = {full_name(cls): cls for cls in classes}
+        matches = (
+            [wanted] if wanted in by_name else [n for n in by_name if n.endswith(f".{wanted}")]
+        )
+        if len(matches) > 1:
+            raise SchemaError(f"{shown(name)} could mean {' or '.join(matches)}")
+        if matches:
+            return by_name[matches[0]]
+        known += by_name if "." in wanted else [cls.__name__ for cls in classes]
+    hint = suggestion(wanted, known) or ("; is --proto missing?" if registry is None else "")
+    raise SchemaError(f"there is no message type {shown(name)}{hint}")
+
+
+def _tiers(registry: Types | None) -> Iterator[list[type[Message]]]:
+    """The likeliest classes first, so that the others need not be imported."""
+    yield _messages(registry.values()) if registry else []
+    yield file_types()
+    classes = _messages(getattr(p, name) for p in (tensorflow, google) for name in p.__all__)
+    for cls in classes:
+        classes += _messages(vars(cls).values())
+    yield classes
+
+
+def _messages(values: Iterable[object]) -> list[type[Message]]:
+    return [value for value in values if isinstance(value, type) and issubclass(value, Message)]

@@ -1,0 +1,22 @@
+"""Any input as the binary records that a table is made from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pywire.binary.writer import encode
+from pywire.files.reading import TypedInput
+from pywire.files.records import Run
+
+
+def binary_runs(typed: TypedInput, max_depth: int) -> Iterator[Run]:
+    """The records of a binary stream as they are. Any others are read one by one, and encoded.
+
+    So are those among which damaged ones are to be skipped, since a batch fails as a whole.
+    """
+    if typed.format == "binary" and not typed.on_damage:
+        return map(Run.of, typed.records)
+    return (
+        Run(record.number, [record.place], [encode(message, partial=True, max_depth=max_depth)])
+        for record, message in typed.messages()
+    )

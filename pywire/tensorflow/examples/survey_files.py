@@ -1,0 +1,56 @@
+"""Surveying files of Examples or SequenceExamples."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import partial
+
+from pywire.errors import PywireError, WrongFileError
+from pywire.files.chunks import CHUNK, look_ahead
+from pywire.files.guessing import guess_records
+from pywire.files.inputs import Input, open_input
+from pywire.files.options import ReadOptions
+from pywire.files.paths import PathOrFile
+from pywire.files.progress import counted
+from pywire.files.reading import binary_input, typed_input
+from pywire.model.message import Message
+from pywire.model.schema import full_name
+from pywire.schemas.tensorflow import Example, SequenceExample
+from pywire.tables.inputs import binary_runs
+from pywire.tables.streams import converted
+from pywire.tensorflow.examples.survey import Survey
+
+
+def survey_files(files: list[PathOrFile], options: ReadOptions, drop_unknown: bool) -> Survey:
+    """The features of all the records in some binary streams."""
+    survey = Survey()
+    for file in counted(files):
+        with open_input(file, options, progress=True) as input:
+            if input.framing:
+                _add_stream(survey, input, drop_unknown)
+            elif input.head:  # An empty shard has no frame to be known by.
+                if input.format == "binary":
+                    binary_input(input)  # It raises if it can tell what else this is.
+                raise WrongFileError("this is not a TFRecord file, nor a stream of binary records")
+    return survey
+
+
+def _add_stream(survey: Survey, input: Input, drop_unknown: bool) -> None:
+    """Count the records. If that fails because they are of another type, name that type."""
+    typed = typed_input(input, SequenceExample)
+    first, records = look_ahead(typed.records, CHUNK, lambda record: 1000 + len(record.content))
+    runs = binary_runs(typed._replace(records=records), input.options.max_depth)
+    try:
+        with typed.blamed():
+            for _ in converted(
+                runs, partial(survey.add, drop_unknown=drop_unknown, read=typed.read)
+            ):
+                pass
+    except PywireError:
+        cls: type[Message] = Example
+        if first:
+            with suppress(PywireError):
+                cls = guess_records([input.record_document(record.content) for record in first])
+        if cls in (Example, SequenceExample):
+            raise
+        raise WrongFileError(f"its records are of {full_name(cls)}, not Examples") from None
