@@ -142,8 +142,11 @@ def _packed_reader(scalar: Scalar[Any], read: Read) -> Read:
 
     def read_packed(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
         stop = read(message, data, position, end, depth)
-        # A varint of under five bytes fits any integer type.
-        if scalar is BOOL or b"\1\1\1\1" in data[position:stop].translate(_TOP_BIT):
+        # Only a varint of five bytes or more can be too wide for an integer type.
+        has_long_varint = (
+            stop - position > 5 and data[position:stop].translate(_TOP_BIT).find(b"\1\1\1\1") >= 0
+        )
+        if has_long_varint or scalar is BOOL:
             varints = unpack_varints(data, *read_length(data, position, end))
             if not all(has_room_for(scalar, varint) for varint in varints):
                 raise Misfit

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import IO, BinaryIO, cast
 
-from pywire.errors import EncodeError, PywireError, printable
+from pywire.errors import Advice, EncodeError, PywireError, printable
 from pywire.files import sniffing
 from pywire.files.chunks import CHUNK
 from pywire.files.compression import deflated
@@ -88,7 +88,7 @@ def wrong_name(target: PathOrFile, content: str) -> EncodeError:
     if kind.program:
         pipe = f"pywire convert INPUT - | {kind.program} > OUTPUT"
         return EncodeError(f"{reason}; compress it through a pipe, as in `{pipe}`")
-    return EncodeError(f"{reason}; choose another name")
+    return EncodeError(reason).advise(Advice("choose another name"))
 
 
 def implied_format(target: PathOrFile) -> FileFormat | None:

@@ -31,6 +31,7 @@ from pywire.files.outputs import (
     protobuf_kind,
     refuse_overwrite,
     refuse_terminal,
+    wrong_name,
 )
 from pywire.files.paths import PathOrFile, model_file, name_of, regular_file
 from pywire.files.reading import binary_input, with_guessed_type
@@ -113,7 +114,8 @@ def assemble_file(source: PathOrFile, target: PathOrFile, format: FileFormat | N
         with opened_output(target) as file:
             file.write(data)
         return
-    protobuf_kind(target)
+    if protobuf_kind(target).framing and data and not (format or is_tfrecord(data)):
+        raise wrong_name(target, "these bytes").advise(Advice("pass {}", to="binary"))
     format = format or implied_format(target) or "binary"
     if format in ("text", "json") and not sniffing.is_printable(data):
         error = PywireError(f"{printable(output)} is for text, but these bytes are not")

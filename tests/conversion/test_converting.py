@@ -150,7 +150,7 @@ def test_a_kubernetes_envelope_is_named_and_skipped(cli):
         assert "Kubernetes" in error and "--skip-bytes 4" in error
     assert '2: "Pod"' in cli("convert", "-", "--raw", "--skip-bytes", 4, stdin=data).out
     assert load(GraphDef, io.BytesIO(data), skip_bytes=4).node == [NodeDef(name="v1", op="Pod")]
-    with pytest.raises(DecodeError, match=r"^offset 5, node: 9 bytes declared"):
+    with pytest.raises(DecodeError, match=r"^offset 5, node\[0\]: 9 bytes declared"):
         load(GraphDef, io.BytesIO(data[:-1]), skip_bytes=4)
     with pytest.raises(DecodeError, match="a header of 4 bytes to skip, found 3"):
         load(GraphDef, io.BytesIO(data[:3]), skip_bytes=4)
@@ -176,7 +176,7 @@ def test_a_little_endian_length_is_named_and_read(cli):
 @pytest.mark.parametrize("name", ["set.pb", "set.txtpb", "set.json"])
 def test_a_descriptor_set_is_recognised(name):
     registry = pywire.load_proto(PROTOS / "open.proto")
-    dump(pywire.to_descriptor_set(registry), name)
+    dump(pywire.to_descriptor_set(registry["open.All"]), name)
     assert guess_type(name) is FileDescriptorSet
 
 

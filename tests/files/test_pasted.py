@@ -44,7 +44,7 @@ def test_a_paste_is_named_and_then_read(cli, format, text):
         "hexdump -C",
         "od -Ax -tx1",
         "od -Ax -tx1z",
-        "od -tx1",
+        "od -v -tx1",
     ],
 )
 def test_the_output_of_a_real_program_reads_back(command):

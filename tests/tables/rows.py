@@ -5,7 +5,7 @@ import struct
 import pyarrow as pa
 
 from pywire import decode, encode
-from pywire.files import chunks
+from pywire.files import compression, sources
 from pywire.tables import streams
 
 TIMES = ("google.protobuf.Timestamp", "google.protobuf.Duration")
@@ -72,5 +72,6 @@ def _read(field, cell):
 
 def use_small_batches(monkeypatch, rows):
     """Have files read in batches of this many rows. With so small a buffer, a run is one record."""
-    monkeypatch.setattr(chunks, "CHUNK", 16)
+    monkeypatch.setattr(sources, "CHUNK", 4)
+    monkeypatch.setattr(compression, "CHUNK", 4)
     monkeypatch.setattr(streams, "BATCH_ROWS", rows)

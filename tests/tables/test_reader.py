@@ -151,7 +151,7 @@ def test_unknown_fields_are_refused_unless_dropped(record, place, number):
     with pytest.raises(UnknownFieldsError) as raised:
         tables.decode(Closed, [b"", bytes.fromhex(record)])
     expected = f"record 1{place}: a table has no place for the unknown field {number}"
-    assert str(raised.value) == expected
+    assert str(raised.value) == f"{expected}; pass drop_unknown=True to leave such fields out"
     assert cells(Closed, "text", record + "120161", drop_unknown=True) == ["a"]
 
 

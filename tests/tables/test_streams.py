@@ -84,7 +84,7 @@ def test_an_error_is_that_of_read_stream_with_the_name_of_the_file():
         list(read_stream(Visit, "a.tfrecord"))
     with pytest.raises(DecodeError) as found:
         tables.read(Visit, "a.tfrecord").read_all()
-    assert str(found.value) == f"a.tfrecord: {expected.value}"
+    assert str(found.value) == str(expected.value) and found.value.file == "a.tfrecord"
 
 
 def test_the_rows_before_a_bad_checksum_are_delivered(tmp_path):

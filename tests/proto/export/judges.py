@@ -67,13 +67,17 @@ def _field(field):
 
 def assert_clean_python(folder):
     """The modules in a folder pass ruff, with its own settings and with ours, and mypy."""
-    commands = [["mypy", "--strict", "--cache-dir", ROOT / ".mypy_cache" / "printed"]]
+    commands = [["mypy", "--strict", "--follow-imports=silent"]]
     for settings in ["--isolated"], ["--config", ROOT / "pyproject.toml"]:
         commands += [
             ["ruff", "check", "-n", *settings],
             ["ruff", "format", "-n", "--diff", *settings],
         ]
+    # mypy finds `pywire.schemas` only in a copy that is laid out as an install is.
+    vendored = Path("vendored").resolve()
+    subprocess.run(["make", "-s", "vendor", f"DEST={vendored}"], cwd=ROOT, check=True)
     for command in commands:
         words = [sys.executable, "-m", *command, Path(folder).resolve()]
-        result = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
+        where = vendored if command[0] == "mypy" else ROOT
+        result = subprocess.run(words, cwd=where, capture_output=True, text=True)
         assert result.returncode == 0, result.stdout + result.stderr
