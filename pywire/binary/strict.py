@@ -1,4 +1,6 @@
-"""The same decoder with another table, which stops where `decode` would lose or misread a value.
+"""A strict `decode`, which raises where the normal one would lose or misread a value.
+
+It is the same decoder, with a table of stricter functions for the fields.
 
 The specification forgives much. The last of two values wins, a number is cut to the width of its
 field, and a field with the wrong wire type is kept as unknown. No encoder of the right type writes
@@ -56,7 +58,10 @@ def is_narrow(field: Field) -> bool:
 
 class _StrictReaders(Readers):
     def known_tags(self) -> set[int]:
-        """A declared number counts with every wire type, so that `reader` sees the wrong ones."""
+        """Each declared field number is known under every wire type.
+
+        A wrong wire type then reaches `reader`, which raises `Misfit`.
+        """
         wire_types = set(WireType) - {WireType.EGROUP}
         tags = {field.number << 3 | wire_type for field in self.fields for wire_type in wire_types}
         return tags | super().known_tags()

@@ -11,7 +11,10 @@ _DESTINATIONS = {"cls": "type", "from_": "format"}
 
 
 def for_command(advice: Advice, arguments: argparse.Namespace) -> Advice:
-    """The same advice with this command's options. If it lacks one, `pywire convert` has it."""
+    """The same advice with this command's options.
+
+    If the command lacks a needed option, the advice is to run `pywire convert` with that option.
+    """
     options = {_DESTINATIONS.get(name, name): value for name, value in advice.options.items()}
     own = {name: value for name, value in options.items() if name in arguments}
     if any(value is not None and name not in own for name, value in options.items()):

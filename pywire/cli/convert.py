@@ -6,9 +6,10 @@ import argparse
 
 from pywire.cli.options import add_reading_options, natural, reading_options
 from pywire.conversion.converting import convert
-from pywire.conversion.slips import refuse_second_match
+from pywire.conversion.overwrite_checks import refuse_second_match
 from pywire.errors import PywireError
 from pywire.files.kinds import FILE_FORMATS
+from pywire.files.outputs import implied_format
 
 _SWITCHES = {
     "utf8": "do not escape printable characters",
@@ -25,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s INPUT [OUTPUT] [options]\n       %(prog)s INPUT... -o OUTPUT [options]"
     add = parser.add_argument
     add(
-        "files",
+        "names",
         metavar="INPUT [OUTPUT]",
         nargs="+",
         help="a file, a SavedModel directory or -; with no OUTPUT, text is printed",
@@ -44,12 +45,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     switches = {name: getattr(arguments, name) for name in _SWITCHES}
-    sources, target = arguments.files, arguments.output
+    sources, target = arguments.names, arguments.output
     if target is None and len(sources) > 2:
         raise PywireError("several inputs need -o OUTPUT; to print them, add -o - --to text")
     if target is None and len(sources) == 2:
         target = sources.pop()
-        if not (arguments.to or any(switches.values())):
+        changes = {name for name, is_on in switches.items() if is_on}
+        if not implied_format(target):  # Binary has no escapes.
+            changes.discard("utf8")
+        if not (arguments.to or changes):
             refuse_second_match(sources[0], target)
     cls, options = reading_options(arguments)
     convert(

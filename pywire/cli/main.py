@@ -15,6 +15,8 @@ from pywire import __version__
 from pywire.cli.advice import for_command
 from pywire.cli.terminal import note, replace_closed_streams
 from pywire.errors import PywireError
+from pywire.files.outputs import refuse_overwrite
+from pywire.files.paths import as_list, or_standard_input
 
 _COMMANDS = {
     "convert": "print a message, or convert it between binary, text and JSON",
@@ -50,6 +52,7 @@ def main(words: Sequence[str] | None = None) -> int:
     arguments = argparse.Namespace(status=0)
     try:
         run = _parse(sys.argv[1:] if words is None else words, arguments)
+        _refuse_printing_into_input(arguments)
         try:
             arguments.status = run(arguments)
         finally:
@@ -62,6 +65,13 @@ def main(words: Sequence[str] | None = None) -> int:
         note(f"error: {_describe(error, arguments)}")
         return 2
     return int(arguments.status)
+
+
+def _refuse_printing_into_input(arguments: argparse.Namespace) -> None:
+    """With `>> INPUT`, what a command prints would ruin its input."""
+    for name in ("input", "model", "old", "new", "source", "logdir", "files", "samples"):
+        sources = as_list(getattr(arguments, name, ()))
+        refuse_overwrite(sys.stdout, *map(or_standard_input, sources))
 
 
 def _flush() -> None:

@@ -9,7 +9,7 @@ from pywire.cli.terminal import note
 from pywire.files.errors import blaming
 from pywire.files.paths import model_folder, name_of, or_standard_output
 from pywire.model.message import Message
-from pywire.tensorflow.graphs.model_folder import protect_model, write_model
+from pywire.tensorflow.graphs.model_folder import protect_model, refuse_second_model, write_model
 from pywire.tensorflow.graphs.models import graphs_of
 from pywire.tensorflow.graphs.pruning import prune
 from pywire.tensorflow.graphs.signatures import signatures
@@ -29,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     protect_model(arguments.model, arguments.output)
+    refuse_second_model(arguments.model, arguments.output)
     model = read_model(arguments)
     nodes, ends = _node_count(model), _signature_ends(model)
     with blaming(name_of(arguments.model)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -12,13 +13,15 @@ from itertools import chain
 from typing import NamedTuple
 
 from pywire.binary.writer import encode
-from pywire.conversion import slips
+from pywire.conversion import overwrite_checks
 from pywire.errors import Advice, EncodeError, PywireError, UnknownFieldsError
 from pywire.files.framing import frame_payload
 from pywire.files.inputs import open_input
 from pywire.files.kinds import (
+    BINARY,
     JSON_LINES,
     PARQUET,
+    TFRECORD,
     UNKNOWN,
     FileFormat,
     Format,
@@ -131,6 +134,8 @@ def convert(
     if target is None:
         target, to = "-", to or "text"
     elif isinstance(target, (str, os.PathLike)) and target != "-" and os.path.isdir(target):
+        if raw or framing or len(files) > 1:
+            raise IsADirectoryError(errno.EISDIR, "a directory takes only one SavedModel", target)
         cls = cls or find_class("tensorflow.SavedModel", None)
         target = model_file_to_write(target, cls, to)
     try:
@@ -170,7 +175,8 @@ class _Conversion:
         is_table = output_kind(self.target) is PARQUET and not (self.to or self.raw)
         if not is_table:
             protobuf_kind(self.target)
-        slips.refuse_lossy_overwrite(self.files, self.target, self.raw or self.limit is not None)
+        is_lossy = self.raw or self.limit is not None or self.reading.skip_bytes > 0
+        overwrite_checks.refuse_lossy_overwrite(self.files, self.target, is_lossy)
         with closing(self._sources()) as opened:
             first = next(opened)
             sources = chain([first], opened)
@@ -196,7 +202,7 @@ class _Conversion:
                 if typed.cls is not Message:
                     self.cls = typed.cls
                 if is_same_file(file, self.target) and not self.reading.force:
-                    typed = slips.keeping_comments(typed)
+                    typed = overwrite_checks.keeping_comments(typed)
                 if self.limit is not None:
                     typed = typed._replace(records=self._limited(typed.records))
                 yield source._replace(typed=typed)
@@ -216,7 +222,7 @@ class _Conversion:
             return
         # On a terminal, the output would run through a progress bar.
         with open_input(file, self.reading, progress=not is_terminal(self.target)) as input:
-            slips.refuse_empty_pipe(input, self.target)
+            overwrite_checks.refuse_empty_pipe(input, self.target)
             if self.raw:
                 typed = binary_input(input, bind(raw_text, utf8=self.writing.utf8))
             else:
@@ -232,8 +238,8 @@ class _Conversion:
     def _format(self, first: _Source) -> FileFormat:
         if self.raw:
             kind = output_kind(self.target)
-            if (self.to or kind.format or "text") != "text" or kind.framing:
-                raise PywireError("raw output is text, so it cannot go to another format")
+            if (self.to or kind.format or "text") != "text" or kind in (BINARY, TFRECORD):
+                raise PywireError("raw output is text; print it, or name a file such as out.txt")
             return "text"
         if format := self.to or implied_format(self.target):
             return format
@@ -253,7 +259,11 @@ class _Conversion:
             raise error.advise(Advice("pass {}", to="json"))
 
     def _framing(self, first: _Source, format: FileFormat) -> Framing | None:
-        """The framing of the output, or `None` for one message. In text and JSON, any will do."""
+        """The framing of the output, or `None` for one message.
+
+        For a stream in text or JSON this is "delimited", which there only means that there are
+        several records.
+        """
         kind = output_kind(self.target)
         is_stream = first.typed.is_stream or len(self.files) > 1
         if self.limit == 0 and not is_stream:

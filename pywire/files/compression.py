@@ -15,18 +15,18 @@ _WINDOW_BITS = {"gzip": 16 + zlib.MAX_WBITS, "zlib": zlib.MAX_WBITS}
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 
 
-def may_open_zlib(first_byte: int) -> bool:
+def could_start_zlib(first_byte: int) -> bool:
     """Whether a byte names the method and a window size that RFC 1950 allows."""
     return first_byte & 0x8F == 8
 
 
 def has_zlib_header(head: bytes) -> bool:
     """Whether data starts with the two bytes that RFC 1950 asks for. Many messages do too."""
-    return len(head) > 1 and may_open_zlib(head[0]) and (head[0] << 8 | head[1]) % 31 == 0
+    return len(head) > 1 and could_start_zlib(head[0]) and (head[0] << 8 | head[1]) % 31 == 0
 
 
 def inflates(head: bytes, enough: int) -> bool:
-    """Whether data inflates: up to a checksum that holds, or for `enough` bytes."""
+    """Whether `head` inflates with no error, and is either complete or `enough` bytes long."""
     inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
     try:
         inflater.decompress(head)

@@ -1,7 +1,7 @@
-"""What else a file may be than what it was taken for.
+"""Errors that explain why a file was read with the wrong format, framing or header.
 
 These checks run after a reading has failed, or where its result is in doubt. Each gets the evidence
-of that reading. The better the evidence, the fewer other explanations are worth looking for.
+of that reading. If the data fitted its type well, most checks are skipped.
 """
 
 from __future__ import annotations
@@ -23,7 +23,10 @@ _KAFKA_ID_END = 5
 
 
 def refuse_other_content(document: Document, cls: type[Message], evidence: Evidence) -> None:
-    """Raise if the content is better taken for something else than for one `cls`."""
+    """Raise if a file is probably not one `cls`.
+
+    It may be pasted bytes, another format, a stream, or a message behind a header.
+    """
     _refuse_pasted(document, cls, evidence)
     is_sound_text = evidence.is_clean and not document.is_binary
     if not is_sound_text and (evidence.fault or not evidence.recognised):
@@ -37,7 +40,7 @@ def refuse_other_content(document: Document, cls: type[Message], evidence: Evide
 
 
 def refuse_unless_binary(document: Document) -> None:
-    """Raise if the content seems to be something else than one binary message of any type."""
+    """Raise if a file is probably not one binary message of any type."""
     document.formats = ("binary",)
     fault = examine(Message, document.data).fault
     try:
@@ -52,7 +55,7 @@ def refuse_unless_binary(document: Document) -> None:
 def refuse_other_framing(
     head: Document, is_whole: bool, framing: Framing, cls: type[Message]
 ) -> None:
-    """Raise if the start of a file is better taken for something else than for this framing."""
+    """Raise if the start of a file shows that it is probably not a stream in this framing."""
     data, options = head.data, head.options
     own = try_framing(data, framing, cls, options, is_whole)
     best = find_framing(data, cls, options, is_whole)
@@ -103,11 +106,11 @@ def _kafka_header_size(data: bytes) -> int:
 
 def _refuse_pasted(document: Document, cls: type[Message], evidence: Evidence) -> None:
     is_sound_text = evidence.is_clean and "binary" not in document.formats
-    if document.given or is_sound_text or not (paste := sniffing.pasted(document.data)):
+    if document.given_format or is_sound_text or not (paste := sniffing.pasted(document.data)):
         return
     format, content = paste
     if evidence.is_clean and evidence.recognised and not examine(cls, content).is_clean:
-        return  # It fits as it is, and not as a paste.
+        return  # The bytes fit `cls` as they are, and do not once they are read as a paste.
     reason = f"this seems to be {'escaped bytes' if format == 'escaped' else format}"
     advice = [Advice("pass {}", format=format)]
     if is_well_formed(document.data):
@@ -122,13 +125,13 @@ def _refuse_other_format(document: Document, evidence: Evidence) -> None:
     if len(formats) > 1 or not data:
         return
     looks_right = sniffing.is_printable(data) != document.is_binary
-    if not evidence.fault and (document.given or looks_right):
+    if not evidence.fault and (document.given_format or looks_right):
         return
     likely = sniffing.likely_format(data)
     if likely and likely not in formats:
         reason = f"this seems to be {_FORMAT_NAMES[likely]}, not {_FORMAT_NAMES[formats[0]]}"
         raise WrongFileError(reason).advise(Advice("pass {}", format=likely))
-    if not (likely or document.given) and document.is_binary and sniffing.is_prose(data):
+    if not (likely or document.given_format) and document.is_binary and sniffing.is_prose(data):
         raise WrongFileError("this seems to be plain text, not binary").advise(USE_FORCE)
 
 
@@ -145,7 +148,8 @@ def _refuse_frames(document: Document, cls: type[Message], evidence: Evidence) -
     if options.skip_bytes:  # The start of the file, where a frame would begin, is gone.
         return
     trial = find_framing(data, cls, options)
-    # Fields of a newer schema are no fault. So with only those, the records must fit better.
+    # Unknown fields may just come from a newer schema. If they are the only problem, a framing is
+    # suggested only if its records have none, or if a checksum proves it.
     if trial and (evidence.fault or trial.evidence.is_clean or trial.framing == "tfrecord"):
         reason = f"this is a stream of {trial.framing} records, not one message"
         raise WrongFileError(reason).advise(Advice("pass {}", framing=trial.framing))

@@ -18,15 +18,18 @@ from pywire.wire import iter_spans
 
 M = TypeVar("M", bound=Message)
 
-FIRST_HORIZON = 4096
-"""So many bytes of a file are examined before any more are."""
+FIRST_SAMPLE_SIZE = 4096
+"""A type is first checked against only this many bytes of a file."""
 
 _SMALL = 65536
 _IGNORE_UNKNOWN = Advice("pass {} to skip names that the schema lacks", ignore_unknown=True)
 
 
 def read_message(cls: type[M], data: bytes, format: Format, options: ReadOptions) -> M:
-    """One message in a known format. A misfit raises, unless the options force the reading."""
+    """One message in a known format.
+
+    Binary that would lose or misread a value raises `MisfitError`, unless `options.force` is set.
+    """
     if format == "binary":
         return _read_binary(cls, data, options)
     shared: dict[str, Any] = {
@@ -80,7 +83,7 @@ class Document:
         self.data = data
         self.name = name
         self.options = options
-        self.given = format
+        self.given_format = format
         format = format or kind_of_name(name).read_as
         self.formats = (format,) if format else sniffing.possible_formats(data)
         self._attempts: dict[type[Message], Attempt] = {}
@@ -94,28 +97,32 @@ class Document:
         """The content as `cls`, in whichever of the possible formats makes sense of it."""
         if cls not in self._attempts:
             attempts = [self._attempt_in(format, cls) for format in self.formats]
-            self._attempts[cls] = self._either(cls, *attempts) if attempts[1:] else attempts[0]
+            self._attempts[cls] = (
+                self._choose_format(cls, *attempts) if attempts[1:] else attempts[0]
+            )
         return self._attempts[cls]
 
-    def evidence(self, cls: type[Message], horizon: int = FIRST_HORIZON) -> Evidence:
-        """The evidence for `cls` in the first `horizon` bytes. Text counts as its encoding does.
+    def evidence(self, cls: type[Message], sample_size: int = FIRST_SAMPLE_SIZE) -> Evidence:
+        """The evidence for `cls` in the first `sample_size` bytes.
 
+        Text and JSON are parsed and encoded, and that binary is examined.
         Large binary is not decoded for this, unless that has been done already.
         """
         max_depth = self.options.max_depth
-        is_large = len(self.data) > min(horizon, _SMALL)
+        is_large = len(self.data) > min(sample_size, _SMALL)
         if self.is_binary and is_large and cls not in self._attempts:
-            return examine(cls, self.data, max_depth, horizon)
+            return examine(cls, self.data, max_depth, sample_size)
         format, message, fault = self.attempt(cls)
         if format != "binary":
             if fault:
                 return Evidence(fault=fault)
             data = pywire.encode(message, partial=True, max_depth=max_depth)
-            return examine(cls, data, max_depth, horizon)
-        evidence = examine(cls, self.data, max_depth, horizon)
+            return examine(cls, data, max_depth, sample_size)
+        evidence = examine(cls, self.data, max_depth, sample_size)
         evidence.fault = fault or evidence.fault
         if is_large and message is not None and message.unknown_fields and not evidence.unknown:
-            # They lie past the horizon, or are only numbers that a closed enum lacks.
+            # The message has unknown fields that `examine` did not see. They count if they lie past
+            # the sample, but not if they are only undeclared values of a known enum field.
             known = cls.__schema__.by_number
             spans = iter_spans(message.unknown_fields, depth=max_depth)
             evidence.unknown = any(span.number not in known for span in spans)
@@ -127,7 +134,7 @@ class Document:
         except (DecodeError, ParseError) as error:
             return Attempt(format, fault=error.with_traceback(None))
 
-    def _either(self, cls: type[Message], binary: Attempt, textual: Attempt) -> Attempt:
+    def _choose_format(self, cls: type[Message], binary: Attempt, textual: Attempt) -> Attempt:
         """Choose a reading of printable content that is also well-formed binary."""
         as_binary = examine(cls, self.data, self.options.max_depth)
         fits_as_binary = not (binary.fault or as_binary.fault)

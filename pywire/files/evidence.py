@@ -3,7 +3,8 @@
 `pywire.binary.strict` says what a misfit is, and finds out quickly whether data has one. This
 module is the slow and thorough way: it explains a misfit, and counts what speaks for a type.
 
-Two more things are legal, and lose nothing under the right type, but can under a wrong one.
+It also counts two kinds of legal encoding. They are harmless if the type is right, but can hide
+lost data if it is wrong.
 
 - *Unusual* bytes are what some encoders write and Google's does not: a needless zero or empty
   list, a map entry that lacks its key or its value, or a list that is packed otherwise than
@@ -39,13 +40,15 @@ class Evidence:
     unknown: int = 0
     """Fields at the top level that the type lacks."""
     unusual: int = 0
+    """Places that some encoders write, but Google's does not."""
     suspect: int = 0
+    """Places that no encoder writes."""
     fault: PywireError | None = None
     """A `MisfitError`, or the error of data that does not read as the type at all."""
 
     @property
     def is_clean(self) -> bool:
-        """Whether the type has a place for all of the top level, and nothing is at fault."""
+        """Whether there was no error, and the type declares every top-level field in the data."""
         return not (self.fault or self.unknown)
 
     def __add__(self, other: Evidence) -> Evidence:
@@ -59,10 +62,10 @@ class Evidence:
 
 
 def examine(
-    cls: type[Message], data: bytes, max_depth: int = MAX_DEPTH, horizon: int | None = None
+    cls: type[Message], data: bytes, max_depth: int = MAX_DEPTH, sample_size: int | None = None
 ) -> Evidence:
-    """The evidence of the fields that start before the offset `horizon`, or of all fields."""
-    walk = _Walk(data, max_depth, len(data) if horizon is None else horizon)
+    """The evidence of the fields that start in the first `sample_size` bytes, or of all fields."""
+    walk = _Walk(data, max_depth, len(data) if sample_size is None else sample_size)
     try:
         walk.message(schema_of(cls).by_number, 0, len(data), 0, _Seen())
     except DecodeError as error:
@@ -93,20 +96,26 @@ class _Seen:
     """What one message has held so far."""
 
     values: dict[str, tuple[Field, Span]] = dataclass_field(default_factory=dict)
-    """By the name of a field or of its oneof, the last value. Of lists, only the packed ones."""
+    """The latest occurrence of each field, by its name or its oneof's.
+
+    A list is recorded only if it is packed.
+    """
     keys: set[tuple[int, object]] = dataclass_field(default_factory=set)
     """The keys of its maps, each with the number of its map."""
     inner: dict[int, _Seen] = dataclass_field(default_factory=dict)
-    """By field number, the same for each sub-message, since that may come in parts."""
+    """What each singular sub-message has held, by field number.
+
+    Such a field may occur several times, and the occurrences are merged.
+    """
 
 
 class _Walk:
     """One pass over the fields of some data, at every depth."""
 
-    def __init__(self, data: bytes, max_depth: int, horizon: int) -> None:
+    def __init__(self, data: bytes, max_depth: int, sample_size: int) -> None:
         self.data = data
         self.max_depth = max_depth
-        self.horizon = horizon
+        self.sample_size = sample_size
         self.evidence = Evidence()
 
     def message(
@@ -119,7 +128,7 @@ class _Walk:
                 self._field(fields[span.number], span, depth, seen)
             elif depth == 0:
                 self.evidence.unknown += 1
-            if span.end >= self.horizon:
+            if span.end >= self.sample_size:
                 break
 
     def _field(self, field: Field, span: Span, depth: int, seen: _Seen) -> None:
@@ -164,7 +173,7 @@ class _Walk:
         assert field.entry
         entry = _Seen()
         self._inside(field, dict(enumerate(field.entry, 1)), span, depth, entry)
-        if span.end > self.horizon:
+        if span.end > self.sample_size:
             return
         self.evidence.unusual += len(entry.values) < 2
         key = self._key(entry.values["key"][1]) if "key" in entry.values else 0
@@ -191,7 +200,7 @@ class _Walk:
             self.evidence.suspect += bool(_PADDED_VARINT.search(data, start, stop))
         if is_narrow(field):
             assert field.scalar
-            while start < min(stop, self.horizon):
+            while start < min(stop, self.sample_size):
                 value, after = read_varint(data, start, stop)
                 if not has_room_for(field.scalar, value):
                     raise _misfit(field, f"holds {value}, which is too wide for its type", start)

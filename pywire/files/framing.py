@@ -33,6 +33,7 @@ TFRECORD_HEADER = 12
 _SHORTEST_HEADER = {"delimited": 1, "length32": 4, "length32le": 4, "grpc": 5, "tfrecord": 12}
 _LONGEST_VARINT = 10
 _CHECKSUM = 4
+_MOST_UNCOUNTED = 1 << 20
 _COMPRESSED, _TRAILERS = 0x01, 0x80
 _U64 = Struct("<Q")
 _TRAILER = re.compile(r"^([\w-]+):(.*)", re.MULTILINE)
@@ -190,8 +191,8 @@ class Splitter:
     def _sound_tfrecords(self, data: bytes) -> tuple[Run, int]:
         """The small TFRecords that `data` starts with, and their size, if all of them are sound.
 
-        They are sound if writing them gives the same bytes. That check is quicker for many
-        records at once, which tables need. After any fault, `feed` goes through them one by one.
+        To verify all the checksums at once, this frames the payloads again and compares the result
+        with `data`. That is quicker for tables. After a fault, `feed` checks each record.
         """
         run = Run(self._count, [], [])
         if self._framing != "tfrecord":
@@ -222,16 +223,18 @@ class Splitter:
 
 
 def _inflated_payload(payload: bytes, max_size: int) -> bytes:
-    """A first pass only counts the bytes, so that too many of them are never held."""
-    size = 0
+    """A long payload is only counted at first, so that too many bytes are never held."""
+    size, pieces = 0, []
     try:
         for chunk in inflated(slices(payload)):
             size += len(chunk)
             if size > max_size:
                 raise DecodeError(f"expected at most {max_size} bytes (max_size), found more")
+            if size <= _MOST_UNCOUNTED:
+                pieces.append(chunk)
     except DecodeError as error:
         raise DamagedRecordError(error.reason) from None
-    return b"".join(inflated(slices(payload)))
+    return b"".join(pieces if size <= _MOST_UNCOUNTED else inflated(slices(payload)))
 
 
 def _check_status(trailers: bytes) -> None:

@@ -1,4 +1,4 @@
-"""Trying framings on some bytes. One counts if it accounts for them all, and its records fit."""
+"""Finding the framing that splits all of some bytes into records of a given type."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pywire.errors import DecodeError, PywireError
 from pywire.files.chunks import Chunks, slices
-from pywire.files.document import FIRST_HORIZON
+from pywire.files.document import FIRST_SAMPLE_SIZE
 from pywire.files.errors import CutShortError, FailedCallError
 from pywire.files.evidence import Evidence, examine
 from pywire.files.framing import is_tfrecord
@@ -33,13 +33,13 @@ def try_framing(
     """The evidence of the records. If `data` is only the start of a file, the last may be cut."""
     records, evidence = 0, Evidence()
     max_size = min(options.max_size, len(data)) if is_whole else options.max_size
-    chunks = Chunks(slices(data, FIRST_HORIZON))
+    chunks = Chunks(slices(data, FIRST_SAMPLE_SIZE))
     try:
         for record in records_of(split_runs(chunks, framing, max_size, _allow_failed_call)):
             records += 1
             if evidence.recognised + evidence.unknown < _ENOUGH_FIELDS:
                 content = record.content[options.skip_bytes :]
-                evidence += examine(cls, content, options.max_depth, FIRST_HORIZON)
+                evidence += examine(cls, content, options.max_depth, FIRST_SAMPLE_SIZE)
             if evidence.fault:
                 break
     except DecodeError as error:
@@ -66,8 +66,8 @@ def find_framing(
 def _is_stream(data: bytes, trial: Trial, is_whole: bool) -> bool:
     if trial.evidence.fault:
         return False
-    # Empty records prove nothing, since zeros are such in any framing. But one empty gRPC frame,
-    # with or without trailers, is an ordinary reply.
+    # A run of zero bytes reads as empty records in most framings, so those prove nothing. But one
+    # empty gRPC frame, with or without trailers, is an ordinary reply.
     is_empty_reply = trial.framing == "grpc" and is_whole and (len(data) == 5 or any(data))
     return bool(trial.evidence.recognised or trial.evidence.unknown or is_empty_reply)
 

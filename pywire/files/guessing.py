@@ -13,7 +13,7 @@ from pywire.errors import Advice, ParseError, PywireError
 from pywire.files import sniffing
 from pywire.files.chunks import CHUNK
 from pywire.files.diagnosis import refuse_other_content
-from pywire.files.document import FIRST_HORIZON, Document
+from pywire.files.document import FIRST_SAMPLE_SIZE, Document
 from pywire.files.errors import (
     NAME_TYPE,
     USE_FORCE,
@@ -40,7 +40,10 @@ _ENOUGH_FOR_A_TIE = 2000
 
 _MOST_NAMES = 8
 _SETTINGS_TYPES = ("CheckpointState", "ModelServerConfig")
-"""Their binary is too plain to recognise. In text or JSON, the name of a field gives them away."""
+"""These are guessed only in text and JSON, by the first field's name.
+
+In binary they look like many other types.
+"""
 
 
 def guess_document(document: Document) -> type[Message]:
@@ -50,11 +53,11 @@ def guess_document(document: Document) -> type[Message]:
         settings = (getattr(tensorflow, name) for name in _SETTINGS_TYPES)
         if named := _having_first_field(document, settings):
             return named[0]
-    ranking, horizon = _rank([document], _candidates(document, registry))
+    ranking, sample_size = _rank([document], _candidates(document, registry))
     winners = _winners(ranking, registry)
     if len(winners) == 1 and document.attempt(winners[0]).format == "binary":
-        # Now that the whole file has been read, this includes any fault past the horizon.
-        ranking[winners[0]] = document.evidence(winners[0], horizon)
+        # Now that the whole file has been read, this includes any fault past the sample.
+        ranking[winners[0]] = document.evidence(winners[0], sample_size)
         winners = winners if ranking[winners[0]].is_clean else []
     if len(winners) == 1:
         return winners[0]
@@ -113,17 +116,17 @@ def _rank(documents: Sequence[Document], classes: Sequence[type[Message]]) -> tu
     if "binary" not in documents[0].formats:
         classes = _having_first_field(documents[0], classes) or classes
     ranking = {}
-    horizon = FIRST_HORIZON
+    sample_size = FIRST_SAMPLE_SIZE
     while True:
         for cls in classes:
-            ranking[cls] = sum((each.evidence(cls, horizon) for each in documents), Evidence())
+            ranking[cls] = sum((each.evidence(cls, sample_size) for each in documents), Evidence())
         classes = [cls for cls in classes if ranking[cls].is_clean]
         counts = sorted((ranking[cls].recognised for cls in classes), reverse=True)
-        if not counts or all(len(each.data) <= horizon for each in documents):
-            return ranking, horizon
+        if not counts or all(len(each.data) <= sample_size for each in documents):
+            return ranking, sample_size
         if counts[0] >= (_ENOUGH_FOR_A_TIE if counts[0] in counts[1:] else _CONVINCING):
-            return ranking, horizon
-        horizon *= 8
+            return ranking, sample_size
+        sample_size *= 8
 
 
 def _having_first_field(
@@ -134,7 +137,10 @@ def _having_first_field(
 
 
 def _fits(evidence: Evidence, is_own_schema: bool) -> bool:
-    """Each place that could lose a value under a wrong type needs many sound fields against it.
+    """Whether a type is a plausible guess.
+
+    It needs clean evidence and two recognised fields. With any suspect or unusual bytes, it needs
+    100 fields, and ten for each such place.
 
     The data of the user's own schema may come from any encoder, so unusual bytes do not count.
     """
@@ -169,7 +175,10 @@ def _no_winner(document: Document, ranking: Ranking, tied: list[type[Message]]) 
 
 
 def _no_binary_winner(document: Document, nearest: type[Message], seen: Evidence) -> PywireError:
-    """A file is called damaged only if it is no run of whole fields, which needs no guess."""
+    """The error for binary that fits no type.
+
+    It calls the file damaged only if the bytes cannot be split into fields even with no schema.
+    """
     name, give_schema = full_name(nearest), schema_advice(document.options.registry)
     is_likely = seen.recognised >= _UNLIKELY_BY_CHANCE and not seen.unknown
     fault = (document.attempt(nearest).fault or seen.fault) if is_likely else None
@@ -187,7 +196,7 @@ def _no_binary_winner(document: Document, nearest: type[Message], seen: Evidence
             error.advise(Advice("pass {} to read it anyway", cls=name, force=True))
         return error.advise(USE_RAW)
     if is_likely:
-        reason = f"no type fits; it reads as a {name}, but is not written as its encoder would"
+        reason = f"no type fits; it reads as a {name}, but Google's encoder writes it otherwise"
         return UnguessedTypeError(reason).advise(Advice("pass {}", cls=name), give_schema, USE_RAW)
     return UnguessedTypeError("no type fits").advise(give_schema, USE_RAW)
 

@@ -31,8 +31,11 @@ def is_dump(text: str) -> bool:
     offset, groups = int(first["offset"], 16), _groups(first)
     if ":" in first["gap"] or len(first["offset"]) % 2:
         return True
-    if second and int(second["offset"], 16) == offset + len("".join(groups)) // 2:
-        return len(first["offset"]) > len(groups[0])
+    if second and len(second["offset"]) == len(first["offset"]) != len(groups[0]):
+        # A dump in words pads its last word, so the next offset can fall a little short.
+        step, size = int(second["offset"], 16) - offset, len("".join(groups)) // 2
+        if size - len(groups[0]) // 2 < step <= size:
+            return True
     is_bytes = all(len(group) == 2 for group in groups)
     return is_bytes and (offset == 0 or (offset % 16 == 0 and len(first["gap"]) > 1))
 
@@ -46,14 +49,14 @@ def read_dump(text: str, max_size: int) -> bytes:
     if len(lines) == 1 and len(digits) % 2 == 0 and not is_set_apart:
         reason = f"{shown(digits)} could be an offset or data; remove it, or write it as bytes"
         raise ParseError(reason, lines[0][0])
-    # With seven digits, `od` counts in octal, decimal or hex, by its options and its version.
-    readings = set()
-    for base in (8, 10, 16) if len(digits) == 7 else ():
+    # By their options, `od` and `xxd` count in hex or decimal. With seven digits it may be octal.
+    readings = {}
+    for base in (16, 10, 8) if len(digits) == 7 else (16, 10):
         with suppress(ValueError):
-            readings.add(_read_lines(lines, base, max_size))
-    if len(readings) > 1:
+            readings[base] = _read_lines(lines, base, max_size)
+    if len(digits) == 7 and len(set(readings.values())) > 1:
         raise ParseError("the offsets could be octal, decimal or hex; run od with -v")
-    return readings.pop() if readings else _read_lines(lines, 16, max_size)
+    return next(iter(readings.values())) if readings else _read_lines(lines, 16, max_size)
 
 
 def _read_lines(lines: list[tuple[int, str]], base: int, max_size: int) -> bytes:

@@ -68,17 +68,17 @@ class Input:
         is_named_as_pasted = not format and self.kind.format in PASTED_FORMATS
         if is_named_as_pasted and sniffing.is_printable(self._chunks.look(CHUNK)):
             format = self.kind.format
-        self.given: Format | None = None
+        self.given_format: Format | None = None
         """The format of the messages, if it was given."""
         self.pasted: PastedFormat | None = None
         if format:
-            self.given, self.pasted = split_format(format)
+            self.given_format, self.pasted = split_format(format)
         if self.pasted:
             self._chunks = unpasted(self._chunks, self.pasted, options.max_size)
 
     @cached_property
     def is_live(self) -> bool:
-        """Whether more may be long in coming, as from a pipe or a socket."""
+        """Whether a read may have to wait for data, as with a pipe or a socket."""
         is_in_memory = self.pasted or isinstance(self.source, (io.BytesIO, io.StringIO))
         return not (is_in_memory or regular_file(self.source))
 
@@ -99,7 +99,7 @@ class Input:
         """The format of a stream, or the likeliest format of one message."""
         if self._is_tfrecord():
             return "binary"
-        if format := self.given or self.kind.read_as:
+        if format := self.given_format or self.kind.read_as:
             return format
         format = sniffing.possible_formats(self.head)[-1]
         if format == "text" and self.options.framing and not sniffing.opens_with_heading(self.head):
@@ -133,17 +133,20 @@ class Input:
     def document(self) -> Document:
         """All of the content, as that of one message."""
         data = self._without_header(self._chunks.whole(self.options.max_size))
-        return Document(data, self.name, self.given, self.options)
+        return Document(data, self.name, self.given_format, self.options)
 
     def records(self, cls: type[Message]) -> Iterator[Record]:
-        """The records of a stream, unless they seem to be framed otherwise than was said."""
+        """The records of a stream.
+
+        This raises if they seem to have another framing than the given one.
+        """
         options = self.options
         if not self.framing:
             self._check_text_stream()
             return split_text(self._chunks, self.format, options.max_size)
         self.refuse_text_mode()
         if not (options.force or is_tfrecord(self.head)):
-            head = Document(self.head, "", self.given, options)
+            head = Document(self.head, "", self.given_format, options)
             refuse_other_framing(head, self._chunks.has_ended, self.framing, cls)
         runs = split_runs(self._chunks, self.framing, options.max_size, self.on_damage)
         return self._without_headers(records_of(runs)) if options.skip_bytes else records_of(runs)
@@ -159,7 +162,7 @@ class Input:
 
     def _is_tfrecord(self) -> bool:
         """An empty file has no checksum, so there the name decides."""
-        if self.given not in (None, "binary"):
+        if self.given_format not in (None, "binary"):
             return False
         return is_tfrecord(self.head) if self.head else bool(self.kind.framing)
 
@@ -167,7 +170,7 @@ class Input:
         """Whether the bytes so far show a stream, so that there is no need to wait for more."""
         if is_tfrecord(head):
             return True
-        format = self.given or sniffing.likely_format(head)
+        format = self.given_format or sniffing.likely_format(head)
         if format == "text" or format == "json":
             is_json_line = format == "json" and head.rstrip(b"\r\n ").endswith(b"}")
             is_said = bool(self.options.framing) and is_json_line
@@ -180,7 +183,7 @@ class Input:
     def _check_text_stream(self) -> None:
         if self.options.skip_bytes:
             raise PywireError(f"only binary records have a header to skip; these are {self.format}")
-        if self.options.force or self.given or sniffing.is_printable(self.head):
+        if self.options.force or self.given_format or sniffing.is_printable(self.head):
             return
         if trial := find_framing(self.head, Message, self.options, self._chunks.has_ended):
             reason = f"this seems to be binary, in {trial.framing} records"

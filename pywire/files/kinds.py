@@ -41,12 +41,13 @@ class Kind(NamedTuple):
 
 
 UNKNOWN = Kind("any file")
+BINARY = Kind("binary protobuf", ".pb .binpb .bin")
 SETTINGS = Kind("a file of settings", ".config .conf .cfg")
-JSON_LINES = Kind("JSON lines", ".jsonl .ndjson", format="json", read_as="json")
+JSON_LINES = Kind("JSON lines", ".jsonl .ndjson .jsonlines", format="json", read_as="json")
 ANY_TEXT = Kind("text", ".txt .text", format="text")
 TFRECORD = Kind("a TFRecord file", framing="tfrecord")
 _PROTOBUF_KINDS = (
-    Kind("binary protobuf", ".pb .binpb .bin"),
+    BINARY,
     SETTINGS,
     JSON_LINES,
     Kind("JSON", ".json", format="json", read_as="json"),
@@ -84,6 +85,8 @@ FOREIGN_KINDS = (
     Kind("a spreadsheet", ".xlsx .xls .ods"),
     Kind("YAML", ".yaml .yml"),
     Kind("TOML", ".toml"),
+    Kind("Markdown", ".md"),
+    Kind("a drawing for Graphviz", ".dot"),
     Kind("a TFLite model, which is a FlatBuffer", ".tflite", rb".{4}TFL3"),
     Kind("an HDF5 file", ".h5 .hdf5", rb"\x89HDF\r\n"),
     Kind("an Arrow file", ".arrow .arrows .feather", rb"ARROW1"),

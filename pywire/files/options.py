@@ -15,7 +15,7 @@ from pywire.wire import MAX_DEPTH, MAX_SIZE
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The keywords of `load` and `convert` that are about reading. `convert` explains each."""
+    """The keywords of `load` and `convert` that are about reading."""
 
     format: FileFormat | None = None
     framing: Framing | None = None

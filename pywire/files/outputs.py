@@ -1,8 +1,9 @@
-"""Where output goes. A file holds what its name says, or it is not written."""
+"""Writing to an output, and refusing a name that does not match the content, such as `a.csv`."""
 
 from __future__ import annotations
 
 import os
+import re
 import stat
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -112,7 +113,7 @@ def write_chunks(
 ) -> None:
     """Write to an open file or replace a path, compressed if the name says so.
 
-    With `flush`, each chunk is passed on at once.
+    With `flush`, a binary file is flushed after each chunk. A compressor still holds data back.
     """
     if is_text_file(target):
         if not is_text:
@@ -129,7 +130,10 @@ def write_chunks(
 
 
 def opened_output(target: PathOrFile) -> AbstractContextManager[BinaryIO]:
-    """A file that replaces a path once it is complete, or that leads to a file which is open."""
+    """A binary file to write to in a `with` block.
+
+    A path is replaced when the block succeeds. An open file is written to directly, and stays open.
+    """
     if isinstance(target, (str, os.PathLike)):
         return replacing(target)
     return nullcontext(forward_only(target))
@@ -160,6 +164,21 @@ def refuse_overwrite(target: PathOrFile, *sources: PathOrFile) -> None:
             raise PywireError(f"the output would overwrite the input ({name}); name another file")
 
 
+def is_second_match(source: PathOrFile, target: PathOrFile) -> bool:
+    """Whether an output seems to be the second file that a glob such as `train-*` matched."""
+    if not (isinstance(source, str) and isinstance(target, str)) or source == target:
+        return False
+    return re.sub(r"\d+", "0", source) == re.sub(r"\d+", "0", target) and os.path.isfile(target)
+
+
+def refuse_emptying(target: PathOrFile, empty_source: PathOrFile, advice: Advice) -> None:
+    """Raise if a file would be emptied because the program before pywire wrote nothing."""
+    is_file = isinstance(empty_source, (str, os.PathLike)) and regular_file(empty_source)
+    if has_content(target) and not is_file:
+        reason = f"it is empty, so {printable(name_of(target))} would be emptied"
+        raise PywireError(reason).advise(advice)
+
+
 def has_content(target: PathOrFile) -> bool:
     """Whether writing to an output would replace a file that is not empty."""
     if not (isinstance(target, (str, os.PathLike)) and is_replaceable(os.fsdecode(target))):
@@ -169,7 +188,10 @@ def has_content(target: PathOrFile) -> bool:
 
 
 def _compression(target: PathOrFile) -> Compression | None:
-    """What `gzip.open` returns has a name such as `a.gz` too, but compresses by itself."""
+    """The compression that an output's name asks for.
+
+    A wrapper such as `gzip.open(...)` needs none, since it compresses by itself.
+    """
     if isinstance(target, (str, os.PathLike)) or is_direct(target):
         return compression_of_name(name_of(target))
     return None
@@ -190,7 +212,10 @@ def _held_format(path: str) -> FileFormat | None:
 
 
 def _parses(data: bytes) -> bool:
-    """Whether data has the syntax of text or JSON. A message of strings can start as if it had."""
+    """Whether data has the syntax of text or JSON.
+
+    Binary that holds only strings can look like text at first, so this parses all of it.
+    """
     format = sniffing.possible_formats(data)[-1]
     with suppress(PywireError):
         read_message(Message, data, format, ReadOptions(ignore_unknown=True))

@@ -13,6 +13,9 @@ from pywire.files.hex_dumps import is_dump, read_dump
 from pywire.files.kinds import PastedFormat
 from pywire.text.literals import unescape
 
+C_ARRAY = re.compile(r"([\w \t]+\[\w*\]\s*=\s*)(\{\s*0[xX][^}]*\})(;?\s*(?:[\w \t]+=\s*\d+;\s*)?)")
+"""The declaration of an array of bytes, as `xxd -i` prints it."""
+
 _QUOTE = r"""\A\s*b?['"]|['"]"""
 _LONE_DIGIT = re.compile(r"\b0[xX](?=[0-9a-fA-F]\b)")
 _AROUND_HEX = re.compile(rf"{_QUOTE}|0[xX]|\\x|[,:;()\[\]{{}}-]")
@@ -25,6 +28,7 @@ _NOT_BASE64 = re.compile(r"[^A-Za-z0-9+/_=\s-]")
 _URL_ESCAPE = re.compile(r"%([0-7][0-9a-fA-F])")
 _BEFORE_STRING = re.compile(r"""[\s(]*(?:bytearray\()?b?(?=['"])""")
 _STRING = re.compile(r"""(?:'[^'\\\r\n]*(?:\\.[^'\\\r\n]*)*'|"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*")""")
+_BYTE_OR_CHARACTER = re.compile(r"(?<!\\)(?:\\\\)*(\\u00[89a-fA-F][0-9a-fA-F])")
 _AFTER_STRINGS = re.compile(r"[\s),;]*\Z")
 
 
@@ -52,6 +56,8 @@ def write_pasted(chunks: Iterable[bytes], format: PastedFormat) -> Iterator[byte
 
 def _read_hex(text: str) -> bytes:
     """Takes `089601`, `08 96 01`, `08:96:01`, `{0x8, 0x96, 0x1}` and `"\\x08\\x96\\x01"`."""
+    if array := C_ARRAY.fullmatch(text):
+        text = re.sub(r"\S", " ", array[1]) + array[2]
     # Among escapes, a plain character such as `a` or `:` is a byte, not a digit or a separator.
     if "\\x" in text and (rest := _ONLY_ESCAPES.sub("", text, count=1)):
         error = _error("expected every byte as \\x and two hex digits", text, len(text) - len(rest))
@@ -88,6 +94,9 @@ def _read_base64(text: str) -> bytes:
 
 def _read_escaped(text: str) -> bytes:
     """Takes `b'\\n\\x03Ada'` and `"\\012\\003Ada"`, several in a row, or one with no quotes."""
+    if unclear := _BYTE_OR_CHARACTER.search(text):
+        reason = f"{unclear[1]} could be one byte, as from JavaScript, or two of UTF-8; write \\x"
+        raise _error(reason, text, unclear.start(1))
     if not _BEFORE_STRING.match(text):
         line = text.rstrip("\r\n")
         if "\n" in line:

@@ -34,7 +34,9 @@ def name_of(path_or_file: PathOrFile, allow_text: bool = False) -> str:
     if not is_file or (is_text_file(path_or_file) and not allow_text):
         reason = f"expected a path or a binary file, found {shown(path_or_file)}"
         if hasattr(path_or_file, "recv"):
-            reason += "; use the socket's makefile(), or feed its bytes to a pywire.StreamDecoder"
+            reason += '; use its makefile("rb") or ("wb"), or pywire.StreamDecoder and frame'
+        elif is_file:
+            reason += '; open it with "rb" or "wb"'
         raise PywireError(reason)
     if path_or_file is getattr(sys.stdin, "buffer", None):
         return "standard input"
@@ -106,7 +108,7 @@ def or_standard_output(target: PathOrFile) -> PathOrFile:
 
 
 def model_folder(source: PathOrFile) -> pathlib.Path | None:
-    """The folder, if a SavedModel was named by that and not by its message alone."""
+    """`source` as a `Path` if it is a folder, and otherwise `None`."""
     if not (isinstance(source, (str, os.PathLike)) and os.path.isdir(source)):
         return None
     import pathlib  # It is slow to import, and most inputs are files.

@@ -82,10 +82,12 @@ def guess_type(
 
     The candidates are the messages of `registry`, or else the bundled types that people keep in
     files. If none fits, or several fit equally, the `DecodeError` names the choices.
+
+    An open file that can seek is left at the position where it was.
     """
     options = ReadOptions(format, framing, skip_bytes, registry=registry)
     try:
-        with open_input(path, options) as input:
+        with _rewinding(path), open_input(path, options) as input:
             cls = typed_input(input, None).cls
             if cls is Message:
                 raise UnguessedTypeError("it is empty, so no type stands out")
@@ -94,6 +96,16 @@ def guess_type(
         error.advice = [advice for advice in error.advice if advice.options.keys() <= own]
         raise
     return cls
+
+
+@contextmanager
+def _rewinding(file: Any) -> Iterator[None]:
+    position = file.tell() if hasattr(file, "seekable") and file.seekable() else None
+    try:
+        yield
+    finally:
+        if position is not None:
+            file.seek(position)
 
 
 class TypedInput(NamedTuple):
@@ -116,7 +128,9 @@ class TypedInput(NamedTuple):
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
-        """Name this input in an error. One message has no record number."""
+        """Add the file's name to errors in the block, and drop their record number if it is no
+        stream.
+        """
         try:
             with blaming(self.name):
                 yield
@@ -152,6 +166,8 @@ def typed_input(input: Input, cls: type[Message] | None) -> TypedInput:
             records = iter([Record(0, 0, document.data)])
             return TypedInput(input.name, type(message), format, False, records, lambda _: message)
         first, records = look_ahead(input.records(cls or Message), 1 if cls else CHUNK, _weight)
+        if not (cls or first):
+            next(records, None)  # If the first frame is damaged, say so, and do not call it empty.
         chosen = cls or _type_of_records(input, first)
 
     def read(content: bytes) -> Message:
@@ -217,7 +233,11 @@ def _read_document(document: Document, cls: type[Message]) -> Message:
 
 
 def _is_in_doubt(document: Document, cls: type[Message]) -> bool:
-    """No doubt remains of binary that fits its type and could not be taken for text."""
+    """Whether to check that the file is not something else.
+
+    That is needless only for binary which decoded with no error, has no unknown field at the top,
+    and is not printable.
+    """
     format, message, fault = document.attempt(cls)
     if fault or format != "binary":
         return True
@@ -266,5 +286,5 @@ def _type_of_records(input: Input, first: list[Record]) -> type[Message]:
 
 
 def _weight(record: Record) -> int:
-    """The sample ends after `CHUNK` bytes, or after some records however small they are."""
+    """A record's share of the sample: its size, with a minimum that allows 20 records at most."""
     return max(len(record.content), CHUNK // _SAMPLED_RECORDS + 1)

@@ -67,7 +67,7 @@ def place_in_stream(error: DecodeError | ParseError, record: Record) -> None:
 
 
 def naming_file(on_damage: OnDamage | None, name: str) -> OnDamage | None:
-    """`on_damage`, for errors that have the name of their file."""
+    """Wrap `on_damage`, so that `error.file` is set to `name` before each call."""
     if on_damage is None:
         return None
 

@@ -113,7 +113,8 @@ def _descriptor(path: str) -> re.Match[str] | None:
 def _open_in_place(path: str) -> BinaryIO:
     match = _descriptor(path)
     if match and match[1] in (None, str(os.getpid())) and os.path.exists(path):
-        # Opened anew, it would have a position of its own, and later output would land on ours.
+        # Reuse the descriptor. Opening the path again would give a separate file offset, so later
+        # writes to the descriptor would overwrite this output.
         return open(int(match[2]), "wb", closefd=False)
     return open(path, "ab")
 

@@ -13,10 +13,10 @@ from pywire.files.compression import GZIP_MAGIC
 from pywire.files.evidence import is_well_formed
 from pywire.files.hex_dumps import is_dump
 from pywire.files.kinds import Format, PastedFormat
-from pywire.files.pasted import read_pasted
+from pywire.files.pasted import C_ARRAY, read_pasted
 from pywire.files.text_records import HEADING, is_comment
 
-# Each starts with the wire type 6 or 7, so no message does.
+# No binary message starts with one of these, since as a tag it has the invalid wire type 6 or 7.
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _OBJECT = re.compile(r"""\s*\{\s*(?:["'}\u201c]|\w+\s*:|$)""")
@@ -59,7 +59,8 @@ def possible_formats(data: bytes) -> tuple[Format, ...]:
     if not is_printable(data):
         return ("binary",)
     head = as_text(data[:CHUNK])
-    # A first field of 35 bytes starts with a line end and "#", and would pass for a comment.
+    # A string of 35 bytes in field 1 starts with 0x0A 0x23, which is a line end and "#". Such
+    # binary would look like a comment in the text format.
     if data[:1].isspace() and len(data) <= CHUNK and _comments(head) == head:
         return ("binary",)
     textual: Format = "json" if _OBJECT.match(head) else "text"
@@ -117,7 +118,8 @@ def pasted(data: bytes) -> tuple[PastedFormat, bytes] | None:
     head, found = as_text(data[:CHUNK]), []
     for format, pattern in _LOOKS_PASTED.items():
         has_offsets = format == "hex" and is_dump(head)
-        if not (has_offsets or pattern.fullmatch(head)):
+        is_array = format == "hex" and C_ARRAY.fullmatch(head)
+        if not (has_offsets or is_array or pattern.fullmatch(head)):
             continue
         try:
             content = read_pasted(as_text(data), format, _MOST_PASTED)

@@ -10,7 +10,13 @@ from typing import Any
 
 from pywire.errors import DecodeError, PywireError, WrongFileError
 from pywire.files.chunks import CHUNK, Chunks, slices
-from pywire.files.compression import GZIP_MAGIC, has_zlib_header, inflated, inflates, may_open_zlib
+from pywire.files.compression import (
+    GZIP_MAGIC,
+    could_start_zlib,
+    has_zlib_header,
+    inflated,
+    inflates,
+)
 from pywire.files.framing import TFRECORD_HEADER, is_tfrecord
 from pywire.files.kinds import (
     Framing,
@@ -36,7 +42,10 @@ _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _ZLIB_TRIAL = 4096
 """Other data does not inflate without an error for this many bytes."""
 _ZLIB_TRIAL_IN_STREAM = 121
-"""As a varint length, zlib's usual first byte announces a record that ends after so many bytes."""
+"""zlib usually starts with 0x78, which is also the length of a delimited record of 120 bytes.
+
+Only those 121 bytes have to inflate, since a socket may have sent no more.
+"""
 _NOT_BLOCKING = (
     "this file does not wait for its data; read the bytes as they arrive, and feed them to a "
     "pywire.StreamDecoder"
@@ -90,9 +99,12 @@ def refuse_foreign(data: bytes) -> None:
 
 
 def _is_compressed(chunks: Chunks, name: str, framing: Framing | None) -> bool:
-    """Look at no byte past the first record, since that may be all that a socket has for now."""
+    """Whether the data is gzip or zlib.
+
+    With a framing, this reads no byte past the first record, since that could block on a socket.
+    """
     head = chunks.look(1)
-    if not head or not (head[0] == GZIP_MAGIC[0] or may_open_zlib(head[0])):
+    if not head or not (head[0] == GZIP_MAGIC[0] or could_start_zlib(head[0])):
         return False
     has_long_header = framing in (None, "tfrecord")
     head = chunks.look(TFRECORD_HEADER if has_long_header else len(GZIP_MAGIC))
@@ -108,7 +120,10 @@ def _is_compressed(chunks: Chunks, name: str, framing: Framing | None) -> bool:
 
 
 def _is_little_endian_length(chunks: Chunks, framing: Framing | None) -> bool:
-    """A first record of 559,903 bytes starts as gzip does, but its message does not inflate."""
+    """Whether gzip's signature is really a length.
+
+    In `length32le`, 559,903 is written `1f 8b 08 00`, so only inflating tells the two apart.
+    """
     return framing == "length32le" and not inflates(chunks.look(_ZLIB_TRIAL)[:_ZLIB_TRIAL], 0)
 
 

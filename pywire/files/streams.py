@@ -151,6 +151,9 @@ def _explaining(source: PathOrFile) -> Iterator[None]:
                 head = decompressed(stored, name_of(source)).look(CHUNK)
             if not is_tfrecord(head):
                 refuse_foreign(head)
+                if format := kind_of_name(name_of(source)).read_as:
+                    reason = f"read_stream reads only binary, and this is named as {format}"
+                    raise WrongFileError(f"{reason}; turn it into binary with convert") from None
         raise
 
 

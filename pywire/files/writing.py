@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import pywire
-from pywire.errors import EncodeError
+from pywire.errors import EncodeError, shown
 from pywire.files.framing import frame_payload
 from pywire.files.kinds import (
     JSON_LINES,
@@ -76,6 +76,8 @@ def write_stream(
     partial: bool = False,
 ) -> None:
     """Write messages, or bytes as they are, as records. A path such as `a.gz` is compressed."""
+    if isinstance(messages, (str, bytes)) or not isinstance(messages, Iterable):
+        raise EncodeError(f"expected several messages, as in a list, found {shown(messages)}")
     checked = stream_framing(path_or_file, framing)
 
     def frames() -> Iterator[bytes]:

@@ -24,16 +24,16 @@ from pywire.files.kinds import (
 )
 from pywire.files.options import ReadOptions
 from pywire.files.outputs import (
-    has_content,
     implied_format,
     opened_output,
     output_kind,
     protobuf_kind,
+    refuse_emptying,
     refuse_overwrite,
     refuse_terminal,
     wrong_name,
 )
-from pywire.files.paths import PathOrFile, model_file, name_of, regular_file
+from pywire.files.paths import PathOrFile, model_file, name_of
 from pywire.files.reading import binary_input, with_guessed_type
 from pywire.files.records import Record, place_in_stream
 from pywire.files.sources import decompressed, opened, unpasted
@@ -80,7 +80,8 @@ def disassemble_file(
 ) -> tuple[Iterator[str], PastedFormat | None]:
     """The lines of Protoscope for a file, and the pasted format that it seems to be in, if any.
 
-    Assembling the lines gives the very bytes of the file, so gzip is undone only for a framing.
+    The lines must assemble back to the same bytes. So a gzip file is decompressed only if a framing
+    was given.
     """
     source = model_file(source)
     name = name_of(source)
@@ -101,9 +102,8 @@ def assemble_file(source: PathOrFile, target: PathOrFile, format: FileFormat | N
     name, output = name_of(source), name_of(target)
     with blaming(name), opened(source) as chunks:
         text = decompressed(chunks, name).whole(MAX_SIZE)
-        if not (text.strip() or regular_file(name) or format) and has_content(target):
-            error = PywireError(f"it is empty, so {printable(output)} would be emptied")
-            raise error.advise(Advice("pass {} if that is meant", to="binary"))
+        if not (text.strip() or format):
+            refuse_emptying(target, source, Advice("pass {} if that is meant", to="binary"))
         data = assemble(text)
     # The Protoscope of any file, such as a zip or a gzip, assembles to the same kind of file.
     if compression_of_name(output):

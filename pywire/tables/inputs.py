@@ -12,7 +12,8 @@ from pywire.files.records import Run
 def binary_runs(typed: TypedInput, max_depth: int) -> Iterator[Run]:
     """The records of a binary stream as they are. Any others are read one by one, and encoded.
 
-    So are those among which damaged ones are to be skipped, since a batch fails as a whole.
+    With `on_damage`, binary records are read one by one too, since one bad record would fail its
+    whole batch.
     """
     if typed.format == "binary" and not typed.on_damage:
         return map(Run.of, typed.records)

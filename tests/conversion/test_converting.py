@@ -99,6 +99,9 @@ def test_an_error_names_the_file_that_it_is_in():
         with pytest.raises(DecodeError) as caught:
             read()
         assert (caught.value.file, caught.value.record) == ("b.tfrecord", 1)
+    Path("0.tfrecord").write_bytes(Path("a.tfrecord").read_bytes()[:14])
+    with pytest.raises(DecodeError, match=r"^0\.tfrecord: record 0.*cut short"):
+        convert(["0.tfrecord", "a.tfrecord"], "out.parquet")
     with pytest.raises(FileNotFoundError):
         next(read_stream(NodeDef, "none-*"))
 
@@ -259,3 +262,8 @@ def test_compressed_input_past_the_limit_claims_little_memory(cli, monkeypatch, 
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert "max_size" in result.err and peak < 3_000_000
+
+
+def test_a_guess_leaves_an_open_file_ready_to_load():
+    file = io.BytesIO(GRAPH_BYTES)
+    assert load(guess_type(file), file) == small_graph()

@@ -98,7 +98,7 @@ def test_groups_are_checked_at_every_depth(tmp_path):
     data = bytes.fromhex("0b 1b 2001 1c 1b 2002 1c 1001 0c") * 2
     assert examine(cls, data) == Evidence(12)
     for size in range(1, len(data)):
-        assert not examine(cls, data, horizon=size).fault
+        assert not examine(cls, data, sample_size=size).fault
         assert (examine(cls, data[:size]).fault is None) == (size == len(data) // 2)
     assert "(b) comes twice" in str(examine(cls, bytes.fromhex("0b 1b 2001 2002 1c 0c")).fault)
     assert "end of group 3" in str(examine(cls, bytes.fromhex("0b 1b 0c 1c")).fault)

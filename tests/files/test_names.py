@@ -54,7 +54,7 @@ WRITERS = {
         f"{ONE_MESSAGE} tfrecord parquet",
         f"convert e.tfrecord {DELIMITED} -o",
     ),
-    "convert --raw": ("raw", "none pb bin config pbtxt txt", "convert --raw g.in"),
+    "convert --raw": ("raw", "none config pbtxt txt", "convert --raw g.in"),
     "assemble": ("graph", "none pb bin config hex b64", "assemble g.protoscope"),
     "tf prune": ("graph", ONE_MESSAGE, "tf prune g.in {} --outputs layer/y"),
     "tf constants": ("archive", "npz", "tf constants g.in"),

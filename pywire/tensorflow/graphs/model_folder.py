@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pywire.errors import EncodeError, printable
 from pywire.files.kinds import UNKNOWN, compression_of_name, kind_of_name
-from pywire.files.outputs import refuse_overwrite, refuse_terminal
-from pywire.files.paths import MODEL_FILES, PathOrFile, model_folder
+from pywire.files.outputs import is_second_match, refuse_overwrite, refuse_terminal
+from pywire.files.paths import MODEL_FILES, PathOrFile, model_folder, name_of
 from pywire.files.replacing import draft_of
 from pywire.files.writing import dump
 from pywire.model.message import Message
@@ -28,6 +28,13 @@ def protect_model(model: PathOrFile, target: PathOrFile) -> None:
     """Refuse an output that is the model, or one of the files of a SavedModel."""
     folder = model_folder(model)
     refuse_overwrite(target, model, *(model_files(folder) if folder else ()))
+
+
+def refuse_second_model(model: PathOrFile, target: PathOrFile) -> None:
+    """Refuse an output that seems to be a second model which a glob such as `g-*.pb` matched."""
+    if is_second_match(model, target):
+        reason = "exists, and looks like a second model that a glob matched"
+        raise EncodeError(f"{printable(name_of(target))} {reason}; remove it, or name another file")
 
 
 def write_model(model: Message, source: Path | None, target: PathOrFile) -> None:

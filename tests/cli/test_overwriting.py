@@ -1,4 +1,4 @@
-"""A slip of the hand or the shell loses no data."""
+"""No command destroys data by accident."""
 
 import os
 import signal
@@ -48,7 +48,7 @@ def test_an_archive_replaces_only_an_npz(cli):
 def test_the_second_shard_of_a_glob_is_no_output(cli):
     for name, nodes in (("train-09", NODES[:1]), ("train-10", NODES[1:])):
         write_stream(nodes, name, "tfrecord")
-    for words in ((), ("-t", "NodeDef"), ("--limit", 1)):
+    for words in ((), ("-t", "NodeDef"), ("--limit", 1), ("--utf8",)):
         assert "-o" in refused(cli, "convert", "train-09", "train-10", *words)
     assert "-o OUTPUT" in refused(cli, "convert", "train-09", "train-10", "train-11")
     assert cli("convert", "train-09", "train-11").status == 0
@@ -68,11 +68,14 @@ def test_a_failed_pipeline_empties_no_file(cli):
     assert cli(*words, "--from", "binary").status == 0 and not Path("e.pb").read_bytes()
 
 
-@pytest.mark.parametrize("output", ["-", "/dev/stdout"] if sys.platform == "linux" else ["-"])
-def test_output_is_not_appended_to_its_input(cli, output):
+@pytest.mark.parametrize(
+    "command",
+    ["convert {} -", "convert {}", "explain {}", "disassemble {}", "diff {} {}", "infer {}"],
+)
+def test_output_is_not_appended_to_its_input(cli, command):
     write_stream(NODES, "a.tfrecord")
     with open("a.tfrecord", "ab") as file:
-        words = [*PYWIRE, "convert", "a.tfrecord", output, "--framing", "tfrecord"]
+        words = [*PYWIRE, *command.replace("{}", "a.tfrecord").split(), "--framing", "tfrecord"]
         result = subprocess.run(words, stdout=file, stderr=subprocess.PIPE, timeout=60)
     assert result.returncode == 2 and b"overwrite the input" in result.stderr
     assert list(read_stream(NodeDef, "a.tfrecord")) == NODES
@@ -122,3 +125,16 @@ def test_pruning_that_is_ended_leaves_no_hidden_folder(cli):
     words = [sys.executable, "-c", program, "tf", "prune", "model", "out", "--outputs", "x"]
     assert subprocess.run(words).returncode == -signal.SIGTERM
     assert os.listdir() == ["model"]
+
+
+@pytest.mark.parametrize("words", [("--raw",), ("--framing", "grpc")])
+def test_a_model_folder_takes_neither_raw_text_nor_a_stream(cli, words):
+    saved_model()
+    Path("copy.pb").write_bytes(Path("model/saved_model.pb").read_bytes())
+    assert "only one SavedModel" in refused(cli, "convert", "copy.pb", "model", *words)
+
+
+def test_prune_does_not_replace_the_second_model_of_a_glob(cli):
+    for name in ("g-1.pb", "g-2.pb"):
+        Path(name).write_bytes(GRAPH_BYTES)
+    assert "glob" in refused(cli, "tf", "prune", "g-1.pb", "g-2.pb", "--outputs", "x")

@@ -1,15 +1,13 @@
-"""Refusals of conversions that would lose data through a slip of the user's hand or shell."""
+"""Checks that stop a conversion from destroying data by accident."""
 
 from __future__ import annotations
 
-import os
-import re
 from collections.abc import Iterator, Sequence
 
 from pywire.errors import Advice, PywireError, printable
 from pywire.files.inputs import Input
-from pywire.files.outputs import has_content, refuse_overwrite
-from pywire.files.paths import PathOrFile, name_of, regular_file
+from pywire.files.outputs import has_content, is_second_match, refuse_emptying, refuse_overwrite
+from pywire.files.paths import PathOrFile
 from pywire.files.reading import TypedInput
 from pywire.files.records import Record
 from pywire.files.sniffing import has_comments
@@ -17,8 +15,7 @@ from pywire.files.sniffing import has_comments
 
 def refuse_second_match(source: str, target: str) -> None:
     """Raise if an output seems to be the second file that a glob such as `train-*` matched."""
-    is_sibling = re.sub(r"\d+", "0", source) == re.sub(r"\d+", "0", target)
-    if is_sibling and source != target and os.path.exists(target):
+    if is_second_match(source, target):
         first, second = printable(source), printable(target)
         raise PywireError(
             f"{second} exists, and looks like a second input that a glob matched; "
@@ -36,13 +33,10 @@ def refuse_lossy_overwrite(files: Sequence[PathOrFile], target: PathOrFile, is_l
 
 
 def refuse_empty_pipe(input: Input, target: PathOrFile) -> None:
-    """Raise if a file would be emptied because the program before pywire wrote nothing."""
-    is_file = isinstance(input.source, (str, os.PathLike)) and regular_file(input.source)
-    if is_file or input.options.format == "binary" or not has_content(target):
-        return
-    if not input.head or (input.head.isspace() and input.format != "binary"):
-        error = PywireError(f"it is empty, so {printable(name_of(target))} would be emptied")
-        raise error.advise(Advice("pass {} if that is meant", format="binary"))
+    """Raise if an input that gave nothing would empty the output."""
+    is_empty = not input.head or (input.head.isspace() and input.format != "binary")
+    if is_empty and input.options.format != "binary":
+        refuse_emptying(target, input.source, Advice("pass {} if that is meant", format="binary"))
 
 
 def keeping_comments(typed: TypedInput) -> TypedInput:
