@@ -15,8 +15,7 @@ from pywire import __version__
 from pywire.cli.advice import for_command
 from pywire.cli.terminal import note, replace_closed_streams
 from pywire.errors import PywireError
-from pywire.files.outputs import refuse_overwrite
-from pywire.files.paths import as_list, or_standard_input
+from pywire.files.paths import as_list, or_standard_input, refuse_overwrite
 
 _COMMANDS = {
     "convert": "print a message, or convert it between binary, text and JSON",

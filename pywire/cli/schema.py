@@ -9,13 +9,12 @@ from pathlib import PureWindowsPath
 from pywire.errors import PywireError, printable, shown
 from pywire.files.kinds import PROTO, PYTHON
 from pywire.files.outputs import (
-    refuse_overwrite,
     refuse_terminal,
     require_binary_kind,
     require_source_kind,
     write_chunks,
 )
-from pywire.files.paths import or_standard_output
+from pywire.files.paths import or_standard_output, refuse_overwrite
 from pywire.proto.export.outputs import Outputs
 from pywire.proto.export.sources import load_source, paths_of
 

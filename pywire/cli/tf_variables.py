@@ -6,8 +6,7 @@ import argparse
 
 from pywire.cli.options import natural
 from pywire.cli.terminal import note
-from pywire.files.outputs import refuse_overwrite
-from pywire.files.paths import or_standard_output
+from pywire.files.paths import or_standard_output, refuse_overwrite
 from pywire.tensorflow.checkpoints.reader import load_checkpoint
 from pywire.tensorflow.checkpoints.variables import by_name
 from pywire.tensorflow.graphs.model_folder import model_files

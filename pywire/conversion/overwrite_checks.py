@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from pywire.errors import Advice, PywireError, printable
 from pywire.files.inputs import Input
-from pywire.files.outputs import has_content, is_second_match, refuse_emptying, refuse_overwrite
-from pywire.files.paths import PathOrFile
+from pywire.files.outputs import has_content, is_second_match, refuse_emptying
+from pywire.files.paths import PathOrFile, refuse_overwrite
 from pywire.files.reading import TypedInput
 from pywire.files.records import Record
 from pywire.files.sniffing import has_comments

@@ -31,7 +31,6 @@ from pywire.files.paths import (
     NEEDS_BINARY_MODE,
     PathOrFile,
     is_direct,
-    is_same_file,
     is_text_file,
     name_of,
     regular_file,
@@ -154,14 +153,6 @@ def refuse_terminal(target: PathOrFile) -> None:
     """Raise if an output for binary is a terminal."""
     if is_terminal(target):
         raise PywireError("binary output would garble the terminal; name a file, or redirect it")
-
-
-def refuse_overwrite(target: PathOrFile, *sources: PathOrFile) -> None:
-    """Raise if the output is one of the inputs, under any name."""
-    for source in sources:
-        if is_same_file(source, target):
-            name = printable(name_of(source, allow_text=True))
-            raise PywireError(f"the output would overwrite the input ({name}); name another file")
 
 
 def is_second_match(source: PathOrFile, target: PathOrFile) -> bool:

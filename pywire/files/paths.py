@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
-from pywire.errors import EncodeError, PywireError, shown
+from pywire.errors import EncodeError, PywireError, printable, shown
 from pywire.files.kinds import FileFormat
 from pywire.model.message import Message
 from pywire.model.schema import full_name
@@ -69,6 +69,14 @@ def is_same_file(first: PathOrFile, second: PathOrFile) -> bool:
     """Whether both are one file on a disk, under any names."""
     status, other = regular_file(first), regular_file(second)
     return bool(status and other and os.path.samestat(status, other))
+
+
+def refuse_overwrite(target: PathOrFile, *sources: PathOrFile) -> None:
+    """Raise if the output is one of the inputs, under any name."""
+    for source in sources:
+        if is_same_file(source, target):
+            name = printable(name_of(source, allow_text=True))
+            raise PywireError(f"the output would overwrite the input ({name}); name another file")
 
 
 def as_list(sources: PathOrFile | Iterable[PathOrFile]) -> list[Any]:

@@ -13,7 +13,7 @@ from itertools import chain
 from typing import Any, Generic, TypeVar, cast
 
 from pywire.binary.reader import decode
-from pywire.errors import DecodeError, PywireError, shown
+from pywire.errors import DecodeError, PywireError, WrongFileError, shown
 from pywire.files.chunks import CHUNK, Chunks
 from pywire.files.errors import DamagedRecordError, blaming
 from pywire.files.framing import TFRECORD_HEADER, Splitter, is_tfrecord

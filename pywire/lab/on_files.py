@@ -29,11 +29,10 @@ from pywire.files.outputs import (
     output_kind,
     protobuf_kind,
     refuse_emptying,
-    refuse_overwrite,
     refuse_terminal,
     wrong_name,
 )
-from pywire.files.paths import PathOrFile, model_file, name_of
+from pywire.files.paths import PathOrFile, model_file, name_of, refuse_overwrite
 from pywire.files.reading import binary_input, with_guessed_type
 from pywire.files.records import Record, place_in_stream
 from pywire.files.sources import decompressed, opened, unpasted

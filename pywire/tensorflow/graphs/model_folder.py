@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pywire.errors import EncodeError, printable
 from pywire.files.kinds import UNKNOWN, compression_of_name, kind_of_name
-from pywire.files.outputs import is_second_match, refuse_overwrite, refuse_terminal
-from pywire.files.paths import MODEL_FILES, PathOrFile, model_folder, name_of
+from pywire.files.outputs import is_second_match, refuse_terminal
+from pywire.files.paths import MODEL_FILES, PathOrFile, model_folder, name_of, refuse_overwrite
 from pywire.files.replacing import draft_of
 from pywire.files.writing import dump
 from pywire.model.message import Message
