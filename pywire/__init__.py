@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         PywireError as PywireError,
         SchemaError as SchemaError,
     )
+    from pywire.files.element_streams import read_elements as read_elements
     from pywire.files.reading import guess_type as guess_type, load as load
     from pywire.files.streams import StreamDecoder as StreamDecoder, read_stream as read_stream
     from pywire.files.writing import dump as dump, frame as frame, write_stream as write_stream
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from pywire.model.enums import Enum as Enum, enum_value as enum_value
     from pywire.model.fields import Field as Field
     from pywire.model.message import Message as Message
+    from pywire.model.path_access import get_path as get_path, set_path as set_path
     from pywire.model.registry import Registry as Registry
     from pywire.model.scalars import (
         BOOL as BOOL,
@@ -84,6 +86,7 @@ else:
             "dicts.reader": "from_dict",
             "dicts.writer": "to_dict",
             "errors": "DecodeError EncodeError ParseError PywireError SchemaError",
+            "files.element_streams": "read_elements",
             "files.reading": "guess_type load",
             "files.streams": "StreamDecoder read_stream",
             "files.writing": "dump frame write_stream",
@@ -93,6 +96,7 @@ else:
             "model.enums": "Enum enum_value",
             "model.fields": "Field",
             "model.message": "Message",
+            "model.path_access": "get_path set_path",
             "model.registry": "Registry",
             "model.scalars": "BOOL BYTES DOUBLE FIXED32 FIXED64 FLOAT INT32 INT64 SFIXED32 "
             "SFIXED64 SINT32 SINT64 STRING UINT32 UINT64",

@@ -11,7 +11,7 @@ chooses those functions; they are in `scalar_readers` and `nested_readers`.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from mmap import mmap
 from typing import Any, TypeVar
 
@@ -38,11 +38,24 @@ M = TypeVar("M", bound=Message)
 
 
 def decode(
-    cls: type[M], data: Buffer, *, max_depth: int = MAX_DEPTH, max_size: int = MAX_SIZE
+    cls: type[M],
+    data: Buffer,
+    *,
+    only: Iterable[str] | None = None,
+    max_depth: int = MAX_DEPTH,
+    max_size: int = MAX_SIZE,
 ) -> M:
-    """Read a message from any bytes-like object. A missing required field is not an error."""
-    schema = schema_of(cls).checked
-    table = schema.derived.get(Readers) or Readers.table_of(schema)
+    """Read a message from any bytes-like object. A missing required field is not an error.
+
+    With `only`, just the fields at those paths are read, and the rest is skipped unchecked.
+    """
+    if only is None:
+        schema = schema_of(cls).checked
+        table = schema.derived.get(Readers) or Readers.table_of(schema)
+    else:
+        from pywire.binary.selecting import table_for_paths
+
+        table = table_for_paths(cls, only)
     return read_root(cls, table, data, max_depth, max_size)
 
 
@@ -80,10 +93,18 @@ def _sliced_as_bytes(data: Any, max_size: int) -> Any:
 class Readers:
     """Chooses the function for each tag of a message class, or of a map's entries.
 
-    A subclass makes another table for the same loop, as `strict` does.
+    A subclass makes another table for the same loop, as `strict` and `selecting` do.
     """
 
-    def __init__(self, fields: Sequence[Field], put: Setter, is_message_set: bool = False) -> None:
+    def __init__(
+        self,
+        fields: Sequence[Field],
+        put: Setter,
+        is_message_set: bool = False,
+        value_table: list[Read] | None = None,
+    ) -> None:
+        self.value_table = value_table
+        """For the entries of a map, another table for their values than that of the class."""
         self.put = put
         self.fields = fields
         self.is_message_set = is_message_set
@@ -92,7 +113,7 @@ class Readers:
         self.by_tag |= {f.number << 3 | WireType.LEN: f for f in fields if f.packable}
         owners = dict.fromkeys(self.bit_owners())
         self.bits = {owner: 1 << index for index, owner in enumerate(owners)}
-        self.table = TagTable(self.known_tags(), self.reader).first_bytes
+        self.table = self.tag_table().first_bytes
 
     @classmethod
     def table_of(cls, schema: Schema) -> list[Read]:
@@ -102,6 +123,9 @@ class Readers:
             schema.derived.setdefault(cls, readers.table)
         table: list[Read] = schema.derived[cls]
         return table
+
+    def tag_table(self) -> TagTable:
+        return TagTable(self.known_tags(), self.reader)
 
     def known_tags(self) -> set[int]:
         """The tags that `reader` has a function for. Any other tag starts an unknown field."""
@@ -114,23 +138,35 @@ class Readers:
     def reader(self, tag: int, tag_size: int) -> Read:
         field = self.by_tag.get(tag)
         if field is None:
-            return item_reader({f: self.extension(f) for f in self.fields}, tag_size)
+            return item_reader({f: self.extension(f) for f in self.extensions()}, tag_size)
         if field.entry:
-            parts = Readers(field.entry, setattr).table
-            return entries_reader(field, parts, self.container(field), tag_size)
+            return entries_reader(field, self.entry_table(field), self.container(field), tag_size)
         if field.packable and tag & 7 == WireType.LEN:
             return packed_reader(field, self.container(field))
         if field.scalar:
             return scalar_reader(field, self.store(field), tag_size)
-        table = self.table_of(field.type.__schema__)
+        table = self.inner_table(field)
         if field.group:
             return group_reader(field, table, self.store(field), tag_size)
         if field.repeated:
             return messages_reader(field, table, self.container(field), tag_size)
         return message_reader(field, table, self.store(field), tag_size)
 
+    def inner_table(self, field: Field) -> list[Read]:
+        """The table for the fields of a sub-message."""
+        return self.value_table or self.table_of(field.type.__schema__)
+
+    def entry_table(self, field: Field) -> list[Read]:
+        """The table for the key and the value of a map's entries."""
+        assert field.entry
+        return type(self)(field.entry, setattr).table
+
+    def extensions(self) -> Sequence[Field]:
+        """The fields that the items of a MessageSet are read into."""
+        return self.fields
+
     def extension(self, field: Field) -> Read:
-        return message_reader(field, self.table_of(field.type.__schema__), self.put, 0)
+        return message_reader(field, self.inner_table(field), self.put, 0)
 
     def container(self, field: Field) -> stores.Container:
         return stores.container_of(field, self.bits[field], self.put)

@@ -12,22 +12,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 from copy import copy
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
+from pywire.binary.mapped import mapped_bytes_reader
 from pywire.binary.message_set import ITEM_TAG
 from pywire.binary.nested_readers import entries_reader
 from pywire.binary.packed import unpacker
-from pywire.binary.reader import Readers, read_root
+from pywire.binary.reader import Readers
 from pywire.binary.scalar_readers import Read, scalar_reader
+from pywire.binary.selecting import SelectingReaders
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message
-from pywire.model.scalars import BOOL, UINT64, Integer, Scalar, ZigZag
+from pywire.model.scalars import BOOL, BYTES, UINT64, Integer, Scalar, ZigZag
 from pywire.model.schema import schema_of
+from pywire.model.selection import Selection
 from pywire.model.storage import DECODED, Setter
 from pywire.wire import WireType, read_length, read_varint, to_signed
-
-M = TypeVar("M", bound=Message)
 
 _TOP_BIT = bytes(byte >> 7 for byte in range(256))
 
@@ -36,10 +37,11 @@ class Misfit(Exception):
     """The data has a misfit. `pywire.files.evidence` finds its place and explains it."""
 
 
-def decode_strictly(cls: type[M], data: bytes, max_depth: int, max_size: int) -> M:
-    """Read a message as `decode` does, but raise `Misfit` at the first misfit."""
-    table = _StrictReaders.table_of(schema_of(cls).checked)
-    return read_root(cls, table, data, max_depth, max_size)
+def strict_table(cls: type[Message], selection: Selection | None = None) -> list[Read]:
+    """A table for `read_root` that raises `Misfit` at the first misfit in a field that it reads."""
+    if selection:
+        return _StrictSelectingReaders.table_for(selection)
+    return _StrictReaders.table_of(schema_of(cls).checked)
 
 
 def has_room_for(scalar: Scalar[Any], varint: int) -> bool:
@@ -73,8 +75,10 @@ class _StrictReaders(Readers):
                 return super().reader(tag, tag_size)
             raise Misfit
         if field.entry:
-            parts = _StrictReaders(field.entry, setattr).table
+            parts = self.entry_table(field)
             return entries_reader(field, parts, self.container(field), tag_size, _refuse)
+        if field.scalar is BYTES:
+            return mapped_bytes_reader(field.attribute, self.store(field))
         if not is_narrow(field):
             return super().reader(tag, tag_size)
         assert field.scalar
@@ -106,6 +110,10 @@ class _StrictReaders(Readers):
             put(message, attribute, value)
 
         return store_once
+
+
+class _StrictSelectingReaders(SelectingReaders, _StrictReaders):
+    whole = _StrictReaders
 
 
 def _refuse() -> None:

@@ -23,10 +23,23 @@ _VALUE_SIZES[WireType.I64] = [8] * 256
 _VALUE_SIZES[WireType.I32] = [4] * 256
 
 
-class TagTable:
-    """`known` has the tags of a class's fields, and `make(tag, size)` the function for one."""
+def _keep(message: Any, data: bytes, start: int, stop: int) -> None:
+    keep_unknown(message, data[start:stop])
 
-    def __init__(self, known: Container[int], make: Callable[[int, int], Read]) -> None:
+
+class TagTable:
+    """`known` has the tags of a class's fields, and `make(tag, size)` the function for one.
+
+    `on_other(message, data, start, stop)` gets each run of other fields, and by default keeps them.
+    """
+
+    def __init__(
+        self,
+        known: Container[int],
+        make: Callable[[int, int], Read],
+        on_other: Callable[[Any, bytes, int, int], None] = _keep,
+    ) -> None:
+        self._on_other = on_other
         self._known = known
         self._make = make
         self._tables: dict[bytes, list[Read]] = {}
@@ -41,14 +54,14 @@ class TagTable:
         return self._tables[prefix]
 
     def _other_reader(self, taken: int) -> Read:
-        known = self._known
+        known, on_other = self._known, self._on_other
 
         def read_other(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
-            """Keep a run of unknown fields as it is, or learn a field that is known."""
+            """Pass on a run of unknown fields, or learn a field that is known."""
             start = position - taken
             stop = skip_unknown(data, start, end, depth, known)
             if stop > start:
-                keep_unknown(message, data[start:stop])
+                on_other(message, data, start, stop)
                 return stop
             number, wire_type, position = read_tag(data, start, end)
             read = self._make(number << 3 | wire_type, position - start)

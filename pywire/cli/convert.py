@@ -39,6 +39,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         add(f"--{name.replace('_', '-')}", action="store_true", help=purpose)
     add("--partial", action="store_true", help="allow required fields to be unset")
     add("--raw", action="store_true", help="print with no schema, as protoc --decode_raw does")
+    add("--only", action="append", metavar="PATH", help="only these fields; may repeat")
+    add("--each", metavar="PATH", help="the elements of this list of messages, as a stream")
     add("--limit", type=natural, metavar="N", help="only the first N records of a stream")
     add_reading_options(parser, streams=True)
 
@@ -64,6 +66,8 @@ def run(arguments: argparse.Namespace) -> int:
         to=arguments.to,
         framing=options.framing,
         raw=arguments.raw,
+        only=arguments.only,
+        each=arguments.each,
         limit=arguments.limit,
         skip_bytes=options.skip_bytes,
         skip_damaged=options.on_damage or False,

@@ -19,6 +19,8 @@ from pywire.files.paths import as_list, or_standard_input, refuse_overwrite
 
 _COMMANDS = {
     "convert": "print a message, or convert it between binary, text and JSON",
+    "get": "print the values at a path",
+    "set": "change values in a file",
     "diff": "show what changed between two messages",
     "explain": "show every byte of a message beside its meaning",
     "disassemble": "turn any bytes into Protoscope",

@@ -27,6 +27,7 @@ def read_model(arguments: argparse.Namespace) -> Message:
     """The model, in whichever format it is."""
     cls, options = reading_options(arguments)
     with open_input(arguments.model, options) as input:
+        input.may_map = True  # Otherwise the weights would be in memory twice.
         model: Message = read_one(input, cls)
         graphs_of(model)
     return model

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from pywire.binary.writer import encode
 from pywire.conversion import overwrite_checks
 from pywire.errors import Advice, EncodeError, PywireError, UnknownFieldsError
+from pywire.files.element_streams import element_input
 from pywire.files.framing import frame_payload
 from pywire.files.inputs import open_input
 from pywire.files.kinds import (
@@ -30,7 +31,7 @@ from pywire.files.kinds import (
     split_format,
     suffix_of,
 )
-from pywire.files.options import ReadOptions, check_count
+from pywire.files.options import ReadOptions, check_count, selecting
 from pywire.files.outputs import (
     implied_format,
     is_terminal,
@@ -71,6 +72,8 @@ def convert(
     to: FileFormat | None = None,
     framing: Framing | None = None,
     raw: bool = False,
+    only: Iterable[str] | None = None,
+    each: str | None = None,
     limit: int | None = None,
     skip_bytes: int = 0,
     skip_damaged: bool | OnDamage = False,
@@ -100,7 +103,7 @@ def convert(
     `skip_damaged` is `True`, for a warning about each damaged record, or a function for its error.
     """
     cls, registry = chosen_schema(cls, registry, proto, include, descriptor_set)
-    if raw and (cls or registry or deterministic or drop_unknown):
+    if raw and (cls or registry or deterministic or drop_unknown or each or only is not None):
         raise PywireError("raw text is printed with no schema, so no option about one applies")
     if limit is not None:
         check_count("limit", limit)
@@ -116,10 +119,11 @@ def convert(
         max_size=max_size,
         on_damage=on_damage,
         on_guess=on_guess,
+        select=selecting(only),
     )
     writing = WriteOptions(
         deterministic=deterministic,
-        partial=partial,
+        partial=partial or only is not None,
         drop_unknown=drop_unknown,
         utf8=utf8,
         include_defaults=include_defaults,
@@ -139,7 +143,8 @@ def convert(
         cls = cls or find_class("tensorflow.SavedModel", None)
         target = model_file_to_write(target, cls, to)
     try:
-        _Conversion(files, or_standard_output(target), cls, to, raw, limit, reading, writing).run()
+        output = or_standard_output(target)
+        _Conversion(files, output, cls, to, raw, each, limit, reading, writing).run()
     except PywireError as error:
         for index, advice in enumerate(error.advice):
             if "format" in advice.options:  # What `load` calls `format` is `from_` here.
@@ -166,6 +171,7 @@ class _Conversion:
     cls: type[Message] | None
     to: FileFormat | None
     raw: bool
+    each: str | None
     limit: int | None
     """How many more records are wanted."""
     reading: ReadOptions
@@ -175,7 +181,8 @@ class _Conversion:
         is_table = output_kind(self.target) is PARQUET and not (self.to or self.raw)
         if not is_table:
             protobuf_kind(self.target)
-        is_lossy = self.raw or self.limit is not None or self.reading.skip_bytes > 0
+        is_part = self.each or self.reading.select or self.limit is not None
+        is_lossy = bool(self.raw or is_part or self.reading.skip_bytes)
         overwrite_checks.refuse_lossy_overwrite(self.files, self.target, is_lossy)
         with closing(self._sources()) as opened:
             first = next(opened)
@@ -199,7 +206,7 @@ class _Conversion:
         for file in self.files:
             with self._opened(file) as source:
                 typed = source.typed
-                if typed.cls is not Message:
+                if typed.cls is not Message and not self.each:
                     self.cls = typed.cls
                 if is_same_file(file, self.target) and not self.reading.force:
                     typed = overwrite_checks.keeping_comments(typed)
@@ -225,6 +232,9 @@ class _Conversion:
             overwrite_checks.refuse_empty_pipe(input, self.target)
             if self.raw:
                 typed = binary_input(input, bind(raw_text, utf8=self.writing.utf8))
+            elif self.each:
+                cls, typed = element_input(input, self.cls, self.each)
+                self.cls = None if cls is Message else cls
             else:
                 typed = typed_input(input, self.cls)
             yield _Source(typed, input.framing)
@@ -302,7 +312,12 @@ class _Conversion:
         if format == "text":  # Like protoc, the command prints an `Any` as a URL and bytes.
             writing = replace(writing, registry=None)
         # From binary to binary the very bytes are copied, which no wrong type can harm.
-        is_change = writing.deterministic or writing.drop_unknown or self.reading.force
+        is_change = (
+            writing.deterministic
+            or writing.drop_unknown
+            or self.reading.force
+            or self.reading.select
+        )
         is_copy = typed.format == format == "binary" and not is_change
         with typed.blamed():
             if is_copy and source.is_table:  # These records were encoded a moment ago.

@@ -10,6 +10,7 @@ Records
     `framing` cuts a binary stream into records, with no I/O. `text_records` cuts text and JSON.
 Messages
     `inputs` decides between one message and a stream, and `document` reads one message.
+    `element_streams` makes a stream of one repeated field, whose elements `elements` finds.
 Writing
     `outputs` checks the name and chooses the format. `replacing` swaps the old file for the new.
 When a read fails, or is in doubt

@@ -63,6 +63,10 @@ class Chunks:
                 content.add(chunk)
             return content.release()
 
+    def mapped(self, max_size: int) -> bytes:
+        """All the bytes, as a view that holds few of them in memory, where that is possible."""
+        return self.whole(max_size)
+
     def _read(self, wanted: int) -> bytes:
         return next(self._chunks, b"")
 

@@ -72,7 +72,7 @@ def refuse_other_framing(
 
 def refuse_header(data: bytes) -> None:
     """Raise if a known header stands before the message."""
-    if data.startswith(_KUBERNETES_MAGIC):
+    if data[:4] == _KUBERNETES_MAGIC:
         reason = "this is a Kubernetes envelope, with the object in field 2 of its message"
         size = len(_KUBERNETES_MAGIC)
     elif size := _kafka_header_size(data):

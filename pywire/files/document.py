@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import pywire
-from pywire.binary.strict import Misfit, decode_strictly
+from pywire.binary.reader import Readers, read_root
+from pywire.binary.scalar_readers import Read
+from pywire.binary.selecting import SelectingReaders
+from pywire.binary.strict import Misfit, strict_table
 from pywire.errors import Advice, DecodeError, ParseError, UnknownNameError, WrongFileError
 from pywire.files import sniffing
 from pywire.files.errors import USE_FORCE, MisfitError
@@ -13,7 +18,8 @@ from pywire.files.evidence import Evidence, examine
 from pywire.files.kinds import Format, kind_of_name
 from pywire.files.options import ReadOptions
 from pywire.model.message import Message
-from pywire.model.schema import full_name
+from pywire.model.schema import full_name, schema_of
+from pywire.model.selection import Selection, keep_only
 from pywire.wire import iter_spans
 
 M = TypeVar("M", bound=Message)
@@ -26,12 +32,39 @@ _IGNORE_UNKNOWN = Advice("pass {} to skip names that the schema lacks", ignore_u
 
 
 def read_message(cls: type[M], data: bytes, format: Format, options: ReadOptions) -> M:
-    """One message in a known format.
+    """One whole message in a known format."""
+    return message_reader(cls, format, options)(data)
+
+
+def message_reader(
+    cls: type[M], format: Format, options: ReadOptions, selection: Selection | None = None
+) -> Callable[[bytes], M]:
+    """A function that reads a message, or just the selected fields of one.
 
     Binary that would lose or misread a value raises `MisfitError`, unless `options.force` is set.
     """
-    if format == "binary":
-        return _read_binary(cls, data, options)
+    if format != "binary":
+        return partial(_read_text, cls, format, options, selection)
+    if selection:
+        lenient = SelectingReaders.table_for(selection)
+    else:
+        lenient = Readers.table_of(schema_of(cls).checked)
+    table = lenient if options.force else strict_table(cls, selection)
+    max_depth, max_size = options.max_depth, options.max_size
+
+    def read_binary(data: bytes) -> M:
+        try:
+            return read_root(cls, table, data, max_depth, max_size)
+        except Misfit:
+            pass
+        raise _explained_misfit(cls, lenient, data, options)
+
+    return read_binary
+
+
+def _read_text(
+    cls: type[M], format: Format, options: ReadOptions, selection: Selection | None, data: bytes
+) -> M:
     shared: dict[str, Any] = {
         "registry": options.registry,
         "max_depth": options.max_depth,
@@ -39,33 +72,33 @@ def read_message(cls: type[M], data: bytes, format: Format, options: ReadOptions
     }
     try:
         if format == "json":
-            return pywire.from_json(cls, data, ignore_unknown=options.ignore_unknown, **shared)
-        skip = (lambda name: None) if options.ignore_unknown else None
-        return pywire.from_text(cls, data, on_unknown=skip, **shared)
+            message = pywire.from_json(cls, data, ignore_unknown=options.ignore_unknown, **shared)
+        else:
+            skip = (lambda name: None) if options.ignore_unknown else None
+            message = pywire.from_text(cls, data, on_unknown=skip, **shared)
     except UnknownNameError as error:
         error.advise(_IGNORE_UNKNOWN)
         raise
+    if selection:
+        keep_only(message, selection)
+    return message
 
 
-def _read_binary(cls: type[M], data: bytes, options: ReadOptions) -> M:
-    max_depth, max_size = options.max_depth, options.max_size
-    if options.force:
-        return pywire.decode(cls, data, max_depth=max_depth, max_size=max_size)
-    try:
-        return decode_strictly(cls, data, max_depth, max_size)
-    except Misfit:
-        pass
-    misfit = examine(cls, data, max_depth).fault
+def _explained_misfit(
+    cls: type[Message], lenient: list[Read], data: bytes, options: ReadOptions
+) -> DecodeError:
+    """The error for data that has a misfit, or for the damage that comes before the misfit."""
+    misfit = examine(cls, data, options.max_depth).fault
     if not isinstance(misfit, MisfitError):
         misfit = MisfitError("a value would be lost", len(data)).advise(USE_FORCE)
     misfit.reason = f"not a {full_name(cls)}: {misfit.reason}"
     try:
-        pywire.decode(cls, data, max_depth=max_depth, max_size=max_size)
+        read_root(cls, lenient, data, options.max_depth, options.max_size)
     except DecodeError as error:
         if error.offset <= misfit.offset:
-            raise
+            return error
         misfit.advice = []  # The misfit is the likely cause, but force would not get past the rest.
-    raise misfit
+    return misfit
 
 
 class Attempt(NamedTuple):
@@ -87,11 +120,21 @@ class Document:
         format = format or kind_of_name(name).read_as
         self.formats = (format,) if format else sniffing.possible_formats(data)
         self._attempts: dict[type[Message], Attempt] = {}
+        self._selection: Selection | None = None
 
     @property
     def is_binary(self) -> bool:
         """Whether no other format is possible."""
         return self.formats == ("binary",)
+
+    def settle_on(self, cls: type[Message]) -> None:
+        """Say that the type is `cls`. From now on, binary is read only as far as it is selected.
+
+        Until then, types are tried on all the fields, since the selected paths may fit only one.
+        """
+        if self.is_binary and not self._selection and (selection := self.options.selection(cls)):
+            self._selection = selection
+            self._attempts.pop(cls, None)
 
     def attempt(self, cls: type[Message]) -> Attempt:
         """The content as `cls`, in whichever of the possible formats makes sense of it."""
@@ -129,8 +172,10 @@ class Document:
         return evidence
 
     def _attempt_in(self, format: Format, cls: type[Message]) -> Attempt:
+        is_settled = self._selection and self._selection.schema.cls is cls
+        read = message_reader(cls, format, self.options, self._selection if is_settled else None)
         try:
-            return Attempt(format, read_message(cls, self.data, format, self.options))
+            return Attempt(format, read(self.data))
         except (DecodeError, ParseError) as error:
             return Attempt(format, fault=error.with_traceback(None))
 

@@ -55,6 +55,8 @@ def guess_document(document: Document) -> type[Message]:
             return named[0]
     ranking, sample_size = _rank([document], _candidates(document, registry))
     winners = _winners(ranking, registry)
+    if len(winners) == 1:
+        document.settle_on(winners[0])
     if len(winners) == 1 and document.attempt(winners[0]).format == "binary":
         # Now that the whole file has been read, this includes any fault past the sample.
         ranking[winners[0]] = document.evidence(winners[0], sample_size)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,6 +11,7 @@ from functools import cached_property
 from pywire.errors import Advice, DecodeError, PywireError, WrongFileError
 from pywire.files import sniffing
 from pywire.files.chunks import CHUNK, Chunks, slices
+from pywire.files.compression import GZIP_MAGIC
 from pywire.files.diagnosis import refuse_other_framing
 from pywire.files.document import Document
 from pywire.files.errors import blaming
@@ -18,6 +20,7 @@ from pywire.files.framing_trials import find_framing, try_framing
 from pywire.files.kinds import (
     JSON_LINES,
     PASTED_FORMATS,
+    Compression,
     Format,
     Framing,
     PastedFormat,
@@ -62,11 +65,16 @@ class Input:
         self.options = options
         self.kind = kind_of_name(name)
         self.on_damage = naming_file(options.on_damage, name)
-        self._chunks = decompressed(stored, name, options.framing)
+        self.may_map = options.select is not None
+        """Whether a large binary file is to be mapped into memory, and not read."""
+        self.chunks = decompressed(stored, name, options.framing)
+        self.compression: Compression | None = None
+        if self.chunks is not stored:
+            self.compression = "gzip" if stored.head.startswith(GZIP_MAGIC) else "zlib"
         format = options.format
         # Binary under a name such as `a.hex` is still binary.
         is_named_as_pasted = not format and self.kind.format in PASTED_FORMATS
-        if is_named_as_pasted and sniffing.is_printable(self._chunks.look(CHUNK)):
+        if is_named_as_pasted and sniffing.is_printable(self.chunks.look(CHUNK)):
             format = self.kind.format
         self.given_format: Format | None = None
         """The format of the messages, if it was given."""
@@ -74,7 +82,7 @@ class Input:
         if format:
             self.given_format, self.pasted = split_format(format)
         if self.pasted:
-            self._chunks = unpasted(self._chunks, self.pasted, options.max_size)
+            self.chunks = unpasted(self.chunks, self.pasted, options.max_size)
 
     @cached_property
     def is_live(self) -> bool:
@@ -86,13 +94,18 @@ class Input:
     def head(self) -> bytes:
         """The start of the content. From a live pipe, only enough to tell what it is."""
         if not self.is_live:
-            return self._chunks.look(CHUNK)
-        head = self._chunks.look(1)
+            return self.chunks.look(CHUNK)
+        head = self.chunks.look(1)
         while head and len(head) < CHUNK and not self._is_surely_stream(head):
-            size, head = len(head), self._chunks.look(len(head) + 1)
+            size, head = len(head), self.chunks.look(len(head) + 1)
             if len(head) == size:
                 break
         return head
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether `head` is all of the content."""
+        return len(self.head) < CHUNK and self.chunks.has_ended
 
     @cached_property
     def format(self) -> Format:
@@ -126,13 +139,17 @@ class Input:
         if len(self.head) < CHUNK:
             return False
         data = self.document.data  # The first record may be longer than the head.
-        self._chunks = Chunks(slices(data))
+        self.chunks = Chunks(slices(data))
         return sniffing.holds_records(data, self.format)
 
     @cached_property
     def document(self) -> Document:
         """All of the content, as that of one message."""
-        data = self._without_header(self._chunks.whole(self.options.max_size))
+        max_size, is_path = self.options.max_size, isinstance(self.source, (str, os.PathLike))
+        if self.may_map and is_path and not self.options.skip_bytes and self._is_surely_binary():
+            data = self.chunks.mapped(max_size)
+        else:
+            data = self._without_header(self.chunks.whole(max_size))
         return Document(data, self.name, self.given_format, self.options)
 
     def records(self, cls: type[Message]) -> Iterator[Record]:
@@ -143,12 +160,12 @@ class Input:
         options = self.options
         if not self.framing:
             self._check_text_stream()
-            return split_text(self._chunks, self.format, options.max_size)
+            return split_text(self.chunks, self.format, options.max_size)
         self.refuse_text_mode()
         if not (options.force or is_tfrecord(self.head)):
             head = Document(self.head, "", self.given_format, options)
-            refuse_other_framing(head, self._chunks.has_ended, self.framing, cls)
-        runs = split_runs(self._chunks, self.framing, options.max_size, self.on_damage)
+            refuse_other_framing(head, self.is_whole, self.framing, cls)
+        runs = split_runs(self.chunks, self.framing, options.max_size, self.on_damage)
         return self._without_headers(records_of(runs)) if options.skip_bytes else records_of(runs)
 
     def record_document(self, content: bytes) -> Document:
@@ -159,6 +176,10 @@ class Input:
         """Raise if the file is open in text mode, which changes each byte that is a CR."""
         if is_text_file(self.source) and not self.pasted:
             raise WrongFileError(NEEDS_BINARY_MODE)
+
+    def _is_surely_binary(self) -> bool:
+        format = self.given_format or self.kind.read_as
+        return format in (None, "binary") and not sniffing.is_printable(self.chunks.look(CHUNK))
 
     def _is_tfrecord(self) -> bool:
         """An empty file has no checksum, so there the name decides."""
@@ -185,7 +206,7 @@ class Input:
             raise PywireError(f"only binary records have a header to skip; these are {self.format}")
         if self.options.force or self.given_format or sniffing.is_printable(self.head):
             return
-        if trial := find_framing(self.head, Message, self.options, self._chunks.has_ended):
+        if trial := find_framing(self.head, Message, self.options, self.is_whole):
             reason = f"this seems to be binary, in {trial.framing} records"
             raise WrongFileError(reason).advise(Advice("pass {}", format="binary"))
 

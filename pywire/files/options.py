@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from pywire.errors import PywireError, shown
 from pywire.files.kinds import FileFormat, Framing, checked_framing
 from pywire.files.records import OnDamage
 from pywire.model.message import Message
+from pywire.model.selection import Selection, as_paths, selection_of
 from pywire.wellknown import Types
 from pywire.wire import MAX_DEPTH, MAX_SIZE
 
@@ -27,11 +29,22 @@ class ReadOptions:
     max_size: int = MAX_SIZE
     on_damage: OnDamage | None = None
     on_guess: Callable[[str, type[Message]], object] | None = None
+    select: Callable[[type[Message]], Selection | None] | None = None
+    """Gives the fields to read, once the class is known."""
+
+    def selection(self, cls: type[Message]) -> Selection | None:
+        """The fields of `cls` to read, or `None` for all."""
+        return self.select(cls) if self.select and cls is not Message else None
 
     def __post_init__(self) -> None:
         if self.framing is not None:
             checked_framing(self.framing)
         check_count("skip_bytes", self.skip_bytes)
+
+
+def selecting(only: Iterable[str] | None) -> Callable[[type[Message]], Selection] | None:
+    """`ReadOptions.select` for the paths of `only=`."""
+    return None if only is None else partial(selection_of, paths=as_paths(only))
 
 
 def check_count(keyword: str, value: object) -> None:

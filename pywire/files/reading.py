@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,18 +17,19 @@ from pywire.errors import (
 from pywire.files import sniffing
 from pywire.files.chunks import CHUNK, look_ahead
 from pywire.files.diagnosis import refuse_header, refuse_other_content, refuse_unless_binary
-from pywire.files.document import Document, read_message
+from pywire.files.document import Document, message_reader
 from pywire.files.errors import DROP_FRAMING, DamagedRecordError, UnguessedTypeError, blaming
 from pywire.files.evidence import Evidence
 from pywire.files.guessing import better_types, guess_document, guess_records, listed
 from pywire.files.inputs import Input, open_input
 from pywire.files.kinds import FileFormat, Format, Framing
-from pywire.files.options import ReadOptions
+from pywire.files.options import ReadOptions, selecting
 from pywire.files.paths import PathOrFile
 from pywire.files.records import OnDamage, Record, read_records
 from pywire.files.type_names import file_types, find_class
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
+from pywire.model.selection import keep_only
 from pywire.wellknown import Types
 from pywire.wire import MAX_DEPTH, MAX_SIZE
 
@@ -41,6 +42,7 @@ def load(
     cls: type[M],
     path: PathOrFile,
     *,
+    only: Iterable[str] | None = None,
     format: FileFormat | None = None,
     skip_bytes: int = 0,
     force: bool = False,
@@ -52,12 +54,21 @@ def load(
     """Read a path, an open file or a SavedModel folder. Its name or content tells the format.
 
     Content that does not fit `cls`, or seems to be something else, raises `DecodeError`. With
-    `force`, it is read as `decode` would read it.
+    `force`, it is read as `decode` would read it. With `only`, just the fields at those paths are
+    read, and the rest of an uncompressed binary file is not even held in memory.
     """
     schema_of(cls)
     options = ReadOptions(
-        format, None, skip_bytes, force, ignore_unknown, registry, max_depth, max_size
+        format=format,
+        skip_bytes=skip_bytes,
+        force=force,
+        ignore_unknown=ignore_unknown,
+        registry=registry,
+        max_depth=max_depth,
+        max_size=max_size,
+        select=selecting(only),
     )
+    options.selection(cls)  # A bad path is no fault of the file, so it is reported first.
     try:
         with open_input(path, options) as input:
             message: M = read_one(input, cls)
@@ -149,7 +160,10 @@ def read_one(input: Input, cls: type[Message] | None) -> Any:
     with blaming(input.name, input.options.skip_bytes):
         known = cls or _declared_type(document)
         cls = known or guess_document(document)
+        document.settle_on(cls)
         message = _read_document(document, cls)
+        if not document.is_binary and (selection := input.options.selection(cls)):
+            keep_only(message, selection)
         if document.data and document.attempt(cls).format == "binary":
             input.refuse_text_mode()
     if not known and input.options.on_guess:
@@ -169,10 +183,12 @@ def typed_input(input: Input, cls: type[Message] | None) -> TypedInput:
         if not (cls or first):
             next(records, None)  # If the first frame is damaged, say so, and do not call it empty.
         chosen = cls or _type_of_records(input, first)
+    options = input.options
+    read_message = message_reader(chosen, input.format, options, options.selection(chosen))
 
     def read(content: bytes) -> Message:
         try:
-            return read_message(chosen, content, input.format, input.options)
+            return read_message(content)
         except (DecodeError, ParseError) as error:
             if content is first[0].content:
                 _explain(error, input.record_document(content), chosen)
@@ -239,7 +255,7 @@ def _is_in_doubt(document: Document, cls: type[Message]) -> bool:
     and is not printable.
     """
     format, message, fault = document.attempt(cls)
-    if fault or format != "binary":
+    if fault or format != "binary" or document.options.select:  # Unknown fields were skipped.
         return True
     return bool(message.unknown_fields) or sniffing.is_printable(document.data)
 

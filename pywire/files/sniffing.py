@@ -46,7 +46,7 @@ def as_text(data: bytes) -> str:
 
 def is_printable(data: bytes) -> bool:
     """Whether data could be text of any kind. So can a message that has only short strings."""
-    return data.startswith(_BYTE_ORDER_MARKS) or bool(data and not _CONTROL.search(data))
+    return data[:4].startswith(_BYTE_ORDER_MARKS) or bool(data and not _CONTROL.search(data))
 
 
 def is_prose(data: bytes) -> bool:

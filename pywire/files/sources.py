@@ -5,9 +5,10 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import Any
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, cast
 
+from pywire.binary.mapped import MappedFile
 from pywire.errors import DecodeError, PywireError, WrongFileError
 from pywire.files.chunks import CHUNK, Chunks, slices
 from pywire.files.compression import (
@@ -158,6 +159,14 @@ class _FileChunks(Chunks):
         self.head, self.has_ended = b"", True
         data: bytes = file.read()
         return data
+
+    def mapped(self, max_size: int) -> bytes:
+        status = regular_file(self._file) if is_direct(self._file) else None
+        is_at_start = status and self._file.tell() == len(self.head)
+        if status and is_at_start and CHUNK < status.st_size <= max_size:
+            with suppress(OSError):  # Some file systems cannot map a file.
+                return cast("bytes", MappedFile.of(self._file))
+        return self.whole(max_size)
 
     def _read(self, wanted: int) -> bytes:
         try:

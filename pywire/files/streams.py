@@ -8,11 +8,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from itertools import chain
 from typing import Any, Generic, TypeVar, cast
 
-from pywire.binary.reader import decode
+from pywire.binary.reader import Readers, read_root
+from pywire.binary.selecting import table_for_paths
 from pywire.errors import DecodeError, PywireError, WrongFileError, shown
 from pywire.files.chunks import CHUNK, Chunks
 from pywire.files.errors import DamagedRecordError, blaming
@@ -22,6 +22,7 @@ from pywire.files.paths import PathOrFile, expanded, name_of, regular_file
 from pywire.files.records import OnDamage, Record, Run, naming_file, read_records
 from pywire.files.sources import decompressed, opened, refuse_foreign
 from pywire.model.message import Message
+from pywire.model.schema import schema_of
 from pywire.wire import MAX_DEPTH, MAX_SIZE, Buffer
 
 T = TypeVar("T", bound=Message | bytes)
@@ -32,6 +33,7 @@ def read_stream(
     path_or_file: PathOrFile | Iterable[PathOrFile],
     framing: Framing | None = None,
     *,
+    only: Iterable[str] | None = None,
     on_damage: OnDamage | None = None,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
@@ -44,7 +46,7 @@ def read_stream(
     A faulty record raises `DecodeError` with its index and offset, after all those before it. If
     its frame is whole and `on_damage` is given, that is called with the error and reading goes on.
     """
-    read = _record_reader(cls, max_depth, max_size)
+    read = _record_reader(cls, only, max_depth, max_size)
     for source in expanded(path_or_file):
         name = name_of(source)
         report = naming_file(on_damage, name)
@@ -65,11 +67,12 @@ class StreamDecoder(Generic[T]):
         cls: type[T],
         framing: Framing,
         *,
+        only: Iterable[str] | None = None,
         on_damage: OnDamage | None = None,
         max_depth: int = MAX_DEPTH,
         max_size: int = MAX_SIZE,
     ) -> None:
-        self._read = _record_reader(cls, max_depth, max_size)
+        self._read = _record_reader(cls, only, max_depth, max_size)
         self._splitter = Splitter(framing, max_size)
         self._on_damage = on_damage
         self._error: Exception | None = None
@@ -168,7 +171,12 @@ def _sound_runs(found: list[Run | DecodeError], on_damage: OnDamage | None) -> I
             raise item
 
 
-def _record_reader(cls: type[T], max_depth: int, max_size: int) -> Callable[[bytes], T]:
-    if cls is bytes:
+def _record_reader(
+    cls: type[T], only: Iterable[str] | None, max_depth: int, max_size: int
+) -> Callable[[bytes], T]:
+    if cls is bytes and only is None:
         return cast("Callable[[bytes], T]", bytes)
-    return partial(decode, cast("Any", cls), max_depth=max_depth, max_size=max_size)
+    schema = schema_of(cls).checked
+    table = Readers.table_of(schema) if only is None else table_for_paths(schema.cls, only)
+    message_class: Any = cls
+    return lambda data: read_root(message_class, table, data, max_depth, max_size)

@@ -6,4 +6,7 @@ gives each field a function from `field_readers`, which calls one from `scalar_r
 
 Writing: `writer` gives each field a function, and `spelling` one to each scalar type. `raw` prints
 the fields that have no schema.
+
+Changing a text in place: `outline` finds where its fields stand, `values` reads a new value, and
+`editing` puts that value in.
 """

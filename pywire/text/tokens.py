@@ -61,11 +61,17 @@ def token_batches(text: str) -> Iterator[list[str]]:
     yield tokens
 
 
+def located_tokens(text: str) -> Iterator[tuple[str, int]]:
+    """Each token with the position where it starts, and then `END`."""
+    for match in _HEREDOC_SCANNER.finditer(text):
+        if match[1]:
+            yield match[1], match.start(1)
+    yield END, len(text.rstrip())
+
+
 def find_token(text: str, index: int) -> tuple[str, int]:
     """The token with this index, and where it starts."""
-    matches = (match for match in _HEREDOC_SCANNER.finditer(text) if match[1])
-    found = next(islice(matches, index, None), None)
-    return (found[1], found.start(1)) if found else (END, len(text.rstrip()))
+    return next(islice(located_tokens(text), index, None), None) or (END, len(text.rstrip()))
 
 
 def string_value(token: str) -> bytes:

@@ -7,7 +7,8 @@ import pytest
 
 import pywire
 from pywire import DecodeError, Message, decode, encode, guess_type, load
-from pywire.binary.strict import Misfit, decode_strictly
+from pywire.binary.reader import read_root
+from pywire.binary.strict import Misfit, strict_table
 from pywire.files.errors import MisfitError, UnguessedTypeError
 from pywire.files.evidence import Evidence, examine
 from pywire.schemas.tensorflow import AttrValue, Example, GraphDef, NodeDef, TensorProto
@@ -17,7 +18,7 @@ from tests.samples import GRAPH_BYTES, small_graph
 
 def is_misfit(cls, data):
     try:
-        assert decode_strictly(cls, data, MAX_DEPTH, MAX_SIZE) == decode(cls, data)
+        assert read_root(cls, strict_table(cls), data, MAX_DEPTH, MAX_SIZE) == decode(cls, data)
     except Misfit:
         return True
     return False
@@ -135,13 +136,13 @@ def test_a_large_file_is_decoded_once_and_examined_only_for_a_guess(monkeypatch,
 
     def counting_decode(cls, *arguments):
         decoded.append(cls)
-        return decode_strictly(cls, *arguments)
+        return read_root(cls, *arguments)
 
     def counting_examine(*arguments):
         walked.append(found := examine(*arguments))
         return found
 
-    monkeypatch.setattr("pywire.files.document.decode_strictly", counting_decode)
+    monkeypatch.setattr("pywire.files.document.read_root", counting_decode)
     monkeypatch.setattr("pywire.files.document.examine", counting_examine)
     weights = AttrValue(tensor=TensorProto(tensor_content=bytes(size)))
     data = encode(GraphDef(node=[NodeDef(name="w", op="Const", attr={"value": weights})] * count))

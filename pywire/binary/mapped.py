@@ -1,0 +1,50 @@
+"""Decoding from a file that is mapped into memory, so that the file need not be held whole."""
+
+from __future__ import annotations
+
+import mmap
+from typing import IO, Any
+
+from pywire.binary.scalar_readers import Read
+from pywire.model.storage import Setter
+from pywire.wire import read_length
+
+STRETCH_BITS = 21
+"""The pages of a file are given back after each stretch of 2 MB."""
+
+
+class MappedFile(mmap.mmap):
+    """A read-only view of an open file. It can be indexed and sliced as `bytes` can."""
+
+    file: IO[bytes]
+
+    @classmethod
+    def of(cls, file: IO[bytes]) -> MappedFile:
+        mapped = cls(file.fileno(), 0, access=mmap.ACCESS_READ)
+        mapped.file = file
+        return mapped
+
+    def release_pages(self) -> None:
+        """Stop holding the pages that were looked at. Any that is needed again is fetched again."""
+        if hasattr(mmap, "MADV_DONTNEED"):
+            self.madvise(mmap.MADV_DONTNEED)
+
+    def copy(self, start: int, stop: int) -> bytes:
+        """Some bytes, read past the mapping, so that they are in memory once and not twice."""
+        self.release_pages()
+        self.file.seek(start)
+        return self.file.read(stop - start)
+
+
+def mapped_bytes_reader(attribute: str, store: Setter) -> Read:
+    """The function for a `bytes` field, whose value may be most of a `MappedFile`."""
+
+    def read_bytes(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
+        start, stop = read_length(data, position, end)
+        if (start ^ stop) >> STRETCH_BITS and isinstance(data, MappedFile):
+            store(message, attribute, data.copy(start, stop))
+        else:
+            store(message, attribute, data[start:stop])
+        return stop
+
+    return read_bytes

@@ -1,0 +1,122 @@
+"""`only=`: the same decoder with another table, in which most fields are skipped.
+
+Making objects is nearly all that decoding costs. A skipped field makes none: its tag and length
+say where it ends, so it is neither copied nor checked inside.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from pywire.binary import stores
+from pywire.binary.mapped import STRETCH_BITS, MappedFile
+from pywire.binary.reader import Readers
+from pywire.binary.scalar_readers import Read, scalar_reader
+from pywire.binary.tags import TagTable
+from pywire.model.enums import EnumSchema
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.schema import schema_of
+from pywire.model.selection import Selection, as_paths, selection_of
+from pywire.model.storage import RECEIVED, setter
+from pywire.wire import read_span
+
+
+def table_for_paths(cls: type[Message], only: Iterable[str]) -> list[Read]:
+    """The table that reads the fields at some paths."""
+    return SelectingReaders.table_for(selection_of(schema_of(cls).cls, as_paths(only)))
+
+
+class SelectingReaders(Readers):
+    """Chooses the function for each tag of the chosen fields. All other tags are skipped."""
+
+    whole: type[Readers] = Readers
+    """What reads a sub-message that is wanted whole."""
+
+    def __init__(self, selection: Selection) -> None:
+        schema = selection.schema
+        self.chosen = selection.fields
+        self.oneofs = {field.oneof for field in self.chosen if field.oneof}
+        super().__init__(schema.fields, setter(schema.cls), schema.message_set)
+
+    @classmethod
+    def table_for(cls, selection: Selection) -> list[Read]:
+        """The table of a selection, made on first use."""
+        if cls not in selection.derived:
+            selection.derived.setdefault(cls, cls(selection).table)
+        table: list[Read] = selection.derived[cls]
+        return table
+
+    def tag_table(self) -> TagTable:
+        return TagTable(self.known_tags(), self.reader, _pass_over)
+
+    def known_tags(self) -> set[int]:
+        """The other members of a chosen field's oneof count too, since they can displace it."""
+        skipped = {
+            tag
+            for tag, field in self.by_tag.items()
+            if field not in self.chosen and field.oneof not in self.oneofs
+        }
+        return super().known_tags() - skipped
+
+    def reader(self, tag: int, tag_size: int) -> Read:
+        field = self.by_tag.get(tag)
+        if field and field not in self.chosen:
+            return self._displacing_reader(field, tag_size)
+        read = super().reader(tag, tag_size)
+        if field and not (field.entry or _is_closed_enum(field)):
+            return read
+        return _without_unknown(read)
+
+    def inner_table(self, field: Field) -> list[Read]:
+        if inner := self.chosen.get(field):
+            return self.table_for(inner)
+        return self.whole.table_of(field.type.__schema__)
+
+    def entry_table(self, field: Field) -> list[Read]:
+        assert field.entry
+        inner = self.inner_table(field) if field.message else None
+        return self.whole(field.entry, setattr, value_table=inner).table
+
+    def extensions(self) -> list[Field]:
+        return list(self.chosen)
+
+    def _displacing_reader(self, field: Field, tag_size: int) -> Read:
+        """The function for a skipped member of a oneof, which unsets the member before it."""
+        choose = stores.choosing(field, self.bits[field.oneof], self.put)
+
+        def unset(message: Any, attribute: str, value: Any) -> None:
+            choose(message, attribute, None)
+
+        if _is_closed_enum(field):  # A number that the enum lacks displaces nothing.
+            return _without_unknown(scalar_reader(field, unset, tag_size))
+
+        def skip_member(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
+            stop = read_span(data, position - tag_size, end, depth).end
+            unset(message, field.attribute, None)
+            _pass_over(message, data, position, stop)
+            return stop
+
+        return skip_member
+
+
+def _pass_over(message: Any, data: bytes, start: int, stop: int) -> None:
+    if (start ^ stop) >> STRETCH_BITS and isinstance(data, MappedFile):
+        data.release_pages()
+
+
+def _is_closed_enum(field: Field) -> bool:
+    return isinstance(field.scalar, EnumSchema) and field.scalar.closed
+
+
+def _without_unknown(read: Read) -> Read:
+    """Maps, closed enums and MessageSets can add to the unknown fields, which are not wanted."""
+
+    def read_known(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
+        stop = read(message, data, position, end, depth)
+        if hasattr(message, RECEIVED):
+            object.__delattr__(message, RECEIVED)
+        return stop
+
+    return read_known

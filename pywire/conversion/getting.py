@@ -1,0 +1,107 @@
+"""`pywire get`: the values at a path in a file, as text, JSON or bare bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import pywire
+from pywire.errors import PywireError, SchemaError
+from pywire.files.inputs import open_input
+from pywire.files.kinds import Format
+from pywire.files.options import ReadOptions
+from pywire.files.paths import PathOrFile
+from pywire.files.reading import typed_input
+from pywire.model.element_names import element_name
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.path_access import values_at
+from pywire.model.paths import Step, list_key, parse_path, split_path
+from pywire.model.scalars import BYTES
+from pywire.model.selection import Selection, selection_for
+from pywire.protojson.formatters import formatter
+from pywire.text.spelling import speller
+from pywire.wire import WireType
+
+
+def get_from_file(
+    source: PathOrFile,
+    path: str,
+    cls: type[Message] | None,
+    options: ReadOptions,
+    to: Format,
+    utf8: bool,
+) -> Iterator[bytes]:
+    """A line of text or JSON for each value at a path. For binary, the content of the one value."""
+    values = _values(source, path, cls, options)
+    if to != "binary":
+        for field, value in values:
+            yield f"{_line(field, value, to, utf8, options)}\n".encode()
+    elif first := next(values, None):
+        if next(values, None):
+            raise PywireError("binary output holds one value, but the path has more; choose one")
+        yield _bare_content(*first, options.max_depth)
+
+
+def _values(
+    source: PathOrFile, path: str, cls: type[Message] | None, options: ReadOptions
+) -> Iterator[tuple[Field | None, Any]]:
+    """Each value with its field. Only the fields on the path are read."""
+
+    @cache
+    def select(cls: type[Message]) -> Selection | None:
+        record, steps = _parse(cls, path)
+        return None if isinstance(record, str) else selection_for(cls, steps)
+
+    with open_input(source, replace(options, select=select)) as input:
+        typed = typed_input(input, cls)
+        if typed.cls is Message:  # An empty stream.
+            return
+        wanted, steps = _parse(typed.cls, path)
+        for record, message in typed.messages():
+            if wanted in (None, record.number) or wanted == element_name(message):
+                for value in values_at(message, steps):
+                    yield steps[-1].field if steps else None, value
+            if wanted == record.number:
+                return
+
+
+def _parse(cls: type[Message], path: str) -> tuple[int | str | None, Sequence[Step]]:
+    """The record that a path such as `record[3].name` chooses, if any, and the rest of the path."""
+    parts, rest = split_path(path)
+    if rest or not parts or parts[0][0] != "record" or "record" in cls.__schema__.by_name:
+        return None, parse_path(cls, path)
+    subscript = parts[0][1]
+    record = None if subscript is None else list_key(subscript)
+    if isinstance(record, int) and record < 0:
+        raise SchemaError(f"record[{record}] counts from the end, which is not known while reading")
+    prefix = "record." if subscript is None else f"record[{subscript}]."
+    return record, parse_path(cls, path[len(prefix) :]) if parts[1:] else ()
+
+
+def _line(field: Field | None, value: Any, to: Format, utf8: bool, options: ReadOptions) -> str:
+    if isinstance(value, Message):
+        depth = options.max_depth
+        if to == "text":
+            return pywire.to_text(value, one_line=True, utf8=utf8, max_depth=depth)
+        return pywire.to_json(
+            value, utf8=utf8, drop_unknown=False, registry=options.registry, max_depth=depth
+        )
+    scalar = field.scalar if field and field.scalar else BYTES  # Unknown fields are bytes.
+    return (
+        speller(scalar, utf8)(value)
+        if to == "text"
+        else formatter(scalar, enum_numbers=False, utf8=utf8)(value)
+    )
+
+
+def _bare_content(field: Field | None, value: Any, max_depth: int) -> bytes:
+    if isinstance(value, Message):
+        return pywire.encode(value, partial=True, max_depth=max_depth)
+    scalar = field.scalar if field and field.scalar else BYTES
+    if scalar.wire_type is not WireType.LEN:
+        raise PywireError(f"binary output is for a string, bytes or a message, not {scalar.name}")
+    content: bytes = scalar.to_raw(value)
+    return content

@@ -1,0 +1,146 @@
+"""`pywire set`: changing values in a file, and as little else as its format allows."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import product
+
+from pywire.errors import EncodeError, ParseError, PywireError, shown
+from pywire.files.compression import deflated
+from pywire.files.document import read_message
+from pywire.files.errors import blaming
+from pywire.files.inputs import open_input
+from pywire.files.kinds import BINARY, JSON_LINES, FileFormat, compression_of_name, split_format
+from pywire.files.options import ReadOptions
+from pywire.files.outputs import protobuf_kind, refuse_terminal, write_chunks, wrong_name
+from pywire.files.paths import PathOrFile, is_same_file, model_file, model_file_to_write
+from pywire.files.reading import read_one
+from pywire.files.writing import WriteOptions, write_in_format, write_message
+from pywire.model.message import Message
+from pywire.model.path_access import assign, resolved
+from pywire.model.paths import parse_path, split_path
+from pywire.source import source_text
+from pywire.text.editing import edit_text
+from pywire.text.outline import comments_in
+from pywire.text.values import value_from_text
+
+_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+
+
+def set_in_file(
+    source: PathOrFile,
+    assignments: Iterable[str],
+    target: PathOrFile,
+    cls: type[Message] | None,
+    options: ReadOptions,
+) -> None:
+    """Apply each `PATH=VALUE` to the message in a file, and write the result to `target`.
+
+    `target` may be the file itself. After any error, nothing has been written.
+    """
+    with open_input(source, options) as input:
+        message = read_one(input, cls)
+        data, read_as = input.document.data, input.document.attempt(type(message)).format
+    target = model_file_to_write(target, type(message), None)
+    is_in_place = is_same_file(model_file(source), target)
+    format = input.pasted or read_as
+    if not is_in_place:
+        format = _output_format(target, format)
+    keeps_text = read_as == format == "text"
+    if is_in_place and (options.skip_bytes or (options.ignore_unknown and read_as == "json")):
+        raise PywireError("what was skipped in reading would be lost; name another file with -o")
+    writing = WriteOptions(partial=True, registry=options.registry, max_depth=options.max_depth)
+    if read_as == format == "json":
+        writing = _json_style(message, data, writing)
+    text = source_text(data, options.max_size) if keeps_text else None
+    edited = _apply(message, assignments, text, options)
+    if text is not None and edited is not None:
+        with blaming(input.name):
+            _check_edit(text, edited, message, options)
+        content = _encoded_as(edited, text, data)
+    else:
+        is_one_line = protobuf_kind(target) is JSON_LINES or (
+            read_as == "json" and b"\n" not in data.strip()
+        )
+        content = write_message(message, split_format(format)[0], writing, is_one_line)
+    if format == "binary":
+        refuse_terminal(target)
+    # A file that was compressed, though its name does not say so, stays compressed.
+    is_hidden = is_in_place and not compression_of_name(input.name) and not input.pasted
+    if is_hidden and input.compression:
+        write_chunks(deflated([content], input.compression), target)
+    else:
+        write_in_format([content], target, format)
+
+
+def _output_format(target: PathOrFile, own: FileFormat) -> FileFormat:
+    """The format that the name of another file calls for, or else that of the input."""
+    kind = protobuf_kind(target)
+    if kind.framing:
+        raise wrong_name(target, "one message")
+    return "binary" if kind is BINARY else kind.format or own
+
+
+def _apply(
+    message: Message, assignments: Iterable[str], text: str | None, options: ReadOptions
+) -> str | None:
+    """Change the message. If its text is given, return that text with the same changes."""
+    cls = type(message)
+    registry = options.registry or cls.__schema__.registry
+    for assignment in assignments:
+        rest = split_path(assignment)[1]
+        if not rest.lstrip().startswith("="):
+            raise PywireError(f"expected PATH=VALUE, found {shown(assignment)}")
+        path = assignment.removesuffix(rest)
+        steps = resolved(message, parse_path(cls, path))
+        outer = steps[-2].field if steps[1:] else None
+        try:
+            value, written = value_from_text(
+                outer.type if outer else cls, steps[-1], rest.lstrip()[1:], registry
+            )
+        except ParseError as error:
+            raise EncodeError(error.reason, path).advise(*error.advice) from None
+        assign(message, steps, value)
+        if text is not None:
+            text = edit_text(text, cls, steps, value, written, registry)
+    return text
+
+
+def _check_edit(before: str, after: str, message: Message, options: ReadOptions) -> None:
+    """Raise unless the new text reads as the changed message, and has all the old comments."""
+    try:
+        is_right = read_message(type(message), after.encode(), "text", options) == message
+    except ParseError:
+        is_right = False
+    if not is_right or Counter(comments_in(before)) - Counter(comments_in(after)):
+        raise PywireError(
+            "this change cannot be made in the text as it is written, as where a field goes by its "
+            "number or an Any is expanded; set the whole message around it"
+        )
+
+
+def _encoded_as(edited: str, text: str, data: bytes) -> bytes:
+    """`edited`, with the encoding and the byte order mark that make `data` out of `text`."""
+    for encoding, mark in product(_ENCODINGS, ("", "\ufeff")):
+        if (mark + text).encode(encoding) == data:
+            return (mark + edited).encode(encoding)
+    return edited.encode()
+
+
+def _json_style(message: Message, data: bytes, writing: WriteOptions) -> WriteOptions:
+    """The options under which the message prints as the JSON that it was read from, if any do."""
+    original = json.loads(data, strict=False)
+    writing = replace(writing, utf8=not data.isascii())
+    for proto_names, enum_numbers, include_defaults in product((False, True), repeat=3):
+        style = replace(
+            writing,
+            proto_names=proto_names,
+            enum_numbers=enum_numbers,
+            include_defaults=include_defaults,
+        )
+        if json.loads(write_message(message, "json", style, one_line=True)) == original:
+            return style
+    return writing

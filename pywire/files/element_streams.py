@@ -1,0 +1,138 @@
+"""`read_elements`: the elements of a repeated field, as a stream of their own."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import pywire
+from pywire.errors import DecodeError, SchemaError
+from pywire.files.diagnosis import refuse_other_content
+from pywire.files.document import Document, message_reader
+from pywire.files.elements import ElementFinder, element_path
+from pywire.files.evidence import Evidence
+from pywire.files.framing_trials import try_framing
+from pywire.files.inputs import Input, open_input
+from pywire.files.kinds import FileFormat
+from pywire.files.options import ReadOptions, selecting
+from pywire.files.paths import PathOrFile, expanded
+from pywire.files.reading import TypedInput, typed_input
+from pywire.files.records import OnDamage, Record
+from pywire.files.sources import refuse_foreign
+from pywire.files.streams import records_of
+from pywire.files.type_names import file_types, own_types
+from pywire.model.message import Message
+from pywire.model.path_access import values_at
+from pywire.model.paths import Step
+from pywire.wellknown import Types
+from pywire.wire import MAX_DEPTH, MAX_SIZE, Buffer
+
+
+def read_elements(
+    cls: type[Message],
+    source: PathOrFile | Iterable[PathOrFile] | Buffer,
+    path: str,
+    *,
+    only: Iterable[str] | None = None,
+    format: FileFormat | None = None,
+    registry: Types | None = None,
+    on_damage: OnDamage | None = None,
+    max_depth: int = MAX_DEPTH,
+    max_size: int = MAX_SIZE,
+) -> Iterator[Any]:
+    """The messages of a repeated field, from a file that holds a `cls`, one in memory at a time.
+
+    `path` may be nested, as `resource_spans.scope_spans.spans` is. `source` is what `read_stream`
+    takes, or bytes. In binary, a file may have any size, since `max_size` is for one element. The
+    paths of `only` start at an element. Like `decode`, this does not check that the type fits.
+    """
+    _, element = element_path(cls, path)
+    options = ReadOptions(
+        format=format,
+        force=True,
+        registry=registry,
+        max_depth=max_depth,
+        max_size=max_size,
+        on_damage=on_damage,
+        select=selecting(only),
+    )
+    options.selection(element)  # A bad path is an error now, and not at the first element.
+    is_bytes = isinstance(source, (bytes, bytearray, memoryview))
+    files = expanded(io.BytesIO(source) if is_bytes else source)  # type: ignore[arg-type]
+
+    def elements() -> Iterator[Any]:
+        for file in files:
+            with open_input(file, options) as input:
+                for _, message in element_input(input, cls, path)[1].messages():
+                    yield message
+
+    return elements()
+
+
+def element_input(
+    input: Input, cls: type[Message] | None, path: str
+) -> tuple[type[Message], TypedInput]:
+    """The type of an input, which may have to be guessed, and its elements as a stream.
+
+    If the input is itself a stream, these are the elements of all its records.
+    """
+    options = input.options
+    input.options = replace(options, select=None)  # The selection is for the elements.
+    cls = cls or _only_type_with(path, input)
+    if options.framing and not _is_framed(input, cls or Message):  # It is meant for the output.
+        input.options = replace(input.options, framing=None)
+    if cls and input.format == "binary" and not input.is_stream:
+        steps, element = element_path(cls, path)
+        records = _found(input, cls, steps)
+    else:
+        whole = typed_input(input, cls)
+        if whole.cls is Message:  # An empty stream.
+            return Message, whole
+        cls = whole.cls
+        steps, element = element_path(cls, path)
+        records = _taken_from(whole, steps, options.max_depth)
+    read = message_reader(element, "binary", options, options.selection(element))
+    return cls, TypedInput(input.name, element, "binary", True, records, read, input.on_damage)
+
+
+def _only_type_with(path: str, input: Input) -> type[Message] | None:
+    """The type of a file that may be too large to guess at, if only one candidate has the path."""
+    options, having = input.options, []
+    for cls in own_types(options.registry) if options.registry else file_types():
+        with suppress(SchemaError):
+            element_path(cls, path)
+            having.append(cls)
+    if len(having) != 1:
+        return None
+    if options.on_guess:
+        options.on_guess(input.name, having[0])
+    return having[0]
+
+
+def _is_framed(input: Input, cls: type[Message]) -> bool:
+    assert input.options.framing
+    seen = try_framing(input.head, input.options.framing, cls, input.options, input.is_whole)
+    return not seen.evidence.fault and bool(seen.evidence.recognised or cls is Message)
+
+
+def _found(input: Input, cls: type[Message], steps: Sequence[Step]) -> Iterator[Record]:
+    input.refuse_text_mode()
+    head, is_whole = input.head, input.is_whole
+    try:
+        yield from records_of(ElementFinder(input.chunks, input.options).runs(cls, steps))
+    except DecodeError as error:
+        if not error.record:
+            document = Document(head, input.name, input.given_format, input.options)
+            if is_whole:
+                refuse_other_content(document, cls, Evidence(fault=error))
+            refuse_foreign(head)
+        raise
+
+
+def _taken_from(whole: TypedInput, steps: Sequence[Step], max_depth: int) -> Iterator[Record]:
+    elements = (element for _, message in whole.messages() for element in values_at(message, steps))
+    for number, element in enumerate(elements):
+        yield Record(number, 0, pywire.encode(element, partial=True, max_depth=max_depth))

@@ -1,0 +1,205 @@
+"""Finding the elements of a repeated field in binary, without holding the message that has them.
+
+The walk enters each sub-message on the path by reading only its tag and length. Other fields are
+passed over. So memory holds one chunk or one element, and the file may have any size.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+
+import pywire
+from pywire.errors import DecodeError, SchemaError
+from pywire.files.chunks import Chunks
+from pywire.files.document import read_message
+from pywire.files.errors import USE_FORCE, MisfitError
+from pywire.files.options import ReadOptions
+from pywire.files.records import Run
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.path_access import values_at
+from pywire.model.paths import Step, parse_path, path_text
+from pywire.model.schema import full_name
+from pywire.wire import WireType, encode_tag, read_span, read_tag, read_varint
+from pywire.wire.limits import too_large
+
+_LONGEST_HEADER = 15
+"""A tag has at most 5 bytes, and a length or a varint 10."""
+_NO_END = sys.maxsize
+
+
+def element_path(cls: type[Message], path: str) -> tuple[tuple[Step, ...], type[Message]]:
+    """The steps of a path that leads to a list of messages, and the class of those messages."""
+    steps = parse_path(cls, path)
+    field, key = steps[-1]
+    if not (field and field.message and (field.repeated or field.entry)) or key is not None:
+        raise SchemaError(f"expected the path of a list of messages, found {path_text(steps)}")
+    for step in steps:
+        if step.field and step.field.repeated and isinstance(step.key, int) and step.key < 0:
+            raise SchemaError(f"{step} counts from the end, which is not known while reading")
+    return steps, field.message
+
+
+class ElementFinder:
+    """Walks through the chunks of one binary message."""
+
+    def __init__(self, chunks: Chunks, options: ReadOptions) -> None:
+        self._chunks = chunks
+        self._options = options
+        self._data = b""  # The bytes at hand.
+        self._position = 0  # The next of them to read.
+        self._offset = 0  # Where they start in the file.
+        self._count = 0
+
+    def runs(self, cls: type[Message], steps: Sequence[Step]) -> Iterator[Run]:
+        """The encoded elements at a path, many at a time. Their numbers count from 0."""
+        try:
+            self._pass(self._options.skip_bytes, 0)
+            yield from self._message(cls, steps, _NO_END)
+        except DecodeError as error:
+            error.record = self._count
+            raise
+
+    @property
+    def _here(self) -> int:
+        return self._offset + self._position
+
+    def _message(self, cls: type[Message], steps: Sequence[Step], end: int) -> Iterator[Run]:
+        """Walk the fields of a message, up to the offset `end`."""
+        field, key = steps[0]
+        assert field
+        # A map, a group or an element that is chosen by its name cannot be entered by its length.
+        is_plain = not (field.entry or field.group or isinstance(key, str))
+        is_last = is_plain and len(steps) == 1
+        tag, index = encode_tag(field.number, WireType.LEN), -1
+        while self._here < end:
+            if is_last and (run := self._elements_at_hand(tag, end)).contents:
+                yield run
+                continue
+            if not self._hold(1):
+                if end == _NO_END:
+                    return
+                raise DecodeError(f"cut short: expected {end - self._here} more bytes", self._here)
+            start = self._here
+            number, wire_type, header, size = self._next_field(end)
+            self._check_wire_type(cls, number, wire_type)
+            is_on_path = number == field.number and wire_type is field.wire_type
+            index += is_on_path
+            if not is_on_path or (field.repeated and isinstance(key, int) and key != index):
+                self._pass(header + size, start)
+            elif not is_plain:
+                whole = [Step(field, None if isinstance(key, int) and field.repeated else key)]
+                yield self._decoded(cls, [*whole, *steps[1:]], self._take(header + size), start)
+            elif is_last:
+                self._position += header
+                yield self._run([start + header], [self._take(size)])
+            else:
+                self._position += header
+                try:
+                    yield from self._message(field.type, steps[1:], self._here + size)
+                except DecodeError as error:
+                    error.within(field.step(index if field.repeated else None))
+                    raise
+
+    def _elements_at_hand(self, tag: bytes, end: int) -> Run:
+        """The elements that come next and are wholly in memory. This is the loop that runs most."""
+        data, position, offset = self._data, self._position, self._offset
+        limit, max_size = min(len(data), end - offset), self._options.max_size
+        places, contents = [], []
+        while position + _LONGEST_HEADER <= limit and data.startswith(tag, position):
+            start = position + len(tag) + 1
+            size = data[start - 1]
+            if size > 0x7F:
+                if data[start] > 0x7F:  # `_message` takes an element of 16 kB or more.
+                    break
+                size, start = size & 0x7F | data[start] << 7, start + 1
+            if start + size > limit or size > max_size:
+                break
+            position = start + size
+            places.append(offset + start)
+            contents.append(data[start:position])
+        self._position = position
+        return self._run(places, contents)
+
+    def _next_field(self, end: int) -> tuple[int, WireType, int, int]:
+        """The number and wire type of the next field, the size of its header, and of the rest."""
+        while True:
+            data, position = self._data, self._position
+            limit = min(len(data), end - self._offset)
+            is_group = data[position] & 7 == WireType.SGROUP
+            try:
+                number, wire_type, start = read_tag(data, position, limit)
+                if wire_type is not WireType.LEN:
+                    stop = read_span(data, position, limit, self._options.max_depth).end
+                    return number, wire_type, start - position, stop - start
+                size, after = read_varint(data, start, limit, what="length")
+                break
+            except DecodeError as error:
+                # The fault may only be that the rest has not been read yet. A group has no length,
+                # so twice as much is read each time, until the end of the group is in sight.
+                held = len(data) - position
+                enough = self._options.max_size if is_group else _LONGEST_HEADER
+                error.offset += self._offset
+                if limit < len(data) or held >= enough:
+                    raise
+                self._hold(2 * held if is_group else held + 1)
+                if len(self._data) - self._position == held:
+                    raise
+        if size > (remaining := end - self._offset - after):
+            raise DecodeError(f"{size} bytes declared, {remaining} remain", self._offset + start)
+        return number, wire_type, after - position, size
+
+    def _check_wire_type(self, cls: type[Message], number: int, wire_type: WireType) -> None:
+        field: Field | None = cls.__schema__.by_number.get(number)
+        if field is None or self._options.force or wire_type is field.wire_type:
+            return
+        if not (field.packable and wire_type is WireType.LEN):
+            found = f"has another wire type: {wire_type.name}, not {field.wire_type.name}"
+            reason = f"not a {full_name(cls)}: field {number} ({field.name}) {found}"
+            raise MisfitError(reason, self._here).advise(USE_FORCE)
+
+    def _decoded(self, cls: type[Message], steps: Sequence[Step], field: bytes, start: int) -> Run:
+        """The elements inside one field, which is decoded whole for that."""
+        options = self._options
+        try:
+            holder = read_message(cls, field, "binary", options)
+        except DecodeError as error:
+            error.offset += start
+            raise
+        elements = values_at(holder, steps)
+        contents = [pywire.encode(e, partial=True, max_depth=options.max_depth) for e in elements]
+        return self._run([start] * len(contents), contents)
+
+    def _run(self, places: list[int], contents: list[bytes]) -> Run:
+        self._count += len(contents)
+        return Run(self._count - len(contents), places, contents)
+
+    def _hold(self, size: int) -> bool:
+        """Read until the next `size` bytes are at hand. Return whether the file has so many."""
+        held = len(self._data) - self._position
+        if held < size:
+            pieces = [self._data[self._position :]]
+            while held < size and (chunk := self._chunks.take()):
+                pieces.append(chunk)
+                held += len(chunk)
+            self._data, self._offset, self._position = b"".join(pieces), self._here, 0
+        return held >= size
+
+    def _take(self, size: int) -> bytes:
+        if size > self._options.max_size:
+            raise DecodeError(too_large(size, self._options.max_size), self._here)
+        if not self._hold(size):
+            found = len(self._data) - self._position
+            raise DecodeError(f"cut short: expected {size} bytes, found {found}", self._here)
+        self._position += size
+        return self._data[self._position - size : self._position]
+
+    def _pass(self, size: int, start: int) -> None:
+        """Pass over `size` bytes, and hold no more than a chunk of them."""
+        end = self._here + size
+        while self._offset + len(self._data) < end:
+            self._position = len(self._data)
+            if not self._hold(1):
+                raise DecodeError(f"cut short: expected {end - self._here} more bytes", start)
+        self._position = end - self._offset

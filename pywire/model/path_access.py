@@ -1,0 +1,143 @@
+"""`get_path` and `set_path`: reading and changing the places that a path names."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from pywire.errors import EncodeError, SchemaError, shown, suggestion
+from pywire.model.editing import check_fields, ensure, set_field
+from pywire.model.element_names import element_name
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.paths import Step, parse_path, path_text
+from pywire.model.storage import blank, held
+from pywire.model.writing import root_schema
+from pywire.wire import iter_spans
+
+
+def get_path(message: Message, path: str) -> list[Any]:
+    """The values at a path, in their order.
+
+    An unset field with presence, a missing key and an index past the end give no value. A field
+    with no presence always has one, which may be zero.
+    """
+    return values_at(message, parse_path(root_schema(message).cls, path))
+
+
+def set_path(message: Message, path: str, value: Any) -> None:
+    """Assign to the one place that a path names, and make the sub-messages on the way.
+
+    A path that ends at a list or a map takes a whole list or dict. `None` unsets a field with
+    presence. After an error, the message is as it was.
+    """
+    assign(message, resolved(message, parse_path(root_schema(message).cls, path)), value)
+
+
+def values_at(message: Message, steps: Sequence[Step]) -> list[Any]:
+    """What `get_path` gives, for a path that has been parsed."""
+    values: list[Any] = [message]
+    for step in steps:
+        values = [value for holder in values for value in _values_in(holder, step)]
+    return values
+
+
+def resolved(message: Message, steps: Sequence[Step]) -> list[Step]:
+    """The same path with an index from 0 for each list, if it names one place to assign to."""
+    result: list[Step] = []
+    holder: Message | None = message
+    for field, key in steps:
+        if field is None:
+            raise SchemaError("an unknown field cannot be set by a path")
+        is_last = len(result) == len(steps) - 1
+        if key is None and (field.repeated or field.entry) and not is_last:
+            example = field.step(0) if field.repeated else f"{field.name}[KEY]"
+            reason = f"a value is set in one place, but {field.name} stands for many"
+            raise SchemaError(f"{reason}; choose one, as in {example}")
+        if field.repeated and key is not None:
+            try:
+                key = _index(field.checked_list(held(holder, field)) if holder else [], key)
+            except EncodeError as error:
+                error.path = path_text([*result, Step(field, key)])
+                raise
+        result.append(Step(field, key))
+        if holder and not is_last:
+            holder = next(iter(_values_in(holder, result[-1])), None)
+    return result
+
+
+def assign(message: Message, steps: Sequence[Step], value: Any) -> None:
+    """What `set_path` does, for steps that `resolved` gave."""
+    field, key = steps[-1]
+    assert field
+    try:
+        value = _checked(field, key, value)
+    except EncodeError as error:
+        error.path = path_text(steps)
+        raise
+    holder = message
+    for step in steps[:-1]:
+        holder = _made(holder, step)
+    if key is None:
+        set_field(holder, field.attribute, value)
+        return
+    if field.repeated:  # It may be a tuple or an array, which cannot be changed in place.
+        setattr(holder, field.attribute, field.checked_list(held(holder, field)))
+    getattr(holder, field.attribute)[key] = value
+
+
+def _values_in(holder: Message, step: Step) -> list[Any]:
+    field, key = step
+    if not isinstance(holder, Message):
+        check_fields(holder)  # This raises, since a program has put something else there.
+    if field is None:
+        data = holder.unknown_fields
+        spans = [span for span in iter_spans(data) if key in (None, span.number)]
+        return [b"".join(data[span.start : span.end] for span in spans)] if spans else []
+    if not (field.repeated or field.entry):
+        value = getattr(holder, field.attribute)
+        return [] if value is None else [value]
+    if field.entry:
+        entries = field.checked_dict(held(holder, field))
+        if key is None:
+            return list(entries.values())
+        return [entries[key]] if key in entries else []
+    items = field.checked_list(held(holder, field))
+    if key is None:
+        return items
+    if isinstance(key, str):
+        return [item for item in items if element_name(item) == key]
+    return [items[key]] if -len(items) <= key < len(items) else []
+
+
+def _index(items: list[Any], key: int | str) -> int:
+    if isinstance(key, int):
+        if not -len(items) <= key < len(items):
+            raise EncodeError(f"there is no such element; the list has {len(items)}")
+        return key % len(items)
+    names = list(map(element_name, items))
+    if key not in names:
+        raise EncodeError(f"no element is named {shown(key)}{suggestion(key, names)}")
+    if names.count(key) > 1:
+        raise EncodeError(f"{names.count(key)} elements have this name; choose one by its index")
+    return names.index(key)
+
+
+def _checked(field: Field, key: Any, value: Any) -> Any:
+    if key is None and field.entry:
+        return dict(field.elements(value))
+    if key is None and field.repeated:
+        return [element for _, element in field.elements(value)]
+    if key is None and field.presence and value is None:
+        return None
+    return field.check(value)
+
+
+def _made(holder: Message, step: Step) -> Any:
+    """The sub-message at one step, which is first made if it is missing."""
+    field, key = step
+    assert field
+    if key is None:
+        return ensure(holder, field.attribute)
+    container = getattr(holder, field.attribute)
+    return container.setdefault(key, blank(field.type)) if field.entry else container[key]

@@ -1,0 +1,131 @@
+"""Paths such as `node[3].attr["T"].type`, which name places in a message.
+
+    path      = step ("." step)*
+    step      = name subscript?
+    name      = identifier | "[" extension's full name "]" | field number
+    subscript = "[" (index | map key | name of an element) "]"
+
+A list or a map with no subscript stands for all its elements or values. Errors and `diff` print
+paths in this form.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from pywire.errors import EncodeError, SchemaError, shown, suggestion
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.scalars import BOOL, String
+from pywire.model.schema import Schema, schema_of
+from pywire.model.storage import UNKNOWN
+
+_QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
+_STEP = re.compile(rf"(\w+|\[[\w.]+\])(?:\[({_QUOTED}|[^\]\"'][^\]]*)\])?", re.DOTALL)
+_ESCAPE = re.compile(r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|[nrt\\\"'])")
+_INTEGER = re.compile(r"-?[0-9]{1,20}")
+
+
+class Step(NamedTuple):
+    """One step of a path."""
+
+    field: Field | None
+    """`None` for the unknown fields."""
+    key: Any = None
+    """An index, a map key or the name of an element. For unknown fields, a field number."""
+
+    def __str__(self) -> str:
+        if self.field:
+            return self.field.step(self.key)
+        return UNKNOWN if self.key is None else f"{UNKNOWN}[{self.key}]"
+
+
+def parse_path(cls: type[Message], path: str) -> tuple[Step, ...]:
+    """The steps of a path that starts at a message of `cls`, or a `SchemaError`."""
+    if not isinstance(path, str):
+        raise SchemaError(f"expected a path as a string, found {shown(path)}")
+    parts, rest = split_path(path)
+    if rest or not parts:
+        example = 'node[3].attr["T"].type'
+        raise SchemaError(f"expected a path such as {example}, found {shown(path)}")
+    steps: list[Step] = []
+    schema: Schema | None = schema_of(cls).checked
+    for name, subscript in parts:
+        if schema is None:
+            reason = f"{path_text(steps)} is not a message, so it has no field {shown(name)}"
+            raise SchemaError(reason)
+        steps.append(_step(schema, name, subscript))
+        field = steps[-1].field
+        schema = field.message.__schema__ if field and field.message else None
+    return tuple(steps)
+
+
+def split_path(text: str) -> tuple[list[tuple[str, str | None]], str]:
+    """The name and the subscript of each step that `text` starts with, and the rest of `text`."""
+    parts: list[tuple[str, str | None]] = []
+    position = end = 0
+    while match := _STEP.match(text, position):
+        parts.append((match[1], match[2]))
+        end = match.end()
+        if not text.startswith(".", end):
+            break
+        position = end + 1
+    return parts, text[end:]
+
+
+def path_text(steps: Iterable[Step]) -> str:
+    """A path as pywire prints it."""
+    return ".".join(map(str, steps))
+
+
+def list_key(subscript: str) -> int | str:
+    """The index, or else the name of an element, that a list's subscript stands for."""
+    return int(subscript) if _INTEGER.fullmatch(subscript) else _unquoted(subscript)
+
+
+def _step(schema: Schema, name: str, subscript: str | None) -> Step:
+    field = schema.by_name.get(name) or schema.by_attribute.get(name)
+    field = field or schema.by_json_key.get(name)
+    if field is None and _INTEGER.fullmatch(name) and subscript is None:
+        field = schema.by_number.get(int(name))
+        return Step(field) if field else Step(None, int(name))
+    if field is None and name == UNKNOWN:
+        if subscript is not None and not _INTEGER.fullmatch(subscript):
+            raise SchemaError(f"expected a field number after {UNKNOWN}, found {shown(subscript)}")
+        return Step(None, None if subscript is None else int(subscript))
+    if field is None:
+        hint = suggestion(name, list(schema.by_name))
+        raise SchemaError(f"{schema.name} has no field {shown(name)}{hint}")
+    if subscript is None:
+        return Step(field)
+    if field.entry:
+        return Step(field, _map_key(field, subscript))
+    if not field.repeated:
+        raise SchemaError(f"{field.name} is neither a list nor a map, so it takes no brackets")
+    key = list_key(subscript)
+    if isinstance(key, str) and not field.message:
+        raise SchemaError(f"expected an index for {field.name}, found {shown(key)}")
+    return Step(field, key)
+
+
+def _map_key(field: Field, subscript: str) -> Any:
+    assert field.entry
+    key_field, text = field.entry[0], _unquoted(subscript)
+    key: Any = text
+    if key_field.scalar is BOOL:
+        key = {"true": True, "false": False}.get(text, text)
+    elif not isinstance(key_field.scalar, String) and _INTEGER.fullmatch(text):
+        key = int(text)
+    try:
+        return key_field.check(key)
+    except EncodeError as error:
+        raise SchemaError(f"bad key for the map {field.name}: {error.reason}") from None
+
+
+def _unquoted(subscript: str) -> str:
+    """The text of a subscript. The quotes may be missing, since a shell removes them."""
+    if subscript[0] not in "\"'":
+        return subscript
+    return _ESCAPE.sub(lambda escape: escape[0].encode().decode("unicode_escape"), subscript[1:-1])

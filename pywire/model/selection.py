@@ -1,0 +1,89 @@
+"""`Selection`: the fields that `only=` asks for, as a tree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from pywire.errors import SchemaError, shown
+from pywire.model.element_names import NAME_PATHS
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.path_access import values_at
+from pywire.model.paths import Step, parse_path, path_text
+from pywire.model.schema import Schema, schema_of
+from pywire.model.storage import clear, held_fields, store_unknown
+
+
+class Selection:
+    """Some fields of one message class."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.fields: dict[Field, Selection | None] = {}
+        """Each chosen field, with the part of its messages that is wanted, or `None` for all."""
+        self.derived: dict[object, Any] = {}
+        """Each reader keeps its tables for this selection here."""
+
+    def add(self, fields: Sequence[Field]) -> None:
+        """Choose all of the last field, which the fields before it lead to."""
+        first, rest = fields[0], fields[1:]
+        if not rest:
+            self.fields[first] = None
+        elif inner := self.fields.setdefault(first, Selection(first.type.__schema__)):
+            inner.add(rest)
+
+
+def as_paths(only: str | Iterable[str]) -> tuple[str, ...]:
+    """The paths in the value of `only=`, which is one path or several."""
+    paths = (only,) if isinstance(only, str) or not isinstance(only, Iterable) else tuple(only)
+    for path in paths:
+        if not isinstance(path, str):
+            raise SchemaError(f"expected a path as a string, found {shown(path)}")
+    return paths
+
+
+@lru_cache(64)
+def selection_of(cls: type[Message], paths: tuple[str, ...]) -> Selection:
+    """The fields at some paths with no brackets. The cache keeps the tables of a reader alive."""
+    selection = Selection(schema_of(cls).checked)
+    for path in paths:
+        steps = parse_path(cls, path)
+        fields = [field for field, _ in steps if field]
+        if len(fields) < len(steps):
+            raise SchemaError(f"{shown(path)} names no declared field, so it cannot be chosen")
+        if any(step.key is not None for step in steps):
+            plain = path_text(map(Step, fields))
+            raise SchemaError(f"fields are chosen by a path with no brackets; write {plain}")
+        selection.add(fields)
+    return selection
+
+
+def selection_for(cls: type[Message], steps: Sequence[Step]) -> Selection | None:
+    """The fields that it takes to follow any one path, or `None` if it takes the whole message."""
+    selection = Selection(schema_of(cls))
+    fields: list[Field] = []
+    for field, key in steps:
+        if field is None:  # Unknown fields are kept only in a message that is read whole.
+            break
+        fields.append(field)
+        if field.repeated and isinstance(key, str):  # The elements are told apart by their names.
+            for first, *_ in NAME_PATHS:
+                if name := field.type.__schema__.by_attribute.get(first):
+                    selection.add([*fields, name])
+    if not fields:
+        return None
+    selection.add(fields)
+    return selection
+
+
+def keep_only(message: Message, selection: Selection) -> None:
+    """Clear all fields of a message but the chosen ones, unknown fields included."""
+    store_unknown(message, b"")
+    for field, _ in held_fields(message):
+        if field not in selection.fields:
+            clear(message, field)
+        elif inner := selection.fields[field]:
+            for child in values_at(message, [Step(field)]):
+                keep_only(child, inner)

@@ -1,0 +1,58 @@
+"""One value of one field in the text format, apart from any message."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pywire.errors import Advice, ParseError, shown
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.paths import Step
+from pywire.model.storage import held
+from pywire.text.outline import outline
+from pywire.text.reader import from_text
+from pywire.text.tokens import STRING_STARTS
+from pywire.wellknown import Types
+from pywire.wire import WireType
+
+
+def value_from_text(
+    cls: type[Message], step: Step, text: str, registry: Types | None
+) -> tuple[Any, str]:
+    """The value that `text` gives for one step into a `cls`, and the text of its tokens alone.
+
+    A list or a map with no key takes a list in square brackets. Braces around a message may be
+    left out.
+    """
+    field, key = step
+    assert field
+    is_whole = key is None and bool(field.repeated or field.entry)
+    if field.message and not is_whole and not text.lstrip().startswith(("{", "<")):
+        text = f"{{{text}\n}}"
+    is_map_value = bool(field.entry and not is_whole)
+    name = "value" if is_map_value else field.name
+    line = f"{name}: {text}\n"
+    try:
+        source = f"{field.name} {{ {line}}}" if is_map_value else line
+        value = held(from_text(cls, source, registry=registry), field)
+    except ParseError as error:
+        raise _refusal(error.reason, field, text, is_whole) from None
+    written, *others = outline(line)
+    # Text such as `1 other: 2` parses too, but is more than a value.
+    if others or (written.end < len(line) and line[written.end :].lstrip().startswith("}")):
+        raise ParseError(f"expected one value, found {shown(text)}")
+    if bool(written.brackets) != is_whole:
+        wanted = "a list in square brackets" if is_whole else "one value"
+        raise ParseError(f"expected {wanted}, found {shown(text)}")
+    start, end = written.brackets or written.values[0][:2]
+    if key is not None:
+        (value,) = value.values() if field.entry else value
+    return value, line[start:end]
+
+
+def _refusal(reason: str, field: Field, text: str, is_whole: bool) -> ParseError:
+    error = ParseError(reason)
+    is_string = field.scalar and field.scalar.wire_type is WireType.LEN
+    if is_string and not is_whole and not text.lstrip().startswith(STRING_STARTS):
+        error.advise(Advice("""a shell removes quotes, so write 'PATH="text"'"""))
+    return error
