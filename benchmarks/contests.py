@@ -18,7 +18,7 @@ from benchmarks import tasks, tensorflow_data
 from benchmarks.descriptors import PROTOC, descriptors_of, write_google_module
 from benchmarks.libraries import GOOGLE_PURE, PURE_PEERS, PYWIRE, UPB
 from benchmarks.real_data import ONNX_PROTO
-from benchmarks.workload import Workload
+from benchmarks.workload import Workload, encoded
 from pywire.schemas.tensorflow import GraphDef, NodeDef
 
 Run = Callable[[bool], "float | None"]
@@ -40,6 +40,11 @@ def of_every_task(workload: Workload, clock: tasks.Clock) -> Iterator[Contest]:
     """Binary against the pure peers, text and JSON against upb, and the rest against pywire."""
     for task in ("decode", "encode"):
         yield _in_workers(workload, task, PURE_PEERS, clock)
+    floor: dict[str, Run] = {
+        PYWIRE: partial(_run, PYWIRE, "decode", workload, clock),
+        "pickle.loads": partial(_run, PYWIRE, "unpickle", workload, clock),
+    }
+    yield Contest(workload.name, "decode beside pickle", floor, ["pickle.loads"])
     for task in _TEXT_AND_JSON:
         yield _in_workers(workload, task, [UPB], clock)
     for task, other in (("load", "decode"), ("to_dict", "to_json"), ("from_dict", "from_json")):
@@ -58,11 +63,26 @@ def of_tensorflow(files: list[Path], clock: tasks.Clock) -> Iterator[Contest]:
         if workload.cls is GraphDef:
             yield _in_workers(workload, "encode built", PURE_PEERS, clock)
             yield _in_workers(workload, "decode and read all", [UPB], clock)
+            yield _names_and_ops(workload, clock)
+            yield _names_and_ops(tensorflow_data.with_weights(workload, 200_000_000), clock)
     yield _in_workers(tensorflow_data.large_graph(), "encode", PURE_PEERS, clock)
     for workload in tensorflow_data.small_and_packed():
         for task in ("decode", "encode"):
             yield _in_workers(workload, task, PURE_PEERS, clock)
     yield _in_workers(tensorflow_data.records(5000), "read_stream", [GOOGLE_PURE], clock)
+    nodes = encoded("20,000 nodes in a file", tensorflow_data.graph(20_000))
+    runs: dict[str, Run] = {
+        PYWIRE: partial(_run, PYWIRE, "read_elements", nodes, clock),
+        "pywire's read_stream": partial(_run, PYWIRE, "read nodes as a stream", nodes, clock),
+    }
+    yield Contest(nodes.name, "read_elements", runs, ["pywire's read_stream"])
+
+
+def _names_and_ops(workload: Workload, clock: tasks.Clock) -> Contest:
+    """pywire decodes just those two fields. upb decodes all, and makes objects for those two."""
+    contest = _in_workers(workload, "names and ops", [UPB], clock)
+    contest.runs["pywire's decode"] = partial(_run, PYWIRE, "decode", workload, clock)
+    return contest
 
 
 def _in_workers(workload: Workload, task: str, peers: Sequence[str], clock: tasks.Clock) -> Contest:

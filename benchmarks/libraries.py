@@ -32,6 +32,10 @@ class Library:
         """The message as a program would have made it. To a peer, that is like any other."""
         return self.decode(data)
 
+    def names_and_ops(self, graph: bytes) -> list[tuple[str, str]]:
+        """The name and the op of each node."""
+        return [(node.name, node.op) for node in self.decode(graph).node]
+
     def records(self, data: bytes) -> Iterator[Any]:
         """The messages of a TFRecord file, with pywire's own code for the frames."""
         return map(self.decode, pywire.read_stream(bytes, io.BytesIO(data), "tfrecord"))
@@ -48,6 +52,10 @@ class Pywire(Library):
 
     def build(self, data: bytes) -> Any:
         return _constructed(self.decode(data))
+
+    def names_and_ops(self, graph: bytes) -> list[tuple[str, str]]:
+        nodes = pywire.decode(self.cls, graph, only=["node.name", "node.op"]).node
+        return [(node.name, node.op) for node in nodes]
 
     def records(self, data: bytes) -> Iterator[Any]:
         return pywire.read_stream(self.cls, io.BytesIO(data), "tfrecord")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import pickle
 import re
 import tempfile
 from collections.abc import Callable
@@ -13,6 +14,8 @@ from typing import Any
 import pywire
 from benchmarks.libraries import PYWIRE, Library, library
 from benchmarks.workload import Workload
+from pywire.model.storage import held_fields
+from pywire.schemas.tensorflow import GraphDef, NodeDef
 
 Clock = Callable[[], float]
 
@@ -43,6 +46,14 @@ def _steps(
     """What is timed, and what makes its input."""
     if task in ("from_text", "from_json"):
         return getattr(codec, task), partial(_written, task.replace("from", "to"), cls)
+    if task == "unpickle":
+        return pickle.loads, lambda data: pickle.dumps(_plain_objects(codec.decode(data)))
+    if task == "names and ops":
+        return codec.names_and_ops, bytes
+    if task == "read_elements":
+        return lambda path: sum(1 for _ in pywire.read_elements(cls, path, "node")), _saved
+    if task == "read nodes as a stream":
+        return lambda path: sum(1 for _ in pywire.read_stream(NodeDef, path, "delimited")), _framed
     if task == "load":
         return partial(pywire.load, cls), _saved
     if task == "to_dict":
@@ -63,6 +74,12 @@ def _is_right(codec: Library, task: str, cls: Any, data: bytes, result: Any) -> 
     if task == "read_stream":
         pairs = zip(codec.records(data), ours.records(data), strict=True)
         return all(ours.decode(codec.encode(theirs)) == mine for theirs, mine in pairs)
+    if task == "unpickle":
+        return vars(result).keys() == vars(_plain_objects(ours.decode(data))).keys()
+    if task == "names and ops":
+        return bool(result == [(node.name, node.op) for node in ours.decode(data).node])
+    if task in ("read_elements", "read nodes as a stream"):
+        return bool(result == len(ours.decode(data).node))
     if task == "decode and read all":
         return bool(result == _read_all(ours.decode(data), cls, getattr))
     if task == "to_text":
@@ -85,6 +102,32 @@ def _saved(data: bytes) -> Path:
     path = Path(_folder().name, "message.pb")
     path.write_bytes(data)
     return path
+
+
+@lru_cache(1)
+def _framed(graph: bytes) -> Path:
+    """The path of a delimited stream of a graph's nodes."""
+    path = Path(_folder().name, "nodes.bin")
+    pywire.write_stream(pywire.decode(GraphDef, graph).node, path, "delimited")
+    return path
+
+
+class _Plain:
+    """An object that `pickle` makes in C, with no Python code of ours."""
+
+
+def _plain_objects(value: Any) -> Any:
+    """The same content, in objects whose unpickling is the least that making them can cost."""
+    if isinstance(value, pywire.Message):
+        plain = _Plain()
+        for field, held in held_fields(value):
+            setattr(plain, field.attribute, _plain_objects(held))
+        return plain
+    if isinstance(value, dict):
+        return {key: _plain_objects(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_plain_objects, value))
+    return int(value) if isinstance(value, pywire.Enum) else value
 
 
 @cache

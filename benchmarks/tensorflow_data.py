@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.workload import Workload, encoded
-from pywire import guess_type, write_stream
+from pywire import decode, guess_type, write_stream
 from pywire.schemas import tensorflow as tf
 from pywire.tensorflow import TensorBuilder, to_attr, to_shape
 
@@ -64,6 +64,16 @@ def records(count: int) -> Workload:
     file = io.BytesIO()
     write_stream((example() for _ in range(count)), file, "tfrecord")
     return Workload(f"{count:,} Examples in a TFRecord", tf.Example, file.getvalue())
+
+
+def with_weights(workload: Workload, size: int) -> Workload:
+    """A graph whose first 200 constants have `size` more bytes between them."""
+    weighted = decode(tf.GraphDef, workload.data)
+    constants = [node for node in weighted.node if node.op == "Const"][:200]
+    for node in constants:
+        content = Random(0).randbytes(size // len(constants))
+        node.attr["value"] = tf.AttrValue(tensor=tf.TensorProto(tensor_content=content))
+    return encoded(f"{workload.name} with {size // 10**6} MB of weights", weighted)
 
 
 def graph(size: int) -> tf.GraphDef:

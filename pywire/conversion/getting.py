@@ -21,7 +21,7 @@ from pywire.model.path_access import values_at
 from pywire.model.paths import Step, list_key, parse_path, split_path
 from pywire.model.scalars import BYTES
 from pywire.model.selection import Selection, selection_for
-from pywire.protojson.formatters import formatter
+from pywire.protojson.formatters import formatter, quote_ascii, quote_utf8
 from pywire.text.spelling import speller
 from pywire.wire import WireType
 
@@ -90,11 +90,9 @@ def _line(field: Field | None, value: Any, to: Format, utf8: bool, options: Read
             value, utf8=utf8, drop_unknown=False, registry=options.registry, max_depth=depth
         )
     scalar = field.scalar if field and field.scalar else BYTES  # Unknown fields are bytes.
-    return (
-        speller(scalar, utf8)(value)
-        if to == "text"
-        else formatter(scalar, enum_numbers=False, utf8=utf8)(value)
-    )
+    if to == "text":
+        return speller(scalar, utf8)(value)
+    return formatter(scalar, enum_numbers=False, quote=quote_utf8 if utf8 else quote_ascii)(value)
 
 
 def _bare_content(field: Field | None, value: Any, max_depth: int) -> bytes:

@@ -103,10 +103,26 @@ def test_a_bad_path_or_value_changes_nothing(cli, assignment, error):
     ("before", "assignment", "after"),
     [
         ("one_float :  1 ;  # why\n", "one_float=1e-3", "one_float :  1e-3 ;  # why\n"),
-        ("many_int32: [1, - 2] many_int32: 3", "many_int32[1]=0x10", "many_int32: [1, 0x10] many_int32: 3"),
-        ("many_int32: [1]\nmany_int32: 3\nfrom: t\n", "many_int32=[4,5]", "many_int32: [4,5]\nfrom: t\n"),
-        ("child {\n\tfrom: t # a\n\t# b\n}\n", "child.maybe=1", "child {\n\tfrom: t # a\n\t# b\n\tmaybe: 1\n}\n"),
-        ("child {\r\n}\r\n", "child.child.maybe=1", "child {\r\n  child {\r\n    maybe: 1\r\n  }\r\n}\r\n"),
+        (
+            "many_int32: [1, - 2] many_int32: 3",
+            "many_int32[1]=0x10",
+            "many_int32: [1, 0x10] many_int32: 3",
+        ),
+        (
+            "many_int32: [1]\nmany_int32: 3\nfrom: t\n",
+            "many_int32=[4,5]",
+            "many_int32: [4,5]\nfrom: t\n",
+        ),
+        (
+            "child {\n\tfrom: t # a\n\t# b\n}\n",
+            "child.maybe=1",
+            "child {\n\tfrom: t # a\n\t# b\n\tmaybe: 1\n}\n",
+        ),
+        (
+            "child {\r\n}\r\n",
+            "child.child.maybe=1",
+            "child {\r\n  child {\r\n    maybe: 1\r\n  }\r\n}\r\n",
+        ),
         ("child < from: t >", "child.maybe=1", "child < from: t maybe: 1 >"),
         ("# end", "maybe=1", "# end\nmaybe: 1\n"),
         ("", 'by_int[2]="é"', 'by_int {\n  key: 2\n  value: "é"\n}\n'),
@@ -116,7 +132,7 @@ def test_a_bad_path_or_value_changes_nothing(cli, assignment, error):
         ('renamed: "a" # b\n  "c"\n', 'renamed="d"', '# b\nrenamed: "d"\n'),
         ("renamed: <<END\n# text\nEND\n", 'renamed="d"', 'renamed: "d"\n'),
     ],
-)  # fmt: skip
+)
 def test_in_text_all_but_the_value_stays_as_it_was(cli, before, assignment, after):
     Path("a.txtpb").write_bytes(before.encode())
     assert cli("set", "a.txtpb", assignment, *AS_ALL).status == 0
@@ -176,7 +192,7 @@ def random_assignment(dice, message, donors):
     if field.message and dice.random() < 0.7:
         steps, value, text = random_assignment(dice, inner or field.message(), donors)
         return [Step(field, key), *steps], value, text
-    value = dice.choice(offered or [field.message() if field.message else field.default])
+    value = dice.choice(offered or [field.message() if field.message else field.scalar.zero])
     return [Step(field, key)], value, spell(value)
 
 
