@@ -11,6 +11,7 @@ values, or more fields. `scalar_writers` has the others.
 
 from __future__ import annotations
 
+import sys
 from functools import cache, partial
 from typing import Any
 
@@ -48,6 +49,12 @@ def encode(
     if len(data) > MAX_SIZE:
         raise EncodeError(too_large(len(data), MAX_SIZE))
     return data if type(data) is bytes else bytes(data)
+
+
+def encoded_size(message: Message) -> int:
+    """The size of a message that is known to be sound. Its long payloads are not copied."""
+    plans = _writer(False, True).plans(root_schema(message))
+    return len(_write_fields(plans, message, sys.maxsize))
 
 
 def _write_fields(plans: Plans[Write], message: Message, depth: int) -> Encoded:

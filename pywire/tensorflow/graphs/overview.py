@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from pywire.binary.writer import encode
+from pywire.binary.writer import encoded_size
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import AttrValue, MetaGraphDef, NodeDef, TensorInfo, TensorShapeProto
 from pywire.tensorflow.checkpoints.reader import Checkpoint
@@ -196,4 +196,4 @@ def _parts(graph: Graph, size: int) -> Counter[str]:
 
 
 def _size(messages: Iterable[Message | None]) -> int:
-    return sum(len(encode(message, partial=True)) for message in messages if message)
+    return sum(encoded_size(message) for message in messages if message)
