@@ -2,6 +2,9 @@
 
 An object is a tuple of pairs, so a repeated key can be seen. A number is its digits as `bytes`, so
 each field can read it at its own precision. Arrays, strings, bools and null are as usual.
+
+The tree is several small containers for each message, and all are alive until the parse ends. On a
+large text, Python's garbage collector takes longer to search them than `json` takes to make them.
 """
 
 from __future__ import annotations
