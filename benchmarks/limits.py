@@ -11,7 +11,9 @@ import ctypes
 import gc
 import gzip
 import io
+import json
 import os
+import random
 import re
 import resource
 import signal
@@ -31,6 +33,7 @@ from pywire import decode, encode, from_json, from_text, lab, to_json, to_text
 from pywire.cli.main import main as command_line
 from pywire.schemas.tensorflow import DataType, Example, GraphDef, NodeDef, OpList, TensorProto
 from pywire.tensorflow import Checkpoint, load_checkpoint, to_attr, to_numpy, to_shape
+from pywire.text.literals import escape
 from tests.checkpoint_writer import write_checkpoint
 
 Work = Callable[[], object]
@@ -46,6 +49,8 @@ _MEMORY_TO_REFUSE = 1 << 30
 
 def _cases() -> Iterator[Case]:
     yield from _message_cases()
+    yield from _string_cases()
+    yield from _collector_cases()
     yield from _file_cases()
     yield from _hostile_cases()
 
@@ -70,6 +75,54 @@ def _message_cases() -> Iterator[Case]:
     for subject, size, _, make in (shapes[0], shapes[-1]):
         for words in _TF_COMMANDS:
             yield subject, f"tf {words.split()[0]}", size, partial(_command, words, make)
+
+
+def _string_cases() -> Iterator[Case]:
+    """The size counts characters of text, so that the memory can be read as a multiple of it."""
+    rng = random.Random(0)
+    noise = rng.randbytes(30_000)
+    weights = np.random.default_rng(0).normal(0, 0.05, 7500).astype("<f4").tobytes()
+    prose = bytes(rng.choices(b"abcdefghijklmnopqrstuvwxyz     ,.\n", k=30_000))
+    in_hex = "".join(f"\\x{byte:02x}" for byte in noise)
+    short = '"\n"'.join(escape(noise[start : start + 24]) for start in range(0, len(noise), 24))
+    for subject, quote, unit, tasks in (
+        ("random bytes", '"', escape(noise), "from_text from_bytes load"),
+        ("float weights", '"', escape(weights), "from_text"),
+        ("mostly printable", '"', escape(prose), "from_text from_bytes load assemble"),
+        ("hex escapes", '"', in_hex, "from_text assemble"),
+        ("Unicode escapes", '"', r"ab\u00e9\u4e2d", "from_text"),
+        ("single quotes", "'", escape(noise), "from_text"),
+        ("short adjacent strings", '"', short, "from_text"),
+    ):
+        for task in tasks.split():
+            yield f"escaped text: {subject}", task, 10**8, partial(_string, task, quote, unit)
+
+
+def _string(task: str, quote: str, unit: str, size: int) -> Work:
+    literal = quote + unit * (size // len(unit)) + quote
+    if task == "assemble":
+        return partial(lab.assemble, literal)
+    text = f"tensor_content: {literal}\n"
+    if task == "load":
+        Path("a.txtpb").write_text(text)
+        return partial(pywire.load, TensorProto, "a.txtpb")
+    return partial(from_text, TensorProto, text.encode() if task == "from_bytes" else text)
+
+
+def _collector_cases() -> Iterator[Case]:
+    """These rows show that the garbage collector is why `from_json` of the chain grows faster."""
+    yield "a chain of nodes", "json.loads, for comparison", 100_000, _plain_json
+    yield "a chain of nodes", "from_json, with few collections", 100_000, _few_collections
+
+
+def _plain_json(size: int) -> Work:
+    return partial(json.loads, to_json(tensorflow_data.graph(size)))
+
+
+def _few_collections(size: int) -> Work:
+    text = to_json(tensorflow_data.graph(size))
+    gc.set_threshold(1_000_000)
+    return partial(from_json, GraphDef, text)
 
 
 def _file_cases() -> Iterator[Case]:

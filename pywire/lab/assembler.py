@@ -7,6 +7,7 @@ is moved and nothing recurses, however deep the braces go.
 
 from __future__ import annotations
 
+import binascii
 import math
 import re
 from typing import NamedTuple
@@ -23,19 +24,25 @@ from pywire.lab.literals import (
     varint_bytes,
 )
 from pywire.source import source_text
+from pywire.text.escaped_strings import find_closing_quote
 from pywire.wire import MAX_SIZE, WireType
 
 MAX_PADDING = 1000
 """The largest `long-form:N`. With no limit, one short token could ask for gigabytes."""
 
 _WORD = r"""[^ \t\r\n#"`{}!]"""
+# A `string` is short. Of a longer one, only the `quote` is matched. A `hex_run` is several short
+# hex literals in a row, as `disassemble` prints a long `bytes` value.
 _TOKEN = re.compile(
     rf"""
-      (?P<blank>     [ \t\r\n]+ | \#[^\r\n]* )
+    [ \t\r\n]* (?:
+      (?P<comment>   \#[^\r\n]* | \Z )
     | (?P<open>      \{{ )
     | (?P<group>     !\{{ )
     | (?P<close>     \}} )
-    | (?P<string>    "[^"\\]*" | ".*?(?<!\\)(?:\\\\)*" )
+    | (?P<string>    " [^"\\]{{0,200}} (?: \\. [^"\\]{{0,200}} ){{0,20}} " )
+    | (?P<quote>     " )
+    | (?P<hex_run>   (?: `[^`]{{0,1000}}` [ \t\r\n]* ){{2,1000}} )
     | (?P<hex>       `[^`]*` )
     | (?:
         (?P<tag>     (?P<number>{INTEGER}) (?P<zigzag>z)? : (?P<wire_type>\w*) )
@@ -45,6 +52,7 @@ _TOKEN = re.compile(
       | (?P<padding> long-form:[0-9]+ )
       ) (?!{_WORD})
     | (?P<other>     {_WORD}+ | . )
+    )
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -53,21 +61,8 @@ _WIRE_TYPES: dict[str, int] = {**WireType.__members__, **{str(n): n for n in ran
 
 def assemble(text: str | bytes) -> bytes:
     """The bytes that a Protoscope text stands for. They need not be a valid message."""
-    text = source_text(text, MAX_SIZE).replace("\r\n", "\n")
-    assembler = _Assembler()
-    position = 0
-    try:
-        for token in _TOKEN.finditer(text):
-            if token.lastgroup != "blank":
-                position = token.start()
-                assembler.take(token)
-        if assembler.braces:
-            position = assembler.braces[-1].position
-            raise ParseError("expected a } to close this brace, found the end of the text")
-        return assembler.finish()
-    except ParseError as error:
-        error.locate(text, position)
-        raise
+    # Text that was decoded from bytes is freed before the parts are joined.
+    return b"".join(_Assembler(source_text(text, MAX_SIZE)).parts())
 
 
 class _Tag(NamedTuple):
@@ -88,48 +83,88 @@ class _Brace(NamedTuple):
 
 
 class _Assembler:
-    def __init__(self) -> None:
-        self.braces: list[_Brace] = []
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._start = self._end = 0
+        """The span of the token that is being read. An error points to its start."""
+        self._braces: list[_Brace] = []
         self._output: list[bytes] = []
         self._size = 0
         self._untyped_tag: _Tag | None = None
         self._padding: int | None = None
 
-    def take(self, token: re.Match[str]) -> None:
-        kind, text = token.lastgroup, token[0]
+    def parts(self) -> list[bytes]:
+        """Read the whole text, and return the output in parts."""
+        try:
+            while self._end < len(self._text):
+                token = _TOKEN.match(self._text, self._end)
+                assert token and token.lastgroup
+                if token.lastgroup == "comment":
+                    self._end = token.end()
+                else:
+                    self._start, self._end = token.span(token.lastgroup)
+                    self._take(token.lastgroup, token)
+            if self._braces:
+                self._start = self._braces[-1].position
+                raise ParseError("expected a } to close this brace, found the end of the text")
+            self._refuse_padding("the end of the text")
+            self._emit(b"")
+        except ParseError as error:
+            error.locate(self._text, self._start)
+            raise
+        return self._output
+
+    def _take(self, kind: str, token: re.Match[str]) -> None:
         if kind == "tag":
             self._tag(token)
         elif kind == "varint":
+            text = token[kind]
             value = read_integer(text.removesuffix("z"), 64)
             self._emit(varint_bytes(value, text[-1] == "z", self._use_padding()))
         elif kind == "open":
             self._emit(b"", WireType.LEN)
-            self._open(token.start(), self._use_padding(), None)
+            self._open(self._use_padding(), None)
         elif kind == "close":
             self._close()
         elif kind == "other":
-            raise _unknown_token(text)
+            raise _unknown_token(token[kind])
+        elif kind == "hex_run":
+            self._hex_run(token[kind])
         else:
-            self._refuse_padding(shown(text))
-            self._take_unpadded(token)
+            if kind == "quote":
+                self._extend_to_closing_quote()
+            if self._padding is not None:
+                self._refuse_padding(shown(self._text[self._start : self._end]))
+            self._take_unpadded(kind, token)
 
-    def finish(self) -> bytes:
-        self._refuse_padding("the end of the text")
-        self._emit(b"")
-        return b"".join(self._output)
+    def _extend_to_closing_quote(self) -> None:
+        closing = find_closing_quote(self._text, self._start, same_line=False)
+        if closing is None:
+            raise _unknown_token('"')
+        self._end = closing + 1
 
-    def _take_unpadded(self, token: re.Match[str]) -> None:
-        kind, text = token.lastgroup, token[0]
-        if kind == "string":
-            self._emit(read_string(text[1:-1]))
+    def _hex_run(self, run: str) -> None:
+        literals = run.split("`")[1::2]
+        self._refuse_padding(shown(f"`{literals[0]}`"))
+        try:
+            self._emit(b"".join(map(binascii.a2b_hex, literals)))
+        except ValueError:
+            for digits in literals:  # Move on to the faulty literal, for which `read_hex` raises.
+                read_hex(digits)
+                self._start = self._text.index("`", self._start + len(digits) + 2)
+
+    def _take_unpadded(self, kind: str, token: re.Match[str]) -> None:
+        if kind in ("string", "quote"):
+            self._emit(read_string(self._text, self._start + 1, self._end - 1))
         elif kind == "hex":
-            self._emit(read_hex(text[1:-1]))
+            self._emit(read_hex(self._text[self._start + 1 : self._end - 1]))
         elif kind == "bool":
-            self._emit(bytes([text == "true"]))
+            self._emit(bytes([token[kind] == "true"]))
         elif kind == "fixed":
-            data = _read_fixed(text)
+            data = _read_fixed(token[kind])
             self._emit(data, WireType.I32 if len(data) == 4 else WireType.I64)
         elif kind == "padding":
+            text = token[kind]
             self._padding = read_integer(text.removeprefix("long-form:"), 64)
             if self._padding > MAX_PADDING:
                 raise ParseError(f"expected at most long-form:{MAX_PADDING}, found {shown(text)}")
@@ -138,7 +173,7 @@ class _Assembler:
             if tag is None:
                 raise ParseError("expected a tag with no wire type, such as 1:, before !{")
             self._emit(b"", WireType.SGROUP)
-            self._open(token.start(), 0, tag)
+            self._open(0, tag)
 
     def _emit(self, data: bytes, inferred: WireType = WireType.VARINT) -> None:
         """Add a value. If a tag with no wire type precedes it, write that first."""
@@ -163,13 +198,13 @@ class _Assembler:
             self._emit(b"")
             self._untyped_tag = tag
 
-    def _open(self, position: int, padding: int, group: _Tag | None) -> None:
-        self.braces.append(_Brace(position, len(self._output) - 1, self._size, padding, group))
+    def _open(self, padding: int, group: _Tag | None) -> None:
+        self._braces.append(_Brace(self._start, len(self._output) - 1, self._size, padding, group))
 
     def _close(self) -> None:
-        if not self.braces:
+        if not self._braces:
             raise ParseError("found a } with no { to close")
-        brace = self.braces.pop()
+        brace = self._braces.pop()
         if brace.group:
             self._emit(brace.group._replace(padding=self._use_padding()).encode(WireType.EGROUP))
         else:

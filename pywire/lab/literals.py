@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import binascii
+import io
 import math
 import re
 
 from pywire.errors import ParseError, shown
 from pywire.model.scalars import DOUBLE, FLOAT
+from pywire.text.escaped_strings import PIECE_LENGTH, Escapes, pieces
 from pywire.wire import WireType, encode_varint, encode_zigzag, round_to_float32, to_signed
 from pywire.wire.floats import shortest_float32
 
@@ -16,7 +19,6 @@ REAL = r"-?(?:0x[0-9a-fA-F]+\.[0-9a-fA-F]+(?:[pP]-?[0-9]+)?|[0-9]+\.[0-9]+(?:[eE
 FLOATS = {32: FLOAT, 64: DOUBLE}
 FIXED_BITS = {WireType.I32: 32, WireType.I64: 64}
 
-_ESCAPE = re.compile(rb"\\(?:x([0-9a-fA-F]{2})|([0-3][0-7]{2}|[0-7]{1,2}(?![0-7]))|([\\\"n])|)")
 _NAMED_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n"}
 
 
@@ -43,36 +45,51 @@ def read_real(text: str, bits: int) -> int:
 
 def read_hex(digits: str) -> bytes:
     """The bytes between two backticks."""
-    stray = re.search("[^0-9a-fA-F]", digits)
+    try:
+        return binascii.a2b_hex(digits)
+    except ValueError:
+        stray = re.search("[^0-9a-fA-F]", digits)
     if stray:
         raise ParseError(f"expected only hex digits between backticks, found {shown(stray[0])}")
-    if len(digits) % 2:
-        raise ParseError(f"expected an even number of hex digits, found {len(digits)}")
-    return bytes.fromhex(digits)
+    raise ParseError(f"expected an even number of hex digits, found {len(digits)}")
 
 
-def read_string(body: str) -> bytes:
-    """The bytes between two quotes."""
-    raw = body.encode()
-    result = bytearray()
-    done = 0
-    for match in _ESCAPE.finditer(raw):  # `sub` would hold an object for each escape.
-        result += raw[done : match.start()] + _unescape(match)
-        done = match.end()
-    return bytes(result) + raw[done:]
+def read_string(text: str, start: int, end: int) -> bytes:
+    """The bytes for `text[start:end]`, which is what stands between two quotes."""
+    try:
+        if end - start <= PIECE_LENGTH:
+            return _ESCAPES.undo(text[start:end])
+        result = io.BytesIO()
+        for piece in pieces(text, start, end):
+            result.write(_ESCAPES.undo(piece))
+            start += len(piece)
+        return result.getvalue()
+    except KeyError:
+        raise _bad_escape(text, start, end) from None
 
 
-def _unescape(match: re.Match[bytes]) -> bytes:
-    in_hex, in_octal, named = match.groups()
-    if named:
-        return named.replace(b"n", b"\n")
-    if in_hex or in_octal:
-        return bytes([int(in_hex, 16) if in_hex else int(in_octal, 8)])
-    found = match.string[match.end() : match.end() + 3].decode("utf-8", "replace")
-    raise ParseError(
+def _escape_value(escape: bytes) -> bytes:
+    """The byte for one escape, given with its backslash. A bad escape raises `KeyError`."""
+    if escape[1:2] == b"x":
+        return bytes([int(escape[2:], 16)])
+    if escape[1:].isdigit():
+        return bytes([int(escape[1:], 8)])
+    return {b"\\\\": b"\\", b'\\"': b'"', b"\\n": b"\n"}[escape]
+
+
+def _bad_escape(text: str, start: int, end: int) -> ParseError:
+    """The error for the first backslash in `text[start:end]` that starts no escape."""
+    matches = re.compile(_ESCAPE).finditer(text, start, end)
+    after = next(match.end() for match in matches if match[0] == "\\")
+    found = text[after : min(after + 3, end)].encode()[:3].decode("utf-8", "replace")
+    return ParseError(
         r'expected \, ", n, x and two hex digits, or an octal number up to 377 after a backslash, '
         f"found {shown(found)}"
     )
+
+
+_ESCAPE = r'\\(?:x[0-9a-fA-F]{2}|[0-3][0-7]{2}|[0-7]{1,2}(?![0-7])|[\\"n]|)'
+_ESCAPES = Escapes(_ESCAPE.encode(), _escape_value, as_in_python=b'nx\\"0123')
 
 
 def varint_bytes(value: int, zigzag: bool = False, padding: int = 0) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any
@@ -38,13 +39,13 @@ class Cursor:
         self.on_unknown = on_unknown
         self.find_type = find_type
         """Gives the class for the type URL of an `Any`, or `None`."""
-        self._batches = token_batches(text)
+        self._batches = token_batches(text, copy_strings=False)
         self._count = 0
         self._joined = range(0)
         self.refill()
 
     def refill(self) -> None:
-        """Fill the stack if it is empty, as it can be after a `}` and at no other time."""
+        """Fill the stack if it is empty, as it can be only after a `}` or in a run of strings."""
         if not self.tokens:
             self.tokens += reversed(next(self._batches, []))
             self._count += len(self.tokens)
@@ -104,11 +105,15 @@ class Cursor:
         data = string_value(token)
         if not self.tokens[-1].startswith(STRING_STARTS):
             return data
-        start, parts = self.index(), [data]
+        start, joined = self.index(), io.BytesIO()
+        joined.write(data)
+        del data  # The first string may be huge.
         while self.tokens[-1].startswith(STRING_STARTS):
-            parts.append(string_value(self.tokens.pop()))
+            joined.write(string_value(self.tokens.pop()))
+            if not self.tokens:
+                self.refill()
         self.join_from(start)
-        return b"".join(parts)
+        return joined.getvalue()
 
     def word(self, token: str, what: str) -> str:
         """An identifier or a number, whose minus sign may stand apart."""

@@ -6,10 +6,12 @@ A `parse_x` function takes one token, and raises a `ParseError` that has no posi
 from __future__ import annotations
 
 import codecs
+import io
 import re
 from typing import Any
 
 from pywire.errors import ParseError, shown
+from pywire.text.escaped_strings import PIECE_LENGTH, Escapes, pieces
 
 
 def _string_pattern(quote: str) -> str:
@@ -22,7 +24,7 @@ def _string_pattern(quote: str) -> str:
     to_quote = f"[^{quote}]*{quote}"
     to_end = rf"{to_quote}(?<!\\.)"
     hops = rf"(?:{to_quote}(?:(?<=[^\\]\\.)|(?<=[^\\]\\\\\\.))){{0,10000}}"
-    walk = rf".*?(?<!\\)(?:\\\\)*{quote}|.*"
+    walk = rf"(?={to_quote}).*?(?<!\\)(?:\\\\)*{quote}|.*"
     return f"{quote}{to_end}|{quote}{hops}(?:{to_end}|{walk})"
 
 
@@ -34,14 +36,6 @@ NUMBER_PATTERN = r"[0-9.][A-Za-z0-9_.]*(?:[+-](?<=[eE].)[A-Za-z0-9_.]*|)"
 _INTEGER = re.compile(r"0[xX]([0-9a-fA-F]+)|(0[0-7]*)|([1-9][0-9]*)")
 _FLOAT = re.compile(r"((?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)[fF]?")
 
-# Python reads most escapes as the text format does. This turns each byte that would start one of
-# the others, such as the `u` of `\u00e9`, into a question mark.
-_MARK_ODD_ESCAPES = bytes(c if c in b"""abfnrtvx\\'"0123""" else ord("?") for c in range(256))
-_ESCAPE = re.compile(
-    rb"""\\(?:([abfnrtv\\'"?])|([0-7]{1,3})|[xX]([0-9a-fA-F]{1,2})"""
-    rb"|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.?))",
-    re.DOTALL,
-)
 _SIMPLE_ESCAPES = dict(zip(b"abfnrtv\\'\"?", b"\a\b\f\n\r\t\v\\'\"?", strict=True))
 
 _ESCAPE_LETTERS = {_SIMPLE_ESCAPES[letter]: letter for letter in b"nrt\\'\""}
@@ -53,50 +47,48 @@ def parse_string(token: str) -> bytes:
     """The bytes of a quoted string. Characters stand for their UTF-8."""
     if len(token) < 2 or token[-1] != token[0] or "\n" in token:
         raise ParseError("expected a closing quote, found the end of the line")
-    raw = token[1:-1].encode()
-    return _undo_escapes(raw) if "\\" in token else raw
+    if "\\" not in token:
+        return token[1:-1].encode()
+    if len(token) <= PIECE_LENGTH:
+        return _ESCAPES.undo(token[1:-1])
+    return unescape(token, 1, len(token) - 1)
 
 
-def unescape(body: str) -> bytes:
-    """The bytes for what stands between the quotes."""
-    return _undo_escapes(body.encode())
+def unescape(text: str, start: int = 0, end: int | None = None) -> bytes:
+    """The bytes for `text[start:end]`, which is what stands between the quotes of a string."""
+    result = io.BytesIO()  # Unlike a list or a bytearray, this becomes `bytes` with no copy.
+    result.writelines(map(_ESCAPES.undo, pieces(text, start, len(text) if end is None else end)))
+    return result.getvalue()
 
 
-def _undo_escapes(raw: bytes) -> bytes:
-    """The escapes of "String Literals". Python's own decoder does it, where the two agree."""
-    marked = raw.translate(_MARK_ODD_ESCAPES)
-    # What looks like an odd escape may be an escaped backslash, and then an ordinary character.
-    is_as_in_python = marked.find(b"\\?") < 0 or marked.replace(b"\\\\", b"__").find(b"\\?") < 0
-    del marked  # A tensor can take gigabytes.
-    if is_as_in_python:
-        try:
-            return codecs.escape_decode(raw)[0]
-        except ValueError:  # `\x` with fewer than two digits, or a backslash at the end.
-            pass
-    result = bytearray()
-    done = 0
-    for match in _ESCAPE.finditer(raw):
-        result += raw[done : match.start()] + _escaped(match)
-        done = match.end()
-    return bytes(result) + raw[done:]
-
-
-def _escaped(match: re.Match[bytes]) -> bytes:
-    simple, octal, hexadecimal, short, long, other = match.groups()
-    if simple:
-        return bytes([_SIMPLE_ESCAPES[simple[0]]])
-    if other == b"":
+def _escape_value(escape: bytes) -> bytes:
+    """The bytes for one escape of "String Literals", given with its backslash."""
+    if escape == b"\\":
         raise ParseError("expected a closing quote, found the end of the line")
-    try:
-        if octal or hexadecimal:
-            return bytes([int(octal, 8) if octal else int(hexadecimal, 16)])
-        if short or long:
-            return chr(int(short or long, 16)).encode()
-    except (ValueError, OverflowError):
-        expected = "an escape for a byte" if octal else "a Unicode character other than a surrogate"
-    else:
+    letter, digits = escape[1], escape[2:]
+    if letter in _SIMPLE_ESCAPES:
+        return bytes([_SIMPLE_ESCAPES[letter]])
+    if letter in b"01234567":
+        if int(escape[1:], 8) < 256:
+            return bytes([int(escape[1:], 8)])
+        expected = "an escape for a byte"
+    elif not digits:
         expected = "an escape such as \\n or \\\\"
-    raise ParseError(f"expected {expected}, found {shown(match[0].decode('latin-1'))}")
+    elif letter in b"xX":
+        return bytes([int(digits, 16)])
+    else:
+        try:
+            return chr(int(digits, 16)).encode()
+        except (ValueError, OverflowError):
+            expected = "a Unicode character other than a surrogate"
+    raise ParseError(f"expected {expected}, found {shown(escape.decode('latin-1'))}")
+
+
+_ESCAPES = Escapes(
+    rb"\\(?:[0-7]{1,3}|[xX][0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.?)",
+    _escape_value,
+    as_in_python=b"abfnrtvx\\'\"0123",
+)
 
 
 def escape(data: bytes) -> str:
@@ -108,10 +100,21 @@ def escape(data: bytes) -> str:
     if data.isascii() and not data.translate(None, _NEED_NO_ESCAPE):
         return data.decode()
     if len(data) > _ESCAPE_BATCH:
-        starts = range(0, len(data), _ESCAPE_BATCH)
-        return "".join([escape(data[start : start + _ESCAPE_BATCH]) for start in starts])
+        return "".join(_escaped_batches(data))
     stand_ins, _ = codecs.charmap_decode(data, "strict", _STAND_INS)
     return stand_ins.encode().translate(_FROM_STAND_INS).decode()
+
+
+def quoted(data: bytes) -> str:
+    """`escape(data)` in double quotes. A long result is not copied only to add the quotes."""
+    if len(data) <= _ESCAPE_BATCH:
+        return f'"{escape(data)}"'
+    return "".join(['"', *_escaped_batches(data), '"'])
+
+
+def _escaped_batches(data: bytes) -> list[str]:
+    starts = range(0, len(data), _ESCAPE_BATCH)
+    return [escape(data[start : start + _ESCAPE_BATCH]) for start in starts]
 
 
 def _stand_in(byte: int) -> str:

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from pywire.model.enums import EnumSchema
 from pywire.model.scalars import BOOL, BYTES, DOUBLE, FLOAT, Integer, Scalar, String
-from pywire.text.literals import escape
+from pywire.text.literals import escape, quoted
 from pywire.wire import round_to_float32
 
 Speller: TypeAlias = Callable[[Any], str]
@@ -79,7 +79,7 @@ def _spell_float(value: Any) -> str:
 
 def _spell_bytes(value: Any) -> str:
     """In double quotes, with an escape for each byte that is not printable ASCII."""
-    return f'"{escape(value if type(value) is bytes else BYTES.check(value))}"'
+    return quoted(value if type(value) is bytes else BYTES.check(value))
 
 
 def _string_speller(scalar: String, utf8: bool) -> Speller:
@@ -88,7 +88,7 @@ def _string_speller(scalar: String, utf8: bool) -> Speller:
         if type(value) is not str:
             value = scalar.check(value)
         if not (value.isascii() or utf8):
-            return f'"{escape(scalar.to_raw(value))}"'
+            return quoted(scalar.to_raw(value))
         if "\\" in value or '"' in value or "'" in value:
             value = value.replace("\\", "\\\\").replace('"', '\\"').replace("'", "\\'")
         return f'"{value if value.isprintable() else _escape_unprintable(scalar, value)}"'

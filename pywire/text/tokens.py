@@ -12,7 +12,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from pywire.errors import ParseError, shown
-from pywire.text.literals import NUMBER_PATTERN, STRING_PATTERN, parse_string
+from pywire.text.escaped_strings import find_closing_quote
+from pywire.text.literals import NUMBER_PATTERN, STRING_PATTERN, parse_string, unescape
 
 BEGIN, END = " ", ""
 """These stand before the first token and after the last, as the braces of the whole text."""
@@ -33,44 +34,132 @@ def _scanner(token: str) -> re.Pattern[str]:
 
 _BATCH_LENGTH = 8192
 _BRACE_AT_LINE_END = re.compile(r"\}\r?\n")
+_NOT_BLANK = re.compile(r"[^ \t-\r]")
+_LINE_END = re.compile(r"[\r\n]")
 _SCANNER = _scanner(_TOKEN)
 _HEREDOC_SCANNER = _scanner(f"{_TOKEN}|{_HEREDOC}")
 
 
-def token_batches(text: str) -> Iterator[list[str]]:
-    """The tokens of `text` without its comments. A batch ends with a `}`, or the last with `END`.
+class LongString(str):
+    """A token that stands for the closed string at `text[start:end]`, and saves a copy of it.
 
-    All at once, the tokens would take more memory than the message, and be slower to read.
+    As a `str`, the token is only the start of the string, which is enough for an error message.
+    It never ends in a quote, so it cannot be taken for a whole string. `string_value` reads it.
     """
-    tokens: list[str] = []
-    start = 0
-    while start < len(text):
-        cut = _BRACE_AT_LINE_END.search(text, start + _BATCH_LENGTH)
-        end = cut.end() if cut else len(text)
-        tokens += filter(None, _SCANNER.findall(text, start, end))
-        if tokens and tokens[-1].startswith("<<"):
-            # The group that a heredoc needs slows down every token, so it is not used until now.
-            matches = _HEREDOC_SCANNER.finditer(text, end - len(tokens.pop()))
-            tokens += [match[1] for match in matches if match[1]]
-            break
-        if tokens and tokens[-1] == "}":  # It is not, if the brace was in a comment.
-            yield tokens
-            tokens = []
-        start = end
-    tokens.append(END)
-    yield tokens
+
+    HEAD_LENGTH = 100
+
+    text: str
+    start: int
+    end: int
+
+    def __new__(cls, text: str, start: int, end: int) -> LongString:
+        token = super().__new__(cls, text[start : start + cls.HEAD_LENGTH] + "...")
+        token.text, token.start, token.end = text, start, end
+        return token
+
+
+def token_batches(text: str, *, copy_strings: bool = True) -> Iterator[list[str]]:
+    """The tokens of `text` without its comments. Without `copy_strings`, some are a `LongString`.
+
+    All at once, the tokens would take more memory than the message, and be slower to read. So a
+    batch ends with a `}` or with two adjacent strings, and the last batch ends with `END`.
+    """
+    if len(text) <= _BATCH_LENGTH and "<<" not in text:
+        yield [*filter(None, _SCANNER.findall(text)), END]
+        return
+    batch: list[str] = []
+    for start, end, tokens in _stretches(text):
+        if copy_strings and isinstance(tokens[0], LongString):
+            tokens = [text[start:end]]
+        batch += tokens
+        if batch[-1] == "}" or sum(each.startswith(STRING_STARTS) for each in batch[-2:]) == 2:
+            yield batch
+            batch = []
+    batch.append(END)
+    yield batch
 
 
 def find_token(text: str, index: int) -> tuple[str, int]:
     """The token with this index, and where it starts."""
-    matches = (match for match in _HEREDOC_SCANNER.finditer(text) if match[1])
-    found = next(islice(matches, index, None), None)
-    return (found[1], found.start(1)) if found else (END, len(text.rstrip()))
+    for start, end, tokens in _stretches(text):
+        if index >= len(tokens):
+            index -= len(tokens)
+        elif isinstance(tokens[index], LongString):
+            return text[start:end], start
+        else:
+            matches = (match for match in _SCANNER.finditer(text, start, end) if match[1])
+            return tokens[index], next(islice(matches, index, None)).start(1)
+    return END, len(text.rstrip())
+
+
+def _stretches(text: str) -> Iterator[tuple[int, int, list[str]]]:
+    """Cut the text into short stretches, and give the start, the end and the tokens of each.
+
+    A stretch with no tokens is left out. A heredoc, or a token that a cut would split, is read
+    again as a stretch of its own. So `_SCANNER` never has to work through a long string.
+    """
+    start = 0
+    while start < len(text):
+        end, may_be_split = _end_of_stretch(text, start)
+        found = _SCANNER.findall(text, start, end)
+        last = found[-2]  # The very last match is the empty one at the end.
+        is_unfinished = last.startswith("<<") or (may_be_split and last)
+        if is_unfinished:
+            found[-2] = ""
+            end -= len(last)
+        if tokens := list(filter(None, found)):
+            yield start, end, tokens
+        if is_unfinished:
+            token, token_end = _token_at(text, end)
+            yield end, token_end, [token]
+            end = token_end
+        elif may_be_split:  # The cut is in a comment.
+            comment_end = _LINE_END.search(text, end)
+            end = comment_end.end() if comment_end else len(text)
+        start = end
+
+
+def _end_of_stretch(text: str, start: int) -> tuple[int, bool]:
+    """Where to cut, and whether the cut may split a token or a comment.
+
+    The best place is after a `}` at the end of a line, and the next best is any line end. A very
+    long line is cut after a character that is not blank.
+    """
+    limit = start + 2 * _BATCH_LENGTH
+    if brace := _BRACE_AT_LINE_END.search(text, start + _BATCH_LENGTH, limit):
+        return brace.end(), False
+    line_end = text.find("\n", limit, limit + 16 * _BATCH_LENGTH)
+    if line_end >= 0:
+        return line_end + 1, False
+    if character := _NOT_BLANK.search(text, limit):
+        return character.end(), True
+    return len(text), False
+
+
+def _token_at(text: str, start: int) -> tuple[str, int]:
+    """The token that starts at this position, and its end."""
+    if text[start] not in "\"'":
+        # The group that a heredoc needs slows down every token, so only this scanner has it.
+        match = _HEREDOC_SCANNER.match(text, start)
+        assert match
+        return match[1], match.end()
+    closing = find_closing_quote(text, start, same_line=True)
+    if closing is None:
+        line_end = text.find("\n", start)
+        end = line_end if line_end >= 0 else len(text)
+        return text[start:end], end
+    end = closing + 1
+    if end - start > LongString.HEAD_LENGTH:
+        return LongString(text, start, end), end
+    return text[start:end], end
 
 
 def string_value(token: str) -> bytes:
     """The bytes of a quoted string or a heredoc."""
-    if token.startswith(('"', "'")):
+    if type(token) is LongString:
+        return unescape(token.text, token.start + 1, token.end - 1)
+    if token[:1] in ('"', "'"):
         return parse_string(token)
     if not token.startswith("<<"):
         raise expected("a string", token)

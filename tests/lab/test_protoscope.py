@@ -28,7 +28,8 @@ from tests.samples import EVERY_KIND, M, corpus
         ("1:LEN 5 `00ff` 2:6", "0a0500ff16"),
         ("long-form:2 1 1: long-form:1 {} # a comment", "818000 0a8000"),
         (r'"a\x00\\\"\n\101"', "61005c220a41"),
-        ('\ufeff1: {"a\r\nb"}\r\n', "0a03610a62"),
+        ('\ufeff1: {"a\r\nb"}\r\n', "0a04610d0a62"),
+        ('"a\rb"', "610d62"),
     ],
 )
 def test_text_assembles_as_specified(text, data):
