@@ -45,8 +45,10 @@ def as_text(data: bytes) -> str:
 
 
 def is_printable(data: bytes) -> bool:
-    """Whether data could be text of any kind. So can a message that has only short strings."""
-    return data[:4].startswith(_BYTE_ORDER_MARKS) or bool(data and not _CONTROL.search(data))
+    """Whether the start of data could be text. So can that of a message with only short strings."""
+    return data[:4].startswith(_BYTE_ORDER_MARKS) or bool(
+        data and not _CONTROL.search(data, 0, CHUNK)
+    )
 
 
 def is_prose(data: bytes) -> bool:
