@@ -9,8 +9,11 @@ from pywire.binary.scalar_readers import Read
 from pywire.model.storage import Setter
 from pywire.wire import read_length
 
-STRETCH_BITS = 21
-"""The pages of a file are given back after each stretch of 2 MB."""
+RELEASE_BLOCK_BITS = 21
+"""Mapped memory is released when a skipped or `bytes` field crosses a multiple of 2**21 (2 MB).
+
+`(start ^ stop) >> RELEASE_BLOCK_BITS` is not zero when the two offsets lie in different 2 MB blocks.
+"""
 
 
 class MappedFile(mmap.mmap):
@@ -30,7 +33,10 @@ class MappedFile(mmap.mmap):
             self.madvise(mmap.MADV_DONTNEED)
 
     def copy(self, start: int, stop: int) -> bytes:
-        """Some bytes, read past the mapping, so that they are in memory once and not twice."""
+        """Return the bytes from `start` to `stop`, read with an ordinary `file.read`.
+
+        Slicing the mapping would hold them in memory twice: as mapped pages and as the result.
+        """
         self.release_pages()
         self.file.seek(start)
         return self.file.read(stop - start)
@@ -41,7 +47,7 @@ def mapped_bytes_reader(attribute: str, store: Setter) -> Read:
 
     def read_bytes(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
         start, stop = read_length(data, position, end)
-        if (start ^ stop) >> STRETCH_BITS and isinstance(data, MappedFile):
+        if (start ^ stop) >> RELEASE_BLOCK_BITS and isinstance(data, MappedFile):
             store(message, attribute, data.copy(start, stop))
         else:
             store(message, attribute, data[start:stop])

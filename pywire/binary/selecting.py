@@ -1,7 +1,10 @@
-"""`only=`: the same decoder with another table, in which most fields are skipped.
+"""Decoding only the fields that the `only=` argument names.
 
-Making objects is nearly all that decoding costs. A skipped field makes none: its tag and length
-say where it ends, so it is neither copied nor checked inside.
+Each encoded field starts with a tag, which holds its field number. The decoder looks the tag up in
+a table of functions. This module builds a table whose functions skip the fields not asked for.
+
+Most decoding time goes into creating Python objects, and skipping a field creates none. The tag
+and the length say where the field ends, so its content is neither copied nor checked.
 """
 
 from __future__ import annotations
@@ -10,7 +13,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from pywire.binary import stores
-from pywire.binary.mapped import STRETCH_BITS, MappedFile
+from pywire.binary.mapped import RELEASE_BLOCK_BITS, MappedFile
 from pywire.binary.reader import Readers
 from pywire.binary.scalar_readers import Read, scalar_reader
 from pywire.binary.tags import TagTable
@@ -18,20 +21,20 @@ from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.schema import schema_of
-from pywire.model.selection import Selection, as_paths, selection_of
+from pywire.model.selection import Selection, as_paths, selection_from_paths
 from pywire.model.storage import RECEIVED, setter
 from pywire.wire import read_span
 
 
 def table_for_paths(cls: type[Message], only: Iterable[str]) -> list[Read]:
     """The table that reads the fields at some paths."""
-    return SelectingReaders.table_for(selection_of(schema_of(cls).cls, as_paths(only)))
+    return SelectingReaders.table_for(selection_from_paths(schema_of(cls).cls, as_paths(only)))
 
 
 class SelectingReaders(Readers):
     """Chooses the function for each tag of the chosen fields. All other tags are skipped."""
 
-    whole: type[Readers] = Readers
+    full_readers: type[Readers] = Readers
     """What reads a sub-message that is wanted whole."""
 
     def __init__(self, selection: Selection) -> None:
@@ -49,10 +52,14 @@ class SelectingReaders(Readers):
         return table
 
     def tag_table(self) -> TagTable:
-        return TagTable(self.known_tags(), self.reader, _pass_over)
+        return TagTable(self.known_tags(), self.reader, _release_skipped_pages)
 
     def known_tags(self) -> set[int]:
-        """The other members of a chosen field's oneof count too, since they can displace it."""
+        """Return the tags that cannot simply be skipped.
+
+        These include the tags of fields that share a oneof with a chosen field. Only one field of
+        a oneof can be set, so such a field unsets the chosen field if it comes later in the data.
+        """
         skipped = {
             tag
             for tag, field in self.by_tag.items()
@@ -63,7 +70,7 @@ class SelectingReaders(Readers):
     def reader(self, tag: int, tag_size: int) -> Read:
         field = self.by_tag.get(tag)
         if field and field not in self.chosen:
-            return self._displacing_reader(field, tag_size)
+            return self._oneof_clearing_reader(field, tag_size)
         read = super().reader(tag, tag_size)
         if field and not (field.entry or _is_closed_enum(field)):
             return read
@@ -72,37 +79,37 @@ class SelectingReaders(Readers):
     def inner_table(self, field: Field) -> list[Read]:
         if inner := self.chosen.get(field):
             return self.table_for(inner)
-        return self.whole.table_of(field.type.__schema__)
+        return self.full_readers.table_of(field.type.__schema__)
 
     def entry_table(self, field: Field) -> list[Read]:
         assert field.entry
         inner = self.inner_table(field) if field.message else None
-        return self.whole(field.entry, setattr, value_table=inner).table
+        return self.full_readers(field.entry, setattr, value_table=inner).table
 
     def extensions(self) -> list[Field]:
         return list(self.chosen)
 
-    def _displacing_reader(self, field: Field, tag_size: int) -> Read:
+    def _oneof_clearing_reader(self, field: Field, tag_size: int) -> Read:
         """The function for a skipped member of a oneof, which unsets the member before it."""
         choose = stores.choosing(field, self.bits[field.oneof], self.put)
 
         def unset(message: Any, attribute: str, value: Any) -> None:
             choose(message, attribute, None)
 
-        if _is_closed_enum(field):  # A number that the enum lacks displaces nothing.
+        if _is_closed_enum(field):  # An undeclared enum number leaves the oneof as it is.
             return _without_unknown(scalar_reader(field, unset, tag_size))
 
         def skip_member(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
             stop = read_span(data, position - tag_size, end, depth).end
             unset(message, field.attribute, None)
-            _pass_over(message, data, position, stop)
+            _release_skipped_pages(message, data, position, stop)
             return stop
 
         return skip_member
 
 
-def _pass_over(message: Any, data: bytes, start: int, stop: int) -> None:
-    if (start ^ stop) >> STRETCH_BITS and isinstance(data, MappedFile):
+def _release_skipped_pages(message: Any, data: bytes, start: int, stop: int) -> None:
+    if (start ^ stop) >> RELEASE_BLOCK_BITS and isinstance(data, MappedFile):
         data.release_pages()
 
 
@@ -111,7 +118,11 @@ def _is_closed_enum(field: Field) -> bool:
 
 
 def _without_unknown(read: Read) -> Read:
-    """Maps, closed enums and MessageSets can add to the unknown fields, which are not wanted."""
+    """Wrap `read` so that it discards any unknown fields that it stores in the message.
+
+    A result of `only=` has no unknown fields, but reading a map, a closed enum or a MessageSet can
+    store some. For example, a closed enum stores each number that it does not declare as unknown.
+    """
 
     def read_known(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
         stop = read(message, data, position, end, depth)

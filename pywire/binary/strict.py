@@ -113,7 +113,7 @@ class _StrictReaders(Readers):
 
 
 class _StrictSelectingReaders(SelectingReaders, _StrictReaders):
-    whole = _StrictReaders
+    full_readers = _StrictReaders
 
 
 def _refuse() -> None:

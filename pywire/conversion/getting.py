@@ -20,7 +20,7 @@ from pywire.model.message import Message
 from pywire.model.path_access import values_at
 from pywire.model.paths import Step, list_key, parse_path, split_path
 from pywire.model.scalars import BYTES
-from pywire.model.selection import Selection, selection_for
+from pywire.model.selection import Selection, selection_for_lookup
 from pywire.protojson.formatters import formatter, quote_ascii, quote_utf8
 from pywire.text.spelling import speller
 from pywire.wire import WireType
@@ -53,7 +53,7 @@ def _values(
     @cache
     def select(cls: type[Message]) -> Selection | None:
         record, steps = _parse(cls, path)
-        return None if isinstance(record, str) else selection_for(cls, steps)
+        return None if isinstance(record, str) else selection_for_lookup(cls, steps)
 
     with open_input(source, replace(options, select=select)) as input:
         typed = typed_input(input, cls)
@@ -69,7 +69,11 @@ def _values(
 
 
 def _parse(cls: type[Message], path: str) -> tuple[int | str | None, Sequence[Step]]:
-    """The record that a path such as `record[3].name` chooses, if any, and the rest of the path."""
+    """Split a path such as `record[3].name` into the record's index or name and the other steps.
+
+    A record is one message in a file of many messages. The first result is `None` if the path does
+    not choose a record, and then applies to every record.
+    """
     parts, rest = split_path(path)
     if rest or not parts or parts[0][0] != "record" or "record" in cls.__schema__.by_name:
         return None, parse_path(cls, path)

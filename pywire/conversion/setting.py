@@ -20,7 +20,7 @@ from pywire.files.paths import PathOrFile, is_same_file, model_file, model_file_
 from pywire.files.reading import read_one
 from pywire.files.writing import WriteOptions, write_in_format, write_message
 from pywire.model.message import Message
-from pywire.model.path_access import assign, resolved
+from pywire.model.path_access import assign, resolve_indexes
 from pywire.model.paths import parse_path, split_path
 from pywire.source import source_text
 from pywire.text.editing import edit_text
@@ -69,8 +69,10 @@ def set_in_file(
     if format == "binary":
         refuse_terminal(target)
     # A file that was compressed, though its name does not say so, stays compressed.
-    is_hidden = is_in_place and not compression_of_name(input.name) and not input.pasted
-    if is_hidden and input.compression:
+    name_hides_compression = (
+        is_in_place and not compression_of_name(input.name) and not input.pasted
+    )
+    if name_hides_compression and input.compression:
         write_chunks(deflated([content], input.compression), target)
     else:
         write_in_format([content], target, format)
@@ -95,7 +97,7 @@ def _apply(
         if not rest.lstrip().startswith("="):
             raise PywireError(f"expected PATH=VALUE, found {shown(assignment)}")
         path = assignment.removesuffix(rest)
-        steps = resolved(message, parse_path(cls, path))
+        steps = resolve_indexes(message, parse_path(cls, path))
         outer = steps[-2].field if steps[1:] else None
         try:
             value, written = value_from_text(
@@ -117,13 +119,18 @@ def _check_edit(before: str, after: str, message: Message, options: ReadOptions)
         is_right = False
     if not is_right or Counter(comments_in(before)) - Counter(comments_in(after)):
         raise PywireError(
-            "this change cannot be made in the text as it is written, as where a field goes by its "
-            "number or an Any is expanded; set the whole message around it"
+            "this change cannot be made in the text as it is written. This can happen if the text "
+            "names a field by its number, or writes an Any as [type URL] { ... }; set the whole "
+            "message that contains the field instead"
         )
 
 
 def _encoded_as(edited: str, text: str, data: bytes) -> bytes:
-    """`edited`, with the encoding and the byte order mark that make `data` out of `text`."""
+    """Encode `edited` with the same encoding and byte order mark as the original file.
+
+    `data` is the original file's bytes, and `text` is its decoded text. If no encoding turns `text`
+    into `data`, use UTF-8.
+    """
     for encoding, mark in product(_ENCODINGS, ("", "\ufeff")):
         if (mark + text).encode(encoding) == data:
             return (mark + edited).encode(encoding)
@@ -131,7 +138,11 @@ def _encoded_as(edited: str, text: str, data: bytes) -> bytes:
 
 
 def _json_style(message: Message, data: bytes, writing: WriteOptions) -> WriteOptions:
-    """The options under which the message prints as the JSON that it was read from, if any do."""
+    """Return options that write JSON in the style of `data`, from which the message was read.
+
+    Try each style of field names, enums and default values until one reproduces `data`. If none
+    does, keep those three options as they are in `writing`.
+    """
     original = json.loads(data, strict=False)
     writing = replace(writing, utf8=not data.isascii())
     for proto_names, enum_numbers, include_defaults in product((False, True), repeat=3):

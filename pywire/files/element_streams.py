@@ -82,34 +82,40 @@ def element_input(
     options = input.options
     input.options = replace(options, select=None)  # The selection is for the elements.
     cls = cls or _only_type_with(path, input)
-    if options.framing and not _is_framed(input, cls or Message):  # It is meant for the output.
+    # The framing option says how the records of a stream are separated. If the input is not framed
+    # in that way, take the option to describe the output, and read the input without it.
+    if options.framing and not _is_framed(input, cls or Message):
         input.options = replace(input.options, framing=None)
     if cls and input.format == "binary" and not input.is_stream:
         steps, element = element_path(cls, path)
-        records = _found(input, cls, steps)
+        records = _elements_from_binary(input, cls, steps)
     else:
         whole = typed_input(input, cls)
         if whole.cls is Message:  # An empty stream.
             return Message, whole
         cls = whole.cls
         steps, element = element_path(cls, path)
-        records = _taken_from(whole, steps, options.max_depth)
+        records = _elements_from_decoded(whole, steps, options.max_depth)
     read = message_reader(element, "binary", options, options.selection(element))
     return cls, TypedInput(input.name, element, "binary", True, records, read, input.on_damage)
 
 
 def _only_type_with(path: str, input: Input) -> type[Message] | None:
-    """The type of a file that may be too large to guess at, if only one candidate has the path."""
-    options, having = input.options, []
+    """Return the only known message type in which `path` leads to a list or map of messages.
+
+    Return `None` if there is no such type, or several. This guesses the type without decoding the
+    file, which may be too large for that.
+    """
+    options, candidates = input.options, []
     for cls in own_types(options.registry) if options.registry else file_types():
         with suppress(SchemaError):
             element_path(cls, path)
-            having.append(cls)
-    if len(having) != 1:
+            candidates.append(cls)
+    if len(candidates) != 1:
         return None
     if options.on_guess:
-        options.on_guess(input.name, having[0])
-    return having[0]
+        options.on_guess(input.name, candidates[0])
+    return candidates[0]
 
 
 def _is_framed(input: Input, cls: type[Message]) -> bool:
@@ -118,7 +124,9 @@ def _is_framed(input: Input, cls: type[Message]) -> bool:
     return not seen.evidence.fault and bool(seen.evidence.recognised or cls is Message)
 
 
-def _found(input: Input, cls: type[Message], steps: Sequence[Step]) -> Iterator[Record]:
+def _elements_from_binary(
+    input: Input, cls: type[Message], steps: Sequence[Step]
+) -> Iterator[Record]:
     input.refuse_text_mode()
     head, is_whole = input.head, input.is_whole
     try:
@@ -132,7 +140,9 @@ def _found(input: Input, cls: type[Message], steps: Sequence[Step]) -> Iterator[
         raise
 
 
-def _taken_from(whole: TypedInput, steps: Sequence[Step], max_depth: int) -> Iterator[Record]:
+def _elements_from_decoded(
+    whole: TypedInput, steps: Sequence[Step], max_depth: int
+) -> Iterator[Record]:
     elements = (element for _, message in whole.messages() for element in values_at(message, steps))
     for number, element in enumerate(elements):
         yield Record(number, 0, pywire.encode(element, partial=True, max_depth=max_depth))

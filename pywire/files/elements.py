@@ -55,7 +55,7 @@ class ElementFinder:
     def runs(self, cls: type[Message], steps: Sequence[Step]) -> Iterator[Run]:
         """The encoded elements at a path, many at a time. Their numbers count from 0."""
         try:
-            self._pass(self._options.skip_bytes, 0)
+            self._skip(self._options.skip_bytes, 0)
             yield from self._message(cls, steps, _NO_END)
         except DecodeError as error:
             error.record = self._count
@@ -69,15 +69,16 @@ class ElementFinder:
         """Walk the fields of a message, up to the offset `end`."""
         field, key = steps[0]
         assert field
-        # A map, a group or an element that is chosen by its name cannot be entered by its length.
-        is_plain = not (field.entry or field.group or isinstance(key, str))
-        is_last = is_plain and len(steps) == 1
+        # Most sub-messages can be walked without decoding them. Three kinds must be decoded whole:
+        # a map entry, a group (which has no length), and an element that is chosen by its name.
+        can_walk_into = not (field.entry or field.group or isinstance(key, str))
+        is_last = can_walk_into and len(steps) == 1
         tag, index = encode_tag(field.number, WireType.LEN), -1
         while self._here < end:
-            if is_last and (run := self._elements_at_hand(tag, end)).contents:
+            if is_last and (run := self._buffered_elements(tag, end)).contents:
                 yield run
                 continue
-            if not self._hold(1):
+            if not self._fill_buffer(1):
                 if end == _NO_END:
                     return
                 raise DecodeError(f"cut short: expected {end - self._here} more bytes", self._here)
@@ -87,8 +88,8 @@ class ElementFinder:
             is_on_path = number == field.number and wire_type is field.wire_type
             index += is_on_path
             if not is_on_path or (field.repeated and isinstance(key, int) and key != index):
-                self._pass(header + size, start)
-            elif not is_plain:
+                self._skip(header + size, start)
+            elif not can_walk_into:
                 whole = [Step(field, None if isinstance(key, int) and field.repeated else key)]
                 yield self._decoded(cls, [*whole, *steps[1:]], self._take(header + size), start)
             elif is_last:
@@ -102,7 +103,7 @@ class ElementFinder:
                     error.within(field.step(index if field.repeated else None))
                     raise
 
-    def _elements_at_hand(self, tag: bytes, end: int) -> Run:
+    def _buffered_elements(self, tag: bytes, end: int) -> Run:
         """The elements that come next and are wholly in memory. This is the loop that runs most."""
         data, position, offset = self._data, self._position, self._offset
         limit, max_size = min(len(data), end - offset), self._options.max_size
@@ -136,14 +137,15 @@ class ElementFinder:
                 size, after = read_varint(data, start, limit, what="length")
                 break
             except DecodeError as error:
-                # The fault may only be that the rest has not been read yet. A group has no length,
-                # so twice as much is read each time, until the end of the group is in sight.
+                # The error may only mean that the buffer ends inside this field, so read more and
+                # try again. A group (a sub-message closed by an end tag) does not state its length,
+                # so for a group the buffer is doubled until it holds the end tag.
                 held = len(data) - position
                 enough = self._options.max_size if is_group else _LONGEST_HEADER
                 error.offset += self._offset
                 if limit < len(data) or held >= enough:
                     raise
-                self._hold(2 * held if is_group else held + 1)
+                self._fill_buffer(2 * held if is_group else held + 1)
                 if len(self._data) - self._position == held:
                     raise
         if size > (remaining := end - self._offset - after):
@@ -160,7 +162,7 @@ class ElementFinder:
             raise MisfitError(reason, self._here).advise(USE_FORCE)
 
     def _decoded(self, cls: type[Message], steps: Sequence[Step], field: bytes, start: int) -> Run:
-        """The elements inside one field, which is decoded whole for that."""
+        """Decode one whole field, find the elements at `steps` in it, and return them encoded."""
         options = self._options
         try:
             holder = read_message(cls, field, "binary", options)
@@ -175,7 +177,7 @@ class ElementFinder:
         self._count += len(contents)
         return Run(self._count - len(contents), places, contents)
 
-    def _hold(self, size: int) -> bool:
+    def _fill_buffer(self, size: int) -> bool:
         """Read until the next `size` bytes are at hand. Return whether the file has so many."""
         held = len(self._data) - self._position
         if held < size:
@@ -189,17 +191,17 @@ class ElementFinder:
     def _take(self, size: int) -> bytes:
         if size > self._options.max_size:
             raise DecodeError(too_large(size, self._options.max_size), self._here)
-        if not self._hold(size):
+        if not self._fill_buffer(size):
             found = len(self._data) - self._position
             raise DecodeError(f"cut short: expected {size} bytes, found {found}", self._here)
         self._position += size
         return self._data[self._position - size : self._position]
 
-    def _pass(self, size: int, start: int) -> None:
+    def _skip(self, size: int, start: int) -> None:
         """Pass over `size` bytes, and hold no more than a chunk of them."""
         end = self._here + size
         while self._offset + len(self._data) < end:
             self._position = len(self._data)
-            if not self._hold(1):
+            if not self._fill_buffer(1):
                 raise DecodeError(f"cut short: expected {end - self._here} more bytes", start)
         self._position = end - self._offset

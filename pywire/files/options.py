@@ -10,7 +10,7 @@ from pywire.errors import PywireError, shown
 from pywire.files.kinds import FileFormat, Framing, checked_framing
 from pywire.files.records import OnDamage
 from pywire.model.message import Message
-from pywire.model.selection import Selection, as_paths, selection_of
+from pywire.model.selection import Selection, as_paths, selection_from_paths
 from pywire.wellknown import Types
 from pywire.wire import MAX_DEPTH, MAX_SIZE
 
@@ -44,7 +44,7 @@ class ReadOptions:
 
 def selecting(only: Iterable[str] | None) -> Callable[[type[Message]], Selection] | None:
     """`ReadOptions.select` for the paths of `only=`."""
-    return None if only is None else partial(selection_of, paths=as_paths(only))
+    return None if only is None else partial(selection_from_paths, paths=as_paths(only))
 
 
 def check_count(keyword: str, value: object) -> None:

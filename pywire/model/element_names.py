@@ -5,7 +5,10 @@ from __future__ import annotations
 from pywire.model.message import Message
 
 NAME_PATHS = (("name",), ("graph_op_name",), ("signature", "name"))
-"""Where an element can have its name, as the attributes that lead there. The first one counts."""
+"""An element's name is `element.name`, `element.graph_op_name` or `element.signature.name`.
+
+They are tried in this order, and the first string that is not empty is used.
+"""
 
 
 def element_name(element: Message) -> str:

@@ -19,8 +19,9 @@ from pywire.wire import iter_spans
 def get_path(message: Message, path: str) -> list[Any]:
     """The values at a path, in their order.
 
-    An unset field with presence, a missing key and an index past the end give no value. A field
-    with no presence always has one, which may be zero.
+    A missing map key or an index past the end adds nothing to the result. Nor does an unset field
+    with presence, that is, a field that can tell "unset" from zero, such as a sub-message. Any
+    other single field always gives a value, which may be zero or empty.
     """
     return values_at(message, parse_path(root_schema(message).cls, path))
 
@@ -31,7 +32,7 @@ def set_path(message: Message, path: str, value: Any) -> None:
     A path that ends at a list or a map takes a whole list or dict. `None` unsets a field with
     presence. After an error, the message is as it was.
     """
-    assign(message, resolved(message, parse_path(root_schema(message).cls, path)), value)
+    assign(message, resolve_indexes(message, parse_path(root_schema(message).cls, path)), value)
 
 
 def values_at(message: Message, steps: Sequence[Step]) -> list[Any]:
@@ -42,8 +43,12 @@ def values_at(message: Message, steps: Sequence[Step]) -> list[Any]:
     return values
 
 
-def resolved(message: Message, steps: Sequence[Step]) -> list[Step]:
-    """The same path with an index from 0 for each list, if it names one place to assign to."""
+def resolve_indexes(message: Message, steps: Sequence[Step]) -> list[Step]:
+    """Return the steps with each element name or negative index replaced by an index from 0.
+
+    For example, `node[-1]` becomes `node[4]` in a list of five. Raise unless the path names exactly
+    one place to assign to.
+    """
     result: list[Step] = []
     holder: Message | None = message
     for field, key in steps:
@@ -67,7 +72,7 @@ def resolved(message: Message, steps: Sequence[Step]) -> list[Step]:
 
 
 def assign(message: Message, steps: Sequence[Step], value: Any) -> None:
-    """What `set_path` does, for steps that `resolved` gave."""
+    """What `set_path` does, for steps that `resolve_indexes` gave."""
     field, key = steps[-1]
     assert field
     try:
@@ -77,7 +82,7 @@ def assign(message: Message, steps: Sequence[Step], value: Any) -> None:
         raise
     holder = message
     for step in steps[:-1]:
-        holder = _made(holder, step)
+        holder = _get_or_create(holder, step)
     if key is None:
         set_field(holder, field.attribute, value)
         return
@@ -89,7 +94,7 @@ def assign(message: Message, steps: Sequence[Step], value: Any) -> None:
 def _values_in(holder: Message, step: Step) -> list[Any]:
     field, key = step
     if not isinstance(holder, Message):
-        check_fields(holder)  # This raises, since a program has put something else there.
+        check_fields(holder)  # Raises: the caller stored a non-message in a message field.
     if field is None:
         data = holder.unknown_fields
         spans = [span for span in iter_spans(data) if key in (None, span.number)]
@@ -133,7 +138,7 @@ def _checked(field: Field, key: Any, value: Any) -> Any:
     return field.check(value)
 
 
-def _made(holder: Message, step: Step) -> Any:
+def _get_or_create(holder: Message, step: Step) -> Any:
     """The sub-message at one step, which is first made if it is missing."""
     field, key = step
     assert field

@@ -24,7 +24,9 @@ from pywire.model.storage import UNKNOWN
 
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _STEP = re.compile(rf"(\w+|\[[\w.]+\])(?:\[({_QUOTED}|[^\]\"'][^\]]*)\])?", re.DOTALL)
-_ESCAPE = re.compile(r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|[nrt\\\"'])")
+_ESCAPE = re.compile(
+    r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|[nrt\\\"'])"
+)
 _INTEGER = re.compile(r"-?[0-9]{1,20}")
 
 

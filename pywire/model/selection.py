@@ -24,10 +24,13 @@ class Selection:
         self.fields: dict[Field, Selection | None] = {}
         """Each chosen field, with the part of its messages that is wanted, or `None` for all."""
         self.derived: dict[object, Any] = {}
-        """Each reader keeps its tables for this selection here."""
+        """A cache of the lookup tables that decoders build to read only these fields."""
 
     def add(self, fields: Sequence[Field]) -> None:
-        """Choose all of the last field, which the fields before it lead to."""
+        """Select one path, given as its fields from the outermost to the innermost.
+
+        For `node.attr`, this selects `attr`, with everything inside it, in each `node`.
+        """
         first, rest = fields[0], fields[1:]
         if not rest:
             self.fields[first] = None
@@ -45,8 +48,11 @@ def as_paths(only: str | Iterable[str]) -> tuple[str, ...]:
 
 
 @lru_cache(64)
-def selection_of(cls: type[Message], paths: tuple[str, ...]) -> Selection:
-    """The fields at some paths with no brackets. The cache keeps the tables of a reader alive."""
+def selection_from_paths(cls: type[Message], paths: tuple[str, ...]) -> Selection:
+    """Return the `Selection` for paths such as `node.name`. Raise if a path has an index or a key.
+
+    The result is cached, so that decoders can reuse the lookup tables that they store in it.
+    """
     selection = Selection(schema_of(cls).checked)
     for path in paths:
         steps = parse_path(cls, path)
@@ -60,8 +66,11 @@ def selection_of(cls: type[Message], paths: tuple[str, ...]) -> Selection:
     return selection
 
 
-def selection_for(cls: type[Message], steps: Sequence[Step]) -> Selection | None:
-    """The fields that it takes to follow any one path, or `None` if it takes the whole message."""
+def selection_for_lookup(cls: type[Message], steps: Sequence[Step]) -> Selection | None:
+    """Return the fields that must be decoded to look up a path, which may have indexes and keys.
+
+    Return `None` if the whole message must be decoded.
+    """
     selection = Selection(schema_of(cls))
     fields: list[Field] = []
     for field, key in steps:

@@ -39,9 +39,11 @@ def edit_text(
     written: str,
     registry: Types | None,
 ) -> str:
-    """A valid text of a `cls`, with `value` at a path whose lists all have an index.
+    """Return `text` with the value at the path `steps` set to `value`.
 
-    `written` is the value as the user wrote it. A scalar goes in just so.
+    `text` must be a valid `cls` in the text format. Each step that chooses an element of a list
+    must do so by index, not by name. `written` is the value as the user typed it. A single scalar
+    is inserted exactly as typed, so `0x10` does not become `16`.
     """
     editor = _Editor(text, value, written, registry)
     editor.set_in(Value(-1, len(text) + 1, outline(text)), cls, steps)
@@ -64,7 +66,10 @@ class _Editor:
         self.indent_step = indent[1] if indent else "  "
 
     def set_in(self, block: Value, cls: type[Message], steps: Sequence[Step]) -> None:
-        """Follow the path into the text of one message, as far as that text has it."""
+        """Record the edits that set the value at `steps` inside `block`, the text of one message.
+
+        If the text lacks a field on the path, add that field with the rest of the path inside it.
+        """
         field, key = steps[0]
         assert field
         name = text_name(cls.__schema__, field)
@@ -156,7 +161,10 @@ class _Editor:
         return [self.indent_step * n + line[2 * n :] for n, line in zip(depths, lines, strict=True)]
 
     def _replace(self, holder: WrittenField, start: int, end: int, lines: list[str]) -> None:
-        """Put lines in the place of a part of a field. Comments in that part go above the field."""
+        """Replace `text[start:end]`, which lies within the field `holder`, with `lines`.
+
+        Any comments in the replaced text are moved above the field.
+        """
         indent = self._indent_at(start)
         is_inline = not self._starts_line(holder.start) and isinstance(self.value, Message)
         new = self._joined(lines, indent, is_inline)

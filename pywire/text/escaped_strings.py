@@ -19,7 +19,10 @@ _POSSIBLE_CLOSER = {quote: re.compile(rf"{quote}(?<![^\\]\\.)") for quote in "\"
 
 
 def pieces(text: str, start: int, end: int) -> Iterator[str]:
-    """`text[start:end]` in short pieces, with no escape cut in two. `start` is in no escape."""
+    """Yield `text[start:end]` in short pieces, never cutting a backslash escape in two.
+
+    `start` must not point into the middle of an escape.
+    """
     while end - start > PIECE_LENGTH:
         piece = text[start : start + PIECE_LENGTH]
         last_backslash = piece.rfind("\\", -_LONGEST_ESCAPE)
@@ -54,8 +57,11 @@ class Escapes:
     """The escapes of one language.
 
     `pattern` matches any backslash with the rest of its escape, and has no groups. `value_of`
-    gives the bytes for such a match, or raises. `as_in_python` has each character that, after a
-    backslash, starts an escape which Python either reads in the same way or refuses.
+    gives the bytes for such a match, or raises.
+
+    `as_in_python` lists the escapes that are safe to give to Python's faster decoder, each by the
+    character after its backslash, such as `n` for a newline. An escape is safe if Python either
+    decodes it as this language does or raises an error.
     """
 
     def __init__(
@@ -70,8 +76,9 @@ class Escapes:
         raw = piece.encode()
         if "\\" not in piece:
             return raw
-        # In `marked`, each escape that Python would read otherwise starts with `\?`. So does an
-        # escaped backslash that an ordinary character follows, until the pairs are blanked out.
+        # `marked` has `?` in place of each byte that is not in `as_in_python`, so `\?` shows an
+        # escape that Python might decode wrongly. An escaped backslash can cause a false alarm:
+        # `\\z` becomes `\\?`. So if `\?` is found, blank out the `\\` pairs and search again.
         marked = raw.translate(self._marks)
         if marked.find(b"\\?") < 0 or marked.replace(b"\\\\", b"__").find(b"\\?") < 0:
             try:

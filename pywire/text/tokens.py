@@ -41,7 +41,7 @@ _HEREDOC_SCANNER = _scanner(f"{_TOKEN}|{_HEREDOC}")
 
 
 class LongString(str):
-    """A token that stands for the closed string at `text[start:end]`, and saves a copy of it.
+    """A token that refers to the long quoted string at `text[start:end]` without copying it.
 
     As a `str`, the token is only the start of the string, which is enough for an error message.
     It never ends in a quote, so it cannot be taken for a whole string. `string_value` reads it.
@@ -60,10 +60,11 @@ class LongString(str):
 
 
 def token_batches(text: str, *, copy_strings: bool = True) -> Iterator[list[str]]:
-    """The tokens of `text` without its comments. Without `copy_strings`, some are a `LongString`.
+    """Yield the tokens of `text` in lists (batches), leaving out comments.
 
-    All at once, the tokens would take more memory than the message, and be slower to read. So a
-    batch ends with a `}` or with two adjacent strings, and the last batch ends with `END`.
+    A single list of all tokens would take more memory than the message, and be slower to read.
+    Each batch ends with a `}` or with two adjacent strings, except the last, which ends with `END`.
+    If `copy_strings` is false, a long string may be given as a `LongString` to avoid copying it.
     """
     if len(text) <= _BATCH_LENGTH and "<<" not in text:
         yield [*filter(None, _SCANNER.findall(text)), END]
@@ -151,7 +152,8 @@ def _end_of_stretch(text: str, start: int) -> tuple[int, bool]:
 def _token_at(text: str, start: int) -> tuple[str, int]:
     """The token that starts at this position, and its end."""
     if text[start] not in "\"'":
-        # The group that a heredoc needs slows down every token, so only this scanner has it.
+        # Matching a heredoc needs an extra regex group for its marker, and that group slows down
+        # every match. So `_SCANNER` leaves it out, and `_HEREDOC_SCANNER` is used only here.
         match = _HEREDOC_SCANNER.match(text, start)
         assert match
         return match[1], match.end()

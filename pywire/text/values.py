@@ -19,10 +19,11 @@ from pywire.wire import WireType
 def value_from_text(
     cls: type[Message], step: Step, text: str, registry: Types | None
 ) -> tuple[Any, str]:
-    """The value that `text` gives for one step into a `cls`, and the text of its tokens alone.
+    """Parse `text` as a value for the field of `cls` that `step` names.
 
-    A list or a map with no key takes a list in square brackets. Braces around a message may be
-    left out.
+    Return the value, and its text without the spaces and comments around it. If `step` names a
+    whole list or map, `text` must be a list in square brackets. Braces around a message may be
+    left out; they are then added to the returned text.
     """
     field, key = step
     assert field

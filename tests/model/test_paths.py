@@ -49,7 +49,7 @@ def test_every_path_of_a_diff_leads_to_its_value(cls):
     assert checked > 100
 
 
-@pytest.mark.parametrize("key", ["", 'a"].b\\', "\n\x1b\u200b\U000e0001é", "3", "a=b"])
+@pytest.mark.parametrize("key", ["", 'a"].b\\', "\n\x1b\u200b\U0010fffeé", "3", "a=b"])
 def test_any_key_can_be_pasted_from_an_error(key):
     with pytest.raises(PywireError) as caught:
         pywire.encode(message := Open(by_name={key: Open(one_int32="bad")}))
