@@ -61,7 +61,10 @@ class PywireError(ValueError):
         record = [] if self.record is None else [f"record {self.record}"]
         places = ", ".join([*record, *self.places()])
         text = ": ".join(filter(None, [printable(self.file), places, self.reason]))
-        return f"{text}; {', or '.join(map(str, self.advice))}" if self.advice else text
+        if not self.advice:
+            return text
+        joint = " Otherwise " if text.endswith("?") else "; "
+        return text + joint + ", or ".join(map(str, self.advice))
 
 
 class DecodeError(PywireError):

@@ -10,9 +10,9 @@ from pywire.model.storage import Setter
 from pywire.wire import read_length
 
 RELEASE_BLOCK_BITS = 21
-"""Mapped memory is released when a skipped or `bytes` field crosses a multiple of 2**21 (2 MB).
+"""Mapped memory is released when a skipped or `bytes` field crosses a multiple of 2 MB.
 
-`(start ^ stop) >> RELEASE_BLOCK_BITS` is not zero when the two offsets lie in different 2 MB blocks.
+`(start ^ stop) >> RELEASE_BLOCK_BITS` is not zero when the offsets lie in different blocks.
 """
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from pywire.binary.writer import encode
 from pywire.conversion import overwrite_checks
-from pywire.errors import Advice, EncodeError, PywireError, UnknownFieldsError
+from pywire.errors import Advice, EncodeError, PywireError, UnknownFieldsError, printable
 from pywire.files.element_streams import element_input
 from pywire.files.framing import frame_payload
 from pywire.files.inputs import open_input
@@ -156,6 +156,15 @@ def _warn(error: PywireError) -> None:
     warnings.warn(f"skipped: {error}", stacklevel=1)
 
 
+def _at_least_one(records: Iterator[Record], path: str) -> Iterator[Record]:
+    """The elements at a path with brackets. If there are none, the brackets are probably wrong."""
+    first = next(records, None)
+    if first is None:
+        raise PywireError(f"there is no element at {printable(path)}")
+    yield first
+    yield from records
+
+
 class _Source(NamedTuple):
     """One input, open and ready to give its records."""
 
@@ -235,6 +244,8 @@ class _Conversion:
             elif self.each:
                 cls, typed = element_input(input, self.cls, self.each)
                 self.cls = None if cls is Message else cls
+                if "[" in self.each:
+                    typed = typed._replace(records=_at_least_one(typed.records, self.each))
             else:
                 typed = typed_input(input, self.cls)
             yield _Source(typed, input.framing)

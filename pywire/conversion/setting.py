@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-import json
+import sys
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import product
 
-from pywire.errors import EncodeError, ParseError, PywireError, shown
+from pywire.binary.writer import encode
+from pywire.errors import Advice, EncodeError, ParseError, PywireError, WrongFileError, shown
 from pywire.files.compression import deflated
 from pywire.files.document import read_message
 from pywire.files.errors import blaming
 from pywire.files.inputs import open_input
-from pywire.files.kinds import BINARY, JSON_LINES, FileFormat, compression_of_name, split_format
+from pywire.files.kinds import (
+    BINARY,
+    JSON_LINES,
+    FileFormat,
+    Format,
+    compression_of_name,
+    split_format,
+)
 from pywire.files.options import ReadOptions
 from pywire.files.outputs import protobuf_kind, refuse_terminal, write_chunks, wrong_name
 from pywire.files.paths import PathOrFile, is_same_file, model_file, model_file_to_write
@@ -22,6 +29,7 @@ from pywire.files.writing import WriteOptions, write_in_format, write_message
 from pywire.model.message import Message
 from pywire.model.path_access import assign, resolve_indexes
 from pywire.model.paths import parse_path, split_path
+from pywire.protojson.editing import edit_json
 from pywire.source import source_text
 from pywire.text.editing import edit_text
 from pywire.text.outline import comments_in
@@ -42,6 +50,8 @@ def set_in_file(
     `target` may be the file itself. After any error, nothing has been written.
     """
     with open_input(source, options) as input:
+        if input.framing:
+            raise WrongFileError("this is a stream of records, and set changes only one message")
         message = read_one(input, cls)
         data, read_as = input.document.data, input.document.attempt(type(message)).format
     target = model_file_to_write(target, type(message), None)
@@ -49,22 +59,21 @@ def set_in_file(
     format = input.pasted or read_as
     if not is_in_place:
         format = _output_format(target, format)
-    keeps_text = read_as == format == "text"
-    if is_in_place and (options.skip_bytes or (options.ignore_unknown and read_as == "json")):
-        raise PywireError("what was skipped in reading would be lost; name another file with -o")
-    writing = WriteOptions(partial=True, registry=options.registry, max_depth=options.max_depth)
-    if read_as == format == "json":
-        writing = _json_style(message, data, writing)
+    if is_in_place and options.skip_bytes:
+        raise PywireError("the header that was skipped would be lost; name another file with -o")
+    was_complete = _unset_required_field(message) is None
+    is_one_line = not is_in_place and protobuf_kind(target) is JSON_LINES
+    keeps_text = read_as == format != "binary" and not is_one_line
     text = source_text(data, options.max_size) if keeps_text else None
-    edited = _apply(message, assignments, text, options)
+    edited = _apply(message, assignments, text, read_as, options)
+    if was_complete and (error := _unset_required_field(message)):
+        raise error.advise(Advice("set it in the same command"))
     if text is not None and edited is not None:
         with blaming(input.name):
-            _check_edit(text, edited, message, options)
+            _check_edit(text, edited, message, read_as, options)
         content = _encoded_as(edited, text, data)
     else:
-        is_one_line = protobuf_kind(target) is JSON_LINES or (
-            read_as == "json" and b"\n" not in data.strip()
-        )
+        writing = WriteOptions(partial=True, registry=options.registry, max_depth=options.max_depth)
         content = write_message(message, split_format(format)[0], writing, is_one_line)
     if format == "binary":
         refuse_terminal(target)
@@ -87,7 +96,11 @@ def _output_format(target: PathOrFile, own: FileFormat) -> FileFormat:
 
 
 def _apply(
-    message: Message, assignments: Iterable[str], text: str | None, options: ReadOptions
+    message: Message,
+    assignments: Iterable[str],
+    text: str | None,
+    format: Format,
+    options: ReadOptions,
 ) -> str | None:
     """Change the message. If its text is given, return that text with the same changes."""
     cls = type(message)
@@ -95,6 +108,10 @@ def _apply(
     for assignment in assignments:
         rest = split_path(assignment)[1]
         if not rest.lstrip().startswith("="):
+            if "=" in rest:
+                parse_path(
+                    cls, assignment.rpartition("=")[0]
+                )  # It says what is wrong with the path.
             raise PywireError(f"expected PATH=VALUE, found {shown(assignment)}")
         path = assignment.removesuffix(rest)
         steps = resolve_indexes(message, parse_path(cls, path))
@@ -106,18 +123,24 @@ def _apply(
         except ParseError as error:
             raise EncodeError(error.reason, path).advise(*error.advice) from None
         assign(message, steps, value)
-        if text is not None:
+        if text is not None and format == "json":
+            text = edit_json(text, message, steps, registry)
+        elif text is not None:
             text = edit_text(text, cls, steps, value, written, registry)
     return text
 
 
-def _check_edit(before: str, after: str, message: Message, options: ReadOptions) -> None:
+def _check_edit(
+    before: str, after: str, message: Message, format: Format, options: ReadOptions
+) -> None:
     """Raise unless the new text reads as the changed message, and has all the old comments."""
     try:
-        is_right = read_message(type(message), after.encode(), "text", options) == message
+        is_right = read_message(type(message), after.encode(), format, options) == message
     except ParseError:
         is_right = False
-    if not is_right or Counter(comments_in(before)) - Counter(comments_in(after)):
+    if format == "text" and Counter(comments_in(before)) - Counter(comments_in(after)):
+        is_right = False
+    if not is_right:
         raise PywireError(
             "this change cannot be made in the text as it is written. This can happen if the text "
             "names a field by its number, or writes an Any as [type URL] { ... }; set the whole "
@@ -137,21 +160,11 @@ def _encoded_as(edited: str, text: str, data: bytes) -> bytes:
     return edited.encode()
 
 
-def _json_style(message: Message, data: bytes, writing: WriteOptions) -> WriteOptions:
-    """Return options that write JSON in the style of `data`, from which the message was read.
-
-    Try each style of field names, enums and default values until one reproduces `data`. If none
-    does, keep those three options as they are in `writing`.
-    """
-    original = json.loads(data, strict=False)
-    writing = replace(writing, utf8=not data.isascii())
-    for proto_names, enum_numbers, include_defaults in product((False, True), repeat=3):
-        style = replace(
-            writing,
-            proto_names=proto_names,
-            enum_numbers=enum_numbers,
-            include_defaults=include_defaults,
-        )
-        if json.loads(write_message(message, "json", style, one_line=True)) == original:
-            return style
-    return writing
+def _unset_required_field(message: Message) -> EncodeError | None:
+    """The error for a required field that is unset, if the message has one."""
+    if any(field.required for schema in message.__schema__.reachable for field in schema.fields):
+        try:
+            encode(message, max_depth=sys.maxsize)
+        except EncodeError as error:
+            return error
+    return None

@@ -47,7 +47,7 @@ def read_elements(
 
     `path` may be nested, as `resource_spans.scope_spans.spans` is. `source` is what `read_stream`
     takes, or bytes. In binary, a file may have any size, since `max_size` is for one element. The
-    paths of `only` start at an element. Like `decode`, this does not check that the type fits.
+    paths of `only` start at an element. A wrong `cls` is noticed only if it finds no element.
     """
     _, element = element_path(cls, path)
     options = ReadOptions(

@@ -51,12 +51,15 @@ class ElementFinder:
         self._position = 0  # The next of them to read.
         self._offset = 0  # Where they start in the file.
         self._count = 0
+        self._misfit: MisfitError | None = None
 
     def runs(self, cls: type[Message], steps: Sequence[Step]) -> Iterator[Run]:
         """The encoded elements at a path, many at a time. Their numbers count from 0."""
         try:
             self._skip(self._options.skip_bytes, 0)
             yield from self._message(cls, steps, _NO_END)
+            if self._misfit and not self._count:  # "No elements" would be a wrong answer.
+                raise self._misfit
         except DecodeError as error:
             error.record = self._count
             raise
@@ -154,12 +157,14 @@ class ElementFinder:
 
     def _check_wire_type(self, cls: type[Message], number: int, wire_type: WireType) -> None:
         field: Field | None = cls.__schema__.by_number.get(number)
-        if field is None or self._options.force or wire_type is field.wire_type:
+        if field is None or wire_type is field.wire_type:
             return
         if not (field.packable and wire_type is WireType.LEN):
             found = f"has another wire type: {wire_type.name}, not {field.wire_type.name}"
             reason = f"not a {full_name(cls)}: field {number} ({field.name}) {found}"
-            raise MisfitError(reason, self._here).advise(USE_FORCE)
+            if not self._options.force:
+                raise MisfitError(reason, self._here).advise(USE_FORCE)
+            self._misfit = self._misfit or MisfitError(reason, self._here)
 
     def _decoded(self, cls: type[Message], steps: Sequence[Step], field: bytes, start: int) -> Run:
         """Decode one whole field, find the elements at `steps` in it, and return them encoded."""

@@ -80,6 +80,8 @@ def assign(message: Message, steps: Sequence[Step], value: Any) -> None:
     except EncodeError as error:
         error.path = path_text(steps)
         raise
+    if value is None and not values_at(message, steps):  # It is unset already.
+        return
     holder = message
     for step in steps[:-1]:
         holder = _get_or_create(holder, step)

@@ -51,6 +51,8 @@ def parse_path(cls: type[Message], path: str) -> tuple[Step, ...]:
     parts, rest = split_path(path)
     if rest or not parts:
         example = 'node[3].attr["T"].type'
+        if re.match(r"\.?\[[\w.]+/", rest):
+            raise SchemaError(f"a path cannot lead into an Any, which holds bytes: {shown(path)}")
         raise SchemaError(f"expected a path such as {example}, found {shown(path)}")
     steps: list[Step] = []
     schema: Schema | None = schema_of(cls).checked
@@ -58,6 +60,9 @@ def parse_path(cls: type[Message], path: str) -> tuple[Step, ...]:
         if schema is None:
             reason = f"{path_text(steps)} is not a message, so it has no field {shown(name)}"
             raise SchemaError(reason)
+        outer = steps[-1].field if steps and steps[-1].key is None else None
+        if outer and outer.repeated and name.isdigit() and int(name) in {0, *schema.by_number}:
+            raise SchemaError(f"an index goes in brackets, as in {outer.step(int(name))}")
         steps.append(_step(schema, name, subscript))
         field = steps[-1].field
         schema = field.message.__schema__ if field and field.message else None
@@ -102,6 +107,8 @@ def _step(schema: Schema, name: str, subscript: str | None) -> Step:
         raise SchemaError(f"{schema.name} has no field {shown(name)}{hint}")
     if subscript is None:
         return Step(field)
+    if subscript == "*" or re.fullmatch(r"-?\d*:-?\d*", subscript):
+        raise SchemaError(f"brackets choose one element; for all, write {field.name} with none")
     if field.entry:
         return Step(field, _map_key(field, subscript))
     if not field.repeated:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from pywire.errors import Advice, ParseError, shown
@@ -29,6 +30,14 @@ def value_from_text(
     assert field
     is_whole = key is None and bool(field.repeated or field.entry)
     if field.message and not is_whole and not text.lstrip().startswith(("{", "<")):
+        if not re.match(r"\s*(?:\Z|#|\[|\w+\s*[:{<])", text):
+            fields = field.message.__schema__.fields
+            example = (
+                f"; to set one field, add its name to the path, as in .{fields[0].name}="
+                if fields
+                else ""
+            )
+            raise ParseError(f"expected the fields of a message, found {shown(text)}{example}")
         text = f"{{{text}\n}}"
     is_map_value = bool(field.entry and not is_whole)
     name = "value" if is_map_value else field.name

@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 import pywire
-from pywire import decode, dump, from_text, load, set_path, to_text, write_stream
+from pywire import decode, dump, from_text, load, set_path, to_json, to_text, write_stream
 from pywire.conversion.setting import set_in_file
 from pywire.files.options import ReadOptions
 from pywire.fuzz.cases import cases
@@ -89,6 +89,9 @@ def test_set_changes_any_format_in_place_or_into_another_file(cli, name):
         ("many_int32[1]=1", "the list has 1"),
         ("children.one_int32=1", "choose one"),
         ("by_int[x]=1", "bad key"),
+        ("child=5", "as in .one_int32="),
+        ("children.0.maybe=1", "as in children[0]"),
+        ("children[*].maybe=1", "choose one"),
         ("colour=REED", "did you mean 'RED'"),
     ],
 )
@@ -148,18 +151,42 @@ def test_a_file_keeps_its_encoding_and_its_compression(cli, encoding, pack):
     assert unpack(Path("a").read_bytes()) == "\ufeffmaybe: 2 # é\r\n".encode(encoding)
 
 
-def test_names_that_the_schema_lacks_stay_in_text_and_are_not_dropped_from_json(cli):
-    Path("a.txtpb").write_text("future { a: [1] }\nmaybe: 1\n")
-    Path("a.json").write_text('{"future": 1}')
-    assert cli("set", "a.txtpb", "maybe=2", "--ignore-unknown", *AS_ALL).status == 0
-    assert Path("a.txtpb").read_text() == "future { a: [1] }\nmaybe: 2\n"
-    assert cli("set", "a.json", "maybe=2", "--ignore-unknown", *AS_ALL).status == 2
+def test_names_that_the_schema_lacks_stay(cli):
+    for name, text in (
+        ("a.txtpb", "future { a: [0] }\nmaybe: 1"),
+        ("a.json", '{"f": 0, "maybe": 1}'),
+    ):
+        Path(name).write_text(text)
+        assert cli("set", name, "maybe=2", "--ignore-unknown", *AS_ALL).status == 0
+        assert Path(name).read_text() == text.replace("1", "2")
 
 
-def test_json_keeps_its_style_of_names(cli):
-    Path("a.json").write_text('{"one_int32": 1, "colour": 1}\n')
-    cli("set", "a.json", "one_int32=2", *AS_ALL)
-    assert Path("a.json").read_text() == '{"one_int32": 2, "colour": 1}\n'
+@pytest.mark.parametrize(
+    ("before", "assignment", "after"),
+    [
+        (
+            '{"one_int64":5,"colour":0,"child":null}',
+            "colour=RED",
+            '{"one_int64":5,"colour":1,"child":null}',
+        ),
+        ('{\r\n\t"from": true\r\n}', "one_int32=0", '{\r\n\t"from": true,\r\n\t"oneInt32": 0\r\n}'),
+        ('{"child": null}', "child.maybe=1", '{"child": {"maybe": 1}}'),
+        ('{"pick_int": 1, "from": true}', 'pick_text="é"', '{"pick_text": "é", "from": true}'),
+        ('{"byInt": {"1": "a"}}', 'by_int[2]="b"', '{"byInt": {"1": "a", "2": "b"}}'),
+        ('{"manyInt32": [1e0, "2"]}', "many_int32[1]=3", '{"manyInt32": [1e0, 3]}'),
+    ],
+)
+def test_in_json_all_but_the_value_stays_as_it_was(cli, before, assignment, after):
+    Path("a.json").write_bytes(before.encode())
+    assert cli("set", "a.json", assignment, *AS_ALL).status == 0
+    assert Path("a.json").read_bytes() == after.encode()
+
+
+def test_a_complete_message_is_not_left_without_a_required_field(cli):
+    Path("a.txtpb").touch()
+    words = "set", "a.txtpb", "--proto", PROTOS / "closed.proto", "-t", "All", "strict.weight=1"
+    assert "strict.id: a required field" in cli(*words).err
+    assert cli(*words, "strict.id=1").status == 0
 
 
 def with_comments(text, dice):
@@ -215,7 +242,15 @@ def test_after_any_set_the_text_reads_as_the_changed_message_with_every_comment(
             steps, value, value_text = random_assignment(dice, expected, donors)
             set_path(expected, path_text(steps), copy.deepcopy(value))
             assignments.append(f"{path_text(steps)}={value_text}")
-        set_in_file(path, assignments, path, cls, ReadOptions())
+        try:
+            set_in_file(path, assignments, path, cls, ReadOptions())
+        except pywire.EncodeError as error:
+            assert "a required field" in error.reason
+            continue
+        if seed != 1:  # Not every proto2 string has a form in JSON.
+            (as_json := tmp_path / "a.json").write_text(to_json(from_text(cls, text), indent=1))
+            set_in_file(as_json, assignments, as_json, cls, ReadOptions())
+            assert to_json(load(cls, as_json)) == to_json(expected), assignments
         after = path.read_bytes().decode()
         assert to_text(from_text(cls, after)) == to_text(expected), (text, assignments)
         assert sorted(re.findall(r"# note \d+", after)) == sorted(re.findall(r"# note \d+", text))

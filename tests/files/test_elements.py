@@ -128,3 +128,10 @@ def test_memory_does_not_grow_with_the_file_or_with_what_is_passed_over():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1_000_000
+
+
+def test_a_wrong_type_or_name_is_not_taken_for_an_empty_list(cli):
+    with pytest.raises(DecodeError, match="another wire type"):
+        list(read_elements(GraphDef, encode(MODEL), "node"))
+    result = cli("convert", "-", "--each", "meta_graphs[9].graph_def.node", stdin=encode(MODEL))
+    assert result.status == 2 and "no element" in result.err

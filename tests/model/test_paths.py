@@ -73,7 +73,8 @@ def test_setting_makes_the_way_and_clears_the_rest_of_a_oneof():
     node = NodeDef(name="a", attr=attr, input=["x", "z"])
     assert graph == GraphDef(node=[node], versions=VersionDef(producer=3))
     set_path(graph, "versions", None)
-    assert graph.versions is None
+    set_path(graph, 'node[0].attr["new"].tensor.tensor_shape', None)
+    assert graph == GraphDef(node=[node])
     set_path(closed := Closed(), "[closed.more].id", 1)
     assert pywire.get_extension(closed, "closed.more").id == 1
 
