@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from pywire.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from pywire.tensorflow.changes.models import diff_models as diff_models
     from pywire.tensorflow.checkpoints.reader import (
         Checkpoint as Checkpoint,
         load_checkpoint as load_checkpoint,
@@ -26,7 +27,10 @@ if TYPE_CHECKING:
         from_example as from_example,
         to_example as to_example,
     )
-    from pywire.tensorflow.examples.reader import read_examples as read_examples
+    from pywire.tensorflow.examples.reader import (
+        iter_examples as iter_examples,
+        read_examples as read_examples,
+    )
     from pywire.tensorflow.examples.writer import write_examples as write_examples
     from pywire.tensorflow.graphs.editing import (
         rename_node as rename_node,
@@ -65,6 +69,7 @@ else:
             "tensors.arrays": "from_numpy to_numpy",
             "ops.attrs": "from_attr to_attr",
             "tensors.builders": "SparseTensor SparseTensorBuilder TensorBuilder",
+            "changes.models": "diff_models",
             "checks.model": "check_model",
             "checkpoints.reader": "Checkpoint load_checkpoint",
             "ops.compact_json": "attr_to_json node_to_json",
@@ -74,7 +79,7 @@ else:
             "NodeError NoKernelError TensorError",
             "examples.writer": "write_examples",
             "examples.dicts": "from_example to_example",
-            "examples.reader": "read_examples",
+            "examples.reader": "iter_examples read_examples",
             "ops.kernels": "KernelIndex",
             "checks.problems": "Problem",
             "graphs.pruning": "prune",
