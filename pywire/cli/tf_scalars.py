@@ -7,6 +7,7 @@ import csv
 import sys
 
 from pywire.cli.terminal import note, paint
+from pywire.errors import PywireError
 from pywire.tensorflow.logs.curves import csv_row, curve_lines
 from pywire.tensorflow.logs.event_files import Scalar, iter_scalars
 
@@ -17,13 +18,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    scalars = iter_scalars(arguments.logdir)
+    def report(error: PywireError) -> None:
+        arguments.status = 1
+        note(f"skipped: {error}")
+
+    scalars = iter_scalars(arguments.logdir, on_damage=report)
     if arguments.csv:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(Scalar._fields)
         writer.writerows(map(csv_row, scalars))
     elif lines := curve_lines(scalars):
         print(paint(lines[0], "heading"), *lines[1:], sep="\n")
-    else:
+    elif not arguments.status:
         note(f"the logs in {arguments.logdir} hold no scalars")
-    return 0
+    return int(arguments.status)

@@ -53,6 +53,7 @@ from pywire.files.paths import (
 )
 from pywire.files.reading import TypedInput, advise_fuller_type, binary_input, typed_input
 from pywire.files.records import OnDamage, Record
+from pywire.files.saved_models import refuse_incomplete_folder
 from pywire.files.text_records import RECORD_HEADING
 from pywire.files.type_names import chosen_schema, find_class
 from pywire.files.writing import WriteOptions, write_in_format, write_message
@@ -131,15 +132,17 @@ def convert(
     files = [model_file(file) for file in expanded(map(or_standard_input, as_list(sources)))]
     if not files:
         raise PywireError("expected at least one input, found none")
+    folder = None
     if target is None:
         target, to = "-", to or "text"
     elif isinstance(target, (str, os.PathLike)) and target != "-" and os.path.isdir(target):
         if raw or framing or len(files) > 1:
             raise IsADirectoryError(errno.EISDIR, "a directory takes only one SavedModel", target)
         cls = cls or find_class("tensorflow.SavedModel", None)
-        target = model_file_to_write(target, cls, to)
+        folder, target = target, model_file_to_write(target, cls, to)
+    output = or_standard_output(target)
     try:
-        _Conversion(files, or_standard_output(target), cls, to, raw, limit, reading, writing).run()
+        _Conversion(files, output, cls, to, raw, limit, reading, writing, folder).run()
     except PywireError as error:
         for index, advice in enumerate(error.advice):
             if "format" in advice.options:  # What `load` calls `format` is `from_` here.
@@ -170,6 +173,8 @@ class _Conversion:
     """How many more records are wanted."""
     reading: ReadOptions
     writing: WriteOptions
+    folder: Path | None
+    """The folder of a SavedModel, if the caller named one as the output."""
 
     def run(self) -> None:
         is_table = output_kind(self.target) is PARQUET and not (self.to or self.raw)
@@ -305,7 +310,7 @@ class _Conversion:
         is_change = writing.deterministic or writing.drop_unknown or self.reading.force
         is_copy = typed.format == format == "binary" and not is_change
         with typed.blamed():
-            if is_copy and source.is_table:  # These records were encoded a moment ago.
+            if is_copy and source.is_table and not self.folder:  # These were just encoded.
                 yield from ((record.number, record.content) for record in typed.records)
                 return
             for record, message in typed.messages():
@@ -323,4 +328,6 @@ class _Conversion:
                     if isinstance(error, UnknownFieldsError):
                         advise_fuller_type(error, record.content, typed.cls, self.reading)
                     raise
+                if self.folder:
+                    refuse_incomplete_folder(message, self.folder)
                 yield record.number, content

@@ -12,6 +12,7 @@ Messages
     `inputs` decides between one message and a stream, and `document` reads one message.
 Writing
     `outputs` checks the name and chooses the format. `replacing` swaps the old file for the new.
+    `saved_models` keeps the other files in a SavedModel's folder true to its new message.
 When a read fails, or is in doubt
     `evidence` measures how well bytes fit a type. `diagnosis` says what the file seems to be.
 When no type is given

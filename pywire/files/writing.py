@@ -19,6 +19,7 @@ from pywire.files.kinds import (
 from pywire.files.outputs import implied_format, protobuf_kind, write_chunks, wrong_name
 from pywire.files.pasted import write_pasted
 from pywire.files.paths import PathOrFile, model_file_to_write, name_of
+from pywire.files.saved_models import refuse_incomplete_folder, removing_stale_fingerprint
 from pywire.model.message import Message
 from pywire.wellknown import Types
 from pywire.wire import MAX_DEPTH
@@ -64,6 +65,7 @@ def dump(
         deterministic, partial, drop_unknown, utf8, registry=registry, max_depth=max_depth
     )
     data = write_message(message, split_format(format)[0], options, one_line=kind is JSON_LINES)
+    refuse_incomplete_folder(message, path)
     write_in_format([data], target, format)
 
 
@@ -163,4 +165,5 @@ def write_in_format(
     """Write content that is in `format` already, or that is binary for a format such as hex."""
     if pasted := split_format(format)[1]:
         chunks = write_pasted(chunks, pasted)
-    write_chunks(chunks, target, is_text=format != "binary", flush=flush)
+    with removing_stale_fingerprint(target):
+        write_chunks(chunks, target, is_text=format != "binary", flush=flush)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     )
     from pywire.tensorflow.checkpoints.variables import load_variables as load_variables
     from pywire.tensorflow.checks.model import check_model as check_model
-    from pywire.tensorflow.checks.problems import Problem as Problem
+    from pywire.tensorflow.checks.problems import Problem as Problem, Problems as Problems
     from pywire.tensorflow.errors import (
         AttrError as AttrError,
         CheckpointError as CheckpointError,
@@ -81,7 +81,7 @@ else:
             "examples.dicts": "from_example to_example",
             "examples.reader": "iter_examples read_examples",
             "ops.kernels": "KernelIndex",
-            "checks.problems": "Problem",
+            "checks.problems": "Problem Problems",
             "graphs.pruning": "prune",
             "logs.event_files": "read_scalars",
             "tensors.shapes": "to_shape",

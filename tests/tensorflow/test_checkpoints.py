@@ -273,3 +273,28 @@ def test_listing_checking_and_comparing_need_no_numpy():
         capture_output=True,
     )
     assert result.returncode == 0 and b"difference 0.25" in result.stdout, result.stderr
+
+
+@pytest.mark.parametrize(
+    ("file", "latest", "path"),
+    [
+        ("old.ckpt", "old.ckpt", "run"),
+        ("old.ckpt", "/elsewhere/old.ckpt", "run/checkpoint"),
+        ("old.ckpt", None, "run"),
+        ("old.ckpt", None, "run/old.ckpt.meta"),
+        ("old.ckpt-00000-of-00001", "old.ckpt-?????-of-00001", "run"),
+        ("old.ckpt-00000-of-00001", None, "run/old.ckpt"),
+    ],
+)
+def test_a_single_file_checkpoint_is_called_that_however_it_is_named(cli, file, latest, path):
+    Path("run").mkdir()
+    Path("run", file).write_bytes(bytes(40) + bytes.fromhex("57fb808b247547db"))
+    Path("run/old.ckpt.meta").touch()
+    if latest:
+        Path("run/checkpoint").write_text(f'model_checkpoint_path: "{latest}"')
+    result = cli("tf", "variables", path)
+    assert result.status == 2 and "single-file checkpoint" in result.err
+
+
+def test_a_real_single_file_checkpoint_is_called_that(cli, shared):
+    assert "single-file" in cli("tf", "variables", shared / "golden/models/single_file").err

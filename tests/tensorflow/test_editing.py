@@ -93,7 +93,8 @@ def test_the_command_writes_a_file_or_a_whole_folder(cli):
     words = "tf", "prune", SAVED / "1", "small", "--outputs"
     assert cli(*words, "nothing").status == 2 and not os.path.exists("small")
     assert "'serving_default' has lost its output 'y'" in cli(*words, "step").err
-    assert cli("tf", "check", "small").status == 0 and load_variables("small")["step"] == 7
+    assert cli("tf", "check", "small").out.endswith("\n1 partial edit\n")
+    assert load_variables("small")["step"] == 7
     assert "exists already" in cli(*words, "step").err
     assert sorted(os.listdir()) == ["g.pb", "small", "w.pbtxt"]
 
@@ -264,4 +265,5 @@ def test_real_models_stay_sound_when_they_are_edited(shared):
             assert check_model(model) == [], path.name
             pruned = copy.deepcopy(model)
             prune(pruned, ["renamed2"])
-            assert len(names(pruned)) < len(every) and check_model(pruned) == [], path.name
+            assert len(names(pruned)) < len(every), path.name
+            assert {problem.kind for problem in check_model(pruned)} <= {"partial edit"}, path.name

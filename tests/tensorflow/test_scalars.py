@@ -116,3 +116,52 @@ def test_in_csv_a_name_stays_text(cli, tmp_path):
     assert heading == ["run", "tag", "step", "wall_time", "value"]
     assert [row[1] for row in rows] == ["'=1+1", "' @x", 'a,"b"', r"\r=1", "é"]
     assert rows[0] == ["'-run", "'=1+1", "1", "101.0", "-0.5"]
+
+
+def three_steps(folder):
+    return log(folder, *(event(step, "x", simple_value=step) for step in range(3)))
+
+
+def zero_tail(file):
+    file.write_bytes(file.read_bytes() + bytes(4096))
+
+
+def flip_second_value(file):
+    file.write_bytes(file.read_bytes().replace(b"\0\0\x80\x3f", b"\0\0\x80\x3e"))
+
+
+def mark_as_downloaded(file):
+    file.with_name(f"{file.name}:Zone.Identifier").write_text("[ZoneTransfer]\r\nZoneId=3\r\n")
+
+
+def add_bad_scalar(file):
+    log(file.parent, event(0, "y", "scalars", tensor=tensor(1, 2, shape=[2])), name="a.tfevents")
+
+
+@pytest.mark.parametrize(
+    ("damage", "steps", "words"),
+    [
+        (zero_tail, [0, 1, 2], "the rest of the file cannot be read"),
+        (flip_second_value, [0, 2], "host: record 2, offset"),
+        (mark_as_downloaded, [0, 1, 2], "Zone.Identifier: this is not a log"),
+        (add_bad_scalar, [0, 1, 2], "a.tfevents: the tag 'y'"),
+    ],
+)
+def test_one_bad_log_hides_no_good_value_and_is_named(cli, tmp_path, damage, steps, words):
+    damage(three_steps(tmp_path / "a"))
+    three_steps(tmp_path / "b")
+    errors = []
+    rows = read_scalars(tmp_path, on_damage=errors.append)
+    assert [row.step for row in rows] == [*steps, 0, 1, 2]
+    assert len(errors) == 1 and words in str(errors[0])
+    with pytest.raises(PywireError, match="on_damage="):
+        read_scalars(tmp_path)
+    for options, lines in (([], 3), (["--csv"], len(rows) + 1)):
+        result = cli("tf", "scalars", ".", *options)
+        assert result.status == 1 and words in result.err
+        assert len(result.out.splitlines()) == lines
+
+
+def test_a_named_file_that_is_no_log_is_bad_input(cli, tmp_path):
+    (tmp_path / "notes.txt").write_text("This is not a log at all.")
+    assert cli("tf", "scalars", "notes.txt").status == 2

@@ -6,6 +6,7 @@ A checkpoint is `PREFIX.index` and its shards, `PREFIX.data-00000-of-00002` and 
 from __future__ import annotations
 
 import errno
+import os
 import re
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
@@ -19,6 +20,8 @@ from pywire.tensorflow.graphs.model_folder import existing, saved_model_index
 
 _STATE_FILE = "checkpoint"
 _SUFFIX = re.compile(r"\.(index|meta|data-\d+-of-\d+)$", re.IGNORECASE)
+_OLD_SHARD = re.compile(r"-[\d?]+-of-\d+$")
+"""How the shards of a single-file checkpoint end. A state file has `?????` for the number."""
 
 
 def find_index(path: Path) -> Path:
@@ -30,7 +33,12 @@ def find_index(path: Path) -> Path:
     if path.is_file() and path.name.lower() in (_STATE_FILE, *MODEL_FILES.values()):
         return _index_in(path.parent)
     if index := existing(Path(_SUFFIX.sub(".index", str(path)))):
-        return _require_index(index)
+        if index.suffix.lower() == ".index":
+            return index
+        _refuse_single_file([index])
+        reason = "expected a checkpoint, a training folder or a SavedModel folder"
+        raise CheckpointError(reason, index)
+    _refuse_single_file(_files_named(Path(_SUFFIX.sub("", str(path)))))
     raise FileNotFoundError(errno.ENOENT, "there is no such checkpoint", str(path))
 
 
@@ -44,6 +52,7 @@ def _index_in(folder: Path) -> Path:
     if any(existing(folder / name) for name in MODEL_FILES.values()):
         if index := saved_model_index(folder):
             return index
+        _refuse_single_file(_files_named(folder / "variables/variables"))
         raise CheckpointError("this SavedModel has no variables/variables.index", folder)
     state = existing(folder / _STATE_FILE)
     if state and state.is_file():
@@ -51,6 +60,8 @@ def _index_in(folder: Path) -> Path:
     indexes = [path for path in sorted(folder.iterdir()) if path.suffix.lower() == ".index"]
     if len(indexes) == 1:
         return indexes[0]
+    if not indexes:
+        _refuse_single_file(sorted(folder.iterdir()))
     found = (
         f"{len(indexes)} checkpoints; name one, such as {indexes[0].stem}" if indexes else "none"
     )
@@ -68,15 +79,22 @@ def _latest(state: Path) -> Path:
     for place in reversed(places) if windows.anchor else places:
         if index := existing(Path(f"{place}.index")):
             return index
+        _refuse_single_file(_files_named(place))
     raise CheckpointError(f"its latest checkpoint, {shown(prefix)}, is missing", state)
 
 
-def _require_index(path: Path) -> Path:
-    if path.suffix.lower() == ".index":
-        return path
-    with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - len(MAGIC), 0))
-        if file.read(len(MAGIC)) == MAGIC:
-            reason = "this is a single-file checkpoint from before TensorFlow 0.12, another format"
-            raise CheckpointError(reason, path)
-    raise CheckpointError("expected a checkpoint, a training folder or a SavedModel folder", path)
+def _files_named(prefix: Path) -> list[Path]:
+    """The files that a single-file checkpoint with this prefix would have: one for each shard."""
+    name = _OLD_SHARD.sub("", prefix.name).lower()
+    siblings = sorted(prefix.parent.iterdir()) if os.path.isdir(prefix.parent) else []
+    return [path for path in siblings if _OLD_SHARD.sub("", path.name).lower() == name]
+
+
+def _refuse_single_file(paths: list[Path]) -> None:
+    """Raise if one of some files is a checkpoint of the old format, which ends as an index does."""
+    for path in filter(Path.is_file, paths):
+        with path.open("rb") as file:
+            file.seek(max(path.stat().st_size - len(MAGIC), 0))
+            if file.read(len(MAGIC)) == MAGIC:
+                reason = "this is a single-file checkpoint, the format before TensorFlow 0.12"
+                raise CheckpointError(f"{reason}, which pywire does not read", path)

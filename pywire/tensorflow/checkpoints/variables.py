@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from pywire import decode
+from pywire.files.saved_models import restores_variables
 from pywire.schemas.tensorflow import (
     AttrValue,
     DataType,
@@ -19,7 +20,7 @@ from pywire.schemas.tensorflow import (
 from pywire.tensorflow.checkpoints.reader import Checkpoint, load_checkpoint
 from pywire.tensorflow.errors import CheckpointError, blame
 from pywire.tensorflow.graphs.model_folder import saved_model_index
-from pywire.tensorflow.graphs.models import VARIABLE_OPS, Graph, split_input
+from pywire.tensorflow.graphs.models import VARIABLE_OPS, Graph, node_names
 from pywire.tensorflow.graphs.references import collected_variables
 from pywire.tensorflow.tensors.dtypes import OPAQUE
 
@@ -94,7 +95,7 @@ def variables_of(graph: Graph) -> list[Variable]:
 
 def needs_checkpoint(graph: Graph) -> bool:
     """Whether loading a SavedModel with this graph restores variables."""
-    return bool((graph.meta.saver_def or graph.meta.object_graph_def) and variables_of(graph))
+    return restores_variables(graph.meta)
 
 
 def checkpoint_of(graphs: list[Graph], folder: Path) -> Checkpoint | None:
@@ -112,7 +113,7 @@ def _saved_objects(objects: SavedObjectGraph) -> Iterator[Variable]:
 def _variable_nodes(graph: Graph) -> Iterator[Variable]:
     """TensorFlow 1 says in its collections which variables are trainable, and which only local."""
     saved, trainable, local = (
-        _node_names(collected_variables(graph.meta, key))
+        node_names(collected_variables(graph.meta, key))
         for key in ("variables", "trainable_variables", "local_variables")
     )
     for node in graph.main.nodes:
@@ -120,7 +121,3 @@ def _variable_nodes(graph: Graph) -> Iterator[Variable]:
             dtype, shape = (node.attr.get(name, AttrValue()) for name in ("dtype", "shape"))
             learns = node.name in trainable if saved or trainable else None
             yield Variable(node.name, dtype.type or DataType.DT_INVALID, shape.shape, learns)
-
-
-def _node_names(tensors: Iterable[str]) -> set[str]:
-    return {split_input(tensor)[0] for tensor in tensors}

@@ -1,1 +1,1 @@
-"""Will TensorFlow load a model? `model.check_model` asks each of the other modules."""
+"""Will TensorFlow load and run a model? `model.check_model` asks each of the other modules."""

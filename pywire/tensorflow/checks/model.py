@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from pywire.model.message import Message
-from pywire.schemas.tensorflow import AttrValue, FunctionDef, KernelList, OpList
+from pywire.schemas.tensorflow import AttrValue, FunctionDef, KernelList, OpList, SavedModel
 from pywire.tensorflow.checks.folder import folder_problems
 from pywire.tensorflow.checks.import_rules import graph_problems
 from pywire.tensorflow.checks.known_ops import KnownOps
 from pywire.tensorflow.checks.nodes import NodeChecker
-from pywire.tensorflow.checks.problems import Problem
+from pywire.tensorflow.checks.omissions import omissions
+from pywire.tensorflow.checks.problems import Problem, Problems, listed
+from pywire.tensorflow.checks.running import Runs
+from pywire.tensorflow.checks.signatures import signature_problems
 from pywire.tensorflow.graphs.models import Graph, graphs_of
 from pywire.tensorflow.graphs.topology import called, callees, reach
 from pywire.tensorflow.ops.kernels import KernelIndex
@@ -24,28 +28,52 @@ def check_model(
     device: str = "CPU",
     *,
     folder: str | os.PathLike[str] | None = None,
-) -> list[Problem]:
+) -> Problems:
     """All problems of a GraphDef, MetaGraphDef or SavedModel, which is not changed.
 
     Without `ops`, a graph is held against its own op list, if it has one. With the `folder` of a
-    SavedModel, its variables and assets are checked too.
+    SavedModel, its variables and assets are checked too. The result is a list, whose `not_checked`
+    names what was left out.
     """
     index = None if kernels is None else KernelIndex(kernels)
     graphs = graphs_of(model)
-    problems: list[Problem] = []
+    left_out = omissions(
+        graphs,
+        has_ops=ops is not None,
+        has_kernels=index is not None,
+        has_folder=folder is not None,
+    )
+    problems = Problems(needs=dict(left_out))
     for graph in graphs:
-        known = KnownOps(graph, ops)
         elsewhere = _for_other_devices(graph, device)
-        for body in graph.bodies:
-            checker = NodeChecker(graph, body, known)
-            runs_here = not body.function or body.signature.name not in elsewhere
-            problems += checker.problems(index if runs_here else None, device)
-        for name in sorted(graph.functions.keys() & known.ops.keys()) if ops else ():
-            problems.append(Problem("bad function", graph.main.prefix + name, "an op has its name"))
-        problems += graph_problems(graph)
+        runs = Runs(graph, isinstance(model, SavedModel))
+        problems += _definition_problems(graph, ops, index, device, elsewhere)
+        problems += runs.problems()
+        if index is not None and elsewhere:
+            problems.needs[
+                f"kernels in functions for XLA or other devices: {listed(elsewhere)}"
+            ] = ()
+        if callbacks := runs.callbacks(needed=False):
+            problems.needs[f"Python callbacks that no signature needs: {listed(callbacks)}"] = ()
     if folder is not None:
         problems += folder_problems(graphs, Path(folder))
     return problems
+
+
+def _definition_problems(
+    graph: Graph, ops: OpList | None, kernels: KernelIndex | None, device: str, elsewhere: set[str]
+) -> Iterator[Problem]:
+    """The faults of nodes, functions and signatures. Functions in `elsewhere` need no kernels."""
+    known = KnownOps(graph, ops)
+    for body in graph.bodies:
+        checker = NodeChecker(graph, body, known)
+        runs_here = not body.function or body.signature.name not in elsewhere
+        yield from checker.problems(kernels if runs_here else None, device)
+        if body is graph.main:
+            yield from signature_problems(graph, checker)
+    for name in sorted(graph.functions.keys() & known.ops.keys()) if ops else ():
+        yield Problem("bad function", graph.main.prefix + name, "an op has its name")
+    yield from graph_problems(graph)
 
 
 def _for_other_devices(graph: Graph, device: str) -> set[str]:

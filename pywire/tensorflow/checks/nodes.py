@@ -115,12 +115,12 @@ class NodeChecker:
                 yield f"input {fault}"
 
     def _type_fault(self, text: str, expected: int) -> str | None:
-        found = self._type(text)
+        found = self.dtype(text)
         if found and expected and found not in (expected, expected + REFERENCE):
             return f"{shown(text)} is {cpp_name(found)}, not {cpp_name(expected)}"
         return None
 
-    def _type(self, text: str) -> int:
+    def dtype(self, text: str) -> int:
         """The dtype that an input carries, or `DT_INVALID` if that is not known."""
         ports, port = self.outputs.get(source_of(text, self.body)), split_input(text)[1]
         if text in self.arguments or ports is None or port == CONTROL:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pywire.errors import PywireError, shown
+from pywire.files.saved_models import VARIABLE_OPS as VARIABLE_OPS
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import (
     AttrValue,
@@ -25,8 +26,6 @@ CONTROL = -1
 
 COLOCATION = b"loc:@"
 """In the attr `_class`, what comes before the name of a node that must share the device."""
-
-VARIABLE_OPS = frozenset(["Variable", "VariableV2", "VarHandleOp"])
 
 CALL_OPS = frozenset(["PartitionedCall", "StatefulPartitionedCall"])
 """They pass their inputs to the function in the attr `f`, and give its outputs."""
@@ -99,6 +98,11 @@ def nodes_of(model: Message) -> Iterator[tuple[Body, NodeDef]]:
                 yield body, node
 
 
+def nodes_in(graph: Graph) -> Iterator[NodeDef]:
+    """The nodes of a graph and of all its functions."""
+    return (node for body in graph.bodies for node in body.nodes)
+
+
 def function_names(attr: AttrValue) -> Iterator[str]:
     """The functions that an attr names, at any depth."""
     return (function.name for function in functions_in(attr))
@@ -134,6 +138,11 @@ def split_input(text: str) -> tuple[str, int]:
     if match := _PORT.fullmatch(text):
         return match[1], int(match[2])
     return (text[1:], CONTROL) if text.startswith("^") else (text, 0)
+
+
+def node_names(tensors: Iterable[str]) -> set[str]:
+    """The nodes that give some tensors of a graph."""
+    return {split_input(tensor)[0] for tensor in tensors}
 
 
 def source_of(text: str, body: Body) -> str:

@@ -13,7 +13,7 @@ from pywire.model.message import Message
 from pywire.schemas.tensorflow import AttrValue, MetaGraphDef, NodeDef, TensorInfo, TensorShapeProto
 from pywire.tensorflow.checkpoints.reader import Checkpoint
 from pywire.tensorflow.checkpoints.variables import Variable, keys_by_object, variables_of
-from pywire.tensorflow.graphs.model_folder import saved_model_index
+from pywire.tensorflow.graphs.model_folder import existing, files_of, saved_model_index
 from pywire.tensorflow.graphs.models import (
     VARIABLE_OPS,
     Body,
@@ -22,7 +22,7 @@ from pywire.tensorflow.graphs.models import (
     graphs_of,
     split_input,
 )
-from pywire.tensorflow.graphs.references import names_in
+from pywire.tensorflow.graphs.references import assets_of, names_in
 from pywire.tensorflow.graphs.signatures import signatures_of
 from pywire.tensorflow.graphs.topology import Plumbing, plumbing
 from pywire.tensorflow.tensors.dtypes import python_name
@@ -80,6 +80,7 @@ def _facts(graph: Graph, size: int, folder: Path | None) -> Facts:
             for name, each in signatures_of(graph).items()
         },
         **_parameters(_with_shapes(variables_of(graph), folder) or _frozen_weights(constants)),
+        "assets": _assets(graph, folder),
         **_ends(graph.main, saver),
         "ops": dict(Counter(n.op for body in graph.bodies for n in body.nodes).most_common()),
         "bytes": size,
@@ -99,6 +100,26 @@ def _tensors(infos: dict[str, TensorInfo]) -> Facts:
         key: {**_typed(info.dtype, info.tensor_shape), "tensor": " ".join(names_in(info))}
         for key, info in sorted(infos.items())
     }
+
+
+def _assets(graph: Graph, folder: Path | None) -> list[Facts]:
+    """The files that a graph names, and the other assets in its folder.
+
+    `bytes` is `None` if a file is not there. With no folder, `missing` is `None` too.
+    """
+    named = {f"assets/{asset.filename}" for asset in assets_of(graph.meta)}
+    files = files_of(folder, "assets", "assets.extra") if folder else {}
+    for name in named - files.keys():
+        if folder and (path := existing(folder / name)):  # It has another letter case.
+            files = {key: each for key, each in files.items() if each != path} | {name: path}
+    return [
+        {
+            "name": name,
+            "bytes": files[name].stat().st_size if name in files else None,
+            "missing": name not in files if folder else None,
+        }
+        for name in sorted(named | files.keys())
+    ]
 
 
 def _ends(body: Body, saver: Plumbing) -> Facts:

@@ -59,6 +59,8 @@ def _sections(facts: Facts, rows: int, paint: Paint) -> Iterator[tuple[str, list
     yield f"Parameters ({facts['parameters']:,})", [_parameters(facts)]
     largest = facts["weights"][: _LARGEST_WEIGHTS if rows else None]
     yield "Largest weights", [table_lines((w["name"], _type(w), _count(w)) for w in largest)]
+    assets = facts["assets"]
+    yield f"Assets ({len(assets)})", [table_lines((a["name"], _file_size(a)) for a in assets)]
     yield (
         f"Ops ({len(facts['ops'])} kinds)",
         [_bars(facts["ops"], sum(facts["ops"].values()), paint)],
@@ -82,6 +84,12 @@ def _parameters(facts: Facts) -> list[str]:
 
 def _count(weight: Facts) -> str:
     return "?" if weight["size"] is None else f"{weight['size']:,}"
+
+
+def _file_size(asset: Facts) -> str:
+    if asset["missing"]:
+        return "missing"
+    return "" if asset["bytes"] is None else f"{asset['bytes']:,} bytes"
 
 
 def _type(tensor: Facts) -> str:

@@ -8,12 +8,10 @@ from pywire.errors import shown, suggestion
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import FunctionDefLibrary, MetaGraphDef, VariableDef
 from pywire.tensorflow.errors import EditError
-from pywire.tensorflow.graphs.models import Graph, colocations, graphs_of, split_input
+from pywire.tensorflow.graphs.models import Graph, colocations, graphs_of, node_names, split_input
 from pywire.tensorflow.graphs.references import assets_of, collected, items_of, names_in, opened
-from pywire.tensorflow.graphs.signatures import INIT_OP
+from pywire.tensorflow.graphs.signatures import run_on_loading
 from pywire.tensorflow.graphs.topology import Edges, called, callees, reach, sources
-
-_RUN_ON_LOADING = ("saved_model_main_op", "legacy_init_op", "table_initializer")
 
 
 def prune(graph: Message, outputs: Iterable[str]) -> None:
@@ -26,7 +24,7 @@ def prune(graph: Message, outputs: Iterable[str]) -> None:
     if not names or not all(isinstance(name, str) for name in names):
         raise EditError("expected the name of at least one output, and only names")
     graphs = graphs_of(graph)
-    roots = _nodes(names)
+    roots = node_names(names)
     for each in graphs:
         known = [node.name for node in each.main.nodes]
         for name in sorted(roots.difference(known)):
@@ -41,30 +39,26 @@ def prune(graph: Message, outputs: Iterable[str]) -> None:
             _drop_functions(each, each.definition.library)
 
 
-def _nodes(tensors: Iterable[str]) -> set[str]:
-    return {split_input(tensor)[0] for tensor in tensors}
-
-
 def _needed_nodes(graph: Graph, outputs: set[str]) -> set[str]:
     meta = graph.meta
     needs = sources(graph.main)
     for node in graph.main.nodes:
         needs[node.name] += colocations(node)
-    restored = reach(_nodes([meta.saver_def.restore_op_name] if meta.saver_def else []), needs)
+    restored = reach(node_names([meta.saver_def.restore_op_name] if meta.saver_def else []), needs)
     for key in meta.collection_def:
         for item in collected(meta, key):
             if isinstance(item, VariableDef):  # It cannot be imported without all its parts.
-                needs.get(split_input(item.variable_name)[0], []).extend(_nodes(names_in(item)))
-    roots = outputs | _nodes(_needed_on_loading(meta))
+                needs.get(split_input(item.variable_name)[0], []).extend(node_names(names_in(item)))
+    roots = outputs | node_names(_needed_on_loading(meta))
     needed = reach(roots, needs)
     if any(n.name in needed and n.name in restored and n.op != "Const" for n in graph.main.nodes):
-        return reach(roots | _nodes(names_in(meta.saver_def)), needs)
+        return reach(roots | node_names(names_in(meta.saver_def)), needs)
     return needed
 
 
 def _needed_on_loading(meta: MetaGraphDef) -> Iterator[str]:
-    holders = [item for key in _RUN_ON_LOADING for item in collected(meta, key)]
-    for holder in [*holders, *assets_of(meta), meta.signature_def.get(INIT_OP)]:
+    yield from run_on_loading(meta)
+    for holder in [*assets_of(meta), *collected(meta, "table_initializer")]:
         yield from names_in(holder)
     if meta.object_graph_def:  # Python's loader revives every object, whatever the signatures use.
         yield from names_in(meta.object_graph_def)
@@ -73,7 +67,7 @@ def _needed_on_loading(meta: MetaGraphDef) -> Iterator[str]:
 
 def _drop_references(meta: MetaGraphDef, gone: set[str]) -> None:
     def is_whole(holder: Message | None) -> bool:
-        return gone.isdisjoint(_nodes(names_in(holder)))
+        return gone.isdisjoint(node_names(names_in(holder)))
 
     if not is_whole(meta.saver_def):
         meta.saver_def = None

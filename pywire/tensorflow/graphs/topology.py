@@ -74,8 +74,8 @@ def awaited(body: Body) -> Edges:
     return waits
 
 
-def cycles(waits: Edges) -> Iterator[list[str]]:
-    """One cycle from each tangle of names that wait for each other."""
+def in_order(waits: Edges) -> list[str]:
+    """The names, each after those that it waits for. A name that waits for a cycle is left out."""
     readers = reverse(waits)
     waiting = Counter({name: len(inputs) for name, inputs in waits.items()})
     ready = [name for name in waits if not waiting[name]]
@@ -84,13 +84,19 @@ def cycles(waits: Edges) -> Iterator[list[str]]:
             waiting[reader] -= 1
             if not waiting[reader]:
                 ready.append(reader)
-    seen: set[str] = set()
-    for name in +waiting:
+    return ready
+
+
+def cycles(waits: Edges) -> Iterator[list[str]]:
+    """One cycle from each tangle of names that wait for each other."""
+    ready = set(in_order(waits))
+    seen = set(ready)
+    for name in waits:
         trail = []
         while name not in seen:
             seen.add(name)
             trail.append(name)
-            name = next(source for source in waits[name] if waiting[source])
+            name = next(source for source in waits[name] if source not in ready)
         if name in trail:
             yield trail[trail.index(name) :]
 

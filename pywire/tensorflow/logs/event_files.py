@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from pywire.errors import PywireError, WrongFileError, printable, shown
+from pywire.errors import Advice, PywireError, WrongFileError, printable, shown
 from pywire.files.errors import CutShortError
+from pywire.files.records import OnDamage
 from pywire.files.streams import read_stream
 from pywire.schemas.tensorflow import DataClass, Event, Summary, SummaryMetadata
 from pywire.tensorflow.errors import TensorError
 from pywire.tensorflow.tensors.tensor_proto import TensorReader
+
+_NOT_A_LOG = "this is not a log"
 
 
 class Scalar(NamedTuple):
@@ -27,18 +29,42 @@ class Scalar(NamedTuple):
     value: float
 
 
-def read_scalars(logdir: str | os.PathLike[str]) -> list[Scalar]:
-    """Every scalar below a folder, or in one event file: run by run, in the order of writing."""
-    return list(iter_scalars(logdir))
+def read_scalars(
+    logdir: str | os.PathLike[str], *, on_damage: OnDamage | None = None
+) -> list[Scalar]:
+    """Every scalar below a folder, or in one event file: run by run, in the order of writing.
+
+    A damaged record, or a file that is no log, raises. If `on_damage` is given, that function is
+    called with the error instead, and all the values that can still be read are returned.
+    """
+    return list(iter_scalars(logdir, on_damage=on_damage))
 
 
-def iter_scalars(logdir: str | os.PathLike[str]) -> Iterator[Scalar]:
+def iter_scalars(
+    logdir: str | os.PathLike[str], *, on_damage: OnDamage | None = None
+) -> Iterator[Scalar]:
     """As `read_scalars`, with one event in memory at a time. The files are looked for at once."""
     root = Path(logdir)
-    runs = {".": [root]} if root.is_file() else dict(_runs(root, PurePath(), set()))
+    if root.is_file():
+        _require_log(root)
+        runs = {".": [root]}
+    else:
+        runs = dict(_runs(root, PurePath(), set()))
     if not runs:
         raise PywireError(f"{printable(str(root))}: no file in it has 'tfevents' in its name")
-    return (scalar for run, files in runs.items() for scalar in _of_run(run, files))
+    report = on_damage or _refuse
+    return (scalar for run, files in runs.items() for scalar in _of_run(run, files, report))
+
+
+def _refuse(error: PywireError) -> None:
+    raise error.advise(Advice("pass a function as {} to read all the rest", on_damage=None))
+
+
+def _require_log(file: Path) -> None:
+    """Raise if a file is something else altogether, which is not the same as a damaged log."""
+    first = next(_events(file), None)
+    if isinstance(first, WrongFileError):
+        raise first
 
 
 def _runs(folder: Path, run: PurePath, outer: set[Path]) -> Iterator[tuple[str, list[Path]]]:
@@ -54,30 +80,56 @@ def _runs(folder: Path, run: PurePath, outer: set[Path]) -> Iterator[tuple[str, 
             yield from _runs(entry, run / entry.name, outer)
 
 
-def _of_run(run: str, files: list[Path]) -> Iterator[Scalar]:
+def _of_run(run: str, files: list[Path], report: OnDamage) -> Iterator[Scalar]:
     described: dict[str, SummaryMetadata] = {}  # A writer may describe a tag only the first time.
     for file in files:
-        try:
-            # While a program is writing, its last record may be incomplete.
-            with suppress(CutShortError):
-                for event in read_stream(Event, file, "tfrecord"):
-                    for value in _values_in(event):
-                        tag = value.tag or value.node_name
-                        if value.metadata:
-                            described[tag] = value.metadata
-                        if (number := _number(value, described.get(tag))) is not None:
-                            yield Scalar(run, tag, event.step, event.wall_time, number)
-        except PywireError as error:
-            error.file = str(file)
-            raise
+        for event in _events(file):
+            if isinstance(event, PywireError):
+                report(event)
+                continue
+            for value in event.summary.value if event.summary else ():
+                tag = value.tag or value.node_name
+                if value.metadata:
+                    described[tag] = value.metadata
+                try:
+                    number = _number(value, described.get(tag))
+                except TensorError as error:
+                    error.file = str(file)
+                    report(error)
+                    continue
+                if number is not None:
+                    yield Scalar(run, tag, event.step, event.wall_time, number)
 
 
-def _values_in(event: Event) -> list[Summary.Value]:
-    if event.summary:
-        return event.summary.value
-    if event.unknown_fields and not event.wall_time:  # One of a newer kind still has its time.
-        raise WrongFileError("this is not a log: it holds a record that is no tensorflow.Event")
-    return []
+def _events(file: Path) -> Iterator[Event | PywireError]:
+    """The events of a file, and the errors between them.
+
+    Reading goes on after a record whose content is damaged. After a damaged length, such as the
+    zeros that a crash leaves, the next record cannot be found, so that error ends the file.
+    """
+    errors: list[PywireError] = []
+    try:
+        for event in read_stream(Event, file, "tfrecord", on_damage=errors.append):
+            # An event of a newer kind has unknown fields too, but it still has its time.
+            if event.unknown_fields and not (event.summary or event.wall_time):
+                raise WrongFileError(f"{_NOT_A_LOG}: it holds a record that is no tensorflow.Event")
+            yield from errors
+            errors.clear()
+            yield event
+    except CutShortError:
+        pass  # While a program is writing, its last record may be incomplete.
+    except OSError as error:
+        errors.append(WrongFileError(error.strerror or str(error)))
+    except PywireError as error:
+        if error.record == 0:
+            errors.append(WrongFileError(f"{_NOT_A_LOG}, or its start is damaged: {error.reason}"))
+        else:
+            errors.append(error)
+            if error.record:
+                error.reason += "; the rest of the file cannot be read"
+    for each in errors:
+        each.file = str(file)
+        yield each
 
 
 def _number(value: Summary.Value, metadata: SummaryMetadata | None) -> float | None:

@@ -1,0 +1,135 @@
+"""Which variables and lookup tables a run of a graph reads, and which it gives a value.
+
+A node such as VarHandleOp gives a handle, which other nodes pass on through calls, branches and
+loops until an op uses it. So each function is first summed up by what it does to its arguments,
+callees before callers, and then no call has to be followed twice.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from pywire.schemas.tensorflow import AttrValue, DataType, NodeDef
+from pywire.tensorflow.graphs.models import VARIABLE_OPS, Body, Graph, source_of
+from pywire.tensorflow.graphs.topology import awaited, callees, in_order
+
+TABLE_OPS = frozenset(["HashTable", "HashTableV2"])
+"""These tables fail until they are filled. A mutable table starts empty, and works."""
+
+_SETTERS = {
+    *("Assign", "AssignVariableOp", "LookupTableImport", "LookupTableImportV2"),
+    *("InitializeTable", "InitializeTableV2", "InitializeTableFromDataset"),
+    *("InitializeTableFromTextFile", "InitializeTableFromTextFileV2"),
+}
+"""Each gives a value to its first input."""
+_NEED_NO_VALUE = {
+    *("VarIsInitializedOp", "IsVariableInitialized", "DisableCopyOnRead", "DestroyResourceOp"),
+    *("LookupTableSize", "LookupTableSizeV2"),
+}
+_FORWARDERS = {"Identity", "RefIdentity", "Enter", "RefEnter", "Switch", "RefSwitch"}
+_BRANCHES = {"If", "StatelessIf", "Case", "StatelessCase"}
+_LOOPS = {"While", "StatelessWhile"}
+_ANONYMOUS = b"cd2c89b7-88b7-44c8-ad83-06c2a9158347"
+"""The `shared_name` by which TensorFlow marks a resource that is shared with no other node."""
+
+
+class Uses(NamedTuple):
+    """What a run does to variables and tables or, in a function, to its arguments."""
+
+    needed: set[str]
+    """Those that are read before the run has given them a value."""
+    assigned: set[str]
+
+
+class StateFlow:
+    """Follows the handles of one graph. Nodes that share a resource go by the first one's name."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self.holders: dict[str, str] = {}
+        """For each node that is a variable or a table, the name that stands for its resource."""
+        first: dict[object, str] = {}
+        for node in graph.main.nodes:
+            if node.op in VARIABLE_OPS or node.op in TABLE_OPS:
+                self.holders[node.name] = first.setdefault(_resource(node), node.name)
+        self._main = _ordered(graph.main)
+        self._functions: dict[str, Uses] = {}
+        for name in in_order(callees(graph)) if self.holders else ():
+            body = graph.functions[name]
+            arguments = {arg.name: arg.name for arg in body.signature.input_arg}
+            self._functions[name] = self._follow(body, _ordered(body), arguments)
+
+    def uses(self, nodes: set[str]) -> Uses:
+        """What happens when these nodes of the graph run."""
+        running = [node for node in self._main if node.name in nodes]
+        holders = {name: holder for name, holder in self.holders.items() if name in nodes}
+        return self._follow(self._graph.main, running, holders)
+
+    def _follow(self, body: Body, nodes: list[NodeDef], holders: Mapping[str, str]) -> Uses:
+        handles = dict(holders)
+        uses = Uses(set(), set())
+        for node in nodes:
+            for index, text in enumerate(node.input):
+                holder = handles.get(source_of(text, body))
+                if holder is None or text.startswith("^"):
+                    continue
+                if index == 0 and node.op in _FORWARDERS:
+                    handles[node.name] = holder
+                    if not _reads_reference(node, body):
+                        continue
+                reads, assigns = self._effect(node, index)
+                if reads and holder not in uses.assigned:
+                    uses.needed.add(holder)
+                if assigns:
+                    uses.assigned.add(holder)
+        return uses
+
+    def _effect(self, node: NodeDef, index: int) -> tuple[bool, bool]:
+        """Whether a node needs the value behind one of its inputs, and whether it sets one."""
+        if node.op in _SETTERS and index == 0:
+            return False, True
+        reads = assigns = False
+        receivers = list(self._receivers(node, index))
+        for function, argument in receivers:
+            # A function that calls itself has no summary. To raise no false alarm, it may assign.
+            summary = self._functions.get(function, Uses(set(), {argument}))
+            reads |= argument in summary.needed
+            assigns |= argument in summary.assigned
+        if not receivers:
+            reads = node.op not in _NEED_NO_VALUE
+        return reads, assigns
+
+    def _receivers(self, node: NodeDef, index: int) -> Iterator[tuple[str, str]]:
+        """Each function that gets an input of a node, with the name of the argument."""
+        if node.op in _BRANCHES:
+            index -= 1  # The first input chooses the branch.
+        elif node.op not in _LOOPS and not self._graph.callee(node):
+            return
+        for name in self._functions_of(node):
+            arguments = self._graph.functions[name].signature.input_arg
+            if 0 <= index < len(arguments):
+                yield name, arguments[index].name
+
+    def _functions_of(self, node: NodeDef) -> list[str]:
+        callee = self._graph.callee(node)
+        return [callee.signature.name] if callee else self._graph.called_by(node)
+
+
+def _ordered(body: Body) -> list[NodeDef]:
+    nodes = {node.name: node for node in body.nodes}
+    return [nodes[name] for name in in_order(awaited(body))]
+
+
+def _resource(node: NodeDef) -> object:
+    """A key that is equal for the nodes that stand for one variable or table."""
+    container, shared = (node.attr.get(key, AttrValue()).s for key in ("container", "shared_name"))
+    if not shared or shared == _ANONYMOUS:
+        shared = node.name.encode()
+    return node.op, container or b"", shared
+
+
+def _reads_reference(node: NodeDef, body: Body) -> bool:
+    """Whether a node is the `w/read` of TensorFlow 1: an Identity that gives no handle."""
+    dtype = node.attr.get("T", AttrValue()).type
+    return node.op == "Identity" and not body.function and dtype != DataType.DT_RESOURCE
