@@ -6,7 +6,7 @@ import json
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from pywire.binary.packed import pack
 from pywire.compare.changes import Change, Described, Kind
@@ -24,6 +24,18 @@ _SIGNS: dict[Kind, str] = {"added": "+", "removed": "-", "changed": "~", "moved"
 _LONG_BYTES = 200
 _LONG_LIST = 32
 _LINE = 120
+
+
+class Comparison(NamedTuple):
+    """What differs between two files."""
+
+    changes: list[Change]
+    abridged: list[Change]
+    """The changes without those that only follow from others, for a person to read."""
+    counts: Iterable[str] = ()
+    """Lines that count the changes."""
+    left_out: str = ""
+    """A sentence on what was not compared."""
 
 
 def change_line(change: Change) -> str:

@@ -10,15 +10,28 @@ from pywire.compare.changes import Change, Described, Kind, differences
 from pywire.compare.report import count_line, count_lines
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import GraphDef, NodeDef, SavedModel, TensorProto
+from pywire.tensorflow.changes.adoption import adopt_names
 from pywire.tensorflow.changes.bookkeeping import Consequences, sort_keras_variables
-from pywire.tensorflow.changes.folders import asset_changes, layout_changes, variable_changes
-from pywire.tensorflow.changes.generated_names import adopt_generated_names
+from pywire.tensorflow.changes.folders import (
+    asset_changes,
+    layout_changes,
+    renamed,
+    variable_changes,
+)
+from pywire.tensorflow.changes.node_lines import node_lines
 from pywire.tensorflow.changes.objects import object_changes
 from pywire.tensorflow.changes.tensors import described
-from pywire.tensorflow.checkpoints.variables import checkpoint_of
+from pywire.tensorflow.changes.variable_pairs import (
+    declared_variables,
+    pair_variables,
+    stored_variables,
+)
+from pywire.tensorflow.checkpoints.reader import Checkpoint
 from pywire.tensorflow.graphs.models import VARIABLE_OPS, Graph, graphs_of
 
-_ORDER = ["signatures", "variables", "assets", "nodes", "functions", "other", "objects"]
+ONLY_NAMES = "only names differ"
+
+_ORDER = ["signatures", "variables", "assets", "nodes", "functions", "other", "objects", "names"]
 _FIELDS = {
     "signature_def": "signatures",
     "node": "nodes",
@@ -31,26 +44,43 @@ _FIELDS = {
 class ModelChanges:
     """Compares two models of one class. What differs by chance is first made equal in them.
 
-    With the `folders` of two SavedModels, their variables and assets are compared too.
+    With `checkpoints`, their variables are compared too, and with `folders`, their assets. The
+    checkpoint of a model that has no variables is `None`.
     """
 
     def __init__(
-        self, old: Message, new: Message, folders: tuple[Path, Path] | None, max_depth: int
+        self,
+        old: Message,
+        new: Message,
+        checkpoints: tuple[Checkpoint | None, Checkpoint | None] | None,
+        folders: tuple[Path, Path] | None,
+        max_depth: int,
     ) -> None:
-        self._is_graph, self._folders = isinstance(old, GraphDef), folders
-        before, after = _graphs(old), _graphs(new)
-        for pair in zip(before, after, strict=False):
-            adopt_generated_names(*pair)
+        self._is_graph, self._has_variables = isinstance(old, GraphDef), bool(checkpoints)
+        before, after = graphs_in(old), graphs_in(new)
+        variables: dict[str, str] = {}
+        if checkpoints:
+            variables = pair_variables(*map(stored_variables, checkpoints))
+        elif before and after:
+            variables = pair_variables(declared_variables(before[0]), declared_variables(after[0]))
+        nodes: dict[str, str] = {}
+        for was, now in zip(before, after, strict=False):
+            nodes |= adopt_names(was, now, variables)
+        self._models = old, new
         for graph in before + after:
             sort_keras_variables(graph)
         self._parts: dict[str, list[Change]] = {part: [] for part in _ORDER}
         for change in differences(old, new, max_depth, whole=TensorProto):
             is_tensor = isinstance(change.old or change.new, TensorProto)
             self._parts[_part(change)].append(described(change) if is_tensor else change)
+        self._parts["names"] += [
+            *renamed("variable names", variables),
+            *renamed("node names", nodes),
+        ]
+        if checkpoints:
+            self._parts["variables"] += variable_changes(*checkpoints, variables)
+            self._parts["objects"] += layout_changes(*checkpoints, variables)
         if folders:
-            checkpoints = list(map(checkpoint_of, (before, after), folders))
-            self._parts["variables"] += variable_changes(*checkpoints)
-            self._parts["objects"] += layout_changes(*checkpoints)
             self._parts["assets"] += asset_changes(*folders)
         self._folded = self._consequences(before + after)
         for was, now in zip(before, after, strict=False) if self._folded else ():
@@ -67,10 +97,14 @@ class ModelChanges:
     def abridged(self) -> list[Change]:
         """The changes for people to read. What follows from a new or lost variable is counted."""
         counts = Counter(self._folded.values())
-        return [change for change in self.changes if id(change) not in self._folded] + [
+        old, new = ([body for g in graphs_in(m) for body in g.bodies] for m in self._models)
+        return node_lines(self._unfolded(), old, new) + [
             Described("changed", kind, None, None, words=f"{count} more, which --json lists")
             for kind, count in counts.items()
         ]
+
+    def _unfolded(self) -> list[Change]:
+        return [change for change in self.changes if id(change) not in self._folded]
 
     def _consequences(self, graphs: list[Graph]) -> dict[int, str]:
         nodes = [change.old or change.new for change in self._parts["nodes"]]
@@ -81,10 +115,13 @@ class ModelChanges:
 
     def count_lines(self) -> Iterator[str]:
         """How many things of each kind were affected. Nodes include those in functions."""
-        if self._is_graph:
-            yield from count_lines(self.changes)
-            return
         parts = self._parts
+        if parts["names"] and len(parts["names"]) == len(self.changes):
+            yield ONLY_NAMES
+            return
+        if self._is_graph:
+            yield from count_lines([change for change in self.changes if change.steps])
+            return
         if parts["signatures"]:
             yield count_line("signatures", _affected(parts["signatures"], "signature_def"))
         if parts["assets"]:
@@ -93,14 +130,14 @@ class ModelChanges:
             c.kind for c in parts["other"] + parts["objects"] if id(c) not in self._folded
         ]:
             yield count_line("other fields", others)
-        yield count_line("nodes", _affected(self.abridged(), "node", "node_def"))
+        yield count_line("nodes", _affected(self._unfolded(), "node", "node_def"))
         yield count_line("functions", _affected(parts["functions"], "function"))
-        if self._folders:
+        if self._has_variables:
             yield count_line("variables", (change.kind for change in parts["variables"]))
 
 
-def _graphs(model: Message) -> list[Graph]:
-    """An empty file is a model too, in a comparison."""
+def graphs_in(model: Message) -> list[Graph]:
+    """The graphs of a model. In a comparison, an empty file is a SavedModel with no graph."""
     return [] if isinstance(model, SavedModel) and not model.meta_graphs else graphs_of(model)
 
 

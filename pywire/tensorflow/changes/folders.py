@@ -1,4 +1,4 @@
-"""What differs between the folders of two SavedModels, beside their messages."""
+"""What differs between the checkpoints and the assets of two models."""
 
 from __future__ import annotations
 
@@ -11,27 +11,52 @@ from pywire.compare.changes import Change, Described, Kind
 from pywire.errors import subscript
 from pywire.files.chunks import CHUNK
 from pywire.tensorflow.changes.bookkeeping import sort_encoded_variables
+from pywire.tensorflow.changes.renaming import relabel_encoded_variables, variable_labels
 from pywire.tensorflow.changes.tensors import described
 from pywire.tensorflow.checkpoints.reader import Checkpoint
 from pywire.tensorflow.checkpoints.variables import OBJECT_GRAPH, by_name
-from pywire.tensorflow.graphs.model_folder import ASSETS, files_of
+from pywire.tensorflow.graphs.model_folder import ASSETS, contents_of
 
 
-def variable_changes(old: Checkpoint | None, new: Checkpoint | None) -> Iterator[Change]:
-    """By the variables' own names. Each is read, so that damage cannot pass for no change."""
-    sides = [each and by_name(each) for each in (old, new)]
-    for name in sorted({name for side in sides for name in side or ()}):
-        before, after = (side.tensor(name) if side and name in side else None for side in sides)
-        if before != after:
-            path = f"variables{subscript(name)}"
-            yield described(Change(_kind(before, after), path, before, after))
+def variable_changes(
+    old: Checkpoint | None, new: Checkpoint | None, pairs: dict[str, str]
+) -> Iterator[Change]:
+    """The variables that differ. `pairs` has the new name of each old variable that is still there.
+
+    Every variable is read, so that damage cannot pass for no change.
+    """
+    before, after = (each and by_name(each) for each in (old, new))
+    old_names = {now: was for was, now in pairs.items()}
+    rows: list[tuple[str, str | None, str | None]]
+    rows = [(name, name, None) for name in before or () if name not in pairs]
+    rows += [(name, old_names.get(name), name) for name in after or ()]
+    for name, old_name, new_name in sorted(rows, key=lambda row: row[0]):
+        was = before.tensor(old_name) if before and old_name is not None else None
+        now = after.tensor(new_name) if after and new_name is not None else None
+        if was != now:
+            yield described(Change(_kind(was, now), f"variables{subscript(name)}", was, now))
 
 
-def layout_changes(old: Checkpoint | None, new: Checkpoint | None) -> Iterator[Change]:
+def renamed(path: str, names: dict[str, str]) -> Iterator[Change]:
+    """One change for all the names that differ, if any do. Its values list the names in pairs."""
+    old = sorted(name for name in names if names[name] != name)
+    if old:
+        new = [names[name] for name in old]
+        words = f"{old[0]} -> {new[0]}"
+        if len(old) > 1:
+            words += f" and {len(old) - 1} more, which --json lists"
+        yield Described("changed", path, old, new, words=words)
+
+
+def layout_changes(
+    old: Checkpoint | None, new: Checkpoint | None, pairs: dict[str, str]
+) -> Iterator[Change]:
     """A change in which object of the model gets which variable."""
     before, after = (
         each.tensor(OBJECT_GRAPH) if each and OBJECT_GRAPH in each else None for each in (old, new)
     )
+    if before:
+        relabel_encoded_variables(before, variable_labels(pairs))
     for tensor in filter(None, (before, after)):
         sort_encoded_variables(tensor)
     if before != after:
@@ -40,18 +65,25 @@ def layout_changes(old: Checkpoint | None, new: Checkpoint | None) -> Iterator[C
 
 
 def asset_changes(old: Path, new: Path) -> Iterator[Change]:
-    """Files are compared by their content."""
-    sides = [
-        {name: _digest(path) for name, path in files_of(folder, *ASSETS).items()}
-        for folder in (old, new)
-    ]
+    """The files whose content differs, and the links that lead to another folder."""
+    sides = _assets(old), _assets(new)
     for name in sorted({*sides[0], *sides[1]}):
         before, after = (side.get(name) for side in sides)
         if before != after:
-            texts = [
-                f"<{d['bytes']} bytes, sha256 {d['sha256'][:8]}>" for d in (before, after) if d
-            ]
-            yield Described(_kind(before, after), name, before, after, words=" -> ".join(texts))
+            words = " -> ".join(_asset_text(facts) for facts in (before, after) if facts)
+            yield Described(_kind(before, after), name, before, after, words=words)
+
+
+def _assets(folder: Path) -> dict[str, dict[str, Any]]:
+    files, links = contents_of(folder, *ASSETS)
+    digests = {name: _digest(path) for name, path in files.items()}
+    return digests | {name: {"link": target} for name, target in links.items()}
+
+
+def _asset_text(facts: dict[str, Any]) -> str:
+    if "link" in facts:
+        return f"<a link to {facts['link']}>"
+    return f"<{facts['bytes']} bytes, sha256 {facts['sha256'][:8]}>"
 
 
 def _digest(path: Path) -> dict[str, Any]:

@@ -15,7 +15,9 @@ from typing import NamedTuple
 
 from pywire import encode
 from pywire.schemas.tensorflow import AttrValue, FunctionDefLibrary, SavedObjectGraph
-from pywire.tensorflow.changes.local_names import adopt_local_names, forget_tensor_ids, node_stem
+from pywire.tensorflow.changes.local_names import node_stem
+from pywire.tensorflow.changes.renaming import Renaming
+from pywire.tensorflow.changes.scopes import Hints, pair_nodes
 from pywire.tensorflow.graphs.models import Body, Graph, functions_in
 
 _NUMBER = re.compile(
@@ -35,6 +37,8 @@ class _Mention(NamedTuple):
     """Where it stands, in terms that hold for both graphs."""
     name: str
     replace: Callable[[str], None]
+    node: str = ""
+    """The node that it stands in, if any."""
 
 
 class _Side:
@@ -51,25 +55,29 @@ class _Side:
         self.order = sorted(graph.functions, key=lambda name: (name in called, len(name), name))
 
 
-def adopt_generated_names(old: Graph, new: Graph) -> None:
-    """Rename what is generated in `old` after its counterpart in `new`. Both lose idle numbers."""
+def adopt_generated_names(old: Graph, new: Graph, hints: Hints) -> list[tuple[Body, Body]]:
+    """Rename what is generated in `old` after its counterpart in `new`.
+
+    Returns the functions that were paired.
+    """
     if not (old.functions and new.functions):
-        return
+        return []
     before, after = _Side(old), _Side(new)
-    pairing = _Pairing(before, after)
-    for name, body in old.functions.items():
-        if other := new.functions.get(pairing.names.get(name, "")):
-            adopt_local_names(body, other)
+    names = _Pairing(before, after, hints).names
+    new_name = Renaming(names)
     for mention in [*before.outside, *(m for each in before.inside.values() for m in each)]:
-        mention.replace(pairing.new_name(mention.name))
-    _rename_definitions(old, pairing.new_name)
-    for body in old.bodies + new.bodies:
-        forget_tensor_ids(body)
+        mention.replace(new_name(mention.name))
+    _rename_definitions(old, new_name)
+    return [
+        (body, new.functions[names[name]])
+        for name, body in old.functions.items()
+        if names.get(name) in new.functions
+    ]
 
 
 class _Pairing:
-    def __init__(self, old: _Side, new: _Side) -> None:
-        self.old, self.new = old, new
+    def __init__(self, old: _Side, new: _Side, hints: Hints) -> None:
+        self.old, self.new, self.hints = old, new, hints
         self.names: dict[str, str] = {}
         self.taken: set[str] = set()
         self._follow(old.outside, new.outside)
@@ -77,17 +85,16 @@ class _Pairing:
         self._pair_rest(lambda side, name: side.outlines[name])
         self._pair_rest(lambda side, name: _stem(name))
 
-    def new_name(self, name: str) -> str:
-        return self.names.get(name, f"{name} (old)" if name in self.taken else name)
-
     def _follow(self, old: list[_Mention], new: list[_Mention]) -> None:
         """Pair what the same places mention, and so on within the functions among those."""
         pending = [(old, new)]
         for before, after in pending:
-            names = {mention.place: mention.name for mention in after}
-            for place, name, _ in before:
-                if place in names and self._may_pair(name, names[place]):
-                    pending.append(self._pair(name, names[place]))
+            names = {(node_stem(each.node), each.place): each.name for each in after}
+            nodes = pair_nodes([m.node for m in before], [m.node for m in after], self.hints)
+            for place, name, _, node in before:
+                other = names.get((node_stem(nodes.get(node, node)), place))
+                if other is not None and self._may_pair(name, other):
+                    pending.append(self._pair(name, other))
 
     def _may_pair(self, old: str, new: str) -> bool:
         if old in self.names or new in self.taken or _stem(old) != _stem(new):
@@ -121,7 +128,7 @@ class _Pairing:
 
 
 def _stem(name: str) -> str:
-    return _NUMBER.sub("#", name)
+    return _NUMBER.sub("#", name).replace("_#", "")
 
 
 def _outline(body: Body) -> int:
@@ -134,27 +141,24 @@ def _outline(body: Body) -> int:
 
 
 def _in_body(graph: Graph, body: Body) -> Iterator[_Mention]:
-    yield from _in_attrs(None, body.function.attr if body.function else {}, _NAMING_ATTRS)
+    yield from _in_attrs("", body.function.attr if body.function else {}, _NAMING_ATTRS)
     for node in body.nodes:
-        place = node_stem(node.name)
         if node.op in graph.functions:
-            yield _Mention(place, node.op, partial(setattr, node, "op"))
+            yield _Mention("op", node.op, partial(setattr, node, "op"), node.name)
         is_table = "Table" in node.op
         yield from _in_attrs(
-            place, node.attr, _NAMING_ATTRS | {"shared_name"} if is_table else _NAMING_ATTRS
+            node.name, node.attr, _NAMING_ATTRS | {"shared_name"} if is_table else _NAMING_ATTRS
         )
 
 
-def _in_attrs(
-    holder: str | None, attrs: dict[str, AttrValue], naming: set[str]
-) -> Iterator[_Mention]:
+def _in_attrs(node: str, attrs: dict[str, AttrValue], naming: set[str]) -> Iterator[_Mention]:
     for key, attr in attrs.items():
         # TensorFlow names its gradients like `CustomGradient-12`. Any other name is the user's.
         if key in naming and attr.s and (key != "_gradient_op_type" or b"-" in attr.s):
             name = attr.s.decode("utf-8", "surrogateescape")
-            yield _Mention((holder, key), name, partial(_set_string, attr))
+            yield _Mention((key,), name, partial(_set_string, attr), node)
         for index, function in enumerate(functions_in(attr)):
-            yield _Mention((holder, key, index), function.name, partial(setattr, function, "name"))
+            yield _Mention((key, index), function.name, partial(setattr, function, "name"), node)
 
 
 def _set_string(attr: AttrValue, name: str) -> None:

@@ -1,50 +1,90 @@
-"""The generated names within a function, for `generated_names` to make equal in two exports."""
+"""Chooses the names within one function of the old model, after its counterpart in the new."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import partial
 
-from pywire.tensorflow.graphs.models import COLOCATION, Body, source_of
+from pywire.schemas.tensorflow import DataType
+from pywire.tensorflow.changes.scopes import without_numbers
+from pywire.tensorflow.graphs.models import COLOCATION, Body
 
 _NUMBERED_SCOPE = "key_value_init"
 _LABEL = re.compile(rb"([@/])\d+$")
+_LABEL_ATTR = "_user_specified_name"
 
 
 def node_stem(name: str) -> str:
-    """Of the nodes, only those that fill a table have a generated number."""
+    """A node's name without its generated number. Only the nodes that fill a table have one."""
     return re.sub(r"\d+", "#", name, count=1) if name.startswith(_NUMBERED_SCOPE) else name
 
 
-def adopt_local_names(old: Body, new: Body) -> None:
-    """Arguments are passed by position, so their names mean nothing outside the function."""
-    assert old.function
-    arguments = [[arg.name for arg in body.signature.input_arg] for body in (old, new)]
-    nodes = [[node.name for node in body.nodes] for body in (old, new)]
-    names = _in_order(arguments, partial(re.sub, r"\d+", "#")) | _in_order(nodes, node_stem)
-    present = arguments[0] + nodes[0]
-    if len({names.get(name, name) for name in present}) < len(present):
-        return  # Two things would have one name.
+def table_node_names(old: Body, new: Body) -> dict[str, str]:
+    """The new names of the nodes that fill tables."""
+    before, after = (
+        [node.name for node in body.nodes if node.name.startswith(_NUMBERED_SCOPE)]
+        for body in (old, new)
+    )
+    return _in_order(before, after, node_stem)
 
-    def rename(text: str) -> str:
-        source = source_of(text, old)
-        return text.replace(source, names.get(source, source), 1)
 
-    for arg in old.signature.input_arg:
-        arg.name = rename(arg.name)
+def argument_names(old: Body, new: Body, nodes: dict[str, str]) -> dict[str, str]:
+    """The new names of a function's arguments, given those of its `nodes`.
+
+    Arguments are passed by position, so their names mean nothing outside the function.
+    """
+    before, after = ([arg.name for arg in body.signature.input_arg] for body in (old, new))
+    names = _in_order(before, after, _argument_stem)
+    # TensorFlow names the argument for a variable after the first node that reads it.
+    unpaired, free = _resources(old) - names.keys(), _resources(new) - set(names.values())
+    new_inputs = {node.name: node.input for node in new.nodes}
     for node in old.nodes:
-        node.name, node.input = rename(node.name), list(map(rename, node.input))
-    function = old.function
-    old.signature.control_output = list(map(rename, old.signature.control_output))
-    function.ret = {key: rename(text) for key, text in function.ret.items()}
-    function.control_ret = {rename(key): rename(text) for key, text in function.control_ret.items()}
+        if node.name in nodes:
+            for was, now in zip(node.input, new_inputs.get(nodes[node.name], ()), strict=False):
+                if was in unpaired and now in free:
+                    names[was] = now
+                    unpaired.remove(was)
+                    free.remove(now)
+    return names
 
 
-def _in_order(old_and_new: list[list[str]], stem: Callable[[str], str]) -> dict[str, str]:
-    """Pair the names of each stem that both have equally often."""
+def adopt_result_names(old: Body, new: Body) -> None:
+    """Rename the results of a function whose callers take them by position, as a loop does."""
+    assert old.function
+    before, after = ([arg.name for arg in body.signature.output_arg] for body in (old, new))
+    names = _in_order(before, after, without_numbers)
+    if set(before) == names.keys() == old.function.ret.keys() and len(before) == len(names):
+        for result in old.signature.output_arg:
+            result.name = names[result.name]
+        old.function.ret = {names[key]: text for key, text in old.function.ret.items()}
+
+
+def adopt_argument_labels(old: Body, new: Body, variables: dict[str, str]) -> None:
+    """An argument is labelled with the name of the variable or node that was passed for it."""
+    assert old.function and new.function
+    for index, argument in old.function.arg_attr.items():
+        label = argument.attr.get(_LABEL_ATTR)
+        other = new.function.arg_attr.get(index)
+        other_label = other.attr.get(_LABEL_ATTR) if other else None
+        if label and label.s and other_label and other_label.s:
+            was, now = (each.decode("utf-8", "replace") for each in (label.s, other_label.s))
+            is_renumbered = "/" in was and without_numbers(was) == without_numbers(now)
+            if is_renumbered or variables.get(was) == now:
+                label.s = other_label.s
+
+
+def _resources(body: Body) -> set[str]:
+    return {arg.name for arg in body.signature.input_arg if arg.type == DataType.DT_RESOURCE}
+
+
+def _argument_stem(name: str) -> str:
+    return re.sub(r"\d+", "#", without_numbers(name))
+
+
+def _in_order(old: list[str], new: list[str], stem: Callable[[str], str]) -> dict[str, str]:
+    """Pair the names of each stem that both lists have equally often."""
     groups: dict[str, tuple[list[str], list[str]]] = {}
-    for side, names in enumerate(old_and_new):
+    for side, names in enumerate((old, new)):
         for name in names:
             groups.setdefault(stem(name), ([], []))[side].append(name)
     return {
@@ -63,7 +103,7 @@ def forget_tensor_ids(body: Body) -> None:
     if not body.function:
         return
     for argument in body.function.arg_attr.values():
-        label = argument.attr.get("_user_specified_name")
+        label = argument.attr.get(_LABEL_ATTR)
         if label and label.s and label.s.isdigit():
             label.s = b"0"
     groups = {COLOCATION + node.name.encode() for node in body.nodes}

@@ -12,7 +12,7 @@ from pywire.schemas.tensorflow import SavedObject, SavedObjectGraph
 
 def object_changes(old: SavedObjectGraph, new: SavedObjectGraph) -> Iterator[Change]:
     """Of the variables that both have: which are trainable, and which each function is given."""
-    shared = {*_variable_names(old).values()} & {*_variable_names(new).values()}
+    shared = {*variable_names(old).values()} & {*variable_names(new).values()}
     before, after = (dict(_facts(objects, shared)) for objects in (old, new))
     for name, now in after.items():
         if (was := before.get(name, now)) != now:
@@ -21,8 +21,8 @@ def object_changes(old: SavedObjectGraph, new: SavedObjectGraph) -> Iterator[Cha
 
 
 def _facts(objects: SavedObjectGraph, shared: set[str]) -> Iterator[tuple[str, str]]:
-    names = {index: name for index, name in _variable_names(objects).items() if name in shared}
-    for index, path in _paths(objects).items():
+    names = {index: name for index, name in variable_names(objects).items() if name in shared}
+    for index, path in object_paths(objects).items():
         node = objects.nodes[index]
         if node.variable and index in names:
             yield names[index], "trainable" if node.variable.trainable else "not trainable"
@@ -38,15 +38,15 @@ def _traces(node: SavedObject) -> list[str]:
     return node.function.concrete_functions if node.function else []
 
 
-def _variable_names(objects: SavedObjectGraph) -> dict[int, str]:
-    """A variable that shares its name is told from the others by its path."""
-    paths = _paths(objects)
+def variable_names(objects: SavedObjectGraph) -> dict[int, str]:
+    """Each variable's name by its index. A name that several share gets `@` and the path."""
+    paths = object_paths(objects)
     names = {i: variable.name for i in paths if (variable := objects.nodes[i].variable)}
     uses = Counter(names.values())
     return {i: name if uses[name] == 1 else f"{name}@{paths[i]}" for i, name in names.items()}
 
 
-def _paths(objects: SavedObjectGraph) -> dict[int, str]:
+def object_paths(objects: SavedObjectGraph) -> dict[int, str]:
     """The shortest way from the root to each object, such as `net/hidden/kernel`."""
     paths = {0: ""} if objects.nodes else {}
     pending = list(paths)

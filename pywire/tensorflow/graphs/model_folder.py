@@ -5,7 +5,9 @@ from __future__ import annotations
 import errno
 import os
 import shutil
+from collections import deque
 from pathlib import Path
+from typing import NamedTuple
 
 from pywire.errors import EncodeError, printable
 from pywire.files.kinds import UNKNOWN, compression_of_name, kind_of_name
@@ -66,22 +68,49 @@ def _write_folder(model: Message, source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with draft_of(os.path.realpath(target), str(target)) as draft:
         Path(draft, "variables").mkdir(parents=True)
-        for name, path in files_of(source, "variables", *ASSETS).items():
+        files, links = contents_of(source, "variables", *ASSETS)
+        for name, path in files.items():
             Path(draft, name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, Path(draft, name))
+        for name, leads_to in links.items():
+            link = Path(draft, name)
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(os.path.relpath(Path(draft, leads_to), link.parent), True)
         dump(model, Path(draft, MODEL_FILES["binary"]))
+
+
+class Contents(NamedTuple):
+    """What is in some parts of a model's folder, by paths within that folder."""
+
+    files: dict[str, Path]
+    links: dict[str, str]
+    """For each link to a folder that is listed already, or that holds the model: that folder."""
+
+
+def contents_of(folder: Path, *parts: str) -> Contents:
+    """List some parts of a folder. Links are followed, but no folder is entered twice."""
+    contents = Contents({}, {})
+    root = folder.resolve()
+    entered = {each: Path(os.path.relpath(each, root)).as_posix() for each in (root, *root.parents)}
+    pending = deque((part, top) for part in parts if (top := existing(folder / part)))
+    while pending:
+        name, path = pending.popleft()
+        if path.is_file():
+            contents.files[name] = path
+        elif path.is_dir() and path.resolve() in entered:
+            contents.links[name] = entered[path.resolve()]
+        elif path.is_dir():
+            entered[path.resolve()] = name
+            for child in sorted(path.iterdir()):
+                # Links wait until last, so that a folder is listed under its own name.
+                add = pending.append if child.is_symlink() else pending.appendleft
+                add((f"{name}/{child.name}", child))
+    return contents
 
 
 def files_of(folder: Path, *parts: str) -> dict[str, Path]:
     """The files in some parts of a folder, by their paths within it."""
-    files = {}
-    for part in parts:
-        if top := existing(folder / part):
-            walk = os.walk(top, followlinks=True)
-            for path in [top, *(Path(root, name) for root, _, names in walk for name in names)]:
-                if path.is_file():
-                    files[(part / path.relative_to(top)).as_posix()] = path
-    return files
+    return contents_of(folder, *parts).files
 
 
 def saved_model_index(folder: Path) -> Path | None:

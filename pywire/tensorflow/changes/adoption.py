@@ -1,0 +1,80 @@
+"""Gives the old model the names of the new one, so that comparing them leaves real changes."""
+
+from __future__ import annotations
+
+from pywire.tensorflow.changes.generated_names import adopt_generated_names
+from pywire.tensorflow.changes.local_names import (
+    adopt_argument_labels,
+    adopt_result_names,
+    argument_names,
+    forget_tensor_ids,
+    table_node_names,
+)
+from pywire.tensorflow.changes.renaming import (
+    Renaming,
+    relabel_variables,
+    rename_captured_tensors,
+    rename_nodes,
+    sort_control_inputs,
+    variable_labels,
+)
+from pywire.tensorflow.changes.scopes import Hints, hints_from, pair_nodes
+from pywire.tensorflow.graphs.models import Body, Graph, source_of
+from pywire.tensorflow.graphs.references import names_in
+
+
+def adopt_names(old: Graph, new: Graph, variables: dict[str, str]) -> dict[str, str]:
+    """Rename things in `old`, given the new name of each of its `variables`.
+
+    Returns the old and new names of the nodes that followed their layers, as `function:node`.
+    Numbers that TensorFlow generates differ in every export, so those are not returned.
+    """
+    hints, labels = hints_from(variables), variable_labels(variables)
+    renamed: dict[str, str] = {}
+    if labels:
+        relabel_variables(old, labels)
+        nodes = _layer_nodes(old.main, new.main, hints)
+        # Callers feed and fetch the nodes of a signature by name, so a new name is a real change.
+        for signature in old.meta.signature_def.values():
+            for tensor in names_in(signature):
+                nodes.pop(source_of(tensor, old.main), None)
+        if _rename(old, old.main, Renaming(nodes)):
+            renamed |= _follow_layers(old.main, new.main, nodes)
+    ops = {node.op for body in old.bodies + new.bodies for node in body.nodes}
+    by_function = {}
+    for was, now in adopt_generated_names(old, new, hints):
+        nodes = _layer_nodes(was, now, hints)
+        new_name = Renaming(nodes | argument_names(was, now, nodes) | table_node_names(was, now))
+        if _rename(old, was, new_name):
+            by_function[was.signature.name] = new_name
+            renamed |= _follow_layers(was, now, nodes)
+        if nodes or labels:
+            adopt_argument_labels(was, now, labels)
+        if nodes and now.signature.name not in ops:  # As an op, it gives its results by name.
+            adopt_result_names(was, now)
+    rename_captured_tensors(old, by_function)
+    for body in old.bodies + new.bodies:
+        forget_tensor_ids(body)
+    return renamed
+
+
+def _layer_nodes(old: Body, new: Body, hints: Hints) -> dict[str, str]:
+    return pair_nodes([node.name for node in old.nodes], [node.name for node in new.nodes], hints)
+
+
+def _rename(graph: Graph, body: Body, new_name: Renaming) -> bool:
+    """Rename within one body, unless two things would get one name. Returns whether it did."""
+    present = {node.name for node in body.nodes} | {arg.name for arg in body.signature.input_arg}
+    if len(set(map(new_name, present))) < len(present):
+        return False
+    rename_nodes(graph, body, new_name)
+    return True
+
+
+def _follow_layers(old: Body, new: Body, nodes: dict[str, str]) -> dict[str, str]:
+    """Finish after `nodes` were renamed. Returns the full names of those that `new` has."""
+    if nodes:
+        sort_control_inputs(old)
+        sort_control_inputs(new)
+    kept = {node.name for node in new.nodes}
+    return {old.prefix + was: new.prefix + now for was, now in nodes.items() if now in kept}

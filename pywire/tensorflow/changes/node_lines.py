@@ -1,0 +1,100 @@
+"""Changes of nodes as a person reads them: short, and with a function's node as `function:node`."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections import Counter
+from typing import NamedTuple
+
+from pywire.compare.changes import Change, Described, step_text
+from pywire.schemas.tensorflow import NodeDef
+from pywire.tensorflow.graphs.models import Body
+
+_MOST_NODES = 20
+"""With more added and removed nodes than this, those of one layer share a line."""
+
+_MOST_INPUTS = 3
+
+
+class _Place(NamedTuple):
+    """Where a changed node is."""
+
+    prefix: str
+    """The `prefix` of the node's `Body`."""
+    name: str
+    in_function: bool
+    rest: str
+    """The path within the node, with a dot before it."""
+
+
+def node_lines(changes: list[Change], old: list[Body], new: list[Body]) -> list[Change]:
+    """The changes between models that have these bodies, with those of nodes in short form."""
+    places = [_place(change) for change in changes]
+    whole = [(c, p) for c, p in zip(changes, places, strict=True) if p and not p.rest]
+    layers = _layers(whole, old, new) if len(whole) > _MOST_NODES else {}
+    lines: list[Change] = []
+    for change, place in zip(changes, places, strict=True):
+        layer, members = layers.get(id(change), ("", []))
+        if place is None:
+            lines.append(change)
+        elif len(members) < 2:
+            lines.append(_short(change, place))
+        elif change is members[0]:
+            ops = Counter((each.old or each.new).op for each in members)
+            words = f"{len(members)} nodes, which --json lists: {', '.join(ops)}"
+            lines.append(Described(change.kind, f"{layer}/*", None, None, words=words))
+    return lines
+
+
+def _place(change: Change) -> _Place | None:
+    """`None` unless the change is of a node that has a name of its own, or is within one."""
+    prefix = ""
+    for depth, (field, key) in enumerate(change.steps, 1):
+        name = field.name if field else ""
+        if name == "meta_graphs" and key:
+            prefix = f"meta_graphs[{key}]:"
+        elif name in ("function", "node", "node_def") and not isinstance(key, str):
+            return None
+        elif name == "function":
+            prefix += f"{key}:"
+        elif field and field.message is NodeDef:
+            rest = "".join(f".{step_text(*step)}" for step in change.steps[depth:])
+            return _Place(prefix, key, name == "node_def", rest)
+    return None
+
+
+def _short(change: Change, place: _Place) -> Change:
+    path = place.prefix + place.name + place.rest if place.in_function else change.path
+    if place.rest:
+        return dataclasses.replace(change, path=path)
+    node = change.old or change.new
+    inputs = node.input[:_MOST_INPUTS] + ["..."] * (len(node.input) > _MOST_INPUTS)
+    return Described(change.kind, path, None, None, words=f"{node.op}({', '.join(inputs)})")
+
+
+def _layers(
+    nodes: list[tuple[Change, _Place]], old: list[Body], new: list[Body]
+) -> dict[int, tuple[str, list[Change]]]:
+    """By the `id` of a change: the widest scope that came or went with its node, and all the
+    changes in that scope.
+    """
+    scopes_without = {"added": _all_scopes(old), "removed": _all_scopes(new)}
+    members: dict[tuple[str, str], list[Change]] = {}
+    layers = {}
+    for change, place in nodes:
+        for scope in _scopes(place.prefix, place.name):
+            if scope not in scopes_without[change.kind]:
+                group = members.setdefault((change.kind, scope), [])
+                group.append(change)
+                layers[id(change)] = scope, group
+                break
+    return layers
+
+
+def _all_scopes(bodies: list[Body]) -> set[str]:
+    return {s for body in bodies for node in body.nodes for s in _scopes(body.prefix, node.name)}
+
+
+def _scopes(prefix: str, name: str) -> list[str]:
+    """`a/b/c` is in `a`, in `a/b`, and in the scope that has its own name."""
+    return [prefix + name[:end] for end, char in enumerate(f"{name}/") if char == "/"]

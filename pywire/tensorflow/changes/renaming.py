@@ -1,0 +1,119 @@
+"""Puts new names into the old model of a comparison, wherever the old names are used.
+
+No two things end up with one name, so the model computes what it did. That is why a poor choice of
+names can make a comparison longer, but cannot hide a change from it.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from pywire import decode, encode
+from pywire.errors import DecodeError
+from pywire.schemas.tensorflow import AttrValue, NodeDef, TensorProto, TrackableObjectGraph
+from pywire.tensorflow.graphs.models import (
+    COLOCATION,
+    VARIABLE_OPS,
+    Body,
+    Graph,
+    constant_of,
+    source_of,
+)
+from pywire.tensorflow.graphs.references import rename_references
+
+
+class Renaming:
+    """A function from old names to new ones. A name whose place is taken gets ` (old)` added."""
+
+    def __init__(self, names: dict[str, str]) -> None:
+        self.names = names
+        self._taken = set(names.values())
+
+    def __call__(self, name: str) -> str:
+        if name in self.names:
+            return self.names[name]
+        return f"{name} (old)" if name in self._taken else name
+
+    def of_bytes(self, name: bytes) -> bytes:
+        """The same for a name that is held in an attr."""
+        return self(name.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
+
+
+def rename_nodes(graph: Graph, body: Body, new_name: Renaming) -> None:
+    """Rename the nodes and arguments of one body, and all that refers to them."""
+
+    def new_input(text: str) -> str:
+        source = source_of(text, body)
+        return text.replace(source, new_name(source), 1)
+
+    for node in body.nodes:
+        node.name, node.input = new_name(node.name), list(map(new_input, node.input))
+        _rename_in_attrs(node, new_name, has_variables=not body.function)
+    if not (function := body.function):
+        rename_references(graph.meta, new_input)
+        return
+    for argument in body.signature.input_arg:
+        argument.name = new_name(argument.name)
+    body.signature.control_output = list(map(new_name, body.signature.control_output))
+    function.ret = {key: new_input(text) for key, text in function.ret.items()}
+    function.control_ret = {new_name(k): new_name(v) for k, v in function.control_ret.items()}
+
+
+def rename_captured_tensors(graph: Graph, by_function: dict[str, Renaming]) -> None:
+    """An object can stand for a tensor in a function. Follow the renaming of that function."""
+    for each in graph.meta.object_graph_def.nodes if graph.meta.object_graph_def else ():
+        tensor = each.captured_tensor
+        if tensor and tensor.concrete_function in by_function:
+            node, colon, port = tensor.name.partition(":")
+            tensor.name = by_function[tensor.concrete_function](node) + colon + port
+
+
+def _rename_in_attrs(node: NodeDef, new_name: Renaming, has_variables: bool) -> None:
+    if (groups := node.attr.get("_class")) and groups.list:
+        for index, group in enumerate(groups.list.s):
+            if group.startswith(COLOCATION):
+                groups.list.s[index] = COLOCATION + new_name.of_bytes(group[len(COLOCATION) :])
+    if has_variables and node.op in VARIABLE_OPS:
+        shared, debug = (node.attr.get(key, AttrValue()) for key in ("shared_name", "debug_name"))
+        if shared.s:
+            shared.s = new_name.of_bytes(shared.s)
+        if debug.s and debug.s.endswith(b"/"):
+            debug.s = new_name.of_bytes(debug.s[:-1]) + b"/"
+
+
+def sort_control_inputs(body: Body) -> None:
+    """TensorFlow lists control inputs by name, so new names change an order that means nothing."""
+    body.signature.control_output.sort()
+    for node in body.nodes:
+        places = [index for index, text in enumerate(node.input) if text.startswith("^")]
+        for index, text in zip(places, sorted(node.input[i] for i in places), strict=True):
+            node.input[index] = text
+
+
+def variable_labels(variables: dict[str, str]) -> dict[str, str]:
+    """The names that changed, as a model spells them: without the `@object` of a shared name."""
+    labels = {old.partition("@")[0]: new.partition("@")[0] for old, new in variables.items()}
+    return {old: new for old, new in labels.items() if old != new}
+
+
+def relabel_variables(graph: Graph, labels: dict[str, str]) -> None:
+    """Rename variables in the places where a name only describes a variable."""
+    new_name = Renaming(labels)
+    for each in graph.meta.object_graph_def.nodes if graph.meta.object_graph_def else ():
+        if each.variable:
+            each.variable.name = new_name(each.variable.name)
+    for node in graph.main.nodes:
+        if node.op == "Const" and (tensor := constant_of(node)):
+            relabel_encoded_variables(tensor, labels)
+
+
+def relabel_encoded_variables(tensor: TensorProto, labels: dict[str, str]) -> None:
+    """The same, if `tensor` is the string that holds the objects of a checkpoint."""
+    if labels and len(tensor.string_val) == 1:
+        with suppress(DecodeError):
+            objects = decode(TrackableObjectGraph, tensor.string_val[0])
+            saved = [a for node in objects.nodes for a in node.attributes if a.full_name in labels]
+            for attribute in saved:
+                attribute.full_name = labels[attribute.full_name]
+            if saved:
+                tensor.string_val = [encode(objects)]

@@ -1,0 +1,90 @@
+"""Pairs the nodes of two graphs or functions whose layers have other names.
+
+A node's name is a path of scopes, such as `sequential/dense_1/MatMul`. Scopes are paired from the
+outside in, so all the nodes of a layer go with that layer.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import TypeAlias
+
+Hints: TypeAlias = dict[str, dict[str, None]]
+"""For a part of an old variable's name, the parts in the same place of new names, in order."""
+
+_Tree: TypeAlias = dict[str, "_Tree"]
+
+_NUMBER = re.compile(r"_\d+(?![^_/])")
+
+
+def without_numbers(name: str) -> str:
+    """A name without the numbers that keep it unique: `model_1/dense_2` gives `model/dense`."""
+    return _NUMBER.sub("", name)
+
+
+def in_numeric_order(name: str) -> list[tuple[int, str]]:
+    """A key for sorting by which `dense_9` comes before `dense_10`."""
+    return [(len(part) if part.isdigit() else 0, part) for part in re.split(r"(\d+)", name)]
+
+
+def hints_from(variables: dict[str, str]) -> Hints:
+    """What the old and new names of variables say about the names of their layers."""
+    hints: Hints = {}
+    for old, new in variables.items():
+        for was, now in zip(reversed(old.split("/")), reversed(new.split("/")), strict=False):
+            hints.setdefault(was, {})[now] = None
+    return hints
+
+
+def pair_nodes(old: list[str], new: list[str], hints: Hints) -> dict[str, str]:
+    """The new name for each old node that should have another one."""
+    names = {}
+    pending = [("", "", _tree(old), _tree(new))]
+    for old_scope, new_scope, before, after in pending:
+        parts = _pair_parts(before, after, hints)
+        taken = set(parts.values())
+        for part, inside in before.items():
+            new_part = parts.get(part, f"{part} (old)" if part in taken else part)
+            was, now = old_scope + part, new_scope + new_part
+            names[was] = now
+            if inside:
+                pending.append((f"{was}/", f"{now}/", inside, after.get(new_part, {})))
+    return {name: names[name] for name in old if names[name] != name}
+
+
+def _tree(names: Iterable[str]) -> _Tree:
+    root: _Tree = {}
+    for name in names:
+        scope = root
+        for part in name.split("/"):
+            scope = scope.setdefault(part, {})
+    return root
+
+
+def _pair_parts(old: _Tree, new: _Tree, hints: Hints) -> dict[str, str]:
+    """Pair what is directly in two scopes: by the hints, then by numbers, then by equal names."""
+    pairs: dict[str, str] = {}
+    free = set(new)
+
+    def pair(was: str, now: str) -> None:
+        if was not in pairs and now in free:
+            pairs[was] = now
+            free.remove(now)
+
+    for part in old:
+        hinted = hints.get(part, {})
+        for other in [part] if part in hinted and part in new else hinted:
+            pair(part, other)
+    # Layers that have no variables, such as `re_lu_3`, are numbered in the order they were made.
+    kinds: dict[str, tuple[list[str], list[str]]] = {}
+    for side, (tree, parts) in enumerate([(old, old.keys() - pairs.keys()), (new, free)]):
+        for part in sorted((part for part in parts if tree[part]), key=in_numeric_order):
+            kinds.setdefault(without_numbers(part), ([], []))[side].append(part)
+    for before, after in kinds.values():
+        if len(before) == len(after) or set(before).isdisjoint(after):
+            for was, now in zip(before, after, strict=False):
+                pair(was, now)
+    for part in old:
+        pair(part, part)
+    return pairs
