@@ -60,7 +60,7 @@ def test_the_models_that_tensorflow_wrote_differ_as_they_were_made_to(cli, share
     ]
     lines = cli("diff", model, larger).out.splitlines()
     added = [line.split(": ")[0] for line in lines if line[:1] in ("+", "-")]
-    assert len(added) == 10 and all(re.fullmatch(r'\+ .*\["net/extra/.*"\]', a) for a in added)
+    assert len(added) == 10 and all(re.match(r'\+ .*[":]net/extra/', a) for a in added)
     assert lines[-3:] == [
         "nodes: 8 added, 0 removed, 1 changed",
         "functions: 0 added, 0 removed, 5 changed",
@@ -87,7 +87,7 @@ def test_signatures_come_first_then_assets_then_nodes(cli):
         Path(folder, "assets/words.txt").write_text(words)
         Path(folder, "fingerprint.pb").write_text(words)
     signature, asset, inner, _, *counts = cli("diff", "a", "b").out.splitlines()
-    assert "signature_def" in signature and inner.endswith('["Relu"].op: "Relu" -> "Tanh"')
+    assert "signature_def" in signature and inner.endswith(':Relu.op: "Relu" -> "Tanh"')
     assert asset == "~ assets/words.txt: <3 bytes, sha256 7692c3ad> -> <3 bytes, sha256 3fc4ccfe>"
     assert [line[-9] for line in counts] == ["1", "1", "1", "1", "0"]
 
@@ -223,7 +223,7 @@ OLD = program(["f_1", "f_2"], {"f_1": "Neg", "f_2": "Abs"}, ["table_1", "table_2
             ['"f_2" -> "f_1"', '"f_1" -> "f_2"'],
         ),
         ("f_8 f_9", {"f_8": "Exp", "f_9": "Abs"}, "table_1 table_2", ['"Neg" -> "Exp"']),
-        ("f_1 f_1", {"f_1": "Abs"}, "table_1 table_2", ['"f_1 (old)" -> "f_1"', "{ signature"]),
+        ("f_1 f_1", {"f_1": "Abs"}, "table_1 table_2", ['"f_1 (old)" -> "f_1"', "1 node (Neg)"]),
         (
             "f_1 f_2",
             {"f_1": "Neg", "f_2": "Abs"},

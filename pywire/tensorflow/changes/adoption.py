@@ -22,6 +22,8 @@ from pywire.tensorflow.changes.scopes import Hints, hints_from, pair_nodes
 from pywire.tensorflow.graphs.models import Body, Graph, source_of
 from pywire.tensorflow.graphs.references import names_in
 
+_COPYING = "/Initializer/ReadVariableOp"
+
 
 def adopt_names(old: Graph, new: Graph, variables: dict[str, str]) -> dict[str, str]:
     """Rename things in `old`, given the new name of each of its `variables`.
@@ -31,9 +33,10 @@ def adopt_names(old: Graph, new: Graph, variables: dict[str, str]) -> dict[str, 
     """
     hints, labels = hints_from(variables), variable_labels(variables)
     renamed: dict[str, str] = {}
-    if labels:
+    copies = _copies(old, new, labels)
+    if labels or copies:
         relabel_variables(old, labels)
-        nodes = _layer_nodes(old.main, new.main, hints)
+        nodes = _layer_nodes(old.main, new.main, hints_from(variables | copies))
         # Callers feed and fetch the nodes of a signature by name, so a new name is a real change.
         for signature in old.meta.signature_def.values():
             for tensor in names_in(signature):
@@ -56,6 +59,21 @@ def adopt_names(old: Graph, new: Graph, variables: dict[str, str]) -> dict[str, 
     for body in old.bodies + new.bodies:
         forget_tensor_ids(body)
     return renamed
+
+
+def _copies(old: Graph, new: Graph, labels: dict[str, str]) -> dict[str, str]:
+    """Saving a Keras 3 model can make numbered copies of its variables. Pair those that moved."""
+    before, after = (
+        {
+            node.input[0]: node.name.removesuffix(_COPYING)
+            for node in graph.main.nodes
+            if node.name.endswith(_COPYING) and node.input
+        }
+        for graph in (old, new)
+    )
+    new_name = Renaming(labels)
+    pairs = {copy: after.get(new_name(original), copy) for original, copy in before.items()}
+    return {was: now for was, now in pairs.items() if was != now}
 
 
 def _layer_nodes(old: Body, new: Body, hints: Hints) -> dict[str, str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from pywire.compare.changes import Change, Described, Kind, differences
 from pywire.compare.report import count_line, count_lines
 from pywire.model.message import Message
-from pywire.schemas.tensorflow import GraphDef, NodeDef, SavedModel, TensorProto
+from pywire.schemas.tensorflow import GraphDef, SavedModel, TensorProto
 from pywire.tensorflow.changes.adoption import adopt_names
 from pywire.tensorflow.changes.bookkeeping import Consequences, sort_keras_variables
 from pywire.tensorflow.changes.folders import (
@@ -20,6 +20,7 @@ from pywire.tensorflow.changes.folders import (
 )
 from pywire.tensorflow.changes.node_lines import node_lines
 from pywire.tensorflow.changes.objects import object_changes
+from pywire.tensorflow.changes.readers import reader_changes
 from pywire.tensorflow.changes.tensors import described
 from pywire.tensorflow.changes.variable_pairs import (
     declared_variables,
@@ -27,7 +28,7 @@ from pywire.tensorflow.changes.variable_pairs import (
     stored_variables,
 )
 from pywire.tensorflow.checkpoints.reader import Checkpoint
-from pywire.tensorflow.graphs.models import VARIABLE_OPS, Graph, graphs_of
+from pywire.tensorflow.graphs.models import Graph, graphs_of
 
 ONLY_NAMES = "only names differ"
 
@@ -82,12 +83,21 @@ class ModelChanges:
             self._parts["objects"] += layout_changes(*checkpoints, variables)
         if folders:
             self._parts["assets"] += asset_changes(*folders)
-        self._folded = self._consequences(before + after)
-        for was, now in zip(before, after, strict=False) if self._folded else ():
-            if was.meta.object_graph_def and now.meta.object_graph_def:
-                self._parts["objects"] += object_changes(
-                    was.meta.object_graph_def, now.meta.object_graph_def
-                )
+        self._folded: dict[int, str] = {}
+        self._fold(graphs_in(old), after)
+
+    def _fold(self, old: list[Graph], new: list[Graph]) -> None:
+        """Find the changes to count and not to show, and then the real changes among those."""
+        consequences = Consequences(old, new, self.changes)
+        for change in self.changes:
+            if kind := consequences.kind_of(change):
+                self._folded[id(change)] = kind
+        for was, now in zip(old, new, strict=False):
+            objects = was.meta.object_graph_def, now.meta.object_graph_def
+            if consequences.has_other_objects and objects[0] and objects[1]:
+                self._parts["objects"] += object_changes(objects[0], objects[1])
+            if consequences.has_other_variables:
+                self._parts["objects"] += reader_changes(was, now)
 
     @property
     def changes(self) -> list[Change]:
@@ -95,7 +105,7 @@ class ModelChanges:
         return [change for changes in self._parts.values() for change in changes]
 
     def abridged(self) -> list[Change]:
-        """The changes for people to read. What follows from a new or lost variable is counted."""
+        """The changes for people to read. Those that only follow from others are counted."""
         counts = Counter(self._folded.values())
         old, new = ([body for g in graphs_in(m) for body in g.bodies] for m in self._models)
         return node_lines(self._unfolded(), old, new) + [
@@ -105,13 +115,6 @@ class ModelChanges:
 
     def _unfolded(self) -> list[Change]:
         return [change for change in self.changes if id(change) not in self._folded]
-
-    def _consequences(self, graphs: list[Graph]) -> dict[int, str]:
-        nodes = [change.old or change.new for change in self._parts["nodes"]]
-        if not any(isinstance(node, NodeDef) and node.op in VARIABLE_OPS for node in nodes):
-            return {}
-        kinds = map(Consequences(graphs).kind_of, self.changes)
-        return {id(change): kind for change, kind in zip(self.changes, kinds, strict=True) if kind}
 
     def count_lines(self) -> Iterator[str]:
         """How many things of each kind were affected. Nodes include those in functions."""

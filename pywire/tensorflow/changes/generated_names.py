@@ -16,6 +16,7 @@ from typing import NamedTuple
 from pywire import encode
 from pywire.schemas.tensorflow import AttrValue, FunctionDefLibrary, SavedObjectGraph
 from pywire.tensorflow.changes.local_names import node_stem
+from pywire.tensorflow.changes.objects import has_steady_path, object_count, object_paths
 from pywire.tensorflow.changes.renaming import Renaming
 from pywire.tensorflow.changes.scopes import Hints, pair_nodes
 from pywire.tensorflow.graphs.models import Body, Graph, functions_in
@@ -23,6 +24,7 @@ from pywire.tensorflow.graphs.models import Body, Graph, functions_in
 _NUMBER = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|0x[0-9a-f]+|(?<![^_-])\d+(?![^_])"
 )
+_LAYER_FUNCTION = re.compile(r"__inference_(.+?)(_layer_call\w*)_\d+")
 _NAMING_ATTRS = {
     "_gradient_op_type",
     "api_implements",
@@ -44,9 +46,9 @@ class _Mention(NamedTuple):
 class _Side:
     """One graph, with all its mentions of generated names."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, has_moved_objects: bool) -> None:
         self.graph = graph
-        self.outside = [*_in_body(graph, graph.main), *_in_objects(graph)]
+        self.outside = [*_in_body(graph, graph.main), *_in_objects(graph, has_moved_objects)]
         self.inside = {name: list(_in_body(graph, body)) for name, body in graph.functions.items()}
         self.outlines = {name: _outline(body) for name, body in graph.functions.items()}
         self.all_outlines = set(self.outlines.values())
@@ -62,7 +64,8 @@ def adopt_generated_names(old: Graph, new: Graph, hints: Hints) -> list[tuple[Bo
     """
     if not (old.functions and new.functions):
         return []
-    before, after = _Side(old), _Side(new)
+    has_moved_objects = object_count(old) != object_count(new)
+    before, after = _Side(old, has_moved_objects), _Side(new, has_moved_objects)
     names = _Pairing(before, after, hints).names
     new_name = Renaming(names)
     for mention in [*before.outside, *(m for each in before.inside.values() for m in each)]:
@@ -78,9 +81,11 @@ def adopt_generated_names(old: Graph, new: Graph, hints: Hints) -> list[tuple[Bo
 class _Pairing:
     def __init__(self, old: _Side, new: _Side, hints: Hints) -> None:
         self.old, self.new, self.hints = old, new, hints
+        self.new_layer = Renaming({layer: next(iter(names)) for layer, names in hints.items()})
         self.names: dict[str, str] = {}
         self.taken: set[str] = set()
         self._follow(old.outside, new.outside)
+        self._pair_rest(self._with_layer)
         self._pair_rest(self._with_mentions)
         self._pair_rest(lambda side, name: side.outlines[name])
         self._pair_rest(lambda side, name: _stem(name))
@@ -119,6 +124,14 @@ class _Pairing:
             while group and name not in self.names:
                 if (other := group.pop()) not in self.taken:
                     self._follow(*self._pair(name, other))
+
+    def _with_layer(self, side: _Side, name: str) -> Hashable:
+        """Keras 2 names a function after its layer. Any other function matches nothing here."""
+        match = _LAYER_FUNCTION.fullmatch(name)
+        if not match:
+            return side, name
+        layer, role = match.groups()
+        return self.new_layer(layer) if side is self.old else layer, role
 
     def _with_mentions(self, side: _Side, name: str) -> Hashable:
         """The outline of a function, and which of the paired names it mentions."""
@@ -165,16 +178,22 @@ def _set_string(attr: AttrValue, name: str) -> None:
     attr.s = name.encode("utf-8", "surrogateescape")
 
 
-def _in_objects(graph: Graph) -> Iterator[_Mention]:
+def _in_objects(graph: Graph, has_moved_objects: bool) -> Iterator[_Mention]:
     """The mentions in the object graph, and in the library's lists of gradients."""
     library = graph.definition.library or FunctionDefLibrary()
     holders: list[tuple[Hashable, object, str]] = []
-    for index, node in enumerate((graph.meta.object_graph_def or SavedObjectGraph()).nodes):
+    objects = graph.meta.object_graph_def or SavedObjectGraph()
+    paths = object_paths(objects)
+    for index, node in enumerate(objects.nodes):
+        holder_place: Hashable = index
+        if has_moved_objects:
+            is_steady = index in paths and has_steady_path(paths[index])
+            holder_place = paths[index] if is_steady else (graph, index)  # That matches nothing.
         traces = node.function.concrete_functions if node.function else []
         for number, name in enumerate(traces):
-            yield _Mention((index, number), name, partial(traces.__setitem__, number))
-        holders.append((index, node.bare_concrete_function, "concrete_function_name"))
-        holders.append((index, node.captured_tensor, "concrete_function"))
+            yield _Mention((holder_place, number), name, partial(traces.__setitem__, number))
+        holders.append((holder_place, node.bare_concrete_function, "concrete_function_name"))
+        holders.append((holder_place, node.captured_tensor, "concrete_function"))
     for index, gradient in enumerate([*library.gradient, *library.registered_gradients]):
         holders += [(index, gradient, key) for key in _GRADIENT_FIELDS if hasattr(gradient, key)]
     for place, holder, attribute in holders:

@@ -37,14 +37,16 @@ def argument_names(old: Body, new: Body, nodes: dict[str, str]) -> dict[str, str
     names = _in_order(before, after, _argument_stem)
     # TensorFlow names the argument for a variable after the first node that reads it.
     unpaired, free = _resources(old) - names.keys(), _resources(new) - set(names.values())
+    if not nodes:  # No layer has another name, so an argument that kept its name is the same one.
+        unpaired, free = unpaired - free, free - unpaired
     new_inputs = {node.name: node.input for node in new.nodes}
     for node in old.nodes:
-        if node.name in nodes:
-            for was, now in zip(node.input, new_inputs.get(nodes[node.name], ()), strict=False):
-                if was in unpaired and now in free:
-                    names[was] = now
-                    unpaired.remove(was)
-                    free.remove(now)
+        inputs = new_inputs.get(nodes.get(node.name, node.name), ())
+        for was, now in zip(node.input, inputs, strict=False):
+            if was in unpaired and now in free:
+                names[was] = now
+                unpaired.remove(was)
+                free.remove(now)
     return names
 
 

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import dataclasses
-from collections import Counter
 from typing import NamedTuple
 
 from pywire.compare.changes import Change, Described, step_text
-from pywire.schemas.tensorflow import NodeDef
+from pywire.schemas.tensorflow import FunctionDef, NodeDef
 from pywire.tensorflow.graphs.models import Body
 
 _MOST_NODES = 20
 """With more added and removed nodes than this, those of one layer share a line."""
 
-_MOST_INPUTS = 3
+_MOST_WORDS = 6
 
 
 class _Place(NamedTuple):
@@ -35,15 +34,26 @@ def node_lines(changes: list[Change], old: list[Body], new: list[Body]) -> list[
     lines: list[Change] = []
     for change, place in zip(changes, places, strict=True):
         layer, members = layers.get(id(change), ("", []))
-        if place is None:
+        if isinstance(function := change.old or change.new, FunctionDef):
+            lines.append(_summary(change, change.path, function.node_def))
+        elif place is None:
             lines.append(change)
         elif len(members) < 2:
             lines.append(_short(change, place))
         elif change is members[0]:
-            ops = Counter((each.old or each.new).op for each in members)
-            words = f"{len(members)} nodes, which --json lists: {', '.join(ops)}"
-            lines.append(Described(change.kind, f"{layer}/*", None, None, words=words))
+            lines.append(_summary(change, f"{layer}/*", [each.old or each.new for each in members]))
     return lines
+
+
+def _summary(change: Change, path: str, nodes: list[NodeDef]) -> Change:
+    """One line for all the nodes of a layer or of a function."""
+    ops = list(dict.fromkeys(node.op for node in nodes))
+    count = "1 node" if len(nodes) == 1 else f"{len(nodes)} nodes"
+    return Described(change.kind, path, None, None, words=f"{count} ({_first_few(ops)})")
+
+
+def _first_few(words: list[str]) -> str:
+    return ", ".join(words[:_MOST_WORDS] + ["..."] * (len(words) > _MOST_WORDS))
 
 
 def _place(change: Change) -> _Place | None:
@@ -68,8 +78,7 @@ def _short(change: Change, place: _Place) -> Change:
     if place.rest:
         return dataclasses.replace(change, path=path)
     node = change.old or change.new
-    inputs = node.input[:_MOST_INPUTS] + ["..."] * (len(node.input) > _MOST_INPUTS)
-    return Described(change.kind, path, None, None, words=f"{node.op}({', '.join(inputs)})")
+    return Described(change.kind, path, None, None, words=f"{node.op}({_first_few(node.input)})")
 
 
 def _layers(

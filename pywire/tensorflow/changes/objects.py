@@ -1,4 +1,4 @@
-"""Real changes in the objects of TensorFlow 2, once a new or lost variable has renumbered them."""
+"""Real changes in the objects of TensorFlow 2, once a new or lost object has renumbered them."""
 
 from __future__ import annotations
 
@@ -6,17 +6,20 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pywire.compare.changes import Change, Described
-from pywire.errors import printable, subscript
+from pywire.errors import subscript
 from pywire.schemas.tensorflow import SavedObject, SavedObjectGraph
+from pywire.tensorflow.graphs.models import Graph
 
 
 def object_changes(old: SavedObjectGraph, new: SavedObjectGraph) -> Iterator[Change]:
-    """Of the variables that both have: which are trainable, and which each function is given."""
+    """What the signatures call and, of the variables that both have, which are trainable and which
+    each function is given.
+    """
     shared = {*variable_names(old).values()} & {*variable_names(new).values()}
     before, after = (dict(_facts(objects, shared)) for objects in (old, new))
     for name, now in after.items():
         if (was := before.get(name, now)) != now:
-            words = printable(f"{was} -> {now}")
+            words = f"{was} -> {now}"
             yield Described("changed", f"objects{subscript(name)}", was, now, words=words)
 
 
@@ -26,10 +29,23 @@ def _facts(objects: SavedObjectGraph, shared: set[str]) -> Iterator[tuple[str, s
         node = objects.nodes[index]
         if node.variable and index in names:
             yield names[index], "trainable" if node.variable.trainable else "not trainable"
-        for number, name in enumerate(_traces(node)):
-            if trace := objects.concrete_functions.get(name):
-                given = ", ".join(names[each] for each in trace.bound_inputs if each in names)
-                yield f"{path}({number or ''})", f"given [{given}]"
+        if path == "signatures":
+            yield path, f"has [{', '.join(sorted(child.local_name for child in node.children))}]"
+        if has_steady_path(path) and (traces := _traces(node)):
+            yield path, f"calls {', '.join(traces)}"
+    for name, trace in objects.concrete_functions.items():
+        given = ", ".join(names[each] for each in trace.bound_inputs if each in names)
+        yield f"{name}()", f"given [{given}]"
+
+
+def object_count(graph: Graph) -> int:
+    """How many objects a model has. If that changes, the objects are numbered anew."""
+    return len(graph.meta.object_graph_def.nodes) if graph.meta.object_graph_def else 0
+
+
+def has_steady_path(path: str) -> bool:
+    """Whether an object stays at its path when a layer is added, as a signature does."""
+    return "/" not in path.removeprefix("signatures/")
 
 
 def _traces(node: SavedObject) -> list[str]:
