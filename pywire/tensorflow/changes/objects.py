@@ -1,4 +1,4 @@
-"""Real changes in the objects of TensorFlow 2, once a new or lost variable has renumbered them."""
+"""Real changes in the objects of TensorFlow 2, once a new or lost object has renumbered them."""
 
 from __future__ import annotations
 
@@ -6,30 +6,46 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pywire.compare.changes import Change, Described
-from pywire.errors import printable, subscript
+from pywire.errors import subscript
 from pywire.schemas.tensorflow import SavedObject, SavedObjectGraph
+from pywire.tensorflow.graphs.models import Graph
 
 
 def object_changes(old: SavedObjectGraph, new: SavedObjectGraph) -> Iterator[Change]:
-    """Of the variables that both have: which are trainable, and which each function is given."""
-    shared = {*_variable_names(old).values()} & {*_variable_names(new).values()}
+    """What the signatures call and, of the variables that both have, which are trainable and which
+    each function is given.
+    """
+    shared = {*variable_names(old).values()} & {*variable_names(new).values()}
     before, after = (dict(_facts(objects, shared)) for objects in (old, new))
     for name, now in after.items():
         if (was := before.get(name, now)) != now:
-            words = printable(f"{was} -> {now}")
+            words = f"{was} -> {now}"
             yield Described("changed", f"objects{subscript(name)}", was, now, words=words)
 
 
 def _facts(objects: SavedObjectGraph, shared: set[str]) -> Iterator[tuple[str, str]]:
-    names = {index: name for index, name in _variable_names(objects).items() if name in shared}
-    for index, path in _paths(objects).items():
+    names = {index: name for index, name in variable_names(objects).items() if name in shared}
+    for index, path in object_paths(objects).items():
         node = objects.nodes[index]
         if node.variable and index in names:
             yield names[index], "trainable" if node.variable.trainable else "not trainable"
-        for number, name in enumerate(_traces(node)):
-            if trace := objects.concrete_functions.get(name):
-                given = ", ".join(names[each] for each in trace.bound_inputs if each in names)
-                yield f"{path}({number or ''})", f"given [{given}]"
+        if path == "signatures":
+            yield path, f"has [{', '.join(sorted(child.local_name for child in node.children))}]"
+        if has_steady_path(path) and (traces := _traces(node)):
+            yield path, f"calls {', '.join(traces)}"
+    for name, trace in objects.concrete_functions.items():
+        given = ", ".join(names[each] for each in trace.bound_inputs if each in names)
+        yield f"{name}()", f"given [{given}]"
+
+
+def object_count(graph: Graph) -> int:
+    """How many objects a model has. If that changes, the objects are numbered anew."""
+    return len(graph.meta.object_graph_def.nodes) if graph.meta.object_graph_def else 0
+
+
+def has_steady_path(path: str) -> bool:
+    """Whether an object stays at its path when a layer is added, as a signature does."""
+    return "/" not in path.removeprefix("signatures/")
 
 
 def _traces(node: SavedObject) -> list[str]:
@@ -38,15 +54,15 @@ def _traces(node: SavedObject) -> list[str]:
     return node.function.concrete_functions if node.function else []
 
 
-def _variable_names(objects: SavedObjectGraph) -> dict[int, str]:
-    """A variable that shares its name is told from the others by its path."""
-    paths = _paths(objects)
+def variable_names(objects: SavedObjectGraph) -> dict[int, str]:
+    """Each variable's name by its index. A name that several share gets `@` and the path."""
+    paths = object_paths(objects)
     names = {i: variable.name for i in paths if (variable := objects.nodes[i].variable)}
     uses = Counter(names.values())
     return {i: name if uses[name] == 1 else f"{name}@{paths[i]}" for i, name in names.items()}
 
 
-def _paths(objects: SavedObjectGraph) -> dict[int, str]:
+def object_paths(objects: SavedObjectGraph) -> dict[int, str]:
     """The shortest way from the root to each object, such as `net/hidden/kernel`."""
     paths = {0: ""} if objects.nodes else {}
     pending = list(paths)
