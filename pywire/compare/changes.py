@@ -27,7 +27,7 @@ _Whole: TypeAlias = type[Message] | None
 
 _NAMES = ("name", "graph_op_name")
 _MOST_DETAILS = 16
-"""A list of numbers or bytes with more differences than this is one change."""
+"""A list of numbers or bytes, as in a tensor, with more differences than this is one change."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -172,25 +172,19 @@ def _elements(
 
 def _unique_names(field: Field, old: list[Any], new: list[Any]) -> list[list[str]]:
     """For each list, the name of each element, or "" if it has none or shares it."""
-    names = [
-        [_name(field, each) if field.message else "" for each in items] for items in (old, new)
-    ]
+    names = [[_name(each) if field.message else "" for each in items] for items in (old, new)]
     shared = {name for each in names for name, count in Counter(each).items() if count > 1}
     return [["" if name in shared else name for name in each] for each in names]
 
 
-def _name(field: Field, element: Message) -> str:
-    """The name of an element of a list, or "" if it has none.
-
-    In an unordered list, where an index says nothing, the element's first field can stand in: a
-    string, or a message that has a name.
-    """
-    values = stored(element)
-    names = [values.get(attribute) for attribute in _NAMES]
-    if field.unordered and (fields := element.__schema__.by_number):
-        first = values.get(fields[min(fields)].attribute)
-        names.append(stored(first).get("name") if isinstance(first, Message) else first)
-    return next((name for name in names if name and isinstance(name, str)), "")
+def _name(message: Any) -> str:
+    """A function has its name in its signature."""
+    for holder in (message, getattr(message, "signature", None)):
+        for attribute in _NAMES:
+            name = stored(holder).get(attribute) if isinstance(holder, Message) else None
+            if name and isinstance(name, str):
+                return name
+    return ""
 
 
 def _keys(field: Field, elements: list[Any], names: list[str]) -> list[Hashable]:
