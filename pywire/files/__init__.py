@@ -13,6 +13,7 @@ Messages
     `element_streams` makes a stream of one repeated field, whose elements `elements` finds.
 Writing
     `outputs` checks the name and chooses the format. `replacing` swaps the old file for the new.
+    `saved_models` keeps the other files in a SavedModel's folder true to its new message.
 When a read fails, or is in doubt
     `evidence` measures how well bytes fit a type. `diagnosis` says what the file seems to be.
 When no type is given
