@@ -8,7 +8,7 @@ VERSIONS := 3.10 3.11 3.12 3.13 3.14
 FUZZ_SECONDS ?= 300
 PARSERS := binary text json proto protoscope framing checkpoint
 
-.PHONY: run test lint test-all conformance fuzz bench limits vendor clean
+.PHONY: run test lint test-all test-extras conformance fuzz bench limits vendor clean
 
 run: $(RUN_ENV)/ready
 	@$(RUN_ENV)/bin/python -m pywire convert examples/model.pb
@@ -24,12 +24,17 @@ lint: $(DEV_ENV)/ready
 	cd .cache/typed && ../../$(DEV) -m mypy --strict --config-file ../../pyproject.toml -p pywire
 
 # The suite on every supported Python, with the tests that need Dask, node or a package index.
-test-all: $(VERSIONS:%=test-on-%)
+test-all: $(VERSIONS:%=test-on-%) test-extras
 
 test-on-%:
 	"$$(.ci/find-python $*)" -m venv .venv-$*
 	.venv-$*/bin/python -m pip install -q -e '.[dev]' 'dask[distributed]' build
-	.venv-$*/bin/python -m pytest -m 'heavy or not heavy'
+	.venv-$*/bin/python -m pytest -m 'heavy or not heavy' -k 'not an_extra_alone'
+
+# Each extra alone runs its page of the manual. These tests find their own Pythons.
+test-extras: $(DEV_ENV)/ready
+	$(DEV) -m pip install -q build
+	$(DEV) -m pytest -m heavy -k an_extra_alone tests/test_embedding.py
 
 conformance: $(RUN_ENV)/ready
 	PYTHONPATH="$(CURDIR)" tests/conformance/run "$(CURDIR)/$(RUN_ENV)/bin/python"

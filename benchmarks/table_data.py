@@ -9,10 +9,12 @@ from random import Random
 from string import ascii_lowercase
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 import pywire
 from pywire import BOOL, BYTES, DOUBLE, FLOAT, INT32, INT64, STRING, Message, field, repeated
 from pywire.schemas.tensorflow import Example
+from pywire.tensorflow import to_example
 
 Records = tuple[str, type[Message], list[bytes]]
 
@@ -57,6 +59,24 @@ def example_tables(count: int = 10_000) -> Iterator[tuple[str, pa.Table]]:
         "brand": [[b"acme"] if random.random() < 0.1 else None for _ in rows],
     }
     yield f"{count:,} Examples of text and lists", _example_table(mixed)
+
+
+def declared_features(table: pa.Table) -> dict[str, tuple[str, list[int | None]]]:
+    """The `features=` for a table of lists: a plain value or a fixed list wherever one will do."""
+    kinds = {pa.binary(): "bytes", pa.float32(): "float32", pa.int64(): "int64"}
+    features = {}
+    for name, lists in zip(table.column_names, table.columns, strict=True):
+        shortest, longest = pc.min_max(pc.list_value_length(lists)).as_py().values()
+        shape = [longest if shortest == longest > 0 else None]
+        features[name] = (kinds[lists.type.value_type], [] if shape == [1] else shape)
+    return features
+
+
+def write_images(path: Path, count: int = 10_000) -> int:
+    """Write Examples of a label and an image of 100 kB, and return their number."""
+    image = Random(0).randbytes(100_000)
+    pywire.write_stream((to_example({"image": image, "label": n % 10}) for n in range(count)), path)
+    return count
 
 
 def shuffle_features(path: Path) -> None:

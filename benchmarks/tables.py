@@ -9,6 +9,8 @@ from __future__ import annotations
 import argparse
 import re
 import struct
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -31,7 +33,7 @@ from benchmarks import table_data
 from benchmarks.descriptors import descriptors_of
 from pywire import tables
 from pywire.schemas.tensorflow import Example
-from pywire.tensorflow import read_examples, write_examples
+from pywire.tensorflow import iter_examples, read_examples, write_examples
 
 UPB, OWN_LOOP = "upb and a loop", "pywire and a loop"
 
@@ -64,6 +66,21 @@ def main() -> None:
         for contest in _contests(arguments.files, Path(folder)):
             if arguments.only.search(f"{contest.subject} {contest.task}"):
                 print(_row(contest, arguments.rounds, clock), flush=True)
+        if sys.platform == "linux" and arguments.only.search("1 GB of images memory"):
+            megabytes = _peak_memory_for_labels(Path(folder, "images.tfrecord"))
+            print(f"\nThe labels of 1 GB of images, with iter_examples: {megabytes} MB at the peak")
+
+
+def _peak_memory_for_labels(path: Path) -> int:
+    """In megabytes, for a whole process."""
+    count = table_data.write_images(path)
+    program = (
+        "import sys; from pywire.tensorflow import iter_examples; "
+        "batches = iter_examples(sys.argv[1], features={'label': 'int64'}); "
+        f"assert sum(map(len, batches)) == {count}; "
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    return int(subprocess.check_output([sys.executable, "-c", program, path])) * 1024 // 10**6
 
 
 def _row(contest: Contest, rounds: int, clock: Callable[[], float]) -> str:
@@ -116,6 +133,7 @@ def _of_examples(subject: str, table: pa.Table, folder: Path) -> Iterator[Contes
         "tfrecord": lambda: list(tfrecord.reader.tfrecord_loader(str(path), None)),
     }
     yield Contest(subject, "a file to columns", partial(read_examples, path), peers, _same)
+    yield from _of_batches(subject, path, table)
     peers = {
         UPB: partial(_upb_write, google, table, theirs),
         "tfrecord": partial(_tfrecord_write, table, folder / "other.tfrecord"),
@@ -126,6 +144,37 @@ def _of_examples(subject: str, table: pa.Table, folder: Path) -> Iterator[Contes
 
     yield Contest(
         subject, "columns to a file", partial(write_examples, table, ours), peers, is_right
+    )
+
+
+def _of_batches(subject: str, path: Path, table: pa.Table) -> Iterator[Contest]:
+    """`iter_examples` against `read_examples` of every feature. No batch is kept, as in training."""
+    declared = table_data.declared_features(table)
+    first = table.column_names[0]
+    tasks = {
+        "a file to batches": None,
+        "a file to batches of declared features": declared,
+        "a file to batches of one feature": {first: declared[first]},
+    }
+    peers = {"`read_examples`": partial(read_examples, path)}
+    for task, features in tasks.items():
+        batches = partial(iter_examples, path, features=features)
+        yield Contest(
+            subject, task, partial(_drain, batches), peers, partial(_same_values, batches)
+        )
+
+
+def _drain(batches: Callable[[], Iterator[pa.RecordBatch]]) -> int:
+    return sum(map(len, batches()))
+
+
+def _same_values(batches: Callable[[], Iterator[Any]], count: int, lists: pa.Table) -> bool:
+    def as_list(cell: Any) -> Any:
+        return cell if cell is None or isinstance(cell, list) else [cell]
+
+    columns = pa.Table.from_batches(batches()).to_pydict()
+    return count == len(lists) and all(
+        list(map(as_list, cells)) == lists[name].to_pylist() for name, cells in columns.items()
     )
 
 

@@ -1,6 +1,8 @@
 """pywire outside its checkout: copied, zipped, installed, and in a browser's Python."""
 
+import configparser
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -71,6 +73,38 @@ def test_every_way_of_installing_prints_a_graph(tmp_path, built, source):
     run("env/bin/pip", "install", "-q", built.get(source, f"git+{ROOT.as_uri()}"), cwd=tmp_path)
     assert b'op: "Relu"' in run("env/bin/pywire", "convert", MODEL, cwd=tmp_path)
     assert not list(tmp_path.glob("env/lib/*/site-packages/schemas"))
+
+
+PAGES = {"tensorflow": "tensorflow", "tables": "tables", "rpc": "rpc", "fuzz": "fuzzing"}
+"""For each extra, its page of the manual."""
+
+SETUP = configparser.ConfigParser()
+SETUP.read(ROOT / "setup.cfg")
+
+
+def test_each_extra_has_a_page():
+    assert set(SETUP["options.extras_require"]) == {*PAGES, "dev"}
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("extra", PAGES)
+@pytest.mark.parametrize(("python", "versions"), [("3.10", "lowest"), ("3.14", "newest")])
+def test_an_extra_alone_runs_its_page(tmp_path, built, extra, python, versions):
+    needs = [f"{built['wheel']}[{extra}]", "pytest"]
+    if versions == "lowest":
+        declared = SETUP["options"]["install_requires"] + SETUP["options.extras_require"][extra]
+        needs += declared.replace(">=", "==").split()
+    if extra == "fuzz":
+        needs.append("grpcio-tools")  # The page fuzzes Google's package.
+    interpreter = run(ROOT / ".ci/find-python", python, cwd=ROOT).decode().strip()
+    run(interpreter, "-m", "venv", "env", cwd=tmp_path)
+    run("env/bin/pip", "install", "-q", *needs, cwd=tmp_path)
+    for folder in ("docs", "examples", "tests"):  # With no pywire/, only the wheel is imported.
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    test = f"tests/test_docs.py::test_the_examples_print_what_the_page_shows[{PAGES[extra]}.md]"
+    words = [tmp_path / "env/bin/python", "-m", "pytest", "-q", "--noconftest", test]
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    subprocess.run(words, cwd=tmp_path, env=environment, check=True)
 
 
 @pytest.mark.heavy

@@ -18,6 +18,8 @@ _SWITCHES = {
     "include_defaults": "in JSON, write the fields that are zero or empty too",
     "proto_names": "in JSON, name fields as the schema does, not in camel case",
     "enum_numbers": "in JSON, write enums as numbers",
+    "enum_names": "in Parquet, write enums as names",
+    "squeeze": "in Parquet, write a feature that never has several values as a plain column",
 }
 """The switches that change how a message is written."""
 
@@ -37,6 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     for name, purpose in _SWITCHES.items():
         add(f"--{name.replace('_', '-')}", action="store_true", help=purpose)
+    add("--time-unit", choices=["ns", "us"], help="in Parquet; us holds the years 1 to 9999")
     add("--partial", action="store_true", help="allow required fields to be unset")
     add("--raw", action="store_true", help="print with no schema, as protoc --decode_raw does")
     add("--limit", type=natural, metavar="N", help="only the first N records of a stream")
@@ -53,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
         changes = {name for name, is_on in switches.items() if is_on}
         if not implied_format(target):  # Binary has no escapes.
             changes.discard("utf8")
-        if not (arguments.to or changes):
+        if not (arguments.to or arguments.time_unit or changes):
             refuse_second_match(sources[0], target)
     cls, options = reading_options(arguments)
     convert(
@@ -72,6 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
         on_guess=options.on_guess,
         ignore_unknown=options.ignore_unknown,
         partial=arguments.partial,
+        time_unit=arguments.time_unit,
         max_depth=options.max_depth,
         max_size=options.max_size,
         **switches,

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial as bind
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pywire.binary.writer import encode
 from pywire.conversion import overwrite_checks
@@ -38,6 +38,7 @@ from pywire.files.outputs import (
     protobuf_kind,
     refuse_terminal,
 )
+from pywire.files.parquet_folders import with_parquet_parts
 from pywire.files.paths import (
     Path,
     PathOrFile,
@@ -88,6 +89,9 @@ def convert(
     include_defaults: bool = False,
     proto_names: bool = False,
     enum_numbers: bool = False,
+    time_unit: str | None = None,
+    enum_names: bool = False,
+    squeeze: bool = False,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
 ) -> None:
@@ -128,7 +132,10 @@ def convert(
         registry=registry,
         max_depth=max_depth,
     )
-    files = [model_file(file) for file in expanded(map(or_standard_input, as_list(sources)))]
+    for_parquet = {"time_unit": time_unit, "enum_names": enum_names, "squeeze": squeeze}
+    parquet = {name: value for name, value in for_parquet.items() if value}
+    named = with_parquet_parts(expanded(map(or_standard_input, as_list(sources))))
+    files = [model_file(file) for file in named]
     if not files:
         raise PywireError("expected at least one input, found none")
     if target is None:
@@ -139,7 +146,8 @@ def convert(
         cls = cls or find_class("tensorflow.SavedModel", None)
         target = model_file_to_write(target, cls, to)
     try:
-        _Conversion(files, or_standard_output(target), cls, to, raw, limit, reading, writing).run()
+        output = or_standard_output(target)
+        _Conversion(files, output, cls, to, raw, limit, reading, writing, parquet).run()
     except PywireError as error:
         for index, advice in enumerate(error.advice):
             if "format" in advice.options:  # What `load` calls `format` is `from_` here.
@@ -170,11 +178,15 @@ class _Conversion:
     """How many more records are wanted."""
     reading: ReadOptions
     writing: WriteOptions
+    parquet: dict[str, Any]
+    """The options for Parquet output that were given."""
 
     def run(self) -> None:
         is_table = output_kind(self.target) is PARQUET and not (self.to or self.raw)
         if not is_table:
             protobuf_kind(self.target)
+            if self.parquet:
+                raise PywireError("an option for Parquet was given, but the output is not Parquet")
         is_lossy = self.raw or self.limit is not None or self.reading.skip_bytes > 0
         overwrite_checks.refuse_lossy_overwrite(self.files, self.target, is_lossy)
         with closing(self._sources()) as opened:
@@ -188,7 +200,9 @@ class _Conversion:
                 from pywire.conversion.parquet import write_rows  # It needs the `tables` extra.
 
                 inputs = (source.typed for source in sources)
-                write_rows(inputs, self.target, self.reading, self.writing.drop_unknown)
+                write_rows(
+                    inputs, self.target, self.reading, self.writing.drop_unknown, **self.parquet
+                )
                 return
             chunks = self._chunks(sources, split_format(format)[0], self._framing(first, format))
             is_live = not all(map(regular_file, self.files))

@@ -9,10 +9,10 @@ from itertools import chain
 from typing import TypeVar
 
 import pywire
-from pywire.errors import UnknownFieldsError
+from pywire.errors import PywireError, UnknownFieldsError
 from pywire.files.document import read_message
 from pywire.files.errors import UnguessedTypeError, blaming, schema_advice
-from pywire.files.kinds import PARQUET
+from pywire.files.kinds import PARQUET, kind_of_name
 from pywire.files.options import ReadOptions
 from pywire.files.outputs import opened_output, output_kind, require_kind
 from pywire.files.paths import PathOrFile, name_of
@@ -23,11 +23,15 @@ from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
 from pywire.schemas.tensorflow import Example
 from pywire.tables.batches import Batch
+from pywire.tables.columns import ColumnOptions
 from pywire.tables.inputs import binary_runs
-from pywire.tables.parquet import read_parquet, write_parquet
+from pywire.tables.parquet.notes import Notes
+from pywire.tables.parquet.reader import ParquetRows, recorded_options
+from pywire.tables.parquet.writer import write_parquet
 from pywire.tables.streams import converted, parquet_decoder
-from pywire.tables.writer import encoded
-from pywire.tensorflow.examples.reader import FeatureColumns, holds_features
+from pywire.tables.writer import Encoder
+from pywire.tensorflow.examples.columns import FoundFeatures, holds_features
+from pywire.tensorflow.examples.spooling import spooled
 from pywire.tensorflow.examples.writer import encoded_examples
 
 T = TypeVar("T")
@@ -38,7 +42,8 @@ def read_rows(
 ) -> TypedInput:
     """A binary record for each row. Rows of no known type become Examples in a TFRecord file."""
     with blaming(name):
-        type_name, rows = read_parquet(name)
+        rows = ParquetRows(name)
+        type_name = rows.notes.type_name
         if cls or type_name:
             cls = cls or find_class(type_name, options.registry)
         elif output_kind(target).framing and not options.registry:
@@ -49,24 +54,40 @@ def read_rows(
             error = UnguessedTypeError("the file does not say what its rows are")
             raise error.advise(schema_advice(options.registry))
         if cls is Example and holds_features(rows.schema):
-            contents = encoded_examples(rows)
+            contents = encoded_examples(rows.batches({}))
         else:
-            contents = encoded(schema_of(cls), rows, partial)
+            contents = rows.records(schema_of(cls), Encoder(partial, options.ignore_unknown))
     records = (Record(number, 0, content) for number, content in enumerate(contents))
     read = bind(pywire.decode, cls, max_depth=options.max_depth, max_size=options.max_size)
     return TypedInput(name, cls, "binary", True, records, read)
 
 
 def write_rows(
-    inputs: Iterator[TypedInput], target: PathOrFile, options: ReadOptions, drop_unknown: bool
+    inputs: Iterator[TypedInput],
+    target: PathOrFile,
+    options: ReadOptions,
+    drop_unknown: bool,
+    *,
+    time_unit: str | None = None,
+    enum_names: bool | None = None,
+    squeeze: bool = False,
 ) -> None:
-    """Write a row for each record of some inputs."""
+    """Write a row for each record of some inputs.
+
+    `time_unit` and `enum_names` default to what the first input records, if that is Parquet.
+    """
     require_kind(target, PARQUET)
     first = next((typed for typed in inputs if typed.cls is not Message), None)
     if not first:
         error = UnguessedTypeError("the input is empty, so its columns are unknown")
         raise error.advise(schema_advice(options.registry))
     cls = first.cls
+    if squeeze and cls is not Example:
+        raise PywireError(f"only Examples have features to squeeze, and this is {full_name(cls)}")
+    is_parquet = kind_of_name(first.name) is PARQUET and not options.format
+    defaults = recorded_options(first.name) if is_parquet else ColumnOptions()
+    column_options = defaults.but(time_unit, enum_names)
+    notes = Notes(full_name(cls), column_options)
 
     def read(content: bytes) -> Message:
         return read_message(cls, content, "binary", options)
@@ -85,10 +106,10 @@ def write_rows(
 
     with opened_output(target) as file:
         if cls is Example:
-            features = FeatureColumns(drop_unknown, read)
+            features = FoundFeatures(drop_unknown, read)
             folder = os.path.dirname(os.path.abspath(name_of(target)))
-            with features.spooled(batches(features.decode), folder) as completed:
-                write_parquet(completed, features.arrow_schema, full_name(cls), file)
+            with spooled(batches(features.decode), features, folder, squeeze) as table:
+                write_parquet(table, table.schema, notes, file)
         else:
-            decoder = parquet_decoder(cls, drop_unknown, options.max_depth, read)
-            write_parquet(batches(decoder.decode), decoder.arrow_schema, full_name(cls), file)
+            decoder = parquet_decoder(cls, column_options, drop_unknown, options.max_depth, read)
+            write_parquet(batches(decoder.decode), decoder.arrow_schema, notes, file)

@@ -20,8 +20,8 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 def to_arrow(type: pa.DataType, values: Numbers, valid: Mask | None = None) -> pa.Array:
     """An array of numbers, bools or times, which is null wherever it is not `valid`."""
-    data = _bitmap(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(type, len(values), [_bitmap(valid), data])
+    data = bitmap(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(type, len(values), [bitmap(valid), data])
 
 
 def to_binary(
@@ -29,7 +29,7 @@ def to_binary(
 ) -> pa.Array:
     """An array whose element `i` is `data[offsets[i]:offsets[i + 1]]`."""
     offsets = offsets.astype(np.int64 if type == pa.large_binary() else np.int32, copy=False)
-    buffers = [_bitmap(valid), pa.py_buffer(offsets), pa.py_buffer(data)]
+    buffers = [bitmap(valid), pa.py_buffer(offsets), pa.py_buffer(data)]
     return pa.Array.from_buffers(type, len(offsets) - 1, buffers)
 
 
@@ -37,15 +37,29 @@ def to_list(
     type: pa.DataType, offsets: Numbers, elements: pa.Array, valid: Mask | None = None
 ) -> pa.Array:
     """An array of lists or maps, whose row `i` is `elements[offsets[i]:offsets[i + 1]]`."""
-    buffers = [_bitmap(valid), pa.py_buffer(offsets.astype(np.int32, copy=False))]
+    buffers = [bitmap(valid), pa.py_buffer(offsets.astype(np.int32, copy=False))]
     return pa.Array.from_buffers(type, len(offsets) - 1, buffers, children=[elements])
+
+
+def to_large_list(offsets: Numbers, elements: pa.Array, valid: Mask | None = None) -> pa.Array:
+    """As `to_list`, for a whole column, which may have more elements than 32 bits count."""
+    type = pa.large_list(elements.type)
+    buffers = [bitmap(valid), pa.py_buffer(offsets.astype(np.int64, copy=False))]
+    return pa.Array.from_buffers(type, len(offsets) - 1, buffers, children=[elements])
+
+
+def to_strings(texts: Sequence[str]) -> pa.Array:
+    """An array of a few strings."""
+    encoded = [text.encode() for text in texts]
+    offsets = offsets_of(np.fromiter(map(len, encoded), np.int64))
+    return to_binary(pa.string(), offsets, b"".join(encoded))
 
 
 def to_struct(
     type: pa.DataType, count: int, children: Sequence[pa.Array], valid: Mask | None = None
 ) -> pa.Array:
     """An array of `count` structs."""
-    return pa.Array.from_buffers(type, count, [_bitmap(valid)], children=children)
+    return pa.Array.from_buffers(type, count, [bitmap(valid)], children=children)
 
 
 def named_struct(children: dict[str, pa.Array], count: int, valid: Mask | None = None) -> pa.Array:
@@ -68,6 +82,15 @@ def to_numpy(array: pa.Array, dtype: Any) -> Numbers:
     ]
 
 
+def numbers_of(array: pa.Array) -> Numbers:
+    """As `to_numpy`, for integers or floats, in their own type."""
+    if pa.types.is_floating(array.type):
+        kind = "f"
+    else:
+        kind = "i" if pa.types.is_signed_integer(array.type) else "u"
+    return to_numpy(array, f"{kind}{array.type.byte_width}")
+
+
 def validity(array: pa.Array) -> Mask:
     """Where an array is not null."""
     if array.null_count in (0, len(array)):
@@ -76,7 +99,7 @@ def validity(array: pa.Array) -> Mask:
 
 
 def binary_parts(array: pa.Array) -> tuple[Numbers, Numbers]:
-    """The offsets, from 0, and the bytes of a `large_binary` array."""
+    """The offsets, from 0, and the bytes of a `large_binary` or `large_string` array."""
     _, offsets, data = array.buffers()
     bounds = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
     return bounds - bounds[0], np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
@@ -121,7 +144,8 @@ def repeated_keys(rows: Numbers, keys: pa.Array) -> Numbers:
     return pairs.argsort(kind="stable").take(again + 1) if len(again) else again
 
 
-def _bitmap(bits: Mask | None) -> pa.Buffer | None:
+def bitmap(bits: Mask | None) -> pa.Buffer | None:
+    """Bools as Arrow packs them, eight to a byte."""
     return None if bits is None else pa.py_buffer(np.packbits(bits, bitorder="little"))
 
 

@@ -2,21 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from operator import countOf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from pywire.errors import DecodeError, shown
+from pywire.errors import DecodeError, EncodeError, PywireError, shown
 from pywire.tables.arrays import Numbers, binary_parts, offsets_of, validity
+from pywire.tables.layouts import plain, plain_sizes
+from pywire.wire import MAX_SIZE
+
+T = TypeVar("T")
 
 BATCH_ROWS = 8192
 BATCH_BYTES = 2**20
+BATCH_CELLS = 2**22
+"""A cell is one place in one column. An unset field has a cell too, so few bytes can make many."""
+
+_RECORD_CELLS = 2**26
+_CELLS_PER_BYTE = 64
+_BYTES_PER_COLUMN = 2**12
 
 _BYTES_LIKE = (bytes, bytearray, memoryview)
+
+
+class TooManyCellsError(EncodeError):
+    """Records that would take too much memory as columns. `in_parts` then takes fewer at once."""
 
 
 class Batch(NamedTuple):
@@ -35,6 +49,61 @@ class Batch(NamedTuple):
         bounds = self.offsets.tolist()
         return [self.data[start:end] for start, end in pairwise(bounds)]
 
+    def part(self, start: int, stop: int) -> Batch:
+        """The records from `start` up to `stop`."""
+        bounds = self.offsets[start : stop + 1]
+        return Batch(self.data[bounds[0] : bounds[-1]], bounds - bounds[0])
+
+    def check_cells(self, cells: int) -> None:
+        """Raise if these records are to become too many cells. One record alone may have more."""
+        if len(self.offsets) > 2:
+            most = max(BATCH_CELLS, len(self.data))
+        else:
+            most = max(_RECORD_CELLS, _CELLS_PER_BYTE * len(self.data))
+        if cells > most:
+            found = f"this record of {len(self.data):,} bytes would make {cells:,} cells or more"
+            raise TooManyCellsError(f"{found}, and the limit for its size is {most:,}")
+
+
+def in_parts(batch: Batch, convert: Callable[[Batch], T]) -> Iterator[T]:
+    """What `convert` makes of a batch or, if that would be too many cells, of each of its parts.
+
+    An error's `record` is an index in the whole batch.
+    """
+    count = len(batch.offsets) - 1
+    start, step = 0, count
+    while start < count:
+        stop = min(start + step, count)
+        try:
+            result = convert(batch.part(start, stop))
+        except PywireError as error:
+            if isinstance(error, TooManyCellsError) and stop - start > 1:
+                step = (stop - start) // 2
+                continue
+            error.record = start + (error.record or 0)
+            raise
+        yield result
+        start, step = stop, 2 * step
+
+
+def plain_parts(chunks: Iterable[pa.Array]) -> Iterator[pa.Array]:
+    """Arrow's arrays in the plain form of `layouts`, cut into parts of about a batch's size."""
+    first = 0
+    for chunk in chunks:
+        # Each column has a fixed cost for each part, so a wide table gets larger parts.
+        most_bytes = max(BATCH_BYTES, _BYTES_PER_COLUMN * chunk.type.num_fields)
+        for offset in range(0, len(chunk), BATCH_ROWS):
+            some = chunk.slice(offset, BATCH_ROWS)
+            rows = np.arange(len(some))
+            sizes = plain_sizes(some, rows, rows + 1)
+            if sizes.max() > MAX_SIZE:
+                error = EncodeError(f"expected a row of at most {MAX_SIZE} bytes, found more")
+                error.record = first + int((sizes > MAX_SIZE).argmax())
+                raise error
+            for start, stop in cuts(offsets_of(sizes.astype(np.int64)), most_bytes):
+                yield plain(some[start:stop])
+            first += len(some)
+
 
 def batches_of(records: Iterable[bytes] | pa.Array | pa.ChunkedArray) -> Iterator[Batch]:
     """The batches of a sequence of bytes, or of an Arrow binary array."""
@@ -49,15 +118,15 @@ def batches_of(records: Iterable[bytes] | pa.Array | pa.ChunkedArray) -> Iterato
         if countOf(map(type, some), bytes) < len(some):
             some = [_as_bytes(record, index) for index, record in enumerate(some, first)]
         offsets = _offsets(some)
-        for start, stop in cuts(offsets):
+        for start, stop in cuts(offsets, BATCH_BYTES):
             yield Batch(b"".join(some[start:stop]), offsets[start : stop + 1] - offsets[start])
 
 
-def cuts(offsets: Numbers) -> Iterator[tuple[int, int]]:
+def cuts(offsets: Numbers, most_bytes: int) -> Iterator[tuple[int, int]]:
     """The first record of each batch, and the one after its last. A large record is alone."""
     start = 0
     while start < len(offsets) - 1:
-        fitting = int(offsets.searchsorted(offsets[start] + BATCH_BYTES, "right")) - 1
+        fitting = int(offsets.searchsorted(offsets[start] + most_bytes, "right")) - 1
         stop = min(max(fitting, start + 1), start + BATCH_ROWS)
         yield start, stop
         start = stop
@@ -76,15 +145,14 @@ def _as_bytes(record: Any, index: int) -> bytes:
 
 
 def _arrow_batches(records: pa.Array | pa.ChunkedArray) -> Iterator[Batch]:
-    stored = records.type.value_type if pa.types.is_dictionary(records.type) else records.type
-    if "binary" not in str(stored).partition("<")[0]:
+    if plain(pa.nulls(0, records.type)).type != pa.large_binary():
         raise DecodeError(f"expected an array of binary, found one of {records.type}")
-    records = records.cast(pa.large_binary())
-    if isinstance(records, pa.ChunkedArray):
-        records = records.combine_chunks()
-    if records.null_count:
-        _as_bytes(None, int(validity(records).argmin()))
-    offsets, data = binary_parts(records)
-    for start, stop in cuts(offsets):
-        bounds = offsets[start : stop + 1]
-        yield Batch(data[bounds[0] : bounds[-1]].tobytes(), bounds - bounds[0])
+    first = 0
+    if isinstance(records, pa.ChunkedArray) and records.type in (pa.binary(), pa.large_binary()):
+        records = records.cast(pa.large_binary()).combine_chunks()  # Chunks may be tiny.
+    for part in plain_parts(records.chunks if isinstance(records, pa.ChunkedArray) else [records]):
+        if part.null_count:
+            _as_bytes(None, first + int(validity(part).argmin()))
+        offsets, data = binary_parts(part)
+        yield Batch(data.tobytes(), offsets)
+        first += len(part)

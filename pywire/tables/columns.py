@@ -4,25 +4,49 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from pywire.errors import SchemaError, shown, suggestion
+from pywire.errors import PywireError, SchemaError, shown, suggestion
+from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
-from pywire.model.scalars import BOOL, BYTES, INT32, INT64, Scalar, String
+from pywire.model.scalars import BOOL, BYTES, INT32, INT64, Float, Scalar, String
 from pywire.model.schema import Schema
 from pywire.wire import MAX_DEPTH
 
 MOST_COLUMNS = 20_000
 """Below one field. Types that lead to each other can unfold into more than any memory holds."""
 
-_TIMES = {
-    "google.protobuf.Timestamp": pa.timestamp("ns", "UTC"),
-    "google.protobuf.Duration": pa.duration("ns"),
+_WRAPPERS = {
+    f"google.protobuf.{name}Value"
+    for name in ("Double", "Float", "Int64", "UInt64", "Int32", "UInt32", "Bool", "String", "Bytes")
 }
+
+
+@dataclass(frozen=True)
+class ColumnOptions:
+    """The choices in how fields become columns."""
+
+    time_unit: str = "ns"
+    enum_names: bool = False
+    empty_structs: bool = True
+    """Parquet has no empty struct. Without this, a message that has no fields stays encoded."""
+
+    def __post_init__(self) -> None:
+        if self.time_unit not in ("ns", "us"):
+            raise PywireError(f'expected "ns" or "us" as time unit, found {shown(self.time_unit)}')
+
+    def but(self, time_unit: str | None, enum_names: bool | None) -> ColumnOptions:
+        """These options, changed by each argument that is not `None`."""
+        return ColumnOptions(
+            self.time_unit if time_unit is None else time_unit,
+            self.enum_names if enum_names is None else bool(enum_names),
+            self.empty_structs,
+        )
 
 
 class Kind(enum.Enum):
@@ -48,6 +72,10 @@ class Column(NamedTuple):
     """The fields of an element that is a struct, an entry or a time."""
     nullable: bool
     """Whether it is null when unset. The key and the value of a map's entry never are."""
+    element_cells: int = 1
+    """The cells of one element: its own, and those of the fields in it, down to any list."""
+    keys: frozenset[str] | None = None
+    """For a map with strings as keys: only these entries are read, and the others are skipped."""
 
     @property
     def is_list(self) -> bool:
@@ -56,28 +84,31 @@ class Column(NamedTuple):
 
 
 def columns_of(
-    schema: Schema, names: Iterable[str] | None = None, *, empty_structs: bool = True
+    schema: Schema, names: Iterable[str] | None = None, options: ColumnOptions | None = None
 ) -> tuple[Column, ...]:
-    """The columns with these names or, by default, all in the order of their declaration.
-
-    Without `empty_structs`, which Parquet cannot hold, a message that has no fields stays encoded.
-    """
+    """The columns with these names or, by default, all in the order of their declaration."""
+    options = options or ColumnOptions()
     if isinstance(names, str):
         raise SchemaError(f"expected a list of columns, found {shown(names)}")
-    made: dict[str, Column] = schema.derived.setdefault((Column, empty_structs), {})
+    made: dict[str, Column] = schema.derived.setdefault((Column, options), {})
     chosen = schema.by_attribute if names is None else dict.fromkeys(names)
     for name in chosen:
         if name not in made:
             if name not in schema.by_attribute:
                 hint = suggestion(str(name), list(schema.by_attribute))
                 raise SchemaError(f"{schema.name} has no field {shown(name)}{hint}")
-            made[name] = _column(schema.by_attribute[name], (schema,), empty_structs, count())
+            made[name] = _column(schema.by_attribute[name], (schema,), options, count())
     return tuple(made[name] for name in chosen)
 
 
 def struct_type(columns: Iterable[Column]) -> pa.DataType:
     """The type of a row."""
     return pa.struct([(column.field.attribute, column.type) for column in columns])
+
+
+def row_cells(columns: Iterable[Column]) -> int:
+    """The cells of one row, without the elements of its lists."""
+    return sum(1 if column.is_list else column.element_cells for column in columns)
 
 
 def scalar_type(scalar: Scalar[Any]) -> pa.DataType:
@@ -89,36 +120,56 @@ def scalar_type(scalar: Scalar[Any]) -> pa.DataType:
     return pa.bool_() if scalar is BOOL else pa.from_numpy_dtype(np.dtype(scalar.array_code))
 
 
-def time_type(schema: Schema) -> pa.DataType | None:
+def time_type(schema: Schema, unit: str = "ns") -> pa.DataType | None:
     """Arrow's own type for a Timestamp or a Duration. An edited copy of one may hold more."""
     parts = [(field.attribute, field.type, field.default) for field in schema.fields]
-    is_time = parts == [("seconds", INT64, 0), ("nanos", INT32, 0)]
-    return _TIMES.get(schema.name) if is_time else None
+    if parts != [("seconds", INT64, 0), ("nanos", INT32, 0)]:
+        return None
+    if schema.name == "google.protobuf.Timestamp":
+        return pa.timestamp(unit, "UTC")
+    return pa.duration(unit) if schema.name == "google.protobuf.Duration" else None
+
+
+def wrapped_field(schema: Schema) -> Field | None:
+    """The one field of a wrapper such as `Int64Value`, or `None` for any other message."""
+    return schema.fields[0] if schema.name in _WRAPPERS and len(schema.fields) == 1 else None
+
+
+def holds_floats(field: Field) -> bool:
+    """Whether a field takes one float. For any other, a NaN is how pandas has a missing value."""
+    if field.repeated or field.entry:
+        return False
+    wrapped = wrapped_field(field.message.__schema__) if field.message else None
+    return isinstance((wrapped or field).scalar, Float)
 
 
 def _column(
-    field: Field, ancestors: tuple[Schema, ...], empty_structs: bool, made: Iterator[int]
+    field: Field, ancestors: tuple[Schema, ...], options: ColumnOptions, made: Iterator[int]
 ) -> Column:
     if next(made) > MOST_COLUMNS or len(ancestors) > MAX_DEPTH:
         limits = f"{MOST_COLUMNS} columns or {MAX_DEPTH} levels"
         raise SchemaError(f"a field of {ancestors[0].name} unfolds into more than {limits}")
     if field.entry:
         key, value = (
-            _column(part, ancestors, empty_structs, made)._replace(nullable=False)
-            for part in field.entry
+            _column(part, ancestors, options, made)._replace(nullable=False) for part in field.entry
         )
         whole = pa.map_(key.type, value.type)
-        return Column(field, Kind.ENTRY, whole, whole.field(0).type, (key, value), False)
+        cells = 1 + row_cells([key, value])
+        return Column(field, Kind.ENTRY, whole, whole.field(0).type, (key, value), False, cells)
     children: tuple[Column, ...] = ()
-    if field.scalar:
+    if isinstance(field.scalar, EnumSchema) and options.enum_names:
+        kind, element = Kind.SCALAR, pa.string()
+    elif field.scalar:
         kind, element = Kind.SCALAR, scalar_type(field.scalar)
-    elif (schema := field.type.__schema__) in ancestors or not (schema.fields or empty_structs):
+    elif (schema := field.type.__schema__) in ancestors or not (
+        schema.fields or options.empty_structs
+    ):
         kind, element = Kind.ENCODED, pa.binary()
     else:
         below = (*ancestors, schema)
-        children = tuple(_column(child, below, empty_structs, made) for child in schema.fields)
+        children = tuple(_column(child, below, options, made) for child in schema.fields)
         kind, element = Kind.STRUCT, struct_type(children)
-        if time := time_type(schema):
+        if time := time_type(schema, options.time_unit):
             kind, element = Kind.TIME, time
     whole = pa.list_(element) if field.repeated else element
-    return Column(field, kind, whole, element, children, field.presence)
+    return Column(field, kind, whole, element, children, field.presence, 1 + row_cells(children))

@@ -2,47 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from pywire.errors import EncodeError, printable, shown
+from pywire.errors import EncodeError, printable, shown, suggestion
 from pywire.model.fields import Field
-from pywire.tables.arrays import to_list
-from pywire.tables.batches import BATCH_BYTES, BATCH_ROWS
-from pywire.tables.objects import ARROW_REFUSALS, from_objects
+from pywire.model.scalars import STRING
+from pywire.tables.objects import ARROW_REFUSALS, from_numpy, from_objects
 
 
-def record_batches(table: Any, fields: Mapping[str, Field]) -> Iterator[pa.RecordBatch]:
+def record_batches(
+    table: Any, fields: Mapping[str, Field], only: Collection[str] | None = None
+) -> Iterator[pa.RecordBatch]:
     """The rows of a table, a DataFrame, a dict of arrays, or any stream of Arrow's.
 
-    `fields`, by the name of a column, say what its Python objects stand for.
+    `fields`, by the name of a column, say what its Python objects stand for. With `only`, the table
+    must have those columns, and the others are not looked at.
     """
-    for batch in _batches(table, fields):
-        fitting = BATCH_BYTES * batch.num_rows // max(batch.nbytes, 1)
-        step = min(max(fitting, 1), BATCH_ROWS)
-        yield from (batch.slice(start, step) for start in range(0, batch.num_rows, step))
-
-
-def _batches(table: Any, fields: Mapping[str, Field]) -> Iterable[pa.RecordBatch]:
     if hasattr(table, "reset_index") and hasattr(table, "columns"):
-        table = _from_columns(_pandas_columns(table), fields)
+        table = _from_columns(list(_pandas_columns(table)), fields, only)
     elif isinstance(table, Mapping):
-        table = _from_columns(table.items(), fields)
+        table = _from_columns(list(table.items()), fields, only)
+    reader = _reader(table)
+    chosen = _chosen(reader.schema.names, only)
+    for batch in reader:
+        yield batch.select(chosen)
+
+
+def _reader(table: Any) -> pa.RecordBatchReader:
+    if isinstance(table, pa.RecordBatchReader):
+        return table
     if isinstance(table, pa.RecordBatch):
-        return [table]
+        return pa.RecordBatchReader.from_batches(table.schema, [table])
     if isinstance(table, pa.Table):
-        return list(table.to_batches())
+        return table.to_reader()
     try:
-        is_reader = isinstance(table, pa.RecordBatchReader)
-        reader: Iterable[Any] = table if is_reader else pa.RecordBatchReader.from_stream(table)
+        return pa.RecordBatchReader.from_stream(table)
     except (TypeError, pa.ArrowInvalid):
         raise EncodeError(
             f"expected a table, a DataFrame or a dict, found {shown(table)}"
         ) from None
-    return reader
+
+
+def _chosen(names: list[Any], only: Collection[str] | None) -> list[int]:
+    """The indices of the columns to write."""
+    present = set(names)
+    for name in only or ():
+        if name not in present:
+            hint = suggestion(name, list(map(str, names)))
+            raise EncodeError(f"the table has no column {shown(name)}{hint}")
+    return [index for index, name in enumerate(names) if only is None or name in only]
 
 
 def _pandas_columns(frame: Any) -> Iterator[tuple[Any, Any]]:
@@ -55,9 +67,12 @@ def _pandas_columns(frame: Any) -> Iterator[tuple[Any, Any]]:
     yield from frame.items()
 
 
-def _from_columns(columns: Iterable[tuple[Any, Any]], fields: Mapping[str, Field]) -> pa.Table:
+def _from_columns(
+    columns: list[tuple[Any, Any]], fields: Mapping[str, Field], only: Collection[str] | None
+) -> pa.Table:
     names, made = [], []
-    for name, values in columns:
+    for index in _chosen([name for name, _ in columns], only):
+        name, values = columns[index]
         if not isinstance(name, str):
             raise EncodeError(f"expected a string as the name of a column, found {shown(name)}")
         try:
@@ -68,38 +83,38 @@ def _from_columns(columns: Iterable[tuple[Any, Any]], fields: Mapping[str, Field
         except ARROW_REFUSALS as error:
             reason = f"expected a column that Arrow can hold ({printable(str(error))})"
             raise EncodeError(reason, printable(name)) from None
-        names.append(name)
+        names.append(STRING.check(name))
         if len(made[-1]) != len(made[0]):
             expected = f"{len(made[0])} rows, as in {shown(names[0])}"
             raise EncodeError(f"expected {expected}, found {len(made[-1])}", printable(name))
-    return pa.table(made, names)
+    return pa.Table.from_arrays(made, names)
 
 
 def _array(values: Any, field: Field | None) -> pa.Array | pa.ChunkedArray:
     if isinstance(values, (pa.Array, pa.ChunkedArray)):
         return values
-    if isinstance(values, (str, bytes, bytearray, Mapping)) or not hasattr(values, "__iter__"):
+    is_one_value = isinstance(values, (str, bytes, bytearray)) or getattr(values, "ndim", 1) == 0
+    if (
+        is_one_value
+        or isinstance(values, (Mapping, set, frozenset))
+        or not hasattr(values, "__iter__")
+    ):
         raise EncodeError(f"expected a value for each row, found {shown(values)}")
-    if hasattr(values, "isna"):
+    if hasattr(values, "isna") and hasattr(values, "dtype"):
         if not isinstance(values.dtype, np.dtype):
             return pa.array(values)
-        values = _without_markers(values)
-    if not isinstance(values, np.ndarray):
-        return from_objects(list(values), field)
-    if values.ndim > 1:
-        rows = _array(values.reshape(len(values) * values.shape[1], *values.shape[2:]), None)
-        return to_list(pa.list_(rows.type), np.arange(len(values) + 1) * values.shape[1], rows)
-    if values.dtype.kind in "OSU":  # Arrow would end a string at its first zero byte.
-        return from_objects(values.tolist(), field)
-    return pa.array(values.astype(values.dtype.newbyteorder("="), copy=False))
+        values = values.to_numpy() if field else _feature_cells(values)
+    if isinstance(values, np.ndarray):
+        return from_numpy(values, field)
+    return from_objects(list(values), field)
 
 
-def _without_markers(series: Any) -> Any:
+def _feature_cells(series: Any) -> Any:
     """pandas takes every NaN for a missing value. Among floats, it is a value like any other."""
     cells = series.to_numpy()
     if cells.dtype != object:
         return cells
     missing = np.array(series.isna())
     if missing.any() and any(isinstance(cell, float) for cell in cells[~missing]):
-        missing[missing] = [not isinstance(cell, float) for cell in cells[missing]]
+        return cells
     return np.where(missing, np.array(None), cells)

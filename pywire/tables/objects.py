@@ -1,101 +1,234 @@
-"""A column of Python objects as an Arrow array.
+"""A column of Python objects, or a numpy array, as an Arrow array.
 
-Arrow's own guess is taken only for scalars. It takes every dict for a struct, cuts the nanoseconds
-off the times of pandas, and gives a time with no zone that of its neighbour. As in `values`, an
-error has the index of the object at fault as its `record`.
+Arrow's own conversion is used only for flat values of one type. Given more, it takes every dict for
+a struct, reads through a mask, and turns one value into the type of its neighbour. As in `values`,
+an error has the index of the object at fault as its `record`.
 """
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
+from decimal import Decimal
 from functools import partial
 from itertools import chain
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from pywire.dicts.scalars import scalar_converter
 from pywire.errors import EncodeError, printable, shown
+from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
+from pywire.model.scalars import BYTES, Float, Scalar
 from pywire.model.schema import Schema
 from pywire.tables import arrays, values
-from pywire.tables.columns import time_type
+from pywire.tables.columns import holds_floats, scalar_type, time_type, wrapped_field
+from pywire.tables.enums import number_of
+from pywire.tables.times import from_counts, from_timedelta64
+from pywire.wellknown import check_duration, from_datetime, from_timedelta
+from pywire.wire import MAX_DEPTH
 
 ARROW_REFUSALS = (pa.ArrowException, OverflowError, TypeError, ValueError)
 
 _LISTS = (list, tuple, np.ndarray)
+_FLAT_TYPES = {bool, int, float, str, bytes}
+_MISSING = {"NAType", "NaTType", "MaskedConstant"}
+"""The names of the types that pandas and numpy use for a missing value."""
 
 
 def from_objects(cells: Sequence[Any], field: Field | None) -> pa.Array:
-    """The values of a field or, with none, of a feature."""
-    if field and field.entry:
+    """The values of a field or, with no field, of a feature."""
+    if field is None:
+        return _untyped(cells)
+    cells = _without_missing(cells, nan_is_missing=not holds_floats(field))
+    if field.entry:
         pairs = [list(cell.items()) if isinstance(cell, Mapping) else cell for cell in cells]
         return _lists(pairs, partial(_entries, field))
-    if field and not field.scalar:
-        messages = partial(_messages, field.type.__schema__)
-        return _lists(cells, messages) if field.repeated else messages(cells)
-    with suppress(*ARROW_REFUSALS):
-        return pa.array(cells)
-    return _lists(cells, _scalars) if isinstance(_first(cells), _LISTS) else _scalars(cells)
+    if field.scalar:
+        convert = partial(_scalars, field.scalar)
+    else:
+        convert = partial(_messages, field.type.__schema__)
+    return _lists(cells, convert) if field.repeated else convert(cells)
 
 
-def _lists(cells: Sequence[Any], convert: Callable[[list[Any]], pa.Array]) -> pa.Array:
-    present = _present(cells, _LISTS, "a list")
-    lists = [() if cell is None else cell for cell in cells]
-    offsets = arrays.offsets_of(np.fromiter(map(len, lists), np.int64))
-    try:
-        elements = convert(list(chain.from_iterable(lists)))
-    except EncodeError as error:
-        error.record = int(offsets.searchsorted(error.record or 0, "right")) - 1
-        raise
-    return arrays.to_list(pa.list_(elements.type), offsets, elements, present)
+def from_numpy(array: Any, field: Field | None) -> pa.Array:
+    """The rows of an array. A masked value is null, and each further dimension is a list."""
+    is_masked = isinstance(array, np.ma.MaskedArray)
+    if array.dtype.kind in "OSTU":  # Arrow would end a string at its first zero byte.
+        return from_objects(array.tolist(), field)
+    if array.dtype.names:
+        children = {name: from_numpy(array[name], None) for name in array.dtype.names}
+        return arrays.named_struct(children, len(array))
+    data = np.asarray(array).ravel()
+    data = data.astype(data.dtype.newbyteorder("="), copy=False)
+    valid = ~np.ma.getmaskarray(array).ravel() if is_masked else None
+    if data.dtype.kind == "m":
+        column = from_timedelta64(data, valid)
+    elif data.dtype.kind in "biuf":
+        column = arrays.to_arrow(pa.from_numpy_dtype(data.dtype), data, valid)
+    else:
+        column = pa.array(data, mask=None if valid is None else ~valid)
+    for axis in reversed(range(1, array.ndim)):
+        offsets = np.arange(math.prod(array.shape[:axis]) + 1) * array.shape[axis]
+        column = arrays.to_large_list(offsets, column)
+    return column
 
 
-def _entries(field: Field, entries: list[Any]) -> pa.Array:
+def _without_missing(cells: Sequence[Any], nan_is_missing: bool) -> Sequence[Any]:
+    """The cells, with `None` for each mark of a missing value."""
+    types = set(map(type, cells))
+    if marks := {kind for kind in types if kind.__name__ in _MISSING}:
+        cells = [None if type(cell) in marks else cell for cell in cells]
+    floats = {kind for kind in types if issubclass(kind, (float, np.floating))}
+    if floats and nan_is_missing:
+        cells = [None if type(cell) in floats and cell != cell else cell for cell in cells]
+    return cells
+
+
+def _lists(cells: Sequence[Any], convert: Callable[[Sequence[Any]], pa.Array]) -> pa.Array:
+    for index, cell in enumerate(cells):
+        if cell is not None and not _is_list(cell):
+            raise values.fault(f"expected a list, found {shown(cell)}", index)
+    present = _present(cells)
+    lists = [cell for cell in cells if cell is not None]
+    sizes = arrays.spread(np.fromiter(map(len, lists), np.int64), present.nonzero()[0], len(cells))
+    offsets = arrays.offsets_of(sizes)
+    with values.in_lists(offsets):
+        if _are_like_vectors(lists):
+            elements = from_numpy(np.concatenate(lists), None)
+        else:
+            elements = convert(list(chain.from_iterable(map(_elements, lists))))
+    return arrays.to_large_list(offsets, elements, present)
+
+
+def _is_list(cell: Any) -> bool:
+    return isinstance(cell, _LISTS) and getattr(cell, "ndim", 1) > 0
+
+
+def _are_like_vectors(lists: Sequence[Any]) -> bool:
+    """Whether all are flat numpy arrays of one type of number, as pandas holds Arrow's lists."""
+    if set(map(type, lists)) != {np.ndarray} or lists[0].dtype.kind not in "biuf":
+        return False
+    return all(cell.ndim == 1 and cell.dtype == lists[0].dtype for cell in lists)
+
+
+def _elements(cell: Any) -> Any:
+    """Each row of an `np.matrix` is a matrix again, so that its lists would never end."""
+    return np.asarray(cell) if isinstance(cell, np.matrix) else cell
+
+
+def _entries(field: Field, entries: Sequence[Any]) -> pa.Array:
     assert field.entry
-    pairs = []
-    for index, entry in enumerate(entries):
-        pair = tuple(entry.values()) if isinstance(entry, Mapping) else entry
-        if not isinstance(pair, (list, tuple)) or len(pair) != 2:
-            raise values.fault(f"expected a key and a value, found {shown(entry)}", index)
-        pairs.append(pair)
-    parts = [from_objects([pair[i] for pair in pairs], field.entry[i]) for i in (0, 1)]
-    return arrays.named_struct(dict(zip(("key", "value"), parts, strict=True)), len(pairs))
+    pairs = _each(_pair, entries)
+    keys = from_objects([key for key, _ in pairs], field.entry[0])
+    items = from_objects([item for _, item in pairs], field.entry[1])
+    return arrays.named_struct({"key": keys, "value": items}, len(pairs))
+
+
+def _pair(entry: Any) -> Sequence[Any]:
+    if isinstance(entry, Mapping) and entry.keys() == {"key", "value"}:
+        return entry["key"], entry["value"]
+    if isinstance(entry, (list, tuple)) and len(entry) == 2:
+        return entry
+    raise EncodeError(f"expected a key and a value, found {shown(entry)}")
 
 
 def _messages(schema: Schema, cells: Sequence[Any]) -> pa.Array:
-    first = _first(cells)
-    if isinstance(first, (datetime, timedelta)) and (time := time_type(schema)):
-        return _times(time, cells)
-    if not isinstance(first, Mapping):
-        return _scalars(cells)
-    present = _present(cells, Mapping, "a dict")
-    names = dict.fromkeys(chain.from_iterable(filter(None, cells)))
+    """Sub-messages: dicts, times, the plain values of wrappers, or encodings."""
+    cells = _without_missing(cells, nan_is_missing=False)
+    types = _types_in(cells)
+    if types == {pa.MonthDayNano}:
+        return pa.array(cells)
+    if types and types <= {bytes, bytearray, memoryview} and not wrapped_field(schema):
+        return _scalars(BYTES, cells)
+    dicts = cells if types == {dict} else _each(partial(_as_dict, schema), cells)
     children = {}
-    for name in names:
-        column = [(cell or {}).get(name) for cell in cells]
-        children[str(name)] = from_objects(column, schema.by_attribute.get(name))
-    return arrays.named_struct(children, len(cells), present)
+    for name in dict.fromkeys(chain.from_iterable(filter(None, dicts))):
+        column = [(cell or {}).get(name) for cell in dicts]
+        try:
+            children[str(name)] = from_objects(column, schema.by_attribute.get(name))
+        except EncodeError as error:
+            error.within(printable(str(name)))
+            raise
+    return arrays.named_struct(children, len(dicts), _present(dicts))
 
 
-def _times(type: pa.DataType, cells: Sequence[Any]) -> pa.Array:
-    """Nanoseconds only if some time has them, since microseconds reach further."""
-    is_timestamp = pa.types.is_timestamp(type)
-    cells = [cell if cell == cell else None for cell in cells]  # pandas' NaT
-    kind = datetime if is_timestamp else timedelta
-    _present(cells, kind, f"a {kind.__name__}")
-    if is_timestamp:
-        naive = np.array([cell is not None and cell.utcoffset() is None for cell in cells])
-        values.refuse(naive, "expected a time with a time zone")
-    nanos = "nanosecond" if is_timestamp else "nanoseconds"
-    return _scalars(cells, type if any(getattr(cell, nanos, 0) for cell in cells) else None)
+def _as_dict(schema: Schema, cell: Any) -> Mapping[Any, Any] | None:
+    if cell is None or isinstance(cell, Mapping):
+        return cell
+    if wrapped := wrapped_field(schema):
+        return {wrapped.attribute: cell}
+    time = time_type(schema)
+    if not time:
+        raise EncodeError(f"expected a dict, found {shown(cell)}")
+    if pa.types.is_timestamp(time):
+        if not isinstance(cell, datetime):
+            raise EncodeError(f"expected a datetime, found {shown(cell)}")
+        moment = from_datetime(cell)
+        return {"seconds": moment.seconds, "nanos": moment.nanos}
+    if isinstance(cell, np.timedelta64):
+        return _numpy_duration(cell)
+    span = from_timedelta(cell)
+    return {"seconds": span.seconds, "nanos": span.nanos}
 
 
-def _scalars(cells: Sequence[Any], type: pa.DataType | None = None) -> pa.Array:
+def _numpy_duration(span: np.timedelta64) -> dict[str, int] | None:
+    column = from_timedelta64(np.array([span]), None)
+    if column.null_count:
+        return None
+    seconds, nanos = from_counts(column.type, arrays.to_numpy(column, np.int64))
+    check_duration(int(seconds[0]), int(nanos[0]))
+    return {"seconds": int(seconds[0]), "nanos": int(nanos[0])}
+
+
+def _scalars(scalar: Scalar[Any], cells: Sequence[Any]) -> pa.Array:
+    """Values of one flat type are checked later, as a column. Any others go by `from_dict`."""
+    types = _types_in(cells)
+    if len(types) == 1 and types <= _FLAT_TYPES:
+        with suppress(*ARROW_REFUSALS):
+            return pa.array(cells)
+    convert = scalar_converter(scalar, lenient=True)
+
+    def checked(cell: Any) -> Any:
+        if isinstance(cell, str) and isinstance(scalar, EnumSchema):
+            return number_of(scalar, cell)
+        if isinstance(cell, Decimal) and cell.is_finite() and cell == cell.to_integral_value():
+            cell = int(cell)
+        return None if cell is None else convert(cell, 0)
+
+    # Floats stay wide here, so that the writer sees a number that is too large for 32 bits.
+    column_type = pa.float64() if isinstance(scalar, Float) else scalar_type(scalar)
+    return _flat(_each(checked, _without_missing(cells, nan_is_missing=False)), column_type)
+
+
+def _untyped(cells: Sequence[Any], depth: int = MAX_DEPTH) -> pa.Array:
+    """Values for which no field names a type: lists, or what Arrow makes of flat values."""
+    cells = _without_missing(cells, nan_is_missing=False)
+    types = _types_in(cells)
+    if any(issubclass(kind, _LISTS) for kind in types) and any(map(_is_list, cells)):
+        if not depth:
+            raise EncodeError(f"expected at most {MAX_DEPTH} levels of lists, found more")
+        return _lists(cells, partial(_untyped, depth=depth - 1))
+    if len(types) > 1 or not types <= _FLAT_TYPES:
+        cells = _each(_python_value, cells)
+    return _flat(cells, None)
+
+
+def _python_value(cell: Any) -> Any:
+    """A value of numpy's as Python's own, and a bool as a number so that it mixes with others."""
+    if isinstance(cell, (np.generic, np.ndarray)) and cell.dtype.kind in "biufSU":
+        cell = cell.item()
+    if isinstance(cell, (set, frozenset)):
+        raise EncodeError("expected a list, found a set, which has no order")
+    return int(cell) if isinstance(cell, int) else cell
+
+
+def _flat(cells: Sequence[Any], type: pa.DataType | None) -> pa.Array:
     if not isinstance(array := _attempt(cells, type), Exception):
         return array
     index = bisect_left(
@@ -106,23 +239,27 @@ def _scalars(cells: Sequence[Any], type: pa.DataType | None = None) -> pa.Array:
 
 
 def _attempt(cells: Sequence[Any], type: pa.DataType | None) -> pa.Array | Exception:
-    """The array, or why there is none. Arrow takes every integer for a signed one."""
+    """The array, or why there is none."""
     try:
-        with suppress(OverflowError):
-            return pa.array(cells, type)
-        is_unsigned = all(cell is None or isinstance(cell, Integral) for cell in cells)
-        return pa.array(cells, pa.uint64() if is_unsigned else type)
+        return pa.array(cells, type)
     except ARROW_REFUSALS as error:
         return error
 
 
-def _present(cells: Sequence[Any], kinds: Any, expected: str) -> arrays.Mask:
-    """Where the cells are not `None`. All of those must be of these kinds."""
-    for index, cell in enumerate(cells):
-        if cell is not None and not isinstance(cell, kinds):
-            raise values.fault(f"expected {expected}, found {shown(cell)}", index)
+def _each(convert: Callable[[Any], Any], cells: Sequence[Any]) -> list[Any]:
+    converted = []
+    try:
+        for cell in cells:
+            converted.append(convert(cell))
+    except EncodeError as error:
+        error.record = len(converted)
+        raise
+    return converted
+
+
+def _present(cells: Sequence[Any]) -> arrays.Mask:
     return np.array([cell is not None for cell in cells], bool)
 
 
-def _first(cells: Sequence[Any]) -> Any:
-    return next((cell for cell in cells if cell is not None), None)
+def _types_in(cells: Sequence[Any]) -> set[type]:
+    return set(map(type, cells)) - {type(None)}

@@ -39,22 +39,11 @@ def plain_form(
     return encode(scalars, partial=True) + b"".join(pieces)
 
 
-def has_unknown_fields(root: Message) -> bool:
-    """Whether a decoded message has any, at any depth. `walk` would take longer than decoding."""
-    messages = [root]
-    for message in messages:
-        if message.unknown_fields:
-            return True
-        fields = message.__schema__.by_attribute
-        for name, value in stored(message).items():
-            if (field := fields.get(name)) and field.message:
-                messages += value.values() if field.entry else value if field.repeated else [value]
-    return False
-
-
 def _field(value: Any, column: Column, drop_unknown: bool, depth: int) -> Iterator[bytes]:
     field = column.field
     for key, element in field.elements(value):
+        if column.keys is not None and key not in column.keys:
+            continue
         try:
             if column.kind is Kind.ENTRY:
                 key_column, value_column = column.children

@@ -16,22 +16,26 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pywire.binary.reader import decode as decode_message
 from pywire.errors import DecodeError, PywireError
+from pywire.model.editing import walk
+from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import Scalar
 from pywire.model.schema import Schema, schema_of
 from pywire.tables import arrays
 from pywire.tables.arrays import Mask, Numbers, offsets_of
-from pywire.tables.batches import Batch, batches_of
+from pywire.tables.batches import Batch, batches_of, in_parts
 from pywire.tables.buffers import LONGEST_VARINT, Buffer
-from pywire.tables.columns import Column, Kind, columns_of, struct_type
+from pywire.tables.columns import Column, ColumnOptions, Kind, columns_of, row_cells, struct_type
+from pywire.tables.enums import to_names
 from pywire.tables.lockstep import NO_SPANS, Lockstep, Spans
-from pywire.tables.plain import has_unknown_fields, plain_form
+from pywire.tables.plain import plain_form
 from pywire.tables.scalars import dtype_of, from_raw, not_kept
-from pywire.tables.times import to_nanoseconds
+from pywire.tables.times import to_counts
 from pywire.wire import MAX_DEPTH, MAX_FIELD_NUMBER, MAX_SIZE, WireType
 
 Read: TypeAlias = Callable[[bytes], Message]
@@ -42,20 +46,24 @@ def decode(
     records: Iterable[bytes] | pa.Array | pa.ChunkedArray,
     *,
     columns: Iterable[str] | None = None,
+    time_unit: str = "ns",
+    enum_names: bool = False,
     drop_unknown: bool = False,
     max_depth: int = MAX_DEPTH,
 ) -> pa.Table:
     """A table with a row for each encoded message, and a column for each field or for `columns`."""
     schema = schema_of(cls)
-    decoder = Decoder(schema, columns_of(schema, columns), drop_unknown, max_depth)
-    parts, first = [], 0
+    chosen = columns_of(schema, columns, ColumnOptions().but(time_unit, enum_names))
+    decoder = Decoder(schema, chosen, drop_unknown, max_depth)
+    parts: list[pa.RecordBatch] = []
+    first = 0
     for batch in batches_of(records):
         try:
-            parts.append(decoder.decode(batch))
+            parts += in_parts(batch, decoder.decode)
         except PywireError as error:
             error.record = first + (error.record or 0)
             raise
-        first += parts[-1].num_rows
+        first += len(batch.offsets) - 1
     return pa.Table.from_batches(parts, None if parts else decoder.arrow_schema)
 
 
@@ -75,7 +83,7 @@ class Decoder:
     @property
     def arrow_schema(self) -> pa.Schema:
         """That of every batch."""
-        return pa.schema(struct_type(self.columns))
+        return pa.schema([(column.field.attribute, column.type) for column in self.columns])
 
     def decode(self, batch: Batch) -> pa.RecordBatch:
         """The rows of a batch. An error's `record` is an index in the batch."""
@@ -111,10 +119,17 @@ class _Reader(Lockstep):
         super().__init__(batch)
         self.decoder = decoder
         self.is_plain = is_plain
+        self.cells = 0
+
+    def reserve(self, cells: int) -> None:
+        """Count cells before they are made, and raise if the batch has too many."""
+        self.cells += cells
+        self.batch.check_cells(self.cells)
 
     def records(self) -> pa.Array:
         """A struct for each record."""
         decoder, offsets, count = self.decoder, self.batch.offsets, len(self.irregular)
+        self.reserve(count * row_cells(decoder.columns))
         records = Spans(np.arange(count), offsets[:-1], offsets[1:])
         found = self.sorted_out(decoder.schema, decoder.schema.by_number, records, count)
         children = self.columns(decoder.columns, found, count, decoder.max_depth)
@@ -156,15 +171,25 @@ class _Reader(Lockstep):
     ) -> list[pa.Array]:
         """An array of `count` rows for each column. `depth` levels are left below them."""
         made = []
+        unset: dict[object, pa.Array] = {}  # Like fields that no message has share one array.
         for column in columns:
-            values = found.get(column.field, NO_SPANS)
-            if values is NO_SPANS and column.nullable:
-                made.append(pa.nulls(count, column.type))
-            elif column.is_list:
-                made.append(self.lists(column, values, count, depth))
-            else:
-                made.append(self.singular(column, values, count, depth))
+            field = column.field
+            if field in found:
+                made.append(self.column(column, found[field], count, depth))
+                continue
+            like = (field.type, field.entry, field.repeated, column.nullable)
+            if like not in unset:
+                unset[like] = self.column(column, NO_SPANS, count, depth)
+            made.append(unset[like])
         return made
+
+    def column(self, column: Column, values: Spans, count: int, depth: int) -> pa.Array:
+        """The `count` rows of one column."""
+        if values is NO_SPANS and column.nullable:
+            return pa.nulls(count, column.type)
+        if column.is_list:
+            return self.lists(column, values, count, depth)
+        return self.singular(column, values, count, depth)
 
     def singular(self, column: Column, values: Spans, count: int, depth: int) -> pa.Array:
         """A column that has at most one value in each row."""
@@ -181,17 +206,45 @@ class _Reader(Lockstep):
         if values is NO_SPANS:
             no_elements = pa.nulls(0, column.element_type)
             return arrays.to_list(column.type, np.zeros(count + 1, np.int32), no_elements)
-        offsets = offsets_of(np.bincount(values.rows, minlength=count))
         if column.field.packable:
             assert column.field.scalar
             numbers, run_offsets = self.packed(column.field.scalar, values)
-            elements = arrays.to_arrow(column.element_type, numbers)
-            return arrays.to_list(column.type, run_offsets[offsets], elements)
+            offsets = run_offsets[offsets_of(np.bincount(values.rows, minlength=count))]
+            return arrays.to_list(column.type, offsets, _number_array(column, numbers, None))
         size = len(values.rows)
-        elements = self.elements(column, values._replace(rows=np.arange(size)), size, None, depth)
-        if column.kind is Kind.ENTRY and self.decoder.unique_keys:
+        numbered = values._replace(rows=np.arange(size))
+        if column.keys is None:
+            self.reserve(size * column.element_cells)
+            elements = self.elements(column, numbered, size, None, depth)
+        else:
+            chosen, elements = self.chosen_entries(column, numbered, depth)
+            values = values.at(chosen)
+        if column.kind is Kind.ENTRY and self.decoder.unique_keys and len(elements):
             self.mark(values.starts[arrays.repeated_keys(values.rows, elements.field(0))])
+        offsets = offsets_of(np.bincount(values.rows, minlength=count))
         return arrays.to_list(column.type, offsets, elements)
+
+    def chosen_entries(
+        self, column: Column, entries: Spans, depth: int
+    ) -> tuple[Numbers, pa.Array]:
+        """The indices of the map entries that have one of `column.keys`, and those entries."""
+        assert column.field.entry and column.keys is not None
+        key_column, value_column = column.children
+        size = len(entries.rows)
+        if depth < 1 and not self.is_plain:
+            self.mark(entries.starts)
+        found = self.sorted_out(None, dict(enumerate(column.field.entry, 1)), entries, size)
+        keys = self.column(key_column, found.get(key_column.field, NO_SPANS), size, depth - 1)
+        is_chosen = arrays.to_numpy(pc.is_in(keys, arrays.to_strings(list(column.keys))), bool)
+        chosen = is_chosen.nonzero()[0]
+        self.reserve(len(chosen) * column.element_cells)
+        values = found.get(value_column.field, NO_SPANS)
+        if len(chosen) < size:
+            keys = arrays.take(keys, chosen)
+            values = values.at(is_chosen[values.rows].nonzero()[0])
+            values = values._replace(rows=chosen.searchsorted(values.rows))
+        items = self.column(value_column, values, len(chosen), depth - 1)
+        return chosen, arrays.to_struct(column.element_type, len(chosen), [keys, items])
 
     def elements(
         self, column: Column, values: Spans, count: int, valid: Mask | None, depth: int
@@ -204,7 +257,7 @@ class _Reader(Lockstep):
             assert field.scalar
             numbers = self.numbers(field.scalar, values)
             spread = arrays.spread(numbers, values.rows, count, field.scalar.zero)
-            return arrays.to_arrow(type, spread, valid)
+            return _number_array(column, spread, valid)
         if depth < 1 and not self.is_plain:
             self.mark(values.starts)
         if column.kind is Kind.ENCODED:
@@ -220,7 +273,7 @@ class _Reader(Lockstep):
         if column.kind is not Kind.TIME:
             return arrays.to_struct(type, count, children, valid)
         seconds, nanos = map(arrays.to_numpy, children, (np.int64, np.int32))
-        times, unfit = to_nanoseconds(type, seconds, nanos)
+        times, unfit = to_counts(type, seconds, nanos)
         self.mark(values.starts[unfit[values.rows]])
         return arrays.to_arrow(type, times, valid)
 
@@ -284,8 +337,16 @@ class _Reader(Lockstep):
         for start, end in zip(messages.starts.tolist(), messages.ends.tolist(), strict=True):
             try:
                 message = decode_message(cls, self.batch.data[start:end], max_depth=depth)
-                if has_unknown_fields(message):
+                if any(inner.unknown_fields for inner, _ in walk(message)):
                     irregular.append(start)
             except DecodeError:
                 irregular.append(start)
         self.mark(np.array(irregular, np.int64))
+
+
+def _number_array(column: Column, numbers: Numbers, valid: Mask | None) -> pa.Array:
+    """The elements of a column of numbers, or of an enum whose column holds names."""
+    scalar = column.field.scalar
+    if isinstance(scalar, EnumSchema) and column.element_type == pa.string():
+        return to_names(scalar, numbers, valid)
+    return arrays.to_arrow(column.element_type, numbers, valid)

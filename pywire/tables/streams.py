@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any, TypeAlias, TypeVar
 
@@ -13,6 +14,7 @@ from pywire.errors import DecodeError, PywireError, shown
 from pywire.files.errors import blaming
 from pywire.files.kinds import PARQUET, Framing, kind_of_name
 from pywire.files.outputs import opened_output, output_kind, require_kind
+from pywire.files.parquet_folders import with_parquet_parts
 from pywire.files.paths import Path, expanded, name_of
 from pywire.files.progress import counted
 from pywire.files.records import Run
@@ -20,11 +22,14 @@ from pywire.files.streams import stream_runs
 from pywire.files.writing import write_stream
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
-from pywire.tables.batches import BATCH_BYTES, BATCH_ROWS, Batch
-from pywire.tables.columns import columns_of
-from pywire.tables.parquet import read_parquet, write_parquet
+from pywire.tables.batches import BATCH_BYTES, BATCH_ROWS, Batch, in_parts
+from pywire.tables.columns import ColumnOptions, columns_of
+from pywire.tables.frames import record_batches
+from pywire.tables.parquet.notes import Notes
+from pywire.tables.parquet.reader import ParquetRows, recorded_options
+from pywire.tables.parquet.writer import write_parquet
 from pywire.tables.reader import Decoder, Read
-from pywire.tables.writer import encoded
+from pywire.tables.writer import Encoder, encoded
 from pywire.wire import MAX_DEPTH, MAX_SIZE
 
 T = TypeVar("T")
@@ -38,20 +43,32 @@ def read(
     framing: Framing | None = None,
     *,
     columns: Iterable[str] | None = None,
+    time_unit: str | None = None,
+    enum_names: bool | None = None,
     drop_unknown: bool = False,
+    ignore_unknown: bool = False,
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
 ) -> pa.RecordBatchReader:
-    """The records of one path, a list or a glob, as `decode` gives them, in batches."""
-    schema = schema_of(cls)
-    decoder = Decoder(schema, columns_of(schema, columns), drop_unknown, max_depth)
+    """The records of a path, a list, a glob or a Parquet folder, as batches of `decode`'s rows.
+
+    `time_unit` and `enum_names` default to what the first file records, if that is Parquet. With
+    `ignore_unknown` or `drop_unknown`, a Parquet column that is no field is skipped.
+    """
+    schema, names = schema_of(cls), file_names(paths)
+    is_parquet = bool(names) and kind_of_name(names[0]) is PARQUET
+    defaults = recorded_options(names[0]) if is_parquet else ColumnOptions()
+    chosen = columns_of(schema, columns, defaults.but(time_unit, enum_names))
+    decoder = Decoder(schema, chosen, drop_unknown, max_depth)
+    encoder = Encoder(partial=True, ignore_unknown=ignore_unknown or drop_unknown)
+    only = None if columns is None else {column.field.attribute for column in chosen}
 
     def runs(name: str) -> Iterable[Run]:
         if kind_of_name(name) is not PARQUET:
             return stream_runs(name, framing, max_size, progress=True)
-        return _numbered(encoded(schema, read_parquet(name)[1], partial=True))
+        return _numbered(ParquetRows(name).records(schema, encoder, only))
 
-    batches = read_files(file_names(paths), runs, decoder.decode)
+    batches = read_files(names, runs, decoder.decode)
     return pa.RecordBatchReader.from_batches(decoder.arrow_schema, batches)
 
 
@@ -61,38 +78,48 @@ def write(
     path: Path,
     framing: Framing | None = None,
     *,
+    time_unit: str | None = None,
+    enum_names: bool = False,
     partial: bool = False,
 ) -> None:
-    """Write a record for each row, as `encode` makes them, or a Parquet file of such records."""
-    records = encoded(schema_of(cls), table, partial)
+    """Write a record for each row, as `encode` makes them, or a Parquet file of such records.
+
+    `time_unit` and `enum_names` say how a Parquet file holds times and enums.
+    """
+    schema, options = schema_of(cls), ColumnOptions().but(time_unit, enum_names)
+    records = encoded(schema, record_batches(table, schema.by_attribute), Encoder(partial))
     if output_kind(path) is not PARQUET:
+        if time_unit or enum_names:
+            raise PywireError("an option for Parquet was given, but the output is not Parquet")
         write_stream(records, path, framing)
         return
     require_kind(path, PARQUET)
-    decoder = parquet_decoder(cls)
+    decoder = parquet_decoder(cls, options)
     with opened_output(path) as file:
         batches = converted(_numbered(records), decoder.decode)
-        write_parquet(batches, decoder.arrow_schema, full_name(cls), file)
+        write_parquet(batches, decoder.arrow_schema, Notes(full_name(cls), options), file)
 
 
 def parquet_decoder(
     cls: type[Message],
+    options: ColumnOptions,
     drop_unknown: bool = False,
     max_depth: int = MAX_DEPTH,
     read: Read | None = None,
 ) -> Decoder:
     """A decoder whose columns Parquet can hold."""
     schema = schema_of(cls)
-    return Decoder(schema, columns_of(schema, empty_structs=False), drop_unknown, max_depth, read)
+    columns = columns_of(schema, None, replace(options, empty_structs=False))
+    return Decoder(schema, columns, drop_unknown, max_depth, read)
 
 
 def file_names(paths: Paths) -> list[str]:
-    """The files that some paths or globs stand for. Each must stand for at least one."""
+    """The files that some paths, globs or Parquet folders stand for. Each must have one."""
     files = expanded(paths)
     for file in files:
         if not isinstance(file, (str, os.PathLike)):
             raise PywireError(f"expected a path or a glob, found {shown(file)}")
-    return list(map(name_of, files))
+    return list(map(name_of, with_parquet_parts(files)))
 
 
 def read_files(
@@ -108,7 +135,8 @@ def converted(runs: Iterable[Run], convert: Callable[[Batch], T]) -> Iterator[T]
     """What `convert` makes of each batch. An error's place becomes one in the whole stream."""
     for some in _gathered(runs):
         try:
-            yield convert(Batch.of([*chain.from_iterable(run.contents for run in some)]))
+            batch = Batch.of([*chain.from_iterable(run.contents for run in some)])
+            yield from in_parts(batch, convert)
         except PywireError as error:
             places = [place for run in some for place in enumerate(run.places, run.first)]
             error.record, offset = places[error.record or 0]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pywire.errors import EncodeError
-from pywire.tables.arrays import Mask, Numbers
+from pywire.errors import Advice, EncodeError
+from pywire.tables.arrays import Mask, Numbers, to_arrow
 from pywire.wellknown import check_duration, check_timestamp
 
 _NANOS = 10**9
@@ -17,17 +17,51 @@ _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": _NANOS}
 _MOST = 2**63 - 1
 """Nanoseconds either way. The lowest int64 is left out, since numpy and pandas take it for null."""
 
+_YEAR_1, _END_OF_9999 = -62_135_596_800, 253_402_300_799
+_LONGEST_DURATION = 315_576_000_000
+_SECONDS_IN = {"W": 7 * 86_400, "D": 86_400, "h": 3600, "m": 60}
 
-def to_nanoseconds(type: pa.DataType, seconds: Numbers, nanos: Numbers) -> tuple[Numbers, Mask]:
-    """Each time as one number, and whether `check_fit` would refuse it."""
-    total = seconds * _NANOS + nanos
-    sign_of_nanos = 1 if pa.types.is_timestamp(type) else np.sign(seconds)
-    unsound = sign_of_nanos * nanos < 0
+
+def to_counts(type: pa.DataType, seconds: Numbers, nanos: Numbers) -> tuple[Numbers, Mask]:
+    """Each time as one number in the unit of `type`, and whether `check_fit` would refuse it."""
+    per_second = _PER_SECOND[type.unit]
+    fractions, finer_digits = np.divmod(nanos, _NANOS // per_second)
+    total = seconds * per_second + fractions
+    unfit = invalid_times(type, seconds, nanos) | (finer_digits != 0)
     # Within this many seconds, a sum that has overflowed shows it by its sign.
-    near = _MOST // _NANOS + 1
-    unsound |= (seconds < -near) | (seconds > near) | (total < -_MOST)
-    unsound |= (np.sign(seconds) * np.sign(total) < 0) | (nanos <= -_NANOS) | (nanos >= _NANOS)
-    return total, unsound
+    near = _MOST // per_second + 1
+    unfit |= (seconds < -near) | (seconds > near) | (total < -_MOST)
+    unfit |= np.sign(seconds) * np.sign(total) < 0
+    return total, unfit
+
+
+def invalid_times(type: pa.DataType, seconds: Numbers, nanos: Numbers) -> Mask:
+    """Which times `check_time` would refuse."""
+    invalid: Mask = (nanos <= -_NANOS) | (nanos >= _NANOS)
+    if pa.types.is_timestamp(type):
+        invalid |= (seconds < _YEAR_1) | (seconds > _END_OF_9999) | (nanos < 0)
+    else:
+        invalid |= (seconds < -_LONGEST_DURATION) | (seconds > _LONGEST_DURATION)
+        invalid |= np.sign(seconds) * nanos < 0
+    return invalid
+
+
+def from_timedelta64(spans: Numbers, valid: Mask | None) -> pa.Array:
+    """numpy's durations as Arrow's, which has fewer units and no multiples such as `10s`."""
+    unit, multiple = np.datetime_data(spans.dtype)
+    if unit in _SECONDS_IN:
+        unit, multiple = "s", multiple * _SECONDS_IN[unit]
+    valid = ~np.isnat(spans) if valid is None else valid & ~np.isnat(spans)
+    if not valid.any():
+        return pa.nulls(len(spans))
+    if unit not in _PER_SECOND:
+        raise EncodeError(f"expected a unit from weeks to nanoseconds, found {spans.dtype}")
+    counts = spans.view(np.int64)
+    if len(too_long := np.flatnonzero(valid & (abs(counts) > _MOST // multiple))):
+        error = EncodeError(f"expected a duration that 64 bits can count in {unit}, found more")
+        error.record = int(too_long[0])
+        raise error
+    return to_arrow(pa.duration(unit), counts * multiple, valid)
 
 
 def from_counts(type: pa.DataType, counts: Numbers) -> tuple[Numbers, Numbers]:
@@ -53,8 +87,19 @@ def check_time(type: pa.DataType, seconds: int, nanos: int) -> None:
 def check_fit(type: pa.DataType, time: Any) -> None:
     """Raise `EncodeError` unless a column can hold this Timestamp or Duration."""
     check_time(type, time.seconds, time.nanos)
-    if abs(time.seconds * _NANOS + time.nanos) > _MOST:
-        span = (
-            "from September 1677 to April 2262" if pa.types.is_timestamp(type) else "of 292 years"
-        )
-        raise EncodeError(f"Arrow's nanoseconds hold times {span}, not {time.seconds} seconds")
+    is_far = abs(time.seconds * _NANOS + time.nanos) > _MOST
+    is_fine = time.nanos % 1000 != 0
+    if type.unit == "ns" and is_far:
+        span = "from September 1677 to April 2262"
+        if pa.types.is_duration(type):
+            span = "of 292 years"
+        error = EncodeError(f"Arrow's nanoseconds hold times {span}, not {time.seconds} seconds")
+        advice = Advice("pass {} to hold every year", time_unit="us")
+    elif type.unit == "us" and is_fine:
+        error = EncodeError(f"microseconds cannot hold {time.nanos} nanoseconds")
+        advice = Advice("pass {} to keep every digit", time_unit="ns")
+    else:
+        return
+    if is_far and is_fine:
+        advice = Advice("no value of {} holds both its year and its nanoseconds", time_unit=None)
+    raise error.advise(advice)

@@ -1,29 +1,26 @@
 """A user's column as the values of a field. Whatever would change on the way is refused.
 
-An error here has the index of the element at fault as its `record`. Each list that it then unwinds
-through turns that into the index of its own row, and a step of the path.
+Columns are in the plain form of `layouts`. An error here has the index of the element at fault as
+its `record`. Each list that it then unwinds through turns that into the index of its own row, and a
+step of the path.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from pywire.errors import EncodeError
+from pywire.errors import EncodeError, printable
+from pywire.model.enums import EnumSchema
 from pywire.model.scalars import BOOL, BYTES, Float, Integer, Scalar
 from pywire.tables import arrays
 from pywire.tables.arrays import Mask, Numbers
+from pywire.tables.enums import from_names
 from pywire.tables.scalars import dtype_of, unnamed
-
-_STRINGS = (pa.string(), pa.large_string())
-_BINARIES = (pa.binary(), pa.large_binary())
-_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
-_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.MapType)
-_LIST_VIEWS = (pa.ListViewType, pa.LargeListViewType)
 
 
 def fault(reason: str, index: int | None, path: str = "") -> EncodeError:
@@ -49,9 +46,21 @@ def check_each(suspect: Mask, check: Callable[[int], object]) -> None:
             raise
 
 
+@contextmanager
+def in_lists(offsets: Numbers) -> Iterator[None]:
+    """Turn the `record` of an error from the index of an element into the index of its list."""
+    try:
+        yield
+    except EncodeError as error:
+        if error.record is not None:
+            error.record = int(offsets.searchsorted(error.record, "right")) - 1
+        raise
+
+
 def wrong_type(expected: str, array: pa.Array) -> EncodeError:
     """The error for a whole column."""
-    return EncodeError(f"expected {expected}, found a column of {array.type}")
+    found = printable(str(array.type)).replace("large_", "")
+    return EncodeError(f"expected {expected}, found a column of {found}")
 
 
 def present_in(array: pa.Array) -> Mask | None:
@@ -59,77 +68,44 @@ def present_in(array: pa.Array) -> Mask | None:
     return arrays.validity(array) if array.null_count else None
 
 
-def unwrapped(array: pa.Array) -> pa.Array:
-    """The values that an encoding stands for, such as a categorical of pandas."""
-    if isinstance(array, pa.ExtensionArray):
-        return unwrapped(array.storage)
-    if isinstance(array, pa.DictionaryArray):
-        return unwrapped(array.dictionary).take(array.indices)
-    if isinstance(array, pa.RunEndEncodedArray):
-        return unwrapped(pc.run_end_decode(array))
-    # Few of Arrow's functions take a view.
-    return array.cast(_VIEWS[array.type]) if array.type in _VIEWS else array
-
-
-def is_string(type: pa.DataType) -> bool:
-    """Whether it is any of Arrow's types for text."""
-    return type in _STRINGS
-
-
-def is_binary(type: pa.DataType) -> bool:
-    """Whether it is any of Arrow's types for bytes."""
-    return type in _BINARIES or pa.types.is_fixed_size_binary(type)
-
-
-def is_list(type: pa.DataType) -> bool:
-    """Whether it is any of Arrow's types for lists. A map is a list of its entries."""
-    return isinstance(type, _LISTS + _LIST_VIEWS)
-
-
 def list_parts(array: pa.Array) -> tuple[Numbers, pa.Array]:
     """The offsets and the elements of some lists. A null one is empty."""
-    if not is_list(array.type):
+    if not pa.types.is_list(array.type):
         raise wrong_type("lists", array)
-    if pa.types.is_map(array.type):  # Arrow's functions on lists do not take a map.
-        type, buffers = pa.list_(array.type.field(0)), array.buffers()[:2]
-        array = pa.Array.from_buffers(type, len(array), buffers, -1, array.offset, [array.values])
-    if pa.types.is_list(array.type) and not array.null_count:
-        offsets = arrays.to_numpy(array.offsets, np.int32).astype(np.int64)
-        return offsets - offsets[0], unwrapped(array.flatten())
-    lengths = arrays.to_numpy(array.value_lengths().cast(pa.int64()), np.int64)
-    return arrays.offsets_of(lengths * arrays.validity(array)), unwrapped(array.flatten())
+    return arrays.numbers_of(array.offsets).astype(np.int64), array.values
 
 
 def payloads(scalar: Scalar[Any], array: pa.Array) -> tuple[Numbers, Numbers]:
     """The offsets and the bytes of a column of strings or bytes. A null one is empty."""
-    if not (is_binary if scalar is BYTES else is_string)(array.type):
+    if array.type != (pa.large_binary() if scalar is BYTES else pa.large_string()):
         raise wrong_type(scalar.name, array)
-    array = array.cast(pa.large_binary())
-    if array.null_count:  # Bytes may lie hidden under a null.
-        array = arrays.take(array, np.arange(len(array)))
     if scalar is not BYTES:
-        _check_utf8(array)
+        check_utf8(array)
     return arrays.binary_parts(array)
 
 
-def _check_utf8(strings: pa.Array) -> None:
-    """Arrow reads a Parquet file's strings without looking at them."""
+def check_utf8(strings: pa.Array) -> None:
+    """Raise unless strings or bytes are UTF-8. Arrow reads Parquet's strings without looking."""
+    raw = strings.cast(pa.large_binary())
     try:
-        strings.cast(pa.large_string())
+        raw.cast(pa.large_string())
     except pa.ArrowInvalid:
-        cells = (cell or b"" for cell in strings.to_pylist())
+        cells = (cell or b"" for cell in raw.to_pylist())
         faulty = [cell.decode(errors="ignore").encode() != cell for cell in cells]
         refuse(np.array(faulty), "expected UTF-8, which this string is not")
 
 
 def numbers(scalar: Scalar[Any], array: pa.Array) -> Numbers:
     """The numbers or bools of a column. A null one is zero."""
+    if isinstance(scalar, EnumSchema) and array.type == pa.large_string():
+        check_utf8(array)
+        array = from_names(scalar, array)
     if pa.types.is_decimal(array.type) and scalar is not BOOL:
         array = _from_decimals(scalar, array)
     is_number = pa.types.is_integer(array.type) or pa.types.is_floating(array.type)
     if not (array.type == pa.bool_() if scalar is BOOL else is_number):
         raise wrong_type(scalar.name, array)
-    values = arrays.to_numpy(array, bool if scalar is BOOL else array.type.to_pandas_dtype())
+    values = arrays.to_numpy(array, bool) if scalar is BOOL else arrays.numbers_of(array)
     if array.null_count:
         values = np.where(arrays.validity(array), values, values.dtype.type(0))
     if isinstance(scalar, Float):
@@ -139,6 +115,14 @@ def numbers(scalar: Scalar[Any], array: pa.Array) -> Numbers:
         refused = unnamed(scalar, values) & arrays.validity(array)
         check_each(refused, lambda index: scalar.check(values[index]))
     return values
+
+
+def without_nan(array: pa.Array) -> pa.Array:
+    """The array with null for each NaN, which is how pandas has a missing value."""
+    if not pa.types.is_floating(array.type):
+        return array
+    floats = arrays.numbers_of(array)
+    return arrays.to_arrow(array.type, floats, arrays.validity(array) & ~np.isnan(floats))
 
 
 def _from_decimals(scalar: Scalar[Any], decimals: pa.Array) -> pa.Array:
@@ -162,12 +146,17 @@ def _floats(scalar: Float, values: Numbers) -> Numbers:
     return rounded
 
 
+def _refuse_float(scalar: Integer, value: float) -> None:
+    why = ", which is so large that it may have been rounded" if value.is_integer() else ""
+    raise EncodeError(f"expected {scalar.name}, found {value}{why}")
+
+
 def _integers(scalar: Integer, values: Numbers) -> Numbers:
     """Whole floats will do, since pandas turns integers into floats once one of them is missing."""
     if values.dtype.kind == "f":
         exact = 2.0 ** (np.finfo(values.dtype).nmant + 1)
         unsure = (values != np.trunc(values)) | (abs(values) >= exact)
-        check_each(unsure, lambda index: scalar.check(float(values[index])))
+        check_each(unsure, lambda index: _refuse_float(scalar, float(values[index])))
         values = values.astype(np.int64)
     if not np.can_cast(values.dtype, dtype_of(scalar)):
         limits = np.iinfo(values.dtype)

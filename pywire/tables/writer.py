@@ -1,12 +1,13 @@
 """Columns to encoded messages: each field is written for all the rows at once.
 
 The bytes are those that `encode` gives for a message that a program made: fields go by number, and
-a map's entries stay in their order.
+a map's entries stay in their order. Every column is first put in the plain form of `layouts`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -18,79 +19,95 @@ from pywire.binary.writer import encode as encode_message
 from pywire.errors import DecodeError, EncodeError, printable, shown, suggestion
 from pywire.model.fields import Field
 from pywire.model.message import Message
-from pywire.model.scalars import BYTES, Float
+from pywire.model.scalars import BYTES
 from pywire.model.schema import Schema, schema_of
 from pywire.model.writing import UNSET_BUT_REQUIRED
 from pywire.tables import arrays, pieces, values
 from pywire.tables.arrays import Mask, Numbers
-from pywire.tables.columns import time_type
+from pywire.tables.batches import plain_parts
+from pywire.tables.columns import holds_floats, time_type, wrapped_field
 from pywire.tables.frames import record_batches
 from pywire.tables.pieces import Rows, in_turn
 from pywire.tables.scalars import to_raw
-from pywire.tables.times import check_time, from_counts, from_days, to_nanoseconds
+from pywire.tables.times import check_time, from_counts, from_days, invalid_times
 from pywire.wire import MAX_SIZE, WireType, encode_field, encode_tag
+
+
+class UnknownColumnError(EncodeError):
+    """A column that is no field of the message."""
 
 
 def encode(cls: type[Message], table: Any, *, partial: bool = False) -> list[bytes]:
     """An encoded message for each row. A field with no column, or with a null, is unset."""
-    return list(encoded(schema_of(cls), table, partial))
+    schema = schema_of(cls)
+    return list(encoded(schema, record_batches(table, schema.by_attribute), Encoder(partial)))
 
 
-def encoded(schema: Schema, table: Any, partial: bool) -> Iterator[bytes]:
+def encoded(schema: Schema, batches: Iterable[pa.RecordBatch], encoder: Encoder) -> Iterator[bytes]:
     """As `encode`, with one batch in memory at a time."""
-    encoder, batches = Encoder(partial), record_batches(table, schema.by_attribute)
-    return chain.from_iterable(encoded_rows(batches, lambda batch: encoder.rows(schema, batch)))
+
+    def write(rows: pa.StructArray) -> Rows:
+        return encoder.messages(schema, by_name(rows), len(rows))
+
+    return chain.from_iterable(encoded_rows(batches, write))
 
 
 def encoded_rows(
-    batches: Iterable[pa.RecordBatch], write: Callable[[pa.RecordBatch], Rows]
+    batches: Iterable[pa.RecordBatch], write: Callable[[pa.StructArray], Rows]
 ) -> Iterator[list[bytes]]:
-    """The records that `write` makes of each batch of a table."""
+    """The records that `write` makes of each part of a table. It gets the rows as plain structs."""
     first = 0
-    for batch in batches:
+    for part in plain_parts(map(_as_structs, batches)):
         try:
-            rows = write(batch)
+            rows = write(part)
             values.refuse(rows.sizes > MAX_SIZE, f"a message holds at most {MAX_SIZE} bytes")
         except EncodeError as error:
             error.record = None if error.record is None else first + error.record
             raise
         yield rows.joined().to_numpy(zero_copy_only=False).tolist()
-        first += batch.num_rows
+        first += len(part)
 
 
-def by_name(names: Sequence[str], columns: Sequence[pa.Array]) -> dict[str, pa.Array]:
-    """The columns of a table or a struct. No two may have one name."""
+def _as_structs(batch: pa.RecordBatch) -> pa.StructArray:
+    return arrays.to_struct(pa.struct(list(batch.schema)), batch.num_rows, batch.columns)
+
+
+def by_name(structs: pa.StructArray) -> dict[str, pa.Array]:
+    """The columns of some structs. No two may have one name."""
     named = {}
-    for name, column in zip(names, columns, strict=True):
-        if name in named:
-            raise EncodeError("two columns have this name", printable(name))
-        named[name] = values.unwrapped(column)
+    for index, field in enumerate(structs.type):
+        if field.name in named:
+            raise EncodeError("two columns have this name", printable(field.name))
+        named[field.name] = structs.field(index)
     return named
 
 
+@dataclass(frozen=True)
 class Encoder:
-    """Writes fields. With `partial`, a required one may be unset."""
+    """Writes fields."""
 
-    def __init__(self, partial: bool = False) -> None:
-        self.partial = partial
-
-    def rows(self, schema: Schema, batch: pa.RecordBatch) -> Rows:
-        """A message for each row of a table."""
-        return self.messages(schema, by_name(batch.schema.names, batch.columns), batch.num_rows)
+    partial: bool = False
+    """Whether a required field may be unset."""
+    ignore_unknown: bool = False
+    """Whether a column that is no field is skipped."""
 
     def messages(
         self, schema: Schema, columns: dict[str, pa.Array], count: int, present: Mask | None = None
     ) -> Rows:
         """The fields of `count` messages. The columns are null wherever one is not `present`."""
-        for name in columns.keys() - schema.by_attribute.keys():
-            hint = suggestion(name, list(schema.by_attribute))
-            raise EncodeError(f"{schema.name} has no field {shown(name)}{hint}", printable(name))
+        for name in columns:
+            if name not in schema.by_attribute and not self.ignore_unknown:
+                hint = suggestion(name, list(schema.by_attribute))
+                reason = f"{schema.name} has no field {shown(name)}{hint}"
+                raise UnknownColumnError(reason, printable(name))
         parts = []
         taken: dict[str, Mask] = {}
         for field in schema.by_number.values():
             if field.attribute not in columns and not field.required:
                 continue
-            array = _without_missing(field, columns.get(field.attribute, pa.nulls(count)))
+            array = columns[field.attribute] if field.attribute in columns else pa.nulls(count)
+            if not holds_floats(field):
+                array = values.without_nan(array)
             if field.required and not self.partial:
                 unset = ~arrays.validity(array) & (True if present is None else present)
                 values.refuse(unset, UNSET_BUT_REQUIRED, field.name)
@@ -136,9 +153,9 @@ class Encoder:
     def entries(self, field: Field, offsets: Numbers, entries: pa.Array) -> Rows:
         """Each entry of some maps."""
         assert field.entry
-        if not pa.types.is_struct(entries.type) or entries.type.num_fields != 2:
-            raise values.wrong_type("the entries of a map", entries)
-        keys, items = map(values.unwrapped, entries.flatten())
+        if not _are_entries(entries):
+            raise values.wrong_type("map entries with the fields key and value", entries)
+        keys, items = entries.field("key"), entries.field("value")
         _refuse_nulls(keys)
         _refuse_nulls(items)
         parts = [*map(self.elements, field.entry, (keys, items), (None, None))]
@@ -165,15 +182,18 @@ class Encoder:
         )
 
     def contents(self, schema: Schema, array: pa.Array, present: Mask | None) -> Rows:
-        """The fields of sub-messages that are given as structs, as times, or already encoded."""
-        if values.is_binary(array.type):
+        """The fields of sub-messages, given as structs, times, plain values or encodings."""
+        wrapped = wrapped_field(schema)
+        if wrapped and not pa.types.is_struct(array.type):
+            return self.elements(wrapped, array, present)
+        if array.type == pa.large_binary():
             values.check_each(
                 arrays.validity(array), lambda i: self.check_encoded(schema, array[i])
             )
             return pieces.runs(*values.payloads(BYTES, array))
         time = time_type(schema)
         if pa.types.is_struct(array.type):
-            columns = by_name([child.name for child in array.type], array.flatten())
+            columns = by_name(array)
         elif time and time.id == array.type.id:
             columns = _time_columns(array)
         elif time == pa.duration("ns") and array.type == pa.month_day_nano_interval():
@@ -232,8 +252,7 @@ def _interval_columns(intervals: pa.Array) -> dict[str, pa.Array]:
 def _checked_times(
     type: pa.DataType, seconds: Numbers, nanos: Numbers, valid: Mask
 ) -> dict[str, pa.Array]:
-    # Whatever nanoseconds can hold is valid. A larger unit reaches further than the type allows.
-    far = to_nanoseconds(type, seconds, nanos)[1] & valid
+    far = invalid_times(type, seconds, nanos) & valid
     values.check_each(far, lambda i: check_time(type, int(seconds[i]), int(nanos[i])))
     return {
         "seconds": arrays.to_arrow(pa.int64(), seconds, valid),
@@ -241,21 +260,23 @@ def _checked_times(
     }
 
 
-def _without_missing(field: Field, array: pa.Array) -> pa.Array:
-    """Where no float is expected, a NaN is how pandas has a missing value."""
-    if pa.types.is_floating(array.type) and not isinstance(field.scalar, Float):
-        numbers = arrays.to_numpy(array, array.type.to_pandas_dtype())
-        return arrays.to_arrow(array.type, numbers, arrays.validity(array) & ~np.isnan(numbers))
-    return array
-
-
 def _refuse_nulls(elements: pa.Array) -> None:
     if elements.null_count:
         values.refuse(~arrays.validity(elements), "a list or a map cannot hold null")
 
 
+def _are_entries(array: pa.Array) -> bool:
+    return pa.types.is_struct(array.type) and sorted(array.type.names) == ["key", "value"]
+
+
 def _key(entries: pa.Array, index: int) -> object:
-    return entries[index][0].as_py() if entries[index].is_valid else None
+    """The key of an entry, for the path in an error."""
+    if not _are_entries(entries):
+        return None
+    key = entries.field("key")[index]
+    if key.is_valid and key.type == pa.large_string():
+        return key.as_buffer().to_pybytes().decode(errors="replace")
+    return key.as_py() if pa.types.is_integer(key.type) or key.type == pa.bool_() else None
 
 
 def _unless_all(present: Mask) -> Mask | None:

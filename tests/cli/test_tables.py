@@ -109,6 +109,70 @@ def test_damaged_records_are_skipped_on_request(cli):
     assert run.status == 1 and "record 1" in run.err and len(pd.read_parquet("a.parquet")) == 2
 
 
+def test_shards_become_one_file_with_the_features_of_all(cli):
+    write_stream(EXAMPLES[:3], "a-0.tfrecord")
+    write_stream(EXAMPLES[3:], "a-1.tfrecord")
+    assert cli("convert", "a-*.tfrecord", "-o", "all.parquet", "-t", "Example").status == 0
+    assert list(pd.read_parquet("all.parquet").columns) == ["n", "words", "late"]
+    for shard in "01":
+        assert cli("convert", f"a-{shard}.tfrecord", f"b-{shard}.parquet").status == 0
+    assert cli("convert", "b-*.parquet", "-o", "again.parquet").status == 0
+    assert Path("again.parquet").read_bytes() == Path("all.parquet").read_bytes()
+
+
+def test_squeeze_makes_a_plain_column_of_a_feature_that_never_has_several_values(cli):
+    write_stream(EXAMPLES, "a.tfrecord")
+    assert cli("convert", "a.tfrecord", "a.parquet", "--squeeze").status == 0
+    rows = duckdb.sql("select n, len(words), late from 'a.parquet'").fetchall()
+    assert rows == [(0, 1, None), (1, 2, None), (2, 3, None), (3, None, 0.5)]
+    assert cli("convert", "a.parquet", "b.tfrecord").status == 0
+    assert list(read_stream(Example, "b.tfrecord")) == EXAMPLES
+
+
+def test_an_option_for_parquet_is_not_dropped(cli):
+    write_stream(NODES, "a.tfrecord")
+    for option in (["--squeeze"], ["--enum-names"], ["--time-unit", "us"]):
+        assert "is not Parquet" in cli("convert", "a.tfrecord", "b.tfrecord", *option).err
+    assert "only Examples" in cli("convert", "a.tfrecord", "a.parquet", "--squeeze").err
+
+
+def test_times_and_enums_go_to_parquet_as_asked_and_come_back(cli):
+    Path("a.proto").write_text(
+        'syntax = "proto3"; import "google/protobuf/timestamp.proto"; enum E { NO = 0; YES = 1; }'
+        "message M { google.protobuf.Timestamp t = 1; E e = 2; }"
+    )
+    Path("a.jsonl").write_text(line := '{"t": "9999-12-31T00:00:00Z", "e": "YES"}\n')
+    words = "convert", "a.jsonl", "a.parquet", "--proto", "a.proto", "-t", "M"
+    assert "pass --time-unit us" in cli(*words).err
+    assert cli(*words, "--time-unit", "us", "--enum-names").status == 0
+    assert cli("convert", "a.parquet", "b.parquet", "--proto", "a.proto").status == 0
+    assert duckdb.sql("select year(t), e from 'b.parquet'").fetchall() == [(9999, "YES")]
+    assert cli("convert", "b.parquet", "--to", "json", "--proto", "a.proto").out == line
+
+
+@pytest.mark.parametrize("source", ["t", "t/*", "t/**", "t/*/*.parquet"])
+def test_a_hive_folder_becomes_examples_with_its_partitions(cli, source):
+    pd.DataFrame({"x": [5, 6], "label": [0, 1]}).to_parquet("t", partition_cols=["label"])
+    assert cli("convert", source, "-o", "a.tfrecord").status == 0
+    rows = [{"x": [5], "label": [0]}, {"x": [6], "label": [1]}]
+    assert list(map(from_example, read_stream(Example, "a.tfrecord"))) == rows
+
+
+def test_a_column_that_is_no_field_is_skipped_on_request(cli):
+    pd.DataFrame({"name": ["a"], "extra": [1]}).to_parquet("a.parquet")
+    words = "convert", "a.parquet", "-t", "NodeDef", "--to", "json"
+    assert "pass --ignore-unknown" in cli(*words).err
+    assert cli(*words, "--ignore-unknown").out == '{"name": "a"}\n'
+
+
+def test_sequences_that_start_late_are_not_to_be_dropped(cli):
+    steps = FeatureList(feature=[EXAMPLES[0].features.feature["n"]])
+    late = SequenceExample(feature_lists=FeatureLists(feature_list={"s": steps}))
+    write_stream([*map(encode, EXAMPLES * 10), encode(late)], "a.tfrecord")
+    run = cli("convert", "a.tfrecord", "a.parquet", "-t", "Example")
+    assert "-t SequenceExample" in run.err and "--drop-unknown" not in run.err
+
+
 def test_records_describes_every_feature_of_every_file(cli):
     write_stream(EXAMPLES, "train-0", "tfrecord")
     write_stream([to_example({"n": "x", "\x1b": []})], "train-1", "tfrecord")

@@ -9,7 +9,9 @@ from pywire import (
     DecodeError,
     EncodeError,
     Message,
+    PywireError,
     SchemaError,
+    decode,
     encode,
     field,
     optional,
@@ -127,6 +129,43 @@ def test_the_furthest_times_that_fit_are_exact_and_the_next_are_refused(sign):
 def test_a_time_that_is_not_valid_is_refused(message):
     with pytest.raises(EncodeError, match=r"^record 0, (time|duration): expected"):
         tables.decode(Known, [encode(message)])
+
+
+def test_microseconds_hold_every_year_and_refuse_a_finer_digit():
+    first = Known(time=Timestamp(seconds=-62_135_596_800))
+    last = Known(time=Timestamp(seconds=253_402_300_799, nanos=999_999_000))
+    ends = [moment.replace(tzinfo=timezone.utc) for moment in (datetime.min, datetime.max)]
+    assert cells(Known, "time", first, last, time_unit="us") == ends
+    span = Known(duration=Duration(seconds=-315_576_000_000, nanos=-1000))
+    assert cells(Known, "duration", span, time_unit="us") == [-timedelta(0, 315_576_000_000, 1)]
+    for time, unit, text in [
+        (first.time, "ns", 'pass time_unit="us"'),
+        (Timestamp(nanos=1), "us", 'pass time_unit="ns"'),
+        (Timestamp(seconds=2**35, nanos=1), "ns", "no value of time_unit"),
+        (Timestamp(seconds=253_402_300_800), "us", "years 1 to 9999"),
+    ]:
+        with pytest.raises(EncodeError, match=f"^record 0, time: .*{text}"):
+            tables.decode(Known, [encode(Known(time=time))], time_unit=unit)
+    with pytest.raises(PywireError, match='expected "ns" or "us"'):
+        tables.decode(Known, [], time_unit="days")
+
+
+def test_enums_are_names_on_request_and_a_number_with_no_name_is_kept():
+    message = Open(colour=300, colours=[1, 7, -2], by_bool={True: 0})
+    table = tables.decode(Open, records := [encode(message), b""], enum_names=True)
+    assert table.select(["colour", "colours", "by_bool", "pick_colour"]).to_pydict() == {
+        "colour": ["FAR", "BLACK"],
+        "colours": [["RED", "7", "NEGATIVE"], []],
+        "by_bool": [[(True, "BLACK")], []],
+        "pick_colour": [None, None],
+    }
+    assert tables.encode(Open, table) == tables.encode(Open, table.to_pydict()) == records
+
+
+def test_a_displaced_oneof_member_in_a_recursive_field_is_read():
+    # child { pick_child {} pick_int: 1 }
+    (child,) = cells(Open, "child", "8a0106 a20100 900101")
+    assert decode(Open, child) == Open(pick_int=1)
 
 
 def test_a_proto2_string_that_is_not_utf8_is_refused():

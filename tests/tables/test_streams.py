@@ -26,7 +26,7 @@ from pywire import (
     write_stream,
 )
 from pywire.schemas.google import Empty, Timestamp
-from pywire.tables import parquet
+from pywire.tables.parquet import reader as parquet
 from tests.tables.rows import use_small_batches
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 from pywire import EncodeError, decode, encode, tables
-from pywire.tables import frames
+from pywire.tables import batches
 from tests.samples import Closed, Known, Open
 
 INT_TO_TEXT = pa.map_(pa.int32(), pa.string())
@@ -151,7 +151,7 @@ def test_what_lies_under_a_null_is_neither_checked_nor_written():
         (Open, {"one_int32": ["1"]}, "one_int32: expected int32, found a column of string"),
         (Open, {"one_int32": [True]}, "one_int32: expected int32, found a column of bool"),
         (Open, {"one_string": [b"a"]}, "one_string: expected string, found a column of binary"),
-        (Open, {"many_int32": [1]}, "many_int32: expected lists"),
+        (Open, {"many_int32": pa.array([1])}, "many_int32: expected lists"),
         (Open, {"many_int32": [[1], [], [2, None]]}, r"record 2, many_int32\[1\]: .* null"),
         (Open, {"children": [[], [{"maybe": 2**40}]]}, r"record 1, children\[0\].maybe: "),
         (Open, {"by_int": pa.array([[(4, None)]], INT_TO_TEXT)}, r"record 0, by_int\[4\]: "),
@@ -162,8 +162,8 @@ def test_what_lies_under_a_null_is_neither_checked_nor_written():
         (Open, {"child": [{"x": 1}]}, "child.x: open.All has no field"),
         (Open, pa.table([[1], [2]], ["maybe", "maybe"]), "maybe: two columns have this name"),
         (Open, {"maybe": [1], "last": [1, 2]}, "last: expected 1 rows, as in 'maybe', found 2"),
-        (Open, {"maybe": [1, "a"]}, "record 1, maybe: 'a' does not fit in its column"),
-        (Open, {"many_uint64": [[], [0, 2**64]]}, "record 1, many_uint64: 18446744073709551616 "),
+        (Open, {"maybe": [1, "a"]}, "record 1, maybe: expected int32, found 'a'"),
+        (Open, {"many_uint64": [[], [0, 2**64]]}, "record 1, many_uint64: expected uint64 from"),
         (Open, {"many_string": [["a"], "bc"]}, "record 1, many_string: expected a list"),
         (Open, {"by_int": [{}, [1]]}, "record 1, by_int: expected a key and a value"),
         (Open, {"child": [{}, 1]}, "record 1, child: expected a dict"),
@@ -184,13 +184,89 @@ def test_what_lies_under_a_null_is_neither_checked_nor_written():
         (Known, {"time": [NEW_YEAR, 5]}, "record 1, time: expected a datetime, found 5"),
         (Known, {"duration": [pa.MonthDayNano([1, 0, 0])]}, "record 0, duration: a month has no"),
         (Known, {"time": pa.array([2**40], pa.timestamp("s", "UTC"))}, "record 0, time: .* 9999"),
-        (Known, {"duration": [1]}, "duration: expected duration"),
+        (Known, {"duration": pa.array([1])}, "duration: expected duration"),
     ],
 )
 def test_a_value_that_would_change_is_refused_with_its_place(cls, table, text, monkeypatch):
-    monkeypatch.setattr(frames, "BATCH_ROWS", 2)
+    monkeypatch.setattr(batches, "BATCH_ROWS", 2)
     with pytest.raises(EncodeError, match=f"^{text}"):
         tables.encode(cls, table)
+
+
+@pytest.mark.parametrize(
+    "make", [dict, pa.table, lambda _: duckdb.sql("select [{'value': 'V', 'key': 3}] by_int")]
+)
+def test_the_key_and_the_value_of_an_entry_go_by_name(make):
+    table = make({"by_int": [[{"value": "V", "key": 3}]]})
+    assert written(Open, table) == [Open(by_int={3: "V"})]
+
+
+@pytest.mark.parametrize("make", [dict, pa.table])
+def test_an_entry_with_other_names_is_refused(make):
+    with pytest.raises(EncodeError, match=r"by_int.*key and"):
+        tables.encode(Open, make({"by_int": [[{"a": 1, "b": "x"}]]}))
+
+
+def test_a_null_struct_hides_a_child_that_is_run_end_encoded():
+    child = pa.RunEndEncodedArray.from_arrays([2], [7])
+    structs = pa.StructArray.from_arrays([child], ["one_int32"], mask=pa.array([True, False]))
+    assert written(Open, {"one_int32": [1, 2], "child": structs}) == [
+        Open(one_int32=1),
+        Open(one_int32=2, child=Open(one_int32=7)),
+    ]
+
+
+@pytest.mark.parametrize("make", [np.asarray, list])
+@pytest.mark.parametrize(
+    ("unit", "seconds", "nanos"),
+    [("10s", 30, 0), ("2D", 6 * 86_400, 0), ("h", 10_800, 0), ("250ms", 0, 750_000_000)],
+)
+def test_numpys_durations_count_their_own_unit(make, unit, seconds, nanos):
+    first, second = written(Known, {"duration": make(np.array([3, "NaT"], f"m8[{unit}]"))})
+    assert (first.duration.seconds, first.duration.nanos, second.duration) == (seconds, nanos, None)
+
+
+@pytest.mark.parametrize("spans", [np.array([1], "m8[M]"), np.array([2**62], "m8[4s]")])
+def test_a_duration_of_numpys_that_has_no_exact_seconds_is_refused(spans):
+    with pytest.raises(EncodeError, match="duration: expected"):
+        tables.encode(Known, {"duration": spans})
+
+
+def test_a_masked_value_is_null():
+    masked = np.ma.array([1, 2], mask=[False, True])
+    assert written(Open, {"maybe": masked}) == [Open(maybe=1), Open()]
+    for lists in ([masked], masked.reshape(1, 2)):
+        with pytest.raises(EncodeError, match=r"^record 0, many_int32\[1\]: .* null"):
+            tables.encode(Open, {"many_int32": lists})
+
+
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+def test_numpys_matrix_gives_its_rows_and_its_strings_are_text():
+    text = np.array(["a\0é", None], np.dtypes.StringDType(na_object=None))
+    assert written(Open, {"many_int32": np.matrix([[1, 2], [3, 4]]), "maybe_text": text}) == [
+        Open(many_int32=[1, 2], maybe_text="a\0é"),
+        Open(many_int32=[3, 4]),
+    ]
+
+
+def test_an_enum_takes_names_and_numbers():
+    for column in (["FAR", None, "RED"], ["FAR", 0, 1.0], pd.Categorical(["FAR", None, "RED"])):
+        assert [each.colour for each in written(Open, {"colour": column})] == [300, 0, 1]
+    with pytest.raises(EncodeError, match=r"^record 1, colours\[1\]: .*did you mean 'RED'"):
+        tables.encode(Open, {"colours": [["RED"], ["RED", "red"]]})
+    with pytest.raises(EncodeError, match="closed enum"):
+        tables.encode(Closed, {"size": ["7"]})
+
+
+@pytest.mark.parametrize("make", [dict, pa.table, pd.DataFrame])
+def test_a_wrapper_takes_its_plain_value(make):
+    records = tables.encode(Known, make({"wrapped": [5, 0, None]}))
+    assert [record.hex() for record in records] == ["3a020805", "3a00", ""]
+
+
+def test_text_is_not_taken_for_bytes_because_its_neighbour_is():
+    with pytest.raises(EncodeError, match=r"^record 1, one_bytes: expected bytes, found 'a'"):
+        tables.encode(Open, {"one_bytes": [b"a", "a"]})
 
 
 def test_partial_allows_a_required_field_to_be_unset():

@@ -3,10 +3,10 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from pywire import EncodeError, PywireError, decode, encode, read_stream, write_stream
+from pywire import EncodeError, PywireError, SchemaError, decode, encode, read_stream, write_stream
 from pywire.errors import UnknownFieldsError
 from pywire.schemas.tensorflow import Example, Feature, FloatList, SequenceExample
-from pywire.tensorflow import from_example, read_examples, to_example, write_examples
+from pywire.tensorflow import from_example, iter_examples, read_examples, to_example, write_examples
 from tests.tables.rows import use_small_batches
 
 
@@ -128,6 +128,131 @@ def test_a_column_that_no_feature_holds_is_refused(path, column, text):
     with pytest.raises(EncodeError, match=f"^{text}"):
         write_examples({"x": column}, path)
     assert not path.exists()
+
+
+FEATURES = {"id": "int64", "pixels": ("float32", [2]), "words": ("string", [None]), "raw": "bytes"}
+
+
+def numbered(count):
+    """Rows that fit `FEATURES`. Each feature is missing from some."""
+    return [
+        {
+            "id": n if n % 7 else None,
+            "pixels": [n, 0.5] if n % 5 else None,
+            "words": ["é"] * (n % 4) or None,
+            "raw": b"\xff" if n % 3 else None,
+        }
+        for n in range(count)
+    ]
+
+
+def test_declared_features_are_plain_values_fixed_lists_or_lists(path):
+    rows = numbered(450)
+    write_stream(
+        [to_example({"other": [1, "a"][n % 2], **row}) for n, row in enumerate(rows)], path
+    )
+    table = read_examples(path, features={**FEATURES, "absent": ("string", [2, 3])})
+    table.validate(full=True)
+    assert table.to_pylist() == [{**row, "absent": None} for row in rows]
+    types = [pa.int64(), pa.list_(pa.float32(), 2), pa.list_(pa.string()), pa.binary()]
+    assert table.schema.types[:4] == types
+    assert read_examples(path, features={}).shape == (450, 0)
+
+
+@pytest.mark.parametrize("size", [1, 64, 200, 450, 1000])
+@pytest.mark.parametrize("features", [None, FEATURES])
+def test_batches_have_one_size_across_files(path, size, features):
+    examples = list(map(to_example, numbered(900)))
+    paths = [path.with_name(f"{n}.tfrecord") for n in range(3)]
+    for name, some in zip(paths, (examples[:333], [], examples[333:]), strict=True):
+        write_stream(some, name)
+    batches = list(iter_examples(paths, size, features))
+    whole, rest = divmod(900, size)
+    assert [len(batch) for batch in batches] == [size] * whole + [rest] * bool(rest)
+    assert pa.Table.from_batches(batches) == read_examples(paths, features=features)
+
+
+def test_a_batch_has_the_features_that_were_met_so_far(path):
+    write_stream([to_example({"a": 1})] * 399 + [Example(), to_example({"b": 2})], path)
+    first, last = iter_examples(path, 300)
+    assert first.schema.names == ["a"] and last.to_pylist()[-1] == {"a": None, "b": [2]}
+
+
+@pytest.mark.parametrize("shape", [[4], [2, 2]])
+def test_a_fixed_list_goes_to_numpy_with_no_copy(path, shape):
+    matrix = np.arange(2000, dtype="float32").reshape(500, 4)
+    write_examples({"x": [None, *matrix[1:]]}, path)
+    matrix[0] = 0
+    for index, batch in enumerate(iter_examples(path, 64, {"x": ("float32", shape)})):
+        values = batch["x"].values if len(shape) == 1 else batch["x"].values.values
+        found = values.to_numpy(zero_copy_only=True).reshape(-1, 4)
+        assert found.tolist() == matrix[64 * index :][:64].tolist()
+    assert index == 7
+
+
+@pytest.mark.parametrize(
+    ("bad", "text"),
+    [
+        ({"id": 0.5}, "id: expected int64, found float"),
+        ({"id": [1, 2]}, "id: expected 1 value, found 2"),
+        ({"id": np.zeros(0, int)}, "id: expected 1 value, found 0"),
+        ({"pixels": [0.5]}, "pixels: expected 2 values, found 1"),
+        ({"words": [b"a", b"\xff"]}, "words: expected UTF-8"),
+    ],
+)
+def test_a_wrong_kind_or_length_is_an_error_with_its_record(path, bad, text):
+    write_stream(map(to_example, [*numbered(250), bad]), path)
+    with pytest.raises(PywireError, match=f"a.tfrecord: record 250, {text}"):
+        list(iter_examples(path, features=FEATURES))
+    with pytest.raises(EncodeError, match=f"^record 1, {text.partition(',')[0]}"):
+        columns = {name: [None, value] for name, value in bad.items()}
+        write_examples(columns, path, features={name: FEATURES[name] for name in bad})
+
+
+def test_an_irregular_record_gives_its_declared_features(path):
+    twice = encode(to_example({"id": 1, "y": 2})) + encode(to_example({"id": 3}))
+    two_keys = bytes.fromhex("0a10 0a0e 0a0179 0a026964 12051a030a0104")
+    write_stream([twice, two_keys], path)
+    assert read_examples(path, features={"id": "int64"}).to_pydict() == {"id": [3, 4]}
+
+
+@pytest.mark.parametrize(
+    "declared", ["int32", int, ("int64", 3), ("int64", [0]), ("int64", [2, None]), ("int64",)]
+)
+def test_a_bad_declaration_is_refused_at_the_call(path, declared):
+    with pytest.raises(SchemaError, match="the feature 'x': expected"):
+        iter_examples(path, features={"x": declared})
+
+
+@pytest.mark.parametrize("size", [0, 1.5, None])
+def test_a_bad_batch_size_is_refused_at_the_call(path, size):
+    with pytest.raises(PywireError, match="batch_size"):
+        iter_examples(path, size)
+
+
+@pytest.mark.parametrize("ids", [[123456789, None], [2**60 + 2**10, None]])
+def test_an_id_that_pandas_made_a_float_is_not_rounded(path, ids):
+    with pytest.raises(EncodeError, match=f"^record 0, id: the whole number {ids[0]} .*features="):
+        write_examples(pd.DataFrame({"id": ids}), path)
+
+
+def test_declared_features_choose_the_columns_and_their_kinds(path):
+    columns = {"id": [123456789, None], "x": [2**24 + 1, 2], "no": [object(), 1]}
+    write_examples(pd.DataFrame(columns), path, features={"id": "int64", "x": "float32"})
+    rows = [{"id": [123456789], "x": [2.0**24]}, {"x": [2.0]}]
+    assert list(map(from_example, read_stream(Example, path))) == rows
+    with pytest.raises(EncodeError, match="no column 'idd'; did you mean 'id'"):
+        write_examples(columns, path, features={"idd": "int64"})
+
+
+def test_declared_features_come_back_as_they_were_written(path):
+    features = {**FEATURES, "grid": ("int64", [2, 3])}
+    rows = [{**row, "grid": [[1, 2, 3], [4, 5, 6]]} for row in numbered(30)]
+    write_examples(pd.DataFrame(rows), path, features=features)
+    write_examples(read_examples(path, features=features), path, features=features)
+    assert read_examples(path, features=features).to_pylist() == rows
+    with pytest.raises(EncodeError, match=r"^record 0, grid: expected 3 values, found 2"):
+        write_examples({"grid": np.ones((1, 3, 2), int)}, path, {"grid": features["grid"]})
 
 
 @pytest.mark.parametrize("name", ["penguins_train.tfrecord", "taxi_transformed.tfrecord.gz"])

@@ -14,7 +14,8 @@ from pywire.tables.arrays import Numbers
 from pywire.tables.batches import Batch
 from pywire.tables.columns import columns_of
 from pywire.tables.reader import Decoder, Read
-from pywire.tensorflow.examples.reader import KIND_NAMES, KINDS, keys_of, kinds_in
+from pywire.tensorflow.examples.columns import keys_of, kinds_in
+from pywire.tensorflow.examples.features import KIND_NAMES, KINDS
 from pywire.tensorflow.text_tables import table_lines
 
 with needs_extra("tables"):

@@ -5,79 +5,147 @@ Example = 1: { 1: { 1: name, 2: Feature } ... }, so each column is written as on
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 from typing import Any
 
-from pywire.errors import EncodeError, printable
+from pywire.errors import Advice, EncodeError, printable
 from pywire.extras import needs_extra
 from pywire.files.framing import tfrecord_frames
 from pywire.files.outputs import write_chunks
 from pywire.files.paths import Path
 from pywire.files.writing import stream_framing
-from pywire.model.scalars import STRING
+from pywire.model.fields import Field
+from pywire.model.scalars import DOUBLE, STRING
 from pywire.tables import arrays, pieces, values
+from pywire.tables.arrays import Numbers
 from pywire.tables.frames import record_batches
 from pywire.tables.pieces import Rows
 from pywire.tables.writer import Encoder, by_name, encoded_rows
-from pywire.tensorflow.examples.reader import KINDS
+from pywire.tensorflow.examples.features import (
+    BYTES_LIST,
+    FLOAT_LIST,
+    INT64_LIST,
+    Declared,
+    Features,
+    check_lengths,
+    declared_features,
+)
 from pywire.wire import WireType, encode_field, encode_tag
 
 with needs_extra("tables"):
+    import numpy as np
     import pyarrow as pa
 
-_BYTES, _FLOATS, _INTEGERS = KINDS
 _FIRST, _SECOND = (encode_tag(number, WireType.LEN) for number in (1, 2))
 
 
-def write_examples(table: Any, path: Path) -> None:
-    """Write a TFRecord file from a table, a DataFrame or a dict of arrays."""
+class _RoundedIntegerError(EncodeError):
+    """A whole number in a column of floats, which a 32-bit float would change."""
+
+
+def write_examples(table: Any, path: Path, features: Features | None = None) -> None:
+    """Write a TFRecord file from a table, a DataFrame or a dict of arrays.
+
+    By default each column is a feature of the kind that its type suggests. `features` names the
+    only columns to write, with their kinds and shapes, as for `read_examples`.
+    """
     stream_framing(path, "tfrecord")
-    write_chunks(map(tfrecord_frames, encoded_rows(record_batches(table, {}), _examples)), path)
+    declared = None if features is None else declared_features(features)
+    records = encoded_rows(record_batches(table, {}, declared), partial(_examples, declared))
+    try:
+        write_chunks(map(tfrecord_frames, records), path)
+    except _RoundedIntegerError as error:
+        error.advice = [Advice('pass {} to make it "int64" or "float32"', features=None)]
+        raise
 
 
-def encoded_examples(table: Any) -> Iterator[bytes]:
+def encoded_examples(batches: Iterable[pa.RecordBatch]) -> Iterator[bytes]:
     """An Example for each row."""
-    return chain.from_iterable(encoded_rows(record_batches(table, {}), _examples))
+    return chain.from_iterable(encoded_rows(batches, partial(_examples, None)))
 
 
-def _examples(batch: pa.RecordBatch) -> Rows:
-    entries = []
-    for name, column in by_name(batch.schema.names, batch.columns).items():
+def _examples(declared: dict[str, Declared] | None, rows: pa.StructArray) -> Rows:
+    columns, entries = by_name(rows), []
+    for name in declared or columns:
+        column, own = columns[name], declared[name] if declared else None
+        if own and (own.kind is not FLOAT_LIST or own.size not in (1, None)):
+            column = values.without_nan(column)
         present = values.present_in(column)
         try:
-            feature = _features(column, present).after(_SECOND, present)
+            content = _declared_features(column, own) if own else _inferred_features(column)
         except EncodeError as error:
             error.path = printable(name)
             raise
         key = encode_field(1, WireType.LEN, STRING.to_raw(name))
-        entry = [pieces.constant(key, len(column), present), feature]
+        entry = [pieces.constant(key, len(column), present), content.after(_SECOND, present)]
         entries.append(pieces.in_turn(entry, len(column)).after(_FIRST, present))
-    return pieces.in_turn(entries, batch.num_rows).after(_FIRST)
+    return pieces.in_turn(entries, len(rows)).after(_FIRST)
 
 
-def _features(column: pa.Array, present: arrays.Mask | None) -> Rows:
-    """A Feature for each row. A column that holds no lists has one value in each."""
-    if values.is_list(column.type):
-        offsets, elements = values.list_parts(column)
-    else:
-        offsets, elements = arrays.offsets_of(arrays.validity(column)), column.drop_null()
+def _inferred_features(column: pa.Array) -> Rows:
+    """A Feature for each row, of the kind that the column's type suggests."""
+    offsets, elements = _lists(column)
     type = elements.type
     if pa.types.is_null(type) and not len(elements):
         return pieces.in_turn([], len(column))
-    if values.is_string(type) or values.is_binary(type):
-        kind, elements = _BYTES, elements.cast(pa.large_binary())
-    elif pa.types.is_floating(type):
-        kind = _FLOATS
-    elif pa.types.is_decimal(type):
-        kind = _FLOATS if type.scale > 0 else _INTEGERS
-    elif pa.types.is_integer(type) or pa.types.is_boolean(type):
-        kind, elements = _INTEGERS, elements.cast(pa.int8()) if type == pa.bool_() else elements
+    if type in (pa.large_string(), pa.large_binary()):
+        kind = BYTES_LIST
+    elif type == pa.float32():
+        kind = FLOAT_LIST
+    elif pa.types.is_floating(type) or (pa.types.is_decimal(type) and type.scale > 0):
+        kind = FLOAT_LIST
+        with values.in_lists(offsets):
+            _refuse_rounded_integers(values.numbers(DOUBLE, elements))
+    elif pa.types.is_integer(type) or pa.types.is_boolean(type) or pa.types.is_decimal(type):
+        kind = INT64_LIST
+    elif pa.types.is_null(type):
+        kind = INT64_LIST  # Any kind will do to refuse the nulls.
     else:
         raise values.wrong_type("numbers, strings, or flat lists of these", column)
-    try:
+    return _features(kind, column, offsets, elements)
+
+
+def _declared_features(column: pa.Array, declared: Declared) -> Rows:
+    """A Feature for each row. Lists of lists are flattened, if they have the declared shape."""
+    offsets, elements = _lists(column)
+    for length in (declared.shape or ())[1:]:
+        if pa.types.is_list(elements.type):
+            inner_offsets, inner_elements = values.list_parts(elements)
+            with values.in_lists(offsets):
+                check_lengths(inner_offsets, np.ones(len(elements), bool), length)
+            offsets, elements = inner_offsets[offsets], inner_elements
+    features = _features(declared.kind, column, offsets, elements)
+    declared.check(offsets, elements if len(elements) else pa.nulls(0), arrays.validity(column))
+    return features
+
+
+def _lists(column: pa.Array) -> tuple[Numbers, pa.Array]:
+    """The offsets and the values of each row. A column that holds no lists has one in each."""
+    if pa.types.is_list(column.type):
+        return values.list_parts(column)
+    return arrays.offsets_of(arrays.validity(column)), column.drop_null()
+
+
+def _features(kind: Field, column: pa.Array, offsets: Numbers, elements: pa.Array) -> Rows:
+    if kind is BYTES_LIST and elements.type == pa.large_string():
+        elements = elements.cast(pa.large_binary())
+    elif kind is not BYTES_LIST and elements.type == pa.bool_():
+        elements = elements.cast(pa.int8())
+    with values.in_lists(offsets):
         lists = Encoder().lists(kind.type.__schema__.fields[0], offsets, elements)
-    except EncodeError as error:
-        error.record = int(offsets.searchsorted(error.record or 0, "right")) - 1
-        raise
-    return lists.after(encode_tag(kind.number, WireType.LEN), present)
+    return lists.after(encode_tag(kind.number, WireType.LEN), values.present_in(column))
+
+
+def _refuse_rounded_integers(floats: Numbers) -> None:
+    """pandas turns a column of integers, such as ids, into floats once one of them is missing."""
+    (large,) = ((abs(floats) > 2.0**24) & (abs(floats) <= 2.0**64)).nonzero()
+    suspects = floats[large]
+    changed = large[(suspects == np.trunc(suspects)) & (suspects.astype(np.float32) != suspects)]
+    if len(changed):
+        value = floats[changed[0]]
+        change = f"the whole number {value:.0f} would become {float(np.float32(value)):.0f}"
+        error = _RoundedIntegerError(f"{change} as a 32-bit float")
+        error.record = int(changed[0])
+        raise error.advise(Advice("give the column an integer type, or float32"))

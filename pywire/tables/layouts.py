@@ -1,0 +1,195 @@
+"""Arrow's many layouts, brought to one plain form so that the writer has few cases.
+
+In the plain form:
+
+- There is no dictionary, run-end encoding, view or extension type.
+- Text is `large_string`, and bytes are `large_binary`.
+- Every kind of list is a `list`. A map is a list of structs with the fields `key` and `value`.
+- Nothing lies under a null: its list or string is empty, and the fields of its struct are null.
+
+Arrow's own functions lack many combinations of layouts, so only flat values are left to them.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pywire.errors import EncodeError, printable
+from pywire.tables import arrays
+from pywire.tables.arrays import Mask, Numbers
+
+_LIST_VIEWS = (pa.ListViewType, pa.LargeListViewType)
+_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.MapType, *_LIST_VIEWS)
+_LARGE_LISTS = (pa.LargeListType, pa.LargeListViewType)
+_STRINGS = (pa.string(), pa.large_string(), pa.string_view())
+_BINARIES = (pa.binary(), pa.large_binary(), pa.binary_view())
+_VIEWS = (pa.string_view(), pa.binary_view())
+_VIEW = np.dtype([("size", "i4"), ("place", "V12")])
+_OFFSET_SIZE = 4
+
+
+def plain(array: pa.Array, rows: Numbers | None = None, valid: Mask | None = None) -> pa.Array:
+    """The plain form of an array, or of the elements at the indices `rows`.
+
+    The result is null wherever `valid` is false. An index there may be any number.
+    """
+    type = array.type
+    if isinstance(array, pa.ExtensionArray):
+        stored = plain(array.storage, rows, valid)
+        return stored.cast(pa.bool_()) if type == pa.bool8() else stored
+    if pa.types.is_dictionary(type):
+        indices = _at(arrays.numbers_of(array.indices), rows).astype(np.int64)
+        return plain(array.dictionary, indices, _not_null(array.indices, rows, valid))
+    if pa.types.is_run_end_encoded(type):
+        positions = array.offset + _or_all(rows, array)
+        runs = arrays.numbers_of(array.run_ends).searchsorted(positions, "right")
+        return plain(array.values, runs, valid)
+    if pa.types.is_struct(type):
+        return _plain_structs(array, rows, _not_null(array, rows, valid))
+    if isinstance(type, _LISTS):
+        return _plain_lists(array, _or_all(rows, array), _not_null(array, rows, valid))
+    if pa.types.is_union(type):
+        raise EncodeError(f"expected values of one type, found a column of {printable(str(type))}")
+    if type in _STRINGS:
+        return _taken(array, rows, valid).cast(pa.large_string())
+    if type in _BINARIES or pa.types.is_fixed_size_binary(type):
+        return _taken(array, rows, valid).cast(pa.large_binary())
+    return array if rows is None and valid is None else _taken(array, rows, valid)
+
+
+def plain_sizes(array: pa.Array, starts: Numbers, ends: Numbers) -> Numbers:
+    """About how many bytes each range of elements takes in the plain form, which is not built.
+
+    A few bytes of a dictionary or a run can stand for more than an int64 counts, hence floats.
+    """
+    type = array.type
+    counts: Numbers = (ends - starts).astype(float)
+    if not counts.any():
+        return counts
+    if isinstance(array, pa.ExtensionArray):
+        return plain_sizes(array.storage, starts, ends)
+    if pa.types.is_struct(type):
+        fields = map(array.field, range(type.num_fields))
+        return counts + sum(plain_sizes(field, starts, ends) for field in fields)
+    if pa.types.is_run_end_encoded(type):
+        return _run_sizes(array, array.offset + starts, array.offset + ends)
+    if pa.types.is_dictionary(type) or type in _VIEWS or isinstance(type, _LIST_VIEWS):
+        first = int(starts.min())
+        totals = np.append(0, _shared_sizes(array[first : int(ends.max())]).cumsum())
+        return np.asarray(totals[ends - first] - totals[starts - first])
+    if isinstance(type, _LISTS):
+        elements = plain_sizes(array.values, _offsets(array, starts), _offsets(array, ends))
+        return _OFFSET_SIZE * counts + elements
+    if type in _STRINGS or type in _BINARIES:
+        return np.asarray(_OFFSET_SIZE * counts + _offsets(array, ends) - _offsets(array, starts))
+    if pa.types.is_null(type) or pa.types.is_union(type):
+        return counts
+    return counts * max(int(type.bit_width) // 8, 1)
+
+
+def _plain_structs(array: pa.Array, rows: Numbers | None, valid: Mask | None) -> pa.Array:
+    names, children = [field.name for field in array.type], []
+    for index, name in enumerate(names):
+        try:
+            children.append(plain(array.field(index), rows, valid))
+        except EncodeError as error:
+            error.within(printable(name))
+            raise
+    type = pa.struct([(name, child.type) for name, child in zip(names, children, strict=True)])
+    return arrays.to_struct(type, len(array if rows is None else rows), children, valid)
+
+
+def _plain_lists(array: pa.Array, rows: Numbers, valid: Mask | None) -> pa.Array:
+    starts, sizes = _starts_and_sizes(array, rows)
+    if valid is not None:
+        sizes = sizes * valid
+    offsets = arrays.offsets_of(sizes)
+    count, shifts = int(offsets[-1]), starts - offsets[:-1]
+    used = shifts[sizes > 0]
+    if not count:
+        elements = plain(array.values[:0])
+    elif (used == used[0]).all():  # The lists already lie end to end.
+        elements = plain(array.values.slice(int(used[0]), count))
+    else:
+        indices = np.arange(count) + shifts.repeat(sizes)
+        first = int(indices.min())
+        elements = plain(array.values[first : int(indices.max()) + 1], indices - first)
+    if pa.types.is_map(array.type):
+        pair = {"key": elements.field(0), "value": elements.field(1)}
+        elements = arrays.named_struct(pair, count)
+    return arrays.to_list(pa.list_(elements.type), offsets, elements, valid)
+
+
+def _taken(array: pa.Array, rows: Numbers | None, valid: Mask | None) -> pa.Array:
+    """A copy of some flat values, with no bytes left under a null."""
+    if array.type not in _VIEWS:
+        return arrays.take(array, _or_all(rows, array), valid)
+    views = _at(arrays.to_numpy(array, _VIEW), rows)
+    buffers = [arrays.bitmap(_not_null(array, rows, valid)), pa.py_buffer(views.tobytes())]
+    return pa.Array.from_buffers(array.type, len(views), [*buffers, *array.buffers()[2:]])
+
+
+def _shared_sizes(array: pa.Array) -> Numbers:
+    """The size of each element of a dictionary or a view, where elements may share their data."""
+    valid = arrays.validity(array)
+    if array.type in _VIEWS:
+        sizes: Numbers = arrays.to_numpy(array, _VIEW)["size"] * valid.astype(float)
+    elif pa.types.is_dictionary(array.type):
+        indices = arrays.numbers_of(array.indices).astype(np.int64) * valid
+        sizes = plain_sizes(array.dictionary, indices, indices + valid)
+    else:
+        starts, lengths = _starts_and_sizes(array, np.arange(len(array)))
+        sizes = plain_sizes(array.values, starts * valid, (starts + lengths) * valid)
+    return sizes + _OFFSET_SIZE
+
+
+def _run_sizes(array: pa.Array, starts: Numbers, ends: Numbers) -> Numbers:
+    """Within a run, the total size grows evenly. Only the runs that the ranges touch are read."""
+    run_ends = arrays.numbers_of(array.run_ends)
+    first = int(run_ends.searchsorted(starts.min(), "right"))
+    runs = np.arange(first, int(run_ends.searchsorted(ends.max())) + 1)
+    bounds = np.append(starts.min(), run_ends[runs])
+    totals = np.append(0, (plain_sizes(array.values, runs, runs + 1) * np.diff(bounds)).cumsum())
+    return np.asarray(np.interp(ends, bounds, totals) - np.interp(starts, bounds, totals))
+
+
+def _starts_and_sizes(lists: pa.Array, rows: Numbers) -> tuple[Numbers, Numbers]:
+    """Where the lists in these rows start in `lists.values`, and how long they are."""
+    starts = _offsets(lists, rows)
+    if isinstance(lists.type, _LIST_VIEWS):
+        return starts, _offsets(lists, rows, buffer=2)
+    return starts, _offsets(lists, rows + 1) - starts
+
+
+def _offsets(array: pa.Array, rows: Numbers, buffer: int = 1) -> Numbers:
+    """The offsets of these rows of lists or strings. Buffer 2 of a list view holds its sizes."""
+    type = array.type
+    if pa.types.is_fixed_size_list(type):
+        return np.asarray((array.offset + rows) * type.list_size)
+    is_large = isinstance(type, _LARGE_LISTS) or type in (pa.large_string(), pa.large_binary())
+    dtype: np.dtype[Any] = np.dtype(np.int64 if is_large else np.int32)
+    data = array.buffers()[buffer] or b""
+    offsets = np.frombuffer(data, dtype, len(data) // dtype.itemsize)
+    return _at(offsets[array.offset :], rows).astype(np.int64)
+
+
+def _not_null(array: pa.Array, rows: Numbers | None, valid: Mask | None) -> Mask | None:
+    """Where these rows are both `valid` and not null; `None` for everywhere."""
+    if not array.null_count:
+        return valid
+    own: Mask = _at(arrays.validity(array), rows)
+    return own if valid is None else own & valid
+
+
+def _at(values: Numbers, rows: Numbers | None) -> Numbers:
+    """The values in these rows, or all. An index out of range gives a value that means nothing."""
+    if rows is None:
+        return values
+    return values.take(rows, mode="clip") if len(values) else np.zeros(len(rows), values.dtype)
+
+
+def _or_all(rows: Numbers | None, array: pa.Array) -> Numbers:
+    return np.arange(len(array)) if rows is None else rows

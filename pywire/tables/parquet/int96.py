@@ -1,0 +1,36 @@
+"""INT96, the old form of a time that Spark and Hive write: a day and its nanoseconds, in UTC.
+
+No unit of Arrow's holds them all. In nanoseconds a far year silently wraps around, and a larger
+unit cuts digits off. So such a column is read twice, and the two readings give the exact time.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+import pyarrow as pa
+
+from pywire.tables import arrays
+from pywire.tables.layouts import plain
+
+
+def exact_times(in_nanoseconds: pa.Array, in_seconds: pa.Array) -> pa.Array:
+    """One column from its two readings. Each INT96 becomes a struct of `seconds` and `nanos`."""
+    if in_nanoseconds.type == in_seconds.type:
+        return in_nanoseconds
+    fine, coarse = plain(in_nanoseconds), plain(in_seconds)
+    valid = arrays.validity(fine)
+    if pa.types.is_list(fine.type):
+        elements = exact_times(fine.values, coarse.values)
+        return arrays.to_large_list(arrays.numbers_of(fine.offsets), elements, valid)
+    if pa.types.is_struct(fine.type):
+        children = {
+            field.name: exact_times(fine.field(index), coarse.field(index))
+            for index, field in enumerate(fine.type)
+        }
+        return arrays.named_struct(children, len(fine), valid)
+    seconds = arrays.to_numpy(coarse, np.int64)
+    # Where the nanoseconds have wrapped around, this product wraps in the same way.
+    nanos = arrays.to_numpy(fine, np.int64) - seconds * 10**9
+    parts = {"seconds": seconds, "nanos": nanos}
+    columns = {name: arrays.to_arrow(pa.int64(), part) for name, part in parts.items()}
+    return arrays.named_struct(columns, len(fine), valid)

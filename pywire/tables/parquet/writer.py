@@ -1,0 +1,66 @@
+"""Batches of rows to a Parquet file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pywire.errors import EncodeError, SchemaError
+from pywire.tables.parquet.checksum import ChecksummedFile
+from pywire.tables.parquet.notes import Notes
+
+GROUP_BYTES = 2**24
+_GROUP_ROWS = 32_768
+
+_DEEPEST_TYPE = 63
+"""Arrow hands no deeper column to another library, and reads only a little deeper from Parquet."""
+
+
+def write_parquet(
+    batches: Iterable[pa.RecordBatch], schema: pa.Schema, notes: Notes, file: BinaryIO
+) -> None:
+    """Write rows, with checksums, and with the notes that say what the rows stand for."""
+    _check_depth(schema, notes.type_name)
+    sink = ChecksummedFile(file)
+    noted = schema.with_metadata(notes.metadata())
+    with pq.ParquetWriter(sink, noted, write_page_checksum=True) as writer:
+        for group in _row_groups(batches):
+            writer.write_table(pa.Table.from_batches(group))
+            group.clear()
+            # Arrow's allocator would hold on to the memory of several groups.
+            pa.default_memory_pool().release_unused()
+        sink.hold()
+    sink.finish()
+
+
+def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBatch]]:
+    group: list[pa.RecordBatch] = []
+    rows = size = 0
+    for batch in batches:
+        if not batch.num_columns:
+            raise EncodeError("these records give no column, and Parquet needs one for its rows")
+        group.append(batch)
+        rows, size = rows + batch.num_rows, size + batch.get_total_buffer_size()
+        if rows >= _GROUP_ROWS or size >= GROUP_BYTES:
+            yield group
+            group, rows, size = [], 0, 0
+    if group:
+        yield group
+
+
+def _check_depth(schema: pa.Schema, type_name: str) -> None:
+    """Refuse to write a file that could not be read again."""
+    for column in schema:
+        if _depth(column.type) > _DEEPEST_TYPE:
+            limit = "at most 62 levels of sub-messages, where a list counts twice and a map thrice"
+            raise SchemaError(
+                f"{type_name}.{column.name} is too deep for Parquet, which takes {limit}"
+            )
+
+
+def _depth(type: pa.DataType) -> int:
+    below = (_depth(type.field(index).type) for index in range(type.num_fields))
+    return 1 + max(below, default=0)

@@ -1,0 +1,145 @@
+"""The `features=` argument: the kind and the shape that a caller declares for each feature."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from typing import Any, NamedTuple, TypeAlias
+
+from pywire.errors import EncodeError, SchemaError, shown
+from pywire.extras import needs_extra
+from pywire.model.fields import Field
+from pywire.model.scalars import STRING
+from pywire.schemas.tensorflow import Feature
+from pywire.tables import arrays, values
+from pywire.tables.arrays import Mask, Numbers
+
+with needs_extra("tables"):
+    import numpy as np
+    import pyarrow as pa
+
+Features: TypeAlias = Mapping[str, str | tuple[str, Sequence[int | None]]]
+
+KINDS = BYTES_LIST, FLOAT_LIST, INT64_LIST = Feature.__schema__.oneofs["kind"]
+"""The fields of a Feature."""
+
+KIND_NAMES = ("no kind", "bytes", "float", "int64")
+"""By the number of the field."""
+
+_DECLARED_KINDS = {
+    "int64": (INT64_LIST, pa.int64()),
+    "float32": (FLOAT_LIST, pa.float32()),
+    "string": (BYTES_LIST, pa.string()),
+    "bytes": (BYTES_LIST, pa.binary()),
+}
+_MOST_VALUES = 2**31 - 1
+
+
+class Declared(NamedTuple):
+    """What one feature is declared to hold."""
+
+    kind: Field
+    element_type: pa.DataType
+    shape: tuple[int, ...] | None
+    """Empty for a plain value, and `None` for a list of any length."""
+
+    @property
+    def size(self) -> int | None:
+        """How many values the feature has, or `None` for any number."""
+        return None if self.shape is None else math.prod(self.shape)
+
+    @property
+    def type(self) -> pa.DataType:
+        """The type of the feature's column."""
+        if self.shape is None:
+            return pa.list_(self.element_type)
+        type = self.element_type
+        for length in reversed(self.shape):
+            type = pa.list_(type, length)
+        return type
+
+    def check(self, offsets: Numbers, elements: pa.Array, present: Mask) -> None:
+        """Raise for a list of the wrong length, or a string that is not UTF-8, with its row."""
+        if self.size is not None:
+            check_lengths(offsets, present, self.size)
+        if self.element_type == pa.string():
+            with values.in_lists(offsets):
+                values.check_utf8(elements)
+
+    def column(self, lists: pa.ListArray) -> pa.Array:
+        """The declared column, from a list for each record. A null one must be empty."""
+        offsets, elements = arrays.numbers_of(lists.offsets), lists.values
+        present = arrays.validity(lists)
+        valid = present if lists.null_count else None
+        self.check(offsets, elements, present)
+        elements = elements.view(self.element_type)
+        if self.size is None:
+            return arrays.to_list(self.type, offsets, elements, valid)
+        if valid is not None and not self.shape:
+            return arrays.take(elements, offsets[:-1], valid)
+        if valid is not None:
+            elements = _padded(elements, present.repeat(self.size))
+        return fixed_lists(self.type, elements, valid) if self.shape else elements
+
+
+def declared_features(features: Features) -> dict[str, Declared]:
+    """Check the `features=` argument, and return what it declares for each name."""
+    if not isinstance(features, Mapping):
+        raise SchemaError(
+            f"expected a dict from names to kinds of feature, found {shown(features)}"
+        )
+    declared = {}
+    for name, declaration in features.items():
+        try:
+            declared[STRING.check(name)] = _declared(declaration)
+        except (EncodeError, SchemaError) as error:
+            raise SchemaError(f"the feature {shown(name)}: {error.reason}") from None
+    return declared
+
+
+def check_lengths(offsets: Numbers, present: Mask, expected: int) -> None:
+    """Raise for the first list that is `present` and has another length."""
+    lengths = np.diff(offsets)
+    is_wrong = present & (lengths != expected)
+    if is_wrong.any():
+        row = int(is_wrong.argmax())
+        noun = "value" if expected == 1 else "values"
+        raise values.fault(f"expected {expected} {noun}, found {lengths[row]}", row)
+
+
+def fixed_lists(type: pa.DataType, elements: pa.Array, valid: Mask | None) -> pa.Array:
+    """Flat values as lists of a fixed size, which may be nested. Nothing is copied."""
+    if pa.types.is_fixed_size_list(type.value_type):
+        elements = fixed_lists(type.value_type, elements, None)
+    count = len(elements) // type.list_size
+    return pa.Array.from_buffers(type, count, [arrays.bitmap(valid)], children=[elements])
+
+
+def _padded(elements: pa.Array, is_given: Mask) -> pa.Array:
+    """A fixed list has places under a null too. Numbers get zeros there, which numpy can hold."""
+    if elements.type in (pa.string(), pa.binary()):
+        return arrays.take(elements, is_given.cumsum() - 1, is_given)
+    numbers = arrays.spread(arrays.numbers_of(elements), is_given.nonzero()[0], len(is_given))
+    return arrays.to_arrow(elements.type, numbers)
+
+
+def _declared(declaration: Any) -> Declared:
+    kind = declaration
+    shape: Any = ()
+    if isinstance(declaration, (tuple, list)) and len(declaration) == 2:
+        kind, shape = declaration
+    if not isinstance(kind, str) or kind not in _DECLARED_KINDS:
+        kinds = '"int64", "float32", "string" or "bytes"'
+        raise SchemaError(f"expected {kinds}, alone or with a shape, found {shown(kind)}")
+    if not isinstance(shape, (tuple, list)):
+        raise SchemaError(f"expected a shape such as [16] or [None], found {shown(shape)}")
+    if len(shape) == 1 and shape[0] is None:
+        return Declared(*_DECLARED_KINDS[kind], None)
+    for length in shape:
+        if not isinstance(length, Integral) or isinstance(length, bool) or int(length) < 1:
+            raise SchemaError(f"expected lengths from 1 up, or [None], found {shown(length)}")
+    lengths = tuple(map(int, shape))
+    if math.prod(lengths) > _MOST_VALUES:
+        raise SchemaError(f"expected a shape of at most {_MOST_VALUES} values, found more")
+    return Declared(*_DECLARED_KINDS[kind], lengths)
