@@ -148,7 +148,7 @@ def _of_examples(subject: str, table: pa.Table, folder: Path) -> Iterator[Contes
 
 
 def _of_batches(subject: str, path: Path, table: pa.Table) -> Iterator[Contest]:
-    """`iter_examples` against `read_examples` of every feature. No batch is kept, as in training."""
+    """`iter_examples` against `read_examples` of every feature. No batch is kept."""
     declared = table_data.declared_features(table)
     first = table.column_names[0]
     tasks = {

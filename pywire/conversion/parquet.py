@@ -9,7 +9,7 @@ from itertools import chain
 from typing import TypeVar
 
 import pywire
-from pywire.errors import PywireError, UnknownFieldsError
+from pywire.errors import Advice, PywireError, UnknownFieldsError
 from pywire.files.document import read_message
 from pywire.files.errors import UnguessedTypeError, blaming, schema_advice
 from pywire.files.kinds import PARQUET, kind_of_name
@@ -30,7 +30,7 @@ from pywire.tables.parquet.reader import ParquetRows, recorded_options
 from pywire.tables.parquet.writer import write_parquet
 from pywire.tables.streams import converted, parquet_decoder
 from pywire.tables.writer import Encoder
-from pywire.tensorflow.examples.columns import FoundFeatures, holds_features
+from pywire.tensorflow.examples.columns import FEATURE_LISTS, FoundFeatures, holds_features
 from pywire.tensorflow.examples.spooling import spooled
 from pywire.tensorflow.examples.writer import encoded_examples
 
@@ -97,6 +97,8 @@ def write_rows(
             try:
                 return decode(batch)
             except UnknownFieldsError as error:
+                if cls is Example and not error.path and error.number == FEATURE_LISTS:
+                    error.advice = [Advice("for SequenceExamples, pass {}", cls="SequenceExample")]
                 advise_fuller_type(error, batch.records()[error.record or 0], cls, options)
                 raise
 

@@ -73,7 +73,7 @@ def plain_sizes(array: pa.Array, starts: Numbers, ends: Numbers) -> Numbers:
         return plain_sizes(array.storage, starts, ends)
     if pa.types.is_struct(type):
         fields = map(array.field, range(type.num_fields))
-        return counts + sum(plain_sizes(field, starts, ends) for field in fields)
+        return np.asarray(sum((plain_sizes(field, starts, ends) for field in fields), counts))
     if pa.types.is_run_end_encoded(type):
         return _run_sizes(array, array.offset + starts, array.offset + ends)
     if pa.types.is_dictionary(type) or type in _VIEWS or isinstance(type, _LIST_VIEWS):

@@ -53,6 +53,15 @@ class Spans(NamedTuple):
         """Some of these."""
         return Spans(self.rows.take(indices), self.starts.take(indices), self.ends.take(indices))
 
+    def of_rows(self, rows: Numbers, count: int) -> Spans:
+        """The spans of some of `count` rows. Those rows are numbered anew, from 0."""
+        if len(rows) == count:
+            return self
+        is_chosen = np.zeros(count, bool)
+        is_chosen[rows] = True
+        some = self.at(is_chosen.take(self.rows).nonzero()[0])
+        return some._replace(rows=rows.searchsorted(some.rows))
+
     def merged(self, other: Spans) -> Spans:
         """These and the others."""
         both = Spans.chained([self, other])

@@ -16,7 +16,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from pywire.binary.reader import decode as decode_message
 from pywire.errors import DecodeError, PywireError
@@ -33,6 +32,7 @@ from pywire.tables.buffers import LONGEST_VARINT, Buffer
 from pywire.tables.columns import Column, ColumnOptions, Kind, columns_of, row_cells, struct_type
 from pywire.tables.enums import to_names
 from pywire.tables.lockstep import NO_SPANS, Lockstep, Spans
+from pywire.tables.map_keys import find_keys
 from pywire.tables.plain import plain_form
 from pywire.tables.scalars import dtype_of, from_raw, not_kept
 from pywire.tables.times import to_counts
@@ -191,11 +191,16 @@ class _Reader(Lockstep):
             return self.lists(column, values, count, depth)
         return self.singular(column, values, count, depth)
 
-    def singular(self, column: Column, values: Spans, count: int, depth: int) -> pa.Array:
-        """A column that has at most one value in each row."""
+    def one_in_each_row(self, values: Spans) -> Spans:
+        """The last value of each row. A record that has more is marked."""
         if (again := values.rows[1:] == values.rows[:-1]).any():
             self.mark(values.starts[1:][again])
-            values = values.at(np.append(~again, True).nonzero()[0])
+            return values.at(np.append(~again, True).nonzero()[0])
+        return values
+
+    def singular(self, column: Column, values: Spans, count: int, depth: int) -> pa.Array:
+        """A column that has at most one value in each row."""
+        values = self.one_in_each_row(values)
         valid = None
         if column.nullable and len(values.rows) < count:
             valid = arrays.spread(np.True_, values.rows, count)
@@ -234,15 +239,10 @@ class _Reader(Lockstep):
         if depth < 1 and not self.is_plain:
             self.mark(entries.starts)
         found = self.sorted_out(None, dict(enumerate(column.field.entry, 1)), entries, size)
-        keys = self.column(key_column, found.get(key_column.field, NO_SPANS), size, depth - 1)
-        is_chosen = arrays.to_numpy(pc.is_in(keys, arrays.to_strings(list(column.keys))), bool)
-        chosen = is_chosen.nonzero()[0]
+        key_spans = self.one_in_each_row(found.get(key_column.field, NO_SPANS))
+        chosen, keys = find_keys(self.buffer, key_spans, size, column.keys)
         self.reserve(len(chosen) * column.element_cells)
-        values = found.get(value_column.field, NO_SPANS)
-        if len(chosen) < size:
-            keys = arrays.take(keys, chosen)
-            values = values.at(is_chosen[values.rows].nonzero()[0])
-            values = values._replace(rows=chosen.searchsorted(values.rows))
+        values = found.get(value_column.field, NO_SPANS).of_rows(chosen, size)
         items = self.column(value_column, values, len(chosen), depth - 1)
         return chosen, arrays.to_struct(column.element_type, len(chosen), [keys, items])
 

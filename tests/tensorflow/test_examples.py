@@ -209,6 +209,15 @@ def test_a_wrong_kind_or_length_is_an_error_with_its_record(path, bad, text):
         write_examples(columns, path, features={name: FEATURES[name] for name in bad})
 
 
+def test_only_the_very_name_of_a_feature_is_chosen(path):
+    names = ["a1", "b1", "", "x" * 300 + "1", "x" * 44 + "1"]
+    no_key = bytes.fromhex("0a09 0a07 12051a030a0109")
+    write_stream([to_example({name: n for n, name in enumerate(names)}), no_key], path)
+    for n, name in enumerate(names):
+        expected = [n, None if name else 9]
+        assert read_examples(path, features={name: "int64"}).to_pydict() == {name: expected}
+
+
 def test_an_irregular_record_gives_its_declared_features(path):
     twice = encode(to_example({"id": 1, "y": 2})) + encode(to_example({"id": 3}))
     two_keys = bytes.fromhex("0a10 0a0e 0a0179 0a026964 12051a030a0104")

@@ -17,7 +17,8 @@ from pywire.schemas.tensorflow import Example
 from pywire.tables import arrays, values
 from pywire.tables.arrays import Numbers
 from pywire.tables.batches import Batch
-from pywire.tables.columns import columns_of
+from pywire.tables.columns import columns_of, struct_type
+from pywire.tables.map_keys import with_keys
 from pywire.tables.reader import Decoder, Read
 from pywire.tensorflow.examples.features import KIND_NAMES, KINDS, Declared
 
@@ -30,7 +31,7 @@ MOST_SPARSE_FEATURES = 10_000
 
 _SPARSE = 100
 
-_FEATURE_LISTS = 2
+FEATURE_LISTS = 2
 """The number of the field that a SequenceExample has and an Example lacks."""
 
 _TYPES = [pa.list_(type) for type in (pa.null(), pa.binary(), pa.float32(), pa.int64())]
@@ -73,14 +74,16 @@ class _Sorter:
         (features,) = columns_of(schema)
         if names is not None:
             (feature_map,) = features.children
-            features = features._replace(children=(feature_map._replace(keys=frozenset(names)),))
+            children = (with_keys(feature_map, names),)
+            type = struct_type(children)
+            features = features._replace(type=type, element_type=type, children=children)
         self._decoder = Decoder(schema, [features], drop_unknown, read=read)
         # Held until the next batch is read. Were all of a batch's memory freed at once, glibc would
         # give it back to the system and fetch it again page by page, which takes a quarter longer.
         self._last_maps: pa.MapArray | None = None
 
     def sort(self, batch: Batch) -> dict[str, _Found]:
-        """The features that are in this batch, by first appearance."""
+        """The features that are in this batch, by first appearance, or else the named ones."""
         # A key that comes twice is rare, and shows as two entries in one cell.
         for unique_keys in (False, True):
             maps = self._maps(batch, unique_keys)
@@ -103,7 +106,7 @@ class _Sorter:
         try:
             return replace(self._decoder, unique_keys=unique_keys).decode(batch).column(0).field(0)
         except UnknownFieldsError as error:
-            if not error.path and error.number == _FEATURE_LISTS:
+            if not error.path and error.number == FEATURE_LISTS:
                 error.advice = [Advice("if this is a SequenceExample, read it as one")]
             raise
 
@@ -196,15 +199,13 @@ class DeclaredFeatures:
 
 def _declared_column(declared: Declared, found: _Found | None, count: int) -> pa.Array:
     kind = declared.kind.number
-    if found is None:
-        no_values = pa.nulls(0, _TYPES[kind].value_type)
-        offsets, present = np.zeros(count + 1, np.int32), np.zeros(count, bool)
-        return declared.column(arrays.to_list(_TYPES[kind], offsets, no_values, present))
+    if found is None or not found.kinds.any():
+        return declared.missing(count)
     if (row := found.first_of_other_kind(kind)) is not None:
         raise values.fault(
             f"expected {KIND_NAMES[kind]}, found {KIND_NAMES[found.kinds[row]]}", row
         )
-    return declared.column(found.column(kind))
+    return declared.column(found.lists[kind], found.entries, found.kinds > 0)
 
 
 def keys_of(maps: pa.MapArray) -> tuple[list[str], Numbers, Numbers]:

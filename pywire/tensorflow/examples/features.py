@@ -59,28 +59,45 @@ class Declared(NamedTuple):
             type = pa.list_(type, length)
         return type
 
-    def check(self, offsets: Numbers, elements: pa.Array, present: Mask) -> None:
-        """Raise for a list of the wrong length, or a string that is not UTF-8, with its row."""
-        if self.size is not None:
-            check_lengths(offsets, present, self.size)
-        if self.element_type == pa.string():
-            with values.in_lists(offsets):
-                values.check_utf8(elements)
-
-    def column(self, lists: pa.ListArray) -> pa.Array:
-        """The declared column, from a list for each record. A null one must be empty."""
-        offsets, elements = arrays.numbers_of(lists.offsets), lists.values
-        present = arrays.validity(lists)
-        valid = present if lists.null_count else None
-        self.check(offsets, elements, present)
-        elements = elements.view(self.element_type)
+    def column(self, lists: pa.ListArray, indices: Numbers, present: Mask) -> pa.Array:
+        """The declared column. Each record that is `present` has the list at its index."""
+        valid = None if present.all() else present
         if self.size is None:
-            return arrays.to_list(self.type, offsets, elements, valid)
-        if valid is not None and not self.shape:
-            return arrays.take(elements, offsets[:-1], valid)
-        if valid is not None:
-            elements = _padded(elements, present.repeat(self.size))
-        return fixed_lists(self.type, elements, valid) if self.shape else elements
+            lists = arrays.take(lists, indices, valid)
+            offsets = arrays.numbers_of(lists.offsets)
+            with values.in_lists(offsets):
+                return arrays.to_list(self.type, offsets, self._typed(lists.values), valid)
+        offsets = arrays.numbers_of(lists.offsets)
+        starts = offsets.take(indices)
+        check_lengths(offsets.take(indices + 1) - starts, present, self.size)
+        positions = (starts[:, np.newaxis] + np.arange(self.size)).ravel()
+        return self._fixed(lists.values, positions, valid)
+
+    def missing(self, count: int) -> pa.Array:
+        """The column of `count` records that all lack the feature."""
+        if not self.shape:
+            return pa.nulls(count, self.type)
+        positions = np.zeros(count * math.prod(self.shape), np.int64)
+        return self._fixed(pa.nulls(0, self.element_type), positions, np.zeros(count, bool))
+
+    def _typed(self, elements: pa.Array) -> pa.Array:
+        """A feature's values as the declared type. Bytes become strings only if they are UTF-8."""
+        if self.element_type != pa.string():
+            return elements
+        values.check_utf8(elements)
+        return elements.cast(pa.string())
+
+    def _fixed(self, elements: pa.Array, positions: Numbers, valid: Mask | None) -> pa.Array:
+        """Plain values or fixed lists. `positions` has one index for each value of each record."""
+        assert self.size
+        is_given = None if valid is None else valid.repeat(self.size)
+        taken = arrays.take(elements, positions, is_given)
+        if self.shape and is_given is not None and self.kind is not BYTES_LIST:
+            # A fixed list has places under a null too. They get zeros, which numpy can hold.
+            taken = arrays.to_arrow(taken.type, np.where(is_given, arrays.numbers_of(taken), 0))
+        with values.in_lists(np.arange(0, len(taken) + 1, self.size)):
+            taken = self._typed(taken)
+        return fixed_lists(self.type, taken, valid) if self.shape else taken
 
 
 def declared_features(features: Features) -> dict[str, Declared]:
@@ -98,9 +115,8 @@ def declared_features(features: Features) -> dict[str, Declared]:
     return declared
 
 
-def check_lengths(offsets: Numbers, present: Mask, expected: int) -> None:
+def check_lengths(lengths: Numbers, present: Mask, expected: int) -> None:
     """Raise for the first list that is `present` and has another length."""
-    lengths = np.diff(offsets)
     is_wrong = present & (lengths != expected)
     if is_wrong.any():
         row = int(is_wrong.argmax())
@@ -114,14 +130,6 @@ def fixed_lists(type: pa.DataType, elements: pa.Array, valid: Mask | None) -> pa
         elements = fixed_lists(type.value_type, elements, None)
     count = len(elements) // type.list_size
     return pa.Array.from_buffers(type, count, [arrays.bitmap(valid)], children=[elements])
-
-
-def _padded(elements: pa.Array, is_given: Mask) -> pa.Array:
-    """A fixed list has places under a null too. Numbers get zeros there, which numpy can hold."""
-    if elements.type in (pa.string(), pa.binary()):
-        return arrays.take(elements, is_given.cumsum() - 1, is_given)
-    numbers = arrays.spread(arrays.numbers_of(elements), is_given.nonzero()[0], len(is_given))
-    return arrays.to_arrow(elements.type, numbers)
 
 
 def _declared(declaration: Any) -> Declared:

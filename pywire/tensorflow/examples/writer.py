@@ -114,10 +114,14 @@ def _declared_features(column: pa.Array, declared: Declared) -> Rows:
         if pa.types.is_list(elements.type):
             inner_offsets, inner_elements = values.list_parts(elements)
             with values.in_lists(offsets):
-                check_lengths(inner_offsets, np.ones(len(elements), bool), length)
+                check_lengths(np.diff(inner_offsets), np.ones(len(elements), bool), length)
             offsets, elements = inner_offsets[offsets], inner_elements
     features = _features(declared.kind, column, offsets, elements)
-    declared.check(offsets, elements if len(elements) else pa.nulls(0), arrays.validity(column))
+    if declared.size:
+        check_lengths(np.diff(offsets), arrays.validity(column), declared.size)
+    if declared.element_type == pa.string() and len(elements):
+        with values.in_lists(offsets):
+            values.check_utf8(elements)
     return features
 
 
