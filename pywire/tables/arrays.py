@@ -73,6 +73,13 @@ def take(array: pa.Array, indices: Numbers, valid: Mask | None = None) -> pa.Arr
     return array.take(to_arrow(pa.int64(), indices.astype(np.int64, copy=False), valid))
 
 
+def at(values: Numbers, indices: Numbers) -> Numbers:
+    """numpy's values at `indices`. An index out of range gives a value that means nothing."""
+    if not len(values):
+        return np.zeros(len(indices), values.dtype)
+    return values.take(indices, mode="clip")
+
+
 def to_numpy(array: pa.Array, dtype: Any) -> Numbers:
     """The numbers or bools of an array. Where it is null, there may be any number."""
     if dtype is bool:

@@ -74,8 +74,8 @@ class Column(NamedTuple):
     """Whether it is null when unset. The key and the value of a map's entry never are."""
     element_cells: int = 1
     """The cells of one element: its own, and those of the fields in it, down to any list."""
-    keys: dict[str, None] | None = None
-    """For a map, the only keys to read, in their order; see `map_keys.with_keys`."""
+    keys: frozenset[str] | None = None
+    """For a map, the only keys to read; see `map_keys.with_keys`."""
 
     @property
     def is_list(self) -> bool:

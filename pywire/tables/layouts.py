@@ -82,7 +82,7 @@ def plain_sizes(array: pa.Array, starts: Numbers, ends: Numbers) -> Numbers:
         return np.asarray(totals[ends - first] - totals[starts - first])
     if isinstance(type, _LISTS):
         elements = plain_sizes(array.values, _offsets(array, starts), _offsets(array, ends))
-        return _OFFSET_SIZE * counts + elements
+        return np.asarray(_OFFSET_SIZE * counts + elements)
     if type in _STRINGS or type in _BINARIES:
         return np.asarray(_OFFSET_SIZE * counts + _offsets(array, ends) - _offsets(array, starts))
     if pa.types.is_null(type) or pa.types.is_union(type):
@@ -185,10 +185,7 @@ def _not_null(array: pa.Array, rows: Numbers | None, valid: Mask | None) -> Mask
 
 
 def _at(values: Numbers, rows: Numbers | None) -> Numbers:
-    """The values in these rows, or all. An index out of range gives a value that means nothing."""
-    if rows is None:
-        return values
-    return values.take(rows, mode="clip") if len(values) else np.zeros(len(rows), values.dtype)
+    return values if rows is None else arrays.at(values, rows)
 
 
 def _or_all(rows: Numbers | None, array: pa.Array) -> Numbers:

@@ -55,8 +55,6 @@ class Spans(NamedTuple):
 
     def of_rows(self, rows: Numbers, count: int) -> Spans:
         """The spans of some of `count` rows. Those rows are numbered anew, from 0."""
-        if len(rows) == count:
-            return self
         is_chosen = np.zeros(count, bool)
         is_chosen[rows] = True
         some = self.at(is_chosen.take(self.rows).nonzero()[0])
@@ -113,7 +111,7 @@ class Lockstep:
     def _step(self, left: Spans) -> tuple[Numbers, Spans, Numbers]:
         """The tag and the value of the first field in each span, and where that span ends."""
         rows, positions, limits = left
-        tags, starts = self._tags_or_lengths(positions)
+        tags, starts = self.tags_or_lengths(positions)
         wire_types = tags & 7
         if _all_same(wire_types):
             starts, ends = self._values(int(wire_types[0]), starts)
@@ -132,7 +130,7 @@ class Lockstep:
     def _values(self, wire_type: int, positions: Numbers) -> tuple[Numbers, Numbers]:
         """Where each value starts and ends, given the position after its tag."""
         if wire_type == _LEN:
-            lengths, starts = self._tags_or_lengths(positions)
+            lengths, starts = self.tags_or_lengths(positions)
             return starts, starts + lengths
         if wire_type != _VARINT:
             return positions, positions + _SIZES[wire_type]
@@ -140,7 +138,7 @@ class Lockstep:
         sizes[sizes > LONGEST_VARINT] = _TOO_FAR
         return positions, positions + sizes
 
-    def _tags_or_lengths(self, starts: Numbers) -> tuple[Numbers, Numbers]:
+    def tags_or_lengths(self, starts: Numbers) -> tuple[Numbers, Numbers]:
         """Varints of at most five bytes, and the position after each. Most have only one."""
         values, ends = self.buffer.bytes_at(starts), starts + 1
         if len(long := (values > 127).nonzero()[0]):

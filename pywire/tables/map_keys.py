@@ -6,38 +6,57 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from pywire.tables import arrays
-from pywire.tables.arrays import Numbers
+from pywire.tables.arrays import Mask, Numbers
 from pywire.tables.buffers import Buffer
 from pywire.tables.columns import Column
-from pywire.tables.lockstep import Spans
+from pywire.tables.lockstep import Lockstep, Spans
+from pywire.wire import WireType, encode_tag
+
+_KEY_TAG, _VALUE_TAG = (encode_tag(number, WireType.LEN)[0] for number in (1, 2))
 
 
 def with_keys(column: Column, keys: Iterable[str]) -> Column:
     """A map's column with only these keys. It holds them as indices into a dictionary."""
     type = pa.map_(pa.dictionary(pa.int32(), pa.string()), column.type.item_type)
-    return column._replace(type=type, element_type=type.field(0).type, keys=dict.fromkeys(keys))
+    return column._replace(type=type, element_type=type.field(0).type, keys=frozenset(keys))
+
+
+def may_be_wanted(reader: Lockstep, entries: Spans, wanted: Collection[str]) -> Mask:
+    """A quick test that rules out most entries by the length and the last byte of their key.
+
+    It only judges the usual form of an entry: a key of under 128 bytes, a value, and nothing else.
+    """
+    is_possible = np.zeros((256, 256), bool)
+    for key in map(str.encode, wanted):
+        is_possible[min(len(key), 255), key[-1] if key else 0] = True
+    bytes_at = reader.buffer.bytes_at
+    key_sizes = bytes_at(entries.starts + 1)
+    key_ends = entries.starts + 2 + key_sizes
+    result: Mask = is_possible.take(key_sizes.astype(np.uint16) << 8 | bytes_at(key_ends - 1))
+    if not result.all():
+        value_sizes, value_starts = reader.tags_or_lengths(key_ends + 1)
+        result |= (bytes_at(entries.starts) != _KEY_TAG) | (key_sizes > 127)
+        result |= (bytes_at(key_ends) != _VALUE_TAG) | (value_starts + value_sizes != entries.ends)
+    return result
 
 
 def find_keys(
     buffer: Buffer, keys: Spans, count: int, wanted: Collection[str]
 ) -> tuple[Numbers, pa.Array]:
-    """Which of `count` entries have a wanted key, and those keys. An entry with none has ""."""
-    # The length and the last byte rule out most keys, which then need not be copied or hashed.
-    is_possible = np.zeros((256, 256), bool)
-    for key in map(str.encode, wanted):
-        is_possible[len(key) & 255, key[-1] if key else 0] = True
-    sizes = keys.ends - keys.starts
-    marks = arrays.spread((sizes & 255) << 8 | buffer.bytes_at(keys.ends - 1), keys.rows, count)
-    candidates = is_possible.take(marks).nonzero()[0]
-
-    keys = keys.of_rows(candidates, count)
-    offsets = arrays.offsets_of(arrays.spread(keys.ends - keys.starts, keys.rows, len(candidates)))
-    texts = arrays.to_binary(pa.string(), offsets, buffer.joined(keys.starts, keys.ends))
-    dictionary = arrays.to_strings(list(wanted))
-    indices = pc.index_in(texts, dictionary)
-    if indices.null_count:
-        candidates, indices = candidates[arrays.validity(indices)], indices.drop_null()
-    return candidates, pa.DictionaryArray.from_arrays(indices, dictionary, safe=False)
+    """Which of `count` entries have a wanted key, and those keys. A missing key is empty."""
+    offsets = arrays.offsets_of(arrays.spread(keys.ends - keys.starts, keys.rows, count))
+    encoded = arrays.to_binary(pa.binary(), offsets, buffer.joined(keys.starts, keys.ends))
+    encoded = encoded.dictionary_encode()
+    names = [key.decode(errors="surrogateescape") for key in encoded.dictionary.to_pylist()]
+    is_wanted = np.array([name in wanted for name in names], bool)
+    indices, chosen = arrays.numbers_of(encoded.indices), np.arange(count)
+    if not is_wanted.all():
+        chosen = is_wanted.take(indices).nonzero()[0]
+        indices = (is_wanted.cumsum(dtype=np.int32) - 1).take(indices[chosen])
+    dictionary = arrays.to_strings([name for name in names if name in wanted])
+    array = pa.DictionaryArray.from_arrays(
+        arrays.to_arrow(pa.int32(), indices), dictionary, safe=False
+    )
+    return chosen, array

@@ -32,7 +32,7 @@ from pywire.tables.buffers import LONGEST_VARINT, Buffer
 from pywire.tables.columns import Column, ColumnOptions, Kind, columns_of, row_cells, struct_type
 from pywire.tables.enums import to_names
 from pywire.tables.lockstep import NO_SPANS, Lockstep, Spans
-from pywire.tables.map_keys import find_keys
+from pywire.tables.map_keys import find_keys, may_be_wanted
 from pywire.tables.plain import plain_form
 from pywire.tables.scalars import dtype_of, from_raw, not_kept
 from pywire.tables.times import to_counts
@@ -216,35 +216,38 @@ class _Reader(Lockstep):
             numbers, run_offsets = self.packed(column.field.scalar, values)
             offsets = run_offsets[offsets_of(np.bincount(values.rows, minlength=count))]
             return arrays.to_list(column.type, offsets, _number_array(column, numbers, None))
-        size = len(values.rows)
-        numbered = values._replace(rows=np.arange(size))
         if column.keys is None:
+            size = len(values.rows)
             self.reserve(size * column.element_cells)
-            elements = self.elements(column, numbered, size, None, depth)
+            elements = self.elements(
+                column, values._replace(rows=np.arange(size)), size, None, depth
+            )
         else:
-            chosen, elements = self.chosen_entries(column, numbered, depth)
-            values = values.at(chosen)
+            values, elements = self.chosen_entries(column, values, depth)
         if column.kind is Kind.ENTRY and self.decoder.unique_keys and len(elements):
             self.mark(values.starts[arrays.repeated_keys(values.rows, elements.field(0))])
         offsets = offsets_of(np.bincount(values.rows, minlength=count))
         return arrays.to_list(column.type, offsets, elements)
 
-    def chosen_entries(
-        self, column: Column, entries: Spans, depth: int
-    ) -> tuple[Numbers, pa.Array]:
-        """The indices of the map entries that have one of `column.keys`, and those entries."""
+    def chosen_entries(self, column: Column, entries: Spans, depth: int) -> tuple[Spans, pa.Array]:
+        """The map entries that have one of `column.keys`: their spans, and their elements."""
         assert column.field.entry and column.keys is not None
         key_column, value_column = column.children
-        size = len(entries.rows)
         if depth < 1 and not self.is_plain:
             self.mark(entries.starts)
-        found = self.sorted_out(None, dict(enumerate(column.field.entry, 1)), entries, size)
+        if not (is_possible := may_be_wanted(self, entries, column.keys)).all():
+            entries = entries.at(is_possible.nonzero()[0])
+        size = len(entries.rows)
+        numbered = entries._replace(rows=np.arange(size))
+        found = self.sorted_out(None, dict(enumerate(column.field.entry, 1)), numbered, size)
         key_spans = self.one_in_each_row(found.get(key_column.field, NO_SPANS))
         chosen, keys = find_keys(self.buffer, key_spans, size, column.keys)
+        values = found.get(value_column.field, NO_SPANS)
+        if len(chosen) < size:
+            entries, values = entries.at(chosen), values.of_rows(chosen, size)
         self.reserve(len(chosen) * column.element_cells)
-        values = found.get(value_column.field, NO_SPANS).of_rows(chosen, size)
         items = self.column(value_column, values, len(chosen), depth - 1)
-        return chosen, arrays.to_struct(column.element_type, len(chosen), [keys, items])
+        return entries, arrays.to_struct(column.element_type, len(chosen), [keys, items])
 
     def elements(
         self, column: Column, values: Spans, count: int, valid: Mask | None, depth: int

@@ -55,7 +55,7 @@ def _check_depth(schema: pa.Schema, type_name: str) -> None:
     """Refuse to write a file that could not be read again."""
     for column in schema:
         if _depth(column.type) > _DEEPEST_TYPE:
-            limit = "at most 62 levels of sub-messages, where a list counts twice and a map thrice"
+            limit = "62 levels of sub-messages, 31 of lists or 20 of maps"
             raise SchemaError(
                 f"{type_name}.{column.name} is too deep for Parquet, which takes {limit}"
             )

@@ -83,7 +83,7 @@ class _Sorter:
         self._last_maps: pa.MapArray | None = None
 
     def sort(self, batch: Batch) -> dict[str, _Found]:
-        """The features that are in this batch, by first appearance, or else the named ones."""
+        """The features that are in this batch, by first appearance."""
         # A key that comes twice is rare, and shows as two entries in one cell.
         for unique_keys in (False, True):
             maps = self._maps(batch, unique_keys)

@@ -70,7 +70,7 @@ class Declared(NamedTuple):
         offsets = arrays.numbers_of(lists.offsets)
         starts = offsets.take(indices)
         check_lengths(offsets.take(indices + 1) - starts, present, self.size)
-        positions = (starts[:, np.newaxis] + np.arange(self.size)).ravel()
+        positions = np.add.outer(starts, np.arange(self.size)).ravel()
         return self._fixed(lists.values, positions, valid)
 
     def missing(self, count: int) -> pa.Array:
@@ -91,12 +91,15 @@ class Declared(NamedTuple):
         """Plain values or fixed lists. `positions` has one index for each value of each record."""
         assert self.size
         is_given = None if valid is None else valid.repeat(self.size)
-        taken = arrays.take(elements, positions, is_given)
-        if self.shape and is_given is not None and self.kind is not BYTES_LIST:
-            # A fixed list has places under a null too. They get zeros, which numpy can hold.
-            taken = arrays.to_arrow(taken.type, np.where(is_given, arrays.numbers_of(taken), 0))
-        with values.in_lists(np.arange(0, len(taken) + 1, self.size)):
-            taken = self._typed(taken)
+        if self.kind is BYTES_LIST:
+            with values.in_lists(np.arange(0, len(positions) + 1, self.size)):
+                taken = self._typed(arrays.take(elements, positions, is_given))
+        else:
+            numbers = arrays.at(arrays.numbers_of(elements), positions)
+            if is_given is not None:
+                numbers[~is_given] = 0
+            # A fixed list has places under a null too. They stay zeros, which numpy can hold.
+            taken = arrays.to_arrow(self.element_type, numbers, None if self.shape else valid)
         return fixed_lists(self.type, taken, valid) if self.shape else taken
 
 
