@@ -6,6 +6,7 @@ In the plain form:
 - Text is `large_string`, and bytes are `large_binary`.
 - Every kind of list is a `list`. A map is a list of structs with the fields `key` and `value`.
 - Nothing lies under a null: its list or string is empty, and the fields of its struct are null.
+- Lists or structs that are all null have the type `null`, which spares the columns below them.
 
 Arrow's own functions lack many combinations of layouts, so only flat values are left to them.
 """
@@ -47,10 +48,13 @@ def plain(array: pa.Array, rows: Numbers | None = None, valid: Mask | None = Non
         positions = array.offset + _or_all(rows, array)
         runs = arrays.numbers_of(array.run_ends).searchsorted(positions, "right")
         return plain(array.values, runs, valid)
-    if pa.types.is_struct(type):
-        return _plain_structs(array, rows, _not_null(array, rows, valid))
-    if isinstance(type, _LISTS):
-        return _plain_lists(array, _or_all(rows, array), _not_null(array, rows, valid))
+    if pa.types.is_struct(type) or isinstance(type, _LISTS):
+        valid = _not_null(array, rows, valid)
+        if valid is not None and len(valid) and not valid.any():
+            return pa.nulls(len(valid))
+        if pa.types.is_struct(type):
+            return _plain_structs(array, rows, valid)
+        return _plain_lists(array, _or_all(rows, array), valid)
     if pa.types.is_union(type):
         raise EncodeError(f"expected values of one type, found a column of {printable(str(type))}")
     if type in _STRINGS:
@@ -67,7 +71,7 @@ def plain_sizes(array: pa.Array, starts: Numbers, ends: Numbers) -> Numbers:
     """
     type = array.type
     counts: Numbers = (ends - starts).astype(float)
-    if not counts.any():
+    if array.null_count == len(array) or not counts.any():
         return counts
     if isinstance(array, pa.ExtensionArray):
         return plain_sizes(array.storage, starts, ends)

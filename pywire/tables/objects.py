@@ -14,7 +14,8 @@ from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
+from operator import attrgetter, is_not
 from typing import Any
 
 import numpy as np
@@ -91,18 +92,19 @@ def _without_missing(cells: Sequence[Any], nan_is_missing: bool) -> Sequence[Any
 
 
 def _lists(cells: Sequence[Any], convert: Callable[[Sequence[Any]], pa.Array]) -> pa.Array:
-    for index, cell in enumerate(cells):
-        if cell is not None and not _is_list(cell):
-            raise values.fault(f"expected a list, found {shown(cell)}", index)
     present = _present(cells)
-    lists = [cell for cell in cells if cell is not None]
+    lists = cells if present.all() else [cell for cell in cells if cell is not None]
+    types = set(map(type, lists))
+    is_numeric = types == {np.ndarray} and _are_like_vectors(lists)
+    if not (is_numeric or types <= {list, tuple}):
+        lists = [cell for cell in _each(_as_list, cells) if cell is not None]
     sizes = arrays.spread(np.fromiter(map(len, lists), np.int64), present.nonzero()[0], len(cells))
     offsets = arrays.offsets_of(sizes)
     with values.in_lists(offsets):
-        if _are_like_vectors(lists):
+        if is_numeric:
             elements = from_numpy(np.concatenate(lists), None)
         else:
-            elements = convert(list(chain.from_iterable(map(_elements, lists))))
+            elements = convert(list(chain.from_iterable(lists)))
     return arrays.to_large_list(offsets, elements, present)
 
 
@@ -110,16 +112,17 @@ def _is_list(cell: Any) -> bool:
     return isinstance(cell, _LISTS) and getattr(cell, "ndim", 1) > 0
 
 
-def _are_like_vectors(lists: Sequence[Any]) -> bool:
-    """Whether all are flat numpy arrays of one type of number, as pandas holds Arrow's lists."""
-    if set(map(type, lists)) != {np.ndarray} or lists[0].dtype.kind not in "biuf":
-        return False
-    return all(cell.ndim == 1 and cell.dtype == lists[0].dtype for cell in lists)
-
-
-def _elements(cell: Any) -> Any:
-    """Each row of an `np.matrix` is a matrix again, so that its lists would never end."""
+def _as_list(cell: Any) -> Any:
+    if cell is not None and not _is_list(cell):
+        raise EncodeError(f"expected a list, found {shown(cell)}")
+    # Each row of an `np.matrix` is a matrix again, so that its lists would never end.
     return np.asarray(cell) if isinstance(cell, np.matrix) else cell
+
+
+def _are_like_vectors(cells: Sequence[Any]) -> bool:
+    """Whether some numpy arrays are flat and of one type of number, as pandas holds lists."""
+    forms = set(map(attrgetter("ndim", "dtype"), cells))
+    return forms == {(1, cells[0].dtype)} and cells[0].dtype.kind in "biuf"
 
 
 def _entries(field: Field, entries: Sequence[Any]) -> pa.Array:
@@ -208,8 +211,9 @@ def _scalars(scalar: Scalar[Any], cells: Sequence[Any]) -> pa.Array:
 
 def _untyped(cells: Sequence[Any], depth: int = MAX_DEPTH) -> pa.Array:
     """Values for which no field names a type: lists, or what Arrow makes of flat values."""
-    cells = _without_missing(cells, nan_is_missing=False)
     types = _types_in(cells)
+    if any(kind.__name__ in _MISSING for kind in types):
+        return _untyped(_without_missing(cells, nan_is_missing=False), depth)
     if any(issubclass(kind, _LISTS) for kind in types) and any(map(_is_list, cells)):
         if not depth:
             raise EncodeError(f"expected at most {MAX_DEPTH} levels of lists, found more")
@@ -258,7 +262,7 @@ def _each(convert: Callable[[Any], Any], cells: Sequence[Any]) -> list[Any]:
 
 
 def _present(cells: Sequence[Any]) -> arrays.Mask:
-    return np.array([cell is not None for cell in cells], bool)
+    return np.fromiter(map(is_not, cells, repeat(None)), bool, len(cells))
 
 
 def _types_in(cells: Sequence[Any]) -> set[type]:

@@ -18,6 +18,8 @@ def exact_times(in_nanoseconds: pa.Array, in_seconds: pa.Array) -> pa.Array:
     if in_nanoseconds.type == in_seconds.type:
         return in_nanoseconds
     fine, coarse = plain(in_nanoseconds), plain(in_seconds)
+    if fine.null_count == len(fine):
+        return pa.nulls(len(fine))
     valid = arrays.validity(fine)
     if pa.types.is_list(fine.type):
         elements = exact_times(fine.values, coarse.values)
