@@ -11,6 +11,7 @@ from pywire.binary.packed import pack
 from pywire.binary.writer import encode
 from pywire.compare.alignment import equal_pairs, in_order, pairs_between
 from pywire.errors import EncodeError, shown
+from pywire.model.element_names import element_name
 from pywire.model.equality import same_scalar, same_unknown_fields
 from pywire.model.fields import Field
 from pywire.model.message import Message
@@ -25,9 +26,8 @@ _Steps: TypeAlias = tuple[tuple[Field | None, Any], ...]
 
 _Whole: TypeAlias = type[Message] | None
 
-_NAMES = ("name", "graph_op_name")
 _MOST_DETAILS = 16
-"""A list of numbers or bytes, as in a tensor, with more differences than this is one change."""
+"""A list of numbers or bytes with more differences than this is one change."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -172,19 +172,11 @@ def _elements(
 
 def _unique_names(field: Field, old: list[Any], new: list[Any]) -> list[list[str]]:
     """For each list, the name of each element, or "" if it has none or shares it."""
-    names = [[_name(each) if field.message else "" for each in items] for items in (old, new)]
+    names = [
+        [element_name(each) if field.message else "" for each in items] for items in (old, new)
+    ]
     shared = {name for each in names for name, count in Counter(each).items() if count > 1}
     return [["" if name in shared else name for name in each] for each in names]
-
-
-def _name(message: Any) -> str:
-    """A function has its name in its signature."""
-    for holder in (message, getattr(message, "signature", None)):
-        for attribute in _NAMES:
-            name = stored(holder).get(attribute) if isinstance(holder, Message) else None
-            if name and isinstance(name, str):
-                return name
-    return ""
 
 
 def _keys(field: Field, elements: list[Any], names: list[str]) -> list[Hashable]:

@@ -1,5 +1,7 @@
-"""What `pywire convert` and `pywire diff` do: the work on whole files that needs the other tools.
+"""The work of the commands `convert`, `diff`, `get` and `set`, which act on whole files.
 
-Start with `converting.convert`. `overwrite_checks` stops it from destroying data by accident, and
-`parquet` reads and writes tables for it. `comparing` reads two files in order to compare them.
+Start with `converting.convert`, which checks its arguments and runs a `pipeline`. `overwrite_checks`
+stops that from destroying data by accident, and `parquet` reads and writes tables for it.
+
+`comparing` is for `diff`, `getting` for `get` and `setting` for `set`.
 """

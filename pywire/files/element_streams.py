@@ -20,7 +20,7 @@ from pywire.files.kinds import FileFormat
 from pywire.files.options import ReadOptions, selecting
 from pywire.files.paths import PathOrFile, expanded
 from pywire.files.reading import TypedInput, typed_input
-from pywire.files.records import OnDamage, Record
+from pywire.files.records import OnDamage, Record, naming_file
 from pywire.files.sources import refuse_foreign
 from pywire.files.streams import records_of
 from pywire.files.type_names import file_types, own_types
@@ -86,18 +86,29 @@ def element_input(
     # in that way, take the option to describe the output, and read the input without it.
     if options.framing and not _is_framed(input, cls or Message):
         input.options = replace(input.options, framing=None)
-    if cls and input.format == "binary" and not input.is_stream:
-        steps, element = element_path(cls, path)
-        records = _elements_from_binary(input, cls, steps)
-    else:
+    if not (cls and input.format == "binary" and not input.is_stream):
         whole = typed_input(input, cls)
-        if whole.cls is Message:  # An empty stream.
-            return Message, whole
-        cls = whole.cls
-        steps, element = element_path(cls, path)
-        records = _elements_from_decoded(whole, steps, options.max_depth)
+        return whole.cls, elements_of(whole, path, options)
+    steps, element = element_path(cls, path)
+    records = _elements_from_binary(input, cls, steps)
+    return cls, _as_stream(input.name, element, records, options)
+
+
+def elements_of(whole: TypedInput, path: str, options: ReadOptions) -> TypedInput:
+    """The elements at a path in each message of an input, whose messages are decoded whole."""
+    if whole.cls is Message:  # An empty stream.
+        return whole
+    steps, element = element_path(whole.cls, path)
+    records = _elements_from_decoded(whole, steps, options.max_depth)
+    return _as_stream(whole.name, element, records, options)
+
+
+def _as_stream(
+    name: str, element: type[Message], records: Iterator[Record], options: ReadOptions
+) -> TypedInput:
     read = message_reader(element, "binary", options, options.selection(element))
-    return cls, TypedInput(input.name, element, "binary", True, records, read, input.on_damage)
+    on_damage = naming_file(options.on_damage, name)
+    return TypedInput(name, element, "binary", True, records, read, on_damage)
 
 
 def _only_type_with(path: str, input: Input) -> type[Message] | None:

@@ -3,12 +3,24 @@
 import gzip
 import io
 import tracemalloc
+from pathlib import Path
 from random import Random
 
+import pyarrow.parquet as pq
 import pytest
 
 import pywire
-from pywire import DecodeError, SchemaError, decode, dump, encode, load, read_stream, write_stream
+from pywire import (
+    DecodeError,
+    SchemaError,
+    decode,
+    dump,
+    encode,
+    load,
+    read_stream,
+    tables,
+    write_stream,
+)
 from pywire.schemas.tensorflow import AttrValue, GraphDef, NodeDef, SavedModel, TensorProto
 from tests.made_schemas import made_class, random_fields, valid_encodings
 from tests.samples import EVERY_KIND, GRAPH_BYTES, small_graph
@@ -121,3 +133,36 @@ def test_the_skipped_bytes_of_a_file_are_not_held(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert names == list("abc") and peak < 500_000
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_columns_of_a_table_take_the_same_paths(seed):
+    dice, cls = Random(seed), made_class(seed)
+    records = valid_encodings(cls, 20, seed)
+    only = [".".join(f.name for f in random_fields(dice, cls)) for _ in range(5)]
+    expected = [decode(cls, data, only=only) for data in records]
+    for message in expected:
+        pywire.drop_unknown(message)
+    table = tables.decode(cls, records, columns=only, drop_unknown=True)
+    assert [decode(cls, data) for data in tables.encode(cls, table)] == expected, only
+
+
+def test_parquet_gets_and_gives_only_the_chosen_fields(cli):
+    Path("g.pb").write_bytes(GRAPH_BYTES)
+    cli(
+        "convert",
+        "g.pb",
+        "nodes.parquet",
+        "--each",
+        "node",
+        "--only",
+        "name",
+        "--only",
+        "attr.type",
+    )
+    rows = pq.read_table("nodes.parquet").to_pylist()
+    assert rows[0] == {"name": "x", "attr": [("dtype", {"type": 1}), ("shape", {"type": None})]}
+    cli("convert", "g.pb", "g.parquet")
+    for words in (("--each", "node", "--only", "name"), ("--only", "node.name")):
+        printed = cli("convert", "g.parquet", *words).out
+        assert printed.count("name:") == 3 and "op:" not in printed

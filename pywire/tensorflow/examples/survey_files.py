@@ -39,7 +39,7 @@ def _add_stream(survey: Survey, input: Input, drop_unknown: bool) -> None:
     """Count the records. If that fails because they are of another type, name that type."""
     typed = typed_input(input, SequenceExample)
     first, records = look_ahead(typed.records, CHUNK, lambda record: 1000 + len(record.content))
-    runs = binary_runs(typed._replace(records=records), input.options.max_depth)
+    runs = binary_runs(typed._replace(records=records), input.options)
     try:
         with typed.blamed():
             for _ in converted(

@@ -1,0 +1,263 @@
+"""The steps of a conversion: open each input, choose the form of the output, and write it."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial as bind
+from itertools import chain
+from typing import Any, NamedTuple
+
+from pywire.binary.writer import encode
+from pywire.conversion import overwrite_checks
+from pywire.errors import Advice, EncodeError, PywireError, UnknownFieldsError, printable
+from pywire.files.element_streams import element_input, elements_of
+from pywire.files.framing import frame_payload
+from pywire.files.inputs import open_input
+from pywire.files.kinds import (
+    BINARY,
+    JSON_LINES,
+    PARQUET,
+    TFRECORD,
+    UNKNOWN,
+    FileFormat,
+    Format,
+    Framing,
+    kind_of_name,
+    split_format,
+    suffix_of,
+)
+from pywire.files.options import ReadOptions
+from pywire.files.outputs import (
+    implied_format,
+    is_terminal,
+    output_kind,
+    protobuf_kind,
+    refuse_terminal,
+)
+from pywire.files.paths import (
+    Path,
+    PathOrFile,
+    is_same_file,
+    name_of,
+    regular_file,
+)
+from pywire.files.reading import TypedInput, advise_fuller_type, binary_input, typed_input
+from pywire.files.records import Record
+from pywire.files.saved_models import refuse_incomplete_folder
+from pywire.files.text_records import RECORD_HEADING
+from pywire.files.writing import WriteOptions, write_in_format, write_message
+from pywire.model.message import Message
+from pywire.text.raw import raw_text
+
+
+class _Source(NamedTuple):
+    """One input, open and ready to give its records."""
+
+    typed: TypedInput
+    framing: Framing | None = None
+    is_table: bool = False
+
+
+@dataclass
+class Pipeline:
+    """One run of `convert`, whose docstring explains the fields."""
+
+    files: list[PathOrFile]
+    target: PathOrFile
+    cls: type[Message] | None
+    to: FileFormat | None
+    raw: bool
+    each: str | None
+    limit: int | None
+    """How many more records are wanted."""
+    reading: ReadOptions
+    writing: WriteOptions
+    folder: Path | None
+    """The folder of a SavedModel, if the caller named one as the output."""
+    parquet: dict[str, Any]
+    """The options for Parquet output that were given."""
+
+    def run(self) -> None:
+        is_table = output_kind(self.target) is PARQUET and not (self.to or self.raw)
+        if not is_table:
+            protobuf_kind(self.target)
+            if self.parquet:
+                raise PywireError("an option for Parquet was given, but the output is not Parquet")
+        is_part = self.each or self.reading.select or self.limit is not None
+        is_lossy = bool(self.raw or is_part or self.reading.skip_bytes)
+        overwrite_checks.refuse_lossy_overwrite(self.files, self.target, is_lossy)
+        with closing(self._sources()) as opened:
+            first = next(opened)
+            sources = chain([first], opened)
+            format = "binary" if is_table else self._format(first)
+            self._check_options(format)
+            if format == "binary":
+                refuse_terminal(self.target)
+            if is_table:
+                from pywire.conversion.parquet import write_rows  # It needs the `tables` extra.
+
+                inputs = (source.typed for source in sources)
+                write_rows(
+                    inputs, self.target, self.reading, self.writing.drop_unknown, **self.parquet
+                )
+                return
+            chunks = self._chunks(sources, split_format(format)[0], self._framing(first, format))
+            is_live = not all(map(regular_file, self.files))
+            write_in_format(chunks, self.target, format, flush=is_live)
+
+    def _sources(self) -> Generator[_Source, None, None]:
+        """Each input in turn. The first that has a record settles the type of the rest."""
+        for file in self.files:
+            with self._opened(file) as source:
+                typed = source.typed
+                if typed.cls is not Message and not self.each:
+                    self.cls = typed.cls
+                if is_same_file(file, self.target) and not self.reading.force:
+                    typed = overwrite_checks.keeping_comments(typed)
+                if self.limit is not None:
+                    typed = typed._replace(records=self._limited(typed.records))
+                yield source._replace(typed=typed)
+            if self.limit == 0:
+                return
+
+    @contextmanager
+    def _opened(self, file: PathOrFile) -> Iterator[_Source]:
+        name = name_of(file, allow_text=True)
+        if kind_of_name(name) is PARQUET and not self.reading.format:
+            if self.raw or self.reading.skip_bytes:
+                raise PywireError("a Parquet file has no bytes to print raw or to skip")
+            from pywire.conversion.parquet import read_rows  # It needs the `tables` extra.
+
+            reading = replace(self.reading, select=None) if self.each else self.reading
+            rows = read_rows(name, self.cls, self.target, reading, self.writing.partial)
+            if self.each:
+                self.cls, rows = rows.cls, elements_of(rows, self.each, self.reading)
+            yield _Source(rows, is_table=not self.each)
+            return
+        # On a terminal, the output would run through a progress bar.
+        with open_input(file, self.reading, progress=not is_terminal(self.target)) as input:
+            overwrite_checks.refuse_empty_pipe(input, self.target)
+            if self.raw:
+                typed = binary_input(input, bind(raw_text, utf8=self.writing.utf8))
+            elif self.each:
+                cls, typed = element_input(input, self.cls, self.each)
+                self.cls = None if cls is Message else cls
+                if "[" in self.each:
+                    typed = typed._replace(records=_at_least_one(typed.records, self.each))
+            else:
+                typed = typed_input(input, self.cls)
+            yield _Source(typed, input.framing)
+
+    def _limited(self, records: Iterator[Record]) -> Iterator[Record]:
+        """No record past the limit is read, so a live pipe need not send one more."""
+        while self.limit and (record := next(records, None)):
+            self.limit -= 1
+            yield record
+
+    def _format(self, first: _Source) -> FileFormat:
+        if self.raw:
+            kind = output_kind(self.target)
+            if (self.to or kind.format or "text") != "text" or kind in (BINARY, TFRECORD):
+                raise PywireError("raw output is text; print it, or name a file such as out.txt")
+            return "text"
+        if format := self.to or implied_format(self.target):
+            return format
+        # Under a suffix of the user's own, as in `a.x` to `b.x`, the format stays as it is.
+        name = name_of(self.target, allow_text=True)
+        is_own_suffix = suffix_of(name) and output_kind(self.target) is UNKNOWN
+        if is_own_suffix and suffix_of(name) == suffix_of(first.typed.name) and not first.framing:
+            return self.reading.format or first.typed.format
+        return "binary"
+
+    def _check_options(self, format: FileFormat) -> None:
+        writing = self.writing
+        if format != "json" and (
+            writing.include_defaults or writing.proto_names or writing.enum_numbers
+        ):
+            error = PywireError("an option for JSON was given, but the output is not JSON")
+            raise error.advise(Advice("pass {}", to="json"))
+
+    def _framing(self, first: _Source, format: FileFormat) -> Framing | None:
+        """The framing of the output, or `None` for one message.
+
+        For a stream in text or JSON this is "delimited", which there only means that there are
+        several records.
+        """
+        kind = output_kind(self.target)
+        is_stream = first.typed.is_stream or len(self.files) > 1
+        if self.limit == 0 and not is_stream:
+            raise PywireError("this is one message, so a limit of 0 leaves nothing to write")
+        if format in ("text", "json"):
+            return "delimited" if is_stream or kind is JSON_LINES else None
+        framing = kind.framing or self.reading.framing or first.framing
+        if framing or not is_stream:
+            return framing
+        if kind_of_name(first.typed.name) is JSON_LINES:
+            return "delimited"
+        error = PywireError("the output is a stream of records")
+        raise error.advise(Advice("choose how to frame them with {}", framing=None))
+
+    def _chunks(
+        self, sources: Iterable[_Source], format: Format, framing: Framing | None
+    ) -> Iterator[bytes]:
+        """The output. In text, a record keeps its number even if one before it was skipped."""
+        count = 0
+        for source in sources:
+            first = count
+            for number, content in self._contents(source, format, one_line=bool(framing)):
+                count = first + number + 1
+                if framing and format == "binary":
+                    yield frame_payload(content, framing)
+                elif framing and format == "text":
+                    yield RECORD_HEADING.format(count - 1).encode() + content
+                else:
+                    yield content
+
+    def _contents(
+        self, source: _Source, format: Format, one_line: bool
+    ) -> Iterator[tuple[int, bytes]]:
+        """The number of each record of one input, and its content in `format`."""
+        typed, writing = source.typed, self.writing
+        if format == "text":  # Like protoc, the command prints an `Any` as a URL and bytes.
+            writing = replace(writing, registry=None)
+        # From binary to binary the very bytes are copied, which no wrong type can harm.
+        is_change = (
+            writing.deterministic
+            or writing.drop_unknown
+            or self.reading.force
+            or self.reading.select
+        )
+        is_copy = typed.format == format == "binary" and not is_change
+        with typed.blamed():
+            if is_copy and source.is_table and not self.folder:  # These were just encoded.
+                yield from ((record.number, record.content) for record in typed.records)
+                return
+            for record, message in typed.messages():
+                try:
+                    if self.raw:
+                        content = message.encode()
+                    elif not is_copy:
+                        content = write_message(message, format, writing, one_line)
+                    else:
+                        content = record.content
+                        if not writing.partial:  # This raises if a required field is unset.
+                            encode(message, max_depth=writing.max_depth)
+                except EncodeError as error:
+                    error.record = record.number
+                    if isinstance(error, UnknownFieldsError):
+                        advise_fuller_type(error, record.content, typed.cls, self.reading)
+                    raise
+                if self.folder:
+                    refuse_incomplete_folder(message, self.folder)
+                yield record.number, content
+
+
+def _at_least_one(records: Iterator[Record], path: str) -> Iterator[Record]:
+    """The elements at a path with brackets. If there are none, the brackets are probably wrong."""
+    first = next(records, None)
+    if first is None:
+        raise PywireError(f"there is no element at {printable(path)}")
+    yield first
+    yield from records
