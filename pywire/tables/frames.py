@@ -12,6 +12,7 @@ from pywire.errors import EncodeError, printable, shown, suggestion
 from pywire.model.fields import Field
 from pywire.model.scalars import STRING
 from pywire.tables.objects import ARROW_REFUSALS, from_numpy, from_objects
+from pywire.wire.limits import TOO_DEEP_FOR_PYTHON
 
 
 def record_batches(
@@ -80,6 +81,8 @@ def _from_columns(
         except EncodeError as error:
             error.within(printable(name))
             raise
+        except RecursionError:
+            raise EncodeError(TOO_DEEP_FOR_PYTHON, printable(name)) from None
         except ARROW_REFUSALS as error:
             reason = f"expected a column that Arrow can hold ({printable(str(error))})"
             raise EncodeError(reason, printable(name)) from None

@@ -7,7 +7,7 @@ a map's entries stay in their order. Every column is first put in the plain form
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -31,6 +31,7 @@ from pywire.tables.pieces import Rows, in_turn
 from pywire.tables.scalars import to_raw
 from pywire.tables.times import check_time, from_counts, from_days, invalid_times
 from pywire.wire import MAX_SIZE, WireType, encode_field, encode_tag
+from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
 
 
 class UnknownColumnError(EncodeError):
@@ -90,6 +91,8 @@ class Encoder:
     """Whether a required field may be unset."""
     ignore_unknown: bool = False
     """Whether a column that is no field is skipped."""
+    depth: int = MAX_DEPTH
+    """How many more levels of sub-messages there may be."""
 
     def messages(
         self, schema: Schema, columns: dict[str, pa.Array], count: int, present: Mask | None = None
@@ -183,6 +186,8 @@ class Encoder:
 
     def contents(self, schema: Schema, array: pa.Array, present: Mask | None) -> Rows:
         """The fields of sub-messages, given as structs, times, plain values or encodings."""
+        if not self.depth:
+            raise EncodeError(TOO_DEEP)
         wrapped = wrapped_field(schema)
         if wrapped and not pa.types.is_struct(array.type):
             return self.elements(wrapped, array, present)
@@ -200,7 +205,7 @@ class Encoder:
             columns = _interval_columns(array)
         else:
             raise values.wrong_type(str(time or f"structs for {schema.name}"), array)
-        return self.messages(schema, columns, len(array), present)
+        return replace(self, depth=self.depth - 1).messages(schema, columns, len(array), present)
 
     def check_encoded(self, schema: Schema, cell: pa.Scalar) -> None:
         """Raise unless a cell holds a message that `encode` would write."""

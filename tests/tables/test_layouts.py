@@ -185,6 +185,8 @@ def test_a_column_of_any_other_shape_is_refused_or_agrees_with_from_dict():
         if shape is RAW and name == "child":  # Bytes are taken as an encoded message.
             continue
         cells = [value_of(random, shape, False) for _ in range(4)]
+        if not any(cells):  # An empty list is also a map with no pairs.
+            continue
         for column in (cells, arrow_array(random, shape, cells)):
             try:
                 found = tables.encode(Open, {name: column})

@@ -269,5 +269,16 @@ def test_text_is_not_taken_for_bytes_because_its_neighbour_is():
         tables.encode(Open, {"one_bytes": [b"a", "a"]})
 
 
+def test_dicts_that_are_too_deep_or_contain_themselves_are_refused():
+    deep, endless = {"maybe": 1}, {}
+    endless["child"] = endless
+    for _ in range(99):
+        deep = {"child": deep}
+    assert len(written(Open, {"child": [deep]})) == 1
+    for cell in ({"child": deep}, endless):
+        with pytest.raises(EncodeError, match="nested"):
+            tables.encode(Open, {"child": [cell]})
+
+
 def test_partial_allows_a_required_field_to_be_unset():
     assert tables.encode(Closed, {"strict": [{"id": None}]}, partial=True) == [b"\x6a\x00"]
