@@ -182,7 +182,7 @@ def test_a_column_of_any_other_shape_is_refused_or_agrees_with_from_dict():
     for seed in SEEDS:
         random = Random(seed)
         name, shape = random.choice(list(SHAPES[Open])), random.choice([*SHAPES[Open].values()])
-        if shape is RAW and name == "child":  # Bytes are taken as an encoded message.
+        if (name, shape) in [("child", RAW), ("by_name", (TEXT, RAW))]:  # An encoded message.
             continue
         cells = [value_of(random, shape, False) for _ in range(4)]
         if not any(cells):  # An empty list is also a map with no pairs.
