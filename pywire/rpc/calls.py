@@ -25,8 +25,6 @@ from pywire.model.services import Method, Service
 with needs_extra("rpc"):
     import grpc
 
-__all__ = ["client", "serve"]
-
 
 def client(service: Service, channel: grpc.Channel | grpc.aio.Channel) -> Any:
     """An object with a callable for each method, used as those of a generated stub are."""
