@@ -85,7 +85,7 @@ def write_rows(
         raise PywireError(f"only Examples have features to squeeze, and this is {full_name(cls)}")
     is_parquet = kind_of_name(first.name) is PARQUET and not options.format
     defaults = recorded_options(first.name) if is_parquet else ColumnOptions()
-    column_options = defaults.but(time_unit, enum_names)
+    column_options = defaults.with_overrides(time_unit, enum_names)
     notes = Notes(full_name(cls), column_options)
 
     def read(content: bytes) -> Message:

@@ -37,7 +37,8 @@ def restores_variables(meta: MetaGraphDef) -> bool:
 def refuse_incomplete_folder(message: Message, target: PathOrFile) -> None:
     """Raise if `target` is a folder that lacks the variables or the assets of a SavedModel.
 
-    A part that the folder's present model lacks too is not asked for: the write loses nothing.
+    If the model already in the folder needs the same missing files, they are not reported,
+    because overwriting that model breaks nothing that worked before.
     """
     path = model_folder(target)
     if path is None:

@@ -129,7 +129,11 @@ def spread(values: Any, rows: Numbers, count: int, zero: Any = 0) -> Numbers:
 
 
 def stable_order(keys: Numbers) -> Numbers:
-    """numpy sorts keys of up to 16 bits by counting, which is several times as quick."""
+    """Return the indices that sort `keys`, keeping equal keys in their order.
+
+    The keys are first cast to the smallest type that holds them, because numpy sorts integers of up
+    to 16 bits several times faster.
+    """
     return keys.astype(np.min_scalar_type(keys.max()), copy=False).argsort(kind="stable")
 
 

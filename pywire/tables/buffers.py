@@ -1,4 +1,7 @@
-"""The wire's values at many positions of some bytes at once, as `wire/` reads them one by one."""
+"""Reads varints (integers of 1 to 10 bytes) and fixed-size numbers at many positions at once.
+
+The modules in `wire/` read the same values one at a time.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,11 @@ _HALVES = [
     (np.uint64(0x00003FFF00003FFF), np.uint64(2)),
     (np.uint64(0x000000000FFFFFFF), np.uint64(4)),
 ]
-"""The lower of each pair of 7, 14 and 28 bits in a word, and the gap up to the higher one."""
+"""The (mask, shift) steps that join the 7-bit groups of a varint into one number.
+
+Each step joins neighbouring groups of 7, then 14, then 28 bits. The mask selects the lower group of
+each pair, and the shift moves the upper group down next to it.
+"""
 
 
 class Buffer:

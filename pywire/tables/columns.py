@@ -20,7 +20,10 @@ from pywire.model.selection import Selection, as_paths, selection_from_paths
 from pywire.wire import MAX_DEPTH
 
 MOST_COLUMNS = 20_000
-"""Below one field. Types that lead to each other can unfold into more than any memory holds."""
+"""The most nested columns that one top-level field may have.
+
+Message types that contain each other could otherwise expand until memory runs out.
+"""
 
 _WRAPPERS = {
     f"google.protobuf.{name}Value"
@@ -41,7 +44,7 @@ class ColumnOptions:
         if self.time_unit not in ("ns", "us"):
             raise PywireError(f'expected "ns" or "us" as time unit, found {shown(self.time_unit)}')
 
-    def but(self, time_unit: str | None, enum_names: bool | None) -> ColumnOptions:
+    def with_overrides(self, time_unit: str | None, enum_names: bool | None) -> ColumnOptions:
         """These options, changed by each argument that is not `None`."""
         return ColumnOptions(
             self.time_unit if time_unit is None else time_unit,
@@ -74,9 +77,12 @@ class Column(NamedTuple):
     nullable: bool
     """Whether it is null when unset. The key and the value of a map's entry never are."""
     element_cells: int = 1
-    """The cells of one element: its own, and those of the fields in it, down to any list."""
+    """How many cells one element takes: 1 for itself, plus those of its nested fields.
+
+    A nested list or map counts as 1, whatever its length.
+    """
     selection: Selection | None = None
-    """The fields that its messages have, if that is not all."""
+    """The fields to read from this column's sub-messages, or `None` for all fields."""
     keys: frozenset[str] | None = None
     """For a map, the only keys to read; see `map_keys.with_keys`."""
 
@@ -132,7 +138,10 @@ def scalar_type(scalar: Scalar[Any]) -> pa.DataType:
 
 
 def time_type(schema: Schema, unit: str = "ns") -> pa.DataType | None:
-    """Arrow's own type for a Timestamp or a Duration. An edited copy of one may hold more."""
+    """Return the Arrow type for a Timestamp or a Duration, or `None` for any other message.
+
+    A message that has one of these names but not the standard two fields also gives `None`.
+    """
     parts = [(field.attribute, field.type, field.default) for field in schema.fields]
     if parts != [("seconds", INT64, 0), ("nanos", INT32, 0)]:
         return None

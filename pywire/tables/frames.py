@@ -1,4 +1,4 @@
-"""Whatever a user may give as a table, as batches of Arrow's."""
+"""Converts an Arrow table, a DataFrame or a dict of columns into Arrow record batches."""
 
 from __future__ import annotations
 
@@ -59,7 +59,10 @@ def _chosen(names: list[Any], only: Collection[str] | None) -> list[int]:
 
 
 def _pandas_columns(frame: Any) -> Iterator[tuple[Any, Any]]:
-    """An index with a name holds data, unless it only repeats a column."""
+    """Yield the name and the values of each column of a DataFrame.
+
+    A named index counts as a column, unless a column has the same name and the same values.
+    """
     for level, name in enumerate(frame.index.names):
         if name is not None:
             index = frame.index.get_level_values(level)
@@ -113,7 +116,11 @@ def _array(values: Any, field: Field | None) -> pa.Array | pa.ChunkedArray:
 
 
 def _feature_cells(series: Any) -> Any:
-    """pandas takes every NaN for a missing value. Among floats, it is a value like any other."""
+    """Return a pandas Series as a numpy array, with `None` for missing objects.
+
+    pandas marks a missing value with NaN. If the Series holds other floats, or its dtype is not
+    `object`, a NaN is kept as a value.
+    """
     cells = series.to_numpy()
     if cells.dtype != object:
         return cells

@@ -151,7 +151,11 @@ def _shared_sizes(array: pa.Array) -> Numbers:
 
 
 def _run_sizes(array: pa.Array, starts: Numbers, ends: Numbers) -> Numbers:
-    """Within a run, the total size grows evenly. Only the runs that the ranges touch are read."""
+    """Estimate the bytes that each range of a run-end encoded array takes once expanded.
+
+    All elements of a run have the same size, so sizes are interpolated between the ends of runs.
+    Only the runs that the ranges touch are read.
+    """
     run_ends = arrays.numbers_of(array.run_ends)
     first = int(run_ends.searchsorted(starts.min(), "right"))
     runs = np.arange(first, int(run_ends.searchsorted(ends.max())) + 1)

@@ -61,7 +61,7 @@ class Spans(NamedTuple):
         return some._replace(rows=rows.searchsorted(some.rows))
 
     def merged(self, other: Spans) -> Spans:
-        """These and the others."""
+        """Return these spans and those of `other` together, sorted by where they start."""
         both = Spans.chained([self, other])
         return both.at(both.starts.argsort(kind="stable"))
 
@@ -79,7 +79,8 @@ class Lockstep:
 
     def mark(self, starts: Numbers) -> None:
         """Mark the records of the values that start here."""
-        # An empty payload may start where the next record does, but the byte before it is its own.
+        # An empty value at the end of a record has the same position as the start of the next
+        # record. So look up the byte before the value, which is always in the right record.
         if len(starts):
             self.irregular[self.batch.offsets.searchsorted(starts - 1, "right") - 1] = True
 
@@ -151,7 +152,10 @@ class Lockstep:
         return values, ends
 
     def _walk(self, left: Spans) -> Spans:
-        """A span from each field of these to the end of its message."""
+        """Find where each field in the `left` spans starts, with a Python loop.
+
+        Returns one span for each field, from the start of the field to the end of its message.
+        """
         positions: list[int] = []
         counts = []
         for start, end in zip(left.starts.tolist(), left.ends.tolist(), strict=True):

@@ -190,7 +190,11 @@ def _numpy_duration(span: np.timedelta64) -> dict[str, int] | None:
 
 
 def _scalars(scalar: Scalar[Any], cells: Sequence[Any]) -> pa.Array:
-    """Values of one flat type are checked later, as a column. Any others go by `from_dict`."""
+    """Convert the Python values of a scalar field to an Arrow array.
+
+    If all values have one basic type, such as `int`, Arrow converts them and the writer checks them
+    later. Otherwise each value is converted and checked by the rules of `from_dict`.
+    """
     types = _types_in(cells)
     if len(types) == 1 and types <= _FLAT_TYPES:
         with suppress(*ARROW_REFUSALS):

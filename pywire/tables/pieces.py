@@ -21,15 +21,20 @@ _BINARY = pa.large_binary()
 
 
 class Rows(NamedTuple):
-    """Each row is its part of every piece, in turn."""
+    """The encoded bytes of many rows, held as pieces that have not been joined yet.
+
+    The bytes of row `i` are element `i` of the first piece, then of the second, and so on.
+    """
 
     pieces: list[pa.Array | bytes]
     """An array has an element for each row, and bytes are the same for all."""
     sizes: Numbers
 
-    def after(self, tag: bytes, present: Mask | None = None) -> Rows:
-        """These as payloads, with a tag and a length before each that is `present`."""
-        return in_turn([varints(tag, self.sizes.view(np.uint64), present), self], len(self.sizes))
+    def with_tag_and_length(self, tag: bytes, present: Mask | None = None) -> Rows:
+        """Put `tag` and the row's length in bytes in front of each row that is `present`."""
+        return join_row_by_row(
+            [varints(tag, self.sizes.view(np.uint64), present), self], len(self.sizes)
+        )
 
     def joined(self) -> pa.Array:
         """An element for each row."""
@@ -52,8 +57,8 @@ def runs(offsets: Numbers, data: Numbers) -> Rows:
     return Rows([to_binary(_BINARY, offsets, data)], offsets[1:] - offsets[:-1])
 
 
-def in_turn(parts: Iterable[Rows], count: int) -> Rows:
-    """Each of `count` rows is that row of every part."""
+def join_row_by_row(parts: Iterable[Rows], count: int) -> Rows:
+    """Concatenate `parts` row by row: row `i` of the result joins row `i` of each part."""
     pieces: list[pa.Array | bytes] = []
     sizes = np.zeros(count, np.int64)
     for part in parts:

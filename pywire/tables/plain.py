@@ -20,10 +20,13 @@ from pywire.tables.times import check_fit
 from pywire.wire import WireType, encode_field, iter_fields
 
 
-def plain_form(
+def rewritten_record(
     message: Message, columns: Sequence[Column], drop_unknown: bool, depth: int
 ) -> bytes:
-    """The fields that `columns` hold. What a table cannot hold raises `EncodeError`."""
+    """Encode the fields of `message` that `columns` lists, in the form that the batch reader takes.
+
+    Raise `EncodeError` for data that a table cannot hold, such as an unknown field.
+    """
     if message.unknown_fields and not drop_unknown:
         raise _refusal(message, depth)
     values = stored(message)
@@ -73,7 +76,7 @@ def _element(element: Any, column: Column, drop_unknown: bool, depth: int) -> by
         return encode_field(number, WireType.LEN, encode(element, partial=True, max_depth=depth))
     if column.kind is Kind.TIME:
         check_fit(column.element_type, element)
-    payload = plain_form(element, column.children, drop_unknown, depth)
+    payload = rewritten_record(element, column.children, drop_unknown, depth)
     return encode_field(number, WireType.LEN, payload)
 
 

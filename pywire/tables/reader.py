@@ -4,8 +4,9 @@
 become one array. All the sub-messages of a field are then read in the same way, at once.
 
 Only regular records are read so: those with no fault, no group, no field or key that comes twice,
-no number too wide for its field, and nothing that a table cannot hold. Any other is marked and put
-in the form of `plain`, which raises whatever there is to raise. The batch is then read again.
+no number too wide for its field, and nothing that a table cannot hold. Any other record is
+irregular. `pywire.decode` reads it, and `rewritten_record` encodes it again as a regular record. Either
+of those raises if the record is invalid or does not fit a table. The batch is then read again.
 """
 
 from __future__ import annotations
@@ -33,8 +34,8 @@ from pywire.tables.columns import Column, ColumnOptions, Kind, columns_of, row_c
 from pywire.tables.enums import to_names
 from pywire.tables.lockstep import NO_SPANS, Lockstep, Spans
 from pywire.tables.map_keys import find_keys, may_be_wanted
-from pywire.tables.plain import plain_form
-from pywire.tables.scalars import dtype_of, from_raw, not_kept
+from pywire.tables.plain import rewritten_record
+from pywire.tables.scalars import dtype_of, from_raw, invalid_varints
 from pywire.tables.times import to_counts
 from pywire.wire import MAX_DEPTH, MAX_FIELD_NUMBER, MAX_SIZE, WireType
 
@@ -53,7 +54,7 @@ def decode(
 ) -> pa.Table:
     """A table with a row for each encoded message, and a column for each field or for `columns`."""
     schema = schema_of(cls)
-    chosen = columns_of(schema, columns, ColumnOptions().but(time_unit, enum_names))
+    chosen = columns_of(schema, columns, ColumnOptions().with_overrides(time_unit, enum_names))
     decoder = Decoder(schema, chosen, drop_unknown, max_depth)
     parts: list[pa.RecordBatch] = []
     first = 0
@@ -76,13 +77,13 @@ class Decoder:
     drop_unknown: bool = False
     max_depth: int = MAX_DEPTH
     read: Read | None = None
-    """What reads an irregular record in the place of `decode`, so as to refuse more."""
+    """If given, this decodes irregular records instead of `pywire.decode`. It may be stricter."""
     unique_keys: bool = True
-    """Without this, a map may hold a key twice. For a caller that looks at every key anyway."""
+    """Whether to look for map keys that occur twice. If false, the caller must look for them."""
 
     @property
     def arrow_schema(self) -> pa.Schema:
-        """That of every batch."""
+        """The Arrow schema of every batch that `decode` returns."""
         return pa.schema([(column.field.attribute, column.type) for column in self.columns])
 
     def decode(self, batch: Batch) -> pa.RecordBatch:
@@ -106,7 +107,7 @@ class Decoder:
                 message = self.read(record)
             else:
                 message = decode_message(self.schema.cls, record, max_depth=self.max_depth)
-            return plain_form(message, self.columns, self.drop_unknown, self.max_depth)
+            return rewritten_record(message, self.columns, self.drop_unknown, self.max_depth)
         except PywireError as error:
             error.record = index
             raise
@@ -131,11 +132,11 @@ class _Reader(Lockstep):
         decoder, offsets, count = self.decoder, self.batch.offsets, len(self.irregular)
         self.reserve(count * row_cells(decoder.columns))
         records = Spans(np.arange(count), offsets[:-1], offsets[1:])
-        found = self.sorted_out(decoder.schema, decoder.schema.by_number, records, count)
+        found = self.spans_by_field(decoder.schema, decoder.schema.by_number, records, count)
         children = self.columns(decoder.columns, found, count, decoder.max_depth)
         return arrays.to_struct(struct_type(decoder.columns), count, children)
 
-    def sorted_out(
+    def spans_by_field(
         self, schema: Schema | None, fields: dict[int, Field], messages: Spans, count: int
     ) -> dict[Field, Spans]:
         """The values of each field of some messages or, with no `schema`, of map entries."""
@@ -171,7 +172,7 @@ class _Reader(Lockstep):
     ) -> list[pa.Array]:
         """An array of `count` rows for each column. `depth` levels are left below them."""
         made = []
-        unset: dict[object, pa.Array] = {}  # Like fields that no message has share one array.
+        unset: dict[object, pa.Array] = {}  # Absent fields of one type share an array.
         for column in columns:
             field = column.field
             if field in found:
@@ -239,7 +240,7 @@ class _Reader(Lockstep):
             entries = entries.at(is_possible.nonzero()[0])
         size = len(entries.rows)
         numbered = entries._replace(rows=np.arange(size))
-        found = self.sorted_out(None, dict(enumerate(column.field.entry, 1)), numbered, size)
+        found = self.spans_by_field(None, dict(enumerate(column.field.entry, 1)), numbered, size)
         key_spans = self.one_in_each_row(found.get(key_column.field, NO_SPANS))
         chosen, keys = find_keys(self.buffer, key_spans, size, column.keys)
         values = found.get(value_column.field, NO_SPANS)
@@ -252,7 +253,11 @@ class _Reader(Lockstep):
     def elements(
         self, column: Column, values: Spans, count: int, valid: Mask | None, depth: int
     ) -> pa.Array:
-        """`count` elements. One that has no value is null if it is not `valid`, or else zero."""
+        """Decode `values` into an array of `count` elements.
+
+        An element is null where `valid` is false. Any other element that has no span in `values`
+        gets its type's zero or empty value.
+        """
         field, type = column.field, column.element_type
         if column.kind is Kind.SCALAR:
             if field.wire_type is WireType.LEN:
@@ -268,10 +273,10 @@ class _Reader(Lockstep):
                 self.check_encoded(field.type, values, depth - 1)
             return self.payloads(type, values, count, valid)
         if field.entry:
-            found = self.sorted_out(None, dict(enumerate(field.entry, 1)), values, count)
+            found = self.spans_by_field(None, dict(enumerate(field.entry, 1)), values, count)
         else:
             schema = field.type.__schema__
-            found = self.sorted_out(schema, schema.by_number, values, count)
+            found = self.spans_by_field(schema, schema.by_number, values, count)
         children = self.columns(column.children, found, count, depth - 1)
         if column.kind is not Kind.TIME:
             return arrays.to_struct(type, count, children, valid)
@@ -287,11 +292,15 @@ class _Reader(Lockstep):
         else:
             raw = self.buffer.words_at(values.starts)
         numbers = from_raw(scalar, raw)
-        self.mark(values.starts[not_kept(scalar, raw, numbers)])
+        self.mark(values.starts[invalid_varints(scalar, raw, numbers)])
         return numbers
 
     def packed(self, scalar: Scalar[Any], runs: Spans) -> tuple[Numbers, Numbers]:
-        """The numbers in some runs, and each run's offset among them. An unpacked one is a run."""
+        """Decode a repeated numeric field. Each span in `runs` holds numbers back to back.
+
+        Returns all the numbers, and the index at which each span's numbers start, followed by the
+        total. A number that was written with its own tag (unpacked) is a span of one number.
+        """
         sizes = runs.ends - runs.starts
         is_varint = scalar.wire_type is WireType.VARINT
         if sizes.max() <= LONGEST_VARINT:
@@ -316,7 +325,10 @@ class _Reader(Lockstep):
         offsets = bounds[1:].searchsorted(offsets_of(runs.ends - runs.starts), "right")
         raw = Buffer(data).varints(bounds[:-1], sizes)
         numbers = from_raw(scalar, raw)
-        for faulty in ((sizes > LONGEST_VARINT).nonzero()[0], not_kept(scalar, raw, numbers)):
+        for faulty in (
+            (sizes > LONGEST_VARINT).nonzero()[0],
+            invalid_varints(scalar, raw, numbers),
+        ):
             self.mark(runs.starts[offsets.searchsorted(faulty, "right") - 1])
         return numbers, offsets
 
@@ -330,7 +342,7 @@ class _Reader(Lockstep):
         if type == pa.string() and data.max(initial=0) > 127:
             try:
                 array.validate(full=True)
-            except pa.ArrowInvalid:  # It does not say which, and the batch is lost anyway.
+            except pa.ArrowInvalid:  # Arrow does not say which string is bad, so mark them all.
                 self.mark(values.starts)
         return array
 

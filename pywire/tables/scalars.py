@@ -39,7 +39,7 @@ def to_raw(scalar: Scalar[Any], values: Numbers) -> Numbers:
     return wide.view(np.uint64)
 
 
-def not_kept(scalar: Scalar[Any], raw: Numbers, values: Numbers) -> Numbers:
+def invalid_varints(scalar: Scalar[Any], raw: Numbers, values: Numbers) -> Numbers:
     """The indices of the varints that are too wide for their type, or that its enum refuses."""
     if scalar.wire_type is not WireType.VARINT or values.itemsize == 8:
         return np.zeros(0, np.int64)

@@ -59,7 +59,7 @@ def read(
     schema, names = schema_of(cls), file_names(paths)
     is_parquet = bool(names) and kind_of_name(names[0]) is PARQUET
     defaults = recorded_options(names[0]) if is_parquet else ColumnOptions()
-    chosen = columns_of(schema, columns, defaults.but(time_unit, enum_names))
+    chosen = columns_of(schema, columns, defaults.with_overrides(time_unit, enum_names))
     decoder = Decoder(schema, chosen, drop_unknown, max_depth)
     encoder = Encoder(partial=True, ignore_unknown=ignore_unknown or drop_unknown)
     only = None if columns is None else {column.field.attribute for column in chosen}
@@ -87,7 +87,7 @@ def write(
 
     `time_unit` and `enum_names` say how a Parquet file holds times and enums.
     """
-    schema, options = schema_of(cls), ColumnOptions().but(time_unit, enum_names)
+    schema, options = schema_of(cls), ColumnOptions().with_overrides(time_unit, enum_names)
     records = encoded(schema, record_batches(table, schema.by_attribute), Encoder(partial))
     if output_kind(path) is not PARQUET:
         if time_unit or enum_names:
@@ -116,7 +116,7 @@ def parquet_decoder(
 
 
 def file_names(paths: Paths) -> list[str]:
-    """The files that some paths, globs or Parquet folders stand for. Each must have one."""
+    """Expand paths, globs and Parquet folders into file names. Raise for anything but a path."""
     files = expanded(paths)
     for file in files:
         if not isinstance(file, (str, os.PathLike)):
@@ -134,7 +134,10 @@ def read_files(
 
 
 def converted(runs: Iterable[Run], convert: Callable[[Batch], T]) -> Iterator[T]:
-    """What `convert` makes of each batch. An error's place becomes one in the whole stream."""
+    """Group the records into batches, and yield the result of `convert` for each batch.
+
+    An error's `record` and `offset` are changed to count from the start of the stream.
+    """
     for some in _gathered(runs):
         try:
             batch = Batch.of([*chain.from_iterable(run.contents for run in some)])
@@ -152,7 +155,10 @@ def _numbered(contents: Iterable[bytes]) -> Iterator[Run]:
 
 
 def _gathered(runs: Iterable[Run]) -> Iterator[list[Run]]:
-    """A fault in the stream waits until the records before it have been delivered."""
+    """Group the runs into lists that each hold about one batch of records.
+
+    If reading fails, the runs read so far are yielded before the error is raised.
+    """
     some: list[Run] = []
     rows = size = 0
     try:

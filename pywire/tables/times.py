@@ -15,7 +15,10 @@ _NANOS = 10**9
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": _NANOS}
 
 _MOST = 2**63 - 1
-"""Nanoseconds either way. The lowest int64 is left out, since numpy and pandas take it for null."""
+"""The largest count of time units, positive or negative, that a column holds.
+
+The lowest int64 is left out, since numpy and pandas treat that number as null.
+"""
 
 _YEAR_1, _END_OF_9999 = -62_135_596_800, 253_402_300_799
 _LONGEST_DURATION = 315_576_000_000
@@ -65,7 +68,11 @@ def from_timedelta64(spans: Numbers, valid: Mask | None) -> pa.Array:
 
 
 def from_counts(type: pa.DataType, counts: Numbers) -> tuple[Numbers, Numbers]:
-    """The seconds and nanos of times in any unit. A Duration's have the same sign."""
+    """Split counts of `type.unit` into whole seconds and nanoseconds.
+
+    For a Duration, both parts have the same sign: -1.5 s gives -1 and -500,000,000. For a
+    Timestamp, the nanoseconds are never negative.
+    """
     unit = _PER_SECOND[type.unit]
     rest = counts % unit if pa.types.is_timestamp(type) else np.fmod(counts, unit)
     return counts // unit + (rest < 0), (rest * (_NANOS // unit)).astype(np.int32)

@@ -1,8 +1,8 @@
 """A user's column as the values of a field. Whatever would change on the way is refused.
 
 Columns are in the plain form of `layouts`. An error here has the index of the element at fault as
-its `record`. Each list that it then unwinds through turns that into the index of its own row, and a
-step of the path.
+its `record`. If the element is inside a list, the code that writes the list replaces `record`
+with the index of the list's row, and adds the element's position to the error's path.
 """
 
 from __future__ import annotations
@@ -37,7 +37,11 @@ def refuse(faulty: Mask, reason: str, path: str = "") -> None:
 
 
 def check_each(suspect: Mask, check: Callable[[int], object]) -> None:
-    """Have the rule for one message look at each `suspect` element, and word the error."""
+    """Call `check(index)` for each element where `suspect` is true.
+
+    `check` validates a single value. If it raises `EncodeError`, the element's index is stored in
+    the error's `record`.
+    """
     for index in suspect.nonzero()[0].tolist():
         try:
             check(index)
@@ -126,7 +130,10 @@ def without_nan(array: pa.Array) -> pa.Array:
 
 
 def _from_decimals(scalar: Scalar[Any], decimals: pa.Array) -> pa.Array:
-    """DuckDB has them for `1.5`, and for any sum of integers."""
+    """Convert a column of decimals to the floats or integers that the field takes.
+
+    DuckDB returns decimals for a literal such as `1.5`, and for any sum of integers.
+    """
     if isinstance(scalar, Float):
         return decimals.cast(pa.string()).cast(pa.float64())  # A direct cast may round wrongly.
     cells = [cell or 0 for cell in decimals.to_pylist()]
@@ -137,7 +144,7 @@ def _from_decimals(scalar: Scalar[Any], decimals: pa.Array) -> pa.Array:
 
 
 def _floats(scalar: Float, values: Numbers) -> Numbers:
-    """They are rounded, but a finite number must not become infinite."""
+    """Round the values to the field's float type. Raise if a finite value becomes infinite."""
     with np.errstate(over="ignore", invalid="ignore"):
         rounded: Numbers = values.astype(dtype_of(scalar), copy=False)
     if rounded is not values and len(huge := np.flatnonzero(np.isinf(rounded) > np.isinf(values))):

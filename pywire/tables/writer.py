@@ -27,7 +27,7 @@ from pywire.tables.arrays import Mask, Numbers
 from pywire.tables.batches import plain_parts
 from pywire.tables.columns import holds_floats, time_type, wrapped_field
 from pywire.tables.frames import record_batches
-from pywire.tables.pieces import Rows, in_turn
+from pywire.tables.pieces import Rows, join_row_by_row
 from pywire.tables.scalars import to_raw
 from pywire.tables.times import check_time, from_counts, from_days, invalid_times
 from pywire.wire import MAX_SIZE, WireType, encode_field, encode_tag
@@ -122,7 +122,7 @@ class Encoder:
                 values.refuse(is_set & before, reason, field.name)
                 taken[field.oneof] = is_set | before
             parts.append(self.field(field, array, schema.message_set))
-        return in_turn(parts, count)
+        return join_row_by_row(parts, count)
 
     def field(self, field: Field, array: pa.Array, is_item: bool = False) -> Rows:
         """One field of each row. With `is_item`, it is an item of a MessageSet."""
@@ -144,14 +144,16 @@ class Encoder:
     def lists(self, field: Field, offsets: Numbers, elements: pa.Array) -> Rows:
         """A list or a map for each row."""
         if not len(elements):
-            return in_turn([], len(offsets) - 1)
+            return join_row_by_row([], len(offsets) - 1)
         _refuse_nulls(elements)
         if field.entry:
             return self.entries(field, offsets, elements).grouped(offsets)
         if not field.packed:
             return self.elements(field, elements, None).grouped(offsets)
         runs = _scalars(field, b"", elements, None).grouped(offsets)
-        return runs.after(encode_tag(field.number, WireType.LEN), _unless_all(runs.sizes > 0))
+        return runs.with_tag_and_length(
+            encode_tag(field.number, WireType.LEN), _none_if_all_true(runs.sizes > 0)
+        )
 
     def entries(self, field: Field, offsets: Numbers, entries: pa.Array) -> Rows:
         """Each entry of some maps."""
@@ -165,7 +167,9 @@ class Encoder:
         rows = np.arange(len(offsets) - 1).repeat(np.diff(offsets))
         if len(again := arrays.repeated_keys(rows, keys)):
             raise values.fault("the map has this key twice", int(again.min()))
-        return in_turn(parts, len(entries)).after(encode_tag(field.number, WireType.LEN))
+        return join_row_by_row(parts, len(entries)).with_tag_and_length(
+            encode_tag(field.number, WireType.LEN)
+        )
 
     def elements(
         self, field: Field, array: pa.Array, present: Mask | None, is_item: bool = False
@@ -178,10 +182,12 @@ class Encoder:
         if is_item:
             # repeated group Item = 1 { uint32 type_id = 2; bytes message = 3; }
             type_id = encode_field(2, WireType.VARINT, field.number)
-            content = content.after(type_id + encode_tag(3, WireType.LEN), present)
+            content = content.with_tag_and_length(type_id + encode_tag(3, WireType.LEN), present)
             return _group(1, content, present)
         return (
-            _group(field.number, content, present) if field.group else content.after(tag, present)
+            _group(field.number, content, present)
+            if field.group
+            else content.with_tag_and_length(tag, present)
         )
 
     def contents(self, schema: Schema, array: pa.Array, present: Mask | None) -> Rows:
@@ -218,15 +224,21 @@ class Encoder:
 
 
 def _scalars(field: Field, tag: bytes, array: pa.Array, present: Mask | None) -> Rows:
-    """A field with no presence leaves out a zero, but a list does not."""
+    """Encode each number, bool, string or bytes value in `array`, with `tag` in front.
+
+    A field without presence cannot tell zero from unset, so its zeros and empty strings are not
+    written. The elements of a repeated field are always written.
+    """
     assert field.scalar
     omits_zero = not (field.presence or field.repeated)
     if field.wire_type is WireType.LEN:
         payloads = pieces.runs(*values.payloads(field.scalar, array))
-        return payloads.after(tag, _unless_all(payloads.sizes > 0) if omits_zero else present)
+        return payloads.with_tag_and_length(
+            tag, _none_if_all_true(payloads.sizes > 0) if omits_zero else present
+        )
     raw = to_raw(field.scalar, values.numbers(field.scalar, array))
     write = pieces.varints if field.wire_type is WireType.VARINT else pieces.fixed
-    return write(tag, raw, _unless_all(raw != 0) if omits_zero else present)
+    return write(tag, raw, _none_if_all_true(raw != 0) if omits_zero else present)
 
 
 def _group(number: int, content: Rows, present: Mask | None) -> Rows:
@@ -235,7 +247,7 @@ def _group(number: int, content: Rows, present: Mask | None) -> Rows:
         pieces.constant(encode_tag(number, wire_type), count, present)
         for wire_type in (WireType.SGROUP, WireType.EGROUP)
     )
-    return in_turn([start, content, end], count)
+    return join_row_by_row([start, content, end], count)
 
 
 def _time_columns(times: pa.Array) -> dict[str, pa.Array]:
@@ -246,7 +258,10 @@ def _time_columns(times: pa.Array) -> dict[str, pa.Array]:
 
 
 def _interval_columns(intervals: pa.Array) -> dict[str, pa.Array]:
-    """DuckDB's only type for a duration. A day is 24 hours."""
+    """Convert Arrow intervals to the `seconds` and `nanos` columns of a Duration.
+
+    DuckDB returns durations as intervals. A day counts as 24 hours, and months are refused.
+    """
     valid = arrays.validity(intervals)
     parts = arrays.to_numpy(intervals, [("months", "i4"), ("days", "i4"), ("nanos", "i8")])
     values.refuse((parts["months"] != 0) & valid, "a month has no fixed length")
@@ -284,5 +299,5 @@ def _key(entries: pa.Array, index: int) -> object:
     return key.as_py() if pa.types.is_integer(key.type) or key.type == pa.bool_() else None
 
 
-def _unless_all(present: Mask) -> Mask | None:
+def _none_if_all_true(present: Mask) -> Mask | None:
     return None if present.all() else present

@@ -1,4 +1,8 @@
-"""Hive partitions: only its path holds the column `year` of `sales/year=2024/0.parquet`."""
+"""Reads Hive partitions, which are columns whose values are stored in the names of folders.
+
+For example, each row of `sales/year=2024/0.parquet` has a column `year` with the value 2024,
+although the file itself has no such column.
+"""
 
 from __future__ import annotations
 
@@ -45,7 +49,10 @@ class Partition(NamedTuple):
             raise EncodeError(reason, printable(self.column)) from None
 
     def _feature_type(self) -> pa.DataType:
-        """Integers only if all the folders for this key have one, as a feature has one kind."""
+        """Return int64 if every sibling folder with this key has an integer value, else binary.
+
+        A feature of a TensorFlow Example must have the same type in all rows.
+        """
         names = (name.partition("=") for name in os.listdir(self.parent or "."))
         texts = {text for key, _, text in names if key == self.key} - {_NULL}
         return pa.int64() if all(map(_INTEGER.fullmatch, texts)) else pa.binary()

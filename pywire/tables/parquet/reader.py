@@ -68,7 +68,8 @@ class ParquetRows:
         def is_wanted(name: str) -> bool:
             return name not in self._unnamed and (only is None or name in only)
 
-        # pywire stores every column, so a folder around its file adds none of another name.
+        # pywire writes all columns into the file. So for a file from pywire, a `key=value` folder
+        # adds a column only if `key` is one of `fields`.
         constants = {
             partition.column: partition.value(fields.get(partition.column))
             for partition in partitions_of(self._path)

@@ -42,7 +42,7 @@ def adopt_names(old: Graph, new: Graph, variables: dict[str, str]) -> dict[str, 
             for tensor in names_in(signature):
                 nodes.pop(source_of(tensor, old.main), None)
         if _rename(old, old.main, Renaming(nodes)):
-            renamed |= _follow_layers(old.main, new.main, nodes)
+            renamed |= _finish_renaming(old.main, new.main, nodes)
     ops = {node.op for body in old.bodies + new.bodies for node in body.nodes}
     by_function = {}
     for was, now in adopt_generated_names(old, new, hints):
@@ -50,7 +50,7 @@ def adopt_names(old: Graph, new: Graph, variables: dict[str, str]) -> dict[str, 
         new_name = Renaming(nodes | argument_names(was, now, nodes) | table_node_names(was, now))
         if _rename(old, was, new_name):
             by_function[was.signature.name] = new_name
-            renamed |= _follow_layers(was, now, nodes)
+            renamed |= _finish_renaming(was, now, nodes)
         if nodes or labels:
             adopt_argument_labels(was, now, labels)
         if nodes and now.signature.name not in ops:  # As an op, it gives its results by name.
@@ -62,7 +62,11 @@ def adopt_names(old: Graph, new: Graph, variables: dict[str, str]) -> dict[str, 
 
 
 def _copies(old: Graph, new: Graph, labels: dict[str, str]) -> dict[str, str]:
-    """Saving a Keras 3 model can make numbered copies of its variables. Pair those that moved."""
+    """Map the old name of each copy of a variable to its new name, where the two differ.
+
+    Saving a Keras 3 model can make numbered copies of its variables. Two copies are paired if they
+    are initialised from the same variable.
+    """
     before, after = (
         {
             node.input[0]: node.name.removesuffix(_COPYING)
@@ -89,7 +93,7 @@ def _rename(graph: Graph, body: Body, new_name: Renaming) -> bool:
     return True
 
 
-def _follow_layers(old: Body, new: Body, nodes: dict[str, str]) -> dict[str, str]:
+def _finish_renaming(old: Body, new: Body, nodes: dict[str, str]) -> dict[str, str]:
     """Finish after `nodes` were renamed. Returns the full names of those that `new` has."""
     if nodes:
         sort_control_inputs(old)

@@ -1,4 +1,7 @@
-"""The parts of a SavedModel that only keep track of the rest, as a comparison treats them."""
+"""Recognises changes in a SavedModel that are only side effects of other changes.
+
+For example, adding a layer also changes the nodes that save and restore variables.
+"""
 
 from __future__ import annotations
 
@@ -77,7 +80,8 @@ class Consequences:
         in_objects = ("object_graph_def", None) in steps or change.path == OBJECT_GRAPH
         if self.has_other_objects and in_objects:
             return "object graph"
-        # With the same variables, a saver has only other keys and objects, which are constants.
+        # If no variable was added or removed, the only side effects on the save and restore nodes
+        # are new values of constants, which hold the checkpoint's keys and object graph.
         if steps & self._saver and (self.has_other_variables or ("attr", "value") in steps):
             return "save and restore"
         if self._has_other_nodes and _RECORDED_SHAPE.search(change.path):

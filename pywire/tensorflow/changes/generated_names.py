@@ -53,7 +53,9 @@ class _Side:
         self.outlines = {name: _outline(body) for name, body in graph.functions.items()}
         self.all_outlines = set(self.outlines.values())
         called = {each.name for mentions in self.inside.values() for each in mentions}
-        # Callers first, since they pair what they call. Then in the order in which they were made.
+        # Functions that no other function mentions come first, because pairing a function also
+        # pairs the functions that it calls. Sorting by length and name then approximates the order
+        # in which TensorFlow numbered them.
         self.order = sorted(graph.functions, key=lambda name: (name in called, len(name), name))
 
 
@@ -91,7 +93,10 @@ class _Pairing:
         self._pair_rest(lambda side, name: _stem(name))
 
     def _follow(self, old: list[_Mention], new: list[_Mention]) -> None:
-        """Pair what the same places mention, and so on within the functions among those."""
+        """Pair an old and a new name if the two graphs mention them in the same place.
+
+        When two functions are paired, do the same for the names mentioned inside them.
+        """
         pending = [(old, new)]
         for before, after in pending:
             names = {(node_stem(each.node), each.place): each.name for each in after}

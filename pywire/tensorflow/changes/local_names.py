@@ -98,9 +98,11 @@ def _in_order(old: list[str], new: list[str], stem: Callable[[str], str]) -> dic
 
 
 def forget_tensor_ids(body: Body) -> None:
-    """A counter, which nothing reads, labels each argument that the user gave no name.
+    """Replace the generated numbers in argument labels with a fixed value, so they compare equal.
 
-    An embedding lookup is colocated with such a label. It names no node, so TensorFlow ignores it.
+    TensorFlow labels each unnamed argument with a counter that nothing reads. An embedding lookup
+    repeats that label in its `_class` attr, which lists the nodes to share a device with. The
+    label is not the name of a node, so TensorFlow ignores it there too.
     """
     if not body.function:
         return

@@ -27,7 +27,10 @@ class _Place(NamedTuple):
 
 
 def node_lines(changes: list[Change], old: list[Body], new: list[Body]) -> list[Change]:
-    """The changes between models that have these bodies, with those of nodes in short form."""
+    """Return `changes` with each change of a node or a function shortened to one line.
+
+    `old` and `new` are the main graphs and the functions of the two models.
+    """
     places = [_place(change) for change in changes]
     whole = [(c, p) for c, p in zip(changes, places, strict=True) if p and not p.rest]
     layers = _layers(whole, old, new) if len(whole) > _MOST_NODES else {}

@@ -12,8 +12,10 @@ from pywire.tensorflow.graphs.models import Graph
 
 
 def object_changes(old: SavedObjectGraph, new: SavedObjectGraph) -> Iterator[Change]:
-    """What the signatures call and, of the variables that both have, which are trainable and which
-    each function is given.
+    """Yield the changes between two object graphs that are more than a renumbering.
+
+    This compares which signatures exist and which functions they call. For the variables that
+    both models have, it also compares which are trainable and which are passed to each function.
     """
     shared = {*variable_names(old).values()} & {*variable_names(new).values()}
     before, after = (dict(_facts(objects, shared)) for objects in (old, new))

@@ -23,7 +23,11 @@ from pywire.tensorflow.graphs.references import rename_references
 
 
 class Renaming:
-    """A function from old names to new ones. A name whose place is taken gets ` (old)` added."""
+    """Maps old names to new names when called.
+
+    A name that is not in `names` stays as it is, unless something else is being renamed to that
+    name. In that case ` (old)` is appended, to keep the two apart.
+    """
 
     def __init__(self, names: dict[str, str]) -> None:
         self.names = names

@@ -11,7 +11,10 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 Hints: TypeAlias = dict[str, dict[str, None]]
-"""For a part of an old variable's name, the parts in the same place of new names, in order."""
+"""Maps each part of an old variable name to the new parts that replace it, as an ordered set.
+
+If `dense/kernel` became `dense_2/kernel`, then `dense` maps to `{"dense_2": None}`.
+"""
 
 _Tree: TypeAlias = dict[str, "_Tree"]
 

@@ -80,7 +80,11 @@ def _first_difference(old: TensorReader, new: TensorReader) -> str:
 
 
 def _unequal_chunks(old: TensorReader, new: TensorReader) -> Iterator[tuple[list[Any], list[Any]]]:
-    """Past the values that either has stored, both only repeat their last, so that is the end."""
+    """Yield the old and new values of each chunk whose bytes or dtype differ.
+
+    A tensor may store fewer values than its shape needs, and then repeats its last value. So the
+    comparison stops once the stored values of both tensors have run out.
+    """
     assert old.dtype.element and new.dtype.element
     sides = [
         (memoryview(reader.stored_numbers(reader.count) or bytes(element.size)), element)

@@ -32,7 +32,12 @@ class KnownOps:
         return certain and name not in self.by_name
 
     def _covered_by_own_list(self, graph: Graph) -> set[str]:
-        """TensorFlow lists no op of a loop or a branch. Early releases did not follow calls."""
+        """Return the prefix of each graph or function whose ops the model's op list must have.
+
+        TensorFlow leaves out ops that are used only inside a loop or a branch. Early releases also
+        left out the ops of called functions, so if the list has only ops of the main graph, only
+        the main graph is returned.
+        """
         if self.ops.keys() <= {node.op for node in graph.main.nodes}:
             return {graph.main.prefix}
         return reach([graph.main.prefix], direct_calls(graph))

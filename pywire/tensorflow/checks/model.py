@@ -14,7 +14,7 @@ from pywire.tensorflow.checks.known_ops import KnownOps
 from pywire.tensorflow.checks.nodes import NodeChecker
 from pywire.tensorflow.checks.omissions import omissions
 from pywire.tensorflow.checks.problems import Problem, Problems, listed
-from pywire.tensorflow.checks.running import Runs
+from pywire.tensorflow.checks.running import ExecutedNodes
 from pywire.tensorflow.checks.signatures import signature_problems
 from pywire.tensorflow.graphs.models import Graph, graphs_of
 from pywire.tensorflow.graphs.topology import called, callees, reach
@@ -46,7 +46,7 @@ def check_model(
     problems = Problems(needs=dict(left_out))
     for graph in graphs:
         elsewhere = _for_other_devices(graph, device)
-        runs = Runs(graph, isinstance(model, SavedModel))
+        runs = ExecutedNodes(graph, isinstance(model, SavedModel))
         problems += _definition_problems(graph, ops, index, device, elsewhere)
         problems += runs.problems()
         if index is not None and elsewhere:
@@ -77,7 +77,11 @@ def _definition_problems(
 
 
 def _for_other_devices(graph: Graph, device: str) -> set[str]:
-    """The functions that run elsewhere, and those that only such functions lead to."""
+    """Return the names of the functions that need no kernels for `device`.
+
+    These are the functions that prefer another device or that XLA compiles, and the functions that
+    are called only through those.
+    """
     calls = callees(graph)
     foreign = {n for n, body in graph.functions.items() if _runs_elsewhere(body.function, device)}
     beyond = reach(foreign, calls)

@@ -45,7 +45,10 @@ class NodeChecker:
         }
 
     def problems(self, kernels: KernelIndex | None, device: str) -> Iterator[Problem]:
-        """Those of the nodes, and of whatever else names one: results, signatures and so on."""
+        """Yield the problems of each node, and of each reference to a node.
+
+        References include a function's results and, in the main graph, the signatures.
+        """
         for node in self.nodes:
             found = [*self._node_faults(node)]
             is_op = node.op in self.ops and node.op not in self.graph.functions

@@ -22,7 +22,7 @@ _CALLBACK_OPS = {"PyFunc", "PyFuncStateless", "EagerPyFunc"}
 _PLACEHOLDERS = {"Placeholder", "PlaceholderV2"}
 
 
-class Runs:
+class ExecutedNodes:
     """The nodes that run when a graph is loaded, and when each of its signatures is called."""
 
     def __init__(self, graph: Graph, is_saved_model: bool) -> None:

@@ -58,7 +58,11 @@ def _tensor_faults(info: TensorInfo, main: NodeChecker) -> Iterator[str]:
 
 
 def _dtype(tensor: str, main: NodeChecker) -> int:
-    """The dtype of a tensor, or 0. The usual ends of a signature need no op list for that."""
+    """Return the dtype of a tensor, or 0 if it is unknown.
+
+    For placeholders, constants, calls and Identity nodes, the dtype is read from the node's attrs,
+    so no op list is needed.
+    """
     name, port = split_input(tensor)
     node = main.by_name[name]
     if node.op in _OPS_WITH_DTYPE:

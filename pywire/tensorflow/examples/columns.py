@@ -121,7 +121,7 @@ class FoundFeatures:
 
     @property
     def arrow_schema(self) -> pa.Schema:
-        """That of all the batches so far."""
+        """The Arrow schema with a column for each feature seen in any batch so far."""
         return pa.schema([(name, _TYPES[kind]) for name, kind in self._kinds.items()])
 
     def decode(self, batch: Batch) -> pa.RecordBatch:
@@ -163,7 +163,7 @@ class FoundFeatures:
     def _refuse_sparse(self, features: dict[str, _Found], count: int) -> None:
         """If each record has features of its own, the table grows as the square of the input."""
         self._records += count
-        self._filled_cells += sum(int(np.count_nonzero(f.kinds)) for f in features.values())
+        self._filled_cells += sum(int(np.count_nonzero(f.entries >= 0)) for f in features.values())
         width = len(self._kinds) + sum(name not in self._kinds for name in features)
         if width > MOST_SPARSE_FEATURES and self._filled_cells * _SPARSE < width * self._records:
             found = f"these Examples have over {MOST_SPARSE_FEATURES:,} different features"

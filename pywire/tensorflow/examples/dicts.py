@@ -49,7 +49,11 @@ def from_example(example: Example) -> dict[str, list[Any]]:
 
 
 def _feature(given: Any) -> Feature:
-    """An empty list has no kind, but an empty array has that of its type."""
+    """Convert a value, a list or an array to a Feature that holds bytes, floats or integers.
+
+    An empty list gives a Feature with none of the three set. For an empty numpy array, the dtype
+    decides which is set.
+    """
     values = _python(given)
     is_one = isinstance(values, (*_STRINGS, Mapping)) or not isinstance(values, Iterable)
     values = [values] if is_one else list(map(_python, values))

@@ -109,7 +109,10 @@ def _joined(pieces: list[pa.RecordBatch]) -> pa.RecordBatch:
 
 
 def _with_own_values(batch: pa.RecordBatch) -> pa.RecordBatch:
-    """In a slice, `.values` of a fixed list would still be those of the whole array."""
+    """Make `.values` of each fixed-size list column hold only the values of this batch.
+
+    After slicing, Arrow's `.values` would still return the values of the whole original array.
+    """
     for index, type in enumerate(batch.schema.types):
         if pa.types.is_fixed_size_list(type):
             lists = elements = batch.column(index)

@@ -27,7 +27,10 @@ _SEQUENCE_KINDS = [
     + (" or ".join(KIND_NAMES[n] for n in (1, 2, 3) if bits >> n - 1 & 1) or "no kind")
     for bits in range(8)
 ]
-"""By a bit for each kind that some step has."""
+"""The label for a sequence, indexed by a bit mask of the kinds that its steps hold.
+
+In the mask, bytes is 1, float is 2 and int64 is 4.
+"""
 
 
 @dataclass
@@ -48,7 +51,11 @@ class Survey:
         self.features: dict[str, dict[str, Tally]] = {}
 
     def add(self, batch: Batch, drop_unknown: bool = False, read: Read | None = None) -> None:
-        """Count a batch. An Example has the bytes of a SequenceExample with only a context."""
+        """Add the features in a batch of records to the tallies.
+
+        Every record is decoded as a SequenceExample. That works for an Example too, whose features
+        are encoded exactly like the `context` field of a SequenceExample.
+        """
         schema = SequenceExample.__schema__
         rows = Decoder(schema, columns_of(schema), drop_unknown, read=read).decode(batch)
         context, sequences = (column.field(0) for column in rows.columns)

@@ -28,7 +28,7 @@ def survey_files(files: list[PathOrFile], options: ReadOptions, drop_unknown: bo
         with open_input(file, options, progress=True) as input:
             if input.framing:
                 _add_stream(survey, input, drop_unknown)
-            elif input.head:  # An empty shard has no frame to be known by.
+            elif input.head:  # An empty file is accepted as a stream with no records.
                 if input.format == "binary":
                     binary_input(input)  # It raises if it can tell what else this is.
                 raise WrongFileError("this is not a TFRecord file, nor a stream of binary records")

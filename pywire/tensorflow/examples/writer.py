@@ -79,9 +79,14 @@ def _examples(declared: dict[str, Declared] | None, rows: pa.StructArray) -> Row
             error.path = printable(name)
             raise
         key = encode_field(1, WireType.LEN, STRING.to_raw(name))
-        entry = [pieces.constant(key, len(column), present), content.after(_SECOND, present)]
-        entries.append(pieces.in_turn(entry, len(column)).after(_FIRST, present))
-    return pieces.in_turn(entries, len(rows)).after(_FIRST)
+        entry = [
+            pieces.constant(key, len(column), present),
+            content.with_tag_and_length(_SECOND, present),
+        ]
+        entries.append(
+            pieces.join_row_by_row(entry, len(column)).with_tag_and_length(_FIRST, present)
+        )
+    return pieces.join_row_by_row(entries, len(rows)).with_tag_and_length(_FIRST)
 
 
 def _inferred_features(column: pa.Array) -> Rows:
@@ -89,7 +94,7 @@ def _inferred_features(column: pa.Array) -> Rows:
     offsets, elements = _lists(column)
     type = elements.type
     if pa.types.is_null(type) and not len(elements):
-        return pieces.in_turn([], len(column))
+        return pieces.join_row_by_row([], len(column))
     if type in (pa.large_string(), pa.large_binary()):
         kind = BYTES_LIST
     elif type == pa.float32():
@@ -139,7 +144,9 @@ def _features(kind: Field, column: pa.Array, offsets: Numbers, elements: pa.Arra
         elements = elements.cast(pa.int8())
     with values.in_lists(offsets):
         lists = Encoder().lists(kind.type.__schema__.fields[0], offsets, elements)
-    return lists.after(encode_tag(kind.number, WireType.LEN), values.present_in(column))
+    return lists.with_tag_and_length(
+        encode_tag(kind.number, WireType.LEN), values.present_in(column)
+    )
 
 
 def _refuse_rounded_integers(floats: Numbers) -> None:

@@ -92,7 +92,8 @@ class StateFlow:
         reads = assigns = False
         receivers = list(self._receivers(node, index))
         for function, argument in receivers:
-            # A function that calls itself has no summary. To raise no false alarm, it may assign.
+            # A recursive function has no summary yet. Assume that it assigns the argument and does
+            # not read it, so that no false problem is reported.
             summary = self._functions.get(function, Uses(set(), {argument}))
             reads |= argument in summary.needed
             assigns |= argument in summary.assigned

@@ -133,7 +133,11 @@ def _events(file: Path) -> Iterator[Event | PywireError]:
 
 
 def _number(value: Summary.Value, metadata: SummaryMetadata | None) -> float | None:
-    """TensorFlow 2 writes every summary as a tensor, and its metadata says what it is for."""
+    """Return the number that a summary value holds, or `None` if the value is not a scalar.
+
+    TensorFlow 2 writes every summary as a tensor. `metadata` says whether the tensor is a scalar or
+    something else, such as an image.
+    """
     if value.tensor is None:
         return value.simple_value
     plugin = metadata.plugin_data.plugin_name if metadata and metadata.plugin_data else ""
