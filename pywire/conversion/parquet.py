@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from pywire.errors import Advice, PywireError, UnknownFieldsError
+from pywire.errors import Advice, EncodeError, PywireError, UnknownFieldsError, shown
 from pywire.files.document import message_reader, read_message
 from pywire.files.errors import UnguessedTypeError, blaming, schema_advice
 from pywire.files.kinds import PARQUET, kind_of_name
@@ -31,15 +31,23 @@ from pywire.tables.streams import converted, parquet_decoder
 from pywire.tables.writer import Encoder
 from pywire.tensorflow.examples.columns import FEATURE_LISTS, FoundFeatures, holds_features
 from pywire.tensorflow.examples.spooling import spooled
-from pywire.tensorflow.examples.writer import encoded_examples
+from pywire.tensorflow.examples.writer import encoded_examples, inferred_kind
 
 T = TypeVar("T")
 
 
 def read_rows(
-    name: str, cls: type[Message] | None, target: PathOrFile, options: ReadOptions, partial: bool
+    name: str,
+    cls: type[Message] | None,
+    target: PathOrFile,
+    options: ReadOptions,
+    partial: bool,
+    earlier_kinds: dict[str, str],
 ) -> TypedInput:
-    """A binary record for each row. Rows of no known type become Examples in a TFRecord file."""
+    """A binary record for each row. Rows of no known type become Examples in a TFRecord file.
+
+    `earlier_kinds` has the kind of each feature in the files before this one, and is added to.
+    """
     with blaming(name):
         rows = ParquetRows(name)
         type_name = rows.notes.type_name
@@ -53,12 +61,25 @@ def read_rows(
             error = UnguessedTypeError("the file does not say what its rows are")
             raise error.advise(schema_advice(options.registry))
         if cls is Example and holds_features(rows.schema):
+            _refuse_changed_kinds(rows.schema, earlier_kinds)
             contents = encoded_examples(rows.batches({}))
         else:
-            contents = rows.records(schema_of(cls), Encoder(partial, options.ignore_unknown))
+            selection = options.selection(cls)
+            only = {field.attribute for field in selection.fields} if selection else None
+            contents = rows.records(schema_of(cls), Encoder(partial, options.ignore_unknown), only)
     records = (Record(number, 0, content) for number, content in enumerate(contents))
     read = message_reader(cls, "binary", replace(options, force=True), options.selection(cls))
     return TypedInput(name, cls, "binary", True, records, read)
+
+
+def _refuse_changed_kinds(schema: Any, earlier_kinds: dict[str, str]) -> None:
+    """pandas writes a column of integers as floats in each file where one of them is missing."""
+    for column in schema:
+        if kind := inferred_kind(column.type):
+            earlier = earlier_kinds.setdefault(column.name, kind)
+            if kind != earlier:
+                both = f"{kind} here but {earlier} in an earlier file"
+                raise EncodeError(f"the column {shown(column.name)} holds {both}; give it one type")
 
 
 def write_rows(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial as bind
 from itertools import chain
 from typing import Any, NamedTuple
@@ -78,6 +78,8 @@ class Pipeline:
     """The folder of a SavedModel, if the caller named one as the output."""
     parquet: dict[str, Any]
     """The options for Parquet output that were given."""
+    feature_kinds: dict[str, str] = field(default_factory=dict)
+    """The kind of each feature in the Parquet files that have been read."""
 
     def run(self) -> None:
         is_table = output_kind(self.target) is PARQUET and not (self.to or self.raw)
@@ -131,7 +133,9 @@ class Pipeline:
             from pywire.conversion.parquet import read_rows  # It needs the `tables` extra.
 
             reading = replace(self.reading, select=None) if self.each else self.reading
-            rows = read_rows(name, self.cls, self.target, reading, self.writing.partial)
+            rows = read_rows(
+                name, self.cls, self.target, reading, self.writing.partial, self.feature_kinds
+            )
             if self.each:
                 self.cls, rows = rows.cls, elements_of(rows, self.each, self.reading)
             yield _Source(rows, is_table=not self.each)

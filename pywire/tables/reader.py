@@ -5,8 +5,9 @@ become one array. All the sub-messages of a field are then read in the same way,
 
 Only regular records are read so: those with no fault, no group, no field or key that comes twice,
 no number too wide for its field, and nothing that a table cannot hold. Any other record is
-irregular. `pywire.decode` reads it, and `rewritten_record` encodes it again as a regular record. Either
-of those raises if the record is invalid or does not fit a table. The batch is then read again.
+irregular. `pywire.decode` reads it, and `rewritten_record` encodes it again as a regular record.
+Either of those raises if the record is invalid or does not fit a table. The batch is then read
+again.
 """
 
 from __future__ import annotations

@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from pywire.binary.reader import decode as decode_message
 from pywire.binary.writer import encode as encode_message
-from pywire.errors import DecodeError, EncodeError, printable, shown, suggestion
+from pywire.errors import Advice, DecodeError, EncodeError, printable, shown, suggestion
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BYTES
@@ -252,7 +252,8 @@ def _group(number: int, content: Rows, present: Mask | None) -> Rows:
 
 def _time_columns(times: pa.Array) -> dict[str, pa.Array]:
     if pa.types.is_timestamp(times.type) and not times.type.tz:
-        raise values.wrong_type("times with a time zone", times)
+        error = values.wrong_type("times with a time zone", times)
+        raise error.advise(Advice("add one, as with tz_localize in pandas or ::timestamptz in SQL"))
     seconds, nanos = from_counts(times.type, arrays.to_numpy(times, np.int64))
     return _checked_times(times.type, seconds, nanos, arrays.validity(times))
 

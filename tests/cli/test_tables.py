@@ -233,3 +233,11 @@ def test_peak_memory_does_not_grow_with_the_number_of_records(tmp_path):
         write_examples(columns, tmp_path / "a.tfrecord")
         peaks.append(list(map(peak, commands)))
     assert all(large < 1.1 * small for small, large in zip(*peaks, strict=True)), peaks
+
+
+def test_a_feature_keeps_its_kind_from_one_parquet_file_to_the_next(cli):
+    os.mkdir("parts")
+    pd.DataFrame({"a": [1]}).to_parquet("parts/0.parquet")
+    pd.DataFrame({"a": [2, None]}).to_parquet("parts/1.parquet")
+    run = cli("convert", "parts", "a.tfrecord")
+    assert run.status == 2 and "float here but int64" in run.err and os.listdir() == ["parts"]

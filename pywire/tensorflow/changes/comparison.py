@@ -120,7 +120,7 @@ class ModelChanges:
         """How many things of each kind were affected. Nodes include those in functions."""
         parts = self._parts
         if parts["names"] and len(parts["names"]) == len(self.changes):
-            yield ONLY_NAMES
+            yield ONLY_NAMES if self._has_variables else f"{ONLY_NAMES}, in the graphs alone"
             return
         if self._is_graph:
             yield from count_lines([change for change in self.changes if change.steps])

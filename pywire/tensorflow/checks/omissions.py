@@ -21,7 +21,7 @@ def omissions(
     has_assets = any(assets_of(graph.meta) for graph in graphs)
     if not has_folder and (has_assets or any(map(needs_checkpoint, graphs))):
         yield "variables and assets", ("folder",)
-    yield "whether the shapes of a node's inputs suit each other", ()
+    yield "whether shapes suit each other, from inputs to outputs", ()
     has_constants = any(node.op == "Const" for graph in graphs for node in nodes_in(graph))
     if has_constants or any(map(variables_of, graphs)):
         yield "the values of weights and constants, such as a NaN", ()

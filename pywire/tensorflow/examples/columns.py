@@ -108,6 +108,9 @@ class _Sorter:
         except UnknownFieldsError as error:
             if not error.path and error.number == FEATURE_LISTS:
                 error.advice = [Advice("if this is a SequenceExample, read it as one")]
+            elif not error.path and error.number in Example.__schema__.by_number:
+                error.reason = "this record is not an Example"
+                error.advice = [Advice("`pywire convert` shows what the file holds")]
             raise
 
 
@@ -168,7 +171,7 @@ class FoundFeatures:
         if width > MOST_SPARSE_FEATURES and self._filled_cells * _SPARSE < width * self._records:
             found = f"these Examples have over {MOST_SPARSE_FEATURES:,} different features"
             error = values.fault(f"{found}, and most cells of their table would be null", count - 1)
-            raise error.advise(Advice("name the ones that you need in read_examples' features="))
+            raise error.advise(Advice("in Python, choose the ones that you need with features="))
 
 
 class DeclaredFeatures:

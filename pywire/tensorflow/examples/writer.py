@@ -21,12 +21,14 @@ from pywire.model.scalars import DOUBLE, STRING
 from pywire.tables import arrays, pieces, values
 from pywire.tables.arrays import Numbers
 from pywire.tables.frames import record_batches
+from pywire.tables.layouts import plain
 from pywire.tables.pieces import Rows
 from pywire.tables.writer import Encoder, by_name, encoded_rows
 from pywire.tensorflow.examples.features import (
     BYTES_LIST,
     FLOAT_LIST,
     INT64_LIST,
+    KIND_NAMES,
     Declared,
     Features,
     check_lengths,
@@ -41,7 +43,7 @@ with needs_extra("tables"):
 _FIRST, _SECOND = (encode_tag(number, WireType.LEN) for number in (1, 2))
 
 
-class _RoundedIntegerError(EncodeError):
+class RoundedIntegerError(EncodeError):
     """A whole number in a column of floats, which a 32-bit float would change."""
 
 
@@ -56,7 +58,7 @@ def write_examples(table: Any, path: Path, features: Features | None = None) -> 
     records = encoded_rows(record_batches(table, {}, declared), partial(_examples, declared))
     try:
         write_chunks(map(tfrecord_frames, records), path)
-    except _RoundedIntegerError as error:
+    except RoundedIntegerError as error:
         error.advice = [Advice('pass {} to make it "int64" or "float32"', features=None)]
         raise
 
@@ -64,6 +66,23 @@ def write_examples(table: Any, path: Path, features: Features | None = None) -> 
 def encoded_examples(batches: Iterable[pa.RecordBatch]) -> Iterator[bytes]:
     """An Example for each row."""
     return chain.from_iterable(encoded_rows(batches, partial(_examples, None)))
+
+
+def inferred_kind(type: pa.DataType) -> str | None:
+    """The name of the kind of feature that a column of this type becomes, if the type says."""
+    column = plain(pa.nulls(0, type))
+    kind = _kind_of(column.type.value_type if pa.types.is_list(column.type) else column.type)
+    return KIND_NAMES[kind.number] if kind else None
+
+
+def _kind_of(type: pa.DataType) -> Field | None:
+    if type in (pa.large_string(), pa.large_binary()):
+        return BYTES_LIST
+    if pa.types.is_floating(type) or (pa.types.is_decimal(type) and type.scale > 0):
+        return FLOAT_LIST
+    if pa.types.is_integer(type) or pa.types.is_boolean(type) or pa.types.is_decimal(type):
+        return INT64_LIST
+    return None
 
 
 def _examples(declared: dict[str, Declared] | None, rows: pa.StructArray) -> Rows:
@@ -95,20 +114,12 @@ def _inferred_features(column: pa.Array) -> Rows:
     type = elements.type
     if pa.types.is_null(type) and not len(elements):
         return pieces.join_row_by_row([], len(column))
-    if type in (pa.large_string(), pa.large_binary()):
-        kind = BYTES_LIST
-    elif type == pa.float32():
-        kind = FLOAT_LIST
-    elif pa.types.is_floating(type) or (pa.types.is_decimal(type) and type.scale > 0):
-        kind = FLOAT_LIST
+    kind = INT64_LIST if pa.types.is_null(type) else _kind_of(type)  # Any kind refuses the nulls.
+    if kind is None:
+        raise values.wrong_type("numbers, strings, or flat lists of these", column)
+    if kind is FLOAT_LIST and type != pa.float32():
         with values.in_lists(offsets):
             _refuse_rounded_integers(values.numbers(DOUBLE, elements))
-    elif pa.types.is_integer(type) or pa.types.is_boolean(type) or pa.types.is_decimal(type):
-        kind = INT64_LIST
-    elif pa.types.is_null(type):
-        kind = INT64_LIST  # Any kind will do to refuse the nulls.
-    else:
-        raise values.wrong_type("numbers, strings, or flat lists of these", column)
     return _features(kind, column, offsets, elements)
 
 
@@ -157,6 +168,6 @@ def _refuse_rounded_integers(floats: Numbers) -> None:
     if len(changed):
         value = floats[changed[0]]
         change = f"the whole number {value:.0f} would become {float(np.float32(value)):.0f}"
-        error = _RoundedIntegerError(f"{change} as a 32-bit float")
+        error = RoundedIntegerError(f"{change} as a 32-bit float")
         error.record = int(changed[0])
         raise error.advise(Advice("give the column an integer type, or float32"))
