@@ -6,6 +6,7 @@ DEV_ENV := .venv
 DEV := $(DEV_ENV)/bin/python
 VERSIONS := 3.10 3.11 3.12 3.13 3.14
 FUZZ_SECONDS ?= 300
+GRPCURL_ENV := .cache/grpcurl
 PARSERS := binary text json proto protoscope framing checkpoint
 
 .PHONY: run test lint test-all test-extras conformance fuzz bench limits vendor clean
@@ -23,13 +24,14 @@ lint: $(DEV_ENV)/ready
 	@rm -rf .cache/typed/pywire && $(MAKE) -s vendor DEST=.cache/typed
 	cd .cache/typed && ../../$(DEV) -m mypy --strict --config-file ../../pyproject.toml -p pywire
 
-# The suite on every supported Python, with the tests that need Dask, node or a package index.
+# The suite on every supported Python, with the tests that need Dask, node, grpcurl or a package index.
 test-all: $(VERSIONS:%=test-on-%) test-extras
 
-test-on-%:
+test-on-%: $(GRPCURL_ENV)/ready
 	"$$(.ci/find-python $*)" -m venv .venv-$*
 	.venv-$*/bin/python -m pip install -q -e '.[dev]' 'dask[distributed]' build
-	.venv-$*/bin/python -m pytest -m 'heavy or not heavy' -k 'not an_extra_alone'
+	PATH="$$PATH:$(CURDIR)/$(GRPCURL_ENV)/bin" \
+	  .venv-$*/bin/python -m pytest -m 'heavy or not heavy' -k 'not an_extra_alone'
 
 # Each extra alone runs its page of the manual. These tests find their own Pythons.
 test-extras: $(DEV_ENV)/ready
@@ -73,3 +75,8 @@ $(DEV_ENV)/ready: setup.cfg
 	$(PYTHON) -m venv $(DEV_ENV)
 	$(DEV) -m pip install -q -e '.[dev]'
 	@touch $@
+
+# grpcurl comes from conda-forge, unless it is on PATH already.
+$(GRPCURL_ENV)/ready:
+	command -v grpcurl || micromamba create -q -y -p "$(CURDIR)/$(GRPCURL_ENV)" -c conda-forge grpcurl
+	@mkdir -p $(@D) && touch $@

@@ -28,7 +28,7 @@ class Stats:
 
 
 server = grpc.server(ThreadPoolExecutor(1))
-rpc.serve(STATS, Stats(), server)
+rpc.serve(STATS, Stats(), server, reflection=True)  # So that grpcurl can list and call it.
 port = server.add_insecure_port("127.0.0.1:0")
 server.start()
 

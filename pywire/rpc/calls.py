@@ -7,7 +7,6 @@ sees them, and a fault is raised to whoever made it.
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -21,6 +20,8 @@ from pywire.extras import needs_extra
 from pywire.model.message import Message
 from pywire.model.schema import full_name
 from pywire.model.services import Method, Service
+from pywire.rpc.misspellings import check_handler_names
+from pywire.rpc.reflection_server import publish
 
 with needs_extra("rpc"):
     import grpc
@@ -34,19 +35,30 @@ def client(service: Service, channel: grpc.Channel | grpc.aio.Channel) -> Any:
     return SimpleNamespace(**stubs)
 
 
-def serve(service: Service, implementation: object, server: grpc.Server | grpc.aio.Server) -> None:
+def serve(
+    service: Service,
+    implementation: object,
+    server: grpc.Server | grpc.aio.Server,
+    *,
+    reflection: bool = False,
+) -> None:
     """Have `server` answer with the methods of `implementation`, each `(request, context)`.
 
-    A method that `implementation` lacks is answered with the status UNIMPLEMENTED.
+    A method that `implementation` lacks is answered with the status UNIMPLEMENTED, but a misspelt
+    one is an error. With `reflection`, the server lists and describes this service to clients such
+    as grpcurl.
     """
-    handlers = {
-        method.name: _handler(method, getattr(implementation, method.name))
-        for method in _methods(service)
-        if hasattr(implementation, method.name)
-    }
-    if service.methods and not handlers:
+    methods = [method for method in _methods(service) if hasattr(implementation, method.name)]
+    check_handler_names(service, implementation)
+    if service.methods and not methods:
         expected = f"an object with methods of {service.name} ({', '.join(service.methods)})"
         raise SchemaError(f"expected {expected}, found {shown(implementation)}, which has none")
+    if not hasattr(server, "add_generic_rpc_handlers"):
+        raise PywireError(f"expected a grpcio server, found {shown(server)}")
+    if reflection:
+        for reflection_service, servicer in publish(service, server):
+            serve(reflection_service, servicer, server)
+    handlers = {m.name: _handler(m, getattr(implementation, m.name), server) for m in methods}
     server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.name, handlers)])
 
 
@@ -76,17 +88,36 @@ def _encode(method: Method, role: str, message: Any) -> bytes:
     return encode(message)
 
 
-def _handler(method: Method, function: Callable[..., Any]) -> Any:
+def _handler(method: Method, function: Callable[..., Any], server: object) -> Any:
+    """grpcio's handler of one method, which calls `function` with decoded requests."""
     new_handler = getattr(grpc, f"{_kind(method)}_rpc_method_handler")
     read, write = partial(decode, method.request), partial(_encode, method, "response")
-    if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
+    if isinstance(server, grpc.aio.Server):
         return new_handler(function, read, write)  # An aio server does pass on the reason.
 
-    def answer(request: Any, context: Any) -> Any:
+    def answer(request: Any, context: Any, send: Any = None) -> Any:
+        if send is not None:  # grpcio passes this to a handler that is `experimental_non_blocking`.
+            return function(request, context, partial(_send_response, method, context, send))
         result = function(request, context)
         return map(write, result) if method.server_streaming else write(result)
 
+    for setting in ("experimental_non_blocking", "experimental_thread_pool"):
+        setattr(answer, setting, getattr(function, setting, None))
     return new_handler(answer, read)
+
+
+def _send_response(method: Method, context: Any, send: Any, response: Any) -> None:
+    """Send one response of a non-blocking handler, or end the call if `response` is `None`.
+
+    The sender may be a thread that grpcio does not watch, so a faulty response ends the call here.
+    """
+    try:
+        data = None if response is None else _encode(method, "response", response)
+    except EncodeError as error:
+        context.set_code(grpc.StatusCode.UNKNOWN)
+        context.set_details(str(error))
+        data = None
+    send(data)
 
 
 class _Stub:
@@ -120,8 +151,11 @@ class _Stub:
         stub = getattr(self._channel, _kind(method))(
             method.path, response_deserializer=codec.decode
         )
-        with codec.raising_faults():
+        try:
             result = getattr(stub, way)(data, *arguments, **options)
+        except grpc.RpcError:
+            with codec.raising_faults():
+                raise
         return result if isinstance(result, (Message, tuple)) else _Call(result, codec)
 
 
@@ -180,6 +214,26 @@ class _Call:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._call, name)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type[Any]:
+        """`isinstance` asks for this, and so finds a `grpc.Future` or a `grpc.aio.Call`."""
+        return type(self._call)
+
+    def __repr__(self) -> str:
+        return repr(self._call)
+
+    def add_done_callback(self, fn: Callable[[Any], object]) -> None:
+        """Have `fn` called with this object when the call ends."""
+        self._call.add_done_callback(lambda _: fn(self))
+
+    def exception(self, timeout: float | None = None) -> Any:
+        """The error that `result` raises, or `None`."""
+        try:
+            with self._codec.raising_faults():
+                return self._call.exception(timeout)
+        except PywireError as fault:
+            return fault
 
     def result(self, timeout: float | None = None) -> Any:
         """The response of a future."""

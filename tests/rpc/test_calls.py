@@ -2,6 +2,7 @@
 
 import asyncio
 import pickle
+import queue
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +26,7 @@ from pywire import (
     rpc,
 )
 from pywire.schemas.google import Empty
+from tests.rpc.loopback import WAIT, running, running_async
 
 SOURCE = """
 syntax = "proto3";
@@ -38,8 +40,6 @@ service Sums {
   rpc Running(stream Number) returns (stream Total);
 }
 """
-DIRECT = [("grpc.enable_http_proxy", 0)]
-WAIT = {"timeout": 30}
 
 
 @pytest.fixture(scope="module")
@@ -113,29 +113,14 @@ class AsyncSums(Sums):
 
 @contextmanager
 def connected(client, serve, implementation):
-    with ThreadPoolExecutor(2) as threads:
-        server = grpc.server(threads)
-        serve(implementation, server)
-        port = server.add_insecure_port("127.0.0.1:0")
-        server.start()
-        try:
-            with grpc.insecure_channel(f"127.0.0.1:{port}", DIRECT) as channel:
-                yield client(channel)
-        finally:
-            server.stop(None).wait()
+    with running(partial(serve, implementation)) as (channel, _):
+        yield client(channel)
 
 
 @asynccontextmanager
 async def connected_async(client, serve, implementation):
-    server = grpc.aio.server()
-    serve(implementation, server)
-    port = server.add_insecure_port("127.0.0.1:0")
-    await server.start()
-    try:
-        async with grpc.aio.insecure_channel(f"127.0.0.1:{port}", DIRECT) as channel:
-            yield client(channel)
-    finally:
-        await server.stop(None)
+    async with running_async(partial(serve, implementation)) as (channel, _):
+        yield client(channel)
 
 
 both_ways = pytest.mark.parametrize(("near", "far"), [("pywire", "google"), ("google", "pywire")])
@@ -297,6 +282,127 @@ def test_a_method_that_is_left_out_is_unimplemented(sides):
             sums.Double(theirs.Number(), **WAIT)
     with pytest.raises(SchemaError, match="Double, Count, Add, Running"):
         ours.serve(object(), None)
+
+
+# These tests also run on Google's generated code, which is the source of what they expect.
+either = pytest.mark.parametrize("side", ["pywire", "google"])
+
+
+def refuse(request, context):
+    context.set_code(grpc.StatusCode.NOT_FOUND)
+    context.set_details("no such number")
+
+
+async def refuse_async(request, context):
+    refuse(request, context)
+
+
+def sums_with(side, **handlers):
+    implementation = Sums(side.Total)
+    vars(implementation).update(handlers)
+    return implementation
+
+
+@either
+@pytest.mark.parametrize("handler", [refuse, refuse_async])
+def test_a_handler_on_an_aio_server_may_set_a_status_and_return_none(sides, side, handler):
+    side = sides[side]
+    implementation = sums_with(side, Double=handler, Add=handler)
+
+    async def main():
+        async with connected_async(side.client, side.serve, implementation) as sums:
+            for call in sums.Double(side.Number(), **WAIT), sums.Add([], **WAIT):
+                with pytest.raises(grpc.RpcError) as caught:
+                    await call
+                assert caught.value.code() is grpc.StatusCode.NOT_FOUND
+                assert caught.value.details() == "no such number"
+
+    asyncio.run(main())
+
+
+@either
+def test_a_handler_on_a_plain_server_may_set_a_status_and_return_none(sides, side):
+    side = sides[side]
+    with connected(side.client, side.serve, sums_with(side, Double=refuse)) as sums:
+        error = sums.Double.future(side.Number(), **WAIT).exception()
+    assert (error.code(), error.details()) == (grpc.StatusCode.NOT_FOUND, "no such number")
+
+
+def sending_later(*responses):
+    def count(request, context, send):
+        threading.Thread(target=lambda: [send(each) for each in responses]).start()
+
+    count.experimental_non_blocking = True
+    return count
+
+
+@either
+def test_a_non_blocking_handler_sends_through_its_callback(sides, side):
+    side = sides[side]
+    count = sending_later(side.Total(value=1), side.Total(), None)
+    with connected(side.client, side.serve, sums_with(side, Count=count)) as sums:
+        assert [each.value for each in sums.Count(side.Number(), **WAIT)] == [1, 0]
+
+
+def test_a_wrong_response_of_a_non_blocking_handler_ends_the_call_with_the_reason(sides):
+    ours = sides["pywire"]
+    implementation = sums_with(ours, Count=sending_later(ours.Number()))
+    with (
+        connected(ours.client, ours.serve, implementation) as sums,
+        pytest.raises(grpc.RpcError, match=r"expected sums\.Total as the response"),
+    ):
+        list(sums.Count(ours.Number(), **WAIT))
+
+
+@either
+def test_a_handler_runs_in_the_thread_pool_that_it_names(sides, side):
+    side = sides[side]
+
+    def double(request, context):
+        return side.Total(value=int(threading.current_thread().name.startswith("own")))
+
+    with ThreadPoolExecutor(1, "own") as pool:
+        double.experimental_thread_pool = pool
+        with connected(side.client, side.serve, sums_with(side, Double=double)) as sums:
+            assert sums.Double(side.Number(), **WAIT).value == 1
+
+
+@either
+def test_a_future_is_a_grpc_future_and_the_argument_of_its_callbacks(sides, side):
+    side, done = sides[side], queue.Queue()
+    with connected(side.client, side.serve, Sums(side.Total)) as sums:
+        future = sums.Double.future(side.Number(value=2), **WAIT)
+        assert isinstance(future, grpc.Future) and isinstance(future, grpc.Call)
+        for _ in range(2):  # The second callback is added to a future that is done.
+            future.add_done_callback(done.put)
+            assert done.get(**WAIT) is future
+        assert (future.result().value, future.exception()) == (4, None)
+        assert isinstance(sums.Count(side.Number(), **WAIT), grpc.Call)
+
+
+@either
+def test_an_aio_call_is_grpcios_kind_of_call_and_the_argument_of_its_callbacks(sides, side):
+    side = sides[side]
+
+    async def main():
+        async with connected_async(side.client, side.serve, AsyncSums(side.Total)) as sums:
+            call, done = sums.Double(side.Number(), **WAIT), asyncio.Queue()
+            assert isinstance(call, grpc.aio.UnaryUnaryCall) and not isinstance(call, grpc.Future)
+            call.add_done_callback(done.put_nowait)
+            assert await asyncio.wait_for(done.get(), 30) is call
+
+    asyncio.run(main())
+
+
+def test_the_exception_of_a_future_is_the_fault_that_its_result_raises(sides):
+    ours = sides["pywire"]
+    with connected(ours.client, ours.serve, Sums(ours.Total)) as sums:
+        assert isinstance(sums.Add.future([ours.Total()], **WAIT).exception(), EncodeError)
+
+
+def test_an_address_is_no_server(sides):
+    with pytest.raises(PywireError, match="expected a grpcio server, found 'localhost'"):
+        sides["pywire"].serve(Sums(None), "localhost")
 
 
 def test_a_service_can_be_declared_by_hand():

@@ -1,0 +1,100 @@
+"""Finding a handler whose name is misspelt, such as `ping` for `Ping`, which no call would reach.
+
+An implementation may leave methods out, have helper methods, and serve several services. So a
+method is reported only if it is named almost as a missing handler is, takes a handler's parameters,
+and has no other use that can be seen.
+"""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from types import CodeType
+from typing import Any
+
+from pywire.errors import SchemaError
+from pywire.model.services import Service
+
+_REQUEST = re.compile(r"req(uest)?s?(_\w+)?|\w+_request", re.IGNORECASE)
+_CONTEXT = re.compile(r"\w*(context|ctx)|c|_+", re.IGNORECASE)
+
+
+def check_handler_names(service: Service, implementation: object) -> None:
+    """Raise a `SchemaError` if a method of `implementation` is a misspelt handler of `service`."""
+    methods = _methods_of(implementation)
+    services = service.registry.services.values() if service.registry is not None else [service]
+    in_use = {name for each in services for name in each.methods}
+    for name, method in methods.items():
+        code = getattr(inspect.unwrap(method), "__code__", None)
+        if code is not None:
+            in_use |= set(_names_in(code)) - {name}
+    for name, method in methods.items():
+        if name in in_use or name.startswith("_") or not _takes_request_and_context(method):
+            continue
+        for right in service.methods:
+            if _is_close(name, right) and _would_replace(implementation, name, right):
+                raise SchemaError(
+                    f"{service.name} has no method named {name!r}; did you mean {right!r}? "
+                    f"If {name} is a helper, start its name with _"
+                )
+
+
+def _methods_of(implementation: object) -> dict[str, Callable[..., Any]]:
+    """The functions of an object, by name. Properties are not run."""
+    methods: dict[str, Callable[..., Any]] = {}
+    for name in dir(implementation):
+        stored = inspect.getattr_static(implementation, name, None)
+        if callable(stored) or isinstance(stored, classmethod):
+            method = getattr(implementation, name, None)
+            if inspect.isfunction(method) or inspect.ismethod(method):
+                methods[name] = method
+    return methods
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    """The attributes and globals that some code refers to, such as the helpers that it calls."""
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)
+
+
+def _takes_request_and_context(method: Callable[..., Any]) -> bool:
+    """Whether the parameters are a handler's. `get_user(self, database, key)` is no handler."""
+    names = list(inspect.signature(method).parameters)
+    return len(names) >= 2 and bool(_REQUEST.fullmatch(names[0]) or _CONTEXT.fullmatch(names[1]))
+
+
+def _is_close(name: str, right: str) -> bool:
+    """Whether two names are equal but for case, underscores, and one slip of the keyboard.
+
+    A slip is a letter added, dropped, changed, or swapped with the next. Another first letter or
+    another digit makes another name, as in `GetUser` and `SetUser`, or `ListV1` and `ListV2`.
+    """
+    first, second = (each.replace("_", "").lower() for each in (name, right))
+    if first == second:
+        return True
+    if first[:1] != second[:1]:
+        return False
+    while first[:1] == second[:1]:
+        first, second = first[1:], second[1:]
+    if first[:1].isdigit() or second[:1].isdigit():
+        return False
+    is_swapped = first[:2] == second[:2][::-1] and first[2:] == second[2:]
+    return is_swapped or first[1:] in (second, second[1:]) or first == second[1:]
+
+
+def _would_replace(implementation: object, name: str, right: str) -> bool:
+    """Whether the handler `right` is missing, or comes from a base of the class that added `name`.
+
+    Such a base is often a servicer class, whose methods only answer UNIMPLEMENTED.
+    """
+    if not hasattr(implementation, right):
+        return True
+    classes = type(implementation).__mro__
+    with_name = [cls for cls in classes if name in vars(cls)]
+    with_right = [cls for cls in classes if right in vars(cls)]
+    if not (with_name and with_right):
+        return False
+    return with_right[0] in with_name[-1].__mro__[1:]

@@ -1,0 +1,173 @@
+"""`reflect`: the client's side of gRPC reflection.
+
+`_Survey` decides what to ask next and keeps the answers. It does no I/O, so the same code serves a
+plain channel and a `grpc.aio` channel. Each round of questions is one call.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
+from typing import Any, overload
+
+from pywire.binary.reader import decode
+from pywire.binary.writer import encode
+from pywire.errors import DecodeError, SchemaError, printable, shown
+from pywire.extras import needs_extra
+from pywire.model.registry import Registry
+from pywire.proto.loading.bundled_files import BUNDLED_FILES
+from pywire.proto.loading.descriptor_sets import read_descriptors
+from pywire.proto.registry import registry_of
+from pywire.rpc.calls import client
+from pywire.rpc.reflection_server import VERSIONS
+from pywire.schemas.google import DescriptorProto, FileDescriptorProto, FileDescriptorSet
+
+with needs_extra("rpc"):
+    import grpc
+
+_NO_REFLECTION = "the server does not offer reflection, in version v1 or v1alpha"
+
+
+@overload
+def reflect(channel: grpc.Channel, *, timeout: float = 30, **options: Any) -> Registry: ...
+@overload
+def reflect(
+    channel: grpc.aio.Channel, *, timeout: float = 30, **options: Any
+) -> Coroutine[Any, Any, Registry]: ...
+def reflect(channel: Any, *, timeout: float = 30, **options: Any) -> Any:
+    """A Registry of the services that a server lists, and of the types that they use.
+
+    On a `grpc.aio` channel, await the result. `timeout` is the seconds allowed for all calls
+    together. Further arguments, such as `metadata`, go to grpcio with each call.
+    """
+    if isinstance(channel, grpc.aio.Channel):
+        return _reflect_async(channel, timeout, options)
+    deadline = time.monotonic() + timeout
+    for version in VERSIONS:
+        ask, survey = (
+            client(version.SERVER_REFLECTION, channel).ServerReflectionInfo,
+            _Survey(version),
+        )
+        with _unless_unimplemented():
+            for requests in survey.rounds():
+                for response in ask(requests, timeout=deadline - time.monotonic(), **options):
+                    survey.record(response)
+            return survey.registry()
+    raise SchemaError(_NO_REFLECTION)
+
+
+async def _reflect_async(channel: Any, timeout: float, options: dict[str, Any]) -> Registry:
+    deadline = time.monotonic() + timeout
+    for version in VERSIONS:
+        ask, survey = (
+            client(version.SERVER_REFLECTION, channel).ServerReflectionInfo,
+            _Survey(version),
+        )
+        with _unless_unimplemented():
+            for requests in survey.rounds():
+                async for response in ask(requests, timeout=deadline - time.monotonic(), **options):
+                    survey.record(response)
+            return survey.registry()
+    raise SchemaError(_NO_REFLECTION)
+
+
+@contextmanager
+def _unless_unimplemented() -> Iterator[None]:
+    """Leave the block quietly if the server lacks this version of the protocol."""
+    try:
+        yield
+    except grpc.RpcError as error:
+        if error.code() is not grpc.StatusCode.UNIMPLEMENTED:
+            raise
+
+
+class _Survey:
+    """What a server has told so far, in one version of the protocol."""
+
+    def __init__(self, version: Any) -> None:
+        self._version = version
+        self._services: set[str] | None = None
+        self._files: dict[str, FileDescriptorProto] = {}
+        self._follow_ups: list[Any] = []
+        """The requests that the latest answers call for."""
+
+    def rounds(self) -> Iterator[list[Any]]:
+        """The requests of each call. Record the responses before taking the next round."""
+        requests = [self._version.ServerReflectionRequest(list_services="")]
+        asked: set[bytes] = set()
+        while requests:
+            yield requests
+            requests = []
+            for request in self._follow_ups:
+                if encode(request) not in asked and request.file_by_filename not in self._files:
+                    asked.add(encode(request))
+                    requests.append(request)
+            self._follow_ups.clear()
+
+    def record(self, response: Any) -> None:
+        """Keep an answer. An error is passed over, since `registry` reports what is missing."""
+        if response.list_services_response is not None:
+            self._services = {each.name for each in response.list_services_response.service}
+            for name in sorted(self._services):
+                self._ask(file_containing_symbol=name)
+        elif response.file_descriptor_response is not None:
+            for data in response.file_descriptor_response.file_descriptor_proto:
+                self._record_file(data)
+        elif (extensions := response.all_extension_numbers_response) is not None:
+            for number in extensions.extension_number:
+                extension = self._version.ExtensionRequest(
+                    containing_type=extensions.base_type_name, extension_number=number
+                )
+                self._ask(file_containing_extension=extension)
+
+    def registry(self) -> Registry:
+        """Load the files, less any service in them that the server does not list."""
+        if self._services is None:
+            raise SchemaError("the server's reflection does not list its services")
+        files = self._files.values()
+        described = {_in_package(file, each.name) for file in files for each in file.service}
+        if missing := sorted(self._services - described):
+            raise SchemaError(f"the server lists {shown(missing[0])}, but does not describe it")
+        imported = {name for file in files for name in file.dependency}
+        if missing := sorted(imported - self._files.keys() - BUNDLED_FILES.keys()):
+            raise SchemaError(f"the server's schema imports {shown(missing[0])}, which it lacks")
+        for file in files:
+            listed = [s for s in file.service if _in_package(file, s.name) in self._services]
+            if listed != file.service:  # Comments are stored by position, and would now be wrong.
+                file.service, file.source_code_info = listed, None
+        roots = [name for name, file in self._files.items() if file.service or name not in imported]
+        data = encode(FileDescriptorSet(file=list(files)))
+        return registry_of(*read_descriptors(data, "", roots), data)
+
+    def _record_file(self, data: bytes) -> None:
+        try:
+            file = decode(FileDescriptorProto, data)
+        except DecodeError as error:
+            reason = f"the server sent a faulty file descriptor: {printable(str(error))}"
+            raise SchemaError(reason) from None
+        if self._files.setdefault(file.name or "", file) is not file:
+            return
+        for name in file.dependency + file.option_dependency:
+            self._ask(file_by_filename=name)
+        # The extensions of Google's types are all the custom options that the server has ever
+        # loaded. The ones that matter here come as imports.
+        if file.package != "google.protobuf":
+            for name in _extendable(file.message_type):
+                self._ask(all_extension_numbers_of_type=_in_package(file, name))
+
+    def _ask(self, **question: Any) -> None:
+        self._follow_ups.append(self._version.ServerReflectionRequest(**question))
+
+
+def _in_package(file: FileDescriptorProto, name: str | None) -> str:
+    """The full name of a declaration of `file`."""
+    return f"{file.package}.{name}" if file.package else f"{name}"
+
+
+def _extendable(messages: list[DescriptorProto]) -> Iterator[str]:
+    """The names of the messages, nested ones too, that another file may extend."""
+    for message in messages:
+        if message.extension_range:
+            yield f"{message.name}"
+        yield from (f"{message.name}.{name}" for name in _extendable(message.nested_type))
