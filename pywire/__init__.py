@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from pywire.binary.reader import decode as decode
     from pywire.binary.writer import encode as encode
     from pywire.compare.changes import Change as Change, diff as diff
+    from pywire.compare.compat.versions import compat as compat
     from pywire.conversion.converting import convert as convert
     from pywire.dicts.reader import from_dict as from_dict
     from pywire.dicts.writer import to_dict as to_dict
@@ -82,6 +83,7 @@ else:
             "binary.reader": "decode",
             "binary.writer": "encode",
             "compare.changes": "Change diff",
+            "compare.compat.versions": "compat",
             "conversion.converting": "convert",
             "dicts.reader": "from_dict",
             "dicts.writer": "to_dict",

@@ -23,6 +23,7 @@ from pywire.proto.linking.import_order import ImportGraph
 from pywire.proto.linking.linker import link
 from pywire.proto.linking.option_values import OptionReader, options_class
 from pywire.proto.linking.scopes import Scopes
+from pywire.proto.linking.shared_numbers import SharedNumbers
 from pywire.proto.linking.symbols import Symbol
 from pywire.proto.loading.classes import Classes
 from pywire.proto.loading.descriptor_sets import read_descriptors
@@ -89,6 +90,7 @@ class LoadedRegistry(Registry):
 
     def options_of(self, name: str) -> Any:
         """A new copy of the options of the declaration with this full name."""
+        self._shared_numbers.check(self.scopes.by_name[name])
         node = self.scopes.by_name[name].node
         bundled = options_class(node)
         cls = self.get(bundled.__schema__.name, bundled)
@@ -96,6 +98,10 @@ class LoadedRegistry(Registry):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return unpickle_registry, (self._key, self.roots, self._compressed)
+
+    @cached_property
+    def _shared_numbers(self) -> SharedNumbers:
+        return SharedNumbers(self.scopes)
 
     @cached_property
     def _compressed(self) -> bytes:

@@ -3,6 +3,12 @@
 from typing import NamedTuple
 
 ALL, NAMES = "binary JSON text", "JSON text"
+BUNDLED = {
+    "Timestamp": "timestamp",
+    "Duration": "duration",
+    "NullValue": "struct",
+    "Int32Value": "wrappers",
+}
 
 
 class Case(NamedTuple):
@@ -19,8 +25,8 @@ class Case(NamedTuple):
         syntax = self.syntaxes[version]
         head = f'syntax = "{syntax}";' if "proto" in syntax else f'edition = "{syntax}";'
         imports = [
-            f'import "google/protobuf/{name.lower()}.proto";'
-            for name in ("Timestamp", "Duration")
+            f'import "google/protobuf/{file}.proto";'
+            for name, file in BUNDLED.items()
             if f"google.protobuf.{name}" in self[version]
         ]
         return "\n".join([head, f"package {package};", *imports, self[version], ""])
@@ -102,6 +108,64 @@ CASES = {
     "map for list": fields(
         "repeated Pair a = 1;", "map<string, int32> a = 1;", {"a": ALL}, types=TYPES
     ),
+    "list for map": fields(
+        "map<string, int32> a = 1;",
+        "repeated Pair a = 1;",
+        {"a": "JSON"},
+        "its entries",
+        types=TYPES,
+    ),
+    "list for map of messages": fields(
+        "map<string, P> a = 1;",
+        "message A { string key = 1; P value = 2; } repeated A a = 1;",
+        {"a": "JSON"},
+        "its entries",
+        types=TYPES,
+    ),
+    "list for map of other messages": fields(
+        "map<string, P> a = 1;",
+        "message A { string key = 1; R value = 2; } repeated A a = 1;",
+        {"a": "JSON", "a.value.x": "binary"},
+        types=TYPES,
+    ),
+    "one entry for map": fields(
+        "map<string, int32> a = 1;", "Pair a = 1;", {"a": ALL}, types=TYPES
+    ),
+    "map for message": fields("T a = 1;", "map<string, int32> a = 1;", {"a": ALL}, types=TYPES),
+    "JSON name taken over": fields(
+        "int32 user_id = 1;",
+        'reserved 1; reserved "user_id"; int32 owner = 2 [json_name = "userId"];',
+        {"user_id": "JSON"},
+        "JSON name of a removed",
+    ),
+    "reserved JSON name used": fields(
+        'reserved "user_id";',
+        'reserved "user_id"; int32 owner = 2 [json_name = "userId"];',
+        {"owner": "JSON"},
+        "JSON name of a removed",
+    ),
+    "a JSON name hides a name": fields(
+        *['int32 a_b = 1; int32 c = 2 [json_name = "a_b"];'] * 2, {}
+    ),
+    "null for enum": fields(
+        "enum N { NULL_VALUE = 0; } N a = 1;",
+        "google.protobuf.NullValue a = 1;",
+        {"a": "JSON"},
+        "same content",
+    ),
+    "wrapped": fields(A, "google.protobuf.Int32Value a = 1;", {"a": "binary text"}),
+    "duration for timestamp": methods(
+        "rpc Get(A) returns (google.protobuf.Timestamp);",
+        "rpc Get(A) returns (google.protobuf.Duration);",
+        {"Get.response": "JSON"},
+        "same content",
+    ),
+    "member added for required": proto2(
+        "enum E { X = 1; } required E a = 1; optional E b = 2;",
+        "enum E { X = 1; Y = 2; } required E a = 1; optional E b = 2;",
+        {"a": ALL},
+        "`required`",
+    ),
     "two into a oneof": fields(AB, f"oneof o {{ {AB} }}", {"b": ALL}),
     "joins a oneof": fields(f"{A} oneof o {{ {B} }}", f"oneof o {{ {AB} }}", {"a": ALL}),
     "leaves a oneof": fields(f"oneof o {{ {AB} }}", f"{A} oneof o {{ {B} }}", {"a": ALL}),
@@ -159,7 +223,7 @@ CASES = {
     "last alias": members("X = 1;", ALIAS + "X = 1; Y = 1;", {}),
     "first alias": members("X = 1;", ALIAS + "Y = 1; X = 1;", {"X": NAMES}, "alias"),
     "alias removed": members(ALIAS + "X = 1; Y = 1;", "X = 1;", {"Y": NAMES}),
-    "message added": Case("", "message M {}", {}),
+    "message added": Case("message L {}", "message L {} message M {}", {}),
     "message removed": Case("message M {}", "", {"M": ALL}, "is removed"),
     "removed with its field": fields("message N {} N a = 1;", 'reserved 1; reserved "a";', {}),
     "method added": methods("", GET, {}),

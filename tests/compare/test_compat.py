@@ -4,13 +4,25 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from google.protobuf import json_format, message_factory, text_format
+from google.protobuf import json_format, message_factory, text_format, timestamp_pb2
 from google.protobuf.message import DecodeError
 
-from pywire import ParseError, decode, encode, from_json, from_text, load_proto, to_json, to_text
+from pywire import (
+    ParseError,
+    PywireError,
+    SchemaError,
+    compat,
+    decode,
+    encode,
+    from_json,
+    from_text,
+    load_proto,
+    to_json,
+    to_text,
+)
 from pywire.compare.compat.breaks import FORMATS
-from pywire.compare.compat.schemas import find_breaks
 from pywire.model.scalars import SCALARS
+from pywire.schemas import google
 from tests.compare.compat_cases import CASES
 from tests.oracle import descriptor_set, pool_of
 from tests.samples import PROTOS, ROOT
@@ -31,9 +43,11 @@ def versions(folder, case):
 @pytest.mark.parametrize("name", CASES)
 def test_a_change_is_found_at_its_path_with_the_formats_that_it_hits(name, tmp_path):
     found = {}
-    for path, _, effects in find_breaks(*versions(tmp_path, CASES[name])):
+    for path, _, effects in compat(*versions(tmp_path, CASES[name])):
         found.setdefault(path.removeprefix("p."), []).extend(effects)
-    expected = {path: sorted(formats.split()) for path, formats in CASES[name].breaks.items()}
+    expected = {
+        path: sorted(formats.lower().split()) for path, formats in CASES[name].breaks.items()
+    }
     assert {path: sorted(formats) for path, formats in found.items()} == expected
 
 
@@ -41,7 +55,7 @@ def through(format, message, cls):
     """The text of what `cls` reads, less unknown fields, or `None` if it refuses."""
     write, read = {
         "binary": (encode, decode),
-        "JSON": (to_json, from_json),
+        "json": (to_json, from_json),
         "text": (to_text, from_text),
     }[format]
     try:
@@ -56,18 +70,18 @@ def through(format, message, cls):
         ("zigzag", "binary", "1 in old data is read as -1", "a: 1", "a: -1"),
         ("fixed", "binary", "1 in old data is not read", "a: 1", ""),
         ("unsigned", "binary", "-1 in old data is read as 4294967295", "a: -1", "a: 4294967295"),
-        ("unsigned", "JSON", "-1 in old data is refused", "a: -1", None),
+        ("unsigned", "json", "-1 in old data is refused", "a: -1", None),
         (
             "bytes",
-            "JSON",
+            "json",
             r'"text" in old data is read as "\265\354m"',
             'a: "text"',
             r'a: "\265\354m"',
         ),
         ("swapped", "binary", "'a' in old data is taken for b", "a: 5", "b: 5"),
-        ("renamed", "JSON", "'a' in old data is refused", "a: 5", None),
+        ("renamed", "json", "'a' in old data is refused", "a: 5", None),
         ("renamed", "text", "'a' in old data is refused", "a: 5", None),
-        ("JSON name", "JSON", "'x' in new data is refused by old readers", "a: 5", None),
+        ("JSON name", "json", "'x' in new data is refused by old readers", "a: 5", None),
         ("enum for int32", "text", "ONE in new data is refused by old readers", "a: ONE", None),
         (
             "list of numbers",
@@ -85,7 +99,7 @@ def through(format, message, cls):
         ),
         (
             "leaves a oneof",
-            "JSON",
+            "json",
             "a message with both b and a in new data is refused by old readers",
             "a: 1 b: 2",
             None,
@@ -94,14 +108,14 @@ def through(format, message, cls):
 )
 def test_the_stated_effect_is_what_happens(tmp_path, name, format, effect, written, read):
     old, new = versions(tmp_path, CASES[name])
-    assert find_breaks(old, new)[0].effects[format] == effect
+    assert compat(old, new)[0].effects[format] == effect
     writer, reader = (old, new) if "old data" in effect else (new, old)
     assert through(format, from_text(writer["p.M"], written), reader["p.M"]) == read
 
 
 GOOGLES = {
     "binary": (lambda message: message.SerializeToString(), lambda data, m: m.FromString(data)),
-    "JSON": (json_format.MessageToJson, json_format.Parse),
+    "json": (json_format.MessageToJson, json_format.Parse),
     "text": (text_format.MessageToString, text_format.Parse),
 }
 INTEGERS = [
@@ -139,7 +153,7 @@ def test_a_change_of_scalar_type_hits_the_formats_in_which_googles_library_chang
             for f in FORMATS
             if not (survives_at_google(f, old, new) and survives_at_google(f, new, old))
         ]
-        (found,) = find_breaks(ours, ours, [[ours[name] for name in names]])
+        (found,) = compat(*(ours[name] for name in names))
         assert list(found.effects) == hit, names
 
 
@@ -197,6 +211,49 @@ def test_an_import_that_is_dropped_breaks_nothing(cli):
     save(Path("a.proto"), HEAD + 'import "tags.proto"; message M { int32 a = 1 [(tag) = 1]; }')
     save(Path("b.proto"), HEAD + "message M { int32 a = 1; }")
     assert cli("compat", "a.proto", "b.proto") == (0, b"", "")
+
+
+def test_a_descriptor_set_may_drop_an_import_but_not_a_type_of_a_file_that_it_keeps(cli):
+    def compiled(order, money):
+        save(Path("money.proto"), HEAD + money)
+        save(Path("order.proto"), HEAD + order)
+        return descriptor_set("-I.", "order.proto")
+
+    order, money = 'import "money.proto"; message Order {}', "message Money {}"
+    old = compiled(order, money + "message Rate {} service Bank { rpc Get(Rate) returns (Rate); }")
+    assert compat(old, compiled("message Order {}", "")) == []
+    assert [each.path for each in compat(old, compiled(order, money))] == ["p.Rate", "p.Bank.Get"]
+    assert [each.path for each in compat(old, compiled("", ""))] == ["p.Order"]
+
+
+def test_only_the_chosen_formats_are_looked_at(cli):
+    old = save(Path("old.proto"), HEAD + "message M { int32 a = 1; string b = 2; }")
+    new = save(Path("new.proto"), HEAD + "message M { int32 a = 1; string c = 2; }")
+    assert cli("compat", old, new, "--formats", "binary") == (0, b"", "")
+    run = cli("compat", old, new, "--formats", "JSON")
+    assert (run.status, run.out.splitlines()[0]) == (1, "p.M.b: renamed to c (breaks JSON)")
+    assert cli("compat", old, new, "--formats", "binary,yaml").status == 2
+    for formats in ("binary,text", ["text"], "text"):
+        assert [list(each.effects) for each in compat(old, new, formats=formats)] == [["text"]]
+    with pytest.raises(PywireError, match="one or more formats"):
+        compat(old, new, formats=[])
+
+
+def test_the_function_takes_paths_registries_classes_and_modules_in_any_mix(cli):
+    def forms(folder, kind):
+        path = save(Path(folder, "m.proto"), HEAD + f"message M {{ {kind} a = 1; }}")
+        registry, compiled = load_proto(path), descriptor_set(f"-I{folder}", path)
+        return [path, str(path), path.parent, compiled, registry, registry["p.M"]]
+
+    olds, news = forms("v1", "int32"), forms("v2", "sint32")
+    expected = [("p.M.a", "int32 became sint32", {"binary": "1 in old data is read as -1"})]
+    for old, new in itertools.product(olds, news):
+        assert compat(old, new) == expected
+    assert compat(timestamp_pb2, "pywire.schemas.google") == []
+    assert list(compat(google.Timestamp, google.Duration)[0].effects) == ["json"]
+    for old, new in ((5, news[0]), (google.Timestamp, google.NullValue)):
+        with pytest.raises(SchemaError, match="expected"):
+            compat(old, new)
 
 
 def test_classes_and_descriptor_sets_are_sources_too(cli):

@@ -205,3 +205,20 @@ def test_the_work_of_loading_is_linear_in_the_size_of_a_type(write, template):
     texts = (outer.format("".join(map(inner.format, range(1, n + 1)))) for n in (1, 100, 400))
     _, small, large = (calls_to_load(write(P3 + text)) for text in texts)
     assert large < 4.5 * small
+
+
+@pytest.mark.parametrize(
+    ("body", "names"),
+    [
+        ("int32 a = 1; // old:\rint32 b = 2;\n", ["a"]),
+        ("int32 a = 1; // old:\r\nint32 b = 2;\r\n", ["a", "b"]),
+        ("int32 a = 1;\rint32 b = 2;\r", ["a", "b"]),
+        ('int32 a = 1 [json_name = "x\ry"];', ["a"]),
+    ],
+)
+def test_a_lone_carriage_return_ends_no_line_as_in_protoc(write, tmp_path, body, names):
+    path = write(P3 + f"message A {{ {body} }}")
+    ours, theirs = load_proto(path), load_descriptor_set(compiled(tmp_path, "a.proto"))
+    found, expected = (pywire.fields(each["A"]) for each in (ours, theirs))
+    assert [field.name for field in found] == names
+    assert [field.json_name for field in found] == [field.json_name for field in expected]

@@ -142,3 +142,30 @@ def test_what_has_no_options_is_refused(target):
 def test_an_option_that_is_nested_too_deeply_is_refused(shop, write, option):
     with pytest.raises(SchemaError, match="deep"):
         load_proto(write(f"{P2} {RULES} option {option};"))
+
+
+def test_an_option_is_never_read_as_another_that_has_its_number(write):
+    extend = f"{DESCRIPTOR} extend google.protobuf.FieldOptions"
+    write(f"{P2} package a; {extend} {{ optional int32 width = 50000; }}", "a.proto")
+    write(f"{P2} package b; {extend} {{ optional bool secret = 50000; }}", "b.proto")
+    write(
+        P2 + 'import "a.proto"; message A { optional int32 x = 1 [(a.width) = 3]; }', "only_a.proto"
+    )
+    both = """import "a.proto"; import "b.proto"; message M {
+        optional int32 hidden = 1 [(b.secret) = true];
+        optional int32 wide = 2 [(a.width) = 7];
+        optional int32 old = 3 [deprecated = true];
+    }"""
+    write(P2 + both, "both.proto")
+    parsed = load_proto("both.proto", "only_a.proto")
+    from_set = load_descriptor_set(parsed.descriptor_set())
+    names_both = r"a\.width and b\.secret both have the number 50000"
+    for registry in (parsed, from_set):
+        hidden, _, old = fields(registry["M"])
+        with pytest.raises(SchemaError, match=names_both):
+            options(hidden)
+        assert options(old).deprecated
+        assert get_extension(options(fields(registry["A"])[0]), "a.width") == 3
+    assert get_extension(options(fields(parsed["M"])[1]), "a.width") == 7
+    with pytest.raises(SchemaError, match=names_both):  # A descriptor has only the number.
+        options(fields(from_set["M"])[1])

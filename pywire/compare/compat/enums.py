@@ -13,7 +13,7 @@ from pywire.model.reserved import Reserved
 
 
 def enum_breaks(path: str, old: EnumSchema, new: EnumSchema, reserved: Reserved) -> Iterator[Break]:
-    """`reserved` is that of the new enum. A new member breaks nothing."""
+    """`reserved` is that of the new enum. Only a required field suffers from a new member."""
     for name, member in old.by_name.items():
         if found := _member_break(f"{path}.{name}", name, int(member), old, new, reserved):
             yield found
@@ -43,6 +43,11 @@ def _member_break(
             dict.fromkeys((JSON, TEXT), effect(shown(name), "is refused")),
         )
     change, effects = removal(reserved, name, number, fate)
+    if not effects:
+        change = "removed, and another member has its JSON name"
+    for key in (name, old.json_names[number]):
+        if new.by_json_name.get(key, number) != number:
+            effects[JSON] = effect(shown(key), f"is read as {new.names[new.by_json_name[key]]}")
     return Break(path, change, effects) if effects else None
 
 

@@ -7,14 +7,14 @@ from typing import Any
 
 from pywire.compare.compat.breaks import BINARY, JSON, TEXT, Break, effect, everywhere
 from pywire.compare.compat.reserved import freed, removal
-from pywire.compare.compat.trial import meaning, spelt, type_effects
+from pywire.compare.compat.sameness import meaning
+from pywire.compare.compat.trial import json_form, spelt, type_effects
 from pywire.errors import shown
 from pywire.model.enums import EnumSchema
-from pywire.model.fields import Field
+from pywire.model.fields import Field, camel_case
 from pywire.model.reserved import Reserved
 from pywire.model.scalars import UNVALIDATED_STRING
 from pywire.model.schema import Schema, full_name
-from pywire.protojson.forms import SPECIAL
 from pywire.text.names import text_name
 from pywire.wire import WireType
 
@@ -48,6 +48,7 @@ def message_breaks(path: str, old: Schema, new: Schema) -> Iterator[Break]:
     yield from _oneof_breaks(path, pairs, is_old_data=True)
     yield from _oneof_breaks(path, {after: before for before, after in pairs.items()}, False)
     yield from freed(path, old.reservations, reserved, {f.number: f.name for f in new.fields})
+    yield from _reused_json_names(path, old, new)
     if old.message_set != new.message_set:
         change = "became a MessageSet" if new.message_set else "is no longer a MessageSet"
         yield Break(path, change, {BINARY: effect("an extension", "may not be read")})
@@ -61,6 +62,11 @@ def _changes(
     fate = f"is taken for {heir.name}" if heir else "is not read"
     if after is None:
         change, effects = removal(reserved, before.name, before.number, fate)
+        if not effects:
+            change = "removed, and another field has its JSON name"
+        for key in _json_keys(old, before):
+            if key in new.by_json_key:
+                effects[JSON] = effect(shown(key), f"is taken for {new.by_json_key[key].name}")
         yield "removed" if before.extension else change, effects
     else:
         if before.number != after.number:
@@ -73,6 +79,8 @@ def _changes(
             was, now = spelt(before, before.default), spelt(after, after.default)
             effects = everywhere(effect(f"an unset {before.name}", f"means {now}"))
             yield f"the default {was} became {now}", effects
+        if before.required and after.required:
+            yield "is required, and the members of its enum changed", _member_effects(before, after)
     if before.required != bool(after and after.required):
         change = "is no longer required" if before.required else "became required"
         yield change, _lacking(before, is_old_data=not before.required)
@@ -86,11 +94,54 @@ def _name_change(before: Field, after: Field) -> str:
     return "has another name in text"
 
 
+def _json_keys(schema: Schema, field: Field) -> list[str]:
+    """JSON is written with a field's JSON name or, on request, with its own. Both are read.
+
+    A key is left out if even the field's own schema takes it for another field.
+    """
+    return [key for key in (field.name, field.json_name) if schema.by_json_key[key] is field]
+
+
+def _reused_json_names(path: str, old: Schema, new: Schema) -> Iterator[Break]:
+    """New fields that answer to the JSON keys of a field that was removed in an earlier version."""
+    for name in old.reservations.names:
+        for key in dict.fromkeys([name, camel_case(name)]):
+            field = new.by_json_key.get(key)
+            if field and name in new.reservations and key not in old.by_json_key:
+                sentence = (
+                    f"{shown(key)} in data from before it was reserved is taken for {field.name}"
+                )
+                change = f"has the JSON name of the reserved {name}"
+                yield Break(f"{path}.{field.name}", change, {JSON: sentence})
+
+
+def _member_effects(before: Field, after: Field) -> dict[str, str]:
+    """A closed enum does not read a member that it lacks, which leaves a required field unset."""
+    effects = {}
+    for written, read in ((after, before), (before, after)):
+        writer, reader = written.scalar, read.scalar
+        if not (
+            isinstance(writer, EnumSchema) and isinstance(reader, EnumSchema) and reader.closed
+        ):
+            continue
+        is_old_data = written is before
+        for number, name in writer.names.items():
+            if number not in reader.names:
+                value = f"a message with {name}"
+                effects[BINARY] = effect(value, "is found incomplete", is_old_data)
+                if name not in reader.by_name:
+                    effects[JSON] = effects[TEXT] = effect(value, "is refused", is_old_data)
+        if not writer.closed and not effects:
+            effects = everywhere(effect("a number with no name", "is refused", is_old_data))
+            effects[BINARY] = effect("a number with no name", "is found incomplete", is_old_data)
+    return effects
+
+
 def _name_effects(old: Schema, new: Schema, before: Field, after: Field) -> dict[str, str]:
-    """JSON is written with a field's JSON name or, on request, with its own. Both are read."""
+    """The effects of the names that each version writes, when the other version reads them."""
     effects = {}
     for writer, written, reader, meant in ((new, after, old, before), (old, before, new, after)):
-        for key in (written.name, written.json_name):
+        for key in _json_keys(writer, written):
             found = reader.by_json_key.get(key)
             if found is not meant:
                 fate = f"is taken for {found.name}" if found else "is refused"
@@ -106,9 +157,9 @@ def _encoding(field: Field) -> tuple[Any, ...]:
     """All that decides how values are written, but for what is inside an enum or a message."""
     kind: object = field.scalar
     if isinstance(kind, EnumSchema):
-        kind = EnumSchema
-    elif field.message and full_name(field.message) in SPECIAL:
-        kind = full_name(field.message)
+        kind = EnumSchema, json_form(field.type)
+    elif field.message:
+        kind = json_form(field.message)
     return kind, field.repeated, field.group, field.entry and field.entry[0].scalar
 
 

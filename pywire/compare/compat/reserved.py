@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from pywire.compare.compat.breaks import BINARY, JSON, TEXT, Break, effect
 from pywire.errors import shown
-from pywire.model.registry import Registry
+from pywire.model.enums import EnumSchema
 from pywire.model.reserved import Reserved
 from pywire.proto.registry import LoadedRegistry
+from pywire.proto.rules.numbers_and_names import reservations_of
 
 
 def removal(reserved: Reserved, name: str, number: int, fate: str) -> tuple[str, dict[str, str]]:
@@ -48,17 +48,8 @@ def freed(path: str, old: Reserved, new: Reserved, used: Mapping[int, str]) -> I
             yield Break(path, f"the name {name} is no longer reserved", effects)
 
 
-def reserved_in_enums(registry: Registry) -> dict[str, Reserved]:
-    """By each enum's full name. Only descriptors have this; an enum class reserves nothing."""
-    files = registry.descriptor_set().file if isinstance(registry, LoadedRegistry) else []
-    scopes: list[tuple[str, Any, Any]] = [
-        (f"{file.package}." if file.package else "", file.enum_type, file.message_type)
-        for file in files
-    ]
-    found = {}
-    for prefix, enums, messages in scopes:
-        scopes += [(f"{prefix}{m.name}.", m.enum_type, m.nested_type) for m in messages]
-        for enum in enums:
-            spans = [range(span.start, span.end + 1) for span in enum.reserved_range]
-            found[prefix + enum.name] = Reserved([*spans, *enum.reserved_name])
-    return found
+def reserved_in_enum(enum: EnumSchema) -> Reserved | None:
+    """What a loaded enum reserves. An enum that is declared in Python cannot reserve: `None`."""
+    if isinstance(enum.registry, LoadedRegistry):
+        return reservations_of(enum.registry.scopes.by_name[enum.name])
+    return None

@@ -7,13 +7,16 @@ hold the name of a type, so a renamed one is compared with what it became.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from pywire.compare.compat.breaks import BINARY, Break, everywhere
+from pywire.compare.compat.breaks import BINARY, FORMATS, JSON, Break, everywhere, only_in
 from pywire.compare.compat.enums import enum_breaks
 from pywire.compare.compat.fields import message_breaks, pair_fields
-from pywire.compare.compat.reserved import freed, reserved_in_enums
+from pywire.compare.compat.reserved import freed, reserved_in_enum
+from pywire.compare.compat.trial import json_form, json_form_effects
+from pywire.errors import SchemaError
 from pywire.model.enums import EnumSchema
+from pywire.model.fields import Field
 from pywire.model.registry import Registry
 from pywire.model.reserved import Reserved
 from pywire.model.schema import Schema, full_name
@@ -21,81 +24,144 @@ from pywire.model.services import Method
 from pywire.proto.registry import LoadedRegistry
 
 
-def find_breaks(
-    old: Registry, new: Registry, renamed: Iterable[tuple[Any, Any]] = ()
-) -> list[Break]:
-    """All changes that break old data or old readers. `renamed` has more pairs of classes."""
+def registry_breaks(old: Registry, new: Registry) -> list[Break]:
+    """All changes between two whole schemas that break old data or old readers."""
     pairs = _Pairs()
-    for before, after in renamed:
-        pairs.add(full_name(before), before, after)
     for name in old:
         # Options describe a schema, and come and go with its imports.
         if name in new and not (name.startswith("google.protobuf.") and name.endswith("Options")):
             pairs.add(name, old[name], new[name])
     calls = list(_service_breaks(old, new, pairs))
-    breaks = list(_type_breaks(pairs, reserved_in_enums(old), reserved_in_enums(new)))
-    return [*breaks, *_removed_messages(old, pairs), *calls]
+    breaks = list(_type_breaks(pairs))
+    return [*breaks, *_removed_messages(old, new, pairs), *calls]
+
+
+def class_breaks(old: Any, new: Any) -> list[Break]:
+    """The same for two versions of one class, whatever their names, and the types that they use."""
+    if type(old.__schema__) is not type(new.__schema__):
+        both = f"{full_name(old)} and {full_name(new)}"
+        raise SchemaError(f"expected two messages or two enums, found one of each: {both}")
+    pairs = _Pairs()
+    pairs.add(full_name(old), old, new)
+    return [*_form_breaks(full_name(old), old, new), *_type_breaks(pairs)]
+
+
+class _Pair(NamedTuple):
+    """The schemas of two types, and the formats in which one type is read as the other."""
+
+    path: str
+    old: Any
+    new: Any
+    formats: set[str]
 
 
 class _Pairs:
-    """The pairs of types to compare, each once, with the path that names it."""
+    """The pairs of types to compare. Each is compared only once in each format."""
 
     def __init__(self) -> None:
-        self.found: list[tuple[str, Any, Any]] = []
-        self._seen: set[tuple[Any, Any]] = set()
+        self.found: list[_Pair] = []
+        self._seen: dict[tuple[Any, Any], set[str]] = {}
 
-    def add(self, path: str, old: Any, new: Any) -> None:
+    def add(self, path: str, old: Any, new: Any, formats: Iterable[str] = FORMATS) -> None:
         """Add the schemas of two types, if both are messages or both are enums."""
         before, after = getattr(old, "__schema__", None), getattr(new, "__schema__", None)
-        if before and after and type(before) is type(after) and (before, after) not in self._seen:
-            self._seen.add((before, after))
-            self.found.append((before.name if before.name == after.name else path, before, after))
+        if not (before and after and type(before) is type(after)):
+            return
+        seen = self._seen.setdefault((before, after), set())
+        unseen = set(formats) - seen
+        if json_form(old) != json_form(new):  # JSON does not show the fields of such a type.
+            unseen.discard(JSON)
+        if unseen:
+            seen |= unseen
+            path = before.name if before.name == after.name else path
+            self.found.append(_Pair(path, before, after, unseen))
+
+    def add_fields(self, path: str, old: Field, new: Field, formats: set[str]) -> None:
+        """Add the types of two fields.
+
+        Where a message replaces a map, or a map a message, the message stands for an entry. So the
+        map's values are paired with one field of the message. JSON has no such entries.
+        """
+        if bool(old.entry) == bool(new.entry):
+            self.add(path, old.type, new.type, formats)
+        elif (old_value := _entry_value(old)) and (new_value := _entry_value(new)):
+            self.add(f"{path}.value", old_value.type, new_value.type, formats - {JSON})
 
 
-def _type_breaks(
-    pairs: _Pairs, old_enums: dict[str, Reserved], new_enums: dict[str, Reserved]
-) -> Iterator[Break]:
-    for path, old, new in pairs.found:  # This list grows as fields lead to more pairs.
+def _entry_value(field: Field) -> Field | None:
+    if field.entry:
+        return field.entry[1]
+    return field.message.__schema__.by_number.get(2) if field.message else None
+
+
+def _type_breaks(pairs: _Pairs) -> Iterator[Break]:
+    for path, old, new, formats in pairs.found:  # This list grows as fields lead to more pairs.
         if old is new:
             continue
         if isinstance(old, EnumSchema):
+            was_reserved = reserved_in_enum(old) or Reserved()
             # An enum that is declared in Python cannot reserve, so it has not freed anything.
-            was_reserved = old_enums.get(old.name, Reserved())
-            reserved = new_enums.get(new.name, was_reserved)
-            yield from enum_breaks(path, old, new, reserved)
-            yield from freed(path, was_reserved, reserved, new.names)
+            reserved = reserved_in_enum(new) or was_reserved
+            yield from only_in(formats, enum_breaks(path, old, new, reserved))
+            yield from only_in(formats, freed(path, was_reserved, reserved, new.names))
         else:
-            yield from message_breaks(path, old, new)
+            yield from only_in(formats, message_breaks(path, old, new))
             for before, after in pair_fields(old, new).items():
-                pairs.add(f"{path}.{before.name}", before.type, after.type)
+                pairs.add_fields(f"{path}.{before.name}", before, after, formats)
 
 
-def _removed_messages(old: Registry, pairs: _Pairs) -> Iterator[Break]:
-    """A message that went away with the field that had it is that field's concern."""
-    kept = [schema for _, schema, _ in pairs.found if isinstance(schema, Schema)]
+def _form_breaks(path: str, old: type, new: type) -> Iterator[Break]:
+    if effects := json_form_effects(old, new):
+        yield Break(path, f"{full_name(old)} became {full_name(new)}", effects)
+
+
+def _removed_messages(old: Registry, new: Registry, pairs: _Pairs) -> Iterator[Break]:
+    """Removing a message is not reported if the last field that uses it was removed or changed."""
+    kept = [pair.old for pair in pairs.found if isinstance(pair.old, Schema)]
     covered = set(kept)
     for schema in kept:
         inner = {field.message.__schema__ for field in schema.fields if field.message} - covered
         covered |= inner
         kept += inner
+    imported = _imported_names(old, new)
     for name, cls in old.items():
         is_message = isinstance(cls.__schema__, Schema)
-        if is_message and cls.__schema__ not in covered and not _is_imported(old, name):
+        if is_message and cls.__schema__ not in covered and name not in imported:
             yield Break(
                 name, "removed", everywhere("old data of this type has no class to read it")
             )
 
 
-def _is_imported(registry: Registry, name: str) -> bool:
-    if name.startswith("google.protobuf."):
-        return True
-    return isinstance(registry, LoadedRegistry) and registry.file_of(name) not in registry.roots
+def _imported_names(old: Registry, new: Registry) -> set[str]:
+    """The types and services that the old version only imports, and so cannot have removed."""
+    names = [*old, *old.services]
+    imported = {name for name in names if name.startswith("google.protobuf.")}
+    if isinstance(old, LoadedRegistry):
+        own_files = set(old.roots) - _dropped_imports(old, new)
+        imported.update(name for name in names if old.file_of(name) not in own_files)
+    return imported
+
+
+def _dropped_imports(old: LoadedRegistry, new: Registry) -> set[str]:
+    """The files of a descriptor set that its other files import, and of which `new` has nothing.
+
+    A set does not say which files were asked for, and which came with `--include_imports`.
+    """
+    files = {symbol.file for symbol in old.scopes.symbols}
+    imports = {name for file in files if file.source is None for name in file.imports}
+    kept = {
+        old.file_of(name) for name in [*old, *old.services] if name in new or name in new.services
+    }
+    if isinstance(new, LoadedRegistry):
+        kept.update(symbol.file.name for symbol in new.scopes.symbols)
+    return imports - kept
 
 
 def _service_breaks(old: Registry, new: Registry, pairs: _Pairs) -> Iterator[Break]:
     """A Python module that declares no services has not thereby removed those of its `.proto`."""
     if not new.services and isinstance(old, LoadedRegistry) and not isinstance(new, LoadedRegistry):
         return
+    imported = _imported_names(old, new)
     for service in old.services.values():
         methods = new.services[service.name].methods if service.name in new.services else {}
         for name, before in service.methods.items():
@@ -103,8 +169,10 @@ def _service_breaks(old: Registry, new: Registry, pairs: _Pairs) -> Iterator[Bre
             if after:
                 pairs.add(f"{path}.request", before.request, after.request)
                 pairs.add(f"{path}.response", before.response, after.response)
+                yield from _form_breaks(f"{path}.request", before.request, after.request)
+                yield from _form_breaks(f"{path}.response", before.response, after.response)
                 yield from _stream_breaks(path, before, after)
-            elif not _is_imported(old, service.name):
+            elif service.name not in imported:
                 yield Break(
                     path, "removed", {BINARY: f"an old client's call of {before.path} fails"}
                 )

@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import make_dataclass
 from functools import cached_property
-from itertools import count
+from itertools import chain
 from typing import Any
 
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
 from pywire.compare.compat.breaks import BINARY, JSON, TEXT, effect
+from pywire.compare.compat.sameness import is_same
+from pywire.compare.compat.samples import samples
 from pywire.errors import EncodeError, PywireError
-from pywire.model.declarations import mapping, optional, repeated
+from pywire.model.declarations import Declaration, mapping, optional, repeated
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message
-from pywire.model.scalars import BOOL, BYTES, DOUBLE, FLOAT, STRING, UNVALIDATED_STRING, Integer
-from pywire.model.storage import blank
+from pywire.model.scalars import UNVALIDATED_STRING
+from pywire.protojson.forms import NULL_VALUE, is_special
 from pywire.protojson.reader import from_json
 from pywire.protojson.writer import to_json
 from pywire.text.reader import from_text
@@ -30,17 +32,23 @@ _CODECS: dict[str, tuple[Callable[[Any], Any], Callable[[Any, Any], Any]]] = {
     TEXT: (to_text, from_text),
 }
 
-# The first numbers that some integer type, a float or a double cannot hold.
-_INTEGERS = [1, 2, -1, 2**31, 2**32, 2**63, 2**24 + 1, 2**53 + 1]
 
-_SAMPLES: dict[Any, list[Any]] = {
-    BOOL: [True, False],
-    FLOAT: [1.5, -1.0],
-    DOUBLE: [1.5, 2.0**24 + 1],
-    STRING: ["text", "é"],
-    UNVALIDATED_STRING: ["text", "é", "\udcff"],  # The last stands for a byte that is not UTF-8.
-    BYTES: [b"text", b"\xff"],
-}
+def json_form(cls: Any) -> str | None:
+    """The name of a message or enum class if it has a JSON form of its own, and else `None`."""
+    schema = cls.__schema__
+    has_own_form = (
+        schema.name == NULL_VALUE if isinstance(schema, EnumSchema) else is_special(schema)
+    )
+    return schema.name if has_own_form else None
+
+
+def json_form_effects(old: type, new: type) -> dict[str, str]:
+    """The effect in JSON of replacing a whole message, where either has a JSON form of its own."""
+    if json_form(old) == json_form(new):
+        return {}
+    before, after = (Field(Message, "value", Declaration("optional", 1, cls)) for cls in (old, new))
+    effects = type_effects(before, after)
+    return {JSON: effects[JSON]} if JSON in effects else {}
 
 
 def type_effects(old: Field, new: Field) -> dict[str, str]:
@@ -48,17 +56,31 @@ def type_effects(old: Field, new: Field) -> dict[str, str]:
     before, after = _Holder(old), _Holder(new)
     effects = {}
     for format in _CODECS:
-        harms = [effect(*harm) for harm in _harms(format, before, after)]
-        harms += [effect(*harm, is_old_data=False) for harm in _harms(format, after, before)]
-        if harms:
-            effects[format] = harms[0]
+        harms = chain(_harms(format, before, after, True), _harms(format, after, before, False))
+        if first := next(harms, None):
+            effects[format] = first
     return effects
 
 
-def _harms(format: str, writer: _Holder, reader: _Holder) -> Iterator[tuple[str, str]]:
-    """Each sample that does not survive, with its fate."""
+def _values_to_try(format: str, writer: Field, reader: Field, is_old_data: bool) -> list[Any]:
+    """Messages stay empty where their types are paired, and so are compared field by field."""
+    is_read_as_entry = bool(reader.entry and not writer.entry)
+    has_another_form = False
+    if format == JSON and writer.message:
+        has_another_form = json_form(writer.message) != (
+            reader.message and json_form(reader.message)
+        )
+    values = samples(writer, fill_messages=is_read_as_entry or has_another_form)
+    if is_read_as_entry and writer.repeated and not is_old_data:
+        # A list that replaces a map is taken to keep the map's rule that no key comes twice.
+        return [value for value in values if len(value) == 1]
+    return values
+
+
+def _harms(format: str, writer: _Holder, reader: _Holder, is_old_data: bool) -> Iterator[str]:
+    """A sentence for each sample that does not survive."""
     write, read = _CODECS[format]
-    for value in writer.samples():
+    for value in _values_to_try(format, writer.field, reader.field, is_old_data):
         try:
             data = write(writer.cls(value=value))
         except EncodeError:  # This format cannot hold it, whatever the reader.
@@ -66,12 +88,15 @@ def _harms(format: str, writer: _Holder, reader: _Holder) -> Iterator[tuple[str,
         try:
             found = read(reader.cls, data).value
         except PywireError:
-            yield spelt(writer.field, value), "is refused"
-            continue
-        if found is None or found in ([], {}):
-            yield spelt(writer.field, value), "is not read"
-        elif not _is_same(value, found):
-            yield spelt(writer.field, value), f"is read as {spelt(reader.field, found)}"
+            fate = "is refused"
+        else:
+            if found is None or found in ([], {}):
+                fate = "is not read"
+            elif is_same(format, value, found):
+                continue
+            else:
+                fate = f"is read as {spelt(reader.field, found)}"
+        yield effect(spelt(writer.field, value), fate, is_old_data)
 
 
 class _Holder:
@@ -94,46 +119,6 @@ class _Holder:
         else:
             declared = optional(1, field.type, group=field.group, validate_utf8=is_strict)
         return make_dataclass("Holder", [("value", Any, declared)], bases=(Message,), kw_only=True)
-
-    def samples(self) -> list[Any]:
-        """Plain values first, since the first one that is harmed is shown."""
-        elements = _elements(self.field)
-        if self.field.entry:
-            keys = _elements(self.field.entry[0])
-            return [{keys[0]: e} for e in elements] + [{key: elements[0]} for key in keys[1:]]
-        if self.field.repeated:
-            return [[elements[0], element] for element in elements[1:] or elements]
-        return elements
-
-
-def _elements(field: Field) -> list[Any]:
-    scalar = field.scalar
-    if scalar is None:
-        return [blank(field.type)]  # What is inside a message is compared field by field.
-    if isinstance(scalar, EnumSchema):
-        members = [scalar.by_number[n] for n in (max(scalar.names), min(scalar.names))]
-        nameless = next(n for n in count(2) if n not in scalar.names)
-        return members if scalar.closed else [*members, scalar.member(nameless)]
-    if isinstance(scalar, Integer):
-        return [number for number in _INTEGERS if scalar.low <= number <= scalar.high]
-    return _SAMPLES[scalar]
-
-
-def _is_same(written: Any, found: Any) -> bool:
-    """One value is the same as a list of it, and a map as a list of as many entries."""
-    if isinstance(written, dict) and isinstance(found, dict):
-        return _is_same([*written, *written.values()], [*found, *found.values()])
-    left, right = (v if isinstance(v, (list, dict)) else [v] for v in (written, found))
-    if isinstance(left, dict) or isinstance(right, dict):
-        return len(left) == len(right)
-    return [*map(meaning, left)] == [*map(meaning, right)]
-
-
-def meaning(element: Any) -> Any:
-    """A number stands for itself, and a string or a message for its bytes."""
-    if isinstance(element, Message):
-        return encode(element, partial=True)
-    return UNVALIDATED_STRING.to_raw(element) if isinstance(element, str) else element
 
 
 def spelt(field: Field, value: Any) -> str:

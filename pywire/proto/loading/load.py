@@ -11,9 +11,10 @@ from pywire.errors import SchemaError, shown
 from pywire.model.message import Message
 from pywire.proto.loading.descriptor_sets import read_descriptors, set_of
 from pywire.proto.loading.proto_files import read_sources
+from pywire.proto.loading.resources import FileTree, Resource
 from pywire.proto.registry import LoadedRegistry, registry_of
 
-_Path: TypeAlias = str | os.PathLike[str]
+_Path: TypeAlias = str | os.PathLike[str] | Resource
 _Paths: TypeAlias = _Path | Iterable[_Path]
 
 
@@ -22,10 +23,12 @@ def load_proto(*paths: _Paths, include: _Paths = ()) -> LoadedRegistry:
 
     Each of `paths` is a file, a folder that stands for all `.proto` files below it, or a list of
     those. It may be relative to an `include` folder. Imports are looked for in the `include`
-    folders or, if there are none, in the working directory and then beside the file.
+    folders or, if there are none, in the working directory and then beside the file. A path from
+    `importlib.resources` works too, even inside a zip.
     """
-    named = [path for each in paths for path in _listed(each)]
-    graph, roots = read_sources(named, _listed(include))
+    tree = FileTree()
+    named = [path for each in paths for path in _listed(each, tree)]
+    graph, roots = read_sources(named, _listed(include, tree), tree)
     texts = [(file.name, file.imports, file.source and file.source.source) for file in graph]
     return registry_of(graph, roots, ascii(texts).encode())
 
@@ -40,9 +43,10 @@ def load_descriptor_set(
     """
     given: Any = path_or_bytes
     origin, root_names = "", None
-    if isinstance(given, (str, os.PathLike)):
-        with open(given, "rb") as file:
-            data, origin = file.read(), os.fspath(given)
+    if isinstance(given, (str, os.PathLike, Resource)):
+        tree = FileTree()
+        origin = _path_of(given, tree)
+        data = tree.read(origin)
     elif isinstance(given, (bytes, bytearray, memoryview)):
         data = bytes(given)
     elif type(given).__name__ == "FileDescriptorSet":
@@ -55,10 +59,14 @@ def load_descriptor_set(
     return registry_of(*read_descriptors(data, origin, root_names), data)
 
 
-def _listed(paths: Any) -> list[str]:
+def _listed(paths: Any, tree: FileTree) -> list[str]:
     is_one = isinstance(paths, (str, bytes)) or not isinstance(paths, Iterable)
-    listed = [paths] if is_one else list(paths)
-    for path in listed:
-        if not isinstance(path, (str, os.PathLike)):
-            raise SchemaError(f"expected a path, found {shown(path)}")
-    return [os.fspath(path) for path in listed]
+    return [_path_of(path, tree) for path in ([paths] if is_one else paths)]
+
+
+def _path_of(given: object, tree: FileTree) -> str:
+    if isinstance(given, (str, os.PathLike)):
+        return os.fspath(given)
+    if isinstance(given, Resource):
+        return tree.mount(given)
+    raise SchemaError(f"expected a path, found {shown(given)}")

@@ -12,13 +12,16 @@ from pywire.errors import SchemaError, shown
 from pywire.proto.linking.import_order import ImportGraph, follow_imports
 from pywire.proto.loading.bundled_descriptors import bundled_file
 from pywire.proto.loading.bundled_files import BUNDLED_FILES
+from pywire.proto.loading.resources import FileTree, is_below
 from pywire.proto.parsing.parsed_file import File
 from pywire.proto.parsing.parser import parse_file
 
 
-def read_sources(paths: list[str], include: list[str]) -> tuple[ImportGraph, list[File]]:
+def read_sources(
+    paths: list[str], include: list[str], tree: FileTree
+) -> tuple[ImportGraph, list[File]]:
     """Parse the files at or below `paths` and all that they import. The former are the roots."""
-    finder = _Finder(include)
+    finder = _Finder(include, tree)
     for path in paths:
         finder.add_roots(path)
     graph = follow_imports(finder.roots, finder.find)
@@ -29,27 +32,28 @@ def read_sources(paths: list[str], include: list[str]) -> tuple[ImportGraph, lis
 class _Finder:
     """Each file is read once, by however many names it is reached."""
 
-    def __init__(self, include: list[str]) -> None:
+    def __init__(self, include: list[str], tree: FileTree) -> None:
         self.roots: dict[File, str] = {}
         """The files that were asked for, each with the name that it has if no import names it."""
         self._include = include
+        self._tree = tree
         self._by_real_path: dict[str, File] = {}
         self._by_bundled_name: dict[str, File] = {}
         self._folders: dict[File, list[str]] = {}
 
     def add_roots(self, path: str) -> None:
         """Read a file, or all in a folder. The path may be relative to an include folder."""
-        if not (os.path.exists(path) and self._include_folder_of(path) is not None):
+        if not (self._tree.exists(path) and self._include_folder_of(path) is not None):
             candidates = (os.path.join(folder, path) for folder in self._include)
-            path = next(filter(os.path.exists, candidates), path)
-        if os.path.isdir(path):
+            path = next(filter(self._tree.exists, candidates), path)
+        if self._tree.is_folder(path):
             folders = [*self._include, path] if self._include else [path, ""]
-            for each in _files_below(path):
+            for each in _files_below(path, self._tree):
                 self._add_root(each, path, folders)
-        elif os.path.exists(path):
+        elif self._tree.exists(path):
             own = os.path.dirname(path)
             # The name of an absolute path must not depend on the working directory.
-            top = "" if not os.path.isabs(path) and _is_below(path, "") else own
+            top = "" if not os.path.isabs(path) and is_below(path, "") else own
             self._add_root(path, top, [*(self._include or [""]), own])
         elif path in BUNDLED_FILES:
             self.roots[self._read_bundled(path, self._include)] = path
@@ -68,7 +72,7 @@ class _Finder:
         searched = list(dict.fromkeys([*folders, *beside]))
         if not self._include:  # The order is ours, so it must not make a file import itself.
             searched.sort(key=lambda folder: self._known(os.path.join(folder, name)) is importer)
-        if path := _search(name, searched):
+        if path := _search(name, searched, self._tree):
             return self._read(path, folders)
         places = ", ".join(repr(folder or os.curdir) for folder in searched)
         raise importer.import_error(f"cannot find the import {shown(name)} in {places}", name)
@@ -87,24 +91,25 @@ class _Finder:
             self._by_bundled_name[name] = file
 
     def _include_folder_of(self, path: str) -> str | None:
-        return next((folder for folder in self._include if _is_below(path, folder)), None)
+        return next((folder for folder in self._include if is_below(path, folder)), None)
 
     def _read_bundled(self, name: str, folders: list[str]) -> File:
         """One's own copy of a bundled file if there is one, and else the bundled file."""
         if name not in self._by_bundled_name:
-            path = _search(name, folders)
+            path = _search(name, folders, self._tree)
             file = self._read(path, folders) if path else bundled_file(name)
             self._by_bundled_name[name] = file
             self._folders.setdefault(file, folders)
         return self._by_bundled_name[name]
 
     def _known(self, path: str) -> File | None:
-        return self._by_real_path.get(os.path.realpath(path))
+        return self._by_real_path.get(self._tree.real_path(path))
 
     def _read(self, path: str, folders: list[str]) -> File:
         file = self._known(path)
         if file is None:
-            file = self._by_real_path[os.path.realpath(path)] = parse_file(path, _text_of(path))
+            file = parse_file(path, _text_of(self._tree.read(path)))
+            self._by_real_path[self._tree.real_path(path)] = file
             self._folders[file] = folders
         return file
 
@@ -130,37 +135,31 @@ def _name_files(graph: ImportGraph, roots: dict[File, str]) -> None:
             descriptor.dependency = names_used[: len(descriptor.dependency)]
 
 
-def _files_below(folder: str) -> list[str]:
-    paths = sorted(_walk(folder))
+def _files_below(folder: str, tree: FileTree) -> list[str]:
+    paths = sorted(_walk(folder, tree))
     if not paths:
         raise SchemaError("there is no .proto file in this folder or below it", folder)
     return paths
 
 
-def _walk(folder: str) -> Iterator[str]:
+def _walk(folder: str, tree: FileTree) -> Iterator[str]:
     """Hidden files and folders, such as `.venv` and the `._a.proto` of macOS, are passed over."""
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.name.startswith("."):
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                yield from _walk(entry.path)
-            elif entry.name.lower().endswith(".proto"):
-                yield entry.path
+    for name, is_folder in tree.entries(folder):
+        if name.startswith("."):
+            continue
+        if is_folder:
+            yield from _walk(os.path.join(folder, name), tree)
+        elif name.lower().endswith(".proto"):
+            yield os.path.join(folder, name)
 
 
-def _text_of(path: str) -> str:
-    with open(path, "rb") as file:
-        encoding = json.detect_encoding(file.peek(4))
-        # Like protoc, let comments and strings hold bytes that are not UTF-8.
-        errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-        return file.read().decode(encoding, errors).replace("\r\n", "\n").replace("\r", "\n")
+def _text_of(data: bytes) -> str:
+    """As in protoc, a lone CR is white space and ends no line, so a `//` comment runs past it."""
+    encoding = json.detect_encoding(data)
+    # Like protoc, let comments and strings hold bytes that are not UTF-8.
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+    return data.decode(encoding, errors).replace("\r\n", "\n")
 
 
-def _search(name: str, folders: list[str]) -> str | None:
-    return next(filter(os.path.isfile, (os.path.join(folder, name) for folder in folders)), None)
-
-
-def _is_below(path: str, folder: str) -> bool:
-    path, folder = (os.path.join(os.path.abspath(each), "") for each in (path, folder))
-    return path.startswith(folder)
+def _search(name: str, folders: list[str], tree: FileTree) -> str | None:
+    return next(filter(tree.is_file, (os.path.join(folder, name) for folder in folders)), None)

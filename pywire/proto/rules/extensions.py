@@ -7,10 +7,11 @@ from typing import Any
 
 from pywire.errors import shown
 from pywire.model.fields import camel_case
+from pywire.model.reserved import Reserved
 from pywire.proto.linking.features import PROTO3
 from pywire.proto.linking.symbols import FieldSymbol, Symbol
 from pywire.proto.rules.files import is_lite
-from pywire.proto.rules.numbers_and_names import span_with, spans_of
+from pywire.proto.rules.numbers_and_names import numbers_in
 from pywire.schemas.google.descriptor_options import ExtensionRangeOptions
 
 _State = ExtensionRangeOptions.VerificationState
@@ -46,13 +47,14 @@ def _check_form(field: FieldSymbol, extendee: Symbol) -> None:
 
 
 def _check_numbers(message: Symbol, extensions: list[FieldSymbol]) -> None:
-    spans = spans_of(message, message.node.extension_range)
+    ranges = message.node.extension_range
+    allowed = Reserved(numbers_in(message, ranges))
+    verified = Reserved(numbers_in(message, [each for each in ranges if _is_verified(each)]))
     declarations = _declarations(message)
     taken: dict[int, FieldSymbol] = {}
     for field in extensions:
         number = field.node.number
-        span = span_with(number, spans)
-        if span is None:
+        if number not in allowed:
             reason = f"{message.name} does not declare {number} as an extension number"
             raise field.error(reason, "number")
         first = taken.setdefault(number, field)
@@ -61,9 +63,14 @@ def _check_numbers(message: Symbol, extensions: list[FieldSymbol]) -> None:
         if first is not field and not (_holds_options(message) and first.file is not field.file):
             reason = f"the number {number} of {message.name} is already used by {first.name}"
             raise field.error(reason, "number")
-        options = span.node.options
-        if options and (options.declaration or options.verification is _State.DECLARATION):
+        if number in verified:
             _check_as_declared(field, declarations.get(number))
+
+
+def _is_verified(extension_range: Any) -> bool:
+    """Whether the extensions in a range must be declared there."""
+    options = extension_range.options
+    return bool(options and (options.declaration or options.verification is _State.DECLARATION))
 
 
 def _declarations(message: Symbol) -> dict[int, Any]:

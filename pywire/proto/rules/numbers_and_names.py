@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from pywire.model.reserved import Reserved
 from pywire.proto.linking.symbols import Symbol
 from pywire.schemas.google.descriptor import DescriptorProto, SymbolVisibility
 
@@ -29,10 +29,14 @@ def spans_of(symbol: Symbol, ranges: Sequence[Any]) -> list[Span]:
     return sorted(spans, key=lambda span: span.low)
 
 
-def span_with(number: int, spans: Sequence[Span]) -> Span | None:
-    """The one that holds `number`, among spans that are apart and in order."""
-    index = bisect_right(spans, number, key=lambda span: span.low) - 1
-    return spans[index] if index >= 0 and number <= spans[index].high else None
+def numbers_in(symbol: Symbol, ranges: Sequence[Any]) -> list[range]:
+    """Some ranges of a message or an enum, as Python's ranges."""
+    return [range(span.low, span.high + 1) for span in spans_of(symbol, ranges)]
+
+
+def reservations_of(symbol: Symbol) -> Reserved:
+    """The numbers and names that a message or an enum reserves."""
+    return Reserved([*numbers_in(symbol, symbol.node.reserved_range), *symbol.node.reserved_name])
 
 
 def check_unique_numbers(symbol: Symbol, parts: Sequence[Any], hint: str = "") -> None:
@@ -53,15 +57,16 @@ def check_set_aside(symbol: Symbol, parts: Sequence[Any], spans: list[Span]) -> 
     for before, span in pairwise(spans):
         if span.low <= before.high:
             raise symbol.error(f"the ranges {before} and {span} overlap", node=span.node)
-    names = set(symbol.node.reserved_name)
-    if len(names) < len(symbol.node.reserved_name):
+    reserved = reservations_of(symbol)
+    set_aside = Reserved(range(span.low, span.high + 1) for span in spans)
+    if len(reserved.names) < len(symbol.node.reserved_name):
         raise symbol.error("a name is reserved twice")
     for part in parts:
-        if part.name in names:
+        number = part.number or 0
+        if part.name in reserved.names:
             raise symbol.error(f"the name {part.name} is reserved", node=part)
-        if found := span_with(part.number or 0, spans):
-            for_extensions = isinstance(found.node, DescriptorProto.ExtensionRange)
-            use = "for extensions" if for_extensions else "reserved"
+        if number in set_aside:
+            use = "reserved" if number in reserved else "for extensions"
             raise symbol.error(f"the number {part.number} of {part.name} is {use}", "number", part)
 
 

@@ -1,0 +1,64 @@
+"""The values that are tried for a field. Plain ones come first, as the first harmed is shown."""
+
+from __future__ import annotations
+
+from itertools import count
+from typing import Any
+
+from pywire.model.enums import EnumSchema
+from pywire.model.fields import Field
+from pywire.model.scalars import BOOL, BYTES, DOUBLE, FLOAT, STRING, UNVALIDATED_STRING, Integer
+from pywire.model.storage import blank
+
+# The first numbers that some integer type, a float or a double cannot hold.
+_INTEGERS = [1, 2, -1, 2**31, 2**32, 2**63, 2**24 + 1, 2**53 + 1]
+
+_SCALARS: dict[Any, list[Any]] = {
+    BOOL: [True, False],
+    FLOAT: [1.5, -1.0],
+    DOUBLE: [1.5, 2.0**24 + 1],
+    STRING: ["text", "é"],
+    UNVALIDATED_STRING: ["text", "é", "\udcff"],  # The last stands for a byte that is not UTF-8.
+    BYTES: [b"text", b"\xff"],
+}
+
+
+def samples(field: Field, fill_messages: bool = False) -> list[Any]:
+    """Values for `field`. A list or a map is tried with two elements, and with one.
+
+    A message is empty. With `fill_messages`, it is also tried with each of its fields set in turn.
+    """
+    elements = _elements(field, fill_messages)
+    first = elements[0]
+    if field.entry:
+        keys = _elements(field.entry[0], fill_messages=False)
+        maps = [{keys[0]: element} for element in elements] + [{key: first} for key in keys[1:]]
+        return [*maps, dict.fromkeys(keys[:2], first)]
+    if field.repeated:
+        lists = [[first, element] for element in elements[1:] or elements]
+        return lists + [[element] for element in elements]
+    return elements
+
+
+def _elements(field: Field, fill_messages: bool) -> list[Any]:
+    scalar = field.scalar
+    if scalar is None:
+        filled = _filled_messages(field.type) if fill_messages else []
+        return [blank(field.type), *filled]
+    if isinstance(scalar, EnumSchema):
+        members = [scalar.by_number[n] for n in (max(scalar.names), min(scalar.names))]
+        nameless = next(n for n in count(2) if n not in scalar.names)
+        return members if scalar.closed else [*members, scalar.member(nameless)]
+    if isinstance(scalar, Integer):
+        return [number for number in _INTEGERS if scalar.low <= number <= scalar.high]
+    return _SCALARS[scalar]
+
+
+def _filled_messages(cls: Any) -> list[Any]:
+    messages = []
+    for field in cls.__schema__.fields:
+        for value in samples(field):
+            message = blank(cls)
+            setattr(message, field.attribute, value)
+            messages.append(message)
+    return messages

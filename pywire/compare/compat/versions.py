@@ -1,0 +1,94 @@
+"""`compat`: loads two versions of a schema, in whatever form they come, and compares them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from itertools import takewhile
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeAlias
+
+from pywire.compare.compat.breaks import FORMATS, Break, chosen_formats, only_in
+from pywire.compare.compat.schemas import class_breaks, registry_breaks
+from pywire.errors import SchemaError, shown
+from pywire.model.registry import Registry
+from pywire.model.schema import full_name
+from pywire.proto.export.gathering import gather, is_type
+from pywire.proto.export.sources import load_source
+from pywire.proto.loading.load import load_descriptor_set
+
+_Path: TypeAlias = str | os.PathLike[str]
+_Version: TypeAlias = _Path | bytes | Registry | ModuleType | type
+
+
+def compat(
+    old: _Version,
+    new: _Version,
+    *,
+    formats: str | Iterable[str] = FORMATS,
+    include: _Path | Iterable[_Path] = (),
+) -> list[Break]:
+    """The changes from `old` to `new` that break old data or old readers. Empty means safe.
+
+    A version is a `.proto` or a folder of them, a descriptor set (its path or its bytes), a module
+    or its name, `"module:Class"`, a Registry or a class. Two classes are compared whatever their
+    names. `formats` are those to look at, of "binary", "json" and "text". Imports are sought in a
+    version's own folders, then in the `include` folders, and then in the working directory.
+    """
+    chosen = chosen_formats(formats)
+    folders = [include] if isinstance(include, (str, os.PathLike)) else list(include)
+    before, after = _load(old, new, folders), _load(new, old, folders)
+    if not (before or before.services):
+        origin = os.fspath(old) if isinstance(old, (str, os.PathLike)) else ""
+        raise SchemaError(
+            "the old version declares nothing, so there is nothing to compare", origin
+        )
+    old_class, new_class = _named_class(old, before), _named_class(new, after)
+    if old_class and new_class:
+        return only_in(chosen, class_breaks(old_class, new_class))
+    return only_in(chosen, registry_breaks(before, after))
+
+
+def _load(version: Any, other: object, include: list[Any]) -> Registry:
+    """The classes and services of `version`. `other` is the version that it is compared with."""
+    if isinstance(version, Registry):
+        return version
+    if is_type(version):
+        # A subclass that adds extensions has the full name of its base, and is gathered first.
+        return Registry({full_name(cls): cls for cls in reversed(gather([version]))}.values())
+    if isinstance(version, ModuleType):
+        return load_source(version.__name__)
+    if isinstance(version, bytes):
+        return load_descriptor_set(version)
+    if isinstance(version, (str, os.PathLike)):
+        other_path = other if isinstance(other, (str, os.PathLike)) else os.sep
+        own_folders = _own_folders(Path(version), Path(other_path))
+        source = os.fspath(version)
+        if not isinstance(version, str) and os.path.isdir(source):
+            source = os.path.join(source, "")  # A `Path` cannot mean the module of that name.
+        return load_source(source, [*own_folders, *include, "."])
+    expected = "a path, a module, a descriptor set, a Registry or a class"
+    raise SchemaError(f"expected {expected}, found {shown(version)}")
+
+
+def _named_class(version: object, loaded: Registry) -> Any:
+    """The class that `version` is, or names as `module:Class`. Otherwise `None`."""
+    if is_type(version):
+        return version
+    names_an_object = isinstance(version, str) and ":" in version and not os.path.exists(version)
+    if names_an_object and not loaded.services:
+        return next(iter(loaded.values()), None)
+    return None
+
+
+def _own_folders(source: Path, other: Path) -> list[str]:
+    """Where a version's imports are sought first, so that it does not get those of the other.
+
+    They are its folders from where the two paths differ: `v1` and `v1/shop` for `v1/shop/a.proto`.
+    """
+    own, others = ([path, *path.parents] for path in (source.absolute(), other.absolute()))
+    pairs = zip(own, others, strict=False)
+    alike = len(list(takewhile(lambda pair: pair[0].name == pair[1].name, pairs)))
+    folders = own[: max(alike, not own[0].is_dir()) + 1]
+    return [str(folder) for folder in reversed(folders) if folder.is_dir()]
