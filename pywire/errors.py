@@ -152,10 +152,32 @@ def shown(value: object) -> str:
         return f"{value[:_SHOWN_LENGTH]!r}..."
     if value is None or isinstance(value, (int, float, str, bytes)):
         return repr(value)
+    if is_googles(value):
+        return _shown_as_googles(value)
+    if isinstance(value, type):
+        return f"the class {value.__qualname__}"
     if type(dimensions := getattr(value, "ndim", 0)) is int and dimensions > 1:
         return f"an array of {dimensions} dimensions"
     package = "numpy." if type(value).__module__ == "numpy" else ""  # It has a `bool` of its own.
     return f"an object of type {package}{type(value).__qualname__}"
+
+
+def is_googles(value: object) -> bool:
+    """Whether `value` is a message or a message class of Google's package, as in a `_pb2`."""
+    cls = value if isinstance(value, type) else type(value)
+    return any(
+        (base.__module__, base.__name__) == ("google.protobuf.message", "Message")
+        for base in cls.__mro__
+    )
+
+
+def _shown_as_googles(value: object) -> str:
+    """Such an object has the same name as the expected one, so its name alone explains nothing."""
+    if isinstance(value, type):
+        found = f"the class {value.__name__} of Google's protobuf package"
+        return f"{found} (load_descriptor_set(cls.DESCRIPTOR.file) gives pywire's classes)"
+    found = f"a message {type(value).__name__} of Google's protobuf package"
+    return f"{found} (decode(cls, message.SerializeToString()) converts it to pywire's class)"
 
 
 def subscript(key: object) -> str:

@@ -201,11 +201,18 @@ def to_python(value: google.Value, *, max_depth: int = MAX_DEPTH) -> typing.Any:
     return None if kind in (None, "null_value") else getattr(value, str(kind))
 
 
-def merge_masked(target: Message, source: Message, mask: google.FieldMask | Sequence[str]) -> None:
+def merge_masked(
+    target: Message,
+    source: Message,
+    mask: google.FieldMask | Sequence[str],
+    *,
+    replace: bool = False,
+) -> None:
     """Update the fields of `target` that a `FieldMask`, or a list of paths, names.
 
     As `field_mask.proto` says: a scalar takes the value in `source`, even if that is unset; a list
-    grows, and a map or a sub-message is merged.
+    grows, and a map or a sub-message is merged. With `replace`, a list, a map or a sub-message
+    also takes the value in `source`, as an Update method needs.
     """
     cls = root_schema(target).cls
     if not same_type(target, source):
@@ -217,7 +224,7 @@ def merge_masked(target: Message, source: Message, mask: google.FieldMask | Sequ
     source = checked_copy(source)
     for route in sorted(routes, key=lambda route: [field.number for field in route]):
         if not any(route[:length] in routes for length in range(1, len(route))):
-            _merge_route(target, source, route)
+            _merge_route(target, source, route, replace)
 
 
 def _route(cls: type[Message], path: str) -> tuple[Field, ...]:
@@ -235,13 +242,13 @@ def _route(cls: type[Message], path: str) -> tuple[Field, ...]:
     return tuple(route)
 
 
-def _merge_route(target: Message, source: Message, route: tuple[Field, ...]) -> None:
+def _merge_route(target: Message, source: Message, route: tuple[Field, ...], replace: bool) -> None:
     *parents, last = route
     for field in parents:
         if getattr(source, field.attribute) is None and getattr(target, field.attribute) is None:
             return
         target, source = ensure(target, field.attribute), value_or_default(source, field.attribute)
-    if last.message or last.repeated or last.entry:
+    if not replace and (last.message or last.repeated or last.entry):
         part = blank(type(target))
         store(part, last, held(source, last))
         merge(target, part)

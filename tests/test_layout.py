@@ -20,7 +20,7 @@ LAYERS = [
     "binary",
     "wellknown",
     "text protojson dicts",
-    "proto",
+    "proto pydantic",
     "files",
     "compare tables rpc",
     "tensorflow",
@@ -35,11 +35,15 @@ OUTSIDE = {
     "numpy": "tables tensorflow",
     "pyarrow": "tables tensorflow",
     "grpc": "rpc",
+    "pydantic_core": "pydantic",
     "ml_dtypes": "tensorflow",
     "google_crc32c": "files",
     "tqdm": "files",
 }
 """The packages beyond the standard library, each with the parts that may use it."""
+
+UPWARD = {("pywire.model.message", "pywire.pydantic.hooks")}
+"""pydantic looks for its hooks on the class. They import their module when pydantic calls them."""
 
 FILES = sorted([*ROOT.glob("pywire/**/*.py"), *ROOT.glob("schemas/**/*.py")])
 LAZY = [
@@ -78,6 +82,8 @@ def test_each_part_imports_only_from_those_below_it():
         part = [*module_of(path).split("."), "__init__"][1]
         for module in modules_used(path) if part != "__init__" else ():
             top, used = [*module.split("."), ""][:2]
+            if (module_of(path), module) in UPWARD:
+                continue
             if top == "pywire":
                 assert used == part or LEVELS[used] < LEVELS[part], (path, module)
             else:

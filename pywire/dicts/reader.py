@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pywire.binary.unknown import checked_unknown
 from pywire.dicts.fields import Convert, field_converter, key_of, own_step
 from pywire.dicts.scalars import scalar_converter
+from pywire.dicts.structs import JSON_TYPES, with_plain_values
 from pywire.errors import EncodeError, shown, suggestion
 from pywire.model.fields import Field
 from pywire.model.message import Message
@@ -37,7 +38,8 @@ def from_dict(cls: type[M], data: Mapping[str, Any], *, max_depth: int = MAX_DEP
     """A message from a dict whose keys are attribute names, such as `to_dict` gives.
 
     It also takes `None` for unset, enum names and numbers, messages in the place of dicts,
-    datetimes, timedeltas, numpy values, and whole floats for integers.
+    datetimes, timedeltas, numpy values, whole floats for integers, and plain dicts, lists and
+    scalars for a `Struct`, a `ListValue` or a `Value`.
     """
     read = _message_reader(schema_of(cls).checked, None)
     try:
@@ -75,6 +77,9 @@ def _message_reader(schema: Schema, field: Field | None) -> Convert:
                 raise
         return message
 
+    # The outermost of these types settles the form of all that lies within.
+    if schema.name in JSON_TYPES and not (field and field.owner.__schema__.name in JSON_TYPES):
+        return with_plain_values(schema, read_message)
     return read_message
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from pywire.dicts.fields import Convert
 from pywire.errors import EncodeError, shown, suggestion
 from pywire.model.enums import EnumSchema
-from pywire.model.scalars import Integer, Scalar, String
+from pywire.model.scalars import FLOAT, FLOAT_OVERFLOW, Float32, Integer, Scalar, String
 
 
 def scalar_converter(scalar: Scalar[Any], *, lenient: bool) -> Convert:
@@ -21,12 +21,20 @@ def scalar_converter(scalar: Scalar[Any], *, lenient: bool) -> Convert:
             return _enum_converter(scalar, lenient)
         case Integer():
             return _integer_converter(scalar, lenient)
+        case Float32():
+            return _convert_float
         case String():
             return lambda value, _: (
                 value if type(value) is str and value.isascii() else scalar.check(value)
             )
     usual = type(scalar.zero)
     return lambda value, _: value if type(value) is usual else scalar.check(value)
+
+
+def _convert_float(value: Any, depth: int) -> float:
+    if type(value) is float and abs(value) < FLOAT_OVERFLOW:
+        return value
+    return FLOAT.check(value)
 
 
 def _integer_converter(scalar: Integer, lenient: bool) -> Convert:

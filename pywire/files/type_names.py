@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 import pywire
-from pywire.errors import SchemaError, shown, suggestion
+from pywire.errors import SchemaError, is_googles, shown, suggestion
 from pywire.files.paths import Path, as_list
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
@@ -54,11 +54,18 @@ def own_types(registry: Types) -> list[type[Message]]:
 
 
 def find_class(name: str, registry: Types | None) -> type[Message]:
-    """The class for a full name, an unambiguous short name, or `module:Class`."""
+    """The class for a full name, an unambiguous short name, or `module:Class`.
+
+    A class of a `_pb2` module stands for pywire's class of the same schema.
+    """
     if ":" in name:
         from pywire.proto.export.sources import import_object
 
-        return schema_of(import_object(name)).cls
+        found = import_object(name)
+        if isinstance(found, type) and is_googles(found):
+            descriptor = found.DESCRIPTOR  # type: ignore[attr-defined]
+            found = pywire.load_descriptor_set(descriptor.file)[descriptor.full_name]
+        return schema_of(found).cls
     known: list[str] = []
     wanted = name.removeprefix(".")
     for classes in _tiers(registry):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from pywire.errors import EncodeError, SchemaError, shown, subscript
+from pywire.errors import EncodeError, SchemaError, is_googles, shown, subscript
 from pywire.model.declarations import Declaration
 from pywire.model.enums import EnumSchema
 from pywire.model.scalars import STRING, UNVALIDATED_STRING, Bool, Integer, Scalar, String
@@ -88,7 +88,7 @@ class Field:
         found = shown(value)
         if isinstance(value, self.message):
             found += ", a subclass that has a schema of its own"
-        elif type(value).__qualname__ == self.message.__qualname__:
+        elif type(value).__qualname__ == self.message.__qualname__ and not is_googles(value):
             found += " from another schema"
         raise EncodeError(f"expected {schema.name}, found {found}")
 
@@ -169,7 +169,8 @@ def _resolve(declared: Declaration) -> tuple[Any, Scalar[Any] | None, type[Messa
         return kind, UNVALIDATED_STRING if unvalidated else kind, None
     schema = getattr(kind, "__schema__", None) if isinstance(kind, type) else None
     if schema is None:
-        found = kind.__qualname__ if isinstance(kind, type) else shown(kind)
+        is_plain_class = isinstance(kind, type) and not is_googles(kind)
+        found = kind.__qualname__ if is_plain_class else shown(kind)
         raise SchemaError(f"expected a scalar such as INT32, an Enum or a Message, found {found}")
     if isinstance(schema, EnumSchema):
         schema.validate()

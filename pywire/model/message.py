@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, TypeVar
 
@@ -34,7 +35,7 @@ class MessageMeta(type):
         if name == "__is_pydantic_dataclass__":
             raise SchemaError(
                 f"{cls.__name__}: declare a message with dataclasses.dataclass, not pydantic's; "
-                "to validate input, use a pydantic model and pass its model_dump() to from_dict"
+                "pydantic takes such a message as the type of a field"
             )
         if name == "__dataclass_fields__":
             for member in value.values():
@@ -109,6 +110,28 @@ class Message(metaclass=MessageMeta):
     def _repr_pretty_(self) -> Callable[[Any, bool], None]:
         """Without this, Hypothesis would list every field of a message, set or not."""
         return lambda printer, cycle: printer.text(repr(self))
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        """Without this, pydantic would treat a message as a plain dataclass, and lose fields."""
+        from pywire.pydantic.hooks import core_schema_of
+
+        return core_schema_of(cls.__schema__.checked)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: Any, handler: Any) -> Any:
+        from pywire.pydantic.hooks import json_schema_of
+
+        return json_schema_of(cls.__schema__.checked, handler)
+
+    @property
+    def __pydantic_serializer__(self) -> Any:
+        """pydantic asks for this where no annotation names the class, as in `dict[str, Any]`."""
+        if "pydantic_core" not in sys.modules:  # Some other tool is listing the attributes.
+            raise AttributeError("__pydantic_serializer__")
+        from pywire.pydantic.hooks import SERIALIZER
+
+        return SERIALIZER
 
     def __copy__(self: M) -> M:
         copy = blank(type(self))

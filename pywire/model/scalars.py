@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
@@ -19,6 +20,9 @@ from pywire.wire import (
 )
 
 T = TypeVar("T")
+
+FLOAT_OVERFLOW = 2.0**128 - 2.0**103
+"""The smallest number that rounds to infinity in 32 bits."""
 
 
 def _is_bool(value: Any) -> bool:
@@ -136,6 +140,16 @@ class Float(Scalar[float]):
         return self._to_bits(value)
 
 
+class Float32(Float):
+    """The type `float`. Rounding may lose digits, but must not turn a finite number infinite."""
+
+    def check(self, value: Any) -> float:
+        number = value if type(value) is float else super().check(value)
+        if FLOAT_OVERFLOW <= abs(number) < math.inf:
+            raise EncodeError(f"expected a number that fits a 32-bit float, found {number}")
+        return number
+
+
 class Bool(Scalar[bool]):
     """True if any bit of the varint is set."""
 
@@ -195,7 +209,7 @@ FIXED32 = Integer("fixed32", WireType.I32, "I")
 FIXED64 = Integer("fixed64", WireType.I64, "Q")
 SFIXED32 = Integer("sfixed32", WireType.I32, "i")
 SFIXED64 = Integer("sfixed64", WireType.I64, "q")
-FLOAT = Float("float", WireType.I32, "f", float32_from_bits, float32_to_bits)
+FLOAT: Float = Float32("float", WireType.I32, "f", float32_from_bits, float32_to_bits)
 DOUBLE = Float("double", WireType.I64, "d", float64_from_bits, float64_to_bits)
 BOOL = Bool("bool", WireType.VARINT, False)
 STRING = String("strict")

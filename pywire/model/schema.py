@@ -162,8 +162,7 @@ def schema_of(cls: object) -> Schema:
     """The schema of a message class, or a `SchemaError` if `cls` is something else."""
     schema = getattr(cls, "__schema__", None)
     if not isinstance(schema, Schema) or schema.cls is not cls:
-        found = f"the class {cls.__qualname__}" if isinstance(cls, type) else shown(cls)
-        raise SchemaError(f"expected a message class, found {found}")
+        raise SchemaError(f"expected a message class, found {shown(cls)}")
     return schema
 
 

@@ -128,5 +128,9 @@ def _format_float(value: Any) -> str:
     if type(value) is not float:
         value = FLOAT.check(value)
     digits = shortest_float32(round_to_float32(value))
+    if "." in digits and "e" not in digits:
+        return digits
+    if "inf" in digits:
+        FLOAT.check(value)  # Refuses a number that only the rounding made infinite.
     # Python spells a whole number, an exponent and infinity in ways of its own.
-    return digits if "." in digits and "e" not in digits else _format_double(float(digits))
+    return _format_double(float(digits))

@@ -59,21 +59,27 @@ def from_json(
 
     `ignore_unknown` skips the fields and enum members that the schema lacks.
     """
-    read = _message_reader(schema_of(cls).checked)
+    schema = schema_of(cls).checked
     text = source_text(text, max_size)
     tree = document.parse(text)
     reading = Reading(cls, ignore_unknown, registry)
     try:
-        message: M = read(tree, max_depth, reading)
-        return message
-    except ParseError as fault:
-        error = fault
+        message: M = read_tree(schema, tree, max_depth, reading)
+    except ParseError as error:
+        trail = reversed(reading.trail)
+        error.locate(text, document.position_of(text, trail, reading.is_key_at_fault))
+        raise
+    return message
+
+
+def read_tree(schema: Schema, tree: Any, max_depth: int, reading: Reading) -> Any:
+    """The message for a tree of `document.parse`. After a `ParseError`, `reading` has its place."""
+    try:
+        return _message_reader(schema)(tree, max_depth, reading)
     except EncodeError as fault:  # A value that its field cannot hold.
-        error = ParseError(fault.reason, path=fault.path)
+        raise ParseError(fault.reason, path=fault.path) from None
     except RecursionError:
-        error = ParseError(TOO_DEEP_FOR_PYTHON)
-    error.locate(text, document.position_of(text, reversed(reading.trail), reading.is_key_at_fault))
-    raise error
+        raise ParseError(TOO_DEEP_FOR_PYTHON) from None
 
 
 def _message_reader(schema: Schema) -> Read:

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from pywire.errors import EncodeError, ParseError
 from pywire.model.enums import EnumSchema
-from pywire.model.scalars import FLOAT, Bool, Bytes, Float, Integer, Scalar, String, ZigZag
+from pywire.model.scalars import FLOAT, Bool, Bytes, Float, Float32, Integer, Scalar, String, ZigZag
 from pywire.text.cursor import Cursor
 from pywire.text.literals import parse_bool, parse_float, parse_integer
 from pywire.text.tokens import STRING_STARTS, expected
@@ -112,6 +112,7 @@ _READERS: dict[type, Callable[[Any], ReadValue]] = {
     Integer: _integer_reader,
     ZigZag: _integer_reader,
     Float: _float_reader,
+    Float32: _float_reader,
     Bool: lambda scalar: _read_bool,
     EnumSchema: _enum_reader,
     String: _string_reader,

@@ -7,6 +7,7 @@ it or raises `EncodeError`.
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import inf
 from typing import Any, TypeAlias
 
 from pywire.model.enums import EnumSchema
@@ -70,11 +71,14 @@ def _spell_double(value: Any) -> str:
 
 def _spell_float(value: Any) -> str:
     """6 digits if they read back, else 9, and always 9 for a subnormal number."""
-    value = round_to_float32(value if type(value) is float else FLOAT.check(value))
-    text = f"{value:.6g}"
-    if round_to_float32(float(text)) == value and not 0 < abs(value) < _SMALLEST_NORMAL_FLOAT:
-        return text
-    return f"{value:.9g}"
+    rounded = round_to_float32(value if type(value) is float else FLOAT.check(value))
+    if _SMALLEST_NORMAL_FLOAT <= abs(rounded) < inf:
+        text = f"{rounded:.6g}"
+        if round_to_float32(float(text)) == rounded:
+            return text
+    else:
+        FLOAT.check(value)  # Refuses a number that only the rounding made infinite.
+    return f"{rounded:.9g}"
 
 
 def _spell_bytes(value: Any) -> str:

@@ -89,7 +89,7 @@ def test_utf8_keeps_only_printable_characters():
     [
         ('\ufeff{\r\n"i": "1e2", "x": 18446744073709551615.0}', M(i=100, x=2**64 - 1)),
         ('{"i": null, "r": null, "sub": null, "oi": null, "os": "a"}', M(os="a")),
-        ('{"by": "-_8", "f": "-Infinity", "e": 5}', M(by=b"\xfb\xff", f=-1e99, e=5)),
+        ('{"by": "-_8", "f": "-Infinity", "e": 5}', M(by=b"\xfb\xff", f=float("-inf"), e=5)),
         ('{"one_int32": 1, "byBool": {"true": "RED"}}', Open(one_int32=1, by_bool={True: 1})),
         (
             '{"time": "1970-01-01T01:00:01.5+01:00"}',
@@ -169,7 +169,7 @@ def test_ignore_unknown_skips_fields_and_enum_members():
     assert from_json(Open, text, ignore_unknown=True) == Open(colours=[1], pick_int=1)
 
 
-@pytest.mark.parametrize("value", [0.1, 5, -0.0, 1e-5, 123456, 16777216, 1 / 3, 1e22, 1e-60, 1e60])
+@pytest.mark.parametrize("value", [0.1, 5, -0.0, 1e-5, 123456, 16777216, 1 / 3, 1e22, 1e-60, 1e999])
 def test_a_float_is_spelt_as_google_spells_it(value):
     theirs = upb(M).FromString(encode(M(f=value)))
     assert to_json(M(f=value)) == json_format.MessageToJson(theirs, indent=None)
