@@ -176,7 +176,7 @@ def _shown_as_googles(value: object) -> str:
     if isinstance(value, type):
         found = f"the class {value.__name__} of Google's protobuf package"
         return f"{found} (load_descriptor_set(cls.DESCRIPTOR.file) gives pywire's classes)"
-    found = f"a message {type(value).__name__} of Google's protobuf package"
+    found = f"an object of type {type(value).__name__} of Google's protobuf package"
     return f"{found} (decode(cls, message.SerializeToString()) converts it to pywire's class)"
 
 

@@ -99,7 +99,8 @@ def _scalar(scalar: Scalar[Any]) -> JsonSchema:
 
 def _enum(enum: EnumSchema) -> JsonSchema:
     """A member is its name. An open enum also holds numbers that have no name."""
-    named: JsonSchema = {"type": "string", "enum": list(enum.json_names.values())}
+    names = [enum.json_names[number] for number in enum.by_number]
+    named: JsonSchema = {"type": "string", "enum": names}
     if enum.name == NULL_VALUE:
         named = {"type": "null"}
     return named if enum.closed else {"anyOf": [named, _scalar(enum)]}
