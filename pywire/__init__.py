@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pywire.binary.writer import encode as encode
     from pywire.compare.changes import Change as Change, diff as diff
     from pywire.conversion.converting import convert as convert
+    from pywire.conversion.schemas import write_schema as write_schema
     from pywire.dicts.reader import from_dict as from_dict
     from pywire.dicts.writer import to_dict as to_dict
     from pywire.errors import (
@@ -74,6 +75,9 @@ if TYPE_CHECKING:
     from pywire.protojson.writer import to_json as to_json
     from pywire.text.reader import from_text as from_text
     from pywire.text.writer import to_text as to_text
+
+    # These load on first use too, as in `import pywire; pywire.rpc`.
+    from . import fuzz, lab, rpc, tables, tensorflow, wellknown, wire  # noqa: F401
 else:
     __getattr__, __dir__, __all__ = lazy_exports(
         __name__,
@@ -83,6 +87,7 @@ else:
             "binary.writer": "encode",
             "compare.changes": "Change diff",
             "conversion.converting": "convert",
+            "conversion.schemas": "write_schema",
             "dicts.reader": "from_dict",
             "dicts.writer": "to_dict",
             "errors": "DecodeError EncodeError ParseError PywireError SchemaError",

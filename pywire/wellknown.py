@@ -18,6 +18,7 @@ from pywire.binary.writer import encode
 from pywire.errors import EncodeError, SchemaError, shown, subscript, suggestion
 from pywire.model.editing import check_fields, ensure, value_or_default, which_oneof
 from pywire.model.fields import Field
+from pywire.model.lookup import declared_beside
 from pywire.model.message import Message
 from pywire.model.scalars import DOUBLE, STRING
 from pywire.model.schema import full_name, same_type, schema_of
@@ -41,7 +42,8 @@ def find_type(type_url: str, root: type[Message], registry: Types | None) -> typ
     """The class for an `Any` that lies somewhere in a `root` message.
 
     It is sought in `registry`, in the root's own Registry, among the types that the root leads to,
-    in the root's bundled package, and among the well-known types.
+    in the root's bundled package, among the well-known types, and in the root's own module or
+    printed package.
     """
     name = type_url.rpartition("/")[2]
     schema = root.__schema__
@@ -54,6 +56,8 @@ def find_type(type_url: str, root: type[Message], registry: Types | None) -> typ
         found = _bundled(root.__module__.rpartition(".")[0], name)
     if found is None:
         found = _bundled(google.__name__, name)
+    if found is None and schema.registry is None:
+        found = declared_beside(root, name)
     return found if isinstance(found, type) and issubclass(found, Message) else None
 
 

@@ -35,6 +35,7 @@ OUTSIDE = {
     "numpy": "tables tensorflow",
     "pyarrow": "tables tensorflow",
     "grpc": "rpc",
+    "typing_extensions": "rpc",  # Only type checkers import it.
     "ml_dtypes": "tensorflow",
     "google_crc32c": "files",
     "tqdm": "files",

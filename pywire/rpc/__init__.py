@@ -1,5 +1,35 @@
 """gRPC clients and servers with no generated stubs. Start with `calls`."""
 
 from pywire.rpc.calls import client, serve
+from pywire.rpc.typed import (
+    AsyncChannel,
+    AsyncStreamStream,
+    AsyncStreamUnary,
+    AsyncUnaryStream,
+    AsyncUnaryUnary,
+    Channel,
+    Requests,
+    Response,
+    Responses,
+    StreamStream,
+    StreamUnary,
+    UnaryStream,
+    UnaryUnary,
+)
 
 __all__ = ["client", "serve"]
+__all__ += [
+    "AsyncChannel",
+    "AsyncStreamStream",
+    "AsyncStreamUnary",
+    "AsyncUnaryStream",
+    "AsyncUnaryUnary",
+    "Channel",
+    "Requests",
+    "Response",
+    "Responses",
+    "StreamStream",
+    "StreamUnary",
+    "UnaryStream",
+    "UnaryUnary",
+]

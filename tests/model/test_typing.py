@@ -1,11 +1,11 @@
-import re
-import subprocess
-import sys
+import pytest
 
-from tests.samples import ROOT
+from tests.proto.export.judges import CHECKERS, assert_finds_the_marked_lines
 
 PROGRAM = """
 from dataclasses import dataclass
+import grpc
+import pywire
 from pywire import INT32, STRING, Message, decode, field, mapping, optional, repeated
 from pywire.schemas.tensorflow import DataType, NodeDef
 
@@ -23,18 +23,15 @@ Point(name=1)  # error
 Point(nmae="a")  # error
 name: str = decode(NodeDef, b"").name
 size: str = decode(Point, b"").sizes[0]  # error
+
+service = pywire.load_proto("a.proto").services["Greeter"]
+pywire.rpc.client(service, grpc.insecure_channel("")).Greet(Point())
+pywire.rpc.client(Point, grpc.insecure_channel(""))  # error
+url: str = pywire.wellknown.pack(Point()).type_url
+pywire.wellknown.pack(1)  # error
 """
 
 
-def test_mypy_finds_exactly_the_wrong_lines(tmp_path):
-    (tmp_path / "program.py").write_text(PROGRAM)
-    subprocess.run(["make", "-s", "vendor", f"DEST={tmp_path}"], cwd=ROOT, check=True)
-    command = ["-m", "mypy", "--strict", "--follow-imports=silent", f"--cache-dir={tmp_path}"]
-    result = subprocess.run(
-        [sys.executable, *command, tmp_path / "program.py"],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-    )
-    found = {int(line) for line in re.findall(r"program\.py:(\d+): error", result.stdout)}
-    assert found == {n for n, line in enumerate(PROGRAM.split("\n"), 1) if "# error" in line}
+@pytest.mark.parametrize("checker", CHECKERS)
+def test_a_type_checker_finds_exactly_the_wrong_lines(tmp_path, checker):
+    assert_finds_the_marked_lines(checker, tmp_path, PROGRAM)

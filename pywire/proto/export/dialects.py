@@ -84,12 +84,23 @@ def file_features(declarations: Sequence[Declaration]) -> Features:
     """
     counts = Counter(_needed(declarations))
     del counts["field_presence", "LEGACY_REQUIRED"]  # Only a field may set it.
+    if any(_inherits_explicit_presence(f) for each in declarations for f in fields_of(each)):
+        del counts["field_presence", "IMPLICIT"]
     features = dict(DEFAULTS[EDITION_2023])
     del features["enforce_proto_limits"]  # A file may not set it.
     for (name, value), count in counts.items():
         if count > counts[name, features[name]]:
             features[name] = value
     return features
+
+
+def _inherits_explicit_presence(field: Field) -> bool:
+    """Whether a field needs explicit presence from its file, because it may not set its own.
+
+    Implicit presence rules out a closed enum and a default, even in a map, a list or a oneof.
+    """
+    is_closed = isinstance(field.scalar, EnumSchema) and field.scalar.closed
+    return (is_closed or field.has_default) and "field_presence" not in features_of(field)
 
 
 def _needed(declarations: Sequence[Declaration]) -> Iterator[tuple[str, str]]:

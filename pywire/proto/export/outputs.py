@@ -10,34 +10,31 @@ from pywire.model.editing import ensure
 from pywire.model.registry import Registry
 from pywire.model.schema import full_name
 from pywire.proto.export.as_proto.printer import proto_source
+from pywire.proto.export.as_python.package import package_modules
 from pywire.proto.export.as_python.printer import python_source
 from pywire.proto.export.descriptor_sets import load_classes
 from pywire.proto.export.outline import Outline
 from pywire.proto.linking.features import EDITION_2024, PROTO3, is_since
 from pywire.proto.loading.bundled_descriptors import bundled_classes, bundled_file, is_googles
 from pywire.proto.loading.bundled_files import BUNDLED_FILES
+from pywire.proto.loading.descriptor_sets import read_descriptors
 from pywire.proto.loading.load import load_descriptor_set
-from pywire.proto.registry import LoadedRegistry
+from pywire.proto.registry import LoadedRegistry, registry_of
 from pywire.schemas.google import FeatureSet, FileDescriptorProto, FileDescriptorSet
 
 
 class Outputs:
-    """The forms of a Registry, which was loaded or holds classes that a person wrote."""
+    """The forms of one or more Registries, each loaded or of classes that a person wrote."""
 
-    def __init__(self, registry: Registry) -> None:
-        if isinstance(registry, LoadedRegistry):
-            self._registry = registry
-        elif registry or registry.services:
-            self._registry = load_classes([*registry.values(), *registry.services.values()])
-        else:
-            empty = FileDescriptorProto(name="messages.proto", syntax=PROTO3)
-            self._registry = load_descriptor_set(FileDescriptorSet(file=[empty]))
+    def __init__(self, *registries: Registry) -> None:
+        loaded = [_loaded(registry) for registry in registries]
+        self._registry = loaded[0] if len(loaded) == 1 else _joined(loaded)
         self._set = self._registry.descriptor_set()
         self._files = {file.name or "": file for file in self._set.file}
         # A descriptor set does not say which of its files it was made for.
         imported = {name for f in self._set.file for name in f.dependency + f.option_dependency}
         imported &= BUNDLED_FILES.keys()
-        if registry is self._registry:
+        if any(isinstance(registry, LoadedRegistry) for registry in registries):
             imported = set(filter(is_googles, imported))
         self.roots = [name for name in self._registry.roots if name not in imported]
         """The names of the files that the schema is about. The others are there to be imported."""
@@ -67,9 +64,40 @@ class Outputs:
 
     def python(self) -> str:
         """The source of a module."""
+        files, bundled = self._printed_and_bundled()
+        return python_source(files, set(self.roots), self._registry, bundled)
+
+    def python_package(self) -> tuple[dict[str, str], dict[str, str]]:
+        """The source of each module of a package, and the module of each message."""
+        files, bundled = self._printed_and_bundled()
+        return package_modules(files, self._registry, bundled)
+
+    def _printed_and_bundled(self) -> tuple[list[FileDescriptorProto], dict[str, type]]:
         files = [file for name, file in self._files.items() if name not in self._bundled]
         bundled = {full_name(cls): cls for name in self._bundled for cls in bundled_classes(name)}
-        return python_source(files, set(self.roots), self._registry, bundled)
+        return files, bundled
+
+
+def _loaded(registry: Registry) -> LoadedRegistry:
+    if isinstance(registry, LoadedRegistry):
+        return registry
+    if registry or registry.services:
+        return load_classes([*registry.values(), *registry.services.values()])
+    empty = FileDescriptorProto(name="messages.proto", syntax=PROTO3)
+    return load_descriptor_set(FileDescriptorSet(file=[empty]))
+
+
+def _joined(registries: list[LoadedRegistry]) -> LoadedRegistry:
+    """One Registry for the files of several. Of two versions of a bundled file, the first stays."""
+    files, seen = [], set()
+    for registry in registries:
+        for file in registry.descriptor_set().file:
+            if not (file.name in seen and file.name in BUNDLED_FILES):
+                files.append(file)
+                seen.add(file.name)
+    data = encode(FileDescriptorSet(file=files))
+    roots = dict.fromkeys(name for registry in registries for name in registry.roots)
+    return registry_of(*read_descriptors(data, "", roots), data)
 
 
 def _with_lax_rules(file: FileDescriptorProto) -> FileDescriptorProto:

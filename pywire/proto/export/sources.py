@@ -25,13 +25,32 @@ _imported_from_beside: set[str] = set()
 """The modules that the last `.py` file took from its own folder."""
 
 
+def load_sources(sources: Sequence[str], include: Sequence[str] = ()) -> list[Registry]:
+    """The classes of several sources, each as for `load_source`.
+
+    All `.proto` files share one Registry, and so do all classes that a person wrote, because a type
+    that two of those sources use must be declared once.
+    """
+    if not sources:
+        raise SchemaError("expected at least one source of a schema, found none")
+    protos = [source for source in sources if _means_protos(source)]
+    others = [load_source(source, include) for source in sources if source not in protos]
+    registries: list[Registry] = [load_proto(protos, include=include)] if protos else []
+    registries += [each for each in others if isinstance(each, LoadedRegistry)]
+    if written := [each for each in others if not isinstance(each, LoadedRegistry)]:
+        classes = _one_of_each([cls for each in written for cls in each.values()])
+        services = [service for each in written for service in each.services.values()]
+        registries.append(Registry(classes, services))
+    return registries
+
+
 def load_source(source: str, include: Sequence[str] = ()) -> Registry:
     """The classes of a `.proto` or a folder of them, a descriptor set, `module` or `module:Class`.
 
     A module may also be named by the path of its file. The bare name of a package means its
     classes or, if it declares none, the `.proto` files in its folder.
     """
-    if source.lower().endswith(".proto") or _means_a_folder(source):
+    if _means_protos(source):
         return load_proto(source, include=include)
     if os.path.exists(source) and not (os.path.isdir(source) or _is_python_file(source)):
         if os.path.isfile(source) and not os.path.getsize(source):
@@ -130,6 +149,10 @@ def _is_python_file(path: str) -> bool:
 
 def _is_dotted_name(text: str) -> bool:
     return all(map(str.isidentifier, text.split(".")))
+
+
+def _means_protos(source: str) -> bool:
+    return source.lower().endswith(".proto") or _means_a_folder(source)
 
 
 def _means_a_folder(source: str) -> bool:

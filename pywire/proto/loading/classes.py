@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import keyword
-import re
 import types
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -14,12 +12,9 @@ from typing import Any
 from pywire.model.declarations import field, mapping, optional, repeated
 from pywire.model.enums import Enum, EnumMeta, enum_value
 from pywire.model.message import Message, MessageMeta
-from pywire.model.storage import UNKNOWN
 from pywire.proto.linking.symbols import FieldSymbol, Symbol
+from pywire.proto.python_names import is_attribute, is_member, python_names
 from pywire.schemas.decorator import dataclass
-
-_DUNDER = re.compile(r"__.*[^_]__")
-_SUNDER = re.compile(r"_[^_](.*[^_])?_")
 
 
 class LoadedMessageMeta(MessageMeta):
@@ -60,14 +55,11 @@ class Classes:
         return self._message(symbol, fields, [c for c in symbol.children if c.has_class])
 
     def _enum(self, enum: Symbol) -> type:
-        def is_special(name: str) -> bool:
-            private = name.startswith(f"_{enum.short_name}__") and not name.endswith("__")
-            return private or name == "mro" or bool(_SUNDER.fullmatch(name))
-
         numbers = {member.name: member.number or 0 for member in enum.node.value}
+        attributes = python_names(numbers, partial(is_member, enum=enum.short_name))
         body = {
             attribute: numbers[name] if attribute == name else enum_value(numbers[name], name=name)
-            for name, attribute in _spellings(numbers, is_special).items()
+            for name, attribute in zip(numbers, attributes, strict=True)
         }
         closed = enum.features["enum_type"] == "CLOSED"
         return self._new_class(enum, Enum, body, metaclass=LoadedEnumMeta, closed=closed)
@@ -76,7 +68,8 @@ class Classes:
         # An extension's own name is unique only in its scope. A dot keeps it apart from all fields.
         named = {f"extension.{f.node.number}" if f.extendee else f.node.name: f for f in fields}
         inner = {each.node.name: self.by_name[each.name] for each in nested}
-        attributes = _spellings([*named, *inner], lambda name: name == UNKNOWN)
+        names = [*named, *inner]
+        attributes = dict(zip(names, python_names(names, is_attribute), strict=True))
         body = {attributes[name]: cls for name, cls in inner.items()}
         body |= {attributes[name]: self._field(each) for name, each in named.items()}
         body["__annotations__"] = {attributes[name]: Any for name in named}
@@ -134,19 +127,3 @@ def _as_written(symbols: list[Symbol]) -> Iterator[Symbol]:
     """In the order of the source. A descriptor has all messages before all enums."""
     for file, in_file in groupby(symbols, lambda symbol: symbol.file):
         yield from sorted(in_file, key=lambda symbol: file.place(symbol.node, "name"))
-
-
-def _spellings(names: Iterable[str], is_special: Callable[[str], bool]) -> dict[str, str]:
-    """An attribute for each name: the name itself, with underscores added until it is free."""
-
-    def is_usable(name: str) -> bool:
-        return not (keyword.iskeyword(name) or _DUNDER.fullmatch(name) or is_special(name))
-
-    attributes = {name: name.replace(".", "_") for name in names}
-    taken = set(attributes)
-    for name, attribute in attributes.items():
-        while not is_usable(attribute) or (attribute != name and attribute in taken):
-            attribute += "_"
-        attributes[name] = attribute
-        taken.add(attribute)
-    return attributes

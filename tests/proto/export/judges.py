@@ -1,14 +1,19 @@
-"""What protoc, ruff and mypy make of printed schemas."""
+"""What protoc, ruff, mypy and pyright make of printed schemas."""
 
+import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from google.protobuf import descriptor_pb2
 
 from tests.oracle import described, pool_of
 from tests.proto import compiler
 from tests.samples import ROOT
+
+CHECKERS = ["mypy", pytest.param("pyright", marks=pytest.mark.heavy)]
 
 
 def write_files(folder, files):
@@ -73,11 +78,34 @@ def assert_clean_python(folder):
             ["ruff", "check", "-n", *settings],
             ["ruff", "format", "-n", "--diff", *settings],
         ]
-    # mypy finds `pywire.schemas` only in a copy that is laid out as an install is.
-    vendored = Path("vendored").resolve()
-    subprocess.run(["make", "-s", "vendor", f"DEST={vendored}"], cwd=ROOT, check=True)
+    vendored = vendor("vendored")
     for command in commands:
         words = [sys.executable, "-m", *command, Path(folder).resolve()]
         where = vendored if command[0] == "mypy" else ROOT
         result = subprocess.run(words, cwd=where, capture_output=True, text=True)
         assert result.returncode == 0, result.stdout + result.stderr
+
+
+def vendor(folder):
+    """Type checkers find `pywire.schemas` only in a copy that is laid out as an install is."""
+    folder = Path(folder).resolve()
+    subprocess.run(["make", "-s", "vendor", f"DEST={folder}"], cwd=ROOT, check=True)
+    return folder
+
+
+def assert_finds_the_marked_lines(checker, folder, program):
+    """mypy or pyright refuses the lines of a program that end in `# error`, and no others."""
+    Path(folder, "program.py").write_text(program)
+    options = {
+        "mypy": ["--strict", "--follow-imports=silent"],
+        "pyright": ["--outputjson", "--pythonpath", sys.executable],
+    }
+    words = [sys.executable, "-m", checker, *options[checker], "program.py"]
+    report = subprocess.run(words, cwd=vendor(folder), capture_output=True, text=True).stdout
+    if checker == "mypy":
+        found = {int(line) for line in re.findall(r"program\.py:(\d+): error", report)}
+    else:
+        errors = [d for d in json.loads(report)["generalDiagnostics"] if d["severity"] == "error"]
+        found = {error["range"]["start"]["line"] + 1 for error in errors}
+    marked = {n for n, line in enumerate(program.split("\n"), 1) if line.endswith("# error")}
+    assert found == marked, report

@@ -1,9 +1,11 @@
 """A schema means the same to protoc after it was printed, as `.proto` or by way of Python."""
 
+import re
 from pathlib import Path
 
 import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
+from grpc_tools import protoc
 
 from pywire.errors import printable
 from tests.proto.compiler import GOOGLE
@@ -16,7 +18,7 @@ from tests.proto.export.judges import (
     write_files,
 )
 from tests.proto.test_against_protoc import shipped
-from tests.samples import PROTOS
+from tests.samples import PROTOS, ROOT
 
 QUICK = "google/api/http.proto google/api/field_behavior.proto google/protobuf/struct.proto"
 
@@ -92,11 +94,44 @@ def test_an_awkward_file_is_printed_with_the_same_descriptor_and_comments(cli, n
     assert_survives_proto(cli, "in", name)
 
 
+@pytest.mark.parametrize(
+    "field",
+    [
+        "map<int32, E> m = 3;",
+        "repeated E r = 3;",
+        "oneof o { E e = 3; }",
+        "oneof o { int32 i = 3 [default = 1]; }",
+    ],
+)
+def test_what_needs_explicit_presence_survives_beside_implicit_fields(cli, field):
+    implicit = "[features.field_presence = IMPLICIT]"
+    source = f"""edition = "2023"; enum E {{ option features.enum_type = CLOSED; A = 0; }}
+        message M {{ int32 a = 1 {implicit}; int32 b = 2 {implicit}; {field} }}"""
+    write_files("in", {"m.proto": source})
+    assert_survives_python(cli, "in/m.proto", compiled("in"), ["m.proto"], "-Iin")
+
+
+def test_descriptors_are_those_of_the_protoc_command_in_the_manual(cli):
+    source = """edition = "2024";
+        option features.enforce_naming_style = STYLE_LEGACY;  // It is for source only.
+        // A message.
+        message m { int32 a = 1; /* A field. */ }"""
+    write_files("in", {"m.proto": source})
+    manual = (ROOT / "docs/sharing-schemas.md").read_text(encoding="utf-8")
+    (flags,) = re.findall(r"`protoc (--include_imports[^`]*)`", manual)
+    assert protoc.main(["protoc", "-Iin", *flags.split(), "-otheirs.binpb", "m.proto"]) == 0
+    theirs = Path("theirs.binpb").read_bytes()
+    ours = cli("schema", "m.proto", "-Iin", "--to", "descriptors").data
+    assert files_in(ours) == files_in(theirs)
+    assert comments(ours) == comments(theirs) != []
+
+
 def test_the_python_for_awkward_files_passes_mypy_and_ruff(cli):
     write_files("in", awkward.FILES)
     Path("out").mkdir()
     for source in ["in", "in/empty.proto", *PROTOS.glob("*.proto")]:
         succeed(cli, source, "--to", "python", "-o", f"out/printed_{Path(source).stem}.py")
+    succeed(cli, "in", "--to", "python", "-o", "out/package/")
     assert_clean_python("out")
 
 

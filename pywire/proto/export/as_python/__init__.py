@@ -1,1 +1,1 @@
-"""Prints descriptors as a Python module of dataclasses. Start at `printer`."""
+"""Prints descriptors as Python dataclasses. Start at `printer` for a module, or at `package`."""

@@ -9,7 +9,8 @@ from typing import Any
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field, camel_case
 from pywire.model.schema import full_name
-from pywire.proto.export.as_python.names import FUTURE, is_plain, is_plain_member, spellings
+from pywire.proto.export.as_python.imports import FUTURE
+from pywire.proto.python_names import is_attribute_in_source, is_member_in_source, python_names
 
 
 @dataclass(eq=False)
@@ -17,7 +18,7 @@ class Class:
     """A class statement to be."""
 
     schema: Any
-    """The `Schema` or `EnumSchema` that it declares again."""
+    """The `Schema` or `EnumSchema` that it declares again, or the `Service` of a servicer."""
     fields: list[Field]
     base: type | None
     """The bundled class to which it only adds extensions."""
@@ -52,7 +53,8 @@ def lay_out(classes: Mapping[str, Class]) -> list[Class]:
         else:
             top[each] = camel_case(f"_{name}".replace(".", "_")) if short in taken else short
             taken.add(short)
-    for each, name in zip(top, spellings(top.values(), taken=[FUTURE]), strict=True):
+    names = python_names(top.values(), is_attribute_in_source, [FUTURE])
+    for each, name in zip(top, names, strict=True):
         _name(each, (name,))
     return _ordered(list(top))
 
@@ -61,13 +63,14 @@ def _name(outer: Class, path: tuple[str, ...]) -> None:
     outer.path = path
     if isinstance(outer.schema, EnumSchema):
         members = outer.schema.by_name
-        outer.attributes = dict(zip(members, spellings(members, is_plain_member), strict=True))
+        attributes = python_names(members, is_member_in_source)
+        outer.attributes = dict(zip(members, attributes, strict=True))
         return
     fields = sorted(outer.fields, key=lambda each: bool(each.extension))
     names = [inner.schema.name for inner in outer.nested] + [f.extension or f.name for f in fields]
-    found = spellings(
-        [name.rpartition(".")[2] for name in names], is_plain, dir(outer.base) if outer.base else ()
-    )
+    inherited = dir(outer.base) if outer.base else ()
+    short_names = [name.rpartition(".")[2] for name in names]
+    found = python_names(short_names, is_attribute_in_source, inherited)
     for inner, name in zip(outer.nested, found, strict=False):
         _name(inner, (*path, name))
     outer.attributes = dict(zip([f.name for f in fields], found[len(outer.nested) :], strict=True))

@@ -1,4 +1,4 @@
-"""A schema as the dataclass declarations that a person would write, all in one module.
+"""A schema as the dataclass declarations that a person would write, a module at a time.
 
 Descriptors give the order and the comments. What each field does is read off the class that was
 loaded from them, where syntax, options and features have already been settled.
@@ -17,6 +17,7 @@ from pywire.model.scalars import STRING
 from pywire.model.schema import full_name
 from pywire.model.services import Service
 from pywire.proto.export.as_python.classes import Class, lay_out
+from pywire.proto.export.as_python.imports import FUTURE
 from pywire.proto.export.as_python.layout import (
     bracketed,
     docstring,
@@ -27,8 +28,8 @@ from pywire.proto.export.as_python.layout import (
     nested_item,
     pinned,
 )
-from pywire.proto.export.as_python.names import FUTURE, spellings
-from pywire.proto.export.as_python.references import References
+from pywire.proto.export.as_python.references import Elsewhere, Reference, References
+from pywire.proto.export.as_python.services import ServicePrinter, name_services
 from pywire.proto.export.gathering import gather
 from pywire.proto.export.outline import Outline, comment_lines
 from pywire.schemas.google import FileDescriptorProto
@@ -47,23 +48,37 @@ def python_source(
     """
     own = [file for file in files if file.name in roots]
     imported = [file for file in files if file.name not in roots]
-    comments = {name: lines for file in own + imported for name, lines in _comments(file)}
+    comments = {name: lines for file in own + imported for name, lines in comments_in(file)}
     parts = [part for file in own for part in Outline(file).top.walk()]
     names = [(getattr(p.descriptor, "extendee", "") or p.name).removeprefix(".") for p in parts]
     services = [registry.services[name] for name in names if name in registry.services]
     wanted = [registry[name] for name in names if name in registry]
     needed = set(map(full_name, gather(wanted + services))) & registry.keys()
+    top = lay_out(classes_for(needed, registry, bundled, comments))
+    summary = f"The schema of {', '.join(file.name or '' for file in own)}."
+    return ModulePrinter(top, services, bundled, comments, Elsewhere("", {}, {})).module(summary)
+
+
+def classes_for(
+    needed: Container[str],
+    registry: Registry,
+    bundled: Mapping[str, type],
+    comments: Mapping[str, list[str]],
+) -> dict[str, Class]:
+    """The classes to print for the full names in `needed`. A bundled one needs extensions for that.
+
+    `comments` has a key for each declaration of the files that are printed, in their order.
+    """
     classes = {}
     for name in filter(needed.__contains__, [*comments, *bundled]):
         schema, base = registry[name].__schema__, bundled.get(name)
         fields = [f for f in getattr(schema, "fields", ()) if _full_name(f) in comments]
         if fields or not base:
             classes[name] = Class(schema, fields, base)
-    summary = f"The schema of {', '.join(file.name or '' for file in own)}."
-    return _Printer(classes, services, bundled, comments).module(summary)
+    return classes
 
 
-def _comments(file: FileDescriptorProto) -> Iterator[tuple[str, list[str]]]:
+def comments_in(file: FileDescriptorProto) -> Iterator[tuple[str, list[str]]]:
     """Each full name in a file, with the lines of its comments."""
     outline = Outline(file)
     for part in outline.top.walk():
@@ -76,32 +91,44 @@ def _full_name(field: Field) -> str:
     return field.extension or f"{full_name(field.owner)}.{field.name}"
 
 
-class _Printer:
+class ModulePrinter:
+    """Prints one module: the classes in `top`, with those nested in them, and `services`."""
+
     def __init__(
         self,
-        classes: Mapping[str, Class],
+        top: Sequence[Class],
         services: Sequence[Service],
         bundled: Mapping[str, type],
         comments: Mapping[str, list[str]],
+        elsewhere: Elsewhere,
     ) -> None:
-        self._classes = classes
         self._comments = comments
-        self._top = lay_out(classes)
-        top = {FUTURE, *(each.path[0] for each in self._top)}
-        short_names = [service.name.rpartition(".")[2] for service in services]
-        self._services = dict(zip(spellings(short_names, taken=top), services, strict=True))
-        self._references = References(classes, bundled, top | self._services.keys())
+        self._top = top
+        self._module = elsewhere.module
+        names = {FUTURE, *(each.path[0] for each in top)}
+        self._services = name_services(services, names)
+        own = [inner for each in top for inner in each.walk()]
+        own += [each.servicer for each in self._services]
+        self._references = References(own, bundled, names, elsewhere)
         self._imported = self._references.imported
         self._rules = {"RUF009"}  # It does not know that `field` returns a `dataclasses.field`.
 
     def module(self, summary: str) -> str:
+        """The source of the module, whose docstring is `summary`."""
         statements = {}
         for each in self._top:
             statements[each.path[0]] = self._class(each, None)
             self._references.defined.add(each.path[0])
+        for names in self._services:
+            text = self._docstring(names.service.name, "method", names.service.methods)
+            printer = ServicePrinter(names, self._references, self._comments)
+            statements[names.variable] = printer.lines(text)
+        if self._module != self._module.lower():
+            self._rules.add("N999")  # The name of the file has a capital letter.
+        if self._references.imports.siblings:
+            self._rules.add("I001")  # The order of relative imports depends on ruff's settings.
         for name, alias in self._references.aliases.items():
             statements[name] += ["", "", *pinned([f"{alias} = {name}"], 0)]
-        statements |= {name: self._service(name, each) for name, each in self._services.items()}
         body = joined([self._references.imports.lines(), *statements.values()], 2)
         if not statements:
             body = ["__all__: list[str] = []"]  # So that it is seen to be empty on purpose.
@@ -149,17 +176,6 @@ class _Printer:
             return str(item.start)
         return f"{self._imported('builtins.range', outer)}({item.start}, {item.stop})"
 
-    def _service(self, variable: str, service: Service) -> list[str]:
-        methods, head = [], f"{variable} = {self._imported('pywire.Service')}("
-        for method in service.methods.values():
-            types = (self._references.declared(c).text for c in (method.request, method.response))
-            arguments = [f'"{method.name}"', *types]
-            arguments += ["client_streaming=True"] * method.client_streaming
-            arguments += ["server_streaming=True"] * method.server_streaming
-            methods.append(nested_item(f"{self._imported('pywire.Method')}(", arguments, ")", 2))
-        lines = bracketed(head, [f'"{service.name}"', nested_item("[", methods, "]", 1)], ")", 0)
-        return pinned(lines, 0) + self._docstring(service.name, "method", service.methods)
-
     def _docstring(self, name: str, kind: str, parts: Iterable[str]) -> list[str]:
         """Oneofs and methods have no statements of their own, so they share a docstring."""
         paragraphs = [self._comments[name]]
@@ -205,24 +221,30 @@ class _Printer:
         text = docstring(self._comments[name])
         return pinned(lines, len(owner.path)) + (text and [*text, ""])
 
+    def _reference(self, field: Field, user: Class) -> Reference:
+        """The module of an extension's type may import this module, so that import must wait."""
+        return self._references.declared(field.type, user, defer=bool(field.extension))
+
     def _annotation(self, field: Field, user: Class) -> str:
         if isinstance(field.type, type):
-            return self._references.declared(field.type, user).text
+            return self._reference(field, user).text
         return self._imported(f"builtins.{type(field.type.zero).__name__}", user)
 
     def _type(self, field: Field, user: Class) -> str:
         if not isinstance(field.type, type):
             return self._imported(f"pywire.{field.type.name.upper()}", user)
-        text, exists = self._references.declared(field.type, user)
+        text, exists, deferred = self._reference(field, user)
+        if deferred:
+            text = self._imported("importlib.import_module", user) + deferred
         return text if exists else f"lambda: {text}"
 
     def _default(self, field: Field, user: Class) -> str:
         value = field.default
         if isinstance(field.scalar, EnumSchema):
-            enum, exists = self._references.declared(field.type, user)
+            enum, exists, _ = self._reference(field, user)
             if not exists:  # A default cannot wait behind a lambda, but its number will do.
                 return f'{self._imported("typing.cast", user)}("{enum}", {value:d})'
-            name, declared = field.scalar.names[value], self._classes.get(field.scalar.name)
+            name, declared = field.scalar.names[value], self._references.printed(field.scalar.name)
             return f"{enum}.{declared.attributes[name] if declared else name}"
         if isinstance(value, float) and field.scalar:
             if not math.isfinite(value):

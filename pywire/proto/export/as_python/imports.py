@@ -1,0 +1,117 @@
+"""The imports of a Python module that declares a schema, whatever the schema's own names are."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+from collections import defaultdict
+from collections.abc import Container, Iterator
+
+from pywire.proto.export.as_python.layout import bracketed, indented, joined
+from pywire.proto.parsing.implied_parts import TYPES
+
+FUTURE = "annotations"
+"""The name that every module takes from `__future__`."""
+
+_USED_BY_PRINTER = {
+    *vars(builtins),
+    *(name.upper() for name in TYPES),
+    *["Enum", "Message", "Method", "Service", "enum_value"],
+    *["field", "mapping", "optional", "repeated"],
+    *["abc", "builtins", "dataclasses", "google", "importlib", "pywire", "tensorflow", "typing"],
+    *["Any", "Protocol", "TYPE_CHECKING", "abstractmethod", "cast", "dataclass", "import_module"],
+    *["calls", "channel", "self"],
+}
+"""The names that a module of the same package must not be imported under."""
+
+
+class Imports:
+    """Spells what a module takes from others, and writes the imports that this needs.
+
+    `top` has the names of the module's own classes, and `everywhere` all names in any of them.
+    """
+
+    def __init__(self, top: Container[str], everywhere: Container[str]) -> None:
+        self._top = top
+        self._everywhere = everywhere
+        self._members: dict[str, set[str]] = defaultdict(set)
+        self._modules: dict[str, str] = {}
+        self.siblings: dict[str, str] = {}
+        """For each module of the same package, by its relative name, the name that it has here."""
+        self._needed_at_once: set[str] = set()
+
+    def name(self, module: str, name: str, hidden: Container[str] = ()) -> str:
+        """How to say `name` of `module` in a class body, whose own names are `hidden`."""
+        if name in hidden or name in self._top:
+            return f"{self.module(module)}.{name}"
+        if module != "builtins":
+            self._members[module].add(name)
+        return name
+
+    def module(self, module: str) -> str:
+        """The name of a module itself, which nothing hides."""
+        return self._modules.setdefault(module, self.unused(module.rpartition(".")[2]))
+
+    def sibling(self, module: str, is_deferred: bool) -> str:
+        """The name here of a module of the same package, which is given as `..shop.order`.
+
+        A module whose every use is deferred is imported for type checkers alone.
+        """
+        if module not in self.siblings:
+            alias = module.rpartition(".")[2]
+            while (
+                alias in self._everywhere
+                or alias.rstrip("_") in _USED_BY_PRINTER
+                or alias in self.siblings.values()
+            ):
+                alias += "_module" if alias.rstrip("_") in _USED_BY_PRINTER else "_"
+            self.siblings[module] = alias
+        if not is_deferred:
+            self._needed_at_once.add(module)
+        return self.siblings[module]
+
+    def unused(self, name: str) -> str:
+        """`name`, with underscores added until the schema has no such name."""
+        while name in self._everywhere:
+            name += "_"
+        return name
+
+    def lines(self) -> list[str]:
+        """The import statements, sorted as isort has it."""
+        at_once = self._sibling_lines(self._needed_at_once)
+        deferred = self._sibling_lines(self.siblings.keys() - self._needed_at_once)
+        if deferred:
+            deferred = [f"if {self.name('typing', 'TYPE_CHECKING')}:", *indented(deferred)]
+        sections: dict[bool, list[str]] = {True: [], False: []}
+        for module, lines in self._statements():
+            sections[module in sys.stdlib_module_names] += lines
+        return joined(
+            [[f"from __future__ import {FUTURE}"], *sections.values(), at_once, deferred], 1
+        )
+
+    def _sibling_lines(self, modules: set[str]) -> list[str]:
+        lines = []
+        for module in sorted(modules):
+            dotted = module.lstrip(".")
+            package, _, name = dotted.rpartition(".")
+            alias = self.siblings[module]
+            item = name if alias == name else f"{name} as {alias}"
+            head = f"from {module.removesuffix(dotted)}{package} import "
+            wrapped = bracketed(f"{head}(", [item], ")", 1)
+            lines += wrapped if len(wrapped) > 1 else [head + item]
+        return lines
+
+    def _statements(self) -> Iterator[tuple[str, list[str]]]:
+        members = {module: set(names) for module, names in self._members.items()}
+        for module, alias in sorted(self._modules.items()):
+            package, _, name = module.rpartition(".")
+            spelling = name if alias == name else f"{name} as {alias}"
+            if package:
+                members.setdefault(package, set()).add(spelling)
+            else:
+                yield module, [f"import {spelling}"]
+        for module, names in sorted(members.items()):
+            # Constants come first, then classes, then functions.
+            ordered = sorted(names, key=lambda name: (not name.isupper(), name))
+            lines = bracketed(f"from {module} import (", ordered, ")", 0)
+            yield module, lines if lines[1:] else [f"from {module} import {', '.join(ordered)}"]

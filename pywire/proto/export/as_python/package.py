@@ -1,0 +1,93 @@
+"""A schema as a package: a module for each file, and an index of the messages in those modules."""
+
+from __future__ import annotations
+
+import keyword
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from pywire.model.lookup import INDEX_MODULE
+from pywire.model.schema import Schema
+from pywire.proto.export.as_python.classes import Class, lay_out
+from pywire.proto.export.as_python.printer import ModulePrinter, classes_for, comments_in
+from pywire.proto.export.as_python.references import Elsewhere
+from pywire.proto.registry import LoadedRegistry
+from pywire.schemas.google import FileDescriptorProto
+
+_INDEX_HEAD = '''"""The module of each message of this package, for reading and writing an `Any`."""
+
+# ruff: noqa: E501, RUF100
+# fmt: off
+
+MODULES: dict[str, str] = {
+'''
+_INDEX_ENTRY = re.compile(r'^    "([\w.]+)": "([\w.]+)",$', re.MULTILINE)
+
+
+def package_modules(
+    files: Sequence[FileDescriptorProto], registry: LoadedRegistry, bundled: Mapping[str, type]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Return the source of each module by its dotted name, and the module of each message.
+
+    Each type is declared in the module of its file. A class in `bundled` is imported, unless one of
+    `files` extends it: then the module of the bundled file has a subclass with the extensions.
+    """
+    comments = {name: lines for file in files for name, lines in comments_in(file)}
+    classes = classes_for(registry.keys(), registry, bundled, comments)
+    by_file: dict[str, dict[str, Class]] = {file.name or "": {} for file in files}
+    for name, each in classes.items():
+        by_file.setdefault(registry.file_of(name), {})[name] = each
+    services = defaultdict(list)
+    for name, service in registry.services.items():
+        services[registry.file_of(name)].append(service)
+    modules = _module_names(sorted(by_file))
+    homes = {name: modules[registry.file_of(name)] for name in classes}
+    tops = {file: lay_out(own) for file, own in by_file.items()}
+    sources = {}
+    for file, module in modules.items():
+        elsewhere = Elsewhere(module, classes, homes)
+        printer = ModulePrinter(tops[file], services[file], bundled, comments, elsewhere)
+        sources[module] = printer.module(f"The schema of {file}.")
+    messages = [name for name, each in classes.items() if isinstance(each.schema, Schema)]
+    return sources, {name: homes[name] for name in messages}
+
+
+def index_source(homes: Mapping[str, str]) -> str:
+    """The source of the index, given the module of each message."""
+    entries = "".join(f'    "{name}": "{homes[name]}",\n' for name in sorted(homes))
+    return f"{_INDEX_HEAD}{entries}}}\n"
+
+
+def index_entries(source: str) -> dict[str, str]:
+    """The module of each message, read back from the result of `index_source`."""
+    return dict(_INDEX_ENTRY.findall(source))
+
+
+def _module_names(files: Sequence[str]) -> dict[str, str]:
+    """A dotted name for each file: `shop/order-v1.proto` has `shop.order_v1`.
+
+    A module whose name is taken, by a folder or by another module, gets an underscore.
+    """
+    paths = {}
+    for file in files:
+        stem = re.sub(r"\.proto$", "", file, flags=re.IGNORECASE)
+        paths[file] = [_identifier(part) for part in stem.split("/")]
+    # Some file systems do not tell the cases of a letter apart.
+    taken = {".".join(path[:end]).lower() for path in paths.values() for end in range(len(path))}
+    taken.add(INDEX_MODULE)
+    modules = {}
+    for file, path in paths.items():
+        module = ".".join(path)
+        while module.lower() in taken:
+            module += "_"
+        taken.add(module.lower())
+        modules[file] = module
+    return modules
+
+
+def _identifier(text: str) -> str:
+    name = re.sub(r"\W", "_", text, flags=re.ASCII)
+    if not name.isidentifier() or name.startswith("__"):
+        return f"x{name}"
+    return f"{name}_" if keyword.iskeyword(name) else name
