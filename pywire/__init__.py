@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pywire.compare.changes import Change as Change, diff as diff
     from pywire.compare.compat.versions import compat as compat
     from pywire.conversion.converting import convert as convert
+    from pywire.conversion.schemas import write_schema as write_schema
     from pywire.dicts.reader import from_dict as from_dict
     from pywire.dicts.writer import to_dict as to_dict
     from pywire.errors import (
@@ -75,6 +76,9 @@ if TYPE_CHECKING:
     from pywire.protojson.writer import to_json as to_json
     from pywire.text.reader import from_text as from_text
     from pywire.text.writer import to_text as to_text
+
+    # These load on first use too, as in `import pywire; pywire.rpc`.
+    from . import fuzz, lab, rpc, tables, tensorflow, wellknown, wire  # noqa: F401
 else:
     __getattr__, __dir__, __all__ = lazy_exports(
         __name__,
@@ -85,6 +89,7 @@ else:
             "compare.changes": "Change diff",
             "compare.compat.versions": "compat",
             "conversion.converting": "convert",
+            "conversion.schemas": "write_schema",
             "dicts.reader": "from_dict",
             "dicts.writer": "to_dict",
             "errors": "DecodeError EncodeError ParseError PywireError SchemaError",

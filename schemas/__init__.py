@@ -1,1 +1,1 @@
-"""The bundled schemas, as declarations only: `google` and `tensorflow`."""
+"""The bundled schemas, as declarations only: `google`, `grpc` and `tensorflow`."""

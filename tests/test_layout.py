@@ -36,6 +36,7 @@ OUTSIDE = {
     "pyarrow": "tables tensorflow",
     "grpc": "rpc",
     "pydantic_core": "pydantic",
+    "typing_extensions": "rpc",  # Only type checkers import it.
     "ml_dtypes": "tensorflow",
     "google_crc32c": "files",
     "tqdm": "files",

@@ -2,5 +2,37 @@
 
 from pywire.rpc.calls import client, serve
 from pywire.rpc.reflection_client import reflect
+from pywire.rpc.typed import (
+    AsyncChannel,
+    AsyncStreamStream,
+    AsyncStreamUnary,
+    AsyncUnaryStream,
+    AsyncUnaryUnary,
+    Channel,
+    Requests,
+    Response,
+    Responses,
+    StreamStream,
+    StreamUnary,
+    UnaryStream,
+    UnaryUnary,
+)
 
-__all__ = ["client", "reflect", "serve"]
+__all__ = [
+    "AsyncChannel",
+    "AsyncStreamStream",
+    "AsyncStreamUnary",
+    "AsyncUnaryStream",
+    "AsyncUnaryUnary",
+    "Channel",
+    "Requests",
+    "Response",
+    "Responses",
+    "StreamStream",
+    "StreamUnary",
+    "UnaryStream",
+    "UnaryUnary",
+    "client",
+    "reflect",
+    "serve",
+]

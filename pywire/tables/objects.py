@@ -208,7 +208,7 @@ def _scalars(scalar: Scalar[Any], cells: Sequence[Any]) -> pa.Array:
             cell = int(cell)
         return None if cell is None else convert(cell, 0)
 
-    # Floats stay wide here, so that the writer sees a number that is too large for 32 bits.
+    # Floats keep 64 bits here. The writer rounds them as `encode` does.
     column_type = pa.float64() if isinstance(scalar, Float) else scalar_type(scalar)
     return _flat(_each(checked, _without_missing(cells, nan_is_missing=False)), column_type)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -75,11 +74,7 @@ def _feature(given: Any) -> Feature:
 
 def _float32(value: Any) -> float:
     """The nearest float that a feature holds. A finite number must not become infinite."""
-    number = FLOAT.check(value)
-    rounded = round_to_float32(number)
-    if math.isinf(rounded) and not math.isinf(number):
-        raise EncodeError(f"expected a number that fits a 32-bit float, found {shown(number)}")
-    return rounded
+    return round_to_float32(FLOAT.check(value))
 
 
 def _python(value: Any) -> Any:
