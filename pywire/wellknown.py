@@ -18,7 +18,7 @@ from pywire.binary.writer import encode
 from pywire.errors import EncodeError, SchemaError, shown, subscript, suggestion
 from pywire.model.editing import check_fields, ensure, value_or_default, which_oneof
 from pywire.model.fields import Field
-from pywire.model.lookup import declared_beside
+from pywire.model.lookup import find_in_same_package
 from pywire.model.message import Message
 from pywire.model.scalars import DOUBLE, STRING
 from pywire.model.schema import full_name, same_type, schema_of
@@ -57,7 +57,7 @@ def find_type(type_url: str, root: type[Message], registry: Types | None) -> typ
     if found is None:
         found = _bundled(google.__name__, name)
     if found is None and schema.registry is None:
-        found = declared_beside(root, name)
+        found = find_in_same_package(root, name)
     return found if isinstance(found, type) and issubclass(found, Message) else None
 
 
@@ -248,6 +248,8 @@ def _route(cls: type[Message], path: str) -> tuple[Field, ...]:
 
 def _merge_route(target: Message, source: Message, route: tuple[Field, ...], replace: bool) -> None:
     *parents, last = route
+    if not replace and last.message and last.presence and not _is_set(source, route):
+        return  # There is nothing to merge, and making the parents could displace a oneof member.
     for field in parents:
         if getattr(source, field.attribute) is None and getattr(target, field.attribute) is None:
             return
@@ -258,6 +260,15 @@ def _merge_route(target: Message, source: Message, route: tuple[Field, ...], rep
         merge(target, part)
     else:
         store(target, last, held(source, last))
+
+
+def _is_set(message: Message, route: tuple[Field, ...]) -> bool:
+    """Whether every sub-message along a route is set."""
+    for field in route:
+        message = getattr(message, field.attribute)
+        if message is None:
+            return False
+    return True
 
 
 def _require(value: object, short_name: str) -> None:

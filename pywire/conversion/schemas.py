@@ -17,7 +17,7 @@ from pywire.files.outputs import (
 )
 from pywire.files.paths import as_list, or_standard_output, refuse_overwrite
 from pywire.model.lookup import INDEX_MODULE
-from pywire.proto.export.as_python.package import index_entries, index_source
+from pywire.proto.export.as_python.package import SUMMARY_START, index_entries, index_source
 from pywire.proto.export.outputs import Outputs
 from pywire.proto.export.sources import load_sources, paths_of
 
@@ -34,8 +34,9 @@ def write_schema(
     """Write the schema of one or several sources as `.proto` files, Python or a descriptor set.
 
     A source is a `.proto` or a folder of them, a descriptor set, `module` or `module:Class`.
-    `output` is a file, `-` for standard output, or a folder: one that exists, or a name that ends
-    in a slash. A folder gets a file or a module for each `.proto`, the imported ones too.
+    `output` is a file, a folder, or `-` for standard output. It is taken as a folder if that folder
+    exists, or if the name ends in a slash. The folder gets a file or a module for each `.proto`,
+    including the imported files.
     """
     if to not in ("proto", "python", "descriptors"):
         raise PywireError(f'expected "proto", "python" or "descriptors", found {shown(to)}')
@@ -92,18 +93,31 @@ def _proto_files(outputs: Outputs, output: str, is_folder: bool) -> dict[str, st
 
 
 def _package_files(outputs: Outputs, folder: str) -> dict[str, str]:
-    """The modules and the index. An `__init__.py` that exists is left as it is."""
+    """Return the text of each file of a Python package, by its path.
+
+    The files are the modules, the index that lists the module of each message, and an empty
+    `__init__.py` for each folder that does not have that file yet.
+    """
 
     def path_of(module: str) -> str:
         return os.path.join(folder, *module.split(".")) + ".py"
 
     _refuse_names_outside(outputs.proto_names())
     modules, homes = outputs.python_package()
-    if os.path.exists(path_of(INDEX_MODULE)):  # Other sources may have been printed here before.
+    # Keep the index entries of modules that an earlier run wrote to this folder.
+    if os.path.exists(path_of(INDEX_MODULE)):
         earlier = index_entries(Path(path_of(INDEX_MODULE)).read_text("utf-8", "replace"))
         for name, module in earlier.items():
             if module not in modules and os.path.exists(path_of(module)):
-                homes.setdefault(name, module)
+                if name in homes:
+                    raise PywireError(
+                        f"{name} would be declared twice: in {printable(path_of(module))} and in "
+                        f"{printable(path_of(homes[name]))}; name the sources as you did before, "
+                        "or delete the first of those files"
+                    )
+                homes[name] = module
+    for module in modules:
+        _refuse_unless_printed(path_of(module))
     modules[INDEX_MODULE] = index_source(homes)
     files = {path_of(module): source for module, source in modules.items()}
     for parts in (module.split(".") for module in modules):
@@ -114,9 +128,17 @@ def _package_files(outputs: Outputs, folder: str) -> dict[str, str]:
     return files
 
 
+def _refuse_unless_printed(path: str) -> None:
+    """A module of the user's own may have the name of an imported `.proto` by chance."""
+    if os.path.isfile(path) and SUMMARY_START.encode() not in Path(path).read_bytes():
+        reason = "exists and was not printed from a schema; move it, or choose another folder"
+        raise PywireError(f"{printable(path)} {reason}")
+
+
 def _refuse_names_outside(names: Sequence[str]) -> None:
     for name in names:
-        path = PureWindowsPath(name)  # It knows both kinds of slash.
+        # A Windows path treats both `/` and `\` as separators.
+        path = PureWindowsPath(name)
         if path.anchor or ".." in path.parts or not name.isprintable():
             expected = "a file name that stays below the folder"
             raise PywireError(f"expected {expected}, found {shown(name)}")

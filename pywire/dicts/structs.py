@@ -1,7 +1,8 @@
-"""Plain dicts, lists and scalars in the place of a `Struct`, a `ListValue` or a `Value`.
+"""Lets `from_dict` take ordinary Python data for a `Struct`, a `ListValue` or a `Value`.
 
-`to_dict` spells out the fields of these types, as in `{"fields": {"a": {"number_value": 1.0}}}`.
-Data that has this shape at every level is read as those fields. All other data is plain.
+These three message types hold arbitrary JSON data. `to_dict` writes out their fields, so the data
+`{"a": 1.0}` becomes `{"fields": {"a": {"number_value": 1.0}}}`. Input that has this longer shape at
+every level is read as the message's fields. Any other input is taken as the data itself.
 """
 
 from __future__ import annotations
@@ -30,14 +31,14 @@ def with_plain_values(schema: Schema, read_fields: Convert) -> Convert:
     """Extend the reader of one of the `JSON_TYPES`, so that it also takes plain data."""
 
     def read(data: Any, depth: int) -> Any:
-        if not _is_spelt_out(schema, data, depth):
-            data = _spelt_out(schema, data, depth)
+        if not _is_field_dict(schema, data, depth):
+            data = _to_field_dict(schema, data, depth)
         return read_fields(data, depth)
 
     return read
 
 
-def _is_spelt_out(schema: Schema, data: Any, depth: int) -> bool:
+def _is_field_dict(schema: Schema, data: Any, depth: int) -> bool:
     """Whether `data` is a message, or a dict of a message's fields at every level."""
     if depth < 0:
         raise EncodeError(TOO_DEEP)
@@ -61,11 +62,11 @@ def _has_shape_of(field: Field, value: Any, depth: int) -> bool:
     elif field.repeated:
         elements = as_list(value)
     schema = field.message.__schema__
-    return elements is not None and all(_is_spelt_out(schema, each, depth) for each in elements)
+    return elements is not None and all(_is_field_dict(schema, each, depth) for each in elements)
 
 
-def _spelt_out(schema: Schema, data: Any, depth: int) -> dict[str, Any]:
-    """The fields of the message that plain data stands for."""
+def _to_field_dict(schema: Schema, data: Any, depth: int) -> dict[str, Any]:
+    """Convert plain data to a dict of the fields of a `Struct`, a `ListValue` or a `Value`."""
     is_dict = isinstance(data, Mapping)
     if schema.name == _STRUCT and not is_dict:
         raise EncodeError(f"expected a dict for {_STRUCT}, found {shown(data)}")
@@ -74,7 +75,8 @@ def _spelt_out(schema: Schema, data: Any, depth: int) -> dict[str, Any]:
     try:
         value = from_python(data, max_depth=depth)
     except EncodeError as error:
-        if error.path:  # It starts with a key or an index, which needs a field before it.
+        # The error's path starts with a key or an index. Put the name of the field before that.
+        if error.path:
             error.path = ("fields" if is_dict else "values") + error.path
             if schema.name == _VALUE:
                 error.within("struct_value" if is_dict else "list_value")

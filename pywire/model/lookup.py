@@ -1,4 +1,7 @@
-"""Finding a message class by its full name, among the classes that were declared beside another."""
+"""Finds a message class by its full name, in the module or package of another message class.
+
+A "printed package" is a package that `pywire schema --to python` wrote.
+"""
 
 from __future__ import annotations
 
@@ -9,19 +12,23 @@ from types import ModuleType
 from pywire.model.message import Message, MessageMeta
 
 INDEX_MODULE = "_pywire_index"
-"""The module at the top of a printed package whose `MODULES` gives the module of each message."""
+"""The name of a printed package's index, whose dict `MODULES` maps messages to their modules."""
 
 
-def declared_beside(root: type[Message], name: str) -> type[Message] | None:
-    """The class named `name` in the module of `root`, or in the printed package that has `root`."""
+def find_in_same_package(root: type[Message], name: str) -> type[Message] | None:
+    """Return the message class with the full name `name`, or `None` if none is found.
+
+    If `root` is in a printed package whose index lists `name`, the class comes from the listed
+    module. Otherwise the module that declares `root` is searched.
+    """
     schema = root.__schema__.original
-    known: dict[str, type[Message]] = schema.derived.setdefault(declared_beside, {})
+    known: dict[str, type[Message]] = schema.derived.setdefault(find_in_same_package, {})
     if name in known:
         return known[name]
     module = schema.cls.__module__
-    if _index_around not in schema.derived:
-        schema.derived[_index_around] = _index_around(module)
-    package, modules = schema.derived[_index_around]
+    if _enclosing_package_index not in schema.derived:
+        schema.derived[_enclosing_package_index] = _enclosing_package_index(module)
+    package, modules = schema.derived[_enclosing_package_index]
     if name in modules:
         found = _declared_in(import_module(f"{package}.{modules[name]}"), name)
     else:
@@ -31,8 +38,11 @@ def declared_beside(root: type[Message], name: str) -> type[Message] | None:
     return found
 
 
-def _index_around(module: str) -> tuple[str, dict[str, str]]:
-    """The name and the index of the printed package that holds a module, if there is one."""
+def _enclosing_package_index(module: str) -> tuple[str, dict[str, str]]:
+    """Return the name and the index of the printed package that contains `module`.
+
+    Return `("", {})` if the module is not in such a package.
+    """
     from importlib.util import find_spec  # It is slow to import, and few programs get here.
 
     package = module.rpartition(".")[0]
@@ -44,12 +54,16 @@ def _index_around(module: str) -> tuple[str, dict[str, str]]:
 
 
 def _declared_in(module: ModuleType, name: str) -> type[Message] | None:
-    """The class named `name` that a module declares. Two of that name are as good as none."""
+    """Return the class with the full name `name` that `module` declares, nested or not.
+
+    Return `None` if there is no such class, or if there are several.
+    """
     scopes: list[object] = [module]
     classes: set[type[Message]] = set()
     for scope in scopes:
         for value in list(vars(scope).values()):
-            # `isinstance` would ask a lazy object of the user's for its class, and so wake it.
+            # Avoid `isinstance`: it reads `value.__class__`, which would make a lazy proxy in the
+            # user's module load the object behind the proxy.
             is_message = issubclass(type(value), MessageMeta)
             if is_message and value.__module__ == module.__name__ and value not in classes:
                 classes.add(value)

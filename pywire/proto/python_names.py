@@ -1,8 +1,9 @@
-"""The name in Python of a field, a member or a type, for loaded and for printed classes.
+"""Chooses the Python name of a field, an enum member or a type.
 
-A name stays as the `.proto` has it wherever Python allows that. Source code allows less than a
-class that is made at run time does: a class statement renames `__x`, and a type checker objects to
-an enum member that hides an attribute of `int`.
+A name stays as the `.proto` has it wherever Python allows that. The rules serve both classes that
+are made at run time and classes that are written out as source code. The rules for source code are
+stricter: a class statement renames `__x`, and a type checker objects to an enum member that hides
+an attribute of `int`.
 """
 
 from __future__ import annotations
@@ -20,10 +21,11 @@ _SUNDER = re.compile(r"_[^_](.*[^_])?_")
 def python_names(
     names: Iterable[str], is_usable: Callable[[str], bool], taken: Iterable[str] = ()
 ) -> list[str]:
-    """Return a different identifier for each name, in order, and none that is in `taken`.
+    """Return an identifier for each name, in order. All differ, and none is in `taken`.
 
-    A name that is unusable or taken gets underscores at its end: `from` becomes `from_`. If the
-    fault is in how the name starts, it gets an `x` in front. A dot becomes an underscore.
+    A name that is unusable or taken gets underscores at its end: `from` becomes `from_`. If that
+    cannot help, as for `__a` in source code, the name gets an `x` in front. A dot becomes an
+    underscore.
     """
     names, used, found = list(names), set(taken), []
     wanted = set(names)

@@ -1,1 +1,4 @@
-"""Messages in pydantic and FastAPI, as ProtoJSON. Only `Message`'s hooks for pydantic come here."""
+"""Lets pydantic and FastAPI read and write messages as ProtoJSON, protobuf's JSON format.
+
+Users do not import this package. The methods of `Message` that pydantic calls import it.
+"""

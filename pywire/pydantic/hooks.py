@@ -1,4 +1,4 @@
-"""The answers to pydantic's questions: how to validate, serialize and describe a message."""
+"""The functions that tell pydantic how to validate, serialize and describe a message."""
 
 from __future__ import annotations
 
@@ -13,17 +13,23 @@ from pywire.model.enums import EnumSchema
 from pywire.model.message import Message
 from pywire.model.schema import Schema
 from pywire.protojson.writer import to_json
+from pywire.pydantic.filtering import filtered
 from pywire.pydantic.json_schema import JsonSchema, definition_of
 from pywire.pydantic.validation import validate
 
 
-def _serialize(message: object) -> Any:
+def _serialize(message: object, info: core_schema.SerializationInfo[Any]) -> Any:
     if not isinstance(message, Message):  # In a union, this makes pydantic try the next type.
         raise PydanticSerializationUnexpectedValue(f"expected a message, found {shown(message)}")
-    return json.loads(to_json(message))
+    data = json.loads(to_json(message))
+    if info.include is not None:
+        data = filtered(data, message.__schema__, info.include, keep=True)
+    if info.exclude:
+        data = filtered(data, message.__schema__, info.exclude, keep=False)
+    return data
 
 
-_SERIALIZATION = core_schema.plain_serializer_function_ser_schema(_serialize)
+_SERIALIZATION = core_schema.plain_serializer_function_ser_schema(_serialize, info_arg=True)
 
 SERIALIZER = SchemaSerializer(core_schema.any_schema(serialization=_SERIALIZATION))
 """Serializes a message of any class."""
@@ -40,9 +46,10 @@ def core_schema_of(schema: Schema) -> core_schema.CoreSchema:
 
 
 def json_schema_of(root: Schema, handler: Any) -> JsonSchema:
-    """A `$ref` to the JSON schema of a message class, which is added to pydantic's definitions.
+    """Add the JSON schema of a message class to pydantic's definitions, and return a `$ref`.
 
-    Each type that the class leads to gets a definition too, so a type can contain itself.
+    Each message or enum that the class uses, directly or indirectly, also gets a definition. Types
+    refer to each other by `$ref`, which allows a type to contain itself.
     """
     references: dict[Schema | EnumSchema, JsonSchema] = {}
     undefined: list[Schema | EnumSchema] = []
@@ -57,7 +64,8 @@ def json_schema_of(root: Schema, handler: Any) -> JsonSchema:
     while undefined:
         schema = undefined.pop()
         definition = handler.resolve_ref_schema(references[schema])
-        if not definition:  # Otherwise another field of the same model has filled it in.
+        # The definition is already filled in if another field of the model uses this type.
+        if not definition:
             definition.update(definition_of(schema, refer))
     return reference
 
@@ -68,7 +76,10 @@ def _key_of(schema: Schema | EnumSchema) -> str:
 
 
 def _reserve_definition(schema: Schema | EnumSchema, handler: Any) -> JsonSchema:
-    """A `$ref` to a definition that starts empty. pydantic chooses its name and its place."""
+    """Have pydantic make an empty definition for a type, and return a `$ref` to the definition.
+
+    pydantic chooses the definition's name, and where in the document to put the definition.
+    """
     key = _key_of(schema)
     reference: JsonSchema = handler(
         core_schema.definitions_schema(

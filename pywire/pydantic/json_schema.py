@@ -1,7 +1,8 @@
-"""The JSON schema (draft 2020-12) of what `to_json` writes.
+"""Builds the JSON schema (draft 2020-12) of the output of `to_json`.
 
-The reader also takes other spellings, such as a field's own name. The schema leaves those out, so
-that one definition serves a request and a reply, and a generated client has one type for a field.
+`from_json` also accepts other forms, such as the key `customer_name` for `customerName`. The JSON
+schema leaves those forms out. So requests and replies can share one definition, and a generated
+client has one type for each field.
 """
 
 from __future__ import annotations
@@ -47,7 +48,7 @@ def _object(schema: Schema, refer: _Refer) -> JsonSchema:
 
 
 def _at_most_one(members: list[Field]) -> JsonSchema:
-    """Exactly one member is present, or none is."""
+    """Return the rule for a oneof: at most one of the fields in `members` may be present."""
     present = [{"required": [field.json_name]} for field in members]
     return {"oneOf": [*present, {"not": {"anyOf": present}}]}
 
@@ -80,7 +81,7 @@ def _digits(scalar: Integer) -> str:
 
 
 def _scalar(scalar: Scalar[Any]) -> JsonSchema:
-    """By the table in ProtoJSON, "Representation of each type"."""
+    """Return the JSON schema of a scalar type. See ProtoJSON, "Representation of each type"."""
     match scalar:
         case Integer(bits=64):
             width = "int64" if scalar.low else "uint64"
@@ -98,7 +99,10 @@ def _scalar(scalar: Scalar[Any]) -> JsonSchema:
 
 
 def _enum(enum: EnumSchema) -> JsonSchema:
-    """A member is its name. An open enum also holds numbers that have no name."""
+    """Return the JSON schema of an enum, whose members are written as their names.
+
+    An open enum also accepts numbers that it does not declare. Those are written as integers.
+    """
     names = [enum.json_names[number] for number in enum.by_number]
     named: JsonSchema = {"type": "string", "enum": names}
     if enum.name == NULL_VALUE:
@@ -107,7 +111,7 @@ def _enum(enum: EnumSchema) -> JsonSchema:
 
 
 def _well_known(schema: Schema, refer: _Refer) -> JsonSchema:
-    """By ProtoJSON, "Well-Known Types"."""
+    """Return the JSON schema of a type such as `Timestamp`. See ProtoJSON, "Well-Known Types"."""
     if schema.name in AS_ONE_FIELD:
         return _field(schema.by_name[AS_ONE_FIELD[schema.name]], refer)
     forms: dict[str, JsonSchema] = {

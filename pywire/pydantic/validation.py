@@ -1,4 +1,4 @@
-"""From the dicts and lists that pydantic has parsed to a message, or to pydantic's own error."""
+"""Converts the dicts and lists from pydantic to a message, or raises a `ValidationError`."""
 
 from __future__ import annotations
 
@@ -22,7 +22,9 @@ _Location: TypeAlias = tuple[str | int, ...]
 """pydantic's form of a path: the keys and indices that lead to a value of the input."""
 
 _DEEPEST_JSON = 2 * MAX_DEPTH + 2
-"""Each level of messages can take an array and an object."""
+"""The limit on nesting. Each nested message can add two levels: an array and an object."""
+
+_MAY_BE_ROUNDED = "this float may have been rounded; write a large integer in plain digits"
 
 
 def validate(schema: Schema, data: Any) -> Message:
@@ -30,16 +32,19 @@ def validate(schema: Schema, data: Any) -> Message:
     if isinstance(data, Message):
         if isinstance(data, schema.cls) and data.__schema__.original is schema.original:
             return data
-        raise _invalid(f"expected {schema.name}, found {shown(data)}", (), shown(data))
+        raise _validation_error(f"expected {schema.name}, found {shown(data)}", (), shown(data))
     reading = Reading(schema.cls, ignore_unknown=False, registry=None)
     try:
-        message: Message = read_tree(schema, _tree(data, ()), MAX_DEPTH, reading)
+        message: Message = read_tree(schema, _to_json_tree(data, ()), MAX_DEPTH, reading)
         if _has_required_fields(schema):
-            encode(message)  # The reader lets such a field be missing, but no writer does.
+            # `read_tree` allows a required field to be missing, but `encode` raises an error.
+            encode(message)
     except ParseError as error:
-        raise _invalid(error.reason, *_follow(data, reversed(reading.trail))) from None
+        location, found = _locate_error(data, reversed(reading.trail))
+        reason = _MAY_BE_ROUNDED if _may_be_rounded(found) else error.reason
+        raise _validation_error(reason, location, found) from None
     except EncodeError as error:
-        raise _invalid(str(error), (), data) from None
+        raise _validation_error(str(error), (), data) from None
     return message
 
 
@@ -50,24 +55,28 @@ def _has_required_fields(schema: Schema) -> bool:
     return bool(schema.derived[_has_required_fields])
 
 
-def _tree(data: Any, location: _Location) -> Any:
-    """The tree that `document.parse` would give for the same data as text."""
+def _to_json_tree(data: Any, location: _Location) -> Any:
+    """Convert Python data to the form that `read_tree` takes, as `document.parse` does for text.
+
+    An object becomes a tuple of (key, value) pairs, and a number becomes its JSON text as bytes.
+    """
     try:
         if len(location) > _DEEPEST_JSON:
             raise ParseError(TOO_DEEP)
         if isinstance(data, (list, tuple)):
-            return [_tree(item, (*location, index)) for index, item in enumerate(data)]
+            return [_to_json_tree(item, (*location, index)) for index, item in enumerate(data)]
         if isinstance(data, Mapping):
             pairs = zip(map(_key, data), data.values(), strict=True)
-            return tuple([(key, _tree(item, (*location, key))) for key, item in pairs])
+            return tuple([(key, _to_json_tree(item, (*location, key))) for key, item in pairs])
         return _leaf(data)
     except (ParseError, EncodeError) as error:
-        # FastAPI sends the input back as JSON, which this input cannot be.
-        raise _invalid(error.reason, location, shown(data)) from None
+        # FastAPI puts the faulty input into its JSON reply. This input cannot be written as JSON,
+        # so give a description of the input instead.
+        raise _validation_error(error.reason, location, shown(data)) from None
 
 
 def _key(key: Any) -> str:
-    """As in `json.dumps`, an integer or a bool may stand for its text."""
+    """Return a dict's key as a string. As in `json.dumps`, an integer or a bool is converted."""
     if isinstance(key, int):
         return json.dumps(key)
     if not isinstance(key, str):
@@ -82,13 +91,24 @@ def _leaf(data: Any) -> Any:
         return data
     if isinstance(data, float) and not math.isfinite(data):
         raise ParseError(f'expected a finite number, or "{json.dumps(data)}" in quotes')
+    if _may_be_rounded(data):
+        # This fraction is too small to change a double, but makes an integer field refuse it.
+        return f"{data:.0f}.001".encode()
     if isinstance(data, (int, float)):
         return json.dumps(data).encode()
     raise ParseError(f"expected a value that JSON can hold, found {shown(data)}")
 
 
-def _follow(data: Any, trail: Iterable[int]) -> tuple[_Location, Any]:
-    """The location and the value that the index of a member or element at each level leads to."""
+def _may_be_rounded(data: Any) -> bool:
+    """Whether `data` is a float in the range where floats skip some of the 64-bit integers."""
+    return isinstance(data, float) and 2**53 <= abs(data) <= 2**64
+
+
+def _locate_error(data: Any, trail: Iterable[int]) -> tuple[_Location, Any]:
+    """Follow `trail` into `data`, and return the location and the value where the trail ends.
+
+    `trail` has one index for each level: the position of a key in a dict, or of an item in a list.
+    """
     location: list[str | int] = []
     for index in trail:
         if isinstance(data, Mapping):
@@ -100,8 +120,11 @@ def _follow(data: Any, trail: Iterable[int]) -> tuple[_Location, Any]:
     return tuple(location), data
 
 
-def _invalid(reason: str, location: _Location, found: Any) -> ValidationError:
-    """pydantic puts the location of the message itself before `location`."""
+def _validation_error(reason: str, location: _Location, found: Any) -> ValidationError:
+    """Return pydantic's error for the bad value `found`.
+
+    `location` starts at the message. pydantic adds the path from the model to the message.
+    """
     kind = PydanticCustomError("protojson", "{reason}", {"reason": reason})
     return ValidationError.from_exception_data(
         "ProtoJSON", [{"type": kind, "loc": location, "input": found}]

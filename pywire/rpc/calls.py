@@ -2,11 +2,12 @@
 
 grpcio hides what goes wrong in a serializer: it logs the error and then either fails the call with
 no reason or, in `grpc.aio`, sends an empty message. So messages are encoded here, before grpcio
-sees them, and a fault is raised to whoever made it.
+sees them, and an error in encoding reaches the code that supplied the message.
 """
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -28,7 +29,10 @@ with needs_extra("rpc"):
 
 
 def client(service: Service, channel: grpc.Channel | grpc.aio.Channel) -> Any:
-    """An object with a callable for each method, used as those of a generated stub are."""
+    """Return a client that has a callable attribute for each method of `service`.
+
+    Use the client like a stub that protoc generated: `client.Greet(request, timeout=30)`.
+    """
     stubs = {method.name: _Stub(method, channel) for method in _methods(service)}
     if not hasattr(channel, "unary_unary"):
         raise PywireError(f"expected a grpcio channel, found {shown(channel)}")
@@ -42,11 +46,11 @@ def serve(
     *,
     reflection: bool = False,
 ) -> None:
-    """Have `server` answer with the methods of `implementation`, each `(request, context)`.
+    """Have `server` answer calls to `service` with the methods of `implementation`.
 
-    A method that `implementation` lacks is answered with the status UNIMPLEMENTED, but a misspelt
-    one is an error. With `reflection`, the server lists and describes this service to clients such
-    as grpcurl.
+    Each method takes `(request, context)`. If `implementation` lacks a method, calls to that method
+    get the status UNIMPLEMENTED. If a method's name looks misspelt, `serve` raises a `SchemaError`.
+    With `reflection`, the server lists and describes this service to clients such as grpcurl.
     """
     methods = [method for method in _methods(service) if hasattr(implementation, method.name)]
     check_handler_names(service, implementation)
@@ -75,7 +79,10 @@ def _kind(method: Method) -> str:
 
 
 def _encode(method: Method, role: str, message: Any) -> bytes:
-    """Encode what is sent as the `request` or the `response`, which must be of that class."""
+    """Encode `message`, after checking that it has the class that `method` expects.
+
+    `role` is "request" or "response".
+    """
     cls = getattr(method, role)
     if not isinstance(message, cls):
         found = shown(message)
@@ -93,7 +100,10 @@ def _handler(method: Method, function: Callable[..., Any], server: object) -> An
     new_handler = getattr(grpc, f"{_kind(method)}_rpc_method_handler")
     read, write = partial(decode, method.request), partial(_encode, method, "response")
     if isinstance(server, grpc.aio.Server):
-        return new_handler(function, read, write)  # An aio server does pass on the reason.
+        # Unlike a blocking server, a `grpc.aio` server tells the client why encoding failed.
+        return new_handler(function, read, write)
+    if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
+        raise SchemaError(f"the handler of {method.path} is async, so it needs a grpc.aio server")
 
     def answer(request: Any, context: Any, send: Any = None) -> Any:
         if send is not None:  # grpcio passes this to a handler that is `experimental_non_blocking`.
@@ -109,7 +119,8 @@ def _handler(method: Method, function: Callable[..., Any], server: object) -> An
 def _send_response(method: Method, context: Any, send: Any, response: Any) -> None:
     """Send one response of a non-blocking handler, or end the call if `response` is `None`.
 
-    The sender may be a thread that grpcio does not watch, so a faulty response ends the call here.
+    The handler may call this from its own thread, where grpcio would not see an exception. So if
+    the response cannot be encoded, this function itself ends the call with an error status.
     """
     try:
         data = None if response is None else _encode(method, "response", response)
@@ -142,7 +153,11 @@ class _Stub:
         return f"<client of {self._method.path}>"
 
     def _start(self, way: str, request: Any, arguments: Any, options: Any) -> Any:
-        """Call grpcio in one of its ways. A result that is not final becomes a `_Call`."""
+        """Start a call. `way` is the grpcio method to use: "__call__", "with_call" or "future".
+
+        A finished response is returned as it is. A call that is still in progress, such as a future
+        or a stream, is wrapped in a `_Call`.
+        """
         method, codec = self._method, _Codec(self._method)
         if method.client_streaming:
             data = codec.encode_stream(options.pop("request_iterator", request))  # grpcio's name.
@@ -178,7 +193,8 @@ class _Codec:
             return (self._keep_fault(self.encode, request) async for request in requests)
         if isinstance(requests, Iterable):
             return (self._keep_fault(self.encode, request) for request in requests)
-        if requests is not None:  # With none, the caller of a `grpc.aio` method uses `write`.
+        # With `None`, the caller of a `grpc.aio` method sends the requests later with `write`.
+        if requests is not None:
             expected = f"an iterable of requests for {self._method.path}"
             raise EncodeError(f"expected {expected}, found {shown(requests)}")
         return None
@@ -203,9 +219,10 @@ class _Codec:
 
 
 class _Call:
-    """A call in progress. It stands for grpcio's own, and has all of its attributes.
+    """Wraps grpcio's object for a call in progress, and raises the errors that `_Codec` kept.
 
-    Nothing else refers to grpcio's call, which is cancelled as usual when the caller drops this.
+    Other attributes are passed on to grpcio's object. Only this wrapper refers to that object, so
+    grpcio still cancels the call when the caller drops the wrapper.
     """
 
     def __init__(self, call: Any, codec: _Codec) -> None:
@@ -217,7 +234,7 @@ class _Call:
 
     @property  # type: ignore[misc]
     def __class__(self) -> type[Any]:
-        """`isinstance` asks for this, and so finds a `grpc.Future` or a `grpc.aio.Call`."""
+        """The wrapped object's class, so that `isinstance(call, grpc.Future)` and the like work."""
         return type(self._call)
 
     def __repr__(self) -> str:

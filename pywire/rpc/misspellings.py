@@ -1,8 +1,8 @@
-"""Finding a handler whose name is misspelt, such as `ping` for `Ping`, which no call would reach.
+"""Finds a handler with a misspelt name, such as `ping` for `Ping`, which would never be called.
 
 An implementation may leave methods out, have helper methods, and serve several services. So a
-method is reported only if it is named almost as a missing handler is, takes a handler's parameters,
-and has no other use that can be seen.
+method is reported only if its name is close to the name of a missing handler, it takes a request
+and a context, and neither another method nor another service uses its name.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ def check_handler_names(service: Service, implementation: object) -> None:
         if name in in_use or name.startswith("_") or not _takes_request_and_context(method):
             continue
         for right in service.methods:
-            if _is_close(name, right) and _would_replace(implementation, name, right):
+            if _is_close(name, right) and _is_missing_or_inherited(implementation, name, right):
                 raise SchemaError(
                     f"{service.name} has no method named {name!r}; did you mean {right!r}? "
                     f"If {name} is a helper, start its name with _"
@@ -67,10 +67,11 @@ def _takes_request_and_context(method: Callable[..., Any]) -> bool:
 
 
 def _is_close(name: str, right: str) -> bool:
-    """Whether two names are equal but for case, underscores, and one slip of the keyboard.
+    """Whether two names differ by at most one typing mistake, ignoring case and underscores.
 
-    A slip is a letter added, dropped, changed, or swapped with the next. Another first letter or
-    another digit makes another name, as in `GetUser` and `SetUser`, or `ListV1` and `ListV2`.
+    A mistake is a letter that is added, dropped, changed, or swapped with the next. A different
+    first letter or a different digit is taken to be deliberate, as in `GetUser` and `SetUser`, or
+    `ListV1` and `ListV2`.
     """
     first, second = (each.replace("_", "").lower() for each in (name, right))
     if first == second:
@@ -85,10 +86,11 @@ def _is_close(name: str, right: str) -> bool:
     return is_swapped or first[1:] in (second, second[1:]) or first == second[1:]
 
 
-def _would_replace(implementation: object, name: str, right: str) -> bool:
-    """Whether the handler `right` is missing, or comes from a base of the class that added `name`.
+def _is_missing_or_inherited(implementation: object, name: str, right: str) -> bool:
+    """Whether the method `name` could have been meant as the handler named `right`.
 
-    Such a base is often a servicer class, whose methods only answer UNIMPLEMENTED.
+    That is so if `implementation` has no method `right`, or if the class that defines `name` only
+    inherits `right`. The inherited method is often a placeholder that answers UNIMPLEMENTED.
     """
     if not hasattr(implementation, right):
         return True

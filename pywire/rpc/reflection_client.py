@@ -1,7 +1,8 @@
-"""`reflect`: the client's side of gRPC reflection.
+"""`reflect`: asks a server for its schema, with the protocol called gRPC reflection.
 
-`_Survey` decides what to ask next and keeps the answers. It does no I/O, so the same code serves a
-plain channel and a `grpc.aio` channel. Each round of questions is one call.
+`_SchemaCollector` decides what to ask next and keeps the answers. It does no I/O, so the same code
+serves a blocking channel and a `grpc.aio` channel. Requests are sent in rounds, with one streaming
+call for each round. The answers of one round decide the requests of the next.
 """
 
 from __future__ import annotations
@@ -47,7 +48,7 @@ def reflect(channel: Any, *, timeout: float = 30, **options: Any) -> Any:
     for version in VERSIONS:
         ask, survey = (
             client(version.SERVER_REFLECTION, channel).ServerReflectionInfo,
-            _Survey(version),
+            _SchemaCollector(version),
         )
         with _unless_unimplemented():
             for requests in survey.rounds():
@@ -62,7 +63,7 @@ async def _reflect_async(channel: Any, timeout: float, options: dict[str, Any]) 
     for version in VERSIONS:
         ask, survey = (
             client(version.SERVER_REFLECTION, channel).ServerReflectionInfo,
-            _Survey(version),
+            _SchemaCollector(version),
         )
         with _unless_unimplemented():
             for requests in survey.rounds():
@@ -82,18 +83,21 @@ def _unless_unimplemented() -> Iterator[None]:
             raise
 
 
-class _Survey:
-    """What a server has told so far, in one version of the protocol."""
+class _SchemaCollector:
+    """Collects a server's answers, and decides what to ask next, in one version of the protocol."""
 
     def __init__(self, version: Any) -> None:
         self._version = version
         self._services: set[str] | None = None
         self._files: dict[str, FileDescriptorProto] = {}
         self._follow_ups: list[Any] = []
-        """The requests that the latest answers call for."""
+        """The requests for the next round, such as for the imports of a file just received."""
 
     def rounds(self) -> Iterator[list[Any]]:
-        """The requests of each call. Record the responses before taking the next round."""
+        """Yield a list of requests for each call.
+
+        Pass all responses of a call to `record` before taking the next list.
+        """
         requests = [self._version.ServerReflectionRequest(list_services="")]
         asked: set[bytes] = set()
         while requests:
@@ -106,7 +110,7 @@ class _Survey:
             self._follow_ups.clear()
 
     def record(self, response: Any) -> None:
-        """Keep an answer. An error is passed over, since `registry` reports what is missing."""
+        """Store a response. Errors are ignored: `registry` later reports what is missing."""
         if response.list_services_response is not None:
             self._services = {each.name for each in response.list_services_response.service}
             for name in sorted(self._services):
@@ -122,7 +126,10 @@ class _Survey:
                 self._ask(file_containing_extension=extension)
 
     def registry(self) -> Registry:
-        """Load the files, less any service in them that the server does not list."""
+        """Return a Registry of the received files.
+
+        A service in those files is left out if the server does not list the service.
+        """
         if self._services is None:
             raise SchemaError("the server's reflection does not list its services")
         files = self._files.values()
@@ -150,8 +157,9 @@ class _Survey:
             return
         for name in file.dependency + file.option_dependency:
             self._ask(file_by_filename=name)
-        # The extensions of Google's types are all the custom options that the server has ever
-        # loaded. The ones that matter here come as imports.
+        # Do not ask for the extensions of the types in `google.protobuf`. The answer would be every
+        # custom option that the server has loaded. The options that this schema uses are in files
+        # that the schema imports, so they arrive anyway.
         if file.package != "google.protobuf":
             for name in _extendable(file.message_type):
                 self._ask(all_extension_numbers_of_type=_in_package(file, name))

@@ -21,7 +21,7 @@ with needs_extra("rpc"):
 VERSIONS = reflection_v1, reflection_v1alpha
 """The module of each version of the protocol, newest first."""
 
-_OWN_NAMES = {version.SERVER_REFLECTION.name for version in VERSIONS}
+_REFLECTION_SERVICE_NAMES = {version.SERVER_REFLECTION.name for version in VERSIONS}
 
 _catalogs: weakref.WeakKeyDictionary[object, _Catalog] = weakref.WeakKeyDictionary()
 """A server has one reflection service, which all calls of `serve` on that server add to."""
@@ -55,7 +55,9 @@ class _Catalog:
         services = {**self.services, service.name: service}
         if service.registry is not None:
             # A Registry from `reflect` has its own copy of the reflection schema.
-            services |= {n: s for n, s in service.registry.services.items() if n in _OWN_NAMES}
+            services |= {
+                n: s for n, s in service.registry.services.items() if n in _REFLECTION_SERVICE_NAMES
+            }
         if not self._has_indexed(service):
             try:
                 self.index = _Index(list(services.values()))
@@ -64,7 +66,7 @@ class _Catalog:
         self.services = services
 
     def _has_indexed(self, service: Service) -> bool:
-        """Whether the file of the service came in with another service of the same Registry."""
+        """Whether `service` is already in the index, because its Registry was indexed earlier."""
         if service.registry is None:
             return False
         is_known = any(each.registry is service.registry for each in self.services.values())
@@ -75,7 +77,8 @@ class _Index:
     """The encoded files of some services, and the name of the file of each declaration."""
 
     def __init__(self, services: list[Service]) -> None:
-        # Any type of a Registry may travel in an `Any`, and a client will then ask for that type.
+        # Index every type of each Registry. An `Any` field can hold a message of any type, and a
+        # client that receives such a message will ask for its type.
         registries = {id(s.registry): s.registry for s in services if s.registry is not None}
         types = [cls for registry in registries.values() for cls in registry.values()]
         schema = load_classes([*services, *types])
@@ -98,7 +101,10 @@ class _Index:
 
 
 class _Conversation:
-    """Answers the requests of one call. An import is sent only once in a call."""
+    """Answers the requests of one call.
+
+    A file that was already sent in this call is not sent again as the import of another file.
+    """
 
     def __init__(self, catalog: _Catalog, version: Any) -> None:
         self._catalog = catalog

@@ -41,7 +41,10 @@ Responses: TypeAlias = Iterable[T] | AsyncIterable[T] | Awaitable[None]
 
 
 class Requests(Iterator[Out], AsyncIterator[Out]):
-    """The stream that a handler gets. So a handler may ask for either kind of iterator."""
+    """The type of the stream of requests that a handler receives.
+
+    It has both bases, so that a handler may annotate its parameter as either kind of iterator.
+    """
 
 
 class _Options(TypedDict, total=False):

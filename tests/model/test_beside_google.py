@@ -122,3 +122,9 @@ def test_a_shallow_copy_shares_sub_messages_unlike_googles():
 def test_a_proto2_string_that_is_not_utf8_stays_a_str_unlike_googles():
     data = b"\x12\x01\xff"
     assert (decode(Closed, data).text, upb(Closed).FromString(data).text) == ("\udcff", b"\xff")
+
+
+def test_a_mask_for_a_sub_message_that_the_source_lacks_makes_no_parent():
+    target = M()
+    wellknown.merge_masked(target, M(me=M()), ["me.sub"])
+    assert target == merged_by_google("", "me {}", ["me.sub"], False) == M()

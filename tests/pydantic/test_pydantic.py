@@ -255,3 +255,22 @@ def test_pydantic_is_not_imported_until_it_calls():
         "assert not [name for name in sys.modules if 'pydantic' in name]"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_include_and_exclude_choose_fields_by_either_name():
+    class Model(BaseModel):
+        link: Link
+
+    model = Model(link=Link(link_id=1, next=Link(link_id=2, next=Link())))
+    for name in ("link_id", "linkId"):
+        assert model.model_dump(include={"link": {name}}) == {"link": {"linkId": "1"}}
+        dumped = model.model_dump(exclude={"link": {"next": {name}}})
+        assert dumped == {"link": {"linkId": "1", "next": {"next": {}}}}
+    with pytest.raises(ValueError, match="no field 'secrte'"):
+        model.model_dump(exclude={"link": {"secrte"}})
+
+
+def test_an_integer_that_pydantic_may_have_rounded_is_refused():
+    with pytest.raises(ValidationError, match="may have been rounded"):
+        TypeAdapter(Link).validate_json('{"linkId": 9007199254740993.0}')
+    assert TypeAdapter(google.DoubleValue).validate_python(2.0**53).value == 2.0**53

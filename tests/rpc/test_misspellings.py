@@ -83,3 +83,11 @@ def test_a_handler_of_another_loaded_service_is_no_misspelling(tmp_path):
     )
     service = load_proto(tmp_path / "two.proto").services["A"]
     assert_serves(type("Both", (), {"Stop": handler, "GetUsers": handler})(), service)
+
+
+def test_an_async_handler_is_refused_on_a_blocking_server():
+    async def ping(request, context):
+        return Empty()
+
+    with pytest.raises(SchemaError, match=r"needs a grpc\.aio server"):
+        assert_serves(SimpleNamespace(Ping=ping))

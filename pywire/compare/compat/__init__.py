@@ -1,6 +1,10 @@
-"""The changes between two versions of a schema that break old data or old readers.
+"""Finds the changes between two versions of a schema that break old data or old readers.
 
-`versions` loads the two versions, `schemas` pairs their types, and `fields` and `enums` compare one
-pair. The effect of a change of type is not looked up in a table: `trial` writes the values from
-`samples` as one type and reads them as the other, and `sameness` judges whether they survived.
+An old reader is a program that still uses the old schema. `versions` loads the two versions.
+`schemas` decides which old type to compare with which new type. `fields` compares two messages, and
+`enums` compares two enums.
+
+When a field's type changes, the effect is found by experiment: `trial` writes the values from
+`samples` as one type and reads them as the other type, and `sameness` decides whether each value
+still means the same.
 """

@@ -17,20 +17,24 @@ class Break(NamedTuple):
     path: str
     change: str
     effects: dict[str, str]
-    """For each format that is hit, of "binary", "json" and "text", what would happen to a value."""
+    """Maps each format that breaks ("binary", "json" or "text") to what happens to a value."""
 
 
-def effect(value: str, fate: str, is_old_data: bool = True) -> str:
-    """A sentence such as "1 in old data is read as -1". Otherwise it is old readers that suffer."""
+def effect(value: str, outcome: str, is_old_data: bool = True) -> str:
+    """Return a sentence such as "1 in old data is read as -1".
+
+    If `is_old_data` is false, the sentence is about programs that still have the old schema: "1 in
+    new data is read as -1 by old readers".
+    """
     return (
-        f"{value} in old data {fate}"
+        f"{value} in old data {outcome}"
         if is_old_data
-        else f"{value} in new data {fate} by old readers"
+        else f"{value} in new data {outcome} by old readers"
     )
 
 
-def everywhere(sentence: str) -> dict[str, str]:
-    """One effect in all formats."""
+def in_all_formats(sentence: str) -> dict[str, str]:
+    """Return a dict for `Break.effects` that has the same sentence for every format."""
     return dict.fromkeys(FORMATS, sentence)
 
 
@@ -44,8 +48,8 @@ def chosen_formats(formats: str | Iterable[str]) -> set[str]:
     return chosen
 
 
-def only_in(formats: Collection[str], breaks: Iterable[Break]) -> list[Break]:
-    """The breaks that hit any of `formats`, with only their effects in those formats."""
+def filter_by_format(formats: Collection[str], breaks: Iterable[Break]) -> list[Break]:
+    """Return the breaks that affect any of `formats`, without their effects in other formats."""
     kept = []
     for path, change, effects in breaks:
         if hit := {f: effects[f] for f in FORMATS if f in effects and f in formats}:
@@ -53,10 +57,14 @@ def only_in(formats: Collection[str], breaks: Iterable[Break]) -> list[Break]:
     return kept
 
 
-def break_lines(found: Break, looked_at: Collection[str]) -> Iterator[str]:
-    """A heading, and then a line for each effect. The heading says "only" if binary is safe."""
+def break_lines(found: Break, checked_formats: Collection[str]) -> Iterator[str]:
+    """Yield the lines that describe one break: a heading, and then a line for each effect.
+
+    The heading says "breaks only ..." if binary is among the formats in `checked_formats`, and the
+    change is safe in binary.
+    """
     hit = list(found.effects)
-    only = "only " if BINARY in looked_at and BINARY not in hit else ""
+    only = "only " if BINARY in checked_formats and BINARY not in hit else ""
     yield printable(f"{found.path}: {found.change} (breaks {only}{_listed(hit)})")
     for sentence in dict.fromkeys(found.effects[format] for format in hit):
         formats = [format for format in hit if found.effects[format] == sentence]
@@ -64,7 +72,7 @@ def break_lines(found: Break, looked_at: Collection[str]) -> Iterator[str]:
 
 
 def breaks_to_json(breaks: list[Break]) -> str:
-    """A JSON array with a change on each line. A format that is not hit has `null`."""
+    """Return a JSON array with one change on each line. An unaffected format has `null`."""
     lines = [
         json.dumps({"path": path, "change": change} | {f: effects.get(f) for f in FORMATS})
         for path, change, effects in breaks

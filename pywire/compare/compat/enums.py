@@ -1,11 +1,14 @@
-"""Two versions of one enum. Binary holds a member's number, and JSON and text hold its name."""
+"""Compares two versions of one enum.
+
+The binary format stores a member's number, while JSON and text store the member's name.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import count
 
-from pywire.compare.compat.breaks import BINARY, JSON, TEXT, Break, effect, everywhere
+from pywire.compare.compat.breaks import BINARY, JSON, TEXT, Break, effect, in_all_formats
 from pywire.compare.compat.reserved import removal
 from pywire.errors import shown
 from pywire.model.enums import EnumSchema
@@ -13,14 +16,20 @@ from pywire.model.reserved import Reserved
 
 
 def enum_breaks(path: str, old: EnumSchema, new: EnumSchema, reserved: Reserved) -> Iterator[Break]:
-    """`reserved` is that of the new enum. Only a required field suffers from a new member."""
+    """Yield the breaking changes to an enum. `reserved` is what the new enum reserves.
+
+    An added member is not reported here. It breaks only a required field that uses the enum, and
+    `fields.py` checks for that.
+    """
     for name, member in old.by_name.items():
         if found := _member_break(f"{path}.{name}", name, int(member), old, new, reserved):
             yield found
     if new.closed and not old.closed:
         number = next(n for n in count() if n not in old.names and n not in new.names)
         value = f"{number}, which has no name,"
-        effects = everywhere(effect(value, "is refused")) | {BINARY: effect(value, "is not read")}
+        effects = in_all_formats(effect(value, "is refused")) | {
+            BINARY: effect(value, "is not read")
+        }
         yield Break(path, "became a closed enum", effects)
 
 
@@ -28,21 +37,22 @@ def _member_break(
     path: str, name: str, number: int, old: EnumSchema, new: EnumSchema, reserved: Reserved
 ) -> Break | None:
     heir = new.names.get(number)
-    fate = "is not read" if new.closed and not heir else f"is read as {heir or number}"
+    outcome = "is not read" if new.closed and not heir else f"is read as {heir or number}"
     if name in new.by_name and new.by_name[name] != number:
         change = f"the number {number} became {int(new.by_name[name])}"
-        return Break(path, change, {BINARY: effect(shown(name), fate)})
+        return Break(path, change, {BINARY: effect(shown(name), outcome)})
     if name in new.by_name:
         effects = _spelling_effects(number, old, new) if old.names[number] == name else {}
         return Break(path, "is written under another name", effects) if effects else None
-    # The member that has its number now is this one renamed, unless it moved here from elsewhere.
+    # The old name is gone. If a new member has the old number, take that as a rename, unless the
+    # old enum already had the new member's name under another number.
     if heir and old.by_name.get(heir, number) == number:
         return Break(
             path,
             f"renamed to {heir}",
             dict.fromkeys((JSON, TEXT), effect(shown(name), "is refused")),
         )
-    change, effects = removal(reserved, name, number, fate)
+    change, effects = removal(reserved, name, number, outcome)
     if not effects:
         change = "removed, and another member has its JSON name"
     for key in (name, old.json_names[number]):
@@ -52,7 +62,11 @@ def _member_break(
 
 
 def _spelling_effects(number: int, old: EnumSchema, new: EnumSchema) -> dict[str, str]:
-    """A member that keeps its name may still get a new first alias, or a new name in JSON."""
+    """Return the effects in JSON and text of a change to the name that is written for `number`.
+
+    The written name can change although the member keeps its name: an alias (another name for the
+    same number) may now be declared first, or the member may have a new JSON name.
+    """
     effects = {}
     for writer, reader in ((new, old), (old, new)):
         for format, written, known in (
@@ -60,10 +74,10 @@ def _spelling_effects(number: int, old: EnumSchema, new: EnumSchema) -> dict[str
             (TEXT, writer.names[number], reader.by_name),
         ):
             if known.get(written) != number:
-                fate = (
+                outcome = (
                     f"is read as {reader.names[known[written]]}"
                     if written in known
                     else "is refused"
                 )
-                effects[format] = effect(shown(written), fate, writer is old)
+                effects[format] = effect(shown(written), outcome, writer is old)
     return effects

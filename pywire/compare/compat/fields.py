@@ -1,14 +1,17 @@
-"""Two versions of one message. Binary holds a field's number, and JSON and text hold its name."""
+"""Compares two versions of one message.
+
+The binary format stores a field's number, while JSON and text store the field's name.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import Any
 
-from pywire.compare.compat.breaks import BINARY, JSON, TEXT, Break, effect, everywhere
-from pywire.compare.compat.reserved import freed, removal
+from pywire.compare.compat.breaks import BINARY, JSON, TEXT, Break, effect, in_all_formats
+from pywire.compare.compat.reserved import removal, unreserved_breaks
 from pywire.compare.compat.sameness import meaning
-from pywire.compare.compat.trial import json_form, spelt, type_effects
+from pywire.compare.compat.trial import format_value, json_form, type_effects
 from pywire.errors import shown
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field, camel_case
@@ -20,9 +23,10 @@ from pywire.wire import WireType
 
 
 def pair_fields(old: Schema, new: Schema) -> dict[Field, Field]:
-    """Each old field with the new one of its name or, failing that, of its number.
+    """Map each old field to the new field with the same name or, failing that, the same number.
 
-    Names come first, or two fields that swap their numbers would pass for two renamed ones.
+    Names are matched first. Otherwise two fields that swap their numbers would look like two
+    renamed fields.
     """
     pairs = {}
     for field in old.fields:
@@ -35,7 +39,10 @@ def pair_fields(old: Schema, new: Schema) -> dict[Field, Field]:
 
 
 def message_breaks(path: str, old: Schema, new: Schema) -> Iterator[Break]:
-    """The changes to the message's own fields. A new one breaks nothing, unless it is required."""
+    """Yield the breaking changes to the fields of one message, but not to the types they use.
+
+    Adding a field is safe, unless the field is required or reuses a reserved number or name.
+    """
     pairs, reserved = pair_fields(old, new), new.reservations
     for field in old.fields:
         for change, effects in _changes(old, new, field, pairs.get(field), reserved):
@@ -44,10 +51,14 @@ def message_breaks(path: str, old: Schema, new: Schema) -> Iterator[Break]:
     paired = set(pairs.values())
     for field in new.fields:
         if field.required and field not in paired:
-            yield Break(f"{path}.{field.name}", "added as required", _lacking(field, True))
+            yield Break(
+                f"{path}.{field.name}", "added as required", _missing_required_effects(field, True)
+            )
     yield from _oneof_breaks(path, pairs, is_old_data=True)
     yield from _oneof_breaks(path, {after: before for before, after in pairs.items()}, False)
-    yield from freed(path, old.reservations, reserved, {f.number: f.name for f in new.fields})
+    yield from unreserved_breaks(
+        path, old.reservations, reserved, {f.number: f.name for f in new.fields}
+    )
     yield from _reused_json_names(path, old, new)
     if old.message_set != new.message_set:
         change = "became a MessageSet" if new.message_set else "is no longer a MessageSet"
@@ -57,11 +68,15 @@ def message_breaks(path: str, old: Schema, new: Schema) -> Iterator[Break]:
 def _changes(
     old: Schema, new: Schema, before: Field, after: Field | None, reserved: Reserved
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each way in which a field differs, with its effects, of which there may be none."""
+    """Yield a description and the effects of each possible change to the field `before`.
+
+    `after` is the field's new version, or `None` if the field was removed. Where the effects are
+    empty, nothing breaks, and the caller drops the description.
+    """
     heir = new.by_number.get(before.number)
-    fate = f"is taken for {heir.name}" if heir else "is not read"
+    outcome = f"is taken for {heir.name}" if heir else "is not read"
     if after is None:
-        change, effects = removal(reserved, before.name, before.number, fate)
+        change, effects = removal(reserved, before.name, before.number, outcome)
         if not effects:
             change = "removed, and another field has its JSON name"
         for key in _json_keys(old, before):
@@ -71,19 +86,22 @@ def _changes(
     else:
         if before.number != after.number:
             change = f"the number {before.number} became {after.number}"
-            yield change, {BINARY: effect(shown(before.name), fate)}
+            yield change, {BINARY: effect(shown(before.name), outcome)}
         yield _name_change(before, after), _name_effects(old, new, before, after)
         if _encoding(before) != _encoding(after):
             yield f"{_type_name(before)} became {_type_name(after)}", type_effects(before, after)
         if _has_another_default(before, after):
-            was, now = spelt(before, before.default), spelt(after, after.default)
-            effects = everywhere(effect(f"an unset {before.name}", f"means {now}"))
+            was, now = format_value(before, before.default), format_value(after, after.default)
+            effects = in_all_formats(effect(f"an unset {before.name}", f"means {now}"))
             yield f"the default {was} became {now}", effects
         if before.required and after.required:
-            yield "is required, and the members of its enum changed", _member_effects(before, after)
+            yield (
+                "is required, and the members of its enum changed",
+                _required_enum_effects(before, after),
+            )
     if before.required != bool(after and after.required):
         change = "is no longer required" if before.required else "became required"
-        yield change, _lacking(before, is_old_data=not before.required)
+        yield change, _missing_required_effects(before, is_old_data=not before.required)
 
 
 def _name_change(before: Field, after: Field) -> str:
@@ -95,15 +113,20 @@ def _name_change(before: Field, after: Field) -> str:
 
 
 def _json_keys(schema: Schema, field: Field) -> list[str]:
-    """JSON is written with a field's JSON name or, on request, with its own. Both are read.
+    """Return the keys that a field can have in JSON: its declared name and its JSON name.
 
-    A key is left out if even the field's own schema takes it for another field.
+    A writer may use either key, and a reader accepts both. A key is left out if `schema` itself
+    reads that key as another field.
     """
     return [key for key in (field.name, field.json_name) if schema.by_json_key[key] is field]
 
 
 def _reused_json_names(path: str, old: Schema, new: Schema) -> Iterator[Break]:
-    """New fields that answer to the JSON keys of a field that was removed in an earlier version."""
+    """Yield a break for each field that has taken over the JSON key of a reserved name.
+
+    For example, if `user_id` is reserved and a field `userId` is added, then data from before
+    `user_id` was removed is read into the new field.
+    """
     for name in old.reservations.names:
         for key in dict.fromkeys([name, camel_case(name)]):
             field = new.by_json_key.get(key)
@@ -115,8 +138,12 @@ def _reused_json_names(path: str, old: Schema, new: Schema) -> Iterator[Break]:
                 yield Break(f"{path}.{field.name}", change, {JSON: sentence})
 
 
-def _member_effects(before: Field, after: Field) -> dict[str, str]:
-    """A closed enum does not read a member that it lacks, which leaves a required field unset."""
+def _required_enum_effects(before: Field, after: Field) -> dict[str, str]:
+    """Return the effects on a required field when the members of its enum change.
+
+    A closed enum accepts only the numbers that it declares. Any other number leaves the field
+    unset, so the reader finds that a required field is missing.
+    """
     effects = {}
     for written, read in ((after, before), (before, after)):
         writer, reader = written.scalar, read.scalar
@@ -132,29 +159,32 @@ def _member_effects(before: Field, after: Field) -> dict[str, str]:
                 if name not in reader.by_name:
                     effects[JSON] = effects[TEXT] = effect(value, "is refused", is_old_data)
         if not writer.closed and not effects:
-            effects = everywhere(effect("a number with no name", "is refused", is_old_data))
+            effects = in_all_formats(effect("a number with no name", "is refused", is_old_data))
             effects[BINARY] = effect("a number with no name", "is found incomplete", is_old_data)
     return effects
 
 
 def _name_effects(old: Schema, new: Schema, before: Field, after: Field) -> dict[str, str]:
-    """The effects of the names that each version writes, when the other version reads them."""
+    """Return the effects in JSON and text when each version reads the other's name for a field."""
     effects = {}
     for writer, written, reader, meant in ((new, after, old, before), (old, before, new, after)):
         for key in _json_keys(writer, written):
             found = reader.by_json_key.get(key)
             if found is not meant:
-                fate = f"is taken for {found.name}" if found else "is refused"
-                effects[JSON] = effect(shown(key), fate, written is before)
+                outcome = f"is taken for {found.name}" if found else "is refused"
+                effects[JSON] = effect(shown(key), outcome, written is before)
         name = text_name(writer, written)
         if name not in (meant.name, text_name(reader, meant)):
-            fate = "is skipped" if name in reader.reservations else "is refused"
-            effects[TEXT] = effect(shown(name), fate, written is before)
+            outcome = "is skipped" if name in reader.reservations else "is refused"
+            effects[TEXT] = effect(shown(name), outcome, written is before)
     return effects
 
 
 def _encoding(field: Field) -> tuple[Any, ...]:
-    """All that decides how values are written, but for what is inside an enum or a message."""
+    """Return the properties of a field that decide how its values are written.
+
+    The members of an enum and the fields of a message are left out, and compared separately.
+    """
     kind: object = field.scalar
     if isinstance(kind, EnumSchema):
         kind = EnumSchema, json_form(field.type)
@@ -175,29 +205,39 @@ def _type_name(field: Field) -> str:
 
 
 def _has_another_default(before: Field, after: Field) -> bool:
-    """A change between a number and a string, or of a member's number, is reported as that."""
+    """Whether a change of the field's default value should be reported.
+
+    Two cases are reported elsewhere, and so give false here: the type changed between a number and
+    a string, or the default is the same enum member with a new number.
+    """
     if before.default is None or after.default is None:
         return False
     if (before.wire_type is WireType.LEN) != (after.wire_type is WireType.LEN):
         return False
-    is_spelt_alike = spelt(before, before.default) == spelt(after, after.default)
+    is_spelt_alike = format_value(before, before.default) == format_value(after, after.default)
     return not is_spelt_alike and meaning(before.default) != meaning(after.default)
 
 
-def _lacking(field: Field, is_old_data: bool) -> dict[str, str]:
-    return everywhere(effect(f"a message without {field.name}", "is found incomplete", is_old_data))
+def _missing_required_effects(field: Field, is_old_data: bool) -> dict[str, str]:
+    return in_all_formats(
+        effect(f"a message without {field.name}", "is found incomplete", is_old_data)
+    )
 
 
 def _oneof_breaks(path: str, pairs: dict[Field, Field], is_old_data: bool) -> Iterator[Break]:
-    """Fields that a writer may set together, and that a reader has in one oneof."""
+    """Yield a break for fields that a writer may set together, but a reader has in one oneof.
+
+    At most one field of a oneof may be set. `pairs` maps the writer's fields to the reader's.
+    """
     first_members: dict[str, Field] = {}
-    # Those that were in the oneof all along come first, so that the newcomers are the ones named.
+    # Visit first the fields whose oneof is the same in both versions, so that a break is reported
+    # at the field that moved.
     for written in sorted(pairs, key=lambda field: field.oneof != pairs[field].oneof):
         oneof = pairs[written].oneof
         first = first_members.setdefault(oneof, written) if oneof else written
         if first is not written and (first.oneof is None or first.oneof != written.oneof):
             both = f"a message with both {first.name} and {written.name}"
-            effects = everywhere(effect(both, "is refused", is_old_data))
+            effects = in_all_formats(effect(both, "is refused", is_old_data))
             effects[BINARY] = effect(both, "is read as having only one", is_old_data)
             when = "now" if is_old_data else "no longer"
             change = f"{when} shares the oneof {oneof} with {first.name}"

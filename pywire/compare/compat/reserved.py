@@ -1,4 +1,8 @@
-"""Reserved numbers and names: a schema's promise that what was removed will not come back."""
+"""Checks reserved numbers and names.
+
+A schema reserves the number and the name of a removed field or enum member, so that nobody uses
+them again.
+"""
 
 from __future__ import annotations
 
@@ -12,23 +16,30 @@ from pywire.proto.registry import LoadedRegistry
 from pywire.proto.rules.numbers_and_names import reservations_of
 
 
-def removal(reserved: Reserved, name: str, number: int, fate: str) -> tuple[str, dict[str, str]]:
-    """The change and its effects, of which there are none if old values are given up.
+def removal(reserved: Reserved, name: str, number: int, outcome: str) -> tuple[str, dict[str, str]]:
+    """Return the description and the effects of removing a field or an enum member.
 
-    To reserve the number says that of binary, and to reserve the name says it of the others.
+    Reserving declares that the old values are no longer wanted. So there is no effect in binary if
+    the number is reserved, and no effect in JSON and text if the name is reserved. `outcome` says
+    what happens to an old binary value, such as "is not read".
     """
     unreserved, effects = [], {}
     if number not in reserved:
         unreserved.append("number")
-        effects[BINARY] = effect(shown(name), fate)
+        effects[BINARY] = effect(shown(name), outcome)
     if name not in reserved:
         unreserved.append("name")
         effects[JSON] = effects[TEXT] = effect(shown(name), "is refused")
     return f"removed without reserving its {' and '.join(unreserved)}", effects
 
 
-def freed(path: str, old: Reserved, new: Reserved, used: Mapping[int, str]) -> Iterator[Break]:
-    """What is no longer reserved. `used` has the names that the new type gives to its numbers."""
+def unreserved_breaks(
+    path: str, old: Reserved, new: Reserved, used: Mapping[int, str]
+) -> Iterator[Break]:
+    """Yield a break for the numbers and names that were reserved and no longer are.
+
+    `used` maps each number in the new message or enum to the name of its field or member.
+    """
     older = "a value in data from before it was reserved"
     reused = {number: span for number in used if (span := old.span_of(number))}
     for number in reused:
@@ -49,7 +60,10 @@ def freed(path: str, old: Reserved, new: Reserved, used: Mapping[int, str]) -> I
 
 
 def reserved_in_enum(enum: EnumSchema) -> Reserved | None:
-    """What a loaded enum reserves. An enum that is declared in Python cannot reserve: `None`."""
+    """Return the numbers and names that an enum reserves.
+
+    Return `None` for an enum that is declared in Python, which has no way to reserve them.
+    """
     if isinstance(enum.registry, LoadedRegistry):
         return reservations_of(enum.registry.scopes.by_name[enum.name])
     return None

@@ -21,7 +21,11 @@ class _Entry(NamedTuple):
 
 
 def is_same(format: str, written: Any, found: Any) -> bool:
-    """One value is the same as a list of only that value, and a map as a list of its entries."""
+    """Whether the value `found`, which was read back, means the same as the value `written`.
+
+    A single value counts as equal to a list of only that value. A map counts as equal to a list of
+    its entries.
+    """
     left, right = _elements(format, written), _elements(format, found)
     if len(left) != len(right):
         return False
@@ -31,7 +35,7 @@ def is_same(format: str, written: Any, found: Any) -> bool:
 
 
 def meaning(element: Any) -> Any:
-    """A number stands for itself, and a string or a message for its bytes."""
+    """Return a value in a form for comparing: bytes for a string or a message, else the value."""
     if isinstance(element, Message):
         return encode(element, partial=True)
     return UNVALIDATED_STRING.to_raw(element) if isinstance(element, str) else element

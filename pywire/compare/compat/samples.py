@@ -1,4 +1,7 @@
-"""The values that are tried for a field. Plain ones come first, as the first harmed is shown."""
+"""Sample values for testing a change of a field's type.
+
+Simple values come first, because the report shows the first value that is read wrongly.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,7 @@ from pywire.model.fields import Field
 from pywire.model.scalars import BOOL, BYTES, DOUBLE, FLOAT, STRING, UNVALIDATED_STRING, Integer
 from pywire.model.storage import blank
 
-# The first numbers that some integer type, a float or a double cannot hold.
+# 1 and 2, and then numbers just beyond what some integer type, a float or a double can hold.
 _INTEGERS = [1, 2, -1, 2**31, 2**32, 2**63, 2**24 + 1, 2**53 + 1]
 
 _SCALARS: dict[Any, list[Any]] = {
@@ -24,9 +27,10 @@ _SCALARS: dict[Any, list[Any]] = {
 
 
 def samples(field: Field, fill_messages: bool = False) -> list[Any]:
-    """Values for `field`. A list or a map is tried with two elements, and with one.
+    """Return sample values for `field`. Lists and maps have one or two elements.
 
-    A message is empty. With `fill_messages`, it is also tried with each of its fields set in turn.
+    For a message type, the sample is an empty message. With `fill_messages`, there are also samples
+    in which one field of that message is set, for each field in turn.
     """
     elements = _elements(field, fill_messages)
     first = elements[0]

@@ -1,7 +1,8 @@
-"""Two versions of a whole schema: which types are compared with which, and what is gone.
+"""Compares two versions of a whole schema: pairs the types, and finds those that were removed.
 
-Types are paired by their full names, and by the fields and methods that have them. Data does not
-hold the name of a type, so a renamed one is compared with what it became.
+An old and a new type are paired if they have the same full name, or if the same field or method
+uses them. Data does not contain the name of a type, so a renamed type is compared with its
+replacement.
 """
 
 from __future__ import annotations
@@ -9,10 +10,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from pywire.compare.compat.breaks import BINARY, FORMATS, JSON, Break, everywhere, only_in
+from pywire.compare.compat.breaks import (
+    BINARY,
+    FORMATS,
+    JSON,
+    Break,
+    filter_by_format,
+    in_all_formats,
+)
 from pywire.compare.compat.enums import enum_breaks
 from pywire.compare.compat.fields import message_breaks, pair_fields
-from pywire.compare.compat.reserved import freed, reserved_in_enum
+from pywire.compare.compat.reserved import reserved_in_enum, unreserved_breaks
 from pywire.compare.compat.trial import json_form, json_form_effects
 from pywire.errors import SchemaError
 from pywire.model.enums import EnumSchema
@@ -28,7 +36,8 @@ def registry_breaks(old: Registry, new: Registry) -> list[Break]:
     """All changes between two whole schemas that break old data or old readers."""
     pairs = _Pairs()
     for name in old:
-        # Options describe a schema, and come and go with its imports.
+        # Skip types such as `google.protobuf.FieldOptions`. They describe the schema and not its
+        # data, and their extensions depend on which files the schema imports.
         if name in new and not (name.startswith("google.protobuf.") and name.endswith("Options")):
             pairs.add(name, old[name], new[name])
     calls = list(_service_breaks(old, new, pairs))
@@ -37,13 +46,16 @@ def registry_breaks(old: Registry, new: Registry) -> list[Break]:
 
 
 def class_breaks(old: Any, new: Any) -> list[Break]:
-    """The same for two versions of one class, whatever their names, and the types that they use."""
+    """Return the breaking changes between two classes, and between the types that they use.
+
+    The two classes are compared even if their names differ.
+    """
     if type(old.__schema__) is not type(new.__schema__):
         both = f"{full_name(old)} and {full_name(new)}"
         raise SchemaError(f"expected two messages or two enums, found one of each: {both}")
     pairs = _Pairs()
     pairs.add(full_name(old), old, new)
-    return [*_form_breaks(full_name(old), old, new), *_type_breaks(pairs)]
+    return [*_json_form_breaks(full_name(old), old, new), *_type_breaks(pairs)]
 
 
 class _Pair(NamedTuple):
@@ -69,7 +81,8 @@ class _Pairs:
             return
         seen = self._seen.setdefault((before, after), set())
         unseen = set(formats) - seen
-        if json_form(old) != json_form(new):  # JSON does not show the fields of such a type.
+        # A type such as `Timestamp` has a special JSON form, which does not show the type's fields.
+        if json_form(old) != json_form(new):
             unseen.discard(JSON)
         if unseen:
             seen |= unseen
@@ -77,10 +90,12 @@ class _Pairs:
             self.found.append(_Pair(path, before, after, unseen))
 
     def add_fields(self, path: str, old: Field, new: Field, formats: set[str]) -> None:
-        """Add the types of two fields.
+        """Add the types of two fields as a pair to compare.
 
-        Where a message replaces a map, or a map a message, the message stands for an entry. So the
-        map's values are paired with one field of the message. JSON has no such entries.
+        Binary and text write a map as a list of entries: messages with the key in field 1 and the
+        value in field 2. So if only one of the two fields is a map, the type of the map's values is
+        paired with field 2 of the other field's message. JSON writes a map without such entries, so
+        that pair is not compared in JSON.
         """
         if bool(old.entry) == bool(new.entry):
             self.add(path, old.type, new.type, formats)
@@ -100,17 +115,20 @@ def _type_breaks(pairs: _Pairs) -> Iterator[Break]:
             continue
         if isinstance(old, EnumSchema):
             was_reserved = reserved_in_enum(old) or Reserved()
-            # An enum that is declared in Python cannot reserve, so it has not freed anything.
+            # An enum that is declared in Python has no way to reserve numbers or names. Assume that
+            # it keeps the reservations of the old enum.
             reserved = reserved_in_enum(new) or was_reserved
-            yield from only_in(formats, enum_breaks(path, old, new, reserved))
-            yield from only_in(formats, freed(path, was_reserved, reserved, new.names))
+            yield from filter_by_format(formats, enum_breaks(path, old, new, reserved))
+            yield from filter_by_format(
+                formats, unreserved_breaks(path, was_reserved, reserved, new.names)
+            )
         else:
-            yield from only_in(formats, message_breaks(path, old, new))
+            yield from filter_by_format(formats, message_breaks(path, old, new))
             for before, after in pair_fields(old, new).items():
                 pairs.add_fields(f"{path}.{before.name}", before, after, formats)
 
 
-def _form_breaks(path: str, old: type, new: type) -> Iterator[Break]:
+def _json_form_breaks(path: str, old: type, new: type) -> Iterator[Break]:
     if effects := json_form_effects(old, new):
         yield Break(path, f"{full_name(old)} became {full_name(new)}", effects)
 
@@ -128,12 +146,15 @@ def _removed_messages(old: Registry, new: Registry, pairs: _Pairs) -> Iterator[B
         is_message = isinstance(cls.__schema__, Schema)
         if is_message and cls.__schema__ not in covered and name not in imported:
             yield Break(
-                name, "removed", everywhere("old data of this type has no class to read it")
+                name, "removed", in_all_formats("old data of this type has no class to read it")
             )
 
 
 def _imported_names(old: Registry, new: Registry) -> set[str]:
-    """The types and services that the old version only imports, and so cannot have removed."""
+    """Return the names of the types and services that the old version only imports.
+
+    These belong to another schema, so their absence from the new version is not reported.
+    """
     names = [*old, *old.services]
     imported = {name for name in names if name.startswith("google.protobuf.")}
     if isinstance(old, LoadedRegistry):
@@ -143,9 +164,11 @@ def _imported_names(old: Registry, new: Registry) -> set[str]:
 
 
 def _dropped_imports(old: LoadedRegistry, new: Registry) -> set[str]:
-    """The files of a descriptor set that its other files import, and of which `new` has nothing.
+    """Return the files of an old descriptor set that seem to be imports that `new` has dropped.
 
-    A set does not say which files were asked for, and which came with `--include_imports`.
+    A descriptor set (a compiled schema) does not say which files are the user's own, and which were
+    added by protoc's `--include_imports`. So a file counts as a dropped import if another old file
+    imports it, and `new` has neither the file nor any of its types and services.
     """
     files = {symbol.file for symbol in old.scopes.symbols}
     imports = {name for file in files if file.source is None for name in file.imports}
@@ -158,7 +181,11 @@ def _dropped_imports(old: LoadedRegistry, new: Registry) -> set[str]:
 
 
 def _service_breaks(old: Registry, new: Registry, pairs: _Pairs) -> Iterator[Break]:
-    """A Python module that declares no services has not thereby removed those of its `.proto`."""
+    """Yield the breaking changes to services, and add their requests and responses to `pairs`.
+
+    If the old version is a loaded schema, and the new version is Python classes with no services at
+    all, then the services are not reported as removed.
+    """
     if not new.services and isinstance(old, LoadedRegistry) and not isinstance(new, LoadedRegistry):
         return
     imported = _imported_names(old, new)
@@ -169,8 +196,8 @@ def _service_breaks(old: Registry, new: Registry, pairs: _Pairs) -> Iterator[Bre
             if after:
                 pairs.add(f"{path}.request", before.request, after.request)
                 pairs.add(f"{path}.response", before.response, after.response)
-                yield from _form_breaks(f"{path}.request", before.request, after.request)
-                yield from _form_breaks(f"{path}.response", before.response, after.response)
+                yield from _json_form_breaks(f"{path}.request", before.request, after.request)
+                yield from _json_form_breaks(f"{path}.response", before.response, after.response)
                 yield from _stream_breaks(path, before, after)
             elif service.name not in imported:
                 yield Break(

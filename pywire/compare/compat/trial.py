@@ -1,4 +1,7 @@
-"""What a change of type does to values, found by writing some as one type and reading the other."""
+"""Finds the effect of changing a field's type, by experiment.
+
+Sample values are written as one type, and then read as the other type.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +37,10 @@ _CODECS: dict[str, tuple[Callable[[Any], Any], Callable[[Any, Any], Any]]] = {
 
 
 def json_form(cls: Any) -> str | None:
-    """The name of a message or enum class if it has a JSON form of its own, and else `None`."""
+    """Return the full name of a class that has a special JSON form, and otherwise `None`.
+
+    For example, a `Timestamp` is written in JSON as a string, and not as an object of fields.
+    """
     schema = cls.__schema__
     has_own_form = (
         schema.name == NULL_VALUE if isinstance(schema, EnumSchema) else is_special(schema)
@@ -43,7 +49,10 @@ def json_form(cls: Any) -> str | None:
 
 
 def json_form_effects(old: type, new: type) -> dict[str, str]:
-    """The effect in JSON of replacing a whole message, where either has a JSON form of its own."""
+    """Return the effect in JSON of replacing the message class `old` with `new`.
+
+    The result is empty unless one of the classes has a special JSON form; see `json_form`.
+    """
     if json_form(old) == json_form(new):
         return {}
     before, after = (Field(Message, "value", Declaration("optional", 1, cls)) for cls in (old, new))
@@ -52,18 +61,29 @@ def json_form_effects(old: type, new: type) -> dict[str, str]:
 
 
 def type_effects(old: Field, new: Field) -> dict[str, str]:
-    """For each format, the first value that changes: in old data if there is one, else in new."""
-    before, after = _Holder(old), _Holder(new)
+    """Return, for each format that breaks, a sentence about the first sample that is misread.
+
+    Old data is tried with the new type first, and then new data is tried with the old type.
+    """
+    before, after = _OneFieldMessage(old), _OneFieldMessage(new)
     effects = {}
     for format in _CODECS:
-        harms = chain(_harms(format, before, after, True), _harms(format, after, before, False))
+        harms = chain(
+            _misread_samples(format, before, after, True),
+            _misread_samples(format, after, before, False),
+        )
         if first := next(harms, None):
             effects[format] = first
     return effects
 
 
 def _values_to_try(format: str, writer: Field, reader: Field, is_old_data: bool) -> list[Any]:
-    """Messages stay empty where their types are paired, and so are compared field by field."""
+    """Return the sample values to write with the field `writer` and read with the field `reader`.
+
+    A sample message is usually empty, because the two message types are compared field by field
+    elsewhere. Its fields are filled in only if it will be read as an entry of a map, or if the two
+    types have different JSON forms.
+    """
     is_read_as_entry = bool(reader.entry and not writer.entry)
     has_another_form = False
     if format == JSON and writer.message:
@@ -72,34 +92,37 @@ def _values_to_try(format: str, writer: Field, reader: Field, is_old_data: bool)
         )
     values = samples(writer, fill_messages=is_read_as_entry or has_another_form)
     if is_read_as_entry and writer.repeated and not is_old_data:
-        # A list that replaces a map is taken to keep the map's rule that no key comes twice.
+        # Assume that a list which replaces a map still never has the same key twice.
         return [value for value in values if len(value) == 1]
     return values
 
 
-def _harms(format: str, writer: _Holder, reader: _Holder, is_old_data: bool) -> Iterator[str]:
-    """A sentence for each sample that does not survive."""
+def _misread_samples(
+    format: str, writer: _OneFieldMessage, reader: _OneFieldMessage, is_old_data: bool
+) -> Iterator[str]:
+    """Yield a sentence for each sample that is refused, lost or changed when it is read back."""
     write, read = _CODECS[format]
     for value in _values_to_try(format, writer.field, reader.field, is_old_data):
         try:
             data = write(writer.cls(value=value))
-        except EncodeError:  # This format cannot hold it, whatever the reader.
+        # The value cannot be written in this format, so no reader will ever see it.
+        except EncodeError:
             continue
         try:
             found = read(reader.cls, data).value
         except PywireError:
-            fate = "is refused"
+            outcome = "is refused"
         else:
             if found is None or found in ([], {}):
-                fate = "is not read"
+                outcome = "is not read"
             elif is_same(format, value, found):
                 continue
             else:
-                fate = f"is read as {spelt(reader.field, found)}"
-        yield effect(spelt(writer.field, value), fate, is_old_data)
+                outcome = f"is read as {format_value(reader.field, found)}"
+        yield effect(format_value(writer.field, value), outcome, is_old_data)
 
 
-class _Holder:
+class _OneFieldMessage:
     """A message class with one field, whose type is that of `field` and whose name is `value`."""
 
     def __init__(self, field: Field) -> None:
@@ -121,13 +144,15 @@ class _Holder:
         return make_dataclass("Holder", [("value", Any, declared)], bases=(Message,), kw_only=True)
 
 
-def spelt(field: Field, value: Any) -> str:
-    """A value of a field, much as the text format has it."""
+def format_value(field: Field, value: Any) -> str:
+    """Return a field's value as a string for a report, in roughly the protobuf text format."""
     if isinstance(value, dict) and field.entry:
-        entries = (f"{spelt(field.entry[0], k)}: {spelt(field, v)}" for k, v in value.items())
+        entries = (
+            f"{format_value(field.entry[0], k)}: {format_value(field, v)}" for k, v in value.items()
+        )
         return "{" + ", ".join(entries) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(spelt(field, element) for element in value) + "]"
+        return "[" + ", ".join(format_value(field, element) for element in value) + "]"
     if field.scalar:
         return speller(field.scalar, utf8=True)(value)
     return "{" + to_text(value, one_line=True) + "}"

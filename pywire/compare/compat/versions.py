@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias
 
-from pywire.compare.compat.breaks import FORMATS, Break, chosen_formats, only_in
+from pywire.compare.compat.breaks import FORMATS, Break, chosen_formats, filter_by_format
 from pywire.compare.compat.schemas import class_breaks, registry_breaks
 from pywire.errors import SchemaError, shown
 from pywire.model.registry import Registry
@@ -46,8 +46,8 @@ def compat(
         )
     old_class, new_class = _named_class(old, before), _named_class(new, after)
     if old_class and new_class:
-        return only_in(chosen, class_breaks(old_class, new_class))
-    return only_in(chosen, registry_breaks(before, after))
+        return filter_by_format(chosen, class_breaks(old_class, new_class))
+    return filter_by_format(chosen, registry_breaks(before, after))
 
 
 def _load(version: Any, other: object, include: list[Any]) -> Registry:
@@ -55,7 +55,8 @@ def _load(version: Any, other: object, include: list[Any]) -> Registry:
     if isinstance(version, Registry):
         return version
     if is_type(version):
-        # A subclass that adds extensions has the full name of its base, and is gathered first.
+        # A subclass that adds extensions has the same full name as its base, and `gather` lists the
+        # subclass first. Reverse the list so that the subclass is the one kept.
         return Registry({full_name(cls): cls for cls in reversed(gather([version]))}.values())
     if isinstance(version, ModuleType):
         return load_source(version.__name__)
@@ -63,17 +64,18 @@ def _load(version: Any, other: object, include: list[Any]) -> Registry:
         return load_descriptor_set(version)
     if isinstance(version, (str, os.PathLike)):
         other_path = other if isinstance(other, (str, os.PathLike)) else os.sep
-        own_folders = _own_folders(Path(version), Path(other_path))
+        own_folders = _import_folders(Path(version), Path(other_path))
         source = os.fspath(version)
         if not isinstance(version, str) and os.path.isdir(source):
-            source = os.path.join(source, "")  # A `Path` cannot mean the module of that name.
+            # The final slash stops `load_source` from taking the folder for a module's name.
+            source = os.path.join(source, "")
         return load_source(source, [*own_folders, *include, "."])
     expected = "a path, a module, a descriptor set, a Registry or a class"
     raise SchemaError(f"expected {expected}, found {shown(version)}")
 
 
 def _named_class(version: object, loaded: Registry) -> Any:
-    """The class that `version` is, or names as `module:Class`. Otherwise `None`."""
+    """Return the class if `version` is a class or a string `module:Class`, and else `None`."""
     if is_type(version):
         return version
     names_an_object = isinstance(version, str) and ":" in version and not os.path.exists(version)
@@ -82,10 +84,12 @@ def _named_class(version: object, loaded: Registry) -> Any:
     return None
 
 
-def _own_folders(source: Path, other: Path) -> list[str]:
-    """Where a version's imports are sought first, so that it does not get those of the other.
+def _import_folders(source: Path, other: Path) -> list[str]:
+    """Return the folders in which to look first for the imports of the version at `source`.
 
-    They are its folders from where the two paths differ: `v1` and `v1/shop` for `v1/shop/a.proto`.
+    This keeps one version from importing the files of the other version. The two paths are compared
+    from their ends, and the outermost folder is the first whose name differs. For `v1/shop/a.proto`
+    and `v2/shop/a.proto`, the result is `v1` and `v1/shop`.
     """
     own, others = ([path, *path.parents] for path in (source.absolute(), other.absolute()))
     pairs = zip(own, others, strict=False)

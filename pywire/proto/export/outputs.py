@@ -1,4 +1,4 @@
-"""A schema in each form that it can be given to others in."""
+"""Exports a schema as `.proto` source, as Python source, or as a descriptor set."""
 
 from __future__ import annotations
 
@@ -24,20 +24,24 @@ from pywire.schemas.google import FeatureSet, FileDescriptorProto, FileDescripto
 
 
 class Outputs:
-    """The forms of one or more Registries, each loaded or of classes that a person wrote."""
+    """Exports one or more Registries as a single schema.
+
+    Each Registry may be loaded from files, or may hold classes that were declared in Python.
+    """
 
     def __init__(self, *registries: Registry) -> None:
         loaded = [_loaded(registry) for registry in registries]
         self._registry = loaded[0] if len(loaded) == 1 else _joined(loaded)
         self._set = self._registry.descriptor_set()
         self._files = {file.name or "": file for file in self._set.file}
-        # A descriptor set does not say which of its files it was made for.
+        # A descriptor set does not say which of its files are the user's own, and which are only
+        # imports. So guess that an imported file is not the user's if pywire bundles that file.
         imported = {name for f in self._set.file for name in f.dependency + f.option_dependency}
         imported &= BUNDLED_FILES.keys()
         if any(isinstance(registry, LoadedRegistry) for registry in registries):
             imported = set(filter(is_googles, imported))
         self.roots = [name for name in self._registry.roots if name not in imported]
-        """The names of the files that the schema is about. The others are there to be imported."""
+        """The names of the schema's own files, as opposed to files that it only imports."""
         files = {symbol.file for symbol in self._registry.scopes.symbols}
         self._stripped = {
             file.name for file in files if not file.source and is_since(file.edition, EDITION_2024)
@@ -63,12 +67,12 @@ class Outputs:
         return proto_source(file, self._registry)
 
     def python(self) -> str:
-        """The source of a module."""
+        """Return the source of one Python module for the whole schema."""
         files, bundled = self._printed_and_bundled()
         return python_source(files, set(self.roots), self._registry, bundled)
 
     def python_package(self) -> tuple[dict[str, str], dict[str, str]]:
-        """The source of each module of a package, and the module of each message."""
+        """Return two dicts: the source of each module, and the module's name for each message."""
         files, bundled = self._printed_and_bundled()
         return package_modules(files, self._registry, bundled)
 
@@ -88,7 +92,10 @@ def _loaded(registry: Registry) -> LoadedRegistry:
 
 
 def _joined(registries: list[LoadedRegistry]) -> LoadedRegistry:
-    """One Registry for the files of several. Of two versions of a bundled file, the first stays."""
+    """Merge several Registries into one.
+
+    If more than one Registry has a file that pywire bundles, only the first copy is kept.
+    """
     files, seen = [], set()
     for registry in registries:
         for file in registry.descriptor_set().file:
@@ -101,7 +108,12 @@ def _joined(registries: list[LoadedRegistry]) -> LoadedRegistry:
 
 
 def _with_lax_rules(file: FileDescriptorProto) -> FileDescriptorProto:
-    """From edition 2024, source must ask for freedoms that protoc strips from a descriptor set."""
+    """Return a copy of `file` that turns off the rules for naming style and for visibility.
+
+    From edition 2024, a `.proto` must follow these rules unless its options turn them off. protoc
+    leaves those options out of a descriptor set, so source that is printed from the set might not
+    compile without this. An option that `file` does set is kept.
+    """
     file = deepcopy(file)
     features = ensure(ensure(file, "options"), "features")
     if features.enforce_naming_style is None:
@@ -113,7 +125,11 @@ def _with_lax_rules(file: FileDescriptorProto) -> FileDescriptorProto:
 
 
 def _is_as_bundled(file: FileDescriptorProto, others: Container[str]) -> bool:
-    """Whether the bundled file has all that this one declares, as it has for an older version."""
+    """Whether pywire's bundled file of the same name can be used in the place of `file`.
+
+    The bundled file must declare everything that `file` declares, which is so if `file` is an older
+    version. All imports of `file` must be in `others`, the files that already passed this test.
+    """
     if file.name not in BUNDLED_FILES or not all(name in others for name in file.dependency):
         return False
     return _declared(file) <= _declared(bundled_file(file.name).descriptor)

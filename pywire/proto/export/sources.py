@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import pkgutil
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
@@ -13,6 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from pywire.errors import SchemaError, printable
+from pywire.model.lookup import INDEX_MODULE
 from pywire.model.registry import Registry
 from pywire.model.schema import full_name
 from pywire.model.services import Service
@@ -70,7 +72,7 @@ def _registry_of(found: Any) -> Registry | None:
     is_module = isinstance(found, ModuleType)
     if is_module and hasattr(getattr(found, "DESCRIPTOR", None), "serialized_pb"):
         return load_descriptor_set(found.DESCRIPTOR)  # protoc generated it.
-    own = _declared_in(found) if is_module else [found]
+    own = [each for m in _modules_of(found) for each in _declared_in(m)] if is_module else [found]
     if not own and getattr(found, "__all__", None) != []:
         return None
     return Registry(_one_of_each(gather(own)), [each for each in own if isinstance(each, Service)])
@@ -116,6 +118,14 @@ def _run_file(path: str) -> ModuleType:
     beside = {name.removesuffix(".py") for name in os.listdir(folder)} & new
     _imported_from_beside.update(name for name in new if name.partition(".")[0] in beside)
     return module
+
+
+def _modules_of(module: ModuleType) -> list[ModuleType]:
+    """The module itself and, if it is a printed package, all modules below it."""
+    if not (hasattr(module, "__path__") and util.find_spec(f"{module.__name__}.{INDEX_MODULE}")):
+        return [module]
+    below = pkgutil.walk_packages(module.__path__, f"{module.__name__}.")
+    return [module, *(import_object(each.name) for each in below)]
 
 
 def _declared_in(module: ModuleType) -> list[Any]:

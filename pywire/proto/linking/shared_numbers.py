@@ -1,7 +1,8 @@
-"""Custom options that have the same number.
+"""Detects custom options that would be misread because they have the same field number.
 
-protoc allows that between files. But a descriptor holds only the number, and an options class has
-a field only for the option that was loaded first, so it would misread the values of the others.
+protoc lets two files each declare an option with the same number. But a descriptor stores an
+option's value under the number alone. An options class, such as `FieldOptions`, has a field only
+for the option that was loaded first, so it would read the second option as the first.
 """
 
 from __future__ import annotations
@@ -41,7 +42,11 @@ class SharedNumbers:
                     raise SchemaError(reason, declaration.file.path)
 
     def _may_set(self, declaration: Symbol, option: Symbol) -> bool:
-        """Source says which options are set. A descriptor may mean any that its file imports."""
+        """Whether `declaration` may be setting the custom option `option`.
+
+        The text of a `.proto` names the options that are set. A descriptor has only their numbers,
+        so any option that is visible from the declaration's file may be meant.
+        """
         source = declaration.file.source
         names = [f".{option.name}"]
         if source:

@@ -1,4 +1,4 @@
-"""Reading files by their paths, both on disk and among a package's resources, as in a zip."""
+"""Reads files by path, whether they are on disk or are a package's resources, as in a zip."""
 
 from __future__ import annotations
 
@@ -22,13 +22,16 @@ class Resource(Protocol):
 
 
 class FileTree:
-    """The files on disk, and the resources that `mount` has given a path among them."""
+    """Gives access by path to files on disk, and to resources that were passed to `mount`."""
 
     def __init__(self) -> None:
         self._mounted: dict[str, Any] = {}
 
     def mount(self, resource: Any) -> str:
-        """Return a path for `resource`. A zip is mounted whole, so that imports are found in it."""
+        """Make up a path for `resource`, which the other methods then accept, and return the path.
+
+        For a file in a zip, the whole zip gets paths, so that the file's imports can be found too.
+        """
         import zipfile  # Few programs need it, and it is slow to import.
 
         if isinstance(resource, zipfile.Path):
@@ -54,12 +57,16 @@ class FileTree:
         return os.path.isdir(path) if resource is None else bool(resource.is_dir())
 
     def real_path(self, path: str) -> str:
-        """The same string for all paths to one file. A namespace package's files are on disk."""
+        """Return a path that is the same for all paths that lead to one file.
+
+        A mounted resource may really be on disk, as the files of a namespace package are. Then the
+        result is the resource's path on disk.
+        """
         resource = self._resource_at(path)
         return os.path.realpath(resource if isinstance(resource, os.PathLike) else path)
 
     def entries(self, folder: str) -> list[tuple[str, bool]]:
-        """Each name in `folder`, and whether it is a folder too. A link to a folder is not."""
+        """Return `(name, is_folder)` for each entry. For a link to a folder, the flag is false."""
         resource = self._resource_at(folder)
         if resource is not None:
             return [(entry.name, entry.is_dir()) for entry in resource.iterdir()]

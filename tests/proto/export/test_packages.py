@@ -169,3 +169,24 @@ def log_of(spans: trace.ResourceSpans) -> logs.ResourceLogs:
     Status = imported("real.apis.google.rpc.status").Status
     status = from_json(Status, json.dumps({"details": [detail]}))
     assert status.details[0].value == b"\x0a\x04FULL"
+
+
+def test_a_module_of_the_users_own_is_not_replaced():
+    write_files("gen", {"a.py": "precious = 1"})
+    with pytest.raises(PywireError, match="was not printed"):
+        printed(SHOP)
+    assert contents("gen") == {Path("gen/a.py"): b"precious = 1"}
+
+
+def test_a_type_is_not_printed_into_a_second_module_of_one_package():
+    write_files("s", {"c.proto": "message C {}", "a.proto": 'import "c.proto";'})
+    write_schema("s/c.proto", "gen/", to="python")
+    with pytest.raises(PywireError, match="C would be declared twice"):
+        write_schema("s/a.proto", "gen/", to="python")
+
+
+def test_a_printed_package_can_be_compared_with_its_sources(imported):
+    printed(SHOP)
+    assert pywire.compat("in/", imported("gen")) == []
+    write_files("in", {"deep/b.proto": SHOP["deep/b.proto"].replace("int32", "sint32")})
+    assert [found.path for found in pywire.compat("in/", imported("gen"))] == ["shop.B.In.n"]

@@ -15,34 +15,35 @@ from pywire.proto.python_names import is_attribute_in_source, is_member_in_sourc
 
 @dataclass(eq=False)
 class Class:
-    """A class statement to be."""
+    """The plan for one class statement that will be printed."""
 
     schema: Any
-    """The `Schema` or `EnumSchema` that it declares again, or the `Service` of a servicer."""
+    """The `Schema` or `EnumSchema` to print. For a servicer class, this is the `Service`."""
     fields: list[Field]
     base: type | None
-    """The bundled class to which it only adds extensions."""
+    """The base class, if this class only adds extensions to a class that comes with pywire."""
     path: tuple[str, ...] = ()
-    """Its name in Python, after those of the classes around it."""
+    """The Python names of the enclosing classes and of this class, as in `("Order", "Item")`."""
     nested: list[Class] = field(default_factory=list)
     attributes: dict[str, str] = field(default_factory=dict)
     """For the name of each field or member, its name in Python."""
 
     def names(self) -> set[str]:
-        """All that its body defines."""
+        """Return the names that the class body defines: fields, enum members and nested classes."""
         return {*self.attributes.values(), *(inner.path[-1] for inner in self.nested)}
 
     def walk(self) -> Iterator[Class]:
-        """This class and all inside it."""
+        """Yield this class and every class nested in it, at any depth."""
         yield self
         for inner in self.nested:
             yield from inner.walk()
 
 
 def lay_out(classes: Mapping[str, Class]) -> list[Class]:
-    """Nest, name and order classes, which are given by full name. Return those at the top.
+    """Nest, name and order the classes, and return the top-level classes.
 
-    Where two packages have a type of one name, the later one takes its package into its name.
+    The keys of `classes` are full names. If two packages have a type of the same name, the later
+    class gets the package in its name: `shop.Order` becomes `ShopOrder`.
     """
     top: dict[Class, str] = {}
     taken: set[str] = set()
@@ -78,7 +79,10 @@ def _name(outer: Class, path: tuple[str, ...]) -> None:
 
 
 def _ordered(siblings: Sequence[Class]) -> list[Class]:
-    """Each class after those that it uses, as far as circles allow, and else as they were."""
+    """Sort the classes so that each class comes after the classes that its fields use.
+
+    That is not always possible where classes use each other. Otherwise the given order is kept.
+    """
     homes = {inner.schema.name: each for each in siblings for inner in each.walk()}
 
     def used(user: Class) -> Iterator[Class]:

@@ -1,4 +1,4 @@
-"""The imports of a Python module that declares a schema, whatever the schema's own names are."""
+"""Writes the imports of a printed module, avoiding clashes with the names in the schema."""
 
 from __future__ import annotations
 
@@ -26,9 +26,10 @@ _USED_BY_PRINTER = {
 
 
 class Imports:
-    """Spells what a module takes from others, and writes the imports that this needs.
+    """Gives the expression for each imported name, and collects the import statements needed.
 
-    `top` has the names of the module's own classes, and `everywhere` all names in any of them.
+    `top` has the names that the printed module defines at its top level. `everywhere` has those
+    names, and also the names that are defined inside any of its classes.
     """
 
     def __init__(self, top: Container[str], everywhere: Container[str]) -> None:
@@ -41,7 +42,11 @@ class Imports:
         self._needed_at_once: set[str] = set()
 
     def name(self, module: str, name: str, hidden: Container[str] = ()) -> str:
-        """How to say `name` of `module` in a class body, whose own names are `hidden`."""
+        """Return the expression for `name` from `module`, and record the import.
+
+        `hidden` has the names that the enclosing class body defines. If the schema uses `name`
+        there or at the top level, the result is qualified: `pywire.field` in place of `field`.
+        """
         if name in hidden or name in self._top:
             return f"{self.module(module)}.{name}"
         if module != "builtins":
@@ -49,13 +54,14 @@ class Imports:
         return name
 
     def module(self, module: str) -> str:
-        """The name of a module itself, which nothing hides."""
+        """Record an import of `module` itself, and return a name for it that the schema lacks."""
         return self._modules.setdefault(module, self.unused(module.rpartition(".")[2]))
 
     def sibling(self, module: str, is_deferred: bool) -> str:
-        """The name here of a module of the same package, which is given as `..shop.order`.
+        """Record an import of another module of the printed package, and return its local name.
 
-        A module whose every use is deferred is imported for type checkers alone.
+        `module` is a relative name such as `..shop.order`. If `is_deferred` is true in every call
+        for a module, the import is put under `if TYPE_CHECKING:`.
         """
         if module not in self.siblings:
             alias = module.rpartition(".")[2]

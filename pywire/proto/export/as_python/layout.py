@@ -15,7 +15,7 @@ _LINT_RULES = {
     "E742": r"^ *class [lIO]\(",
     "RUF001, RUF002": r"[^\0-\x7f]",
 }
-"""The rules that names and comments from a schema can break, each with a sign that it may be so."""
+"""Lint rules that a schema's names and comments may break, each with a regex that detects that."""
 
 
 def literal(value: str | bytes) -> str:
@@ -34,13 +34,18 @@ def docstring(lines: Sequence[str]) -> list[str]:
     first, *rest = re.sub(r'^"|"(?=""|\Z)', r'\\"', text).split("\n")
     if not rest:
         return [f'"""{first}"""'] if first else []
-    if all(line.startswith(" ") for line in rest if line):  # That would be taken for the margin.
+    # Tools would strip the shared indentation, unless the first line is on a line of its own.
+    if all(line.startswith(" ") for line in rest if line):
         return ['"""', first, *rest, '"""']
     return [f'"""{first}', *rest, '"""']
 
 
 def bracketed(head: str, items: Sequence[str], tail: str, depth: int) -> list[str]:
-    """One line if it fits `depth` levels in. Else a line for each item, which a comma keeps so."""
+    """Return `head`, the items and `tail` as one line, if that fits at `depth` levels of indent.
+
+    Otherwise put each item on its own line. The comma after the last item stops a formatter from
+    joining the lines again.
+    """
     line = f"{head}{', '.join(items)}{tail}"
     if _fits(line, depth) and "\n" not in line:
         return [line]
@@ -48,12 +53,18 @@ def bracketed(head: str, items: Sequence[str], tail: str, depth: int) -> list[st
 
 
 def nested_item(head: str, items: Sequence[str], tail: str, depth: int) -> str:
-    """The same as one item of other brackets, which will put a comma after it."""
+    """Like `bracketed`, but return one string to use as an item in another call of `bracketed`.
+
+    Room is left for the comma that the outer call will add.
+    """
     return "\n".join(bracketed(head, items, f"{tail},", depth)).removesuffix(",")
 
 
 def pinned(lines: list[str], depth: int) -> list[str]:
-    """An assignment. How a formatter breaks one that is too long depends on its settings."""
+    """Return the lines of a statement, with `# fmt: skip` added if any line is too long.
+
+    How a formatter would break such a line depends on its settings, so the line is exempted.
+    """
     if all(_fits(line, depth) for line in lines):
         return lines
     return [*lines[:-1], f"{lines[-1]}  # fmt: skip"]
@@ -65,12 +76,12 @@ def indented(lines: Iterable[str]) -> list[str]:
 
 
 def joined(blocks: Iterable[list[str]], gap: int) -> list[str]:
-    """Those blocks that have lines, with `gap` blank lines between them."""
+    """Join the blocks into one list of lines, with `gap` blank lines between non-empty blocks."""
     return [line for block in blocks if block for line in (*[""] * gap, *block)][gap:]
 
 
 def lint_comment(lines: list[str], rules: Iterable[str]) -> str:
-    """Turns off `rules`, and those that the schema's own names and comments would trip."""
+    """Return a `# ruff: noqa` comment for `rules`, and for the `_LINT_RULES` that `lines` break."""
     source = "\n".join(lines)
     tripped = [rule for rule, sign in _LINT_RULES.items() if re.search(sign, source, re.MULTILINE)]
     # RUF100 objects to naming a rule that a project does not use.

@@ -11,9 +11,12 @@ from pywire.model.lookup import INDEX_MODULE
 from pywire.model.schema import Schema
 from pywire.proto.export.as_python.classes import Class, lay_out
 from pywire.proto.export.as_python.printer import ModulePrinter, classes_for, comments_in
-from pywire.proto.export.as_python.references import Elsewhere
+from pywire.proto.export.as_python.references import PackageLayout
 from pywire.proto.registry import LoadedRegistry
 from pywire.schemas.google import FileDescriptorProto
+
+SUMMARY_START = "The schema of"
+"""The first words of the docstring of each printed module."""
 
 _INDEX_HEAD = '''"""The module of each message of this package, for reading and writing an `Any`."""
 
@@ -28,10 +31,11 @@ _INDEX_ENTRY = re.compile(r'^    "([\w.]+)": "([\w.]+)",$', re.MULTILINE)
 def package_modules(
     files: Sequence[FileDescriptorProto], registry: LoadedRegistry, bundled: Mapping[str, type]
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """Return the source of each module by its dotted name, and the module of each message.
+    """Return two dicts: the source of each module, and the module's name for each message.
 
-    Each type is declared in the module of its file. A class in `bundled` is imported, unless one of
-    `files` extends it: then the module of the bundled file has a subclass with the extensions.
+    Each type is declared in the module for its `.proto` file. `bundled` has classes that come with
+    pywire, which are imported and not printed. If one of `files` adds extensions to such a class, a
+    subclass with the extensions is printed, in a module named after the bundled file.
     """
     comments = {name: lines for file in files for name, lines in comments_in(file)}
     classes = classes_for(registry.keys(), registry, bundled, comments)
@@ -46,9 +50,9 @@ def package_modules(
     tops = {file: lay_out(own) for file, own in by_file.items()}
     sources = {}
     for file, module in modules.items():
-        elsewhere = Elsewhere(module, classes, homes)
+        elsewhere = PackageLayout(module, classes, homes)
         printer = ModulePrinter(tops[file], services[file], bundled, comments, elsewhere)
-        sources[module] = printer.module(f"The schema of {file}.")
+        sources[module] = printer.module(f"{SUMMARY_START} {file}.")
     messages = [name for name, each in classes.items() if isinstance(each.schema, Schema)]
     return sources, {name: homes[name] for name in messages}
 

@@ -1,7 +1,8 @@
-"""A schema as the dataclass declarations that a person would write, a module at a time.
+"""Prints a schema as Python modules with the dataclasses that a person would write.
 
-Descriptors give the order and the comments. What each field does is read off the class that was
-loaded from them, where syntax, options and features have already been settled.
+The order of the declarations and their comments come from the descriptors. The behaviour of each
+field comes from the class that was loaded from those descriptors, because loading has already
+applied the file's syntax, options and features.
 """
 
 from __future__ import annotations
@@ -28,7 +29,7 @@ from pywire.proto.export.as_python.layout import (
     nested_item,
     pinned,
 )
-from pywire.proto.export.as_python.references import Elsewhere, Reference, References
+from pywire.proto.export.as_python.references import PackageLayout, Reference, References
 from pywire.proto.export.as_python.services import ServicePrinter, name_services
 from pywire.proto.export.gathering import gather
 from pywire.proto.export.outline import Outline, comment_lines
@@ -42,9 +43,10 @@ def python_source(
     registry: Registry,
     bundled: Mapping[str, type],
 ) -> str:
-    """A module that declares the types of the files named in `roots`, and all that they lead to.
+    """Return the source of a module with the types of the files in `roots`, and those they use.
 
-    What `files` use and do not declare is imported: `bundled` has those classes by full name.
+    A type that none of `files` declares is imported from pywire. `bundled` maps the full names of
+    those types to their classes.
     """
     own = [file for file in files if file.name in roots]
     imported = [file for file in files if file.name not in roots]
@@ -56,7 +58,9 @@ def python_source(
     needed = set(map(full_name, gather(wanted + services))) & registry.keys()
     top = lay_out(classes_for(needed, registry, bundled, comments))
     summary = f"The schema of {', '.join(file.name or '' for file in own)}."
-    return ModulePrinter(top, services, bundled, comments, Elsewhere("", {}, {})).module(summary)
+    return ModulePrinter(top, services, bundled, comments, PackageLayout("", {}, {})).module(
+        summary
+    )
 
 
 def classes_for(
@@ -65,9 +69,10 @@ def classes_for(
     bundled: Mapping[str, type],
     comments: Mapping[str, list[str]],
 ) -> dict[str, Class]:
-    """The classes to print for the full names in `needed`. A bundled one needs extensions for that.
+    """Return the classes to print for the full names in `needed`.
 
-    `comments` has a key for each declaration of the files that are printed, in their order.
+    A class in `bundled` is printed only if the schema adds extensions to that class. `comments` has
+    a key for each declaration in the printed files, in the order of declaration.
     """
     classes = {}
     for name in filter(needed.__contains__, [*comments, *bundled]):
@@ -100,7 +105,7 @@ class ModulePrinter:
         services: Sequence[Service],
         bundled: Mapping[str, type],
         comments: Mapping[str, list[str]],
-        elsewhere: Elsewhere,
+        elsewhere: PackageLayout,
     ) -> None:
         self._comments = comments
         self._top = top
@@ -111,7 +116,9 @@ class ModulePrinter:
         own += [each.servicer for each in self._services]
         self._references = References(own, bundled, names, elsewhere)
         self._imported = self._references.imported
-        self._rules = {"RUF009"}  # It does not know that `field` returns a `dataclasses.field`.
+        # RUF009 forbids calls as dataclass defaults. ruff does not know that pywire's `field`
+        # returns a `dataclasses.field`.
+        self._rules = {"RUF009"}
 
     def module(self, summary: str) -> str:
         """The source of the module, whose docstring is `summary`."""
@@ -177,7 +184,11 @@ class ModulePrinter:
         return f"{self._imported('builtins.range', outer)}({item.start}, {item.stop})"
 
     def _docstring(self, name: str, kind: str, parts: Iterable[str]) -> list[str]:
-        """Oneofs and methods have no statements of their own, so they share a docstring."""
+        """Return the docstring of the type or service `name`, with the comments of its `parts`.
+
+        The parts are oneofs or methods, as `kind` says. They have no statements of their own, so
+        their comments go into this docstring.
+        """
         paragraphs = [self._comments[name]]
         for part in parts:
             if comment := self._comments[f"{name}.{part}"]:
@@ -222,7 +233,11 @@ class ModulePrinter:
         return pinned(lines, len(owner.path)) + (text and [*text, ""])
 
     def _reference(self, field: Field, user: Class) -> Reference:
-        """The module of an extension's type may import this module, so that import must wait."""
+        """Return a reference to the class of a field's values, for use inside `user`.
+
+        For an extension, the import is put off until first use. The module of the extension's type
+        may import this module, and importing it at once would be circular.
+        """
         return self._references.declared(field.type, user, defer=bool(field.extension))
 
     def _annotation(self, field: Field, user: Class) -> str:
@@ -242,7 +257,9 @@ class ModulePrinter:
         value = field.default
         if isinstance(field.scalar, EnumSchema):
             enum, exists, _ = self._reference(field, user)
-            if not exists:  # A default cannot wait behind a lambda, but its number will do.
+            # The enum class is not defined yet, and a default cannot be a lambda. So print the
+            # member's number, with a cast for type checkers.
+            if not exists:
                 return f'{self._imported("typing.cast", user)}("{enum}", {value:d})'
             name, declared = field.scalar.names[value], self._references.printed(field.scalar.name)
             return f"{enum}.{declared.attributes[name] if declared else name}"
@@ -254,7 +271,7 @@ class ModulePrinter:
 
 
 def _keywords(field: Field, attribute: str) -> Iterator[str]:
-    """The keywords of a declaration, other than `default`, that are not as they are by default."""
+    """Yield the keyword arguments that a field's declaration needs, other than `default=`."""
     if field.oneof:
         yield f'oneof="{field.oneof}"'
     if field.required:

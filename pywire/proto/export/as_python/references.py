@@ -1,6 +1,8 @@
-"""How one place in a Python module refers to a class or an import, where names may hide others.
+"""Chooses the expression by which printed code refers to a class or to an imported name.
 
-`user` is the class whose body the reference stands in, or `None` at the top of the module.
+The expression depends on where it stands, because a name in a class body can hide a name outside.
+The parameter `user` is the class whose body contains the expression, or `None` at the top level of
+the module.
 """
 
 from __future__ import annotations
@@ -22,18 +24,25 @@ class Reference(NamedTuple):
     text: str
     exists: bool = True
     deferred: str = ""
-    """If the module of the class is imported on first use, the text to follow `import_module`."""
+    """The code to put after `import_module`, if the class's module is imported on first use.
+
+    An example is `("..orders", __name__).Order`. For other classes, this is empty.
+    """
 
 
-class Elsewhere(NamedTuple):
-    """The package around a module: the module's dotted name, all classes, and their modules."""
+class PackageLayout(NamedTuple):
+    """Describes the package that contains the module being printed.
+
+    `module` is that module's dotted name. For the full name of each type in the package, `classes`
+    gives the class, and `homes` gives the dotted name of the module that declares the class.
+    """
 
     module: str
     classes: Mapping[str, Class]
     homes: Mapping[str, str]
 
     def relative_home(self, name: str) -> str:
-        """The module of a class as a relative import has it, such as `..shop.order`."""
+        """Return the relative name, such as `..shop.order`, of the module that declares `name`."""
         here, there = self.module.split(".")[:-1], self.homes[name].split(".")
         while here and len(there) > 1 and here[0] == there[0]:
             here, there = here[1:], there[1:]
@@ -41,10 +50,18 @@ class Elsewhere(NamedTuple):
 
 
 class References:
-    """`own` are the module's classes, and `top` has its names. `bundled` are imported."""
+    """Makes the references of one printed module, and records the imports that they need.
+
+    `own` has the classes that the module declares, and `top` has the names at its top level.
+    `bundled` has the classes that come with pywire, which are imported and not printed.
+    """
 
     def __init__(
-        self, own: Sequence[Class], bundled: Mapping[str, type], top: set[str], elsewhere: Elsewhere
+        self,
+        own: Sequence[Class],
+        bundled: Mapping[str, type],
+        top: set[str],
+        elsewhere: PackageLayout,
     ) -> None:
         self._classes = {each.schema.name: each for each in own}
         self._elsewhere = elsewhere
@@ -53,25 +70,31 @@ class References:
         self._hidden[None] = set()
         self.imports = Imports(top, top.union(*self._hidden.values()))
         self.defined: set[str] = set()
-        """The classes at the top whose statements have ended."""
+        """The names of the top-level classes that have been printed completely so far."""
         self.aliases: dict[str, str] = {}
         """Second names for the classes whose own name is hidden where they are used."""
 
     def imported(self, name: str, user: Class | None = None) -> str:
-        """Something of another module, given as `module.name`."""
+        """Return the expression for an imported name, such as `typing.Any`, inside `user`."""
         module, _, name = name.partition(".")
         return self.imports.name(module, name, self._hidden[user])
 
     def bundled(self, cls: type) -> str:
-        """A bundled class, even if the module has a subclass of it."""
+        """Return the expression for a bundled class itself, and never for a printed subclass."""
         return f"{self.imports.module(cls.__module__.rpartition('.')[0])}.{cls.__qualname__}"
 
     def printed(self, name: str) -> Class | None:
-        """The class with this full name, in this module or another, unless it is a bundled one."""
+        """Return the printed class with this full name, from this module or another.
+
+        Return `None` for a bundled class that is only imported.
+        """
         return self._classes.get(name) or self._elsewhere.classes.get(name)
 
     def declared(self, cls: type, user: Class | None = None, defer: bool = False) -> Reference:
-        """The class for a message or an enum. With `defer`, another module is not imported yet."""
+        """Return a reference to the class of a message or an enum, for use inside `user`.
+
+        With `defer`, a class from another printed module is imported only on first use.
+        """
         name = full_name(cls)
         target = self.printed(name)
         if target is None:
@@ -84,7 +107,8 @@ class References:
             return Reference(".".join(target.path[len(user.path) :]))
         first, *rest = target.path
         exists = first in self.defined
-        # Until a class has been declared, mypy takes its name for the built-in one.
+        # Use an alias if the body of `user` hides the name. Also use an alias for a class that is
+        # named like a built-in and is not declared yet, since mypy would pick the built-in.
         if first in self._hidden[user] or (first in _BUILT_IN and not exists):
             first = self.aliases.setdefault(first, self.imports.unused(f"{first}_class"))
         return Reference(".".join([first, *rest]), exists)

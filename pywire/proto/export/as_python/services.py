@@ -69,7 +69,10 @@ class ServicePrinter:
         self._rpc = f"{references.imports.module('pywire')}.rpc"
 
     def lines(self, text: list[str]) -> list[str]:
-        """All four statements. `text` is the docstring of the `Service`."""
+        """Return the lines of the `Service`, the two client classes and the servicer's base.
+
+        `text` is the docstring of the `Service`.
+        """
         clients = self._client(is_async=False), self._client(is_async=True)
         return joined([self._declaration() + text, *clients, self._servicer()], 2)
 
@@ -107,9 +110,14 @@ class ServicePrinter:
         return [f"class {name}:", *indented(joined([text, constructor], 1))]
 
     def _servicer(self) -> list[str]:
-        """The methods are for type checkers alone, so `serve` sees which ones a subclass has."""
+        """Return the lines of the base class for the user's implementation of the service.
+
+        The methods are under `if TYPE_CHECKING:`, so at run time a subclass inherits none of them.
+        That lets `serve` see which methods the subclass really implements.
+        """
         servicer = self._names.servicer
-        # `serve` looks for a handler by the method's own name, which `def` may not allow.
+        # `serve` finds a handler by the method's name in the schema. So leave out a method whose
+        # name cannot follow `def`, such as `import`.
         methods = [m for m in self._methods if servicer.attributes[m.name] == m.name]
         handlers = joined(map(self._handler, methods), 1)
         body = docstring(["The base of a class that answers calls to the service."])
