@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 
-from pywire.cli.options import add_binary_options, add_schema_options, reading_options
-from pywire.cli.terminal import paint
-from pywire.files.paths import or_standard_input
-from pywire.lab.on_files import explain_file
+from pywire.cli.options import add_binary_options, add_schema_options, natural, reading_options
+from pywire.cli.terminal import note, paint
+from pywire.errors import PywireError
+from pywire.files.paths import or_standard_input, or_standard_output
+from pywire.lab.explaining.focus import Focus
+from pywire.lab.explaining.subject import pasted_bytes
+from pywire.lab.explaining.text import TextOptions
+from pywire.lab.on_files import explain_file, write_page
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,19 +20,37 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "input",
         metavar="INPUT",
+        nargs="?",
         type=or_standard_input,
         help="a binary file, or - for standard input",
     )
+    add("--data", metavar="TEXT", help="pasted hex, base64 or escaped bytes, in the place of INPUT")
+    add("--html", metavar="PAGE", type=or_standard_output, help="write a page for a browser")
+    add("--path", metavar="PATH", help="show only the fields at this path")
+    add("--depth", type=natural, metavar="N", help="show only the top N levels")
+    add("--sizes", action="store_true", help="list the bytes that each field takes, largest first")
     add("--varints", action="store_true", help="take each varint apart")
     add("--full", action="store_true", help="do not shorten long payloads")
+    add("--raw", action="store_true", help="do not guess the type; show field numbers")
     add_binary_options(parser)
     add_schema_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if (arguments.input is None) == (arguments.data is None):
+        raise PywireError("expected either an INPUT or --data")
     cls, options = reading_options(arguments)
-    for line in explain_file(
-        arguments.input, cls, options, arguments.varints, arguments.full, paint
-    ):
+    source, focus = arguments.input, Focus(arguments.path, arguments.depth)
+    if arguments.data is not None:
+        source, options = pasted_bytes(arguments.data, options), replace(options, format="binary")
+    if arguments.html is not None:
+        left_out = write_page(
+            source, cls, options, arguments.raw, focus, arguments.full, arguments.html
+        )
+        if left_out:
+            note(left_out)
+        return int(arguments.status)
+    text_options = TextOptions(arguments.varints, arguments.full, arguments.sizes, paint)
+    for line in explain_file(source, cls, options, arguments.raw, focus, text_options):
         print(line)
     return int(arguments.status)

@@ -7,8 +7,8 @@ import argparse
 from pywire.cli.options import add_binary_options, reading_options
 from pywire.cli.terminal import note, write_lines
 from pywire.files.paths import or_standard_input
-from pywire.lab.inference.schema import infer
-from pywire.lab.on_files import read_samples
+from pywire.lab.inference.functions import read_samples
+from pywire.lab.inference.schema import infer_schema
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     _, options = reading_options(arguments)
-    inference = infer(read_samples(arguments.samples, options))
+    inference = infer_schema(read_samples(arguments.samples, options))
     arguments.status |= not inference.is_exact
     for shortfall in inference.shortfalls:
         note(shortfall)

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from pywire.binary.schemaless import judge_payloads
 from pywire.compare.alignment import equal_pairs, in_order, pairs_between
 from pywire.compare.changes import Change, Kind
-from pywire.errors import DecodeError
 from pywire.model.declarations import Declaration
 from pywire.model.fields import Field
 from pywire.model.message import Message
-from pywire.model.scalars import BYTES, STRING, UINT64
+from pywire.model.scalars import BYTES, UINT64, UNVALIDATED_STRING
 from pywire.wire import MAX_DEPTH, WireType, iter_spans, read_varint
 
 _NUMBER, _STRING, _BYTES = (
     Field(Message, "value", Declaration("optional", 1, scalar))
-    for scalar in (UINT64, STRING, BYTES)
+    for scalar in (UINT64, UNVALIDATED_STRING, BYTES)
 )
 """They tell a report how to show a value."""
 
@@ -79,24 +79,18 @@ def _lists(
 
 
 def _inside(old: Any, new: Any, path: str, depth: int) -> list[Change]:
-    """The changes in two payloads, if both can be messages. Many words can, by chance."""
-    if isinstance(old, int) or depth >= MAX_DEPTH or (_is_words(old) and _is_words(new)):
+    """The changes in two payloads, if they seem to be messages."""
+    if isinstance(old, int) or depth >= MAX_DEPTH or judge_payloads([old, new]) != "message":
         return []
-    try:
-        before, after = _by_tag(old), _by_tag(new)
-    except DecodeError:
-        return []
-    return list(_messages(before, after, f"{path}.", depth + 1))
+    return list(_messages(_by_tag(old), _by_tag(new), f"{path}.", depth + 1))
 
 
 def _change(kind: Kind, path: str, old: Any, new: Any) -> Change:
     values = [value for value in (old, new) if value is not None]
     field = _NUMBER if isinstance(values[0], int) else _BYTES
-    if field is _BYTES and all(map(_is_words, values)):
+    if field is _BYTES and judge_payloads(values) == "string":
         field = _STRING
-        old, new = (None if value is None else value.decode() for value in (old, new))
+        old, new = (
+            None if value is None else UNVALIDATED_STRING.from_raw(value) for value in (old, new)
+        )
     return Change(kind, path, old, new, ((field, None),))
-
-
-def _is_words(payload: bytes) -> bool:
-    return payload.decode(errors="surrogateescape").isprintable()

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 import pywire
-from pywire.errors import PywireError, SchemaError
+from pywire.errors import PywireError
 from pywire.files.inputs import open_input
 from pywire.files.kinds import Format
 from pywire.files.options import ReadOptions
@@ -18,7 +18,7 @@ from pywire.model.element_names import element_name
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.path_access import values_at
-from pywire.model.paths import Step, list_key, parse_path, split_path
+from pywire.model.paths import Step, parse_path, split_record
 from pywire.model.scalars import BYTES
 from pywire.model.selection import Selection, selection_for_lookup
 from pywire.protojson.formatters import formatter, quote_ascii, quote_utf8
@@ -69,20 +69,9 @@ def _values(
 
 
 def _parse(cls: type[Message], path: str) -> tuple[int | str | None, Sequence[Step]]:
-    """Split a path such as `record[3].name` into the record's index or name and the other steps.
-
-    A record is one message in a file of many messages. The first result is `None` if the path does
-    not choose a record, and then applies to every record.
-    """
-    parts, rest = split_path(path)
-    if rest or not parts or parts[0][0] != "record" or "record" in cls.__schema__.by_name:
-        return None, parse_path(cls, path)
-    subscript = parts[0][1]
-    record = None if subscript is None else list_key(subscript)
-    if isinstance(record, int) and record < 0:
-        raise SchemaError(f"record[{record}] counts from the end, which is not known while reading")
-    prefix = "record." if subscript is None else f"record[{subscript}]."
-    return record, parse_path(cls, path[len(prefix) :]) if parts[1:] else ()
+    """The record that a path chooses, if any, and the steps inside a record."""
+    record, rest = split_record(cls, path)
+    return record, () if rest is None else parse_path(cls, rest)
 
 
 def _line(field: Field | None, value: Any, to: Format, utf8: bool, options: ReadOptions) -> str:

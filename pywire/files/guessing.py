@@ -68,6 +68,21 @@ def guess_document(document: Document) -> type[Message]:
     raise _no_winner(document, ranking, winners)
 
 
+def guess_despite_damage(document: Document) -> type[Message]:
+    """As `guess_document` for binary, but a damaged file gets the type that its sound part fits."""
+    try:
+        return guess_document(document)
+    except PywireError:
+        ranking, _ = _rank([document], _candidates(document, document.options.registry))
+        nearest = max(ranking, key=lambda cls: _progress(ranking[cls]), default=None)
+        if nearest is None or not _is_likely(ranking[nearest]):
+            raise
+        fault = document.attempt(nearest).fault
+        if fault is None or isinstance(fault, MisfitError):
+            raise
+        return nearest
+
+
 def guess_records(records: Sequence[Document]) -> type[Message]:
     """The one type that best fits the first records of a stream.
 
@@ -182,7 +197,7 @@ def _no_binary_winner(document: Document, nearest: type[Message], seen: Evidence
     It calls the file damaged only if the bytes cannot be split into fields even with no schema.
     """
     name, give_schema = full_name(nearest), schema_advice(document.options.registry)
-    is_likely = seen.recognised >= _UNLIKELY_BY_CHANCE and not seen.unknown
+    is_likely = _is_likely(seen)
     fault = (document.attempt(nearest).fault or seen.fault) if is_likely else None
     if damage := examine(Message, document.data).fault:
         if fault and not isinstance(fault, MisfitError):
@@ -201,6 +216,11 @@ def _no_binary_winner(document: Document, nearest: type[Message], seen: Evidence
         reason = f"no type fits; it reads as a {name}, but Google's encoder writes it otherwise"
         return UnguessedTypeError(reason).advise(Advice("pass {}", cls=name), give_schema, USE_RAW)
     return UnguessedTypeError("no type fits").advise(give_schema, USE_RAW)
+
+
+def _is_likely(evidence: Evidence) -> bool:
+    """Whether a reading recognised more fields than it would by chance, and met no unknown one."""
+    return evidence.recognised >= _UNLIKELY_BY_CHANCE and not evidence.unknown
 
 
 def _progress(evidence: Evidence) -> tuple[int, int, int]:

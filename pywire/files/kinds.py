@@ -62,7 +62,7 @@ PARQUET = Kind("a Parquet file", ".parquet .pq", rb"PAR1")
 NPZ = Kind("an archive of NumPy arrays", ".npz")
 PROTO = Kind("a schema", ".proto")
 PYTHON = Kind("Python source", ".py .pyi")
-HTML = Kind("HTML or XML", ".html .htm .xml .svg", rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml)")
+HTML = Kind("HTML or XML", ".html .htm", rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml)")
 _GZIP_TWICE = Kind("compressed with gzip once more", "", rb"\x1f\x8b\x08", program="gzip")
 _PICKLE = rb"\x80[\x02\x03]([\]}]q\x00|\x8a\x0a|c[\w.]+\n)|\x80[\x04\x05]\x95.{4}\x00{4}"
 FOREIGN_KINDS = (
@@ -71,6 +71,7 @@ FOREIGN_KINDS = (
     PROTO,
     PYTHON,
     HTML,
+    Kind("XML", ".xml .svg"),
     _GZIP_TWICE,
     Kind("compressed with zstd", ".zst .zstd", rb"\x28\xb5\x2f\xfd", program="zstd"),
     Kind("compressed with bzip2", ".bz2", rb"BZh\d", program="bzip2"),

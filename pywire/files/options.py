@@ -32,6 +32,11 @@ class ReadOptions:
     select: Callable[[type[Message]], Selection | None] | None = None
     """Gives the fields to read, once the class is known."""
 
+    @property
+    def changes_bytes(self) -> bool:
+        """Whether the input is said to be more than the plain bytes of one message."""
+        return bool(self.framing or self.skip_bytes) or self.format not in (None, "binary")
+
     def selection(self, cls: type[Message]) -> Selection | None:
         """The fields of `cls` to read, or `None` for all."""
         return self.select(cls) if self.select and cls is not Message else None

@@ -9,6 +9,7 @@ import stat
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from mmap import mmap
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from pywire.errors import EncodeError, PywireError, printable, shown
@@ -42,6 +43,13 @@ def name_of(path_or_file: PathOrFile, allow_text: bool = False) -> str:
         return "standard input"
     name = getattr(path_or_file, "name", "")
     return os.fsdecode(name) if isinstance(name, (str, os.PathLike)) else ""
+
+
+def is_path_or_file(source: object) -> bool:
+    """Whether a source names or is a file, as opposed to being the bytes themselves."""
+    return isinstance(source, (str, os.PathLike)) or (
+        hasattr(source, "read") and not isinstance(source, mmap)
+    )
 
 
 def is_text_file(file: object) -> bool:

@@ -1,4 +1,9 @@
-"""See every byte, and write any bytes. Only the grammar and its adapter import `construct`."""
+"""Tools to see every byte of a message, and to write any bytes.
+
+Start with `parts`, which cuts bytes into fields, and `dissection`, which finds their meaning.
+`explaining` and `disassembler` print the result, and `assembler` reads Protoscope back. `inference`
+guesses a schema. Only `grammar` and `constructs` import the package `construct`.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -12,8 +17,9 @@ if TYPE_CHECKING:
         Padded as Padded,
     )
     from pywire.lab.disassembler import disassemble as disassemble
-    from pywire.lab.explanation import explain as explain
+    from pywire.lab.explaining.functions import explain as explain, explain_html as explain_html
     from pywire.lab.grammar import Record as Record, WireMessage as WireMessage
+    from pywire.lab.inference.functions import infer as infer
 else:
     __getattr__, __dir__, __all__ = lazy_exports(
         __name__,
@@ -21,7 +27,8 @@ else:
             "assembler": "assemble",
             "constructs": "Embedded GrammarError Padded",
             "disassembler": "disassemble",
-            "explanation": "explain",
+            "explaining.functions": "explain explain_html",
+            "inference.functions": "infer",
             "grammar": "Record WireMessage",
         },
     )

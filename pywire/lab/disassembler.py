@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from pywire.binary.schemaless import has_no_controls
 from pywire.files.records import Record
 from pywire.files.text_records import RECORD_HEADING
-from pywire.lab.dissection import as_bytes, dissect, is_text
+from pywire.lab.dissection import Dissection, as_bytes, payload_of
+from pywire.lab.inference.values import is_likely_float
 from pywire.lab.literals import FIXED_BITS, write_hex, write_real, write_string
 from pywire.lab.parts import Part
-from pywire.lab.readings import is_likely_float
 from pywire.model.message import Message
 from pywire.model.scalars import BOOL, Float, Integer, Scalar, String, ZigZag
 from pywire.wire import Buffer, WireType, decode_zigzag, read_varint, to_signed
@@ -28,7 +29,8 @@ def disassembled_lines(data: Buffer, cls: type[Message] | None = None) -> Iterat
     """The lines of `disassemble`, one at a time."""
     data = as_bytes(data)
     braced: list[bool] = []  # For each open level, whether it needs a closing brace.
-    for part in dissect(data, cls):
+    dissection = Dissection(data, cls)
+    for part in dissection.walk(dissection.top()):
         if len(braced) > part.depth:
             yield from _close(braced, part.depth)
         indent = "  " * part.depth
@@ -114,7 +116,9 @@ def _payload(data: bytes, part: Part) -> list[str]:
 def _literals(data: bytes, part: Part) -> list[str]:
     payload = data[part.payload : part.stop]
     is_string = part.field and not part.field.entry and isinstance(part.field.scalar, String)
-    if part.wire_type in (WireType.LEN, None) and (is_string or is_text(data, part)):
+    if part.wire_type in (WireType.LEN, None) and (
+        is_string or has_no_controls(payload_of(data, part))
+    ):
         long = len(payload) > _LONGEST_SPLIT_STRING
         lines = [payload] if long else payload.splitlines(keepends=True)
         return [write_string(line) for line in lines]

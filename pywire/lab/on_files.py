@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -15,7 +15,9 @@ from pywire.files.errors import blaming
 from pywire.files.framing import is_tfrecord
 from pywire.files.inputs import open_input
 from pywire.files.kinds import (
+    HTML,
     PASTED_FORMATS,
+    UNKNOWN,
     FileFormat,
     PastedFormat,
     compression_of_name,
@@ -30,48 +32,61 @@ from pywire.files.outputs import (
     protobuf_kind,
     refuse_emptying,
     refuse_terminal,
+    write_chunks,
     wrong_name,
 )
 from pywire.files.paths import PathOrFile, model_file, name_of, refuse_overwrite
 from pywire.files.reading import binary_input, with_guessed_type
-from pywire.files.records import Record, place_in_stream
+from pywire.files.records import Record
 from pywire.files.sources import decompressed, opened, unpasted
 from pywire.files.streams import records_of, split_runs
 from pywire.files.writing import write_in_format
 from pywire.lab.assembler import assemble
 from pywire.lab.disassembler import disassembled_lines, disassembled_stream
-from pywire.lab.explanation import Explanation, Paint
-from pywire.lab.inference.schema import Sample
+from pywire.lab.explaining.focus import Focus
+from pywire.lab.explaining.page.html import make_page
+from pywire.lab.explaining.subject import opened_subject
+from pywire.lab.explaining.text import TextOptions, text_lines
 from pywire.model.message import Message
 from pywire.wire import MAX_SIZE
 
 
 def explain_file(
-    source: PathOrFile,
+    source: PathOrFile | bytes,
     cls: type[Message] | None,
     options: ReadOptions,
-    varints: bool,
-    full: bool,
-    paint: Paint,
+    raw: bool,
+    focus: Focus,
+    text_options: TextOptions,
 ) -> Iterator[str]:
     """The lines of `explain` for each record. A fault is raised after the lines that show it."""
-    with open_input(source, options) as input:
-        binary = binary_input(input)
-        if options.registry and not cls:
-            binary = with_guessed_type(input, binary)
-            cls = binary.cls
-        with binary.blamed():
-            for record in binary.records:
-                if binary.is_stream:
-                    size = f"{len(record.content)} bytes at offset {record.place}"
-                    yield paint(f"# record {record.number}: {size}", "heading")
-                lines = Explanation(record.content, cls, varints, full, paint)
-                yield from lines
-                if lines.fault:
-                    place_in_stream(lines.fault, record)
-                    if not binary.on_damage:
-                        raise lines.fault
-                    binary.on_damage(lines.fault)
+    with opened_subject(source, cls, options, raw) as subject:
+        yield from text_lines(subject, focus, text_options, options.on_damage or _raise)
+
+
+def write_page(
+    source: PathOrFile | bytes,
+    cls: type[Message] | None,
+    options: ReadOptions,
+    raw: bool,
+    focus: Focus,
+    full: bool,
+    target: PathOrFile,
+) -> str:
+    """Write the page of `explain`, and return a sentence on what it leaves out, if anything.
+
+    A fault is raised after the page that shows it has been written.
+    """
+    if not isinstance(source, bytes):
+        refuse_overwrite(target, source)
+    if output_kind(target) not in (HTML, UNKNOWN):
+        raise wrong_name(target, "a page")
+    with opened_subject(source, cls, options, raw) as subject:
+        page = make_page(subject, focus, full)
+    write_chunks([page.html.encode()], target, is_text=True)
+    for fault in page.faults:
+        (options.on_damage or _raise)(fault)
+    return page.left_out
 
 
 def disassemble_file(
@@ -125,16 +140,8 @@ def assemble_file(source: PathOrFile, target: PathOrFile, format: FileFormat | N
     write_in_format([data], target, format)
 
 
-def read_samples(sources: Iterable[PathOrFile], options: ReadOptions) -> list[Sample]:
-    """The messages in some binary files, for `infer`."""
-    samples = []
-    for source in sources:
-        with open_input(source, options) as input:
-            binary = binary_input(input)
-            for record, content in binary.messages():
-                number = record.number if binary.is_stream else None
-                samples.append(Sample(content, input.name, number))
-    return samples
+def _raise(fault: PywireError) -> None:
+    raise fault
 
 
 def _disassembled(

@@ -7,9 +7,13 @@ on if it can, so every byte belongs to a part.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
-from pywire.errors import DecodeError
+from pywire.binary.schemaless import PayloadKind
+from pywire.errors import DecodeError, subscript
+from pywire.lab.learning import Samples
 from pywire.model.fields import Field
+from pywire.model.scalars import Scalar
 from pywire.wire import WireType, read_field, read_length, read_tag, read_varint
 from pywire.wire.fields import read_group_end
 from pywire.wire.limits import TOO_DEEP
@@ -34,8 +38,37 @@ class Part:
     fault: DecodeError | None = None
     inside: list[Part] | None = None
     """The members of a group with its end tag, or the fields of a payload read as a message."""
+
+    # `Dissection` fills in the rest.
     depth: int = 0
     field: Field | None = None
+    key: Any = None
+    """Its index in a list, or its key in a map. With no schema, its index among equal numbers."""
+    is_in_entry: bool = False
+    """Whether it is the key or the value of a map entry."""
+    note: str = ""
+    """A few words, if a reader does not simply store the value: "kept as unknown", for example."""
+    overwritten_at: int | None = None
+    copies: list[Part] | None = None
+    """If a sub-message comes several times, all the parts that a reader merges into it."""
+    samples: Samples | None = None
+    """Other messages like the one that has this part."""
+    is_open: bool = False
+    kind: PayloadKind = "bytes"
+    guessed_scalar: Scalar[Any] | None = None
+    """With no schema, the type of number that the field's other values suggest."""
+
+    @property
+    def name(self) -> str:
+        """The name of its field, or else the number."""
+        if self.field:
+            return self.field.name
+        return "(unreadable)" if self.wire_type is None else str(self.number)
+
+    @property
+    def step(self) -> str:
+        """Its step in a path, such as `node[3]`."""
+        return self.name if self.key is None else self.name + subscript(self.key)
 
     @property
     def has_length(self) -> bool:

@@ -2,99 +2,191 @@
 
 from __future__ import annotations
 
-import math
-from typing import Any
+from typing import Any, NamedTuple
 
 from pywire.binary.packed import unpack
+from pywire.binary.schemaless import has_no_controls, is_text, is_utf8
 from pywire.errors import DecodeError
-from pywire.lab.dissection import as_message, is_text, packed_values
+from pywire.lab.dissection import as_message, packed_values, payload_of
+from pywire.lab.inference.values import is_likely_float
 from pywire.lab.literals import FIXED_BITS, FLOATS, shortest_float, write_string
 from pywire.lab.parts import Part
+from pywire.model import scalars
 from pywire.model.enums import EnumSchema
-from pywire.model.scalars import INT64, Float, Scalar, String
-from pywire.wire import WireType, decode_zigzag, encode_varint, to_signed
+from pywire.model.scalars import Float, Scalar, String
+from pywire.wire import WireType, encode_varint
 
-_SHOWN_CHARACTERS = 48
-_SHOWN_ELEMENTS = 8
+_INTEGERS = {
+    WireType.VARINT: (scalars.INT64, scalars.UINT64),
+    WireType.I32: (scalars.SFIXED32, scalars.FIXED32),
+    WireType.I64: (scalars.SFIXED64, scalars.FIXED64),
+}
+"""For each wire type, the signed and the unsigned type that show all of its bits."""
+
+_PACKED: list[Scalar[Any]] = [
+    *FLOATS.values(),
+    *(scalars.INT64, scalars.SINT64, scalars.FIXED32, scalars.FIXED64),
+]
 _SAMPLED_BYTES = 256
+_CONTINUED_BYTES = bytes(range(0x80, 0x100))
 
 
-def is_likely_float(pattern: int, bits: int) -> bool:
-    """Whether a fixed-width value is a float of an everyday size. Small integers are not."""
-    size = abs(FLOATS[bits].from_raw(pattern))
-    return size in (0, math.inf) or 1e-12 <= size <= 1e12
+class Reading(NamedTuple):
+    """One way to understand a part."""
+
+    type: str
+    """The type that reads it so, such as `sint64`, `packed float` or the name of a message."""
+    value: str
+    phrase: str = ""
+    """The words for it in a list of other readings. Empty if it is too unlikely to mention."""
+    is_message: bool = False
 
 
-def readings(data: bytes, part: Part, full: bool) -> list[str]:
-    """What a part holds. `full` leaves long values unshortened."""
+class Shortening(NamedTuple):
+    """How much of a long string, and of a long list, is shown."""
+
+    characters: int
+    elements: int
+
+
+SHORT = Shortening(48, 8)
+WHOLE = Shortening(2**63 - 1, 2**63 - 1)
+
+
+def readings(data: bytes, part: Part, limits: Shortening, unlikely: bool = False) -> list[Reading]:
+    """The ways to read an opened part, likeliest first. With a schema there is only one.
+
+    `unlikely` adds the readings that the bytes allow but do not suggest.
+    """
     if part.wire_type is WireType.SGROUP:
-        return [_message_name(part) or "group"]
+        name = _message_name(part) or "group"
+        return [Reading(name, name, is_message=True)]
+    if part.has_length and part.field:
+        return [_declared_payload(data, part, limits)]
     if part.has_length:
-        return _payload_readings(data, part, full)
+        return _payload_readings(data, part, limits, unlikely)
     if not part.whole or part.wire_type is None:
-        return [_count(part.stop - part.payload, "unreadable byte")] * (part.stop > part.payload)
+        size = part.stop - part.payload
+        return [Reading("", counted(size, "unreadable byte"))] if size else []
     if part.wire_type is WireType.EGROUP:
-        return ["end of group"]
+        return [Reading("", "end of group")]
     if part.field and part.field.scalar:
-        return [_value(part.field.scalar, part.field.scalar.from_raw(part.value))]
-    if part.wire_type is WireType.VARINT:
-        signed = to_signed(part.value, 64)
-        unsigned = [f"unsigned {part.value}"] if signed < 0 else []
-        zigzag = [f"zigzag {decode_zigzag(part.value)}"] if part.value else []
-        return [str(signed), *unsigned, *zigzag]
-    return _fixed_readings(part.value, FIXED_BITS[part.wire_type])
+        return [_number(part.field.scalar, part.value)]
+    return _number_readings(part, part.wire_type)
 
 
-def _fixed_readings(pattern: int, bits: int) -> list[str]:
-    signed = to_signed(pattern, bits)
-    unsigned = [f"unsigned {pattern}"] if signed < 0 else []
-    real = _value(FLOATS[bits], FLOATS[bits].from_raw(pattern))
-    if is_likely_float(pattern, bits):
-        return [real, f"integer {signed}", *unsigned]
-    return [str(signed), *unsigned, f"{FLOATS[bits].name} {real}"]
+def counted(number: int, noun: str) -> str:
+    """A number with its noun: "1 byte", "2 bytes"."""
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def _payload_readings(data: bytes, part: Part, full: bool) -> list[str]:
-    size = _count(part.value, "byte")
+def _number_readings(part: Part, wire_type: WireType) -> list[Reading]:
+    raw = part.value
+    signed_type, unsigned_type = _INTEGERS[wire_type]
+    signed = _number(signed_type, raw, "integer")
+    unsigned = _number(unsigned_type, raw, "unsigned" if signed_type.from_raw(raw) < 0 else "")
+    if wire_type is WireType.VARINT:
+        found = [signed, unsigned, _number(scalars.SINT64, raw, "zigzag" if raw else "")]
+        return [*found, _number(scalars.BOOL, raw)] if raw < 2 else found
+    bits = FIXED_BITS[wire_type]
+    real = _number(FLOATS[bits], raw, FLOATS[bits].name)
+    if part.guessed_scalar:
+        is_float = isinstance(part.guessed_scalar, Float)
+    else:
+        is_float = is_likely_float(raw, bits)
+    return [real, signed, unsigned] if is_float else [signed, unsigned, real]
+
+
+def _number(scalar: Scalar[Any], raw: int, label: str = "") -> Reading:
+    """A number as one type. With a `label`, the reading is worth mentioning beside others."""
+    value = _spelt(scalar, scalar.from_raw(raw))
+    return Reading(_type_name(scalar), value, f"{label} {value}" if label else "")
+
+
+def _declared_payload(data: bytes, part: Part, limits: Shortening) -> Reading:
+    size = counted(part.value, "byte")
     if name := _message_name(part):
-        return [f"{name}, {size}"]
-    if part.field and part.field.scalar:
-        values = packed_values(data, part)
-        if values is not None:
-            return [_list(part.field.scalar, values, full)]
-        textual = isinstance(part.field.scalar, String) or is_text(data, part)
-        return [_string(data, part, full) if textual else size]
+        return Reading(name, f"{name}, {size}", is_message=True)
+    assert part.field and part.field.scalar
+    scalar = part.field.scalar
+    values = packed_values(data, part)
+    if values is not None:
+        left_out = len(values) - limits.elements
+        ending = f"... {left_out} more" if left_out > 0 else ""
+        return Reading(f"packed {_type_name(scalar)}", _list(scalar, values, limits, ending))
+    if isinstance(scalar, String):
+        return Reading("string", _string(data, part, limits))
+    is_readable = is_text([payload_of(data, part)])
+    return Reading("bytes", _string(data, part, limits) if is_readable else size)
+
+
+def _payload_readings(data: bytes, part: Part, limits: Shortening, unlikely: bool) -> list[Reading]:
     if not part.value:
-        return ['""', "an empty message"]
-    text = [_string(data, part, full)] if is_text(data, part) else []
-    if part.inside:
-        return [f"message, {size}", *text]
-    if not part.whole:
-        return text or [size]
-    if text:
-        inner = as_message(data, part)
-        return [*text, f"a message of {_count(len(inner), 'field')}"] if inner else text
-    return [size, *_packed_readings(data, part)]
+        empty = Reading("message", "an empty message", "an empty message")
+        return [Reading("string", '""'), empty, Reading("bytes", "0 bytes")]
+    payload, size = payload_of(data, part), counted(part.value, "byte")
+    by_kind = {}
+    if is_utf8(payload):
+        text = _string(data, part, limits if part.kind == "string" else SHORT)
+        by_kind["string"] = Reading("string", text, text if has_no_controls(payload) else "")
+    inside = part.inside or as_message(data, part)
+    if inside:
+        phrase = f"a message of {counted(len(inside), 'field')}" if part.whole else ""
+        by_kind["message"] = Reading("message", f"message, {size}", phrase, is_message=True)
+    by_kind["bytes"] = Reading("bytes", size)
+    first = by_kind.pop(part.kind)
+    lists = _packed_readings(data, part, unlikely) if part.whole else {}
+    if part.guessed_scalar in lists:
+        return [lists.pop(part.guessed_scalar), first, *by_kind.values(), *lists.values()]
+    return [first, *by_kind.values(), *lists.values()]
 
 
-def _packed_readings(data: bytes, part: Part) -> list[str]:
-    """Lists of numbers that the start of a payload could be."""
-    found = []
-    stop = min(part.stop, part.payload + _SAMPLED_BYTES)
-    for bits, scalar in FLOATS.items():
-        if part.value % (bits // 8) == 0:
-            values = unpack(scalar, data, part.payload, stop)
-            if any(values) and all(is_likely_float(scalar.to_raw(v), bits) for v in values):
-                found.append(f"packed {scalar.name}s {_list(scalar, values, False, counted=False)}")
-    if data[part.stop - 1] < 0x80:
-        sample = data[part.payload : stop].rstrip(bytes(range(0x80, 0x100)))
-        try:
-            values = unpack(INT64, sample, 0, len(sample))
-        except DecodeError:
-            return found
-        if values and b"".join(map(encode_varint, values)) == sample:
-            found.append(f"packed varints {_list(INT64, values, False, counted=False)}")
+def _packed_readings(data: bytes, part: Part, unlikely: bool) -> dict[Scalar[Any] | None, Reading]:
+    """The lists of numbers that a payload could be, judged by its start."""
+    found: dict[Scalar[Any] | None, Reading] = {}
+    start = data[part.payload : min(part.stop, part.payload + _SAMPLED_BYTES)]
+    for scalar in _PACKED:
+        is_guessed = scalar is part.guessed_scalar
+        # Any ASCII is also a list of varints, so mention those only if nothing else fits.
+        may_be_likely = isinstance(scalar, Float) or (
+            scalar is scalars.INT64 and part.kind == "bytes"
+        )
+        if not (unlikely or is_guessed or may_be_likely):
+            continue
+        values = _unpacked(scalar, start, part, data[part.stop - 1])
+        if not values:
+            continue
+        is_likely = is_guessed or (may_be_likely and _are_likely(scalar, values, start))
+        if is_likely or unlikely:
+            is_cut = len(values) > SHORT.elements
+            text = _list(scalar, values, SHORT, "..." if is_cut else "")
+            plural = "varints" if scalar is scalars.INT64 else f"{scalar.name}s"
+            phrase = f"packed {plural} {text}" if is_likely else ""
+            found[scalar] = Reading(f"packed {scalar.name}", text, phrase)
     return found
+
+
+def _unpacked(scalar: Scalar[Any], start: bytes, part: Part, last_byte: int) -> list[Any]:
+    """The elements in the start of a payload, or none if the payload is no list of this type."""
+    if scalar.wire_type in FIXED_BITS:
+        if part.value % (FIXED_BITS[scalar.wire_type] // 8):
+            return []
+    elif last_byte >= 0x80:
+        return []
+    else:
+        start = start.rstrip(_CONTINUED_BYTES)
+    try:
+        return unpack(scalar, start, 0, len(start))
+    except DecodeError:
+        return []
+
+
+def _are_likely(scalar: Scalar[Any], values: list[Any], start: bytes) -> bool:
+    """Whether floats are of everyday sizes, or varints are as short as an encoder makes them."""
+    if isinstance(scalar, Float):
+        bits = FIXED_BITS[scalar.wire_type]
+        return any(values) and all(is_likely_float(scalar.to_raw(value), bits) for value in values)
+    return start.startswith(b"".join(map(encode_varint, values)))
 
 
 def _message_name(part: Part) -> str:
@@ -105,7 +197,11 @@ def _message_name(part: Part) -> str:
     return ""
 
 
-def _value(scalar: Scalar[Any], value: Any) -> str:
+def _type_name(scalar: Scalar[Any]) -> str:
+    return "enum" if isinstance(scalar, EnumSchema) else scalar.name
+
+
+def _spelt(scalar: Scalar[Any], value: Any) -> str:
     if isinstance(scalar, EnumSchema):
         if value in scalar.names:
             return f"{scalar.names[value]} ({value:d})"
@@ -115,21 +211,15 @@ def _value(scalar: Scalar[Any], value: Any) -> str:
     return str(value).lower()
 
 
-def _list(scalar: Scalar[Any], values: list[Any], full: bool, counted: bool = True) -> str:
-    items = [_value(scalar, value) for value in (values if full else values[:_SHOWN_ELEMENTS])]
-    if left_out := len(values) - len(items):
-        items.append(f"... {left_out} more" if counted else "...")
-    return f"[{', '.join(items)}]"
+def _list(scalar: Scalar[Any], values: list[Any], limits: Shortening, ending: str) -> str:
+    items = [_spelt(scalar, value) for value in values[: limits.elements]]
+    return f"[{', '.join([*items, ending] if ending else items)}]"
 
 
-def _string(data: bytes, part: Part, full: bool) -> str:
-    stop = part.stop if full else min(part.stop, part.payload + _SHOWN_CHARACTERS)
+def _string(data: bytes, part: Part, limits: Shortening) -> str:
+    stop = min(part.stop, part.payload + limits.characters)
     for _ in range(3):  # Do not stop in the middle of a character.
         if stop < part.stop and data[stop] & 0xC0 == 0x80:
             stop += 1
     text = write_string(data[part.payload : stop])
-    return text if stop == part.stop else f"{text}... {_count(part.value, 'byte')}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    return text if stop == part.stop else f"{text}... {counted(part.value, 'byte')}"

@@ -82,6 +82,23 @@ def split_path(text: str) -> tuple[list[tuple[str, str | None]], str]:
     return parts, text[end:]
 
 
+def split_record(cls: type[Message], path: str) -> tuple[int | str | None, str | None]:
+    """Split a path such as `record[3].name` into the record's index or name, and the rest.
+
+    A record is one message of a stream. The first result is `None` if the path does not choose a
+    record, and so applies to every record. The second is `None` if it means a record as a whole.
+    """
+    parts, rest = split_path(path)
+    if rest or not parts or parts[0][0] != "record" or "record" in cls.__schema__.by_name:
+        return None, path
+    subscript = parts[0][1]
+    record = None if subscript is None else list_key(subscript)
+    if isinstance(record, int) and record < 0:
+        raise SchemaError(f"record[{record}] counts from the end, which is not known while reading")
+    prefix = "record." if subscript is None else f"record[{subscript}]."
+    return record, path[len(prefix) :] if parts[1:] else None
+
+
 def path_text(steps: Iterable[Step]) -> str:
     """A path as pywire prints it."""
     return ".".join(map(str, steps))

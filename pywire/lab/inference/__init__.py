@@ -1,5 +1,6 @@
 """A schema guessed from samples that have none.
 
-`values` judges what the values of one field look like, `shapes` gathers those values from all
-samples and settles each field's type, and `schema` prints the result and tries it on the samples.
+`functions` has the public `infer`. `values` judges what the values of one field look like, `shapes`
+gathers those values from all samples and settles each field's type, and `schema` prints the result
+and tries it on the samples.
 """

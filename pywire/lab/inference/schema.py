@@ -58,7 +58,7 @@ class Inference(NamedTuple):
     """Whether every sample reads with no unknown field and is written back as the same bytes."""
 
 
-def infer(samples: Sequence[Sample]) -> Inference:
+def infer_schema(samples: Sequence[Sample]) -> Inference:
     """A `.proto` whose message `Root` reads these samples."""
     shape = _root_shape(samples)
     # proto2 has groups, writes a zero that is set, and packs only where it is told to.

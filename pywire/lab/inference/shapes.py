@@ -12,11 +12,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
+from pywire.binary.schemaless import has_no_controls, judge_payloads
 from pywire.errors import DecodeError
 from pywire.lab.inference.values import (
-    Reading,
+    NumberType,
     are_packed_varints,
-    control_share,
     read_fixed,
     read_packed_fixed,
     read_varints,
@@ -66,6 +66,13 @@ def guess_shape(payloads: Iterable[bytes], depth: int = 0) -> Shape:
     if any(b"".join(encode_field(*f) for f in fields) != data for data, fields in parsed.items()):
         shape.obstacles.append(_PADDED)
     return shape
+
+
+def guess_from_payloads(payloads: list[bytes]) -> Guess:
+    """The type of one field that has these payloads. Sub-messages are examined one level deep."""
+    guess = Guess(number=1, repeated=False)
+    _settle_payloads(guess, payloads, MAX_NESTING - 1)
+    return guess
 
 
 def _shape(messages: Collection[list[RawField]], depth: int) -> Shape:
@@ -118,16 +125,14 @@ def _settle_payloads(guess: Guess, values: list[bytes], depth: int) -> None:
     if not payloads:
         guess.scalar, guess.doubt = BYTES, "Always empty, so it could be a string or a message."
         return
+    kind = judge_payloads(payloads, MAX_DEPTH - depth - 1)
     shape = _message_shape(payloads, depth)
-    is_message = shape is not None and not shape.obstacles
-    control = control_share(payloads)
-    # Many words parse as fields by chance, but few messages are all printable.
-    is_one_line = not control and all(payload.decode().isprintable() for payload in payloads)
-    if is_one_line or (not is_message and control < (0.01 if shape else 0.1)):
+    is_exact_message = shape is not None and not shape.obstacles
+    if kind == "string":
         guess.scalar, guess.example = STRING, payloads[0]
-        guess.doubt = "Could be a message." if is_message else ""
-    elif shape and is_message:
-        guess.shape, guess.doubt = shape, _doubt_of_message(guess, shape, payloads, not control)
+        guess.doubt = "Could be a message." if is_exact_message else ""
+    elif shape and is_exact_message:
+        guess.shape, guess.doubt = shape, _doubt_of_message(guess, shape, payloads)
     # An empty list is not written at all, and a list is written in one piece.
     elif all(values) and not guess.repeated and (reading := _read_packed(payloads, shape)):
         guess.scalar, guess.repeated, guess.packed = reading.scalar, True, True
@@ -147,18 +152,20 @@ def _message_shape(payloads: list[bytes], depth: int) -> Shape | None:
         return None
 
 
-def _read_packed(payloads: list[bytes], shape: Shape | None) -> Reading | None:
+def _read_packed(payloads: list[bytes], shape: Shape | None) -> NumberType | None:
     """Lists of integers often parse as varint fields by chance, but seldom as any others."""
     if shape and not _has_only_varints(shape):
         if len(payloads) > 1:
             return None
         if shape.obstacles == [_OUT_OF_ORDER]:
             return read_packed_fixed(payloads)
-    return read_packed_fixed(payloads) or (Reading(INT64) if are_packed_varints(payloads) else None)
+    return read_packed_fixed(payloads) or (
+        NumberType(INT64) if are_packed_varints(payloads) else None
+    )
 
 
-def _doubt_of_message(guess: Guess, shape: Shape, payloads: list[bytes], is_text: bool) -> str:
-    if is_text:
+def _doubt_of_message(guess: Guess, shape: Shape, payloads: list[bytes]) -> str:
+    if all(map(has_no_controls, payloads)):
         return "Could be a string."
     if len(payloads) < 3 and _has_only_varints(shape):
         return "Could be a packed list of integers, or bytes."

@@ -9,31 +9,29 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from pywire.lab.literals import FLOATS
-from pywire.lab.readings import is_likely_float
 from pywire.model.scalars import FIXED32, FIXED64, INT64, SFIXED32, SFIXED64, Scalar
 
 _VARINT = re.compile(rb"[\x80-\xff]*[\0-\x7f]")
 _NOT_SHORTEST_VARINTS = re.compile(rb"[\x80-\xff](?:\0|\Z)|[\x80-\xff]{9}[^\x01]")
-_CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 _INTEGERS = {32: (FIXED32, SFIXED32), 64: (FIXED64, SFIXED64)}
 _ROUND_DIGITS = {32: 4, 64: 14}
 """About one pattern in a hundred, or fewer, is by chance a number with so few digits."""
 
 
-class Reading(NamedTuple):
+class NumberType(NamedTuple):
     """A scalar type that holds the values exactly, and what else they might be."""
 
     scalar: Scalar[Any]
     doubt: str = ""
 
 
-def read_varints(values: Collection[int]) -> Reading:
+def read_varints(values: Collection[int]) -> NumberType:
     """int64 holds every varint, and shows negative numbers as they were meant."""
-    return Reading(INT64, "Could be a bool or an enum." if max(values) <= 1 else "")
+    return NumberType(INT64, "Could be a bool or an enum." if max(values) <= 1 else "")
 
 
-def read_fixed(patterns: Collection[int], bits: int) -> Reading:
+def read_fixed(patterns: Collection[int], bits: int) -> NumberType:
     """A floating-point or an integer type for different values of one width."""
     unsigned, signed = _INTEGERS[bits]
     real, telling = FLOATS[bits], sum(map(bool, patterns))
@@ -41,13 +39,13 @@ def read_fixed(patterns: Collection[int], bits: int) -> Reading:
         small = 1 << (bits - 8)
         is_signed = any(-small < signed.from_raw(pattern) < 0 for pattern in patterns)
         doubt = f"Could be a {real.name}, of an unusual size." if telling < 3 else ""
-        return Reading(signed if is_signed else unsigned, doubt)
+        return NumberType(signed if is_signed else unsigned, doubt)
     if all(_survives_text(pattern, bits) for pattern in patterns):
-        return Reading(real, f"Could be a {unsigned.name}." if telling < 3 else "")
-    return Reading(unsigned, f"Probably a {real.name}, but text would change the bits of a NaN.")
+        return NumberType(real, f"Could be a {unsigned.name}." if telling < 3 else "")
+    return NumberType(unsigned, f"Probably a {real.name}, but text would change the bits of a NaN.")
 
 
-def read_packed_fixed(payloads: Collection[bytes]) -> Reading | None:
+def read_packed_fixed(payloads: Collection[bytes]) -> NumberType | None:
     """The type of the elements, if the payloads look like lists of floats or small integers."""
     if any(len(payload) % 4 for payload in payloads):
         return None
@@ -62,7 +60,7 @@ def read_packed_fixed(payloads: Collection[bytes]) -> Reading | None:
         if patterns[bits] and _look_like_floats(patterns[bits], bits):
             return read_fixed(patterns[bits], bits)
     if len(patterns[32]) > 1 and max(words) < 1 << 24:
-        return Reading(FIXED64 if 64 in patterns and not any(words[1::2]) else FIXED32)
+        return NumberType(FIXED64 if 64 in patterns and not any(words[1::2]) else FIXED32)
     return None
 
 
@@ -77,13 +75,10 @@ def are_packed_varints(payloads: Collection[bytes]) -> bool:
     return not ({1, 2, 3} <= set(lengths) and 1.4 < sum(lengths) / len(lengths) < 3)
 
 
-def control_share(payloads: Collection[bytes]) -> float:
-    """The share of control characters other than tabs and line ends, or 1 if this is not UTF-8."""
-    try:
-        text = "".join(payload.decode() for payload in payloads)
-    except UnicodeDecodeError:
-        return 1
-    return _CONTROL.subn("", text)[1] / len(text)
+def is_likely_float(pattern: int, bits: int) -> bool:
+    """Whether a fixed-width value is a float of an everyday size. Small integers are not."""
+    size = abs(FLOATS[bits].from_raw(pattern))
+    return size in (0, math.inf) or 1e-12 <= size <= 1e12
 
 
 def _look_like_floats(patterns: Collection[int], bits: int) -> bool:

@@ -6,12 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from pywire.errors import DecodeError, printable
-from pywire.lab.dissection import as_bytes, dissect
+from pywire.errors import printable
 from pywire.lab.parts import Part
-from pywire.lab.readings import readings
-from pywire.model.message import Message
-from pywire.wire import Buffer, WireType, read_varint
+from pywire.lab.readings import SHORT, WHOLE, readings
+from pywire.wire import WireType, read_varint
 
 Role: TypeAlias = Literal["tag", "length", "value", "name", "aside", "fault", "heading"]
 Paint: TypeAlias = Callable[[str, Role], str]
@@ -21,57 +19,44 @@ _ROW_WIDTH = 3 * _ROW_BYTES - 1
 _SHOWN_ROWS = 3
 
 
-def explain(
-    data: Buffer, cls: type[Message] | None = None, *, varints: bool = False, full: bool = False
-) -> str:
-    """An annotated hex dump of any bytes, with their faults marked.
-
-    `varints` takes each varint apart, and `full` shows long payloads to their end.
-    """
-    return "".join(line + "\n" for line in Explanation(as_bytes(data), cls, varints, full))
-
-
 @dataclass
-class Explanation:
-    """The lines of `explain`, one at a time. `paint(text, role)` may add colour."""
+class Dump:
+    """Makes the lines for the parts of one message. `paint(text, role)` may add colour."""
 
     data: bytes
-    cls: type[Message] | None = None
-    varints: bool = False
-    full: bool = False
-    paint: Paint = lambda text, role: text
-    fault: DecodeError | None = None
-    """The first fault among the lines so far."""
+    varints: bool
+    full: bool
+    paint: Paint
 
     def __post_init__(self) -> None:
         self._width = max(len("offset"), len(str(len(self.data))))
 
-    def __iter__(self) -> Iterator[str]:
-        yield self.paint(f"{'offset':>{self._width}}  {'bytes':{_ROW_WIDTH}}  field", "aside")
-        counts: list[dict[int, int]] = []  # For each level, the elements seen of each list.
-        for part in dissect(self.data, self.cls):
-            del counts[part.depth + 1 :]
-            if len(counts) == part.depth:
-                counts.append({})
-            self.fault = self.fault or part.fault
-            yield from self._rows(part, self._meaning(part, counts[-1]))
-            if self.varints:
-                yield from self._varint_rows(part)
+    def heading(self, type_name: str) -> str:
+        """The names of the columns, and of the type if one is given."""
+        field = f"field of {type_name}" if type_name else "field"
+        return self.paint(f"{'offset':>{self._width}}  {'bytes':{_ROW_WIDTH}}  {field}", "aside")
 
-    def _meaning(self, part: Part, counts: dict[int, int]) -> str:
+    def lines(self, part: Part) -> Iterator[str]:
+        """The lines of one part, without those of the parts inside it."""
+        yield from self._rows(part, self._meaning(part))
+        if self.varints:
+            yield from self._varint_rows(part)
+
+    def _meaning(self, part: Part) -> str:
         words = []
         if part.wire_type is not None:
             words.append(self.paint(f"{part.number}:{part.wire_type.name}", "tag"))
         if part.field:
-            index = None
-            if part.field.repeated and not part.field.packable:
-                index = counts[part.number] = counts.get(part.number, -1) + 1
-            words.append(self.paint(printable(part.field.step(index)), "name") + " =")
-        found = readings(self.data, part, self.full)
+            words.append(self.paint(printable(part.step), "name") + " =")
+        found = readings(self.data, part, WHOLE if self.full else SHORT)
         if found:
-            words.append(self.paint(found[0], "length" if part.inside is not None else "value"))
-        if len(found) > 1:
-            words.append(self.paint(f"(or {', or '.join(found[1:])})", "aside"))
+            is_guessed_list = not part.field and found[0].type.startswith("packed")
+            value = found[0].phrase if is_guessed_list else found[0].value
+            words.append(self.paint(value, "length" if found[0].is_message else "value"))
+        if others := [reading.phrase for reading in found[1:] if reading.phrase]:
+            words.append(self.paint(f"(or {', or '.join(others)})", "aside"))
+        if part.note:
+            words.append(self.paint(f"[{part.note}]", "aside"))
         return "  " * part.depth + " ".join(words)
 
     def _rows(self, part: Part, meaning: str) -> Iterator[str]:

@@ -1,0 +1,154 @@
+"""Which parts of an input are shown: all, those at a path, or the top levels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pywire.binary.reader import decode
+from pywire.errors import Advice, DecodeError, PywireError, SchemaError, shown
+from pywire.files.records import Record
+from pywire.lab.dissection import Dissection, payload_of
+from pywire.lab.explaining.subject import Subject
+from pywire.lab.parts import Part
+from pywire.model.element_names import element_name
+from pywire.model.fields import Field
+from pywire.model.message import Message
+from pywire.model.paths import list_key, parse_path, split_path, split_record
+
+_VALUE_OF_ENTRY = 2
+
+
+class _Step(NamedTuple):
+    """One step of a path, in terms of the wire."""
+
+    number: int | None
+    """`None` stands for every unknown field."""
+    key: Any = None
+    field: Field | None = None
+
+
+class Section(NamedTuple):
+    """A record and those of its parts that are shown, in wire order."""
+
+    record: Record
+    parts: Iterator[Part]
+
+
+@dataclass(frozen=True)
+class Focus:
+    """`depth` counts levels from the field at `path`, or from the top if there is no path."""
+
+    path: str | None = None
+    depth: int | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.depth is None or (isinstance(self.depth, int) and self.depth > 0)):
+            raise PywireError(f"expected a depth from 1 up, found {shown(self.depth)}")
+        if not (self.path is None or isinstance(self.path, str)):
+            raise SchemaError(f"expected a path as a string, found {shown(self.path)}")
+
+    def sections(
+        self, subject: Subject, alternatives: bool = False
+    ) -> Iterator[Section | PywireError]:
+        """Each record that has something to show, and the errors of damaged frames."""
+        wanted_record, steps = self._steps(subject)
+        is_anything_shown = self.path is None
+        for record in subject.records:
+            if isinstance(record, PywireError):
+                is_anything_shown = True
+                yield record
+            elif wanted_record in (None, record.number):
+                dissection = Dissection(record.content, subject.cls, subject.samples, alternatives)
+                parts = self._parts_at(dissection, dissection.top(), steps)
+                first = next(parts, None)
+                if first or not steps:
+                    is_anything_shown = True
+                    yield Section(record, _with_first(first, parts))
+                if wanted_record is not None:
+                    break
+        if not is_anything_shown:
+            raise PywireError(f"there is no field at the path {shown(self.path)}")
+
+    def _steps(self, subject: Subject) -> tuple[int | None, list[_Step]]:
+        """The record that the path names, if any, and the steps inside a record."""
+        if self.path is None:
+            return None, []
+        record, path = split_record(subject.cls or Message, self.path)
+        if isinstance(record, str):
+            raise SchemaError(f"expected the index of a record, found {shown(record)}")
+        if path is None:
+            return record, []
+        if subject.cls is None or path[:1].isdecimal():
+            return record, _numbered_steps(path)
+        steps: list[_Step] = []
+        for field, key in parse_path(subject.cls, path):
+            if steps and steps[-1].field and steps[-1].field.entry:
+                steps.append(_Step(_VALUE_OF_ENTRY))
+            steps.append(_Step(field.number, key, field) if field else _Step(key))
+        return record, steps
+
+    def _parts_at(
+        self, dissection: Dissection, parts: list[Part], steps: list[_Step]
+    ) -> Iterator[Part]:
+        """The parts at a path, each after the parts that enclose it. Damage on the way is shown."""
+        if not steps:
+            yield from dissection.walk(parts, self.depth)
+            return
+        chosen = {id(part) for part in _matching(dissection.data, parts, steps[0])}
+        for part in parts:
+            if id(part) not in chosen:
+                if part.fault or not part.whole:
+                    yield from dissection.walk([part], None if part.inside else 1)
+            elif len(steps) == 1:
+                yield from dissection.walk([part], self.depth)
+            else:
+                dissection.open(part)
+                inner = self._parts_at(dissection, part.inside or [], steps[1:])
+                first = next(inner, None)
+                if first or part.fault:
+                    yield part
+                    yield from _with_first(first, inner)
+
+
+def _with_first(first: Part | None, rest: Iterator[Part]) -> Iterator[Part]:
+    if first:
+        yield first
+        yield from rest
+
+
+def _numbered_steps(path: str) -> list[_Step]:
+    """The steps of a path of field numbers, such as `1[2].3`."""
+    steps, rest = split_path(path)
+    keys = [None if subscript is None else list_key(subscript) for _, subscript in steps]
+    are_numbers = all(name.isdecimal() and len(name) < 10 for name, _ in steps)
+    if rest or not steps or not are_numbers or any(isinstance(key, str) for key in keys):
+        error = SchemaError(f"expected a path of field numbers such as 1[2].3, found {shown(path)}")
+        raise error.advise(Advice("names need a type, which {} gives", cls=None))
+    return [_Step(int(name), key) for (name, _), key in zip(steps, keys, strict=True)]
+
+
+def _matching(data: bytes, parts: list[Part], step: _Step) -> list[Part]:
+    """Those parts of one message that a step names."""
+    if step.number is None:
+        return [part for part in parts if part.field is None]
+    field, key = step.field, step.key
+    found = [part for part in parts if part.number == step.number]
+    if key is None or (field and field.packable):  # The elements of a packed list are one part.
+        return found
+    if field is None:
+        return found[key:][:1] if key >= -len(found) else []
+    found = [part for part in found if part.field]
+    if not field.entry and isinstance(key, str):
+        return [part for part in found if _name_of(data, part, field) == key]
+    if not field.entry and key < 0 and found:
+        key += found[-1].key + 1
+    return [part for part in found if part.key == key]
+
+
+def _name_of(data: bytes, element: Part, field: Field) -> str:
+    with suppress(DecodeError):
+        return element_name(decode(field.type, payload_of(data, element)))
+    return ""

@@ -1,0 +1,87 @@
+"""`explain` and `explain_html`, and the result that a notebook shows as a page."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeAlias
+
+from pywire.files.kinds import FileFormat, Framing
+from pywire.files.options import ReadOptions
+from pywire.files.paths import PathOrFile
+from pywire.lab.explaining.focus import Focus
+from pywire.lab.explaining.page.html import make_page, page_for_notebook
+from pywire.lab.explaining.subject import opened_subject
+from pywire.lab.explaining.text import TextOptions, text_lines
+from pywire.model.message import Message
+from pywire.wellknown import Types
+from pywire.wire import Buffer
+
+Source: TypeAlias = "Buffer | Message | PathOrFile"
+
+
+class Explanation(str):
+    """The text of `explain`. A notebook shows the page of the same bytes in its place."""
+
+    _make_html: Callable[[], str]
+
+    def _repr_html_(self) -> str:
+        return self._make_html()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)  # A pickle or a copy holds only the text.
+
+
+def explain(
+    data: Source,
+    cls: type[Message] | None = None,
+    *,
+    varints: bool = False,
+    full: bool = False,
+    sizes: bool = False,
+    path: str | None = None,
+    depth: int | None = None,
+    raw: bool = False,
+    registry: Types | None = None,
+    format: FileFormat | None = None,
+    framing: Framing | None = None,
+    skip_bytes: int = 0,
+) -> str:
+    """An annotated hex dump of bytes, a message or a file. Faults are marked, and not raised.
+
+    With no `cls`, the type is guessed as `convert` guesses it, unless `raw` is set. `varints` takes
+    each varint apart, and `full` shows long payloads to their end. `sizes` gives a table of the
+    bytes that each field takes. `path` shows only one part, and `depth` only the top levels.
+    """
+    options = ReadOptions(format, framing, skip_bytes, registry=registry, on_damage=_ignore)
+    focus = Focus(path, depth)
+    with opened_subject(data, cls, options, raw) as opened:
+        subject = replace(opened, records=list(opened.records))  # The page may need them later.
+    lines = text_lines(subject, focus, TextOptions(varints, full, sizes), _ignore)
+    result = Explanation("".join(line + "\n" for line in lines))
+    result._make_html = partial(page_for_notebook, subject, focus, full)
+    return result
+
+
+def explain_html(
+    data: Source,
+    cls: type[Message] | None = None,
+    *,
+    full: bool = False,
+    path: str | None = None,
+    depth: int | None = None,
+    raw: bool = False,
+    registry: Types | None = None,
+    format: FileFormat | None = None,
+    framing: Framing | None = None,
+    skip_bytes: int = 0,
+) -> str:
+    """The same explanation as `explain` gives, as an HTML page that needs no other file."""
+    options = ReadOptions(format, framing, skip_bytes, registry=registry, on_damage=_ignore)
+    with opened_subject(data, cls, options, raw) as subject:
+        return make_page(subject, Focus(path, depth), full).html
+
+
+def _ignore(fault: Exception) -> None:
+    """The explanation itself shows each fault."""

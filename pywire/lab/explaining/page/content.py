@@ -1,0 +1,148 @@
+"""The data of a page: a row for each field, and the bytes. `model.js` reads it."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Hashable
+from typing import Any
+
+from pywire.errors import PywireError, printable
+from pywire.lab.explaining.focus import Focus, Section
+from pywire.lab.explaining.subject import Subject
+from pywire.lab.parts import Part
+from pywire.lab.reader_effects import describe_effect
+from pywire.lab.readings import Shortening, counted, readings
+
+MOST_FIELDS = 400_000
+MOST_BYTES = 6_000_000
+"""Past these, a page would be slow to open, and its lists too tall for a browser."""
+
+_KEPT_OF_PAYLOAD = 2048
+_AROUND_FAULT = 64
+_SHORTENING = Shortening(characters=_KEPT_OF_PAYLOAD, elements=64)
+
+
+class Content:
+    """Collects the rows and the bytes of an input, up to the limits of a page."""
+
+    def __init__(self, subject: Subject, focus: Focus, full: bool) -> None:
+        self.faults: list[PywireError] = []
+        self.left_out = ""
+        self._subject = subject
+        self._focus = focus
+        self._kept_of_payload = MOST_BYTES if full else _KEPT_OF_PAYLOAD
+        self._records: list[dict[str, Any]] = []
+        self._shared: dict[Hashable, int] = {}
+        self._fields = self._bytes = 0
+        for section in focus.sections(subject, alternatives=True):
+            if self._is_full():
+                place = (
+                    section.record if isinstance(section, PywireError) else section.record.number
+                )
+                self._stop(f"before record {place}")
+            elif isinstance(section, PywireError):
+                self.faults.append(section)
+                self._fields += 1
+                damage = ": ".join([*section.places(), section.reason])
+                self._records.append({"number": section.record, "damage": damage})
+            else:
+                self._add_record(section)
+            if self.left_out:
+                break
+
+    def as_json(self) -> dict[str, Any]:
+        """Everything that the scripts need."""
+        return {
+            "type": self._subject.type_name,
+            "isStream": self._subject.is_stream,
+            "path": printable(self._focus.path or ""),
+            "depth": self._focus.depth,
+            "leftOut": self.left_out,
+            "shared": list(self._shared),
+            "records": self._records,
+        }
+
+    def _add_record(self, section: Section) -> None:
+        record, data = section.record, section.record.content
+        rows: list[list[Any]] = []
+        runs: list[list[int]] = []  # The start and the stop of each run of bytes that is shown.
+        fault = None
+        self._fields += 1
+        for part in section.parts:
+            if self._is_full():
+                place = f" of record {record.number}" if self._subject.is_stream else ""
+                self._stop(f"at offset {part.start}{place}")
+                break
+            self._fields += 1
+            fault = fault or part.fault
+            rows.append(self._row(data, part))
+            self._keep_bytes(runs, part)
+        if fault:
+            self.faults.append(self._subject.placed(fault, record))
+        encoded = [[start, base64.b64encode(data[start:stop]).decode()] for start, stop in runs]
+        self._records.append(
+            {
+                "number": record.number,
+                "offset": record.place,
+                "size": len(data),
+                "rows": rows,
+                "runs": encoded,
+            }
+        )
+
+    def _row(self, data: bytes, part: Part) -> list[Any]:
+        """The values of a row, in the order in which the class `Field` of `model.js` takes them."""
+        found = readings(data, part, _SHORTENING, unlikely=True)
+        description = (
+            part.number,
+            None if part.wire_type is None else int(part.wire_type),
+            printable(part.name),
+            part.is_in_entry,
+            describe_effect(part),
+            part.note,
+        )
+        row = [
+            part.depth,
+            part.start,
+            part.after_tag - part.start,
+            part.payload - part.after_tag,
+            part.stop - part.payload,
+            self._share(description),
+            self._share(printable(part.step)),
+            self._share(tuple((each.type, each.value, each.is_message) for each in found)),
+        ]
+        return [*row, part.fault.reason, part.fault.offset] if part.fault else row
+
+    def _share(self, value: Hashable) -> int:
+        """The index of a value in the list `shared`. Most values are the same in many rows."""
+        return self._shared.setdefault(value, len(self._shared))
+
+    def _keep_bytes(self, runs: list[list[int]], part: Part) -> None:
+        """Add a part's own bytes to `runs`. Of a long payload, keep the start and any fault."""
+        if part.inside:
+            self._keep(runs, part.start, part.payload)
+            return
+        room = min(self._kept_of_payload, MOST_BYTES - self._bytes)
+        self._keep(runs, part.start, min(part.stop, part.payload + room))
+        if part.fault and part.fault.offset >= part.payload + room:
+            offset = part.fault.offset
+            self._keep(runs, offset - _AROUND_FAULT, min(part.stop, offset + _AROUND_FAULT))
+
+    def _keep(self, runs: list[list[int]], start: int, stop: int) -> None:
+        if runs and start <= runs[-1][1]:
+            self._bytes += stop - runs[-1][1]
+            runs[-1][1] = stop
+        elif start < stop:
+            self._bytes += stop - start
+            runs.append([start, stop])
+
+    def _is_full(self) -> bool:
+        return self._fields >= MOST_FIELDS or self._bytes >= MOST_BYTES
+
+    def _stop(self, place: str) -> None:
+        limits = f"{counted(MOST_FIELDS, 'field')} or {MOST_BYTES // 10**6} MB"
+        example = " --path 'record[N]'" if self._subject.is_stream else " --path"
+        self.left_out = (
+            f"The page stops {place}, since a page holds at most {limits}. The rest is not shown, "
+            f"and not checked for damage. To see a part of it, use{example}."
+        )

@@ -1,0 +1,91 @@
+// The pane that takes the chosen field apart.
+
+const FIXED_WIDTHS = { float: 4, fixed32: 4, sfixed32: 4, double: 8, fixed64: 8, sfixed64: 8 };
+
+class DetailsPane {
+  constructor(page) {
+    this.page = page;
+    this.box = byId("details");
+  }
+
+  show(row) {
+    const hadFocus = this.box.contains(document.activeElement);
+    const sections = [this.overview(row)];
+    if (row instanceof Field && row.wireType !== null) {
+      sections.push(
+        row.readings.length > 1 && section("Read it as", ...this.readingChoices(row)),
+        section("Tag", ...tagSteps(row)),
+        row.payload > row.afterTag && section("Length", ...lengthSteps(row)),
+        this.valueSection(row),
+      );
+    }
+    this.box.replaceChildren(element("div", "", ...sections.filter(Boolean)));
+    if (hadFocus) (this.box.querySelector("input:checked") ?? this.box).focus();
+  }
+
+  overview(row) {
+    const overview = element("section", "", element("h2", "", row.path));
+    const size = counted(row.stop - row.start, "byte");
+    if (row instanceof Field) {
+      const facts = [row.isInEntry && `the ${row.name}`, row.type, `${size} from offset ${row.start}`];
+      overview.append(element("p", "faint", facts.filter(Boolean).join(" · ")));
+    } else if (!row.fault) {
+      const place = `${size}, from offset ${row.offsetInFile} of the stream.`;
+      overview.append(element("p", "", `${place} The offsets of its fields count from there.`));
+    }
+    if (row.fault) overview.append(element("p", "fault", `⚠ ${row.fault}`));
+    if (row.effect) overview.append(element("p", "", row.effect));
+    return overview;
+  }
+
+  readingChoices(field) {
+    const choices = field.readings.map(([type, value], index) => {
+      const radio = element("input");
+      radio.type = "radio";
+      radio.name = "reading";
+      radio.checked = index === field.readingIndex;
+      radio.addEventListener("change", () => this.page.readAs([field], type));
+      return element("label", "", radio, element("b", "", type), span("value", value.slice(0, 200)));
+    });
+    const readAll = () => this.page.readAs(this.page.fieldsLike(field), field.type);
+    return [...choices, button("Use this reading wherever this field comes", readAll)];
+  }
+
+  valueSection(field) {
+    if (field.isMessage || field.wireType === EGROUP || !field.type) return null;
+    const value = element("p", "value", field.value);
+    if (field.fault) return section("Value", value);
+    if (field.type.startsWith("packed ")) return section("Value", value, ...this.elementSteps(field));
+    if (field.wireType === LEN) return section("Value", value);
+    return section("Value", ...numberSteps(field, field.payload, field.type), value);
+  }
+
+  /** The steps for the element of a packed list that has the chosen byte, or else for the first. */
+  elementSteps(field) {
+    const type = field.type.slice("packed ".length);
+    const width = FIXED_WIDTHS[type];
+    let start = Math.max(field.payload, this.page.cursor);
+    if (start >= field.stop) return [];
+    if (width) start -= (start - field.payload) % width;
+    else while (start > field.payload && field.record.byteAt(start - 1) >= 0x80) start--;
+    const hint = `The element at offset ${start}. Choose a byte to see another.`;
+    return [element("p", "faint", hint), ...numberSteps(field, start, type)];
+  }
+}
+
+function section(title, ...content) {
+  return element("section", "", element("h3", "", title), ...content);
+}
+
+function lengthSteps(field) {
+  const bytes = field.record.slice(field.afterTag, field.payload);
+  const length = counted(Number(varintValue(bytes)), "byte");
+  return [groupsOfSeven(bytes), element("p", "", `It announces a payload of ${length}.`)];
+}
+
+function numberSteps(field, start, type) {
+  const width = FIXED_WIDTHS[type];
+  if (!width) return varintSteps(varintAt(field.record, start, field.stop), type);
+  const bytes = field.record.slice(start, start + width);
+  return bytes.length === width ? fixedSteps(bytes, type) : [];
+}

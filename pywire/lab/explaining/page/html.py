@@ -1,0 +1,53 @@
+"""Putting the content, the style and the scripts together as one HTML file."""
+
+from __future__ import annotations
+
+import html
+import json
+import os
+from importlib.resources import files
+from string import Template
+from typing import NamedTuple
+
+from pywire.errors import PywireError, printable
+from pywire.lab.explaining.focus import Focus
+from pywire.lab.explaining.page.content import Content
+from pywire.lab.explaining.subject import Subject
+
+_SCRIPTS = ["dom", "model", "bytes", "tree", "arithmetic", "details", "sizes", "search", "main"]
+
+
+class Page(NamedTuple):
+    """A finished page."""
+
+    html: str
+    faults: list[PywireError]
+    """The first fault of each record."""
+    left_out: str
+    """If the input was too large to show whole, a sentence that says where the page stops."""
+
+
+def make_page(subject: Subject, focus: Focus, full: bool) -> Page:
+    """The page for an input. With `full`, long payloads are kept to their end."""
+    content = Content(subject, focus, full)
+    # No text of the input can end the script element, since it can hold no `<`.
+    data = json.dumps(content.as_json(), separators=(",", ":")).replace("<", "\\u003c")
+    text = Template(_resource("page.html")).substitute(
+        title=html.escape(printable(os.path.basename(subject.name)) or "Bytes"),
+        style=_resource("page.css"),
+        data=data,
+        script="\n".join(_resource(f"{name}.js") for name in _SCRIPTS),
+    )
+    return Page(text, content.faults, content.left_out)
+
+
+def page_for_notebook(subject: Subject, focus: Focus, full: bool) -> str:
+    """The page in a frame, which keeps its style and its scripts apart from the notebook's."""
+    source = html.escape(make_page(subject, focus, full).html)
+    style = "width: 100%; height: 680px; border: 1px solid #8886; border-radius: 6px"
+    attributes = f'title="The bytes, explained" sandbox="allow-scripts" style="{style}"'
+    return f'<div><iframe {attributes} srcdoc="{source}"></iframe></div>'
+
+
+def _resource(name: str) -> str:
+    return (files(__package__) / name).read_text(encoding="utf-8")

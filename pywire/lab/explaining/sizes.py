@@ -1,0 +1,40 @@
+"""`explain --sizes`: how many bytes each field takes in all."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from pywire.errors import printable
+from pywire.lab.parts import Part
+from pywire.wire import WireType
+
+
+class Sizes:
+    """Totals by path. All elements of a list or a map have the same path, with no brackets."""
+
+    def __init__(self) -> None:
+        self._total = 0
+        self._bytes: Counter[str] = Counter()
+        self._counts: Counter[str] = Counter()
+
+    def add(self, size: int, parts: Iterable[Part]) -> None:
+        """Count one message of `size` bytes. A field's bytes include its tag and its length."""
+        self._total += size
+        paths: list[str] = []  # The path of the latest part at each depth.
+        for part in parts:
+            del paths[part.depth :]
+            if part.is_in_entry or part.wire_type is WireType.EGROUP:
+                paths.append(paths[-1] if paths else "")  # The enclosing part has counted it.
+                continue
+            paths.append(f"{paths[-1]}.{part.name}" if paths else part.name)
+            self._bytes[paths[-1]] += part.stop - part.start
+            self._counts[paths[-1]] += 1
+
+    def lines(self) -> Iterator[str]:
+        """A table, with the largest field first."""
+        width = max(len("bytes"), len(str(self._total)))
+        yield f"{'bytes':>{width}}   share  {'count':>{width}}  field"
+        for path, size in self._bytes.most_common():
+            share, count = size / max(self._total, 1), self._counts[path]
+            yield f"{size:{width}}  {share:6.1%}  {count:{width}}  {printable(path)}"

@@ -1,0 +1,172 @@
+"""The input of `explain`, from any source: its records, and their type if that is known."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pywire.binary.writer import encode
+from pywire.errors import Advice, DecodeError, ParseError, PywireError
+from pywire.files import sniffing
+from pywire.files.chunks import CHUNK, look_ahead
+from pywire.files.document import Document
+from pywire.files.guessing import guess_despite_damage, guess_records
+from pywire.files.inputs import open_input
+from pywire.files.kinds import PastedFormat, split_format
+from pywire.files.options import ReadOptions
+from pywire.files.pasted import read_pasted
+from pywire.files.paths import is_path_or_file
+from pywire.files.reading import binary_input
+from pywire.files.records import Record, place_in_stream
+from pywire.lab.dissection import as_bytes
+from pywire.lab.learning import Samples
+from pywire.model.message import Message
+from pywire.model.schema import full_name, schema_of
+
+_RECORDS_TO_GUESS_FROM = 20
+_RECORDS_TO_LEARN_FROM = 1000
+_BYTES_TO_LEARN_FROM = 16 * CHUNK
+_LOOKS_LIKE_HEX = re.compile(r"(?:0[xX]|[0-9a-fA-F\s,:;()\[\]{}])*")
+
+
+@dataclass
+class Subject:
+    """What is to be explained. One message counts as one record."""
+
+    name: str
+    cls: type[Message] | None
+    is_guessed: bool
+    is_stream: bool
+    records: Iterable[Record | PywireError]
+    """An error stands for a record whose frame is damaged."""
+    samples: Samples
+
+    @property
+    def type_name(self) -> str:
+        """The full name of the type, marked if it is a guess. Empty with no type."""
+        if self.cls is None:
+            return ""
+        return full_name(self.cls) + (" (a guess)" if self.is_guessed else "")
+
+    def placed(self, fault: DecodeError, record: Record) -> DecodeError:
+        """A copy of a fault in a record, with the name of the file and its offset in that file."""
+        error = DecodeError(fault.reason, fault.offset)
+        place_in_stream(error, record)
+        error.file = self.name
+        if not self.is_stream:
+            error.record = None
+        return error
+
+
+@contextmanager
+def opened_subject(
+    source: Any, cls: type[Message] | None, options: ReadOptions, raw: bool
+) -> Iterator[Subject]:
+    """Open bytes, a message, a path or a file. With no class, guess the type unless `raw` is set.
+
+    Bytes are taken as one message just as they are, unless `options` name a framing or a format.
+    """
+    if raw and cls:
+        raise PywireError("a type cannot be given to read with no schema").advise(
+            Advice("leave out {}", raw=None)
+        )
+    if isinstance(source, Message):
+        source, cls = encode(source, partial=True), None if raw else cls or type(source)
+    if cls:
+        schema_of(cls)
+    if not is_path_or_file(source):
+        data = as_bytes(source)
+        if not options.changes_bytes:
+            yield _subject("", iter([Record(0, 0, data)]), False, cls, options, raw)
+            return
+        source = io.BytesIO(data)
+    skipped: list[PywireError] = []
+    reading = replace(options, on_damage=skipped.append if options.on_damage else None)
+    with open_input(source, reading) as input:
+        binary = binary_input(input)
+        records = _with_damage(binary.records, skipped, input.name)
+        yield _subject(input.name, records, binary.is_stream, cls, options, raw)
+
+
+def pasted_bytes(text: str, options: ReadOptions) -> bytes:
+    """The bytes of hex, base64 or escaped text. If `options` name no format, the looks decide."""
+    format = split_format(options.format)[1] if options.format else _pasted_format(text)
+    if format is None:
+        return os.fsencode(text)
+    try:
+        return read_pasted(text, format, options.max_size)
+    except ParseError as error:
+        if not (options.format or error.advice):
+            error.advise(
+                Advice(f"this was taken for {format}; {{}} names another form", format=None)
+            )
+        raise
+
+
+def _pasted_format(text: str) -> PastedFormat:
+    if paste := sniffing.pasted(os.fsencode(text)):
+        return paste[0]
+    if "\\" in text or text.lstrip().startswith(("b'", 'b"')):
+        return "escaped"
+    return "hex" if _LOOKS_LIKE_HEX.fullmatch(text) else "base64"
+
+
+def _with_damage(
+    records: Iterator[Record], skipped: list[PywireError], name: str
+) -> Iterator[Record | PywireError]:
+    """The records, with the errors of damaged frames in their places among them."""
+    try:
+        for record in records:
+            yield from skipped
+            skipped.clear()
+            yield record
+    except DecodeError as error:
+        error.file = name
+        skipped.append(error)
+    yield from skipped
+
+
+def _subject(
+    name: str,
+    records: Iterator[Record | PywireError],
+    is_stream: bool,
+    cls: type[Message] | None,
+    options: ReadOptions,
+    raw: bool,
+) -> Subject:
+    first, records = look_ahead(records, 1 if cls else _BYTES_TO_LEARN_FROM, _weight)
+    contents = [record.content for record in first if isinstance(record, Record)]
+    guessed = None
+    if contents and not (cls or raw):
+        guessed = _guessed_type(contents, is_stream, options)
+    if guessed and options.on_guess:
+        options.on_guess(name or "the data", guessed)
+    return Subject(
+        name, cls or guessed, bool(guessed), is_stream, records, Samples(lambda: contents)
+    )
+
+
+def _guessed_type(
+    contents: list[bytes], is_stream: bool, options: ReadOptions
+) -> type[Message] | None:
+    """The type that `convert` would guess.
+
+    If none of the user's own types fits, that is an error.
+    """
+    documents = [
+        Document(data, "", "binary", options) for data in contents[:_RECORDS_TO_GUESS_FROM]
+    ]
+    with suppress(*(() if options.registry else (PywireError,))):
+        return guess_records(documents) if is_stream else guess_despite_damage(documents[0])
+    return None
+
+
+def _weight(record: Record | PywireError) -> int:
+    """A record's share of the sample: its size, with a minimum that limits their number."""
+    size = len(record.content) if isinstance(record, Record) else 0
+    return max(size, _BYTES_TO_LEARN_FROM // _RECORDS_TO_LEARN_FROM)

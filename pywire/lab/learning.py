@@ -1,0 +1,109 @@
+"""What the other values of a field say about it, where there is no schema.
+
+Four bytes can be a float or a small message. If the same field holds floats in all other records,
+it holds a float here too. The rules are those of `infer`, applied to a sample of the values.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+from pywire.binary.schemaless import PayloadKind, judge_payloads
+from pywire.errors import DecodeError
+from pywire.lab.inference.shapes import guess_from_payloads
+from pywire.lab.inference.values import read_fixed
+from pywire.lab.literals import FIXED_BITS
+from pywire.model.scalars import STRING, Float, Scalar
+from pywire.wire import WireType, iter_spans
+
+LARGEST_SAMPLED_PAYLOAD = 65536
+"""A larger payload says enough about itself."""
+
+_MOST_VALUES = 1000
+_MOST_SAMPLED_BYTES = 262144
+
+_Tag: TypeAlias = tuple[int, WireType]
+
+
+class Hint(NamedTuple):
+    """What a field seems to hold."""
+
+    kind: PayloadKind
+    scalar: Scalar[Any] | None = None
+    """The type of a fixed-width number, or of the elements of a packed list."""
+
+
+class Samples:
+    """Some of the messages that lie at one path of field numbers, anywhere in the input.
+
+    `messages()` gives them. It is called only if a hint is needed.
+    """
+
+    def __init__(self, messages: Callable[[], Iterable[bytes | memoryview]]) -> None:
+        self._messages = messages
+        self._hints: dict[_Tag, Hint | None] = {}
+        self._inner: dict[_Tag, Samples] = {}
+
+    def inside(self, number: int, wire_type: WireType) -> Samples:
+        """The samples of one field's sub-messages."""
+        tag = number, wire_type
+        if tag not in self._inner:
+            self._inner[tag] = Samples(lambda: self._values[tag])
+        return self._inner[tag]
+
+    def hint(self, number: int, wire_type: WireType) -> Hint | None:
+        """The hint for a payload or a fixed-width number, or `None` if its field tells nothing."""
+        tag = number, wire_type
+        if tag not in self._hints:
+            values = _different_values(self._values[tag])
+            if len(values) < 2:
+                self._hints[tag] = None
+            elif wire_type is WireType.LEN:
+                self._hints[tag] = _hint_from_payloads(values)
+            else:
+                patterns = [int.from_bytes(value, "little") for value in values]
+                self._hints[tag] = Hint("bytes", read_fixed(patterns, FIXED_BITS[wire_type]).scalar)
+        return self._hints[tag]
+
+    @cached_property
+    def _values(self) -> dict[_Tag, list[memoryview]]:
+        """The first values of each field. A damaged message gives those before the damage."""
+        values: dict[_Tag, list[memoryview]] = defaultdict(list)
+        for message in self._messages():
+            view = memoryview(message)
+            with suppress(DecodeError):
+                for span in iter_spans(view):
+                    found = values[span.number, span.wire_type]
+                    if len(found) < _MOST_VALUES:
+                        found.append(view[span.value_start : span.value_end])
+        return values
+
+
+def _different_values(values: list[memoryview]) -> list[bytes]:
+    """A sample of bounded size, with no value twice and none that is empty."""
+    sample: dict[bytes, None] = {}
+    size = 0
+    for value in values:
+        if 0 < len(value) <= LARGEST_SAMPLED_PAYLOAD and size < _MOST_SAMPLED_BYTES:
+            sample[bytes(value)] = None
+            size += len(value)
+    return list(sample)
+
+
+def _hint_from_payloads(payloads: list[bytes]) -> Hint | None:
+    guess = guess_from_payloads(payloads)
+    if isinstance(guess.scalar, Float):
+        return Hint("bytes", guess.scalar)
+    if guess.shape and not guess.packed:
+        return Hint("message")
+    # One damaged message must not turn all the others into bytes.
+    messages = sum(judge_payloads([payload]) == "message" for payload in payloads)
+    if messages > len(payloads) / 2:
+        return None
+    if guess.scalar is STRING:
+        return Hint("string")
+    return Hint("bytes", guess.scalar if guess.packed else None)

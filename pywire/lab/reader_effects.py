@@ -1,0 +1,123 @@
+"""What a reader that has the schema does with each field: set it, add it, overwrite it, keep it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from pywire.errors import DecodeError
+from pywire.lab.parts import Part
+from pywire.model.enums import EnumSchema
+from pywire.model.fields import Field
+from pywire.wire import WireType, iter_fields
+
+KEPT_AS_UNKNOWN = "kept as unknown"
+
+
+def match_with_fields(data: bytes, parts: list[Part], fields: Mapping[int, Field]) -> None:
+    """Set the `field`, `key`, `note` and `copies` of all the parts of one message."""
+    elements: Counter[Field] = Counter()
+    holders: dict[object, list[Part]] = {}
+    for part in parts:
+        field = fields.get(part.number)
+        if field and (part.wire_type is field.wire_type or (field.packable and part.has_length)):
+            part.field = field
+        if part.field is None:
+            if part.whole and part.wire_type is not WireType.EGROUP:
+                part.note = KEPT_AS_UNKNOWN
+        elif part.whole and not part.has_length and _is_refused_by_enum(part.field, part.value):
+            part.note = KEPT_AS_UNKNOWN
+        elif part.field.entry:
+            _read_entry(data, part)
+            if part.whole and not part.note:
+                _take_place(holders, (part.field, part.key), part)
+        elif not part.field.repeated:
+            if part.whole:
+                _take_place(holders, part.field.oneof or part.field, part)
+        elif not part.field.packable:
+            part.key = elements[part.field]
+            elements[part.field] += 1
+
+
+def describe_effect(part: Part) -> str:
+    """A sentence or two on what a reader does with a part."""
+    field = part.field
+    if part.fault:
+        return "A reader stops here with an error."
+    if part.wire_type is WireType.EGROUP:
+        return "A reader ends the group here."
+    if part.note == KEPT_AS_UNKNOWN:
+        return f"{_why_unknown(field)} So a reader keeps these bytes as an unknown field."
+    if field is None:
+        return "The wire type tells a reader where the value ends. Only a schema tells its meaning."
+    effect = f"A reader {_effect_on_field(part, field)}."
+    if part.overwritten_at is not None:
+        return f"{effect} The field at offset {part.overwritten_at} then takes its place."
+    return effect
+
+
+def _take_place(holders: dict[object, list[Part]], place: object, part: Part) -> None:
+    """Let a part fill a place: a singular field, a oneof, or one key of a map.
+
+    `holders` has the parts that fill each place so far. Copies of one sub-message are merged, so
+    they fill a place together. Any other part overwrites the earlier ones.
+    """
+    earlier = holders.get(place, [])
+    field = part.field
+    if earlier and field and field.message and not field.entry and earlier[0].field is field:
+        part.note = f"merged with offset {earlier[0].start}"
+        earlier.append(part)
+        earlier[0].copies = part.copies = earlier
+        return
+    for loser in earlier:
+        loser.note = f"overwritten at offset {part.start}"
+        loser.overwritten_at = part.start
+    holders[place] = [part]
+
+
+def _read_entry(data: bytes, part: Part) -> None:
+    """Find the key of a map entry. An entry with more than a key and a value is unknown."""
+    assert part.field and part.field.entry
+    key_field, value_field = part.field.entry
+    key: Any = key_field.default if part.whole else None
+    with suppress(DecodeError, UnicodeDecodeError):
+        for number, wire_type, value in iter_fields(memoryview(data)[part.payload : part.stop]):
+            if key_field.scalar and (number, wire_type) == (1, key_field.wire_type):
+                key = key_field.scalar.from_raw(
+                    bytes(value) if wire_type is WireType.LEN else value
+                )
+            elif (number, wire_type) != (2, value_field.wire_type) or _is_refused_by_enum(
+                value_field, value
+            ):
+                part.note = KEPT_AS_UNKNOWN
+    part.key = key
+
+
+def _is_refused_by_enum(field: Field, raw: int) -> bool:
+    """Whether the field has a closed enum, which has no member with this number."""
+    enum = field.scalar
+    return isinstance(enum, EnumSchema) and not enum.admits(enum.from_raw(raw))
+
+
+def _why_unknown(field: Field | None) -> str:
+    if field is None:
+        return "The schema has no field with this number and this wire type."
+    if field.entry:
+        return "This entry holds something that the map has no place for."
+    return "The enum is closed, and has no member with this number."
+
+
+def _effect_on_field(part: Part, field: Field) -> str:
+    if field.entry:
+        return f"stores this entry's value under its key in the map {field.name}"
+    if field.packable and part.has_length:
+        return f"adds all these values to the list {field.name}"
+    if field.repeated:
+        return f"adds this value to the list {field.name}"
+    if part.copies and part is not part.copies[0]:
+        return f"merges these fields into the {field.name} from offset {part.copies[0].start}"
+    if field.oneof:
+        return f"sets {field.name}, and clears any other member of the oneof {field.oneof}"
+    return f"sets {field.name}"
