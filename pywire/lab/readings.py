@@ -125,6 +125,8 @@ def _payload_readings(data: bytes, part: Part, limits: Shortening, unlikely: boo
         empty = Reading("message", "an empty message", "an empty message")
         return [Reading("string", '""'), empty, Reading("bytes", "0 bytes")]
     payload, size = payload_of(data, part), counted(part.value, "byte")
+    if not payload:  # The data ends just after the length.
+        return []
     by_kind = {}
     if is_utf8(payload):
         text = _string(data, part, limits if part.kind == "string" else SHORT)

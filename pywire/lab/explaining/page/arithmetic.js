@@ -85,7 +85,7 @@ function signStep(value, width) {
 function fixedSteps(bytes, type) {
   const highestFirst = [...bytes].reverse();
   const digits = highestFirst.map(hex).join("");
-  const order = element("p", "", "The lowest byte comes first, so the bytes are turned round.");
+  const order = element("p", "", "The lowest byte comes first, so reverse the bytes.");
   const steps = [order, sum(`${bytes.map(hex).join(" ")} → 0x${digits}`)];
   const value = BigInt(`0x${digits}`);
   const width = 8 * bytes.length;

@@ -9,6 +9,8 @@ class BytesPane {
       (index) => this.makeLine(index),
       (line) => this.markLine(line),
     );
+    const largest = page.records.reduce((size, record) => Math.max(size, record.stop), 0);
+    this.box.style.setProperty("--digits", Math.max(3, String(largest).length));
     this.box.addEventListener("click", (event) => this.onByte(event, page.chooseByte));
     this.box.addEventListener("mousemove", (event) => this.onByte(event, page.pointAtByte));
     this.box.addEventListener("mouseleave", () => page.pointAt(null));

@@ -1,4 +1,4 @@
-"""The data of a page: a row for each field, and the bytes. `model.js` reads it."""
+"""The data of a page: the facts about each field, and the bytes. `model.js` reads it."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _SHORTENING = Shortening(characters=_KEPT_OF_PAYLOAD, elements=64)
 
 
 class Content:
-    """Collects the rows and the bytes of an input, up to the limits of a page."""
+    """Collects the fields and the bytes of an input, up to the limits of a page."""
 
     def __init__(self, subject: Subject, focus: Focus, full: bool) -> None:
         self.faults: list[PywireError] = []
@@ -64,7 +64,8 @@ class Content:
 
     def _add_record(self, section: Section) -> None:
         record, data = section.record, section.record.content
-        rows: list[list[Any]] = []
+        starts: list[int] = []
+        facts: list[int] = []
         runs: list[list[int]] = []  # The start and the stop of each run of bytes that is shown.
         fault = None
         self._fields += 1
@@ -75,7 +76,8 @@ class Content:
                 break
             self._fields += 1
             fault = fault or part.fault
-            rows.append(self._row(data, part))
+            starts.append(part.start)
+            facts.append(self._share(self._facts(data, part)))
             self._keep_bytes(runs, part)
         if fault:
             self.faults.append(self._subject.placed(fault, record))
@@ -85,15 +87,16 @@ class Content:
                 "number": record.number,
                 "offset": record.place,
                 "size": len(data),
-                "rows": rows,
+                "starts": starts,
+"facts": facts,
                 "runs": encoded,
             }
         )
 
-    def _row(self, data: bytes, part: Part) -> list[Any]:
-        """The values of a row, in the order in which the class `Field` of `model.js` takes them."""
+    def _facts(self, data: bytes, part: Part) -> tuple[Any, ...]:
+        """All about a part but its offset, in the order in which `readFacts` of model.js takes it."""
         found = readings(data, part, _SHORTENING, unlikely=True)
-        description = (
+        field = (
             part.number,
             None if part.wire_type is None else int(part.wire_type),
             printable(part.name),
@@ -101,20 +104,20 @@ class Content:
             describe_effect(part),
             part.note,
         )
-        row = [
+        fault = (part.fault.reason, part.fault.offset) if part.fault else ()
+        return (
             part.depth,
-            part.start,
             part.after_tag - part.start,
             part.payload - part.after_tag,
             part.stop - part.payload,
-            self._share(description),
-            self._share(printable(part.step)),
-            self._share(tuple((each.type, each.value, each.is_message) for each in found)),
-        ]
-        return [*row, part.fault.reason, part.fault.offset] if part.fault else row
+            self._share(field),
+            printable(part.step),
+            tuple((each.type, each.value, each.is_message) for each in found),
+            *fault,
+        )
 
     def _share(self, value: Hashable) -> int:
-        """The index of a value in the list `shared`. Most values are the same in many rows."""
+        """The index of a value in the list `shared`. Many fields are exactly alike."""
         return self._shared.setdefault(value, len(self._shared))
 
     def _keep_bytes(self, runs: list[list[int]], part: Part) -> None:

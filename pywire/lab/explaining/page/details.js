@@ -48,7 +48,7 @@ class DetailsPane {
       return element("label", "", radio, element("b", "", type), span("value", value.slice(0, 200)));
     });
     const readAll = () => this.page.readAs(this.page.fieldsLike(field), field.type);
-    return [...choices, button("Use this reading wherever this field comes", readAll)];
+    return [...choices, button("Use this reading for this field everywhere", readAll)];
   }
 
   valueSection(field) {

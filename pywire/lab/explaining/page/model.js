@@ -3,16 +3,20 @@
 const WIRE_TYPES = ["VARINT", "I64", "LEN", "SGROUP", "EGROUP", "I32"];
 const [VARINT, I64, LEN, SGROUP, EGROUP, I32] = WIRE_TYPES.keys();
 
+const NO_CHILDREN = Object.freeze([]);
 const NO_READING = ["", "", false];
 
 /** A line of the tree: a record or a field. */
 class Row {
-  parent = null;
-  children = [];
-  isFolded = true;
-  fault = "";
-  /** Its index among the lines of the tree, as long as it is in view. */
-  line = 0;
+  constructor(parent) {
+    this.parent = parent;
+    this.children = NO_CHILDREN;
+    this.isFolded = true;
+    /** Its index among the lines of the tree, as long as it is not folded away. */
+    this.line = 0;
+    if (parent?.children === NO_CHILDREN) parent.children = [this];
+    else parent?.children.push(this);
+  }
 
   /** Whether its children count. They do not while a payload is read as a string, say. */
   get hasFields() {
@@ -30,8 +34,8 @@ class Row {
 
 /** One message of a stream, or the only message. A record with a damaged frame has no bytes. */
 class MessageRecord extends Row {
-  constructor(json, shared, isStream) {
-    super();
+  constructor(json, factsAt, isStream) {
+    super(null);
     this.record = this;
     this.depth = -1;
     this.start = 0;
@@ -45,12 +49,11 @@ class MessageRecord extends Row {
     this.runs = (json.runs ?? []).map(([start, base64]) => ({ start, bytes: atob(base64) }));
 
     const latestAtDepth = [this];
-    for (const values of json.rows ?? []) {
-      const field = new Field(this, values, shared);
-      field.parent = latestAtDepth[field.depth];
-      field.parent.children.push(field);
-      latestAtDepth[field.depth + 1] = field;
-    }
+    json.starts?.forEach((start, index) => {
+      const facts = factsAt(json.facts[index]);
+      const field = new Field(this, latestAtDepth[facts.depth], start, facts);
+      latestAtDepth[facts.depth + 1] = field;
+    });
   }
 
   /** The byte at an offset, or undefined if the page leaves it out. */
@@ -80,45 +83,52 @@ class MessageRecord extends Row {
   }
 }
 
-/** A tag and its value. The tag runs up to `afterTag`, and any length up to `payload`. */
+/** What content.py says of a field. Fields that are alike share one such object. */
+function readFacts(values, shared) {
+  const [depth, tagSize, lengthSize, payloadSize, field, step, readings, fault, faultOffset] = values;
+  const [number, wireType, name, isInEntry, effect, note] = shared[field];
+  return {
+    depth, tagSize, lengthSize, payloadSize, step, readings, fault, faultOffset,
+    number, wireType, name, isInEntry, effect, note,
+  };
+}
+
+/** A tag and its value. */
 class Field extends Row {
-  constructor(record, values, shared) {
-    super();
-    const [depth, start, tagSize, lengthSize, payloadSize, description, step, readings] = values;
+  constructor(record, parent, start, facts) {
+    super(parent);
     this.record = record;
-    this.depth = depth;
     this.start = start;
-    this.afterTag = start + tagSize;
-    this.payload = this.afterTag + lengthSize;
-    this.stop = this.payload + payloadSize;
-    [this.number, this.wireType, this.name, this.isInEntry, this.effect, this.note] =
-      shared[description];
-    this.step = shared[step];
-    /** The ways to read it, each as [type, value, whether it is a message]. */
-    this.readings = shared[readings];
+    this.stop = start + facts.tagSize + facts.lengthSize + facts.payloadSize;
+    this.facts = facts;
     this.readingIndex = 0;
-    this.fault = values[8] ?? "";
-    this.faultOffset = values[9];
+    /** Its bar in the picture of sizes. */
+    this.total = null;
   }
 
-  get reading() {
-    return this.readings[this.readingIndex] ?? NO_READING;
-  }
+  get afterTag() { return this.start + this.facts.tagSize; }
+  /** The offset after the tag and any length. */
+  get payload() { return this.stop - this.facts.payloadSize; }
+  get depth() { return this.facts.depth; }
+  get number() { return this.facts.number; }
+  get wireType() { return this.facts.wireType; }
+  get name() { return this.facts.name; }
+  get step() { return this.facts.step; }
+  get isInEntry() { return this.facts.isInEntry; }
+  get effect() { return this.facts.effect; }
+  get note() { return this.facts.note; }
+  get fault() { return this.facts.fault; }
+  get faultOffset() { return this.facts.faultOffset; }
+  /** The ways to read it, each as [type, value, whether it is a message]. */
+  get readings() { return this.facts.readings; }
 
-  get type() {
-    return this.reading[0];
-  }
-
-  get value() {
-    return this.reading[1];
-  }
-
-  get isMessage() {
-    return this.reading[2];
-  }
+  get reading() { return this.readings[this.readingIndex] ?? NO_READING; }
+  get type() { return this.reading[0]; }
+  get value() { return this.reading[1]; }
+  get isMessage() { return this.reading[2]; }
 
   get hasFields() {
-    return this.isMessage && this.children.length > 0;
+    return this.children.length > 0 && this.isMessage;
   }
 
   /** The path that pywire's commands take. The key and the value of an entry have the entry's. */
@@ -146,9 +156,11 @@ class Field extends Row {
 
 /** The row above all the lines of the tree: a row that holds the records, or the only message. */
 function readRoot(json) {
-  const records = json.records.map((each) => new MessageRecord(each, json.shared, json.isStream));
+  const known = new Array(json.shared.length);
+  const factsAt = (index) => (known[index] ??= readFacts(json.shared[index], json.shared));
+  const records = json.records.map((each) => new MessageRecord(each, factsAt, json.isStream));
   if (!json.isStream && records.length === 1) return records[0];
-  const root = new Row();
+  const root = new Row(null);
   root.children = records;
   for (const record of records) record.parent = root;
   return root;

@@ -69,7 +69,8 @@ class SizesPane {
 
   addBar(total, level, left, share) {
     const percent = `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
-    const bar = button(`${total.name} ${percent}`, () => this.page.choose(total.largest));
+    const name = /^\d/.test(total.name) ? `field ${total.name}` : total.name;
+    const bar = button(`${name} · ${percent}`, () => this.page.choose(total.largest));
     bar.total = total;
     bar.title = `${total.path}: ${counted(total.size, "byte")} in ${counted(total.count, "field")}`;
     bar.style.top = `${level * BAR_HEIGHT}px`;

@@ -145,11 +145,12 @@ function wordsOf(row) {
   words.push(span("name", row.step));
   if (row.fault) words.push(span("fault", `⚠ ${row.fault}`));
   const firstValue = row.hasFields && row.isFolded ? firstValueIn(row) : "";
-  if (firstValue) words.push(span("value", `{ ${firstValue.slice(0, 100)} … }`));
+  if (firstValue) words.push(span("value", `{ ${firstValue}, … }`));
   const value = span(row.isMessage === false ? "value" : "faint", row.value.slice(0, 200));
   value.classList.toggle("overwritten", row.note?.startsWith("overwritten") ?? false);
   words.push(value);
-  if (row.readings?.length > 1 && !row.isMessage) words.push(span("faint", `as ${row.type}`));
+  const isGuess = row.readings?.length > 1 && !row.isMessage && row.type !== "bytes";
+  if (isGuess) words.push(span("faint", `as ${row.type}`));
   if (row.note) words.push(span("note", row.note));
   return words;
 }
@@ -158,5 +159,7 @@ function wordsOf(row) {
 function firstValueIn(row) {
   if (row.type === "map entry") return "";
   while (row.hasFields) row = row.children[0];
-  return row.isMessage ? "" : row.value;
+  if (row.isMessage) return "";
+  // Long names such as "model/layer_3/kernel" differ at their ends.
+  return row.value.length > 42 ? `${row.value[0]}…${row.value.slice(-40)}` : row.value;
 }
