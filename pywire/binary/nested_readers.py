@@ -1,8 +1,10 @@
 """A function for each kind of field that holds more fields: a sub-message, a group, a map.
 
-They are called as those of `scalar_readers` are. Each runs the loop over the inner fields itself,
-since a call costs as much as reading a field. The elements of a list or a map most often stand
-together, so their functions go on for as long as the same tag follows.
+They are called as those of `scalar_readers` are. Each has its own copy of the loop over fields that
+`reader` explains, since a call costs as much as reading a field. The elements of a list or a map
+most often stand together, so their functions go on for as long as the same tag follows.
+
+A new message is `blank`, and its `DECODED` attribute starts at 0; `stores` says what that is for.
 """
 
 from __future__ import annotations
@@ -20,6 +22,8 @@ from pywire.wire import WireType, read_length
 from pywire.wire.fields import read_group_end
 from pywire.wire.limits import TOO_DEEP
 
+_EGROUP = int(WireType.EGROUP)
+
 
 def message_reader(field: Field, table: list[Read], store: Setter, tag_size: int) -> Read:
     attribute, cls = field.attribute, field.type
@@ -29,8 +33,11 @@ def message_reader(field: Field, table: list[Read], store: Setter, tag_size: int
         """A length, and then fields ("Submessages"). If it comes twice, the two are merged."""
         if depth < 1:
             raise DecodeError(TOO_DEEP, position - tag_size)
+        # A shortcut for a length of one byte. `read_length` has the whole rule.
+        length = data[position] if position < end else 0
         start = position + 1
-        if start > end or (size := data[position]) > 127 or (stop := start + size) > end:
+        stop = start + length
+        if length > 0x7F or stop > end:
             start, stop = read_length(data, position, end)
         child = getattr(message, attribute)
         if child is None:
@@ -38,7 +45,8 @@ def message_reader(field: Field, table: list[Read], store: Setter, tag_size: int
             put(child, DECODED, 0)
         try:
             while start < stop:
-                start = table[data[start]](child, data, start + 1, stop, depth - 1)
+                read = table[data[start]]
+                start = read(child, data, start + 1, stop, depth - 1)
         except DecodeError as error:
             error.within(step_at(child, data, start, stop))
             raise
@@ -59,21 +67,25 @@ def messages_reader(field: Field, table: list[Read], container: Container, tag_s
         children = container(message, [])
         depth -= 1
         while True:
+            # A shortcut for a length of one byte. `read_length` has the whole rule.
+            length = data[position] if position < end else 0
             start = position + 1
-            if start > end or (size := data[position]) > 127 or (stop := start + size) > end:
+            stop = start + length
+            if length > 0x7F or stop > end:
                 start, stop = read_length(data, position, end)
             child = blank(cls)
             put(child, DECODED, 0)
             try:
                 while start < stop:
-                    start = table[data[start]](child, data, start + 1, stop, depth)
+                    read = table[data[start]]
+                    start = read(child, data, start + 1, stop, depth)
             except DecodeError as error:
                 error.within(step_at(child, data, start, stop))
                 raise
             children.append(child)
             if stop == end or data[stop] != tag:
                 return stop
-            position = stop + 1
+            position = stop + 1  # The same tag follows, so the next one is read here too.
 
     return read_messages
 
@@ -91,8 +103,9 @@ def group_reader(field: Field, table: list[Read], store: Setter, tag_size: int) 
             child = blank(cls)
             put(child, DECODED, 0)
         try:
-            while position < end and data[position] & 7 != 4:
-                position = table[data[position]](child, data, position + 1, end, depth - 1)
+            while position < end and data[position] & 7 != _EGROUP:
+                read = table[data[position]]
+                position = read(child, data, position + 1, end, depth - 1)
         except DecodeError as error:
             error.within(step_at(child, data, position, end))
             raise
@@ -137,23 +150,29 @@ def entries_reader(
             try:
                 if depth < 1:
                     raise DecodeError(TOO_DEEP, position - tag_size)
+                # A shortcut for a length of one byte. `read_length` has the whole rule.
+                length = data[position] if position < end else 0
                 start = position + 1
-                if start > end or (size := data[position]) > 127 or (stop := start + size) > end:
+                stop = start + length
+                if length > 0x7F or stop > end:
                     start, stop = read_length(data, position, end)
                 while start < stop:
-                    start = table[data[start]](entry, data, start + 1, stop, depth - 1)
+                    read = table[data[start]]
+                    start = read(entry, data, start + 1, stop, depth - 1)
             except DecodeError as error:
                 error.within(entry_step(field, data, position, end))
                 raise
-            if entry.__received__:
+            if entry.__received__:  # The entry has unknown fields.
                 keep_unknown(message, data[position - tag_size : stop])
             else:
                 if on_repeated_key and entry.key in entries:
                     on_repeated_key()
-                entries[entry.key] = blank(field.type) if entry.value is None else entry.value
+                if entry.value is None:  # A sub-message that did not come is an empty one.
+                    entry.value = blank(field.type)
+                entries[entry.key] = entry.value
             if stop == end or data[stop] != tag:
                 return stop
-            position = stop + 1
+            position = stop + 1  # The same tag follows, so the next one is read here too.
 
     return read_entries
 

@@ -68,12 +68,19 @@ class Openings(dict[int, Any]):
 
 @cache
 def short_fields(tag: bytes, writes_zero: bool = True) -> list[bytes]:
-    """A tag and then a varint, for each varint of one byte."""
+    """A table that gives `tag + encode_varint(value)` for each value under 128.
+
+    Unless `writes_zero`, the entry for 0 is empty, which leaves the field out.
+    """
     return [tag + bytes([value]) if value or writes_zero else b"" for value in range(128)]
 
 
 @cache
 def openings_of(number: int, writes_empty: bool = True) -> tuple[list[bytes], Openings]:
-    """A tag and a length, for the payloads of under 128 bytes, and for all others."""
+    """Two tables that give `tag + encode_varint(size)` by the size of a payload.
+
+    The first is a list, which is quicker, for sizes under 128. The second is for all other sizes.
+    Unless `writes_empty`, the entry for size 0 is empty, which leaves the field out.
+    """
     tag = encode_tag(number, WireType.LEN)
     return short_fields(tag, writes_empty), Openings(tag)

@@ -3,7 +3,8 @@
 A message is a run of fields, each a tag and a value ("Message Structure"). So reading one is
 
     while position < end:
-        position = table[data[position]](message, data, position + 1, end, depth)
+        read = table[data[position]]
+        position = read(message, data, position + 1, end, depth)
 
 where `table` gives, for the first byte of a tag, the function that reads that field. This module
 chooses those functions; they are in `scalar_readers` and `nested_readers`.
@@ -69,7 +70,8 @@ def read_root(cls: type[M], table: list[Read], data: Buffer, max_depth: int, max
     object.__setattr__(message, DECODED, 0)
     try:
         while position < end:
-            position = table[source[position]](message, source, position + 1, end, max_depth)
+            read = table[source[position]]  # The tag chooses the function for the field.
+            position = read(message, source, position + 1, end, max_depth)
     except DecodeError as error:
         error.within(step_at(message, source, position, end))
         raise error.with_traceback(None) from None

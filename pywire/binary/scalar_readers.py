@@ -1,8 +1,9 @@
 """A function for each kind of scalar field, which reads one value and stores it.
 
 Each is called with the position after the tag, and returns the position after the value. Most
-lengths and varints are one byte, and are taken on the spot. All others, and all faulty ones, go to
-`pywire.wire`, which raises the exact error.
+lengths and varints are one byte, and a call to read that byte would cost more than the rest of the
+field, so each function has a shortcut for them. All others, and all faulty ones, go to
+`pywire.wire`, which has the whole rule and raises the exact error.
 """
 
 from __future__ import annotations
@@ -41,15 +42,20 @@ def scalar_reader(field: Field, store: Setter, tag_size: int) -> Read:
 
 def _varint_reader(attribute: str, scalar: Scalar[Any], store: Setter) -> Read:
     by_first_byte, from_raw = one_byte_values(scalar), scalar.from_raw
-    highest_plain = scalar.high if type(scalar) is Integer else -1  # Up to here, raw is the value.
+    highest_plain = scalar.high if type(scalar) is Integer else -1
 
     def read_number(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
-        """An integer, a bool or an open enum. The type gives the meaning ("Base 128 Varints")."""
-        if position < end and (value := by_first_byte[data[position]]) is not None:
-            store(message, attribute, value)
-            return position + 1
-        raw, position = read_varint(data, position, end)
-        store(message, attribute, raw if raw <= highest_plain else from_raw(raw))
+        """A varint, read as the field's integer, bool or enum type ("Base 128 Varints")."""
+        if position < end:
+            # A shortcut for a varint of one byte: the result of the steps below is in a table.
+            value = by_first_byte[data[position]]
+            if value is not None:
+                store(message, attribute, value)
+                return position + 1
+        value, position = read_varint(data, position, end)
+        if value > highest_plain:  # Up to there, an integer needs no converting.
+            value = from_raw(value)
+        store(message, attribute, value)
         return position
 
     return read_number
@@ -63,11 +69,15 @@ def _closed_enum_reader(attribute: str, enum: EnumSchema, store: Setter, tag_siz
 
         https://protobuf.dev/programming-guides/enum/#definitions
         """
-        if position < end and (value := by_first_byte[data[position]]) is not None:
-            store(message, attribute, value)
-            return position + 1
+        if position < end:
+            # A shortcut for a varint of one byte: the result of the steps below is in a table.
+            value = by_first_byte[data[position]]
+            if value is not None:
+                store(message, attribute, value)
+                return position + 1
         raw, stop = read_varint(data, position, end)
-        if enum.admits(value := enum.from_raw(raw)):
+        value = enum.from_raw(raw)
+        if enum.admits(value):
             store(message, attribute, value)
         else:
             keep_unknown(message, data[position - tag_size : stop])
@@ -83,9 +93,12 @@ def _fixed_reader(attribute: str, scalar: Scalar[Any], store: Setter) -> Read:
     def read_fixed_width(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
         """A float, a double or a fixed integer, lowest byte first ("Non-varint Numbers")."""
         stop = position + width
-        # Only a NaN differs from itself, and `struct` may change the bits of one.
-        if stop > end or (value := unpack_from(data, position)[0]) != value:
-            value = scalar.from_raw(read_fixed(data, position, end, scalar.wire_type)[0])
+        if stop > end:
+            read_fixed(data, position, end, scalar.wire_type)  # Raises: the value is cut short.
+        value = unpack_from(data, position)[0]
+        if value != value:  # Only a NaN differs from itself, and `struct` may change its bits.
+            bits, stop = read_fixed(data, position, end, scalar.wire_type)
+            value = scalar.from_raw(bits)
         store(message, attribute, value)
         return stop
 
@@ -95,8 +108,11 @@ def _fixed_reader(attribute: str, scalar: Scalar[Any], store: Setter) -> Read:
 def _bytes_reader(attribute: str, store: Setter) -> Read:
     def read_bytes(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
         """A length, and then that many bytes ("Length-Delimited Records")."""
+        # A shortcut for a length of one byte. `read_length` has the whole rule.
+        length = data[position] if position < end else 0
         start = position + 1
-        if start > end or (size := data[position]) > 127 or (stop := start + size) > end:
+        stop = start + length
+        if length > 0x7F or stop > end:
             start, stop = read_length(data, position, end)
         store(message, attribute, data[start:stop])
         return stop
@@ -107,8 +123,11 @@ def _bytes_reader(attribute: str, store: Setter) -> Read:
 def _string_reader(attribute: str, scalar: Scalar[Any], store: Setter) -> Read:
     def read_string(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
         """A length, and then that many bytes of UTF-8 ("Length-Delimited Records")."""
+        # A shortcut for a length of one byte. `read_length` has the whole rule.
+        length = data[position] if position < end else 0
         start = position + 1
-        if start > end or (size := data[position]) > 127 or (stop := start + size) > end:
+        stop = start + length
+        if length > 0x7F or stop > end:
             start, stop = read_length(data, position, end)
         try:
             value = data[start:stop].decode()
@@ -138,18 +157,26 @@ def packed_reader(field: Field, container: Container) -> Read:
 
     def read_packed(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
         """A length, and then values back to back, with no tags ("Packed Repeated Fields")."""
+        # A shortcut for a length of one byte. `read_length` has the whole rule.
+        length = data[position] if position < end else 0
         start = position + 1
-        if start > end or (size := data[position]) > 127 or (stop := start + size) > end:
+        stop = start + length
+        if length > 0x7F or stop > end:
             start, stop = read_length(data, position, end)
         values = unpack_values(data, start, stop)
         if closed_enum and not all(map(closed_enum.admits, values)):
-            raws = unpack(UINT64, data, start, stop)
-            for raw, value in zip(raws, values, strict=True):
-                if not closed_enum.admits(value):
-                    keep_unknown(message, encode_field(field.number, WireType.VARINT, raw))
+            _keep_unnamed(message, field.number, closed_enum, data[start:stop])
             values = list(filter(closed_enum.admits, values))
-        if (items := container(message, values)) is not values:
+        items = container(message, values)
+        if items is not values:  # The field has come before, so its list grows.
             items += values
         return stop
 
     return read_packed
+
+
+def _keep_unnamed(message: Any, number: int, enum: EnumSchema, payload: bytes) -> None:
+    """Keep each number of a packed list that a closed enum does not name as an unknown field."""
+    for raw in unpack(UINT64, payload, 0, len(payload)):
+        if not enum.admits(enum.from_raw(raw)):
+            keep_unknown(message, encode_field(number, WireType.VARINT, raw))

@@ -1,7 +1,7 @@
 """A function for each kind of scalar field, which returns a tag and one value as bytes.
 
-Each takes a value of the type that readers make as it is. Anything else goes to `check`, which
-converts it, refuses it, or returns `None` for a field that is unset.
+A value of the usual type, such as a `str` for a string, is written as it is. Anything else goes to
+`check`, which converts it, refuses it, or returns `None` for a field that is unset.
 
 A field with no presence is left out when it is zero, since a reader would find zero anyway:
 https://protobuf.dev/programming-guides/field_presence/
@@ -41,30 +41,39 @@ def scalar_writer(field: Field, check: Check) -> Write:
 def _varint_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: bool) -> Write:
     tag, usual = encode_tag(number, WireType.VARINT), type(scalar.zero)
     low, high = (scalar.low, scalar.high) if isinstance(scalar, Integer) else (0, 1)
-    short = short_fields(tag, writes_zero)
+    ready_made = short_fields(tag, writes_zero)
 
     def write_number(value: Any, depth: int) -> Encoded:
         """An integer, a bool or an enum. A negative one takes ten bytes ("Base 128 Varints")."""
-        if type(value) is not usual and (value := check(value)) is None:
-            return b""
+        if type(value) is not usual:
+            value = check(value)
+            if value is None:
+                return b""
         if 0 <= value < 128:
-            return short[value]
-        return tag + encode_varint(value if low <= value <= high else check(value))
+            # A shortcut for the last line. The entry for 0 is empty if the field has no presence.
+            return ready_made[value]
+        if not low <= value <= high:
+            check(value)  # Raises, and names the range of the type.
+        return tag + encode_varint(value)
 
     return write_number
 
 
 def _zigzag_writer(number: int, scalar: Any, check: Check, writes_zero: bool) -> Write:
     tag, low, high = encode_tag(number, WireType.VARINT), scalar.low, scalar.high
-    short = short_fields(tag, writes_zero)
+    ready_made = short_fields(tag, writes_zero)
 
     def write_zigzag(value: Any, depth: int) -> Encoded:
         """A sint32 or sint64 moves its sign to the lowest bit ("Signed Integers")."""
-        is_usual = type(value) is int and low <= value <= high
-        if not is_usual and (value := check(value)) is None:
-            return b""
+        if type(value) is not int or not low <= value <= high:
+            value = check(value)
+            if value is None:
+                return b""
         value = encode_zigzag(value)
-        return short[value] if value < 128 else tag + encode_varint(value)
+        if value < 128:
+            # A shortcut for the last line. The entry for 0 is empty if the field has no presence.
+            return ready_made[value]
+        return tag + encode_varint(value)
 
     return write_zigzag
 
@@ -74,17 +83,24 @@ def _fixed_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: b
     pack = struct.Struct(f"<{len(tag)}s{scalar.array_code}").pack
     left_out = b"" if writes_zero else pack(tag, 0)  # By its bits, so -0.0 is written.
 
+    def from_bits(value: Any) -> bytes:
+        return encode_field(number, scalar.wire_type, scalar.to_raw(check(value)))
+
     def write_fixed_width(value: Any, depth: int) -> Encoded:
         """A float, a double or a fixed integer, lowest byte first ("Non-varint Numbers")."""
-        if type(value) is not usual and (value := check(value)) is None:
-            return b""
+        if type(value) is not usual:
+            value = check(value)
+            if value is None:
+                return b""
         try:
-            whole = pack(tag, value)
-        except (struct.error, OverflowError):
-            whole = b""
-        if not whole or value != value:  # Out of range, or a NaN, whose bits `struct` may change.
-            whole = encode_field(number, scalar.wire_type, scalar.to_raw(check(value)))
-        return b"" if whole == left_out else whole
+            encoded = pack(tag, value)
+        except (struct.error, OverflowError):  # The value is out of range.
+            return from_bits(value)
+        if value != value:  # Only a NaN differs from itself, and `struct` may change its bits.
+            return from_bits(value)
+        if encoded == left_out:
+            return b""
+        return encoded
 
     return write_fixed_width
 
@@ -94,10 +110,14 @@ def _bytes_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: b
 
     def write_bytes(value: Any, depth: int) -> Encoded:
         """A length, and then the bytes ("Length-Delimited Records")."""
-        if type(value) is not bytes and (value := check(value)) is None:
-            return b""
+        if type(value) is not bytes:
+            value = check(value)
+            if value is None:
+                return b""
         size = len(value)
-        return (short[size] if size < 128 else long[size]) + value
+        # The tag and the length are looked up: `openings_of` joins them ahead of time.
+        tag_and_length = short[size] if size < 128 else long[size]
+        return tag_and_length + value
 
     return write_bytes
 
@@ -107,13 +127,17 @@ def _string_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: 
 
     def write_string(value: Any, depth: int) -> Encoded:
         """The length of the UTF-8 in bytes, and then the UTF-8 ("Length-Delimited Records")."""
-        if type(value) is not str and (value := check(value)) is None:
-            return b""
+        if type(value) is not str:
+            value = check(value)
+            if value is None:
+                return b""
         try:
             payload = value.encode()
         except UnicodeEncodeError:  # In a proto2 string, these stand for stray bytes.
             payload = scalar.to_raw(value)
         size = len(payload)
-        return (short[size] if size < 128 else long[size]) + payload
+        # The tag and the length are looked up: `openings_of` joins them ahead of time.
+        tag_and_length = short[size] if size < 128 else long[size]
+        return tag_and_length + payload
 
     return write_string

@@ -16,7 +16,10 @@ from pywire.model.fields import Field
 from pywire.model.storage import DECODED, RECEIVED, Setter, held_fields, stored
 
 Container: TypeAlias = Callable[[Any, Any], Any]
-"""`container(message, new)` is the list or dict of one field; if it has none yet, `new` is that."""
+"""`container(message, new)` returns a field's list or dict.
+
+A field with none yet is given `new`.
+"""
 
 
 def container_of(field: Field, bit: int, put: Setter) -> Container:
@@ -25,7 +28,7 @@ def container_of(field: Field, bit: int, put: Setter) -> Container:
 
     def container(message: Any, new: Any) -> Any:
         begun = message.__decoded__
-        if begun & bit:
+        if begun & bit:  # The field has come before.
             return getattr(message, attribute)
         put(message, attribute, new)
         put(message, DECODED, begun | bit)
@@ -39,7 +42,7 @@ def appending(bit: int, put: Setter) -> Setter:
 
     def append(message: Any, attribute: str, value: Any) -> None:
         begun = message.__decoded__
-        if begun & bit:
+        if begun & bit:  # The list has an element already.
             getattr(message, attribute).append(value)
         else:
             put(message, attribute, [value])
@@ -53,7 +56,7 @@ def choosing(field: Field, bit: int, put: Setter) -> Setter:
 
     def choose(message: Any, attribute: str, value: Any) -> None:
         begun = message.__decoded__
-        if begun & bit:
+        if begun & bit:  # A member of this oneof has come before.
             _displace(message, field)
         else:
             put(message, DECODED, begun | bit)

@@ -81,24 +81,29 @@ def _next_byte_reader(table: list[Read], taken: int) -> Read:
 
 
 def skip_unknown(data: bytes, start: int, end: int, depth: int, known: Container[int]) -> int:
-    """Where the run of unknown fields at `start` ends. A fault ends it, or raises if it is first.
+    """Pass over the fields from `start` whose tags are not `known`, and return where they end.
 
     The wire type tells how long a value is, so it can be passed unread ("Message Structure"). A
-    known field number with another wire type is unknown too.
+    known field number with another wire type is unknown too. A faulty field raises if it is the
+    first. Otherwise the run ends before it, so that the error can name that field.
     """
     position = start
     try:
         while position < end:
             tag, after = data[position], position + 1
-            if tag > 127:
+            if tag > 0x7F:
                 tag, after = read_varint(data, position, end, 5, "tag")
             if tag in known:
                 break
-            size = after < end and 8 <= tag < 2**32 and _VALUE_SIZES[tag & 7][data[after]]
-            if size and (stop := after + size) <= end:
-                position = stop
-            else:
-                position = read_span(data, position, end, depth).end
+            # A shortcut: a valid tag and the next byte most often give the size of the value.
+            # `read_span` has the whole rule.
+            size = 0
+            if after < end and 8 <= tag < 2**32:
+                size = _VALUE_SIZES[tag & 7][data[after]]
+            stop = after + size
+            if size == 0 or stop > end:
+                stop = read_span(data, position, end, depth).end
+            position = stop
     except DecodeError:
         if position == start:
             raise

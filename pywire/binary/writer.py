@@ -12,6 +12,7 @@ values, or more fields. `scalar_writers` has the others.
 from __future__ import annotations
 
 import sys
+from collections.abc import Collection
 from functools import cache, partial
 from typing import Any
 
@@ -58,7 +59,9 @@ def encoded_size(message: Message) -> int:
 
 
 def _write_fields(plans: Plans[Write], message: Message, depth: int) -> Encoded:
+    """Write the fields that are set, each with its own function, and add up the results."""
     values = stored(message)
+    # The steps depend only on which attributes are set, so they are worked out once for each case.
     steps = plans.known.get(tuple(values))
     if steps is None:
         steps = plans.make(message)
@@ -148,6 +151,7 @@ def _message_writer(number: int, cls: type[Message], check: Check, plans: Plans[
             return b""
         if depth < 1:
             raise EncodeError(TOO_DEEP)
+        # This is a copy of `_write_fields`, which saves a call for each sub-message.
         values = stored(message)
         steps = known.get(tuple(values))
         if steps is None:
@@ -160,7 +164,9 @@ def _message_writer(number: int, cls: type[Message], check: Check, plans: Plans[
             _blame(error, message, attribute)
             raise
         size = len(body)
-        return (short[size] if size < 128 else long[size]) + body
+        # The tag and the length are looked up: `openings_of` joins them ahead of time.
+        tag_and_length = short[size] if size < 128 else long[size]
+        return tag_and_length + body
 
     return write_message
 
@@ -192,7 +198,9 @@ def _messages_writer(field: Field, plans: Plans[Write]) -> Write:
                     _blame(error, message, attribute)
                     raise
                 size = len(body)
-                out += (short[size] if size < 128 else long[size]) + body
+                # The tag and the length are looked up: `openings_of` joins them ahead of time.
+                tag_and_length = short[size] if size < 128 else long[size]
+                out += tag_and_length + body
         except EncodeError as error:
             error.within(field.step(_index(items, message)))
             raise
@@ -253,7 +261,9 @@ def _packed_writer(field: Field) -> Write:
             return b""
         payload = pack(items)
         size = len(payload)
-        return (short[size] if size < 128 else long[size]) + payload
+        # The tag and the length are looked up: `openings_of` joins them ahead of time.
+        tag_and_length = short[size] if size < 128 else long[size]
+        return tag_and_length + payload
 
     return write_packed
 
@@ -263,8 +273,11 @@ def _map_writer(field: Field, write_key: Write, write_value: Write, sort: bool) 
 
     def write_map(entries: Any, depth: int) -> Encoded:
         """Each entry is a sub-message of a key and a value ("Maps"). Even a zero is written."""
-        is_plain = type(entries) is dict and not sort
-        pairs = entries.items() if is_plain else field.elements(entries, sort)
+        pairs: Collection[tuple[Any, Any]]
+        if type(entries) is dict and not sort:
+            pairs = entries.items()
+        else:
+            pairs = field.elements(entries, sort)
         out: Encoded = b"" if len(pairs) <= FEW else bytearray()
         try:
             for key, value in pairs:
@@ -272,7 +285,9 @@ def _map_writer(field: Field, write_key: Write, write_value: Write, sort: bool) 
                     raise EncodeError(TOO_DEEP)
                 body = write_key(key, 0) + write_value(value, depth - 1)
                 size = len(body)
-                out += (short[size] if size < 128 else long[size]) + body
+                # The tag and the length are looked up: `openings_of` joins them ahead of time.
+                tag_and_length = short[size] if size < 128 else long[size]
+                out += tag_and_length + body
         except EncodeError as error:
             error.within(field.step(key))
             raise
@@ -284,6 +299,8 @@ def _map_writer(field: Field, write_key: Write, write_value: Write, sort: bool) 
 def _unknown_writer(schema: Schema, is_trusted: bool) -> Write:
     def write_unknown(fields: Any, depth: int) -> Encoded:
         """Unknown fields are written as they came, after all others."""
-        return bytes(fields) if is_trusted else checked_unknown(schema, fields, depth)
+        if is_trusted:  # The reader kept these bytes, so they are whole fields.
+            return bytes(fields)
+        return checked_unknown(schema, fields, depth)
 
     return write_unknown

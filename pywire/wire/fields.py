@@ -58,8 +58,9 @@ class Span(NamedTuple):
 
 def read_tag(data: Buffer, position: int, end: int) -> tuple[int, WireType, int]:
     """Read a tag, and return its field number, its wire type and the position after it."""
-    after = position + 1
-    if after > end or (tag := data[position]) > 0x7F:
+    if position < end and data[position] < 0x80:  # A shortcut for a varint of one byte.
+        tag, after = data[position], position + 1
+    else:
         tag, after = read_varint(data, position, end, 5, "tag")
     number, wire_type = tag >> 3, tag & 7
     if not 1 <= number <= MAX_FIELD_NUMBER:
@@ -76,11 +77,15 @@ def encode_tag(number: int, wire_type: int) -> bytes:
 
 
 def read_length(data: Buffer, position: int, end: int) -> tuple[int, int]:
-    """Read a length, and return where the payload that it announces starts and stops."""
+    """Read a length, and return where the payload that it announces starts and stops.
+
+    A length is a varint. The first two branches are shortcuts for `read_varint`, for lengths of
+    one byte and of two.
+    """
     if position < end and data[position] < 0x80:
         length, start = data[position], position + 1
     elif position + 1 < end and data[position + 1] < 0x80:
-        length, start = data[position] & 0x7F | data[position + 1] << 7, position + 2
+        length, start = (data[position] & 0x7F) | (data[position + 1] << 7), position + 2
     else:
         length, start = read_varint(data, position, end, 5, "length")
     if length > end - start:
@@ -108,32 +113,40 @@ def read_span(data: Buffer, position: int, end: int, depth: int = MAX_DEPTH) -> 
     else:
         _check_group_start(number, wire_type, position, depth)
         stop = start
-        while not (after := read_group_end(data, stop, end, number)):
+        while True:
+            after_group = read_group_end(data, stop, end, number)
+            if after_group:
+                return Span(number, wire_type, position, start, stop, after_group)
             stop = read_span(data, stop, end, depth - 1).end
-        return Span(number, wire_type, position, start, stop, after)
     return Span(number, wire_type, position, start, stop, stop)
 
 
 def read_field(
     data: Buffer, position: int, end: int, depth: int = MAX_DEPTH
 ) -> tuple[RawField, int]:
-    """Read one whole field. Groups may nest `depth` levels deep."""
-    number, wire_type, after = read_tag(data, position, end)
+    """Read a tag and its value, and return the field and the position after it.
+
+    Groups may nest `depth` levels deep.
+    """
+    number, wire_type, after_tag = read_tag(data, position, end)
     value: Any
     if wire_type is _VARINT:
-        value, after = read_varint(data, after, end)
+        value, stop = read_varint(data, after_tag, end)
     elif wire_type is _LEN:
-        start, after = read_length(data, after, end)
-        value = data[start:after]
+        start, stop = read_length(data, after_tag, end)
+        value = data[start:stop]
     elif wire_type in _FIXED_WIDTHS:
-        value, after = read_fixed(data, after, end, wire_type)
+        value, stop = read_fixed(data, after_tag, end, wire_type)
     else:
         _check_group_start(number, wire_type, position, depth)
-        value, position = [], after
-        while not (after := read_group_end(data, position, end, number)):
+        value, position = [], after_tag
+        while True:
+            stop = read_group_end(data, position, end, number)
+            if stop:
+                break
             field, position = read_field(data, position, end, depth - 1)
             value.append(field)
-    return RawField(number, wire_type, value), after
+    return RawField(number, wire_type, value), stop
 
 
 def _check_group_start(number: int, wire_type: WireType, position: int, depth: int) -> None:

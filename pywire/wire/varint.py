@@ -13,30 +13,26 @@ Buffer: TypeAlias = "bytes | bytearray | memoryview | mmap"
 
 UINT64_MASK = 2**64 - 1
 
-_WORTH = [[bits << 7 * index & UINT64_MASK for bits in range(128)] * 2 for index in range(10)]
-"""`_WORTH[index][byte]` is what a byte adds to a varint: its low seven bits, in their place."""
-
-_ABOVE_TOP_BITS = [[2**80 - 2 ** (8 * n - 1) for n in range(1, size)] for size in range(11)]
-"""By a varint's size, for each byte but the last, a mask of its top bit and all bits above."""
-
-_TOP_BITS = [sum(2 ** (8 * n - 1) for n in range(1, size)) for size in range(11)]
-"""By a varint's size, the top bit of each byte but the last."""
-
 
 def read_varint(
     data: Buffer, position: int, end: int, longest: int = 10, what: str = "varint"
 ) -> tuple[int, int]:
-    """Read seven bits from each byte, lowest first, up to a byte whose top bit is clear.
+    """Read the varint at `position`, and return its value and the position after it.
 
-    Padding is legal up to `longest` bytes, and bits past the 64th are dropped.
+    Each byte holds seven bits of the value, lowest first. Its top bit is set if another follows.
+    A varint may be padded up to `longest` bytes, and bits past the 64th are dropped. Errors call
+    the varint `what`.
     """
-    value = size = 0
     stop = position + longest
-    for byte in data[position : stop if stop < end else end]:
-        value += _WORTH[size][byte]
-        size += 1
+    if stop > end:
+        stop = end
+    value = shift = 0
+    for byte in data[position:stop]:
+        value |= (byte & 0x7F) << shift
+        shift += 7
         if byte < 0x80:
-            return value, position + size
+            return value & UINT64_MASK, position + shift // 7
+    size = shift // 7
     if size == longest:
         raise DecodeError(f"expected a {what} of at most {longest} bytes, found more", position)
     place = "the rest of a" if size else "a"
@@ -53,26 +49,35 @@ def encode_varint(value: int, padding: int = 0) -> bytes:
         if not -(2**63) <= value < 0:
             raise EncodeError(f"expected an integer that fits 64 bits, found {shown(value)}")
         value += 2**64
-    size = (value.bit_length() + 6) // 7 or 1
-    for above in _ABOVE_TOP_BITS[size]:
-        value += value & above  # Doubling these bits moves them up by one, which frees a top bit.
+    varint = []
+    while value > 0x7F:
+        varint.append((value & 0x7F) | 0x80)
+        value >>= 7
+    varint.append(value)
     if padding:
-        padded = value.to_bytes(size + padding, "little")
-        return bytes([byte | 0x80 for byte in padded[:-1]]) + b"\0"
-    return (value | _TOP_BITS[size]).to_bytes(size, "little")
+        varint[-1] |= 0x80
+        varint += [0x80] * (padding - 1) + [0]
+    return bytes(varint)
 
 
 def to_signed(value: int, bits: int) -> int:
-    """Read the low `bits` of `value` as a two's complement number."""
-    sign = 1 << bits - 1
-    return (value & sign - 1) - (value & sign)
+    """Read the low `bits` of `value` as a two's complement: with 64 bits, 2**64 - 2 is -2."""
+    count = 1 << bits  # So many numbers fit, and the upper half of them are the negative ones.
+    value &= count - 1
+    if value >= count >> 1:
+        return value - count
+    return value
 
 
 def encode_zigzag(value: int) -> int:
-    """Map 0, -1, 1, -2, ... to 0, 1, 2, 3, ..., so that small negative numbers stay short."""
-    return 2 * value if value >= 0 else -2 * value - 1
+    """Map 0, -1, 1, -2, 2 to 0, 1, 2, 3, 4, so that small negative numbers stay short."""
+    if value >= 0:
+        return 2 * value
+    return -2 * value - 1
 
 
 def decode_zigzag(value: int) -> int:
-    """Undo `encode_zigzag`: the lowest bit is the sign."""
-    return (value >> 1) ^ -(value & 1)
+    """Map 0, 1, 2, 3, 4 back to 0, -1, 1, -2, 2: the odd numbers stand for the negative ones."""
+    if value % 2 == 0:
+        return value // 2
+    return -(value + 1) // 2

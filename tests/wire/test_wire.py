@@ -28,6 +28,18 @@ def test_a_negative_varint_is_a_twos_complement():
 
 def test_padding_adds_empty_groups():
     assert wire.encode_varint(150, padding=2).hex() == "96818000"
+    assert wire.encode_varint(0, padding=1).hex() == "8000"
+
+
+def test_bits_past_the_64th_are_dropped():
+    assert wire.read_varint(b"\xff" * 9 + b"\x7f", 0, 10) == (2**64 - 1, 10)
+
+
+@pytest.mark.parametrize(
+    ("raw", "signed"), [(2**31 - 1, 2**31 - 1), (2**31, -(2**31)), (2**32 + 5, 5), (2**64 - 1, -1)]
+)
+def test_the_upper_half_of_the_low_bits_is_negative(raw, signed):
+    assert wire.to_signed(raw, 32) == signed
 
 
 @pytest.mark.parametrize("value", [2**64, -(2**63) - 1])
