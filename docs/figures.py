@@ -1,23 +1,20 @@
-"""Draws the manual's pictures: `explain` from real output, and the chart from the speed table."""
+"""Draws the manual's pictures: the chart from the speed table, and the page of `explain`.
 
+Run it as `python -m docs.figures`. The page needs Playwright and Chromium.
+"""
+
+import io
 import re
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 from pywire import encode
-from pywire.lab.explanation import Explanation
+from pywire.lab import explain_html
 from pywire.schemas.tensorflow import DataType, NodeDef
 from pywire.tensorflow import to_attr
+from tests.lab.chromium import running_chromium
 
 HERE = Path(__file__).parent
-INKS = {
-    "tag": "#56c8d8",
-    "length": "#e5c07b",
-    "value": "#98c379",
-    "name": "#ffffff",
-    "aside": "#8b919c",
-    "fault": "#ff7b86",
-}
 
 
 def svg(width: int, height: int, background: str, style: str, shapes: list[str]) -> str:
@@ -26,17 +23,16 @@ def svg(width: int, height: int, background: str, style: str, shapes: list[str])
     return "\n".join([head, backdrop, *shapes, "</svg>\n"])
 
 
-def explain_picture() -> str:
-    attr = {"T": to_attr(DataType.DT_FLOAT), "padding": to_attr("SAME")}
-    data = encode(NodeDef(name="conv", op="Conv2D", input=["x"], attr=attr))[:-2]
-    dump = Explanation(data, NodeDef, paint=lambda text, role: f"\0{role}\1{text}\2")
-    shapes = []
-    for row, line in enumerate(["$ pywire explain node.pb --type NodeDef", *dump]):
-        text = escape(line).replace("\2", "</tspan>")
-        text = re.sub("\0(\\w+)\1", lambda match: f'<tspan fill="{INKS[match[1]]}">', text)
-        shapes.append(f'<text xml:space="preserve" x="14" y="{26 + 19 * row}">{text}</text>')
-    style = 'font-family="monospace" font-size="13" fill="#d0d4dc"'
-    return svg(660, 20 + 19 * len(shapes), "#1e222a", style, shapes)
+def photograph_page(path: Path) -> None:
+    values = {"T": DataType.DT_FLOAT, "alpha": 0.2, "strides": [1, 300, 1]}
+    attr = {name: to_attr(value) for name, value in values.items()}
+    file = io.BytesIO(encode(NodeDef(name="conv1", op="Conv2D", input=["image"], attr=attr)))
+    file.name = "node.pb"
+    with running_chromium() as browser:
+        page = browser.new_page(viewport={"width": 1180, "height": 700})
+        page.set_content(explain_html(file, NodeDef))
+        page.locator(".byte", has_text="ac").click()
+        page.screenshot(path=path)
 
 
 def speed_chart() -> str:
@@ -64,8 +60,6 @@ def speed_chart() -> str:
     )
 
 
-PICTURES = {"explain.svg": explain_picture, "speed.svg": speed_chart}
-
 if __name__ == "__main__":
-    for name, draw in PICTURES.items():
-        (HERE / name).write_text(draw(), encoding="utf-8")
+    (HERE / "speed.svg").write_text(speed_chart(), encoding="utf-8")
+    photograph_page(HERE / "explain.png")

@@ -112,6 +112,6 @@ def test_the_labs_page_prints_the_real_grammar():
     assert printed in (ROOT / "pywire/lab/grammar.py").read_text()
 
 
-def test_the_pictures_are_current():
-    for name, draw in runpy.run_path(str(ROOT / "docs/figures.py"))["PICTURES"].items():
-        assert (ROOT / "docs" / name).read_text(encoding="utf-8") == draw(), name
+def test_the_chart_of_speed_is_current():
+    draw = runpy.run_path(str(ROOT / "docs/figures.py"))["speed_chart"]
+    assert (ROOT / "docs/speed.svg").read_text(encoding="utf-8") == draw()

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given, strategies as st
 
-from pywire import decode, drop_unknown, encode, from_text, load_proto, to_text
-from pywire.lab.inference.schema import Sample, infer
+from pywire import decode, drop_unknown, encode, from_text, lab, load_proto, to_text
+from pywire.lab.inference.schema import Sample, infer_schema
 from pywire.wire import RawField, WireType, encode_field, encode_varint
 from tests.oracle import protoc
 
@@ -17,7 +17,7 @@ VARINT, I64, LEN, SGROUP, _, I32 = WireType
 
 
 def inferred(*samples):
-    return infer([Sample(data, "sample") for data in samples])
+    return infer_schema([Sample(data, "sample") for data in samples])
 
 
 def root_of(source):
@@ -232,3 +232,12 @@ def test_real_files_come_back(cli, shared, pattern):
         assert keeps_bytes(cls, data)
         # TensorFlow adds the first field of a fingerprint last.
         assert keeps_bytes_as_text(cls, data) == (pattern != "fingerprint_*") == (not run.err)
+
+
+def test_the_function_gives_what_the_command_prints(cli, tmp_path):
+    samples = [bytes.fromhex("0a03416e6e109601"), bytes.fromhex("0a02426f")]
+    for name, data in zip("ab", samples, strict=True):
+        (tmp_path / name).write_bytes(data)
+    printed = cli("infer", "a", "b").out
+    assert lab.infer(iter(samples)) == lab.infer(["a", tmp_path / "b"]) == printed
+    assert lab.infer(b"\x08" + samples[0] + b"\x04" + samples[1], framing="delimited") == printed

@@ -6,7 +6,7 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -28,6 +28,7 @@ from pywire.lab.learning import Samples
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
 
+_FIELDS_FOR_A_GUESS = 4
 _RECORDS_TO_GUESS_FROM = 20
 _RECORDS_TO_LEARN_FROM = 1000
 _BYTES_TO_LEARN_FROM = 16 * CHUNK
@@ -154,16 +155,21 @@ def _subject(
 def _guessed_type(
     contents: list[bytes], is_stream: bool, options: ReadOptions
 ) -> type[Message] | None:
-    """The type that `convert` would guess.
+    """The type that `convert` would guess, or `None` to go on with no schema.
 
-    If none of the user's own types fits, that is an error.
+    If the user gave a schema and none of its types fits, that is an error.
     """
-    documents = [
-        Document(data, "", "binary", options) for data in contents[:_RECORDS_TO_GUESS_FROM]
-    ]
-    with suppress(*(() if options.registry else (PywireError,))):
-        return guess_records(documents) if is_stream else guess_despite_damage(documents[0])
-    return None
+    first = contents[:_RECORDS_TO_GUESS_FROM]
+    documents = [Document(data, "", "binary", options) for data in first]
+    try:
+        cls = guess_records(documents) if is_stream else guess_despite_damage(documents[0])
+    except PywireError:
+        if options.registry:
+            raise
+        return None
+    # A few bytes often fit a bundled type by chance. Numbers then teach more than wrong names do.
+    recognised = sum(document.evidence(cls).recognised for document in documents)
+    return cls if options.registry or recognised >= _FIELDS_FOR_A_GUESS else None
 
 
 def _weight(record: Record | PywireError) -> int:

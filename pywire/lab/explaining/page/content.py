@@ -88,13 +88,13 @@ class Content:
                 "offset": record.place,
                 "size": len(data),
                 "starts": starts,
-"facts": facts,
+                "facts": facts,
                 "runs": encoded,
             }
         )
 
     def _facts(self, data: bytes, part: Part) -> tuple[Any, ...]:
-        """All about a part but its offset, in the order in which `readFacts` of model.js takes it."""
+        """The facts about a part, apart from its offset. `readFacts` in model.js has this order."""
         found = readings(data, part, _SHORTENING, unlikely=True)
         field = (
             part.number,

@@ -50,7 +50,8 @@ class TreePane {
     const level = row.depth + (this.page.isStream ? 1 : 0);
     let twisty = "";
     if (row.hasFields) twisty = row.isFolded ? "▸" : "▾";
-    const line = element("div", "", span("twisty", twisty), ...wordsOf(row));
+    const line = element("div", "", span("twisty", twisty));
+    for (const word of wordsOf(row)) line.append(word, " ");
     line.row = row;
     line.id = `line-${index}`;
     line.style.paddingLeft = `min(${4 + 16 * level}px, 60%)`;
