@@ -163,6 +163,7 @@ class Dissection:
         if part.kind == "message" or self._alternatives:
             part.inside = as_message(self.data, part)
         if part.kind == "message" and part.inside is None:
+            part.is_learnt = False
             part.kind = "string" if is_text([payload_of(self.data, part)]) else "bytes"
 
     def _likeliest_kind(self, part: Part) -> PayloadKind:
@@ -171,11 +172,13 @@ class Dissection:
         payload = payload_of(self.data, part)
         hint = part.samples.hint(part.number, WireType.LEN)
         if hint and hint.kind == "message":
+            part.is_learnt = True
             return "message"
         if not part.whole:  # The judge would find no message in a payload that is cut short.
             return "string" if is_one_line(payload) else "message"
         if hint is None or len(payload) > LARGEST_SAMPLED_PAYLOAD:
             return judge_payloads([payload], MAX_DEPTH - part.depth - 1)
+        part.is_learnt = hint.kind == "string" or hint.scalar is not None
         if hint.kind == "string":
             return "string" if is_text([payload]) else "bytes"
         part.guessed_scalar = hint.scalar

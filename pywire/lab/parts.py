@@ -55,6 +55,8 @@ class Part:
     """Other messages like the one that has this part."""
     is_open: bool = False
     kind: PayloadKind = "bytes"
+    is_learnt: bool = False
+    """With no schema, whether the field's other values have settled the `kind`."""
     guessed_scalar: Scalar[Any] | None = None
     """With no schema, the type of number that the field's other values suggest."""
 

@@ -150,9 +150,8 @@ def _packed_readings(data: bytes, part: Part, unlikely: bool) -> dict[Scalar[Any
     for scalar in _PACKED:
         is_guessed = scalar is part.guessed_scalar
         # Any ASCII is also a list of varints, so mention those only if nothing else fits.
-        may_be_likely = isinstance(scalar, Float) or (
-            scalar is scalars.INT64 and part.kind == "bytes"
-        )
+        is_last_resort = scalar is scalars.INT64 and part.kind == "bytes"
+        may_be_likely = (isinstance(scalar, Float) or is_last_resort) and not part.is_learnt
         if not (unlikely or is_guessed or may_be_likely):
             continue
         values = _unpacked(scalar, start, part, data[part.stop - 1])

@@ -26,7 +26,8 @@ function sum(text) {
 
 /** Some bits in boxes. Each group is [its bits, its caption]. */
 function boxedBits(...groups) {
-  const box = ([bits, caption]) => span("", element("code", "", bits), element("small", "", caption));
+  const box = ([bits, caption]) =>
+    span("", element("code", "", bits), element("small", "", caption));
   return element("div", "bits", ...groups.map(box));
 }
 
@@ -70,7 +71,9 @@ function varintSteps(bytes, type) {
 function zigzagStep(value) {
   const isOdd = value % 2n === 1n;
   const rule = isOdd ? "an odd number is negative" : "an even number is not negative";
-  const step = isOdd ? `-(${value} + 1) / 2 = ${-(value + 1n) / 2n}` : `${value} / 2 = ${value / 2n}`;
+  const step = isOdd
+    ? `-(${value} + 1) / 2 = ${-(value + 1n) / 2n}`
+    : `${value} / 2 = ${value / 2n}`;
   return [element("p", "", `Zigzag: ${rule}.`), sum(step)];
 }
 

@@ -18,7 +18,7 @@ class BytesPane {
     addEventListener("resize", () => this.layOut());
   }
 
-  /** Divide the lines into blocks: headings, runs of bytes, and notes on bytes that are left out. */
+  /** Divide the lines into blocks: headings, runs of bytes, and notes on the bytes left out. */
   layOut() {
     const columns = Number(getComputedStyle(this.box).getPropertyValue("--columns"));
     if (columns === this.columns) return;

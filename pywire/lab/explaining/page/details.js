@@ -27,7 +27,8 @@ class DetailsPane {
     const overview = element("section", "", element("h2", "", row.path));
     const size = counted(row.stop - row.start, "byte");
     if (row instanceof Field) {
-      const facts = [row.isInEntry && `the ${row.name}`, row.type, `${size} from offset ${row.start}`];
+      const role = row.isInEntry && `the ${row.name}`;
+      const facts = [role, row.type, `${size} from offset ${row.start}`];
       overview.append(element("p", "faint", facts.filter(Boolean).join(" · ")));
     } else if (!row.fault) {
       const place = `${size}, from offset ${row.offsetInFile} of the stream.`;
@@ -45,7 +46,8 @@ class DetailsPane {
       radio.name = "reading";
       radio.checked = index === field.readingIndex;
       radio.addEventListener("change", () => this.page.readAs([field], type));
-      return element("label", "", radio, element("b", "", type), span("value", value.slice(0, 200)));
+      const preview = span("value", value.slice(0, 200));
+      return element("label", "", radio, element("b", "", type), preview);
     });
     const readAll = () => this.page.readAs(this.page.fieldsLike(field), field.type);
     return [...choices, button("Use this reading for this field everywhere", readAll)];
@@ -55,7 +57,9 @@ class DetailsPane {
     if (field.isMessage || field.wireType === EGROUP || !field.type) return null;
     const value = element("p", "value", field.value);
     if (field.fault) return section("Value", value);
-    if (field.type.startsWith("packed ")) return section("Value", value, ...this.elementSteps(field));
+    if (field.type.startsWith("packed ")) {
+      return section("Value", value, ...this.elementSteps(field));
+    }
     if (field.wireType === LEN) return section("Value", value);
     return section("Value", ...numberSteps(field, field.payload, field.type), value);
   }

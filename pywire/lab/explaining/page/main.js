@@ -131,7 +131,8 @@ class Page {
   }
 
   onKey(event) {
-    if (event.target === this.search.input || event.ctrlKey || event.metaKey || event.altKey) return;
+    const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+    if (isShortcut || event.target === this.search.input) return;
     const field = this.chosen;
     if (event.key === "/") {
       event.preventDefault();

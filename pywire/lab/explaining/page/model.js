@@ -85,7 +85,8 @@ class MessageRecord extends Row {
 
 /** What content.py says of a field. Fields that are alike share one such object. */
 function readFacts(values, shared) {
-  const [depth, tagSize, lengthSize, payloadSize, field, step, readings, fault, faultOffset] = values;
+  const [depth, tagSize, lengthSize, payloadSize, field, step, readings, fault, faultOffset] =
+    values;
   const [number, wireType, name, isInEntry, effect, note] = shared[field];
   return {
     depth, tagSize, lengthSize, payloadSize, step, readings, fault, faultOffset,
@@ -143,7 +144,7 @@ class Field extends Row {
     return `${this.parent.route ?? ""}/${this.number}`;
   }
 
-  /** The offset of the byte to mark as faulty. If bytes are missing, it is the last that is there. */
+  /** The offset of the byte to mark as faulty. If bytes are missing, the last byte is marked. */
   get faultyByte() {
     return this.fault ? Math.min(this.faultOffset, this.stop - 1) : undefined;
   }
