@@ -3,28 +3,20 @@
 from __future__ import annotations
 
 import argparse
-import dataclasses
 import json
-import os
-import shlex
-import signal
-from collections import Counter
+import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from functools import partial
-from typing import Any
+from contextlib import suppress
 
 from pywire.cli.options import add_schema_options, natural, schema_options
 from pywire.cli.terminal import note, paint
 from pywire.errors import PywireError, printable
-from pywire.files.outputs import write_chunks
-from pywire.fuzz.cases import cases
 from pywire.fuzz.causes import Finding
-from pywire.fuzz.conformance import conformance_target
 from pywire.fuzz.formats import FORMATS
-from pywire.fuzz.processes import Persistent, run_once
-from pywire.fuzz.targets import Target
-from pywire.fuzz.trial import Trial
+from pywire.fuzz.platforms import command_line
+from pywire.fuzz.reports import Interrupted, Report, counted
+from pywire.fuzz.running import DEFAULT_TIMEOUT, check_command, write_corpus
+from pywire.fuzz.saved import as_bytes
 from pywire.lab.disassembler import disassembled_lines
 from pywire.model.message import Message
 
@@ -40,13 +32,27 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--persistent", action="store_true", help="--run answers many inputs, each after its length"
     )
-    add("--format", choices=FORMATS, default="binary", help="default: binary")
+    add("--format", choices=FORMATS, help="default: that of the replayed files, else binary")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
     add("--examples", type=natural, metavar="N", help="default: 1000 for one process, else 200")
-    add("--timeout", type=_seconds, default=5, metavar="SECONDS", help="for one input (default: 5)")
+    add("--max-time", type=_seconds, metavar="SECONDS", help="run for this long")
+    add(
+        "--timeout",
+        type=_seconds,
+        default=DEFAULT_TIMEOUT,
+        metavar="SECONDS",
+        help="for one input (default: %(default)s)",
+    )
     add("--json", action="store_true", help="print the findings as a JSON array")
-    add("--save", metavar="DIR", help="write the input of each finding there")
-    add("--replay", type=_hex, metavar="HEX", help="try only this input")
+    add("--known", metavar="FILE", help="what --json printed; those findings do not fail the run")
+    add("--save", metavar="DIR", help="write the input of each finding there, named by its id")
+    add(
+        "--replay",
+        nargs="+",
+        action="extend",
+        metavar="PATH",
+        help="try only these files or folders, or an input in hex",
+    )
     add_schema_options(parser)
 
 
@@ -57,146 +63,81 @@ def _seconds(text: str) -> float:
     raise argparse.ArgumentTypeError(f"expected a number of seconds above 0, found {text!r}")
 
 
-def _hex(text: str) -> bytes:
-    with suppress(ValueError):
-        return bytes.fromhex(text)
-    raise argparse.ArgumentTypeError(f"expected bytes in hex, found {text!r}")
-
-
 def run(arguments: argparse.Namespace) -> int:
     cls, _ = schema_options(arguments)
     if cls is None:
         raise PywireError("name the message type with --type")
-    if arguments.examples is None:
-        arguments.examples = 1000 if arguments.persistent or arguments.conformance else 200
+    choice = {name: getattr(arguments, name) for name in ("format", "examples", "seed")}
     if arguments.corpus is not None:
-        for index, data in enumerate(
-            cases(cls, arguments.examples, arguments.seed, arguments.format)
-        ):
-            _save(arguments.corpus, f"seed-{index:04}{FORMATS[arguments.format].suffix}", data)
-        note(f"wrote {arguments.examples} files")
+        note(f"wrote {write_corpus(cls, arguments.corpus, **choice)} files")
         return 0
-    with _signals_as_interrupts(), _target(arguments, cls) as target:
-        trial = Trial(cls, FORMATS[arguments.format], target, arguments.timeout)
-        if arguments.replay is not None:
-            return _report(trial.replay(arguments.replay), "in that input", cls, arguments)
-        try:
-            trial.run(arguments.examples, arguments.seed)
-        except KeyboardInterrupt:
-            _report(trial.findings(), f"in {trial.tried} inputs, until interrupted", cls, arguments)
-            raise
-    scope = f"in {_counted(trial.tried, 'input')}, with seed {arguments.seed}"
-    if trial.tried < arguments.examples:
-        scope += "; the run ended early, as the command keeps hanging"
-    return _report(trial.findings(), scope, cls, arguments)
-
-
-@contextmanager
-def _signals_as_interrupts() -> Iterator[None]:
-    """Take a request to end for Ctrl-C. Dying of it would leave the command's process running."""
-    numbers = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
-    fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
-    for number in fatal:
-        signal.signal(number, signal.default_int_handler)
     try:
-        yield
-    finally:
-        for number in fatal:
-            signal.signal(number, signal.SIG_DFL)
-
-
-@contextmanager
-def _target(arguments: argparse.Namespace, cls: type[Message]) -> Iterator[Target]:
-    if arguments.conformance is not None:
-        with closing(Persistent(arguments.conformance)) as process:
-            yield conformance_target(process.ask, cls, FORMATS[arguments.format])
-    elif arguments.persistent:
-        with closing(Persistent(arguments.run)) as process:
-            yield process.ask
-    else:
-        yield partial(run_once, arguments.run)
-
-
-def _report(
-    findings: list[Finding], scope: str, cls: type[Message], arguments: argparse.Namespace
-) -> int:
-    arguments.status = 1 if findings else 0
-    paths = _saved(findings, arguments) if arguments.save else [None] * len(findings)
-    summary = f"{_counted(len(findings), 'finding') if findings else 'no findings'} {scope}"
-    if arguments.json:
-        rows = [_row(each, path, arguments) for each, path in zip(findings, paths, strict=True)]
-        print(json.dumps(rows, indent=2))
-        note(summary)
-    else:
-        for finding, path in zip(findings, paths, strict=True):
-            print(paint(finding.kind, "fault") + f": {printable(finding.detail)}")
-            print(*(f"  {printable(line)}" for line in _lines(finding, cls)), sep="\n")
-            if path:
-                print(f"  saved as {printable(path)}")
-            if arguments.replay is None:
-                print(f"  run it again: {printable(_replay_command(finding, arguments))}")
-            print()
-        print(summary)
+        report = check_command(
+            cls,
+            arguments.conformance if arguments.run is None else arguments.run,
+            persistent=arguments.persistent,
+            conformance=arguments.run is None,
+            max_time=arguments.max_time,
+            timeout=arguments.timeout,
+            known=() if arguments.known is None else arguments.known,
+            inputs=arguments.replay,
+            save=arguments.save,
+            **choice,
+        )
+    except Interrupted as interrupt:
+        _print(interrupt.report, cls, arguments)
+        raise
+    arguments.status = 1 if report else 0
+    _print(report, cls, arguments)
     return int(arguments.status)
 
 
+def _print(report: Report, cls: type[Message], arguments: argparse.Namespace) -> None:
+    for text in report.notes():
+        note(text)
+    if arguments.json:
+        rows = [
+            {**report.row(finding), "replay": _replay_command(finding, report, arguments)}
+            for finding in (*report, *report.known)
+        ]
+        print(json.dumps(rows, indent=2))
+        note(report.summary())
+        return
+    for finding in report:
+        print(paint(finding.kind, "fault") + f": {printable(finding.detail)}")
+        print(*(f"  {printable(line)}" for line in _lines(finding, cls)), sep="\n")
+        if finding in report.files:
+            print(f"  saved as {printable(report.files[finding])}")
+        if arguments.replay is None:
+            print(f"  run it again: {printable(_replay_command(finding, report, arguments))}")
+        print()
+    print(report.summary())
+
+
 def _lines(finding: Finding, cls: type[Message]) -> Iterator[str]:
-    yield f"seen in {_counted(finding.count, 'input')}"
+    yield f"id: {finding.id}"
+    yield f"seen in {counted(finding.count, 'input')}"
     if len(finding.fields) > 1:
         yield f"fields: {', '.join(finding.fields)}"
     for title, data in (("input", finding.data), ("output", finding.output)):
         if data is not None:
-            yield f"{title}, {_counted(len(_bytes(data)), 'byte')}:"
+            yield f"{title}, {counted(len(as_bytes(data)), 'byte')}:"
             if isinstance(data, str):
                 yield from (f"  {line}" for line in data[:_MOST_SHOWN].rstrip("\n").split("\n"))
             else:
                 yield from (f"  {line}" for line in disassembled_lines(data[:_MOST_SHOWN], cls))
 
 
-def _row(finding: Finding, path: str | None, arguments: argparse.Namespace) -> dict[str, Any]:
-    values = dataclasses.asdict(finding)
-    row = {key: value.hex() if isinstance(value, bytes) else value for key, value in values.items()}
-    return {**row, "file": path, "replay": _replay_command(finding, arguments)}
-
-
-def _replay_command(finding: Finding, arguments: argparse.Namespace) -> str:
+def _replay_command(finding: Finding, report: Report, arguments: argparse.Namespace) -> str:
     options = {
         "--type": [arguments.type],
         "--proto": arguments.proto,
         "-I": arguments.include,
         "--descriptor-set": [arguments.descriptor_set],
-        "--format": [arguments.format] * (arguments.format != "binary"),
-        "--timeout": [f"{arguments.timeout:g}"] * (arguments.timeout != 5),
+        "--timeout": [f"{arguments.timeout:g}"] * (arguments.timeout != DEFAULT_TIMEOUT),
         "--run": [arguments.run],
         "--conformance": [arguments.conformance],
     }
     words = [word for name, values in options.items() for v in values if v for word in (name, v)]
     words += ["--persistent"] * arguments.persistent
-    return shlex.join(["pywire", "fuzz", *words, "--replay", _bytes(finding.data).hex()])
-
-
-def _saved(findings: list[Finding], arguments: argparse.Namespace) -> list[str | None]:
-    """Write each input to a file named after its kind, with a number from the second on."""
-    seen: Counter[str] = Counter()
-    paths: list[str | None] = []
-    for finding in findings:
-        seen[finding.kind] += 1
-        number = f"-{seen[finding.kind]}" if seen[finding.kind] > 1 else ""
-        name = finding.kind.replace(" ", "-") + number + FORMATS[arguments.format].suffix
-        paths.append(_save(arguments.save, name, _bytes(finding.data)))
-    return paths
-
-
-def _save(folder: str, name: str, data: bytes) -> str:
-    os.makedirs(folder, exist_ok=True)
-    path = os.path.join(folder, name)
-    write_chunks([data], path)
-    return path
-
-
-def _bytes(data: bytes | str) -> bytes:
-    return data.encode() if isinstance(data, str) else data
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return command_line(["pywire", "fuzz", *words, *report.words_to_repeat(finding)], sys.platform)

@@ -6,21 +6,30 @@ from pywire.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from pywire.fuzz.causes import Finding as Finding
-    from pywire.fuzz.mutation import mutator as mutator
-    from pywire.fuzz.strategies import (
-        Malformed as Malformed,
+    from pywire.fuzz.functions import serve as serve
+    from pywire.fuzz.google_classes import mutator as mutator
+    from pywire.fuzz.google_strategies import (
         encodings as encodings,
         malformed as malformed,
         messages as messages,
     )
-    from pywire.fuzz.trial import check as check
+    from pywire.fuzz.reports import Report as Report
+    from pywire.fuzz.running import (
+        check as check,
+        check_command as check_command,
+        write_corpus as write_corpus,
+    )
+    from pywire.fuzz.strategies import Malformed as Malformed
 else:
     __getattr__, __dir__, __all__ = lazy_exports(
         __name__,
         {
             "causes": "Finding",
-            "mutation": "mutator",
-            "strategies": "Malformed encodings malformed messages",
-            "trial": "check",
+            "functions": "serve",
+            "google_classes": "mutator",
+            "google_strategies": "encodings malformed messages",
+            "reports": "Report",
+            "running": "check check_command write_corpus",
+            "strategies": "Malformed",
         },
     )

@@ -67,7 +67,7 @@ _BY_FORMAT = {
 _FAILURES = {
     "parse_error": Reply("refused"),
     "serialize_error": Reply("refused"),
-    "skipped": Reply("refused"),
+    "skipped": Reply("skipped"),
     "runtime_error": Reply("crashed"),
     "timeout_error": Reply("hung"),
 }

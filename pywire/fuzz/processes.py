@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 import os
-import signal
 import struct
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -14,14 +14,18 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import IO
 
+from pywire.fuzz.platforms import cause_of_death, kill_with_descendants
 from pywire.fuzz.targets import Reply, broken_harness
 
 LENGTH = struct.Struct("<i")
 """What comes before each request and each reply."""
 
-_REFUSAL = -1
+REFUSAL = -1
+"""The length with which a persistent process refuses an input."""
+
 _MOST_OUTPUT = 1 << 24
 _MOST_ERRORS = 4000
+_FITS_IN_A_PIPE = 4096
 _FIRST_START_SECONDS = 10
 _LAST_WORDS_SECONDS = 1
 _WATCH_SECONDS = 0.02
@@ -86,16 +90,12 @@ class Persistent:
 
 
 def _exchange(process: _Process, data: bytes) -> Reply:
-    requests = process.child.stdin
-    assert requests
-    with suppress(OSError):  # It has ended, and reading will show that.
-        requests.write(LENGTH.pack(len(data)) + data)
-        requests.flush()
+    process.send(LENGTH.pack(len(data)) + data)
     header = process.output.read(LENGTH.size)
     if len(header) < LENGTH.size:
         return _unfinished(process, f"after writing only {header!r}" if header else "")
     (length,) = LENGTH.unpack(header)
-    if length == _REFUSAL:
+    if length == REFUSAL:
         return Reply("refused", b"", "it replied with the length -1", process.error_text())
     if not 0 <= length <= _MOST_OUTPUT:
         how = f"its reply starts with {header!r}, which is no little-endian length"
@@ -138,6 +138,19 @@ class _Process:
         self._closed = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
+    def send(self, request: bytes) -> None:
+        """Write a request. A thread writes a long one, as the reply may start before it ends."""
+        if len(request) <= _FITS_IN_A_PIPE:
+            self._write(request)
+        else:
+            threading.Thread(target=self._write, args=[request], daemon=True).start()
+
+    def _write(self, request: bytes) -> None:
+        assert self.child.stdin
+        with suppress(OSError, ValueError):  # The process has ended, and reading will show that.
+            self.child.stdin.write(request)
+            self.child.stdin.flush()
+
     @contextmanager
     def limited_to(self, seconds: float) -> Iterator[None]:
         """Kill the process when the time is up, which ends any read, write or wait."""
@@ -153,16 +166,15 @@ class _Process:
             with self._lock:
                 if time.monotonic() > self._deadline:
                     self.timed_out = True
-                    self._kill()
+                    kill_with_descendants(self.child, sys.platform)
 
     def ending(self) -> Reply:
         """How the process ended, if it did so without an answer."""
         status, errors = self.child.returncode, self.error_text()
         if self.timed_out:
             return Reply("hung", b"", "it did not answer in time", errors)
-        # A shell reports its child's death of signal N as the status 128 + N.
-        if status < 0 or 128 < status < 160:
-            return Reply("crashed", b"", f"it died of signal {abs(status) % 128}", errors)
+        if cause := cause_of_death(status, sys.platform):
+            return Reply("crashed", b"", f"it died of {cause}", errors)
         return Reply("refused", b"", f"it exited with status {status}", errors)
 
     def forget_errors(self) -> None:
@@ -173,16 +185,9 @@ class _Process:
         self.errors.seek(max(self.errors.seek(0, os.SEEK_END) - _MOST_ERRORS, 0))
         return self.errors.read().decode(errors="replace").strip()
 
-    def _kill(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):  # It has ended already.
-            if os.name == "posix":
-                os.killpg(self.child.pid, signal.SIGKILL)
-            else:
-                self.child.kill()
-
     def close(self) -> None:
         self._closed.set()
-        self._kill()
+        kill_with_descendants(self.child, sys.platform)
         self.child.wait()
         for file in filter(None, (self.child.stdin, self.output, self.errors)):
             with suppress(OSError):  # A request may still be waiting to be written.

@@ -1,0 +1,45 @@
+"""The three ways in which a shell command can be a target."""
+
+from __future__ import annotations
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+
+from pywire.fuzz.conformance import conformance_target
+from pywire.fuzz.formats import Format
+from pywire.fuzz.processes import Persistent, run_once
+from pywire.fuzz.targets import Target
+from pywire.model.message import Message
+
+
+@contextmanager
+def command_target(
+    command: str, cls: type[Message], format: Format, persistent: bool, conformance: bool
+) -> Iterator[Target]:
+    """A target that runs `command`. No process is left when the block ends."""
+    with _signals_as_interrupts(), closing(Persistent(command)) as process:
+        if conformance:
+            yield conformance_target(process.ask, cls, format)
+        elif persistent:
+            yield process.ask
+        else:
+            yield partial(run_once, command)
+
+
+@contextmanager
+def _signals_as_interrupts() -> Iterator[None]:
+    """Treat a request to end like Ctrl-C. Dying of it would leave the command running."""
+    fatal = []
+    if threading.current_thread() is threading.main_thread():
+        numbers = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
+        fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)

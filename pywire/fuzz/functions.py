@@ -1,0 +1,115 @@
+"""A Python function as a target: called in this process, or served to `pywire fuzz`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from typing import IO, Any, TypeAlias
+
+from pywire.errors import PywireError, shown
+from pywire.fuzz.formats import Format, format_named
+from pywire.fuzz.processes import LENGTH, REFUSAL
+from pywire.fuzz.targets import Reply, Target
+from pywire.fuzz.time_limits import Overdue, TimedCalls
+from pywire.fuzz.witness import Witness
+
+RoundTrip: TypeAlias = Callable[[Any], bytes | str]
+"""Returns its input re-encoded, or raises to refuse it."""
+
+Refusals: TypeAlias = type[BaseException] | Iterable[type[BaseException]]
+"""The exceptions with which a function refuses an input."""
+
+
+@contextmanager
+def function_target(
+    function: RoundTrip, format: Format, refusals: Refusals, longest_timeout: float
+) -> Iterator[Target]:
+    """A target that calls `function`. An exception that is not among `refusals` is a crash."""
+    refusal_classes = _exception_classes(refusals)
+
+    def reply_to(data: bytes) -> Reply:
+        try:
+            output = witness.call(partial(function, format.native(data)), data)
+        except BaseException as error:
+            if _must_pass(error):
+                raise
+            outcome: Any = "refused" if isinstance(error, refusal_classes) else "crashed"
+            return Reply(outcome, how=f"it raised {_named(error)}")
+        return Reply("answered", _as_bytes(output, format))
+
+    def ask(data: bytes, timeout: float) -> Reply:
+        try:
+            return calls.call(partial(reply_to, data), timeout)
+        except Overdue:
+            return Reply("hung", how="it did not return in time")
+
+    with closing(Witness(format.suffix, longest_timeout)) as witness, closing(TimedCalls()) as calls:
+        yield ask
+
+
+def serve(
+    function: RoundTrip, format: str = "binary", *, refusals: Refusals = (Exception,)
+) -> None:
+    """Be the harness for `pywire fuzz --persistent`, until standard input ends.
+
+    `function` is as for `check`. Whatever it prints goes to standard error. An exception that is
+    not among `refusals` is raised from here, and `pywire fuzz` reports a crash.
+    """
+    chosen, refusal_classes = format_named(format), _exception_classes(refusals)
+    requests = sys.stdin.buffer
+    with _private_output() as replies:
+        while len(header := requests.read(LENGTH.size)) == LENGTH.size:
+            data = requests.read(*LENGTH.unpack(header))
+            try:
+                result = function(chosen.native(data))
+            except refusal_classes as error:
+                print(_named(error), file=sys.stderr, flush=True)
+                replies.write(LENGTH.pack(REFUSAL))
+            else:
+                output = _as_bytes(result, chosen)
+                replies.write(LENGTH.pack(len(output)) + output)
+            replies.flush()
+
+
+@contextmanager
+def _private_output() -> Iterator[IO[bytes]]:
+    """Standard output, while all else that is printed, even by C, goes to standard error."""
+    with open(os.dup(1), "wb") as output:
+        os.dup2(2, 1)
+        try:
+            yield output
+        finally:
+            sys.stdout.flush()
+            os.dup2(output.fileno(), 1)
+
+
+def _exception_classes(refusals: Refusals) -> tuple[type[BaseException], ...]:
+    classes = tuple(refusals) if isinstance(refusals, Iterable) else (refusals,)
+    for each in classes:
+        if not (isinstance(each, type) and issubclass(each, BaseException)):
+            raise PywireError(f"expected refusals to be exception classes, found {shown(each)}")
+    return classes
+
+
+def _must_pass(error: BaseException) -> bool:
+    """Whether an exception is meant for the caller: Ctrl-C, a timeout, or pytest's skip or fail."""
+    if isinstance(error, Exception):
+        return False
+    is_pytests = any(cls.__module__ == "_pytest.outcomes" for cls in type(error).__mro__)
+    return is_pytests or isinstance(error, (KeyboardInterrupt, Overdue))
+
+
+def _named(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+def _as_bytes(output: object, format: Format) -> bytes:
+    if isinstance(output, str) and format.name != "binary":
+        return output.encode(errors="surrogatepass")
+    if not isinstance(output, (bytes, bytearray, memoryview)):
+        expected = type(format.native(b"")).__name__
+        raise PywireError(f"expected the function to return {expected}, found {shown(output)}")
+    return bytes(output)

@@ -1,0 +1,95 @@
+"""The result of a run, and its wording."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator
+from typing import Literal
+
+from pywire.fuzz.causes import Finding
+from pywire.fuzz.saved import as_bytes
+
+
+class Report(list[Finding]):
+    """A list of the new findings of a run, the worst first. Its attributes tell the rest."""
+
+    def __init__(self, format: str, seed: int | None) -> None:
+        super().__init__()
+        self.format = format
+        self.seed = seed
+        """`None` if saved inputs were replayed."""
+        self.known: list[Finding] = []
+        """The findings that were left out of the list, because their ids were known."""
+        self.gone: list[str] = []
+        """The known ids that the run did not find."""
+        self.files: dict[Finding, str] = {}
+        """The file that a finding's input was saved to, or read from."""
+        self.tried = 0
+        self.skipped = 0
+        """How many inputs a conformance testee declined to try."""
+        self.left_out = 0
+        """How many files were not replayed, because they have another format."""
+        self.ending: Literal["finished", "hanging", "interrupted"] = "finished"
+
+    def summary(self) -> str:
+        """One line that says what was found, and in how many inputs."""
+        noun = "new finding" if self.known or self.gone else "finding"
+        text = counted(len(self), noun) if self else f"no {noun}s"
+        if self.seed is None and self.tried == 1:
+            text += " in that input"
+        else:
+            text += f" in {counted(self.tried, 'input')}"
+        if self.ending == "interrupted":
+            text += ", until interrupted"
+        elif self.seed is not None:
+            text += f", with seed {self.seed}"
+        if self.known:
+            text += f"; {len(self.known)} known"
+        if self.skipped:
+            text += f"; {self.skipped} skipped by the command"
+        return text + ("; the run ended early, as it keeps hanging" * (self.ending == "hanging"))
+
+    def notes(self) -> Iterator[str]:
+        """What a reader should know, though it does not fail the run."""
+        for id in self.gone:
+            yield f"known, but not found in this run, so it may be gone: {id}"
+        if self.left_out:
+            yield f"left out {counted(self.left_out, 'file')} whose format is not {self.format}"
+
+    def row(self, finding: Finding) -> dict[str, object]:
+        """A finding as JSON holds it. A list of these can be read back as the known findings."""
+        values = {name: in_json(value) for name, value in dataclasses.asdict(finding).items()}
+        is_known = finding in self.known
+        return {"id": finding.id, **values, "known": is_known, "file": self.files.get(finding)}
+
+    def words_to_repeat(self, finding: Finding) -> list[str]:
+        """The options of `pywire fuzz` that show a finding again, and fit on a command line."""
+        words = [] if self.format == "binary" else ["--format", self.format]
+        in_hex = as_bytes(finding.data).hex()
+        if len(in_hex) > _LONGEST_HEX and finding in self.files:
+            return [*words, "--replay", self.files[finding]]
+        if len(in_hex) > _LONGEST_HEX and self.seed is not None:
+            return [*words, "--seed", str(self.seed), "--examples", str(self.tried + 1)]
+        return [*words, "--replay", in_hex]
+
+
+_LONGEST_HEX = 4000
+"""cmd.exe takes a line of 8,191 characters."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a run. `report` has the findings so far."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self.report = report
+
+
+def in_json(value: object) -> object:
+    """Bytes as hex, and any other value as it is."""
+    return value.hex() if isinstance(value, bytes) else value
+
+
+def counted(count: int, noun: str) -> str:
+    """Words such as "1 input" and "2 inputs"."""
+    return f"{count} {noun}{'s' * (count != 1)}"

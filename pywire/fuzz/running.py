@@ -1,0 +1,224 @@
+"""A whole run, of a function or of a command: from its options to a report of its findings."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import math
+import os
+import time
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from pywire.errors import PywireError, printable, shown
+from pywire.fuzz import saved
+from pywire.fuzz.cases import cases
+from pywire.fuzz.causes import Finding
+from pywire.fuzz.commands import command_target
+from pywire.fuzz.formats import format_named
+from pywire.fuzz.functions import Refusals, RoundTrip, function_target
+from pywire.fuzz.google_classes import own_class
+from pywire.fuzz.judging import KINDS
+from pywire.fuzz.reports import Interrupted, Report, in_json
+from pywire.fuzz.saved import FilePath, GivenInput, SavedInput
+from pywire.fuzz.targets import Target
+from pywire.fuzz.trial import Trial
+
+DEFAULT_TIMEOUT = 5
+
+_EXAMPLES = 1000
+_EXAMPLES_WITH_A_PROCESS_EACH = 200
+
+
+def check(
+    cls: type[Any],
+    function: RoundTrip,
+    *,
+    format: str | None = None,
+    examples: int | None = None,
+    seed: int = 0,
+    max_time: float | None = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    refusals: Refusals = (Exception,),
+    known: FilePath | Iterable[str] = (),
+    inputs: GivenInput | Iterable[GivenInput] | None = None,
+    save: FilePath | None = None,
+) -> Report:
+    """A list of the faults of a function that returns its input re-encoded, the worst first.
+
+    The input is bytes, or a `str` for the formats "json" and "text". The function refuses an input
+    by raising one of `refusals`. Any other exception is a crash, and a call that takes longer than
+    `timeout` seconds is a hang.
+
+    The run ends after `examples` inputs or `max_time` seconds; with neither, after 1000 inputs.
+    With `inputs`, only those files, folders or bytes are tried. Findings whose ids are `known` are
+    left out of the list. `save` names a folder for the input of each finding.
+    """
+    run = _Run(cls, format, examples, seed, max_time, timeout, known, inputs, save)
+    report = run.against(function_target(function, run.format, refusals, run.timeout), _EXAMPLES)
+    for note in report.notes():
+        logging.getLogger("pywire.fuzz").warning("%s", printable(note))
+    return report
+
+
+def check_command(
+    cls: type[Any],
+    command: str,
+    *,
+    persistent: bool = False,
+    conformance: bool = False,
+    format: str | None = None,
+    examples: int | None = None,
+    seed: int = 0,
+    max_time: float | None = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    known: FilePath | Iterable[str] = (),
+    inputs: GivenInput | Iterable[GivenInput] | None = None,
+    save: FilePath | None = None,
+) -> Report:
+    """A list of the faults of a shell command, as `pywire fuzz` finds them.
+
+    The command is started for each input, unless it is `persistent` or is a testee for Google's
+    `conformance` runner. The other keywords are those of `check`.
+    """
+    run = _Run(cls, format, examples, seed, max_time, timeout, known, inputs, save)
+    target = command_target(command, run.cls, run.format, persistent, conformance)
+    usual_examples = _EXAMPLES if persistent or conformance else _EXAMPLES_WITH_A_PROCESS_EACH
+    return run.against(target, usual_examples)
+
+
+def write_corpus(
+    cls: type[Any],
+    folder: FilePath,
+    *,
+    format: str | None = None,
+    examples: int | None = None,
+    seed: int = 0,
+) -> int:
+    """Write a run's inputs to files, as seeds for another fuzzer. Return the number of files."""
+    chosen = format_named(format or "binary")
+    count = _EXAMPLES_WITH_A_PROCESS_EACH if examples is None else examples
+    for index, data in enumerate(cases(own_class(cls), count, seed, chosen.name)):
+        saved.write_input(data, os.path.join(folder, f"seed-{index:04}{chosen.suffix}"))
+    return count
+
+
+class _Run:
+    """The options of a run. They are checked, and their files read, before a target starts."""
+
+    def __init__(
+        self,
+        cls: type[Any],
+        format: str | None,
+        examples: int | None,
+        seed: int,
+        max_time: float | None,
+        timeout: float | None,
+        known: FilePath | Iterable[str],
+        inputs: GivenInput | Iterable[GivenInput] | None,
+        save: FilePath | None,
+    ) -> None:
+        if examples is not None and not (isinstance(examples, int) and examples >= 0):
+            raise PywireError(f"expected examples to be a whole number, found {shown(examples)}")
+        self.cls = own_class(cls)
+        self.examples = examples
+        self.seed = seed
+        self.max_time = _seconds("max_time", max_time)
+        self.timeout = _seconds("timeout", timeout) or math.inf
+        self.known = saved.known_findings(known)
+        self.save = save
+        given = [] if inputs is None else saved.listed(inputs)
+        self.format = format_named(format or saved.implied_format(given, known))
+        self.inputs: list[SavedInput] = []
+        self.left_out = 0
+        if inputs is not None:
+            self.inputs, self.left_out = saved.read_inputs(given, self.format, known)
+
+    def against(self, target: AbstractContextManager[Target], usual_examples: int) -> Report:
+        """Start the target, try the inputs, and end the target."""
+        report = Report(self.format.name, seed=None if self.inputs else self.seed)
+        with target as ask:
+            trial = Trial(self.cls, self.format, ask, self.timeout)
+            try:
+                if self.inputs:
+                    self._replay(trial, report)
+                else:
+                    self._generate(trial, report, usual_examples)
+            except KeyboardInterrupt as interrupt:
+                report.ending = "interrupted"
+                self._save(report, None)
+                raise Interrupted(report) from interrupt
+            self._save(report, trial)
+        if not self.inputs and report.ending == "finished":
+            found = {finding.id for finding in report.known}
+            report.gone = [id for id in self.known if id not in found]
+        return report
+
+    def _generate(self, trial: Trial, report: Report, usual_examples: int) -> None:
+        examples, deadline = self.examples, None
+        if self.max_time is not None:
+            deadline = time.monotonic() + self.max_time
+        elif examples is None:
+            examples = usual_examples
+        try:
+            trial.run(examples, self.seed, deadline)
+        finally:
+            report.tried, report.skipped = trial.tried, trial.skipped
+            self._add(report, trial.findings())
+        has_inputs_left = examples is None or trial.tried < examples
+        has_time_left = deadline is None or time.monotonic() < deadline
+        if has_inputs_left and has_time_left:
+            report.ending = "hanging"
+
+    def _replay(self, trial: Trial, report: Report) -> None:
+        report.left_out = self.left_out
+        for each in self.inputs:
+            findings = self._identified(trial.replay(each.data), each)
+            self._add(report, findings)
+            if each.file:
+                report.files.update((finding, each.file) for finding in findings)
+            report.tried += 1
+            report.skipped = trial.skipped
+
+    def _identified(self, findings: list[Finding], source: SavedInput) -> list[Finding]:
+        """Give ids to the findings of one replayed input, which come with the worst first.
+
+        One input tells nothing of a cause. But if it was saved for a finding, and still fails in
+        that way, it stands for that finding alone. Only a worse failure is then a new one.
+        """
+        spelt = in_json(self.format.native(source.data))
+        names = [id for id, data in self.known.items() if data == spelt]
+        identified = []
+        for finding in findings:
+            prefix = finding.kind.replace(" ", "-") + "-"
+            for name in (*names, source.name):
+                if name.startswith(prefix):
+                    return [*identified, replace(finding, id=name)]
+            digest = hashlib.sha256(source.data).hexdigest()[:8]
+            identified.append(replace(finding, id=prefix + digest))
+        return identified
+
+    def _add(self, report: Report, findings: list[Finding]) -> None:
+        for finding in findings:
+            (report.known if finding.id in self.known else report).append(finding)
+        report.sort(key=lambda finding: KINDS.index(finding.kind))
+
+    def _save(self, report: Report, trial: Trial | None) -> None:
+        """Save each finding's input. With no trial, files that exist cannot be tried again."""
+
+        def shows(kind: str, data: bytes) -> bool:
+            return trial is not None and any(each.kind == kind for each in trial.replay(data))
+
+        if self.save is not None:
+            for finding in (*report, *report.known):
+                shows_it = partial(shows, finding.kind)
+                report.files[finding] = saved.save_input(finding, self.save, self.format, shows_it)
+
+
+def _seconds(name: str, value: float | None) -> float | None:
+    if value is not None and not (isinstance(value, (int, float)) and value > 0):
+        raise PywireError(f"expected {name} to be a number of seconds above 0, found {shown(value)}")
+    return value

@@ -1,0 +1,195 @@
+"""What outlasts a run: inputs that are saved as files, and the list of known findings."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from pywire.errors import Advice, PywireError, shown
+from pywire.files.kinds import kind_of_name
+from pywire.files.outputs import write_chunks
+from pywire.fuzz.causes import Finding
+from pywire.fuzz.formats import FORMATS, Format
+from pywire.source import source_text
+from pywire.wire import MAX_SIZE
+
+FilePath: TypeAlias = str | os.PathLike[str]
+GivenInput: TypeAlias = FilePath | bytes | Finding
+
+_PATH = re.compile(r"(?:[A-Za-z]:[\\/])?[\w./\\~*@+ -]+")
+"""A string like this is taken for a path, so that a mistyped one is not run as JSON or text."""
+
+_BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+
+
+class SavedInput(NamedTuple):
+    """An input to replay."""
+
+    data: bytes
+    name: str = ""
+    """The id of the finding that the input came from, as far as the name of its file tells."""
+    file: str | None = None
+
+
+def as_bytes(data: bytes | str) -> bytes:
+    """An input or output of any format, as a file holds it."""
+    return data.encode() if isinstance(data, str) else data
+
+
+def known_findings(known: FilePath | Iterable[str]) -> dict[str, str | None]:
+    """The ids in a list, or in a file that `--json` printed. A file also gives each one's input."""
+    if not isinstance(known, (str, os.PathLike)):
+        return _by_id(list(known) if isinstance(known, Iterable) else known)
+    try:
+        text = source_text(Path(known).read_bytes(), MAX_SIZE)
+        try:
+            return _by_id(json.loads(text))
+        except (json.JSONDecodeError, RecursionError):
+            found = f"text that starts with {shown(text)}" if text else "an empty file"
+            raise PywireError(f"expected what `pywire fuzz --json` prints, found {found}") from None
+    except PywireError as error:
+        error.file = os.fspath(known)
+        raise
+
+
+def _by_id(rows: object) -> dict[str, str | None]:
+    if not isinstance(rows, list):
+        raise PywireError(f"expected a list of known findings, found {shown(rows)}")
+    inputs = {}
+    for row in rows:
+        values = row if isinstance(row, dict) else {"id": row}
+        if not isinstance(values.get("id"), str):
+            raise PywireError(f"expected the id of a known finding, found {shown(values.get('id'))}")
+        inputs[values["id"]] = values.get("data")
+    return inputs
+
+
+def save_input(
+    finding: Finding, folder: FilePath, format: Format, shows_it: Callable[[bytes], bool]
+) -> str:
+    """Keep a finding's input in a file that is named by its id, and return the file's path.
+
+    No file is replaced. One of that name is enough if it still shows the fault, which `shows_it`
+    tells from its content. Otherwise the new name gets a number.
+    """
+    data = as_bytes(finding.data)
+    numbers = count(2)
+    path = os.path.join(folder, finding.id + format.suffix)
+    while os.path.exists(path):
+        earlier = Path(path).read_bytes()
+        if earlier == data or shows_it(earlier):
+            return path
+        path = os.path.join(folder, f"{finding.id}.{next(numbers)}{format.suffix}")
+    write_input(data, path)
+    return path
+
+
+def write_input(data: bytes, path: str) -> None:
+    """Write one input, and make its folder if that is missing."""
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    write_chunks([data], path)
+
+
+def listed(inputs: GivenInput | Iterable[GivenInput]) -> list[GivenInput]:
+    """One input or several, as a list."""
+    if isinstance(inputs, (str, bytes)) or not isinstance(inputs, Iterable):
+        return [inputs]
+    return list(inputs)
+
+
+def implied_format(inputs: list[GivenInput], known_file: object) -> str:
+    """The format that the names of the files agree on, or else binary."""
+    files = [file for each in inputs if _is_file_or_folder(each) for file in _files(each)]
+    named = {_format_of(file) for file in files if not _is_same(file, known_file)} - {None}
+    if len(named) > 1 and "binary" not in named:
+        error = PywireError("the inputs are both JSON and text")
+        raise error.advise(Advice("choose one with {}", format=None))
+    return str(named.pop()) if len(named) == 1 else "binary"
+
+
+def read_inputs(
+    inputs: list[GivenInput], format: Format, known_file: object
+) -> tuple[list[SavedInput], int]:
+    """The inputs to replay, and how many files of a folder were left out for their format."""
+    found, left_out = [], 0
+    for each in inputs:
+        if isinstance(each, Finding):
+            found.append(SavedInput(as_bytes(each.data), each.id))
+        elif isinstance(each, (bytes, bytearray, memoryview)):
+            found.append(SavedInput(bytes(each)))
+        elif not isinstance(each, (str, os.PathLike)):
+            raise PywireError(f"expected an input or a path, found {shown(each)}")
+        elif os.path.isdir(each):
+            files = [file for file in _files(each) if not _is_same(file, known_file)]
+            fitting = [file for file in files if _format_of(file) in (None, format.name)]
+            found += [_read(file, format) for file in fitting]
+            left_out += len(files) - len(fitting)
+        elif isinstance(each, str) and not os.path.exists(each):
+            found.append(SavedInput(_written_out(each, format)))
+        else:
+            found.append(_read(os.fspath(each), format))
+    if not found:
+        raise PywireError(f"there is no {format.name} input to replay")
+    return found, left_out
+
+
+def _is_file_or_folder(given: object) -> bool:
+    return isinstance(given, (str, os.PathLike)) and os.path.exists(given)
+
+
+def _is_same(file: str, other: object) -> bool:
+    return isinstance(other, (str, os.PathLike)) and os.path.samefile(file, other)
+
+
+def _files(path: object) -> Iterator[str]:
+    """The file itself, or those at any depth of a folder. Hidden ones like .gitkeep don't count."""
+    assert isinstance(path, (str, os.PathLike))
+    if not os.path.isdir(path):
+        yield os.fspath(path)
+        return
+    for name in sorted(os.listdir(path)):
+        if not name.startswith("."):
+            yield from _files(os.path.join(path, name))
+
+
+def _format_of(file: str) -> str | None:
+    format = kind_of_name(file).format
+    return format if format in FORMATS else None
+
+
+def _read(file: str, format: Format) -> SavedInput:
+    data = Path(file).read_bytes()
+    try:
+        named = _format_of(file)
+        if named not in (None, format.name):
+            raise PywireError(f"expected a {format.name} input, but its name says {named}")
+        if format.name != "binary":
+            data = _plain_utf8(data)
+    except PywireError as error:
+        error.file = file
+        raise
+    return SavedInput(data, os.path.basename(file).partition(".")[0].lower(), file)
+
+
+def _plain_utf8(data: bytes) -> bytes:
+    """Text with no byte order mark, which an editor may add and a target may rightly refuse."""
+    if not data.startswith(_BYTE_ORDER_MARKS):
+        with suppress(UnicodeDecodeError):
+            return data.decode().encode()
+    return source_text(data, MAX_SIZE).encode()
+
+
+def _written_out(text: str, format: Format) -> bytes:
+    """The input that a string stands for if it names no file: hex, or else JSON or text."""
+    with suppress(ValueError):
+        return bytes.fromhex(text)
+    if format.name == "binary" or _PATH.fullmatch(text):
+        raise PywireError(f"expected a file, a folder or bytes in hex, found {shown(text)}")
+    return source_text(text, MAX_SIZE).encode()

@@ -1,0 +1,126 @@
+"""Calling a Python function with a limit on its time.
+
+The function stays in this process, so that it can be a closure and its side effects can be seen.
+It also stays in the calling thread where it can, since a database connection and the like may
+belong to that thread. That takes a signal, and only the main thread of a Unix process gets those.
+"""
+
+from __future__ import annotations
+
+import contextvars
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_AT_ONCE = 1e-6
+
+
+class Overdue(BaseException):
+    """The time is up. This is no `Exception`, so that the function's own handlers let it pass."""
+
+
+class TimedCalls:
+    """Makes one call after another, each with its own limit."""
+
+    def __init__(self) -> None:
+        self._worker: _Worker | None = None
+
+    def call(self, function: Callable[[], T], seconds: float) -> T:
+        """Return the result of `function()`, or raise `Overdue` if that takes too long."""
+        # In a browser there are neither signals nor threads.
+        if seconds > threading.TIMEOUT_MAX or sys.platform in ("emscripten", "wasi"):
+            return function()
+        began = time.monotonic()
+        if _can_use_alarm():
+            result = _call_with_alarm(function, seconds)
+        else:
+            result = self._call_in_worker(function, seconds)
+        if time.monotonic() - began > seconds:  # The function caught `Overdue`, or held the GIL.
+            raise Overdue
+        return result
+
+    def _call_in_worker(self, function: Callable[[], T], seconds: float) -> T:
+        self._worker = self._worker or _Worker()
+        self._worker.calls.put(function)
+        try:
+            result: T | BaseException = self._worker.results.get(timeout=seconds)
+        except Empty:
+            self._worker.interrupt()
+            self.close()
+            raise Overdue from None
+        if isinstance(result, BaseException):
+            raise result
+        return result
+
+    def close(self) -> None:
+        """Let the worker thread end, if there is one."""
+        if self._worker:
+            self._worker.calls.put(None)
+            self._worker = None
+
+
+def _can_use_alarm() -> bool:
+    """A handler that was installed by native code shows as `None`, and could not be put back."""
+    return (
+        hasattr(signal, "setitimer")
+        and threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGALRM) is not None
+    )
+
+
+def _call_with_alarm(function: Callable[[], T], seconds: float) -> T:
+    """Borrow the process's alarm for one call. A test runner's own alarm is put back afterwards."""
+    is_running = True
+
+    def interrupt(number: int, frame: object) -> None:
+        if is_running:
+            raise Overdue
+
+    began = time.monotonic()
+    outer_delay, outer_interval = signal.setitimer(signal.ITIMER_REAL, 0)
+    outer_handler = signal.signal(signal.SIGALRM, interrupt)
+    try:
+        try:
+            # The alarm repeats, in case the function catches it and hangs again.
+            signal.setitimer(signal.ITIMER_REAL, seconds, max(seconds, 0.1))
+            return function()
+        finally:
+            is_running = False
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, outer_handler)
+        if outer_delay:
+            remaining = max(outer_delay - (time.monotonic() - began), _AT_ONCE)
+            signal.setitimer(signal.ITIMER_REAL, remaining, outer_interval)
+
+
+class _Worker:
+    """A thread that makes calls until it is given `None`. It never keeps the process alive."""
+
+    def __init__(self) -> None:
+        self.calls: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
+        self.results: SimpleQueue[Any] = SimpleQueue()
+        context = contextvars.copy_context()
+        self._thread = threading.Thread(target=context.run, args=[self._work], daemon=True)
+        self._thread.start()
+
+    def _work(self) -> None:
+        try:
+            while function := self.calls.get():
+                self.results.put(function())
+        except BaseException as error:
+            self.results.put(error)
+
+    def interrupt(self) -> None:
+        """Raise `Overdue` in the thread, so that an endless loop does not slow later calls."""
+        if sys.implementation.name == "cpython":
+            import ctypes
+
+            thread_id = ctypes.c_ulong(self._thread.ident or 0)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread_id, ctypes.py_object(Overdue))

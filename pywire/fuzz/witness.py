@@ -1,0 +1,106 @@
+"""Showing the input of a function that kills this process, or that cannot be interrupted.
+
+A dead process can print nothing. So each input is first written to a file, and a second process,
+the witness, prints that file if this one goes away. The witness runs this module as a script, so
+the module imports only the standard library.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from types import FunctionType
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_MOST_SHOWN = 2000
+_MOST_IN_TRACEBACK = 100
+_GRACE_SECONDS = 2
+
+
+class Witness:
+    """The file that holds the latest input, and the process that watches over it."""
+
+    def __init__(self, suffix: str, timeout: float) -> None:
+        descriptor, self._path = tempfile.mkstemp(suffix, "pywire-input-")
+        self._file = open(descriptor, "wb", buffering=0)  # noqa: SIM115
+        self._process = None
+        # A frozen program, a zip file and a browser have no script, or no way to run it.
+        if sys.executable and os.path.isfile(__file__):
+            words = [sys.executable, "-I", "-S", __file__, self._path, str(timeout)]
+            with suppress(OSError):
+                self._process = subprocess.Popen(
+                    words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
+                )
+
+    def call(self, function: Callable[[], T], data: bytes) -> T:
+        """Record `data` as the latest input, and return the result of `function()`."""
+        self._file.seek(0)
+        self._file.write(data)
+        self._file.truncate()
+        # pytest captures what the witness prints, and that is lost in a crash. But pytest does
+        # print the stack, so the call goes through a frame that has the input for its name.
+        name = f"fuzz.check, with {_described(data, self._path, _MOST_IN_TRACEBACK)}"
+        result: T = FunctionType(_call.__code__.replace(co_name=name), globals())(function)
+        return result
+
+    def close(self) -> None:
+        """Dismiss the witness, and remove the file."""
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+            assert self._process.stdin
+            self._process.stdin.close()
+        self._file.close()
+        with suppress(FileNotFoundError):
+            os.remove(self._path)
+
+
+def _call(function: Callable[[], T]) -> T:
+    return function()
+
+
+def _described(data: bytes, path: str, most: int) -> str:
+    """The start of an input, safe to print, and the name of its file."""
+    is_binary = path.endswith(".binpb")
+    start = data[:most].hex() if is_binary else ascii(data[:most].decode(errors="replace"))
+    if len(data) > most:
+        start += "..."
+    return f"the input saved as {path} ({len(data)} bytes{', in hex' * is_binary}): {start}"
+
+
+def _watch(path: str, timeout: float) -> None:
+    """The witness. Its standard input ends when the process that started it does."""
+
+    def report(event: str) -> None:
+        with open(path, "rb") as file:
+            described = _described(file.read(), path, _MOST_SHOWN)
+        print(f"pywire: {event} {described}", file=sys.stderr, flush=True)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    reader = threading.Thread(target=sys.stdin.buffer.read, daemon=True)
+    reader.start()
+    patience = min(2 * timeout + _GRACE_SECONDS, threading.TIMEOUT_MAX)
+    last_change = None
+    while True:
+        reader.join(patience)
+        if not reader.is_alive():
+            break
+        change = os.stat(path).st_mtime_ns
+        if change == last_change:
+            report("fuzz.check cannot interrupt the function, which hangs on")
+            break
+        last_change = change
+    reader.join()
+    report("the process died in fuzz.check, where the function was last given")
+
+
+if __name__ == "__main__":
+    _watch(sys.argv[1], float(sys.argv[2]))
