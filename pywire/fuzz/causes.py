@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from typing import NamedTuple
 
 from pywire.fuzz.cases import Part
@@ -45,6 +46,8 @@ class Finding:
     """The full names of the fields that show it, if it depends on the field."""
     count: int = 1
     """How many inputs failed in this way and contained its cause."""
+    id: str = ""
+    """A short name for the kind and cause, the same under any seed, and safe as a file name."""
 
 
 class Trait(NamedTuple):
@@ -122,15 +125,19 @@ class Cause:
         names = tuple(map(_name, self.fields))
         words = str(self.flaw or f"{' and '.join(names[:3])} {self.reason}".lstrip())
         detail = words if found.kind == ACCEPTED else f"{words}: {found.detail}"
-        return replace(
-            found, detail=detail, reason=self.reason, fields=names, count=len(self.inputs)
-        )
+        found = replace(found, id=_id(found.kind, self.reason, *names), count=len(self.inputs))
+        return replace(found, detail=detail, reason=self.reason, fields=names)
 
 
 def finding_of(symptom: Symptom, format: Format) -> Finding:
     """A symptom as users see it, with nothing known of its cause."""
     output = None if symptom.output is None else format.native(symptom.output)
-    return Finding(symptom.kind, symptom.evidence, format.native(symptom.data), output)
+    found = Finding(symptom.kind, symptom.evidence, format.native(symptom.data), output)
+    return replace(found, id=_id(symptom.kind, symptom.data.hex()))
+
+
+def _id(kind: str, *cause: str) -> str:
+    return f"{kind.split()[0]}-{sha256(repr(cause).encode()).hexdigest()[:10]}"
 
 
 def findings(causes: Collection[Cause]) -> list[Finding]:

@@ -39,6 +39,8 @@ class Symptom(NamedTuple):
 
 def judge(cls: type[Message], format: Format, data: bytes, reply: Reply) -> list[Symptom]:
     """All that is wrong with a reply, the worst first."""
+    if reply.outcome == "skipped":
+        return []
     if reply.outcome in ("crashed", "hung"):
         return [Symptom(CRASH if reply.outcome == "crashed" else HANG, None, _said(reply), data)]
     try:

@@ -6,6 +6,7 @@ out of the input, and the rest is run again. Only a failure that no known cause 
 
 from __future__ import annotations
 
+import math
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -54,6 +55,9 @@ class Trial:
         self.target = target
         self.timeout = timeout
         self.tried = 0
+        self.skipped = 0
+        """How many of the inputs that were tried the target declined to judge."""
+        self._deadline = math.inf
         self._routes = {route[-1]: route for route in routes(cls)}
         self._causes: dict[object, Cause] = {}
         self._pervasive: dict[Field | None, Cause] = {}
@@ -64,12 +68,16 @@ class Trial:
         self._replies = 0
         self._seconds = 0.0
 
-    def run(self, examples: int, seed: int) -> None:
-        """Try this many inputs, or fewer if the target keeps hanging."""
+    def run(self, examples: int | None, seed: int, deadline: float | None = None) -> None:
+        """Try this many inputs, or fewer if the target keeps hanging or the deadline passes.
+
+        `deadline` is a value of `time.monotonic()`. With `None` for `examples`, only it counts.
+        """
+        self._deadline = math.inf if deadline is None else deadline
         for recipe in islice(recipes(self.cls, self.format, seed), examples):
             self._examine(self._without(recipe, self._hanging))
             self.tried += 1
-            if self._hangs >= _MOST_HANGS:
+            if self._hangs >= _MOST_HANGS or time.monotonic() >= self._deadline:
                 return
 
     def replay(self, data: bytes) -> list[Finding]:
@@ -124,9 +132,13 @@ class Trial:
         timeout = self.timeout
         if symptom.kind == HANG and self._replies:
             timeout = min(5 * self._seconds / self._replies + 0.1, timeout)
-        shrinker = Shrinker(
-            recipe, symptom, lambda each: self._not_overlooked(self._symptoms(each, timeout))
-        )
+
+        def run(each: Recipe) -> list[Symptom]:
+            if time.monotonic() >= self._deadline:
+                return []
+            return self._not_overlooked(self._symptoms(each, timeout))
+
+        shrinker = Shrinker(recipe, symptom, run)
         shrinker.drop_parts()
         shrinker.respell(lambda each: each.data(self.cls, self.format))
         guilty = {traits(part, self.format)[-1] for part in shrinker.recipe.parts[:1]}
@@ -152,6 +164,7 @@ class Trial:
             self._seconds += time.monotonic() - began
         if not self.tried and reply.outcome == "refused":
             raise broken_harness(reply)
+        self.skipped += reply.outcome == "skipped"
         return judge(self.cls, self.format, data, reply)
 
     def _not_overlooked(self, symptoms: list[Symptom]) -> list[Symptom]:
