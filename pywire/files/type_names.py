@@ -61,11 +61,7 @@ def find_class(name: str, registry: Types | None) -> type[Message]:
     if ":" in name:
         from pywire.proto.export.sources import import_object
 
-        found = import_object(name)
-        if isinstance(found, type) and is_googles(found):
-            descriptor = found.DESCRIPTOR  # type: ignore[attr-defined]
-            found = pywire.load_descriptor_set(descriptor.file)[descriptor.full_name]
-        return schema_of(found).cls
+        return message_class(import_object(name))
     known: list[str] = []
     wanted = name.removeprefix(".")
     for classes in _tiers(registry):
@@ -80,6 +76,14 @@ def find_class(name: str, registry: Types | None) -> type[Message]:
         known += by_name if "." in wanted else [cls.__name__ for cls in classes]
     hint = suggestion(wanted, known) or ("; is --proto missing?" if registry is None else "")
     raise SchemaError(f"there is no message type {shown(name)}{hint}")
+
+
+def message_class(cls: object) -> type[Message]:
+    """`cls` itself or, for a class of Google's package, pywire's class of the same schema."""
+    if isinstance(cls, type) and is_googles(cls):
+        descriptor = cls.DESCRIPTOR  # type: ignore[attr-defined]
+        cls = pywire.load_descriptor_set(descriptor.file)[descriptor.full_name]
+    return schema_of(cls).cls
 
 
 def _tiers(registry: Types | None) -> Iterator[list[type[Message]]]:

@@ -34,7 +34,9 @@ def _signals_as_interrupts() -> Iterator[None]:
     """Treat a request to end like Ctrl-C. Dying of it would leave the command running."""
     fatal = []
     if threading.current_thread() is threading.main_thread():
-        numbers = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
+        numbers = [
+            each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")
+        ]
         fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
     for number in fatal:
         signal.signal(number, signal.default_int_handler)

@@ -46,7 +46,10 @@ def function_target(
         except Overdue:
             return Reply("hung", how="it did not return in time")
 
-    with closing(Witness(format.suffix, longest_timeout)) as witness, closing(TimedCalls()) as calls:
+    with (
+        closing(Witness(format.suffix, longest_timeout)) as witness,
+        closing(TimedCalls()) as calls,
+    ):
         yield ask
 
 

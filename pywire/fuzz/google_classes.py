@@ -15,15 +15,14 @@ from pywire.files.type_names import message_class
 from pywire.fuzz import mutation
 from pywire.model.message import Message
 
-_loaded = lru_cache(maxsize=64)(message_class)
+_loaded: Callable[[type[Any]], type[Message]] = lru_cache(maxsize=64)(message_class)
 
 
 def own_class(cls: type[Any]) -> type[Message]:
     """pywire's class for a message class of either package. A schema is loaded only once."""
     if isinstance(cls, type) and is_googles(cls):
         return _loaded(cls)
-    message_class(cls)  # This refuses anything else.
-    return cls
+    return message_class(cls)
 
 
 def mutator(

@@ -1,6 +1,6 @@
 """What Unix and Windows do differently with a child process.
 
-Each function is told the platform, as `sys.platform` names it, so both cases can be tested anywhere.
+Each function is told the platform, as `sys.platform` names it, so that tests can try both.
 """
 
 from __future__ import annotations

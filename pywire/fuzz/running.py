@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import logging
 import math
 import os
@@ -184,21 +183,20 @@ class _Run:
             report.skipped = trial.skipped
 
     def _identified(self, findings: list[Finding], source: SavedInput) -> list[Finding]:
-        """Give ids to the findings of one replayed input, which come with the worst first.
+        """The findings of one replayed input, the worst first, with the id that it was saved for.
 
         One input tells nothing of a cause. But if it was saved for a finding, and still fails in
         that way, it stands for that finding alone. Only a worse failure is then a new one.
         """
         spelt = in_json(self.format.native(source.data))
         names = [id for id, data in self.known.items() if data == spelt]
-        identified = []
+        identified: list[Finding] = []
         for finding in findings:
-            prefix = finding.kind.replace(" ", "-") + "-"
+            prefix = finding.id.partition("-")[0] + "-"  # An id starts with a word for its kind.
             for name in (*names, source.name):
                 if name.startswith(prefix):
                     return [*identified, replace(finding, id=name)]
-            digest = hashlib.sha256(source.data).hexdigest()[:8]
-            identified.append(replace(finding, id=prefix + digest))
+            identified.append(finding)
         return identified
 
     def _add(self, report: Report, findings: list[Finding]) -> None:
@@ -220,5 +218,7 @@ class _Run:
 
 def _seconds(name: str, value: float | None) -> float | None:
     if value is not None and not (isinstance(value, (int, float)) and value > 0):
-        raise PywireError(f"expected {name} to be a number of seconds above 0, found {shown(value)}")
+        raise PywireError(
+            f"expected {name} to be a number of seconds above 0, found {shown(value)}"
+        )
     return value

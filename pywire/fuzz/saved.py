@@ -13,7 +13,15 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from pywire.errors import Advice, PywireError, shown
-from pywire.files.kinds import kind_of_name
+from pywire.files.kinds import (
+    ANY_TEXT,
+    BINARY,
+    JSON_LINES,
+    SETTINGS,
+    UNKNOWN,
+    compression_of_name,
+    kind_of_name,
+)
 from pywire.files.outputs import write_chunks
 from pywire.fuzz.causes import Finding
 from pywire.fuzz.formats import FORMATS, Format
@@ -66,7 +74,9 @@ def _by_id(rows: object) -> dict[str, str | None]:
     for row in rows:
         values = row if isinstance(row, dict) else {"id": row}
         if not isinstance(values.get("id"), str):
-            raise PywireError(f"expected the id of a known finding, found {shown(values.get('id'))}")
+            raise PywireError(
+                f"expected the id of a known finding, found {shown(values.get('id'))}"
+            )
         inputs[values["id"]] = values.get("data")
     return inputs
 
@@ -107,7 +117,7 @@ def listed(inputs: GivenInput | Iterable[GivenInput]) -> list[GivenInput]:
 def implied_format(inputs: list[GivenInput], known_file: object) -> str:
     """The format that the names of the files agree on, or else binary."""
     files = [file for each in inputs if _is_file_or_folder(each) for file in _files(each)]
-    named = {_format_of(file) for file in files if not _is_same(file, known_file)} - {None}
+    named = {_format_of(file) for file in files if not _is_same(file, known_file)} & {*FORMATS}
     if len(named) > 1 and "binary" not in named:
         error = PywireError("the inputs are both JSON and text")
         raise error.advise(Advice("choose one with {}", format=None))
@@ -160,8 +170,15 @@ def _files(path: object) -> Iterator[str]:
 
 
 def _format_of(file: str) -> str | None:
-    format = kind_of_name(file).format
-    return format if format in FORMATS else None
+    """What a file's name says that it holds: a format, words for something else, or `None`."""
+    kind = kind_of_name(file)
+    if compression_of_name(file):
+        return "compressed data"
+    if kind in (UNKNOWN, SETTINGS, ANY_TEXT):
+        return None
+    if kind is BINARY:
+        return "binary"
+    return kind.description if kind is JSON_LINES else kind.format or kind.description
 
 
 def _read(file: str, format: Format) -> SavedInput:

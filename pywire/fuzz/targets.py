@@ -11,7 +11,7 @@ from pywire.errors import PywireError
 class Reply(NamedTuple):
     """What became of one input."""
 
-    outcome: Literal["answered", "refused", "crashed", "hung"]
+    outcome: Literal["answered", "refused", "crashed", "hung", "skipped"]
     output: bytes = b""
     how: str = ""
     """Unless it answered, a clause such as "it exited with status 3"."""

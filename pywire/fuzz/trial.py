@@ -9,39 +9,19 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
-from collections.abc import Callable
 from itertools import islice
-from typing import Any
 
 from pywire.fuzz.cases import Recipe, recipes
 from pywire.fuzz.causes import Cause, Finding, Trait, finding_of, findings, traits
-from pywire.fuzz.formats import Format, format_named
+from pywire.fuzz.formats import Format
 from pywire.fuzz.judging import HANG, Symptom, judge
 from pywire.fuzz.routes import routes
 from pywire.fuzz.shrinking import Shrinker
-from pywire.fuzz.targets import Target, broken_harness, function_target
+from pywire.fuzz.targets import Target, broken_harness
 from pywire.model.fields import Field
 from pywire.model.message import Message
 
 _MOST_HANGS = 5
-
-
-def check(
-    cls: type[Message],
-    function: Callable[[Any], bytes | str],
-    *,
-    format: str = "binary",
-    examples: int = 1000,
-    seed: int = 0,
-) -> list[Finding]:
-    """The faults of a function that returns its input re-encoded, or raises to refuse it.
-
-    The input is bytes, or a `str` for the formats "json" and "text". The worst finding comes first.
-    """
-    chosen = format_named(format)
-    trial = Trial(cls, chosen, function_target(function, chosen))
-    trial.run(examples, seed)
-    return trial.findings()
 
 
 class Trial:

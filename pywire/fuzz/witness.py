@@ -22,7 +22,9 @@ T = TypeVar("T")
 
 _MOST_SHOWN = 2000
 _MOST_IN_TRACEBACK = 100
-_GRACE_SECONDS = 2
+_GRACE_SECONDS = 1
+_IDLE_TIME = 1_000_000_000
+"""The time of modification that the file has between calls."""
 
 
 class Witness:
@@ -31,6 +33,7 @@ class Witness:
     def __init__(self, suffix: str, timeout: float) -> None:
         descriptor, self._path = tempfile.mkstemp(suffix, "pywire-input-")
         self._file = open(descriptor, "wb", buffering=0)  # noqa: SIM115
+        self._mark_idle()
         self._process = None
         # A frozen program, a zip file and a browser have no script, or no way to run it.
         if sys.executable and os.path.isfile(__file__):
@@ -48,8 +51,16 @@ class Witness:
         # pytest captures what the witness prints, and that is lost in a crash. But pytest does
         # print the stack, so the call goes through a frame that has the input for its name.
         name = f"fuzz.check, with {_described(data, self._path, _MOST_IN_TRACEBACK)}"
-        result: T = FunctionType(_call.__code__.replace(co_name=name), globals())(function)
+        try:
+            result: T = FunctionType(_call.__code__.replace(co_name=name), globals())(function)
+        finally:
+            self._mark_idle()
         return result
+
+    def _mark_idle(self) -> None:
+        """Tell the witness that no call is under way, so that it takes no pause for a hang."""
+        with suppress(OSError):  # An abandoned call may end after the file is removed.
+            os.utime(self._path, (_IDLE_TIME, _IDLE_TIME))
 
     def close(self) -> None:
         """Dismiss the witness, and remove the file."""
@@ -93,8 +104,8 @@ def _watch(path: str, timeout: float) -> None:
         reader.join(patience)
         if not reader.is_alive():
             break
-        change = os.stat(path).st_mtime_ns
-        if change == last_change:
+        change = os.stat(path).st_mtime
+        if change == last_change and change != _IDLE_TIME:
             report("fuzz.check cannot interrupt the function, which hangs on")
             break
         last_change = change

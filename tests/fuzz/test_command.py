@@ -97,17 +97,17 @@ def test_a_broken_harness_is_named_as_such(cli, words, said):
 
 
 @pytest.mark.parametrize(
-    ("command", "files"),
+    ("command", "kinds"),
     [
-        ("cat", ["accepted-invalid-input-2.binpb", "accepted-invalid-input.binpb"]),
-        ("kill -SEGV $$", ["crash.binpb"]),
-        ("sleep 60", ["hang.binpb"]),
+        ("cat", ["accepted", "accepted"]),
+        ("kill -SEGV $$", ["crash"]),
+        ("sleep 60", ["hang"]),
     ],
 )
-def test_a_new_process_for_each_input(cli, command, files):
+def test_a_new_process_for_each_input(cli, command, kinds):
     words = "--examples", 10, "--timeout", 0.1 if "sleep" in command else 20, "--save", "found"
     result = cli("fuzz", "-t", "NodeDef", "--run", command, *words)
-    assert result.status == 1 and sorted(os.listdir("found")) == files
+    assert result.status == 1 and [name.split("-")[0] for name in os.listdir("found")] == kinds
     assert os.listdir() == ["found"]
     assert ("the run ended early" in result.out) == ("sleep" in command)
 
