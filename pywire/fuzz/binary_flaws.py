@@ -37,6 +37,7 @@ _NOT_FIELDS = {
     "the field number is 0": [b"\0\0", b"\2\0", b"\0"],
 }
 _ANY_NUMBER = 1000
+_BAD_STRING = "a string is not UTF-8"
 _NOT_UTF8 = b"\xff", b"\xc0\x80", b"\xed\xa0\x80"
 
 
@@ -46,7 +47,8 @@ def flaws(route: Route) -> Iterator[Flaw]:
     if any(f.group for f in route[:-1]) or any(f.owner.__schema__.message_set for f in route):
         return
     for reason, piece in _pieces(route[-1] if route else None):
-        yield Flaw(reason, route, piece)
+        is_in_entry = reason == _BAD_STRING and bool(route[-1].entry)
+        yield Flaw(reason, route, piece, is_in_entry or (bool(route) and reason in _NOT_FIELDS))
 
 
 def _pieces(field: Field | None) -> Iterator[tuple[str, bytes]]:
@@ -65,7 +67,7 @@ def _pieces(field: Field | None) -> Iterator[tuple[str, bytes]]:
         for value in _NOT_UTF8 if part.scalar is STRING else ():
             piece = encode_field(part.number, _LEN, value)
             in_entry = part is not field
-            yield "a string is not UTF-8", encode_field(number, _LEN, piece) if in_entry else piece
+            yield _BAD_STRING, encode_field(number, _LEN, piece) if in_entry else piece
 
 
 def write(message: Message, flaw: Flaw) -> bytes:

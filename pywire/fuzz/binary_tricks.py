@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from pywire.binary.writer import encode
@@ -38,20 +38,26 @@ EQUIVALENT_TRICKS = {
 }
 """The tricks that leave the message equal, each with the words that a finding uses for it."""
 
-TRICKS = {"unknown": "a message has unknown fields", **EQUIVALENT_TRICKS}
+UNKNOWN_TRICKS: dict[str, tuple[str, WireType, Any]] = {
+    "unknown varint": ("an unknown varint", WireType.VARINT, 300),
+    "unknown i32": ("an unknown 32-bit field", WireType.I32, 7),
+    "unknown len": ("an unknown length-delimited field", WireType.LEN, b"new"),
+    "unknown i64": ("an unknown 64-bit field", WireType.I64, 2**63),
+    "unknown group": ("an unknown group", WireType.SGROUP, [(1, WireType.VARINT, 1)]),
+}
+"""The tricks that add a field which the schema lacks, each with its words, wire type and value."""
 
-_UNKNOWN_VALUES = (
-    (WireType.VARINT, 300),
-    (WireType.I32, 7),
-    (WireType.LEN, b"new"),
-    (WireType.I64, 2**63),
-    (WireType.SGROUP, [(1, WireType.VARINT, 1)]),
-)
+TRICKS = {
+    **{name: f"a message has {words}" for name, (words, _, _) in UNKNOWN_TRICKS.items()},
+    **EQUIVALENT_TRICKS,
+}
+
+_PADDING_FIELD = 100
 
 
 def write(message: Message, style: Style) -> bytes:
-    """Encode a message in a style. The trick "unknown" adds its fields to the message itself."""
-    if "unknown" in style.tricks:
+    """Encode a message in a style. Unknown fields are added to the message itself."""
+    if not style.tricks.isdisjoint(UNKNOWN_TRICKS):
         _add_unknown_fields(message, style)
     plain = encode(message, partial=True)
     if style.tricks.isdisjoint(EQUIVALENT_TRICKS):
@@ -59,14 +65,26 @@ def write(message: Message, style: Style) -> bytes:
     return b"".join(_Rewriter(style).message(type(message), iter_fields(plain)))
 
 
+def padding(cls: type[Message], length: int) -> bytes:
+    """`length` bytes of short unknown fields, or none if no field is that short."""
+    number = next(_free_numbers(cls))
+    overhead = len(encode_field(number, WireType.LEN, b""))
+    if length < overhead:
+        return b""
+    whole, rest = divmod(length - overhead, _PADDING_FIELD)
+    full = encode_field(number, WireType.LEN, b"a" * (_PADDING_FIELD - overhead))
+    return full * whole + encode_field(number, WireType.LEN, b"a" * rest)
+
+
+def _free_numbers(cls: type[Message]) -> Iterator[int]:
+    return (number for number in range(1000, 19000) if number not in cls.__schema__.by_number)
+
+
 def _add_unknown_fields(root: Message, style: Style) -> None:
+    chosen = [(kind, v) for name, (_, kind, v) in UNKNOWN_TRICKS.items() if name in style.tricks]
     for message, _ in walk(root):
-        schema = message.__schema__
-        if not schema.message_set:
-            free = (number for number in range(1000, 19000) if number not in schema.by_number)
-            values = _UNKNOWN_VALUES
-            chosen = style.pick([values, *zip(values)], len(schema.fields))
-            fields = zip(free, chosen, strict=False)
+        if not message.__schema__.message_set:
+            fields = zip(_free_numbers(type(message)), chosen, strict=False)
             store_unknown(message, b"".join(encode_field(number, *raw) for number, raw in fields))
 
 

@@ -1,13 +1,13 @@
 """The inputs of a trial, each made from a recipe that can be taken apart again.
 
 A run may be short, so the first messages are dense: between them they hold every field at each of
-its boundary values. The first two of them also go out under each trick. Every fourth input has a
-flaw, and the reasons take turns. The rest is left to chance.
+its boundary values. The first two of them also go out under each trick. About one input in four
+has a flaw, and the reasons take turns. A few are large. The rest is left to chance.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, cycle, islice, zip_longest
 from random import Random
 from typing import NamedTuple, TypeAlias
@@ -16,11 +16,15 @@ from pywire.fuzz.flaws import Flaw, flaws_by_reason, random_flaw
 from pywire.fuzz.formats import Format, format_named
 from pywire.fuzz.leaves import Leaf, RandomLeaves, boundary_leaves, build, packed_together
 from pywire.fuzz.routes import routes
+from pywire.fuzz.sizes import first_sizes, later_sizes, weight
 from pywire.fuzz.style import Style
 from pywire.model.message import Message
 
 Part: TypeAlias = Leaf | Flaw | str
 """A value, a flaw, or the name of a trick."""
+
+_WEIGHT_PER_TURN = 50
+"""How much of the later large inputs a run can afford for every four inputs."""
 
 
 class Recipe(NamedTuple):
@@ -28,6 +32,8 @@ class Recipe(NamedTuple):
 
     parts: list[Part]
     seed: int = 0
+    length: int = 0
+    """The input is padded to this many bytes."""
 
     def data(self, cls: type[Message], format: Format) -> bytes:
         """The input. It is valid unless one of the parts is a flaw."""
@@ -35,7 +41,8 @@ class Recipe(NamedTuple):
         flaw = next((part for part in self.parts if isinstance(part, Flaw)), None)
         style = Style(frozenset(part for part in self.parts if isinstance(part, str)), self.seed)
         written = format.write_flawed(message, flaw) if flaw else format.write(message, style)
-        return written.encode() if isinstance(written, str) else written
+        data = written.encode() if isinstance(written, str) else written
+        return data + format.padding(cls, self.length - len(data)) if self.length else data
 
 
 def cases(cls: type[Message], count: int, seed: int, format: str = "binary") -> list[bytes]:
@@ -53,10 +60,12 @@ def recipes(cls: type[Message], format: Format, seed: int) -> Iterator[Recipe]:
         chain(map(Recipe, chain(first, dense)), source.plain()),
         chain(source.each_trick(first), source.tricked()),
         source.flawed(),
-        source.tricked(),
+        source.sized(),
         strict=False,
     )
-    return chain([Recipe([]), next(source.tricked())], chain.from_iterable(turns))
+    yield from (Recipe([]), next(source.tricked()))
+    for plain, tricked, flawed, sized in turns:
+        yield from (plain, tricked, flawed, *sized)
 
 
 class _Source:
@@ -64,13 +73,27 @@ class _Source:
         self.cls = cls
         self.format = format
         self.random = random
-        self.leaves = RandomLeaves(cls)
+        self.leaves = RandomLeaves(cls, rarity=16, long_counts=[130])
 
     def dense(self) -> Iterator[list[Part]]:
         """All first values come before any second one, so that a message has many fields."""
         by_rank = chain.from_iterable(zip_longest(*map(boundary_leaves, routes(self.cls))))
         wanted = (leaf for leaf in by_rank if leaf and self.format.requires(leaf))
         return (list(leaves) for leaves in packed_together(self.cls, wanted))
+
+    def sized(self) -> Iterator[list[Recipe]]:
+        """For each turn, its large inputs or else a tricked one."""
+        cls, depth, tricked = self.cls, self.format.depth, self.tricked()
+        first = (Recipe(self.required(leaves)) for leaves in first_sizes(cls, depth))
+        while pair := list(islice(first, 2)):
+            yield pair
+        for leaf in later_sizes(cls, depth):
+            yield from ([next(tricked)] for _ in range(weight(leaf) // _WEIGHT_PER_TURN))
+            yield [Recipe(self.required([leaf]))]
+        yield from ([recipe] for recipe in tricked)
+
+    def required(self, leaves: Iterable[Leaf]) -> list[Part]:
+        return [leaf for leaf in leaves if self.format.requires(leaf)]
 
     def each_trick(self, messages: list[list[Part]]) -> Iterator[Recipe]:
         for parts in messages:
@@ -97,4 +120,4 @@ class _Source:
 
     def random_leaves(self, draws: int) -> list[Part]:
         drawn = chain.from_iterable(self.leaves.draw(self.random.randrange) for _ in range(draws))
-        return [leaf for leaf in drawn if self.format.requires(leaf)]
+        return self.required(drawn)

@@ -1,30 +1,22 @@
-"""Telling findings apart by their causes.
-
-A cause is read from the parts that are left in a shrunk input. If a flaw or a trick is left, that
-is the cause, whichever field shows it. If not, it is the field and what is peculiar in its value.
-"""
+"""Causes, and the findings that users see: one for each fault, however many inputs show it."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
-from typing import NamedTuple
 
 from pywire.fuzz.cases import Part
+from pywire.fuzz.conditions import EXISTS, IS_SET, Condition, family
 from pywire.fuzz.flaws import Flaw
 from pywire.fuzz.formats import Format
 from pywire.fuzz.judging import ACCEPTED, CHANGED, KINDS, LOST_UNKNOWN, Symptom
-from pywire.fuzz.leaves import Leaf, key_type
-from pywire.fuzz.values import peculiarity
-from pywire.model.enums import EnumSchema
+from pywire.fuzz.limits import Limit
 from pywire.model.fields import Field
-from pywire.model.scalars import Float, Integer
 from pywire.model.schema import full_name
 
-_LONG_INPUT = 48
-"""More bytes than it takes to show a fault in one value."""
+UNFINISHED = Condition(None, "time ran out before the cause was found", lambda parts: [])
+UNREPEATABLE = Condition(None, "it does not happen every time", lambda parts: [])
 
 _MOST_ALIKE = 3
 """If more fields than this fail in the same way, the fault lies in their type and not in each."""
@@ -50,83 +42,54 @@ class Finding:
     """A short name for the kind and cause, the same under any seed, and safe as a file name."""
 
 
-class Trait(NamedTuple):
-    """Something about a part of an input, in words that follow the field's name if there is one."""
-
-    field: Field | None
-    words: str
-
-
-_EXISTS = "holds a message"
-_UNREPEATABLE = Trait(None, "it does not happen every time")
-
-
-def traits(part: Part, format: Format) -> list[Trait]:
-    """What a part has that an implementation may trip over, the most specific last."""
-    if not isinstance(part, Leaf):
-        return [Trait(None, part.reason if isinstance(part, Flaw) else format.tricks[part])]
-    found = [Trait(part.field, "is set" if part.field.scalar else _EXISTS)]
-    for field, key in part.path:
-        if field.entry and (words := peculiarity(key_type(field), key)):
-            found.append(Trait(field, f"has a key with {words}"))
-    if part.field.scalar and (words := peculiarity(part.field.scalar, part.value)):
-        found.append(Trait(part.field, f"holds {words}"))
-    return found
-
-
-def _decisive_traits(parts: list[Part], format: Format) -> list[Trait]:
-    decisive = [part for part in parts if not isinstance(part, Leaf)] or parts
-    return [traits(part, format)[-1] for part in decisive]
-
-
 class Cause:
-    """What is known of one fault while a trial runs."""
+    """What is known of one fault while a trial runs. `parts` are those of its shrunk input."""
 
-    def __init__(self, symptom: Symptom, parts: list[Part] | None, format: Format) -> None:
-        """`parts` are those of the shrunk input, or `None` if the failure could not be repeated."""
+    def __init__(
+        self,
+        symptom: Symptom,
+        conditions: Sequence[Condition],
+        parts: Sequence[Part] = (),
+        limit: Limit | None = None,
+    ) -> None:
         self.symptom = symptom
-        self.format = format
+        self.conditions = conditions
+        self.limit = limit
         self.inputs: set[int] = set()
         """The indices of the inputs that showed it."""
-        self.flaw = next((part for part in parts or () if isinstance(part, Flaw)), None)
-        self.traits = [_UNREPEATABLE] if parts is None else _decisive_traits(parts, format)
-        self.is_pervasive = symptom.field is not None and (
-            not self.traits or (len(self.traits) == 1 and self.traits[0].words == _EXISTS)
-        )
+        self.flaw = next((part for part in parts if isinstance(part, Flaw)), None)
+        needs_no_value = not limit and [each.words for each in conditions] in ([], [EXISTS])
+        self.is_pervasive = symptom.field is not None and needs_no_value
         """Whether a message that merely exists comes back changed. No part can then be taken away
         to get past the fault, so its symptom has to be overlooked."""
         self.fields, self.reason = self._described()
 
     def _described(self) -> tuple[list[Field], str]:
-        fields = list(dict.fromkeys(trait.field for trait in self.traits if trait.field))
+        fields = sorted({each.field for each in self.conditions if each.field}, key=_name)
+        if self.limit:
+            return [], self.limit.words
         if self.is_pervasive and self.symptom.field and self.symptom.field not in fields:
             return [self.symptom.field], "changes though no value is set"
-        if not self.traits:
+        if not self.conditions:
             return [], "the message is empty"
-        if not fields:
-            return [], " and ".join(sorted(trait.words for trait in self.traits))
-        if len(self.traits) == 1:
-            return fields, self.traits[0].words
-        return sorted(fields, key=_name), "come together" if fields[1:] else "has several values"
+        if len(self.conditions) == 1:
+            return fields, self.conditions[0].words
+        clauses = {f"{_name(c.field)} {c.words}" if c.field else c.words for c in self.conditions}
+        return fields, " and ".join(sorted(clauses))
 
-    @property
-    def key(self) -> tuple[str, tuple[Field, ...], str]:
-        """What tells this cause from others."""
-        return self.symptom.kind, tuple(self.fields), self.reason
+    def blame(self, parts: list[Part]) -> list[Part]:
+        """The parts to take out of an input to get past this fault, if the input has the cause."""
+        blamed = [condition.blame(parts) for condition in self.conditions]
+        return blamed[0] if blamed and all(blamed) and not self.is_pervasive else []
 
-    def is_in(self, present: Counter[Trait]) -> bool:
-        """Whether an input whose parts have these traits has a part to blame for this fault."""
-        enough = (present[trait] >= self.traits.count(trait) for trait in self.traits)
-        return not self.is_pervasive and all(enough)
-
-    def finding(self) -> Finding:
-        """The fault as users see it."""
-        found = finding_of(self.symptom, self.format)
-        names = tuple(map(_name, self.fields))
-        words = str(self.flaw or f"{' and '.join(names[:3])} {self.reason}".lstrip())
-        detail = words if found.kind == ACCEPTED else f"{words}: {found.detail}"
-        found = replace(found, id=_id(found.kind, self.reason, *names), count=len(self.inputs))
-        return replace(found, detail=detail, reason=self.reason, fields=names)
+    def detail(self) -> str:
+        """The cause and the evidence, in one line."""
+        words = self.reason
+        if self.flaw:
+            words = str(self.flaw._replace(reason=self.reason))
+        elif self.fields and len(self.conditions) <= 1:
+            words = f"{_name(self.fields[0])} {self.reason}"
+        return words if self.symptom.kind == ACCEPTED else f"{words}: {self.symptom.evidence}"
 
 
 def finding_of(symptom: Symptom, format: Format) -> Finding:
@@ -140,58 +103,52 @@ def _id(kind: str, *cause: str) -> str:
     return f"{kind.split()[0]}-{sha256(repr(cause).encode()).hexdigest()[:10]}"
 
 
-def findings(causes: Collection[Cause]) -> list[Finding]:
+def findings(causes: Collection[Cause], format: Format) -> list[Finding]:
     """A finding for each cause, or for each group of like ones: the worst and commonest first."""
-    groups: dict[tuple[str, ...], list[Cause]] = {}
+    groups: dict[tuple[str, ...], dict[tuple[Field, ...], list[Cause]]] = {}
     for cause in (cause for cause in causes if not _is_side_effect(cause, causes)):
-        groups.setdefault((cause.symptom.kind, *_likeness(cause)), []).append(cause)
+        by_fields = groups.setdefault((cause.symptom.kind, *_likeness(cause)), {})
+        by_fields.setdefault(tuple(cause.fields), []).append(cause)
     found = []
-    for alike in groups.values():
-        found += [_merged(alike)] if len(alike) > _MOST_ALIKE else [c.finding() for c in alike]
+    for likeness, by_fields in groups.items():
+        alike = [cause for same in by_fields.values() for cause in same]
+        if len(by_fields) > _MOST_ALIKE:
+            found.append(replace(_merged(alike, likeness, format), id=_id(*likeness)))
+        elif alike[0].reason in (IS_SET, EXISTS) or alike[0].is_pervasive:
+            # Nothing but the field is known of these, so nothing says that two are one fault.
+            found += [_merged(same, likeness, format) for same in by_fields.values()]
+        else:
+            found.append(_merged(alike, likeness, format))
     return sorted(found, key=lambda finding: (KINDS.index(finding.kind), -finding.count))
 
 
 def _likeness(cause: Cause) -> tuple[str, ...]:
     """What causes have in common if they are likely to be one fault."""
-    if _stays_long(cause):
-        output = cause.symptom.output  # A buffer that is too small cuts each at the same length.
-        return (cause.symptom.evidence if output is None else f"{len(output)} bytes",)
-    return cause.reason, _family(cause.fields[0]) if len(cause.fields) == 1 else ""
-
-
-def _stays_long(cause: Cause) -> bool:
-    """Whether an input is long even when shrunk, and failed as a whole, as if for its length."""
-    kind, field, _, data, output = cause.symptom
-    return len(data) > _LONG_INPUT and (output is None or (kind == CHANGED and field is None))
+    if len(cause.conditions) == 1 and cause.conditions[0].likeness:
+        return cause.conditions[0].likeness
+    return cause.reason, family(cause.fields[0].scalar) if len(cause.fields) == 1 else ""
 
 
 def _is_side_effect(cause: Cause, causes: Collection[Cause]) -> bool:
     """Whether unknown fields are lost only under a trick that loses known ones too."""
+    own = {each.words for each in cause.conditions}
     return cause.symptom.kind == LOST_UNKNOWN and any(
-        other.symptom.kind == CHANGED and other.traits and {*other.traits} < {*cause.traits}
+        other.symptom.kind == CHANGED and set() < {each.words for each in other.conditions} < own
         for other in causes
     )
 
 
-def _merged(alike: list[Cause]) -> Finding:
-    smallest = min(alike, key=lambda cause: len(cause.symptom.data))
-    fields = dict.fromkeys(field for cause in (smallest, *alike) for field in cause.fields)
-    inputs = set().union(*(cause.inputs for cause in alike))
-    merged = replace(smallest.finding(), fields=tuple(map(_name, fields)), count=len(inputs))
-    if _stays_long(smallest):
-        reason = "the input is long"
-        return replace(
-            merged, detail=f"{reason}: {smallest.symptom.evidence}", reason=reason, fields=()
-        )
-    return merged
-
-
-def _family(field: Field) -> str:
-    """A name shared by the types that an implementation is likely to handle with the same code."""
-    scalar = field.scalar
-    if isinstance(scalar, Integer):
-        return "enum" if isinstance(scalar, EnumSchema) else f"int{scalar.bits}"
-    return "float" if isinstance(scalar, Float) else scalar.name if scalar else "message"
+def _merged(alike: list[Cause], likeness: tuple[str, ...], format: Format) -> Finding:
+    smallest = min(alike, key=lambda cause: (len(cause.symptom.data), cause.symptom.data))
+    names = sorted({_name(field) for cause in alike for field in cause.fields})
+    return replace(
+        finding_of(smallest.symptom, format),
+        detail=smallest.detail(),
+        reason=smallest.reason,
+        fields=tuple(dict.fromkeys([*map(_name, smallest.fields), *names])),
+        count=len(set().union(*(cause.inputs for cause in alike))),
+        id=_id(*likeness, *names),
+    )
 
 
 def _name(field: Field) -> str:

@@ -20,6 +20,13 @@ class Flaw(NamedTuple):
     reason: str
     route: Route
     piece: Any
+    is_inside: bool = False
+    """Whether the piece is a whole field, with the broken rule in its sub-message or map entry."""
+
+    @property
+    def holder(self) -> Route:
+        """The route to the sub-message that is malformed, which is empty for the root."""
+        return self.route if self.is_inside else self.route[:-1]
 
     def __str__(self) -> str:
         place = ".".join(field.name for field in self.route)

@@ -24,6 +24,7 @@ from pywire.model.message import Message
 from pywire.protojson.reader import from_json
 from pywire.text.reader import from_text
 from pywire.wellknown import ANY
+from pywire.wire import MAX_DEPTH
 
 
 class Format(NamedTuple):
@@ -38,6 +39,15 @@ class Format(NamedTuple):
     write_flawed: Callable[[Message, Flaw], bytes | str]
     requires: Callable[[Leaf], bool]
     """Whether the format's specification requires a parser to accept this value."""
+
+    @property
+    def depth(self) -> int:
+        """The levels of nesting to expect. Some parsers of JSON and text count the root as one."""
+        return MAX_DEPTH if self.name == "binary" else MAX_DEPTH - 1
+
+    def padding(self, cls: type[Message], length: int) -> bytes:
+        """`length` bytes that can follow a message and set none of its fields."""
+        return binary_tricks.padding(cls, length) if self.name == "binary" else b" " * length
 
     def native(self, data: bytes) -> bytes | str:
         """An input or output as a Python function would have it."""

@@ -7,7 +7,7 @@ shrunk by leaving some out.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -16,13 +16,15 @@ from pywire.fuzz.validity import make_valid
 from pywire.fuzz.values import Choose, boundary_values, pick, plain_value, random_value
 from pywire.model.fields import Field
 from pywire.model.message import Message
+from pywire.model.scalars import BOOL
 from pywire.model.storage import blank, store
 
 M = TypeVar("M", bound=Message)
 
 _MOST_DENSE_LEAVES = 100
 _DETOUR_DEPTH = 8
-_LONG_LIST = 130  # Its length no longer fits in one byte.
+_MEDIUM_LIST = 20
+_AS_LETTERS = str.maketrans("0123456789", "abcdefghij")
 
 
 class Step(NamedTuple):
@@ -37,11 +39,61 @@ class Leaf(NamedTuple):
 
     path: tuple[Step, ...]
     value: Any
+    count: int = 1
+    """In a list or map, how many elements have this value."""
 
     @property
     def field(self) -> Field:
         """The field that holds the value."""
         return self.path[-1].field
+
+    def with_key(self, index: int, key: Any) -> Leaf:
+        """The same leaf with another key in one step of its path."""
+        path = self.path
+        return self._replace(path=(*path[:index], path[index]._replace(key=key), *path[index + 1 :]))
+
+    def further_keys(self) -> list[Any]:
+        """In a map, the keys of the entries after the first."""
+        numbers = range(2, self.count + 1)
+        if not self.field.entry:
+            return []
+        if isinstance(self.path[-1].key, str):
+            return [str(number).translate(_AS_LETTERS) for number in numbers]
+        return list(numbers)
+
+
+class Collection(NamedTuple):
+    """One list or map of a message: its path, its number of elements, and the leaves in it."""
+
+    path: tuple[Step, ...]
+    size: int
+    leaves: list[Leaf]
+
+
+def collections_in(leaves: Iterable[Leaf]) -> Iterator[Collection]:
+    """The lists and maps that some leaves make."""
+    members: dict[tuple[Step, ...], list[Leaf]] = {}
+    for leaf in leaves:
+        for index, (field, _) in enumerate(leaf.path):
+            if can_be_long(field):
+                members.setdefault((*leaf.path[:index], Step(field)), []).append(leaf)
+    for path, own in members.items():
+        size = sum(leaf.count - 1 for leaf in own if len(leaf.path) == len(path))
+        if path[-1].field.repeated and path[-1].field.scalar:
+            size += len(own)
+        else:
+            size += len({leaf.path[len(path) - 1].key for leaf in own})
+        yield Collection(path, size, own)
+
+
+def can_be_long(field: Field) -> bool:
+    """Whether a field is a list, or a map that has more than two possible keys."""
+    return key_type(field) is not BOOL if field.entry else field.repeated
+
+
+def levels(path: tuple[Step, ...]) -> int:
+    """How many messages and map entries a path enters."""
+    return sum(bool(field.message) + bool(field.entry) for field, _ in path)
 
 
 def key_type(field: Field) -> Any:
@@ -89,8 +141,25 @@ class _Draft(Generic[M]):
                     return False
                 if inner:
                     self.messages[leaf.path[:depth]] = value
+            if depth == len(leaf.path) and leaf.count > 1:
+                self._lengthen(holder, leaf)
             holder = value
         return True
+
+    def _lengthen(self, holder: Message, leaf: Leaf) -> None:
+        """Add the elements of a leaf that come after its first."""
+        field, values = leaf.field, [leaf.value] * (leaf.count - 1)
+        if field.message:
+            values = [blank(field.message) for _ in values]
+            if build(field.message, []) != values[0]:
+                for value in values:
+                    make_valid(value)
+        elements = getattr(holder, field.attribute)
+        if field.entry:
+            for key, value in zip(leaf.further_keys(), values, strict=True):
+                elements.setdefault(key, value)
+        else:
+            elements.extend(values)
 
     def _put(self, holder: Message, step: Step, value: Any) -> bool:
         field, key = step
@@ -110,7 +179,7 @@ class _Draft(Generic[M]):
 
 def boundary_leaves(route: Route) -> Iterator[Leaf]:
     """Each boundary value of the field at the end of a route and, for a map, each such key."""
-    path, plain = plain_leaf(route)
+    path, plain, _ = plain_leaf(route)
     field = route[-1]
     yield from (Leaf(path, v) for v in (boundary_values(field.scalar) if field.scalar else [None]))
     for key in boundary_values(key_type(field))[1:] if field.entry else ():
@@ -132,10 +201,16 @@ def packed_together(cls: type[Message], leaves: Iterable[Leaf]) -> Iterator[list
 
 
 class RandomLeaves:
-    """Draws the leaves of one class. Every field can come up, however deep it lies."""
+    """Draws the leaves of one class. Every field can come up, however deep it lies.
 
-    def __init__(self, cls: type[Message]) -> None:
+    One list or map in `rarity` has up to twenty elements. Of those, one in six has one of
+    `long_counts` instead.
+    """
+
+    def __init__(self, cls: type[Message], rarity: int, long_counts: Sequence[int]) -> None:
         self.cls = cls
+        self.rarity = rarity
+        self.long_counts = long_counts
         self.routes = cache(routes)
         self.routes(cls)  # A faulty class raises here, and not in the middle of a draw.
 
@@ -147,9 +222,9 @@ class RandomLeaves:
         path = tuple(_random_step(each, choose) for each in way)
         neighbours = (way[-1].type if way else self.cls).__schema__.fields
         # The route's own field can be left out, or it would outlast shrinking for a neighbour.
-        leaves = _random_leaves(path, field, choose) if choose(16) else []
+        leaves = self._values(path, field, choose) if choose(16) else []
         while choose(2):
-            leaves += _random_leaves(path, pick(choose, neighbours), choose)
+            leaves += self._values(path, pick(choose, neighbours), choose)
         return leaves
 
     def _route(self, choose: Choose) -> Route:
@@ -165,22 +240,22 @@ class RandomLeaves:
                 route *= 2 + choose(_DETOUR_DEPTH - 1)
         return route
 
+    def _values(self, path: tuple[Step, ...], field: Field, choose: Choose) -> list[Leaf]:
+        def leaf() -> Leaf:
+            step = _random_step(field, choose)
+            return Leaf((*path, step), field.scalar and random_value(field.scalar, choose))
+
+        leaves = [leaf()]
+        while (field.repeated or field.entry) and choose(3):
+            leaves.append(leaf())
+        if can_be_long(field) and choose(self.rarity) == self.rarity - 1:
+            count = pick(choose, self.long_counts) if choose(6) == 5 else 1 + choose(_MEDIUM_LIST)
+            leaves[-1] = leaves[-1]._replace(count=count)
+        return leaves
+
 
 def _random_step(field: Field, choose: Choose) -> Step:
     if field.entry:
         keys = key_type(field)
         return Step(field, random_value(keys, choose) if choose(3) else plain_value(keys))
     return Step(field, choose(3) if field.repeated and field.message else 0)
-
-
-def _random_leaves(path: tuple[Step, ...], field: Field, choose: Choose) -> list[Leaf]:
-    def leaf() -> Leaf:
-        step = _random_step(field, choose)
-        return Leaf((*path, step), field.scalar and random_value(field.scalar, choose))
-
-    leaves = [leaf()]
-    while (field.repeated or field.entry) and choose(3):
-        leaves.append(leaf())
-    if field.packable and choose(50) == 49:
-        leaves *= _LONG_LIST // len(leaves) + 1
-    return leaves

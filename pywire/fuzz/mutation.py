@@ -11,7 +11,8 @@ from typing import Any, NamedTuple, TypeAlias
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
 from pywire.errors import DecodeError, EncodeError
-from pywire.fuzz.leaves import build, key_type
+from pywire.fuzz.leaves import Leaf, Step, build, can_be_long, key_type
+from pywire.fuzz.sizes import COUNTS
 from pywire.fuzz.validity import set_required
 from pywire.fuzz.values import random_value
 from pywire.model.editing import walk
@@ -25,6 +26,7 @@ MutateBytes: TypeAlias = Callable[[bytes, int], bytes]
 
 _MOST_TRIES = 20
 _MOST_GROWTH = 32
+_LENGTHEN_RARITY = 32
 
 
 def mutator(
@@ -38,7 +40,7 @@ def mutator(
     least = encode(build(cls, []))
 
     def mutate(data: bytes, max_size: int, seed: int) -> bytes:
-        editor = _Editor(Random(seed), mutate_bytes)
+        editor = _Editor(Random(seed), mutate_bytes, max_size)
         for attempt in range(_MOST_TRIES):
             try:
                 message = decode(cls, data)
@@ -65,7 +67,8 @@ class _Place(NamedTuple):
 
 
 class _Editor:
-    def __init__(self, random: Random, mutate_bytes: MutateBytes | None) -> None:
+    def __init__(self, random: Random, mutate_bytes: MutateBytes | None, max_size: int) -> None:
+        self.max_size = max_size
         self.random = random
         self.mutate_bytes = mutate_bytes
 
@@ -74,6 +77,8 @@ class _Editor:
         edits = [self.set, self.set, self.set, self.adjust, self.adjust, self.clear, self.copy]
         for edit in self.random.choices(edits, k=self.random.choice([1, 1, 2, 3])):
             edit(root)
+        if self.random.randrange(_LENGTHEN_RARITY) == 0:
+            self.lengthen(root)
         for message in _messages(root):
             set_required(message)
 
@@ -126,6 +131,23 @@ class _Editor:
                 if other.scalar is field.scalar and other.message is field.message
             ]
             self._put(*self.random.choice(targets), copy.deepcopy(value))
+
+    def lengthen(self, root: Message) -> None:
+        """Repeat one element of a list or map, until its length is on a boundary."""
+        counts = [count for count in COUNTS if count <= self.max_size]
+        places = [place for place in _places(root) if can_be_long(place.field)]
+        if not places or not counts:
+            return
+        message, field, key = self.random.choice(places)
+        elements, count = held(message, field), self.random.choice(counts)
+        value = elements[key]
+        # The copies can be one object, since the message is encoded before any further edit.
+        if field.entry:
+            for other in Leaf((Step(field, key),), value, count).further_keys():
+                if len(elements) < count:
+                    elements.setdefault(other, value)
+        else:
+            elements.extend([value] * (count - len(elements)))
 
     def _put(self, message: Message, field: Field, value: Any) -> None:
         if field.entry:

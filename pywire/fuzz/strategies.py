@@ -6,23 +6,29 @@ Unicode on first use, which takes long enough to fail a health check.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from pywire.errors import PywireError, shown
 from pywire.extras import needs_extra
 from pywire.fuzz import binary_flaws, binary_tricks
 from pywire.fuzz.flaws import Flaw, flaws_by_reason, random_flaw
 from pywire.fuzz.leaves import Leaf, RandomLeaves, build
 from pywire.fuzz.style import Style
 from pywire.fuzz.values import Choose, pick
+from pywire.model.fields import Field
 from pywire.model.message import Message
+from pywire.model.schema import schema_of
+from pywire.model.storage import clear
 
 with needs_extra("fuzz"):
     from hypothesis import strategies as st
 
 M = TypeVar("M", bound=Message)
+
+_LONG_COUNTS = (33, 129, 257, 1025)
 
 
 class Malformed(NamedTuple):
@@ -32,9 +38,28 @@ class Malformed(NamedTuple):
     reason: str
 
 
-def messages(cls: type[M]) -> st.SearchStrategy[M]:
-    """Valid messages with no unknown fields, which all three formats can write."""
-    return _message(cls, st.lists(_some_fields(RandomLeaves(cls)), max_size=16))
+def messages(
+    cls: type[M], *, fields: Mapping[str, st.SearchStrategy[Any]] | None = None
+) -> st.SearchStrategy[M]:
+    """Valid messages with no unknown fields, which all three formats can write.
+
+    `fields` maps names of the class's own fields to strategies for their whole values. A strategy
+    that gives `None` leaves its field unset.
+    """
+    own = {_field_named(cls, name): strategy for name, strategy in (fields or {}).items()}
+    for field, strategy in own.items():
+        if not isinstance(strategy, st.SearchStrategy):
+            raise PywireError(f"expected a strategy for {field.name}, found {shown(strategy)}")
+    source = RandomLeaves(cls, rarity=3, long_counts=_LONG_COUNTS)
+    return _message(cls, st.lists(_some_fields(source), max_size=16), own)
+
+
+def _field_named(cls: type[Message], name: str) -> Field:
+    schema = schema_of(cls)
+    for field in schema.fields:
+        if name in (field.name, field.attribute):
+            return field
+    raise PywireError(f"{schema.name} has no field {shown(name)}")
 
 
 def encodings(message: Message) -> st.SearchStrategy[bytes]:
@@ -58,8 +83,20 @@ def _some_fields(draw: st.DrawFn, source: RandomLeaves) -> list[Leaf]:
 
 
 @st.composite
-def _message(draw: st.DrawFn, cls: type[M], groups: st.SearchStrategy[list[list[Leaf]]]) -> M:
-    return build(cls, chain.from_iterable(draw(groups)))
+def _message(
+    draw: st.DrawFn,
+    cls: type[M],
+    groups: st.SearchStrategy[list[list[Leaf]]],
+    own: dict[Field, st.SearchStrategy[Any]],
+) -> M:
+    message = build(cls, chain.from_iterable(draw(groups)))
+    for field, strategy in own.items():
+        value = draw(strategy)
+        if value is None:
+            clear(message, field)
+        else:
+            setattr(message, field.attribute, value)
+    return message
 
 
 @st.composite

@@ -8,22 +8,24 @@ from __future__ import annotations
 
 import math
 import time
-from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
-from pywire.fuzz.cases import Recipe, recipes
-from pywire.fuzz.causes import Cause, Finding, Trait, finding_of, findings, traits
+from pywire.fuzz.cases import Part, Recipe, recipes
+from pywire.fuzz.causes import UNFINISHED, UNREPEATABLE, Cause, Finding, finding_of, findings
+from pywire.fuzz.conditions import conditions
 from pywire.fuzz.formats import Format, format_named
 from pywire.fuzz.judging import HANG, Symptom, judge
+from pywire.fuzz.limits import input_limit, output_limit
 from pywire.fuzz.routes import routes
 from pywire.fuzz.shrinking import Shrinker
-from pywire.fuzz.targets import Target, broken_harness, function_target
+from pywire.fuzz.targets import Reply, Target, broken_harness, function_target
 from pywire.model.fields import Field
 from pywire.model.message import Message
 
 _MOST_HANGS = 5
+_MOST_FAULTS_IN_A_PART = 3
 
 
 def check(
@@ -59,12 +61,10 @@ class Trial:
         """How many of the inputs that were tried the target declined to judge."""
         self._deadline = math.inf
         self._routes = {route[-1]: route for route in routes(cls)}
-        self._causes: dict[object, Cause] = {}
+        self._causes: list[Cause] = []
         self._pervasive: dict[Field | None, Cause] = {}
         """By the field that they change, the causes whose symptoms are counted and overlooked."""
         self._hangs = 0
-        self._hanging: set[Trait] = set()
-        """What is taken out of every input beforehand, since each hang costs a whole timeout."""
         self._replies = 0
         self._seconds = 0.0
 
@@ -75,9 +75,10 @@ class Trial:
         """
         self._deadline = math.inf if deadline is None else deadline
         for recipe in islice(recipes(self.cls, self.format, seed), examples):
-            self._examine(self._without(recipe, self._hanging))
+            # Each hang costs a whole timeout, so its known causes are taken out beforehand.
+            self._examine(_without(recipe, self._blamed(recipe, HANG)))
             self.tried += 1
-            if self._hangs >= _MOST_HANGS or time.monotonic() >= self._deadline:
+            if self._hangs >= _MOST_HANGS or self._is_late():
                 return
 
     def replay(self, data: bytes) -> list[Finding]:
@@ -88,75 +89,118 @@ class Trial:
 
     def findings(self) -> list[Finding]:
         """What has been found, the worst first."""
-        return findings(self._causes.values())
+        return findings(self._causes, self.format)
 
-    def _examine(self, recipe: Recipe) -> None:
+    def _examine(self, recipe: Recipe, is_whole: bool = True) -> None:
         """Run an input, and then what is left of it, until it passes or nothing is left."""
-        while True:
-            symptoms = self._symptoms(recipe, self.timeout)
+        retries = 0
+        while is_whole or not self._is_late():
+            data = self._write(recipe)
+            if self._would_hang(data):
+                return self._examine_halves(recipe)
+            reply = self._ask(data, self.timeout)
+            self.skipped += is_whole and reply.outcome == "skipped"
+            is_whole = False
+            symptoms = judge(self.cls, self.format, data, reply)
             for symptom in symptoms:
                 if symptom.field in self._pervasive:
                     self._pervasive[symptom.field].inputs.add(self.tried)
             symptoms = self._not_overlooked(symptoms)
             if not symptoms:
                 return
-            guilty = self._explain(recipe, symptoms)
-            if guilty is None:
-                guilty = self._learn(recipe, symptoms[0])
-            if symptoms[0].kind == HANG:
-                self._hangs += 1
-                self._hanging |= guilty
-            rest = self._without(recipe, guilty)
-            is_overlooked_now = symptoms[0].field in self._pervasive
-            if not is_overlooked_now and len(rest.parts) in (0, len(recipe.parts)):
+            worst = symptoms[0]
+            self._hangs += worst.kind == HANG
+            if not self._limits(worst) and not self._blamed(recipe, worst.kind):
+                if not self._learn(recipe, worst):
+                    return
+            if limits := self._limits(worst):
+                limits[0].inputs.add(self.tried)
+                return self._examine_halves(recipe)
+            self._count(recipe, symptoms)
+            blamed = self._blamed(recipe, worst.kind)
+            # With nothing to blame, shrinking came upon another fault, which it now keeps clear of.
+            retries += not blamed and worst.field not in self._pervasive
+            recipe = _without(recipe, blamed)
+            if retries >= _MOST_FAULTS_IN_A_PART:
                 return
-            recipe = rest
+            if not recipe.parts and worst.field not in self._pervasive:
+                return
 
-    def _explain(self, recipe: Recipe, symptoms: list[Symptom]) -> set[Trait] | None:
-        """If known causes account for the worst symptom, count them and return what to take out."""
-        present = Counter(trait for part in recipe.parts for trait in traits(part, self.format))
-        known = [
-            cause
-            for cause in self._causes.values()
-            if cause.symptom.kind == symptoms[0].kind and cause.is_in(present)
-        ]
+    def _examine_halves(self, recipe: Recipe) -> None:
+        """An input that is too long for the target may have other faults in its parts."""
+        middle = len(recipe.parts) // 2
+        for parts in (recipe.parts[:middle], recipe.parts[middle:]) if middle else ():
+            self._examine(recipe._replace(parts=parts), is_whole=False)
+
+    def _count(self, recipe: Recipe, symptoms: list[Symptom]) -> None:
+        """Count the input for each known cause that accounts for its worst symptom."""
         changed = {symptom.field for symptom in symptoms}
-        for cause in known:
-            if cause.symptom.field in changed or not cause.fields:
+        for cause in self._causes:
+            is_shown = cause.symptom.field in changed or not cause.fields
+            if cause.symptom.kind == symptoms[0].kind and is_shown and cause.blame(recipe.parts):
                 cause.inputs.add(self.tried)
-        return {trait for cause in known for trait in cause.traits[:1]} if known else None
 
-    def _learn(self, recipe: Recipe, symptom: Symptom) -> set[Trait]:
-        """Shrink an input to find a cause, and return what to take out of it."""
+    def _blamed(self, recipe: Recipe, kind: str) -> list[Part]:
+        """The parts of an input that are known to cause failures of one kind."""
+        causes = (cause for cause in self._causes if cause.symptom.kind == kind)
+        return [part for cause in causes for part in cause.blame(recipe.parts)]
+
+    def _limits(self, symptom: Symptom) -> list[Cause]:
+        return [cause for cause in self._causes if cause.limit and cause.limit.explains(symptom)]
+
+    def _would_hang(self, data: bytes) -> bool:
+        return bool(self._limits(Symptom(HANG, None, "", data)))
+
+    def _learn(self, recipe: Recipe, symptom: Symptom) -> bool:
+        """Shrink an input and note its cause. Returns whether the rest of the input can be tried."""
         # A hang need not be waited out in full, once it is known how long a reply should take.
         timeout = self.timeout
         if symptom.kind == HANG and self._replies:
             timeout = min(5 * self._seconds / self._replies + 0.1, timeout)
 
-        def run(each: Recipe) -> list[Symptom]:
-            if time.monotonic() >= self._deadline:
-                return []
-            return self._not_overlooked(self._symptoms(each, timeout))
+        def run(data: bytes) -> list[Symptom] | None:
+            if self._is_late() or self._would_hang(data):
+                return None
+            # A large input may be slow without hanging, so it gets more time.
+            reply = self._ask(data, min(timeout * (1 + len(data) / 4096), self.timeout))
+            symptoms = self._not_overlooked(judge(self.cls, self.format, data, reply))
+            if reply.outcome == "skipped" or any(map(self._limits, symptoms)):
+                return None
+            return symptoms
 
-        shrinker = Shrinker(recipe, symptom, run)
-        shrinker.drop_parts()
-        shrinker.respell(lambda each: each.data(self.cls, self.format))
-        guilty = {traits(part, self.format)[-1] for part in shrinker.recipe.parts[:1]}
-        shrinker.simplify_leaves(self._routes)
-        again = self._symptoms(shrinker.recipe, self.timeout)
-        if any(each.kind == symptom.kind for each in again):
-            cause = Cause(shrinker.symptom, shrinker.recipe.parts, self.format)
+        shrinker = Shrinker(
+            recipe, symptom, self._write, run, lambda each: bool(self._blamed(each, symptom.kind))
+        )
+        cause = self._cause(shrinker)
+        if self._is_late():
+            cause = Cause(shrinker.symptom, [UNFINISHED])
         else:
-            cause = Cause(symptom, None, self.format)
-        cause = self._causes.setdefault(cause.key, cause)
+            data = shrinker.symptom.data
+            again = judge(self.cls, self.format, data, self._ask(data, self.timeout))
+            if all(each.kind != symptom.kind for each in again):
+                cause = Cause(symptom, [UNREPEATABLE])
+        self._causes.append(cause)
         cause.inputs.add(self.tried)
         if cause.is_pervasive:
             self._pervasive[cause.symptom.field] = cause
-            return set()
-        return guilty
+        return bool(cause.is_pervasive or cause.limit or cause.blame(shrinker.recipe.parts))
 
-    def _symptoms(self, recipe: Recipe, timeout: float) -> list[Symptom]:
-        data = recipe.data(self.cls, self.format)
+    def _cause(self, shrinker: Shrinker) -> Cause:
+        shrinker.drop_parts()
+        if limit := input_limit(shrinker):
+            return Cause(shrinker.symptom, [], limit=limit)
+        shrinker.join_elements()
+        shrinker.respell()
+        shrinker.simplify_leaves(self._routes)
+        found = conditions(shrinker, self.format, self._routes)
+        if limit := output_limit(shrinker):
+            return Cause(shrinker.symptom, [], limit=limit)
+        return Cause(shrinker.symptom, found, shrinker.recipe.parts)
+
+    def _write(self, recipe: Recipe) -> bytes:
+        return recipe.data(self.cls, self.format)
+
+    def _ask(self, data: bytes, timeout: float) -> Reply:
         began = time.monotonic()
         reply = self.target(data, timeout)
         if reply.outcome != "hung":
@@ -164,14 +208,16 @@ class Trial:
             self._seconds += time.monotonic() - began
         if not self.tried and reply.outcome == "refused":
             raise broken_harness(reply)
-        self.skipped += reply.outcome == "skipped"
-        return judge(self.cls, self.format, data, reply)
+        return reply
 
     def _not_overlooked(self, symptoms: list[Symptom]) -> list[Symptom]:
         return [symptom for symptom in symptoms if symptom.field not in self._pervasive]
 
-    def _without(self, recipe: Recipe, guilty: set[Trait]) -> Recipe:
-        if not guilty:
-            return recipe
-        parts = [part for part in recipe.parts if guilty.isdisjoint(traits(part, self.format))]
-        return recipe._replace(parts=parts)
+    def _is_late(self) -> bool:
+        return time.monotonic() >= self._deadline
+
+
+def _without(recipe: Recipe, blamed: list[Part]) -> Recipe:
+    # Parts are told apart by identity, since 0.0 equals -0.0.
+    unwanted = set(map(id, blamed))
+    return recipe._replace(parts=[part for part in recipe.parts if id(part) not in unwanted])

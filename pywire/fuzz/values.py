@@ -26,7 +26,7 @@ _INTEGERS = (1, 0, -1, 127, 128, 2**16, 2**31 - 1, 2**31, -(2**31), 2**32, 2**53
 _FLOATS = (1.0, 0.0, -1.0, 0.1, -0.0, math.nan, math.inf, -math.inf)
 _BYTES = (b"a", b"", b"\0", b"\xfb\xff", bytes(range(256)))
 _STRINGS = (
-    *("a", "", "\0", "\"'\\n/\n", "x" * 128),
+    *("a", "", "\0", "\"'\\n/\n", "a" * 128),
     *("\xe9", "\uffff", "\U0001f600"),
     "\ufeffa",  # Some decoders of UTF-8 take this for a byte order mark, and drop it.
     "__proto__",  # As a key, this is special in JavaScript.
@@ -54,7 +54,7 @@ def boundary_values(scalar: Scalar[Any]) -> Sequence[Any]:
         return list(dict.fromkeys([*inside, scalar.high, scalar.low]))
     if isinstance(scalar, Float):
         extremes = (FLOAT_MAX, 2.0**-149) if scalar is FLOAT else (1.7976931348623157e308, 5e-324)
-        return [_rounded(scalar, number) for number in (*_FLOATS, *extremes)]
+        return [rounded(scalar, number) for number in (*_FLOATS, *extremes)]
     if scalar is BOOL:
         return True, False
     return _BYTES if scalar is BYTES else _STRINGS
@@ -77,7 +77,7 @@ def random_value(scalar: Scalar[Any], choose: Choose) -> Any:
         if choose(2):
             number = scalar.from_raw(choose(2 ** (32 if scalar is FLOAT else 64)))
             return math.nan if math.isnan(number) else number
-        return _rounded(scalar, choose(100_000) / pick(choose, (1, -1, 100, -100)))
+        return rounded(scalar, choose(100_000) / pick(choose, (1, -1, 100, -100)))
     length = choose(pick(choose, (4, 8, 24)))
     if scalar is BYTES:
         return choose(256**length).to_bytes(length, "little")
@@ -95,7 +95,8 @@ def _random_integer(scalar: Integer, choose: Choose) -> int:
     return ~magnitude if is_negative else magnitude
 
 
-def _rounded(scalar: Float, number: float) -> float:
+def rounded(scalar: Float, number: float) -> float:
+    """The nearest number that the type can hold."""
     return scalar.from_raw(scalar.to_raw(number))
 
 
@@ -136,9 +137,12 @@ def simpler_values(scalar: Scalar[Any], value: Any) -> list[Any]:
         return []
     found = [plain_value(scalar)]
     if isinstance(value, (str, bytes)):
+        letter = found[0]
+        if value == letter * len(value):  # Only the length is left, and `sorts` finds its limit.
+            return [letter]
         if isinstance(scalar, String) and not value.isascii():
             found.append("\xe9")
-        found.append(found[0] * len(value))
+        found.append(letter * len(scalar.to_raw(value)))
         for cut in (len(value) // 2, len(value) // 4, 3, 1):  # Base64 works in threes.
             found += [value[:-cut], value[cut:]]
         return [each for each in dict.fromkeys(found) if each and each != value]

@@ -5,6 +5,7 @@ from itertools import islice
 import pytest
 
 from pywire import DecodeError, ParseError, decode, drop_unknown, from_text
+from pywire.fuzz.binary_tricks import UNKNOWN_TRICKS
 from pywire.fuzz.cases import Recipe, cases, recipes
 from pywire.fuzz.flaws import Flaw, flaws_by_reason
 from pywire.fuzz.formats import FORMATS
@@ -28,7 +29,7 @@ def valid_recipes(cls, format, count):
 def test_tricks_leave_the_message_as_it_is(cls, format):
     for recipe, expected in valid_recipes(cls, format, 200):
         found = format.read(cls, recipe.data(cls, format))
-        if "unknown" in recipe.parts:
+        if any(part in UNKNOWN_TRICKS for part in recipe.parts):
             drop_unknown(found)
         assert found == expected, recipe.data(cls, format)
 

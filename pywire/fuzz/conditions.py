@@ -1,0 +1,186 @@
+"""What an input must have to show a fault, as read from a shrunk input and from tries near it.
+
+If a flaw or a trick is left in the shrunk input, that is the condition, whichever field shows it.
+If not, each leaf gives a condition: a field and the sort of its value, a length, or a depth.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from pywire.fuzz.binary_tricks import UNKNOWN_TRICKS
+from pywire.fuzz.cases import Part, Recipe
+from pywire.fuzz.flaws import Flaw
+from pywire.fuzz.formats import Format
+from pywire.fuzz.leaves import Leaf, collections_in, key_type, levels
+from pywire.fuzz.routes import Route
+from pywire.fuzz.shrinking import Shrinker
+from pywire.fuzz.sorts import Sort, sort_of_count, sort_of_value
+from pywire.fuzz.values import plain_value
+from pywire.model.enums import EnumSchema
+from pywire.model.fields import Field
+from pywire.model.scalars import BOOL, Float, Integer, Scalar
+
+IS_SET, EXISTS, SEVERAL = "is set", "holds a message", "has several values"
+
+_FEWEST_REASONS = 3
+
+
+class Condition(NamedTuple):
+    """Something about an input, in words that follow the field's name if there is a field."""
+
+    field: Field | None
+    words: str
+    blame: Callable[[list[Part]], list[Part]]
+    """Given the parts of an input, returns those that meet the condition."""
+    likeness: tuple[str, ...] = ()
+    """Conditions on different fields that share this are taken to be one fault."""
+
+
+def conditions(shrinker: Shrinker, format: Format, routes: dict[Field, Route]) -> list[Condition]:
+    """The conditions of the shrinker's failure. It is left with the simplest input for them."""
+    parts = shrinker.recipe.parts
+    found = [_of_flaw(shrinker, part, format) for part in parts if isinstance(part, Flaw)]
+    found += [_of_trick(shrinker, part, format) for part in parts if isinstance(part, str)]
+    if found:
+        return found
+    leaves = [part for part in parts if isinstance(part, Leaf)]
+    fields = {leaf.field for leaf in leaves}
+    if len(leaves) > 1 and len(fields) == 1:
+        return [_several(*fields)]
+    return [each for index in range(len(leaves)) for each in _of_leaf(shrinker, index, routes)]
+
+
+def _each(kind: Any, test: Callable[[Any], bool]) -> Callable[[list[Part]], list[Part]]:
+    return lambda parts: [part for part in parts if isinstance(part, kind) and test(part)]
+
+
+def _of_trick(shrinker: Shrinker, trick: str, format: Format) -> Condition:
+    parts = [part for part in shrinker.recipe.parts if part != trick]
+    kinds = (Recipe([other, *parts], shrinker.recipe.seed) for other in UNKNOWN_TRICKS)
+    if trick in UNKNOWN_TRICKS and all(shrinker.fails(each) is not False for each in kinds):
+        return Condition(None, "a message has unknown fields", _each(str, UNKNOWN_TRICKS.__contains__))
+    return Condition(None, format.tricks[trick], _each(str, trick.__eq__))
+
+
+def _of_flaw(shrinker: Shrinker, flaw: Flaw, format: Format) -> Condition:
+    if flaw.holder and _excuses_any_flaw(shrinker, flaw.holder, format):
+        return Condition(None, "a sub-message is malformed", _each(Flaw, lambda f: bool(f.holder)))
+    return Condition(None, flaw.reason, _each(Flaw, lambda other: other.reason == flaw.reason))
+
+
+def _excuses_any_flaw(shrinker: Shrinker, holder: Route, format: Format) -> bool:
+    """Whether the flaws that are refused at the top all fail inside this sub-message."""
+    inside = _flaws_in(holder, holder[-1].message, format)
+    at_top = _flaws_in((), holder[0].owner, format)
+    shown = 0
+    for reason in (reason for reason in inside if reason in at_top):
+        if not shrinker.fails(Recipe([inside[reason]])):
+            return False
+        shown += not shrinker.fails(Recipe([at_top[reason]]))
+    return shown >= _FEWEST_REASONS
+
+
+def _flaws_in(holder: Route, cls: Any, format: Format) -> dict[str, Flaw]:
+    """For each reason, one flaw that lies directly in the message at the end of a route."""
+    places = [holder, *((*holder, field) for field in (cls.__schema__.fields if cls else ()))]
+    flaws = [flaw for place in places for flaw in format.flaws(place) if flaw.holder == holder]
+    return {flaw.reason: flaw for flaw in reversed(flaws)}
+
+
+def _several(field: Field) -> Condition:
+    def blame(parts: list[Part]) -> list[Part]:
+        own = _each(Leaf, lambda leaf: leaf.field is field)(parts)
+        return own if sum(leaf.count for leaf in own if isinstance(leaf, Leaf)) > 1 else []
+
+    return Condition(field, SEVERAL, blame, (SEVERAL,))
+
+
+def _of_leaf(shrinker: Shrinker, index: int, routes: dict[Field, Route]) -> list[Condition]:
+    found = [*_of_count(shrinker, index), *_of_keys(shrinker, index)]
+    leaf = shrinker.leaf(index)
+    field, scalar = leaf.field, leaf.field.scalar
+    owners = {step.field.owner for step in leaf.path}
+    if len(leaf.path) > len(routes.get(field, leaf.path)) and len(owners) < len(leaf.path):
+        depth = levels(leaf.path)
+        words = f"messages are nested over {depth - 1} levels deep"
+        if scalar:
+            words = f"messages are nested {depth} or more levels deep"
+        found.append(Condition(None, words, _each(Leaf, lambda each: levels(each.path) >= depth)))
+    if scalar and not (found and leaf.value == plain_value(scalar)):
+        sort = _sort(shrinker, index, scalar, leaf.value, lambda v: leaf._replace(value=v))
+        if sort:
+            blame = _each(Leaf, lambda other: other.field is field and sort.holds(other.value))
+            found.append(Condition(field, f"holds {sort.words}", blame, _likeness(scalar, sort)))
+    blame = _each(Leaf, lambda other: any(step.field is field for step in other.path))
+    return found or [Condition(field, IS_SET if scalar else EXISTS, blame)]
+
+
+def _sort(
+    shrinker: Shrinker, index: int, scalar: Scalar[Any], value: Any, leaf: Callable[[Any], Leaf]
+) -> Sort | None:
+    """The sort of a failing value. `leaf` makes the leaf at the index with another value."""
+    sort = sort_of_value(scalar, value, lambda v: shrinker.fails(shrinker.with_leaf(index, leaf(v))))
+    if sort:
+        shrinker.adopt(shrinker.with_leaf(index, leaf(sort.example)))
+    return sort
+
+
+def _of_keys(shrinker: Shrinker, index: int) -> Iterator[Condition]:
+    for depth, (field, key) in enumerate(shrinker.leaf(index).path):
+        if field.entry and key != plain_value(key_type(field)):
+            with_key = partial(shrinker.leaf(index).with_key, depth)
+            if sort := _sort(shrinker, index, key_type(field), key, with_key):
+                blame = _each(Leaf, partial(_has_key, field, sort))
+                likeness = _likeness(key_type(field), sort)
+                yield Condition(field, f"has a key with {sort.words}", blame, likeness)
+
+
+def _has_key(field: Field, sort: Sort, leaf: Leaf) -> bool:
+    keys = [step.key for step in leaf.path if step.field is field]
+    return any(map(sort.holds, keys + (leaf.further_keys() if leaf.field is field else [])))
+
+
+def _of_count(shrinker: Shrinker, index: int) -> Iterator[Condition]:
+    leaf = shrinker.leaf(index)
+    field = leaf.field
+    if leaf.count == 1:
+        return
+
+    def with_count(count: int) -> Recipe:
+        return shrinker.with_leaf(index, leaf._replace(count=count))
+
+    unit = "entries" if field.entry else "elements"
+    sort = sort_of_count(leaf.count, unit, lambda count: shrinker.fails(with_count(count)))
+    shrinker.adopt(with_count(sort.example))
+    for key in shrinker.leaf(index).further_keys()[-1:]:  # The last key may be all that matters.
+        alone = leaf._replace(count=1).with_key(len(leaf.path) - 1, key)
+        if shrinker.adopt(shrinker.with_leaf(index, alone)):
+            return
+    if sort.words == f"over 1 {unit}":
+        yield _several(field)
+        return
+
+    def blame(parts: list[Part]) -> list[Part]:
+        found = collections_in(part for part in parts if isinstance(part, Leaf))
+        own = (each for each in found if each.path[-1].field is field and sort.holds(each.size))
+        return [member for each in own for member in each.leaves]
+
+    yield Condition(field, f"has {sort.words}", blame, ("count", sort.words.removesuffix(unit)))
+
+
+def _likeness(scalar: Scalar[Any], sort: Sort) -> tuple[str, ...]:
+    return family(scalar), sort.words
+
+
+def family(scalar: Scalar[Any] | None) -> str:
+    """A name shared by the types that an implementation is likely to handle with the same code."""
+    if scalar is None:
+        return "message"
+    if scalar is BOOL:
+        return "bool"
+    if isinstance(scalar, Integer):
+        return "enum" if isinstance(scalar, EnumSchema) else "integer"
+    return "float" if isinstance(scalar, Float) else "string"

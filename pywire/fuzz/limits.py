@@ -1,0 +1,58 @@
+"""Faults of a whole input: it is too long for the target, or its output is cut at a fixed length."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pywire.fuzz.cases import Recipe
+from pywire.fuzz.judging import CHANGED, CRASH, HANG, REFUSED, Symptom
+from pywire.fuzz.ranges import last_failing
+from pywire.fuzz.shrinking import Shrinker
+
+_SHORT = 16
+"""An input of this length is within any limit."""
+
+_LONG_OUTPUT = 48
+"""More bytes than it takes to show a fault in one value."""
+
+_FEWEST_CUTS = 3
+
+
+class Limit(NamedTuple):
+    """The words for a limit, and a test of whether the limit accounts for a symptom."""
+
+    words: str
+    explains: Callable[[Symptom], bool]
+
+
+def input_limit(shrinker: Shrinker) -> Limit | None:
+    """The limit on an input's length, if an input of nothing but padding fails in the same way."""
+    kind, length = shrinker.symptom.kind, len(shrinker.symptom.data)
+
+    def fails(size: int) -> bool | None:
+        return shrinker.fails(Recipe([], length=size))
+
+    if kind not in (CRASH, HANG, REFUSED) or length <= _SHORT or not fails(length) or fails(_SHORT):
+        return None
+    shortest = last_failing(length, _SHORT, fails)
+    shrinker.adopt(Recipe([], length=shortest))
+    return Limit(
+        f"the input is over {shortest - 1:,} bytes",
+        lambda symptom: symptom.kind == kind and len(symptom.data) >= shortest,
+    )
+
+
+def output_limit(shrinker: Shrinker) -> Limit | None:
+    """The limit on an output's length, if inputs of several lengths all came back cut to it."""
+    cut = [each for each in shrinker.failures if each.kind == CHANGED and each.field is None]
+    lengths = {len(each.output or b"") for each in cut}
+    if len(lengths) != 1 or len({len(each.data) for each in cut}) < _FEWEST_CUTS:
+        return None
+    (length,) = lengths
+    if length <= _LONG_OUTPUT:
+        return None
+    return Limit(
+        f"the output is cut at {length:,} bytes",
+        lambda symptom: symptom.output is not None and len(symptom.output) == length,
+    )

@@ -1,0 +1,59 @@
+"""Finding the range of numbers that fail: values, lengths or code points."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from typing import NamedTuple, TypeAlias
+
+Fails: TypeAlias = Callable[[int], bool | None]
+"""Tries a number. `None` says that the try showed nothing, as when another fault got in the way."""
+
+_MOST_RANGES = 3
+
+
+class Range(NamedTuple):
+    """Numbers that fail, with both ends included. An open end had no passing number beyond it."""
+
+    low: int
+    high: int
+    is_open_below: bool
+    is_open_above: bool
+
+    def holds(self, number: int) -> bool:
+        """Whether the number is in the range."""
+        is_too_low = number < self.low and not self.is_open_below
+        return not is_too_low and (number <= self.high or self.is_open_above)
+
+
+def failing_range(start: int, probes: Iterable[int], fails: Fails) -> Range | None:
+    """The range around `start`, which fails, or `None` if the failing numbers are scattered.
+
+    Every probe is tried, and each end is then found by bisection. So the result is the same from
+    any start in the range.
+    """
+    results = {number: number == start or fails(number) for number in sorted({start, *probes})}
+    shown = [number for number, result in results.items() if result is not None]
+    runs = [list(run) for failed, run in groupby(shown, key=results.get) if failed]
+    if len(runs) > _MOST_RANGES:
+        return None
+    run = next(run for run in runs if start in run)
+    below = [number for number in shown if number < run[0]]
+    above = [number for number in shown if number > run[-1]]
+    low = last_failing(run[0], below[-1], fails) if below else run[0]
+    high = last_failing(run[-1], above[0], fails) if above else run[-1]
+    return Range(low, high, not below, not above)
+
+
+def last_failing(failing: int, passing: int, fails: Fails) -> int:
+    """The last number that fails on the way from a failing number to a passing number."""
+    # Most limits lie right beside a probe, so the two neighbours are tried before any bisection.
+    step = 1 if passing > failing else -1
+    guesses = [passing - step, failing + step]
+    while abs(passing - failing) > 1:
+        middle = guesses.pop() if guesses else (failing + passing) // 2
+        if fails(middle):
+            failing = middle
+        else:
+            passing = middle
+    return failing

@@ -1,0 +1,117 @@
+"""Large inputs: long strings, long lists and maps, and deep nesting.
+
+Sizes are boundary values like any other, but they cost time. So the first twenty fields that have a
+size get every size at the start of a run, and the other fields get theirs as the run goes on.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import cycle, islice, takewhile
+from typing import Any
+
+from pywire.binary.writer import encode
+from pywire.errors import EncodeError
+from pywire.fuzz.leaves import (
+    Leaf,
+    build,
+    can_be_long,
+    key_type,
+    levels,
+    packed_together,
+    plain_leaf,
+    plain_path,
+)
+from pywire.fuzz.routes import Route, routes
+from pywire.fuzz.values import plain_value
+from pywire.model.message import Message
+from pywire.model.scalars import Scalar, String, BYTES
+
+
+def _around(*edges: int) -> list[int]:
+    """Each edge and its neighbours. The largest size is first, since it shows the most faults."""
+    return [edge + offset for offset in (1, 0, -1) for edge in edges]
+
+
+LENGTHS = _around(65_536, 256, 16_384, 128)
+"""The lengths of strings and bytes."""
+
+COUNTS = _around(1024, 16, 256, 128)
+"""The numbers of elements in lists and maps."""
+
+_FIRST_FIELDS = 20
+_MOST_CYCLES = 3
+_BYTES_PER_ELEMENT = 64
+"""A string of this length takes about as long to handle as one element of a list."""
+
+
+def first_sizes(cls: type[Message], depth: int) -> Iterator[list[Leaf]]:
+    """The leaves of each large input that a run starts with. `depth` is the limit of nesting."""
+    yield from ([leaf] for leaf in islice(_deep_leaves(cls, depth), _MOST_CYCLES))
+    chosen = _sized_routes(cls)[:_FIRST_FIELDS]
+    for length, count in zip(LENGTHS, COUNTS, strict=True):
+        yield from packed_together(cls, (s for r in chosen for s in _long_strings(r, length)))
+        yield from packed_together(cls, (s for r in chosen for s in _long_lists(r, count)))
+
+
+def later_sizes(cls: type[Message], depth: int) -> Iterator[Leaf]:
+    """The large values that `first_sizes` leaves out, each for an input of its own."""
+    rest = _sized_routes(cls)[_FIRST_FIELDS:]
+    for length, count in zip(LENGTHS, COUNTS, strict=True):
+        for route in rest:
+            yield from _long_strings(route, length)
+            yield from _long_lists(route, count)
+    yield from islice(_deep_leaves(cls, depth), _MOST_CYCLES, None)
+
+
+def weight(leaf: Leaf) -> int:
+    """Roughly the time that a leaf takes, as a number of list elements."""
+    strings = [each for each in (leaf.value, leaf.path[-1].key) if isinstance(each, (str, bytes))]
+    return leaf.count + len(leaf.path) + sum(map(len, strings)) // _BYTES_PER_ELEMENT
+
+
+def _sized_routes(cls: type[Message]) -> list[Route]:
+    return [r for r in routes(cls) if can_be_long(r[-1]) or _has_length(r[-1].scalar)]
+
+
+def _has_length(scalar: Scalar[Any] | None) -> bool:
+    return isinstance(scalar, String) or scalar is BYTES
+
+
+def _long_strings(route: Route, length: int) -> Iterator[Leaf]:
+    plain, field = plain_leaf(route), route[-1]
+    if _has_length(field.scalar):
+        yield plain._replace(value=plain.value * length)
+    if field.entry and _has_length(key_type(field)):
+        yield plain.with_key(len(route) - 1, plain_value(key_type(field)) * length)
+
+
+def _long_lists(route: Route, count: int) -> Iterator[Leaf]:
+    if can_be_long(route[-1]):
+        yield plain_leaf(route)._replace(count=count)
+
+
+def _deep_leaves(cls: type[Message], depth: int) -> Iterator[Leaf]:
+    """For each way in which a type holds itself, a message that is nested `depth` levels deep.
+
+    Ways without a map are first, since implementations differ on whether an entry is a level.
+    """
+    ways = []
+    for route in routes(cls):
+        owners = [field.owner for field in route]
+        if route[-1].message in owners:
+            ways.append((route, route[owners.index(route[-1].message) :]))
+    for route, loop in sorted(ways, key=lambda way: any(field.entry for field in way[0])):
+        path = plain_path((*route, *islice(cycle(loop), depth)))
+        prefixes = (path[:end] for end in range(1, len(path) + 1))
+        fitting = [Leaf(p, None) for p in takewhile(lambda p: levels(p) <= depth, prefixes)]
+        yield from islice((leaf for leaf in reversed(fitting) if _fits(cls, leaf, depth)), 1)
+
+
+def _fits(cls: type[Message], leaf: Leaf, depth: int) -> bool:
+    """Whether the message is within the limit once its required sub-messages are added."""
+    try:
+        encode(build(cls, [leaf]), max_depth=depth)
+    except EncodeError:
+        return False
+    return True

@@ -1,0 +1,252 @@
+"""Which sort of value fails: given one failing value, trying others to see how far the fault goes.
+
+The values that are tried are fixed, so any failing value of one sort leads to the same words.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
+
+from pywire.fuzz.ranges import Range, failing_range
+from pywire.fuzz.sizes import COUNTS, LENGTHS
+from pywire.fuzz.values import FLOAT_MAX, boundary_values, peculiarity, plain_value, rounded
+from pywire.model.enums import EnumSchema
+from pywire.model.scalars import BOOL, FLOAT, Float, Integer, Scalar
+
+Fails: TypeAlias = Callable[[Any], bool | None]
+
+_SMALL_SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 32, 64)
+_INTEGERS = (2, 3, 100, 255, 256, 1001, 2**15, 2**16 - 1, 10**6, 2**24 + 1, 2**32 - 1, 10**12)
+_FLOATS = (1e-30, 0.1, 1 / 3, 0.5, 1.0, math.pi, 100.0, 1e5 / 7, 1e6, 2**0.5 * 1e9, 1e10, 1e30)
+_BYTES = (0, 1, 9, 10, 0x1F, *b" \"'/0A\\az", 0x7F, 0x80, 0xE9, 0xFF)
+_CODE_POINTS = (*_BYTES, 0x100, 0x7FF, 0x800, 0xD7FF, 0xE000, 0xFEFF, 0xFFFF, 0x10000, 0x10FFFF)
+_SURROGATES = range(0xD800, 0xE000)
+
+
+class Sort(NamedTuple):
+    """Words such as "a negative number", a test for such a value, and the simplest example."""
+
+    words: str
+    holds: Callable[[Any], bool]
+    example: Any
+
+
+def sort_of_value(scalar: Scalar[Any], value: Any, fails: Fails) -> Sort | None:
+    """The sort of a value that fails, or `None` if the value does not matter."""
+    if value == plain_value(scalar):
+        others = [each for each in boundary_values(scalar)[1:] if each]
+        if all(fails(each) is not False for each in (*others[:2], *others[-2:])):
+            return None
+    if isinstance(value, (str, bytes)):
+        return _string_sort(scalar, value, fails)
+    if isinstance(scalar, EnumSchema):
+        return _enum_sort(scalar, value, fails)
+    if scalar is BOOL:
+        return _exactly(value, str(value).lower())
+    assert isinstance(scalar, (Integer, Float))
+    named = [sort for sort, test in _named_sorts(scalar) if test(fails)]
+    for sort in named:
+        if sort.holds(value):
+            return sort
+
+    def fails_otherwise(number: Any) -> bool | None:
+        return None if any(sort.holds(number) for sort in named) else fails(number)
+
+    if isinstance(scalar, Float):
+        return _float_sort(scalar, value, fails_otherwise)
+    return _integer_sort(scalar, value, fails_otherwise)
+
+
+def sort_of_count(count: int, unit: str, fails: Fails) -> Sort:
+    """The sort of a failing number of elements. `unit` is "elements" or "entries"."""
+    found = failing_range(count, [*_SMALL_SIZES, *COUNTS], fails)
+    if found is None:
+        return Sort(f"certain numbers of {unit}", lambda size: size > 1, count)
+    return Sort(f"{_amount(found)} {unit}", found.holds, found.low)
+
+
+def _amount(found: Range) -> str:
+    if found.is_open_above:
+        return f"over {found.low - 1:,}"
+    if found.low == found.high:
+        return f"exactly {found.low:,}"
+    return f"{found.low:,} to {found.high:,}"
+
+
+def _exactly(value: Any, words: str) -> Sort:
+    return Sort(words, lambda other: repr(other) == repr(value), value)
+
+
+def _enum_sort(scalar: EnumSchema, value: Any, fails: Fails) -> Sort:
+    sorts: list[tuple[str, Callable[[Any], bool]]] = [
+        ("a number that the enum does not name", lambda number: number not in scalar.by_number),
+        ("a negative number", lambda number: number < 0),
+    ]
+    for words, holds in sorts:
+        samples = [each for each in (*boundary_values(scalar), value) if holds(each)]
+        if holds(value) and all(map(fails, samples)):
+            return Sort(words, holds, samples[0])
+    return _exactly(value, str(int(value)) if value else "zero")
+
+
+def _named_sorts(scalar: Integer | Float) -> list[tuple[Sort, Callable[[Fails], bool]]]:
+    """The sorts that are no range, each with a test of whether that sort fails."""
+    # The words, the members, some that must fail, and near misses that must pass.
+    rows: list[tuple[str, Callable[[Any], bool], list[Any], list[Any]]] = []
+    if isinstance(scalar, Float):
+        infinities = [math.inf, -math.inf]
+        rows += [
+            ("NaN or an infinity", lambda x: not math.isfinite(x), [math.nan, *infinities], [1.0]),
+            ("an infinity", math.isinf, infinities, [FLOAT_MAX]),
+            ("a number with a fraction", _has_fraction, [0.5, -1.5, 1000.25], [2.0, -2.0]),
+        ]
+        if scalar is not FLOAT:
+            words, exact = "a number that a float cannot hold", rounded(FLOAT, 0.1)
+            rows.append((words, _is_too_fine_for_a_float, [0.1, -1 / 3, 2.0**24 + 1], [exact]))
+    elif scalar.bits == 64:
+        inexact = [2**53 + 1, 2**60 + 1, 2**63 - 1]
+        rows.append(
+            ("a number that a double cannot hold", lambda n: float(n) != n, inexact, [2**53 + 2])
+        )
+    return [
+        (Sort(words, holds, failing[0]), partial(_is_confirmed, failing, passing))
+        for words, holds, failing, passing in rows
+    ]
+
+
+def _is_confirmed(failing: list[Any], passing: list[Any], fails: Fails) -> bool:
+    return all(map(fails, failing)) and not any(map(fails, passing))
+
+
+def _has_fraction(number: float) -> bool:
+    return math.isfinite(number) and not number.is_integer()
+
+
+def _is_too_fine_for_a_float(number: float) -> bool:
+    return math.isfinite(number) and (abs(number) > FLOAT_MAX or rounded(FLOAT, number) != number)
+
+
+def _integer_sort(scalar: Integer, value: int, fails: Fails) -> Sort:
+    sizes = {*_INTEGERS, *boundary_values(scalar)}
+    probes = [n for size in sizes for n in (size, -size) if scalar.low <= n <= scalar.high]
+    return _number_sort(value, probes, fails, int, int)
+
+
+def _float_sort(scalar: Float, value: float, fails: Fails) -> Sort:
+    """The bits of floats of one sign are in the order of their sizes, so they can be bisected."""
+    if math.isnan(value):
+        return Sort("NaN", math.isnan, value)
+    if value == 0:
+        return _exactly(value, peculiarity(scalar, value))
+
+    def rank(number: float) -> int:
+        return int(scalar.to_raw(abs(number))) * (-1 if number < 0 else 1)
+
+    def number_at(position: int) -> float:
+        return math.copysign(scalar.from_raw(abs(position)), position)
+
+    sizes = [abs(each) for each in (*_FLOATS, *boundary_values(scalar)) if not math.isnan(each)]
+    probes = [sign * rank(size) for size in sizes for sign in (1, -1)]
+    sort = _number_sort(rank(value), probes, lambda at: fails(number_at(at)), rank, number_at)
+    return sort._replace(holds=lambda number: not math.isnan(number) and sort.holds(number))
+
+
+def _number_sort(
+    start: int,
+    probes: list[int],
+    fails: Fails,
+    rank: Callable[[Any], int],
+    number_at: Callable[[int], Any],
+) -> Sort:
+    """The sort of a failing number. `rank` and `number_at` turn numbers to integers and back."""
+    found = failing_range(start, probes, fails)
+    if found is None:
+        first = next(filter(fails, sorted(probes, key=abs)), start)
+        return Sort("certain numbers", lambda number: True, number_at(first))
+    if both := _both_tails(found, probes, fails):
+        under, over = both
+        words = f"a number outside {number_at(under.high + 1)} to {number_at(over.low - 1)}"
+        return Sort(words, lambda n: not under.high < rank(n) < over.low, number_at(over.low))
+    low, high = number_at(found.low), number_at(found.high)
+    if found.low == found.high:
+        words = str(low) if low else "zero"
+    elif found.is_open_below and found.high == -1:
+        words = "a negative number"
+    elif found.is_open_above:
+        words = f"a number over {number_at(found.low - 1)}"
+    elif found.is_open_below:
+        words = f"a number under {number_at(found.high + 1)}"
+    else:
+        words = f"a number from {low} to {high}"
+    return Sort(words, lambda number: found.holds(rank(number)), min(low, high, key=abs))
+
+
+def _both_tails(found: Range, probes: list[int], fails: Fails) -> tuple[Range, Range] | None:
+    """The negative and the positive range, if numbers fail from the same size on either side."""
+    far_end = min(probes) if found.is_open_above else max(probes)
+    if found.is_open_above == found.is_open_below or min(probes) >= 0 or not fails(far_end):
+        return None
+    other = failing_range(far_end, probes, fails)
+    if other is None:
+        return None
+    under, over = sorted([found, other])
+    return (under, over) if abs(under.high + over.low) <= 1 else None
+
+
+def _string_sort(scalar: Scalar[Any], value: Any, fails: Fails) -> Sort:
+    letter = plain_value(scalar)
+    if not value:
+        return _exactly(value, "an empty string")
+    if value == letter * len(value):
+        return _length_sort(scalar, len(value), fails)
+    if len(value) == 1 and (sort := _character_sort(value, fails)):
+        return sort
+    kind = peculiarity(scalar, value)
+    return Sort(
+        "a certain string" if isinstance(value, str) else "certain bytes",
+        lambda other: peculiarity(scalar, other) == kind and bool(other.strip(letter)),
+        value,
+    )
+
+
+def _length_sort(scalar: Scalar[Any], length: int, fails: Fails) -> Sort:
+    letter = plain_value(scalar)
+    found = failing_range(length, [*_SMALL_SIZES, *LENGTHS], lambda size: fails(letter * size))
+    if found is None:
+        return Sort("a string of certain lengths", bool, letter * length)
+    example = letter * found.low
+    # The same number of bytes in one character fewer tells which of the two is counted.
+    if isinstance(letter, str) and found.low > 1 and fails(example[2:] + "\xe9") is False:
+        return Sort(f"a string of {_amount(found)} characters", lambda s: found.holds(len(s)), example)
+    words = f"a string of {_amount(found)} bytes"
+    return Sort(words, lambda string: found.holds(len(scalar.to_raw(string))), example)
+
+
+def _character_sort(value: str | bytes, fails: Fails) -> Sort | None:
+    is_text = isinstance(value, str)
+
+    def unit(code: int) -> str | bytes:
+        return chr(code) if is_text else bytes([code])
+
+    def name(code: int) -> str:
+        return f"U+{code:04X}" if is_text else f"0x{code:02X}"
+
+    probes = _CODE_POINTS if is_text else _BYTES
+    found = failing_range(ord(value), probes, lambda c: None if c in _SURROGATES else fails(unit(c)))
+    if found is None:
+        return None
+    noun = "character" if is_text else "byte"
+    if found.low == found.high:
+        words = f"the {noun} {name(found.low)}" if found.low else f"a NUL {noun}"
+    elif found.is_open_above:
+        words = f"a {noun} past {'ASCII' if found.low == 0x80 else name(found.low - 1)}"
+    else:
+        words = f"a {noun} from {name(found.low)} to {name(found.high)}"
+
+    def holds(string: Any) -> bool:
+        return any(found.holds(ord(each) if is_text else each) for each in set(string))
+
+    return Sort(words, holds, unit(found.low))
