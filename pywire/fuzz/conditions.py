@@ -61,7 +61,9 @@ def _of_trick(shrinker: Shrinker, trick: str, format: Format) -> Condition:
     parts = [part for part in shrinker.recipe.parts if part != trick]
     kinds = (Recipe([other, *parts], shrinker.recipe.seed) for other in UNKNOWN_TRICKS)
     if trick in UNKNOWN_TRICKS and all(shrinker.fails(each) is not False for each in kinds):
-        return Condition(None, "a message has unknown fields", _each(str, UNKNOWN_TRICKS.__contains__))
+        return Condition(
+            None, "a message has unknown fields", _each(str, UNKNOWN_TRICKS.__contains__)
+        )
     return Condition(None, format.tricks[trick], _each(str, trick.__eq__))
 
 
@@ -122,7 +124,9 @@ def _sort(
     shrinker: Shrinker, index: int, scalar: Scalar[Any], value: Any, leaf: Callable[[Any], Leaf]
 ) -> Sort | None:
     """The sort of a failing value. `leaf` makes the leaf at the index with another value."""
-    sort = sort_of_value(scalar, value, lambda v: shrinker.fails(shrinker.with_leaf(index, leaf(v))))
+    sort = sort_of_value(
+        scalar, value, lambda v: shrinker.fails(shrinker.with_leaf(index, leaf(v)))
+    )
     if sort:
         shrinker.adopt(shrinker.with_leaf(index, leaf(sort.example)))
     return sort

@@ -11,7 +11,6 @@ from pywire.errors import is_googles
 from pywire.extras import needs_extra
 from pywire.fuzz import strategies
 from pywire.fuzz.google_classes import own_class
-from pywire.fuzz.routes import routes
 from pywire.model.message import Message
 from pywire.model.schema import full_name
 
@@ -26,14 +25,15 @@ def messages(
 ) -> st.SearchStrategy[T]:
     """Valid messages of `cls` with no unknown fields, which all three formats can write.
 
-    `fields` maps the names of some fields to your own strategies for their values.
+    `fields` maps names of the class's own fields to strategies for their whole values. A strategy
+    that gives `None` leaves its field unset.
     """
     own = own_class(cls)
     if not is_googles(cls):
         return cast("st.SearchStrategy[T]", strategies.messages(own, fields=fields))
     if isinstance(fields, Mapping):
         # A class from another file must be the one that was loaded together with `own`.
-        inner = (route[-1].type for route in routes(own) if not route[-1].scalar)
+        inner = (field.message for field in own.__schema__.fields if field.message)
         classes = {full_name(each): each for each in inner}
         fields = {
             name: each.map(lambda value: _own_value(value, classes))

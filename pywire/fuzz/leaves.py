@@ -50,7 +50,9 @@ class Leaf(NamedTuple):
     def with_key(self, index: int, key: Any) -> Leaf:
         """The same leaf with another key in one step of its path."""
         path = self.path
-        return self._replace(path=(*path[:index], path[index]._replace(key=key), *path[index + 1 :]))
+        return self._replace(
+            path=(*path[:index], path[index]._replace(key=key), *path[index + 1 :])
+        )
 
     def further_keys(self) -> list[Any]:
         """In a map, the keys of the entries after the first."""

@@ -6,8 +6,8 @@ import logging
 import math
 import os
 import time
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -23,13 +23,14 @@ from pywire.fuzz.google_classes import own_class
 from pywire.fuzz.judging import KINDS
 from pywire.fuzz.reports import Interrupted, Report, in_json
 from pywire.fuzz.saved import FilePath, GivenInput, SavedInput
-from pywire.fuzz.targets import Target
+from pywire.fuzz.targets import Reply, Target
 from pywire.fuzz.trial import Trial
 
 DEFAULT_TIMEOUT = 5
 
 _EXAMPLES = 1000
 _EXAMPLES_WITH_A_PROCESS_EACH = 200
+_SECONDS_TO_FINISH = 2
 
 
 def check(
@@ -157,30 +158,40 @@ class _Run:
         return report
 
     def _generate(self, trial: Trial, report: Report, usual_examples: int) -> None:
-        examples, deadline = self.examples, None
-        if self.max_time is not None:
-            deadline = time.monotonic() + self.max_time
-        elif examples is None:
+        examples = self.examples
+        if examples is None and self.max_time is None:
             examples = usual_examples
+        deadline = time.monotonic() + (self.max_time or math.inf)
+        # A failure that is not traced to its cause has no proper id, and would count as new.
+        overtime = math.inf if self.known else _SECONDS_TO_FINISH
         try:
-            trial.run(examples, self.seed, deadline)
+            with _no_new_input_after(deadline, trial):
+                trial.run(examples, self.seed, deadline + overtime)
         finally:
             report.tried, report.skipped = trial.tried, trial.skipped
             self._add(report, trial.findings())
         has_inputs_left = examples is None or trial.tried < examples
-        has_time_left = deadline is None or time.monotonic() < deadline
-        if has_inputs_left and has_time_left:
+        if has_inputs_left and time.monotonic() < deadline:
             report.ending = "hanging"
 
     def _replay(self, trial: Trial, report: Report) -> None:
         report.left_out = self.left_out
+        target = trial.target
+        last_reply = None
+
+        def ask(data: bytes, timeout: float) -> Reply:
+            nonlocal last_reply
+            last_reply = target(data, timeout)
+            return last_reply
+
+        trial.target = ask
         for each in self.inputs:
             findings = self._identified(trial.replay(each.data), each)
             self._add(report, findings)
             if each.file:
                 report.files.update((finding, each.file) for finding in findings)
             report.tried += 1
-            report.skipped = trial.skipped
+            report.skipped += last_reply is not None and last_reply.outcome == "skipped"
 
     def _identified(self, findings: list[Finding], source: SavedInput) -> list[Finding]:
         """The findings of one replayed input, the worst first, with the id that it was saved for.
@@ -214,6 +225,29 @@ class _Run:
             for finding in (*report, *report.known):
                 shows_it = partial(shows, finding.kind)
                 report.files[finding] = saved.save_input(finding, self.save, self.format, shows_it)
+
+
+class _TimeIsUp(Exception):
+    pass
+
+
+@contextmanager
+def _no_new_input_after(deadline: float, trial: Trial) -> Iterator[None]:
+    """End a trial between two inputs, so that the failure in hand is still shrunk in full."""
+    target = trial.target
+    current_input = 0
+
+    def ask(data: bytes, timeout: float) -> Reply:
+        nonlocal current_input
+        if trial.tried != current_input and time.monotonic() >= deadline:
+            raise _TimeIsUp
+        current_input = trial.tried
+        return target(data, timeout)
+
+    trial.target = ask
+    with suppress(_TimeIsUp):
+        yield
+    trial.target = target
 
 
 def _seconds(name: str, value: float | None) -> float | None:

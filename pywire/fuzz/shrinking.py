@@ -85,7 +85,9 @@ class Shrinker:
 
     def join_elements(self) -> None:
         """Put one leaf in the place of the elements of a list or map, if only their number counts."""
-        for path, size, leaves in collections_in(p for p in self.recipe.parts if isinstance(p, Leaf)):
+        for path, size, leaves in collections_in(
+            p for p in self.recipe.parts if isinstance(p, Leaf)
+        ):
             if size > 1 and len(leaves) > 1:
                 scalar = path[-1].field.scalar
                 plain = plain_path(tuple(step.field for step in path))

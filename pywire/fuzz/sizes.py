@@ -25,7 +25,7 @@ from pywire.fuzz.leaves import (
 from pywire.fuzz.routes import Route, routes
 from pywire.fuzz.values import plain_value
 from pywire.model.message import Message
-from pywire.model.scalars import Scalar, String, BYTES
+from pywire.model.scalars import BYTES, Scalar, String
 
 
 def _around(*edges: int) -> list[int]:

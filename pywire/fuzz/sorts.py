@@ -220,7 +220,9 @@ def _length_sort(scalar: Scalar[Any], length: int, fails: Fails) -> Sort:
     example = letter * found.low
     # The same number of bytes in one character fewer tells which of the two is counted.
     if isinstance(letter, str) and found.low > 1 and fails(example[2:] + "\xe9") is False:
-        return Sort(f"a string of {_amount(found)} characters", lambda s: found.holds(len(s)), example)
+        return Sort(
+            f"a string of {_amount(found)} characters", lambda s: found.holds(len(s)), example
+        )
     words = f"a string of {_amount(found)} bytes"
     return Sort(words, lambda string: found.holds(len(scalar.to_raw(string))), example)
 
@@ -235,7 +237,9 @@ def _character_sort(value: str | bytes, fails: Fails) -> Sort | None:
         return f"U+{code:04X}" if is_text else f"0x{code:02X}"
 
     probes = _CODE_POINTS if is_text else _BYTES
-    found = failing_range(ord(value), probes, lambda c: None if c in _SURROGATES else fails(unit(c)))
+    found = failing_range(
+        ord(value), probes, lambda c: None if c in _SURROGATES else fails(unit(c))
+    )
     if found is None:
         return None
     noun = "character" if is_text else "byte"

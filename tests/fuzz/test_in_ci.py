@@ -172,6 +172,20 @@ def test_a_time_takes_the_place_of_the_usual_number_of_inputs(monkeypatch):
     assert fuzz.check(Small, takes_a_millisecond, max_time=60, examples=7).tried == 7
 
 
+@pytest.mark.parametrize("calls", [3, 5, 8, 13])
+def test_a_known_finding_stays_known_when_the_time_ends_while_it_is_shrunk(monkeypatch, calls):
+    (sign,) = check(loses_the_sign)
+    faulty, now = with_faults(Small, loses_the_sign), [0]
+
+    def takes_a_second(data):
+        now[0] += 1
+        return faulty(data)
+
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    found = fuzz.check(Small, takes_a_second, max_time=calls, known=[sign.id])
+    assert found == [] and len(found.known) == 1 and now[0] > calls
+
+
 def test_a_timed_run_exits_by_its_findings(cli):
     result = cli("fuzz", *SMALL, "--run", harness(), "--persistent", "--max-time", 0.5)
     assert result.status == 0 and "early" not in result.out
