@@ -15,7 +15,7 @@ from pywire.files.type_names import message_class
 from pywire.fuzz import mutation
 from pywire.model.message import Message
 
-_loaded: Callable[[type[Any]], type[Message]] = lru_cache(maxsize=64)(message_class)
+_loaded: Callable[[Any], type[Message]] = lru_cache(maxsize=64)(message_class)
 
 
 def own_class(cls: type[Any]) -> type[Message]:

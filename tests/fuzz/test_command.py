@@ -59,7 +59,7 @@ def test_a_run_goes_on_after_a_crash_and_a_hang(cli):
 
 def test_a_finding_comes_with_a_command_that_shows_it_again(cli):
     result = cli("fuzz", *SMALL, "--run", harness("raise"), "--persistent", "--examples", 50)
-    heading = "crash: Small.x holds a positive number: it exited with status 1: OverflowError: x is"
+    heading = "crash: Small.x holds 4294967296: it exited with status 1: OverflowError: x is"
     assert result.out.startswith(heading)
     again = shlex.split(result.out.partition("run it again: pywire ")[2].splitlines()[0])
     assert "1 finding in that input" in cli(*again).out
