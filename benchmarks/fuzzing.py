@@ -1,7 +1,8 @@
 """Inputs a second of the fuzzer against a quick target, with generating and judging included.
 
 The target is Google's package: upb for binary, and its parsers in Python for JSON and text. Their
-faults are shrunk along the way, as in any run. The last column is a whole `pywire fuzz` process.
+faults are shrunk along the way, as in any run. The last column is a whole `pywire fuzz` process,
+by the wall clock; the others are in processor time. Each is the better of two runs.
 """
 
 from __future__ import annotations
@@ -10,10 +11,12 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 import warnings
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from timeit import timeit
+from timeit import repeat
 
 from benchmarks.libraries import Google
 from pywire import encode, full_name, fuzz, to_descriptor_set
@@ -63,9 +66,13 @@ def _row(cls: type, folder: Path) -> str:
         [sys.executable, "-c", _HARNESS, str(folder / "set.binpb"), full_name(cls)]
     )
     words = ["--type", full_name(cls), "--run", harness, "--persistent", "--examples", str(_INPUTS)]
-    runs.append(partial(subprocess.check_output, [sys.executable, "-m", "pywire", "fuzz", *words]))
-    rates = [f"{_INPUTS / timeit(run, 'gc.enable()', number=1):,.0f}" for run in runs]
+    command = partial(subprocess.check_output, [sys.executable, "-m", "pywire", "fuzz", *words])
+    rates = [*(_rate(run, time.process_time) for run in runs), _rate(command, time.perf_counter)]
     return f"| {cls.__name__} | {' | '.join(rates)} |"
+
+
+def _rate(run: Callable[[], object], clock: Callable[[], float]) -> str:
+    return f"{_INPUTS / min(repeat(run, 'gc.enable()', clock, repeat=2, number=1)):,.0f}"
 
 
 if __name__ == "__main__":

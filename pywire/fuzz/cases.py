@@ -23,7 +23,7 @@ from pywire.model.message import Message
 Part: TypeAlias = Leaf | Flaw | str
 """A value, a flaw, or the name of a trick."""
 
-_WEIGHT_PER_TURN = 50
+_WEIGHT_PER_TURN = 20
 """How much of the later large inputs a run can afford for every four inputs."""
 
 
@@ -73,7 +73,7 @@ class _Source:
         self.cls = cls
         self.format = format
         self.random = random
-        self.leaves = RandomLeaves(cls, rarity=16, long_counts=[130])
+        self.leaves = RandomLeaves(cls, rarity=40, long_counts=[130])
 
     def dense(self) -> Iterator[list[Part]]:
         """All first values come before any second one, so that a message has many fields."""
@@ -96,9 +96,10 @@ class _Source:
         return [leaf for leaf in leaves if self.format.requires(leaf)]
 
     def each_trick(self, messages: list[list[Part]]) -> Iterator[Recipe]:
-        for parts in messages:
+        """In the first message, each trick is played everywhere, so that no seed can miss it."""
+        for index, parts in enumerate(messages):
             for trick in self.format.tricks:
-                yield Recipe([trick, *parts], self.random.getrandbits(32))
+                yield Recipe([trick, *parts], self.random.getrandbits(32) if index else 0)
 
     def plain(self) -> Iterator[Recipe]:
         while True:

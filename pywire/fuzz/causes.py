@@ -15,6 +15,7 @@ from pywire.fuzz.limits import Limit
 from pywire.model.fields import Field
 from pywire.model.schema import full_name
 
+ALWAYS = Condition(None, "even the plainest messages fail", list)
 UNFINISHED = Condition(None, "time ran out before the cause was found", lambda parts: [])
 UNREPEATABLE = Condition(None, "it does not happen every time", lambda parts: [])
 
@@ -58,7 +59,8 @@ class Cause:
         self.inputs: set[int] = set()
         """The indices of the inputs that showed it."""
         self.flaw = next((part for part in parts if isinstance(part, Flaw)), None)
-        needs_no_value = not limit and [each.words for each in conditions] in ([], [EXISTS])
+        is_bare = [each.words for each in conditions] == [EXISTS]
+        needs_no_value = not limit and (is_bare or not (parts or conditions))
         self.is_pervasive = symptom.field is not None and needs_no_value
         """Whether a message that merely exists comes back changed. No part can then be taken away
         to get past the fault, so its symptom has to be overlooked."""
@@ -70,8 +72,6 @@ class Cause:
             return [], self.limit.words
         if self.is_pervasive and self.symptom.field and self.symptom.field not in fields:
             return [self.symptom.field], "changes though no value is set"
-        if not self.conditions:
-            return [], "the message is empty"
         if len(self.conditions) == 1:
             return fields, self.conditions[0].words
         clauses = {f"{_name(c.field)} {c.words}" if c.field else c.words for c in self.conditions}
@@ -113,12 +113,12 @@ def findings(causes: Collection[Cause], format: Format) -> list[Finding]:
     for likeness, by_fields in groups.items():
         alike = [cause for same in by_fields.values() for cause in same]
         if len(by_fields) > _MOST_ALIKE:
-            found.append(replace(_merged(alike, likeness, format), id=_id(*likeness)))
+            found.append(replace(_merged(alike, format), id=_id(*likeness)))
         elif alike[0].reason in (IS_SET, EXISTS) or alike[0].is_pervasive:
             # Nothing but the field is known of these, so nothing says that two are one fault.
-            found += [_merged(same, likeness, format) for same in by_fields.values()]
+            found += [_merged(same, format) for same in by_fields.values()]
         else:
-            found.append(_merged(alike, likeness, format))
+            found.append(_merged(alike, format))
     return sorted(found, key=lambda finding: (KINDS.index(finding.kind), -finding.count))
 
 
@@ -130,15 +130,20 @@ def _likeness(cause: Cause) -> tuple[str, ...]:
 
 
 def _is_side_effect(cause: Cause, causes: Collection[Cause]) -> bool:
-    """Whether unknown fields are lost only under a trick that loses known ones too."""
-    own = {each.words for each in cause.conditions}
-    return cause.symptom.kind == LOST_UNKNOWN and any(
-        other.symptom.kind == CHANGED and set() < {each.words for each in other.conditions} < own
+    """Whether only some of a cause's conditions were later seen to give the same failure.
+
+    A trick that changes known fields also accounts for the unknown ones that it loses.
+    """
+    kinds = {cause.symptom.kind, CHANGED} if cause.symptom.kind == LOST_UNKNOWN else {cause.symptom.kind}
+    own = {(each.field, each.words) for each in cause.conditions}
+    return len(own) > 1 and any(
+        other.symptom.kind in kinds
+        and set() < {(each.field, each.words) for each in other.conditions} < own
         for other in causes
     )
 
 
-def _merged(alike: list[Cause], likeness: tuple[str, ...], format: Format) -> Finding:
+def _merged(alike: list[Cause], format: Format) -> Finding:
     smallest = min(alike, key=lambda cause: (len(cause.symptom.data), cause.symptom.data))
     names = sorted({_name(field) for cause in alike for field in cause.fields})
     return replace(
@@ -147,7 +152,7 @@ def _merged(alike: list[Cause], likeness: tuple[str, ...], format: Format) -> Fi
         reason=smallest.reason,
         fields=tuple(dict.fromkeys([*map(_name, smallest.fields), *names])),
         count=len(set().union(*(cause.inputs for cause in alike))),
-        id=_id(*likeness, *names),
+        id=_id(smallest.symptom.kind, *names, *sorted({cause.reason for cause in alike})),
     )
 
 

@@ -61,7 +61,9 @@ def _of_trick(shrinker: Shrinker, trick: str, format: Format) -> Condition:
     parts = [part for part in shrinker.recipe.parts if part != trick]
     kinds = (Recipe([other, *parts], shrinker.recipe.seed) for other in UNKNOWN_TRICKS)
     if trick in UNKNOWN_TRICKS and all(shrinker.fails(each) is not False for each in kinds):
-        return Condition(None, "a message has unknown fields", _each(str, UNKNOWN_TRICKS.__contains__))
+        return Condition(
+            None, "a message has unknown fields", _each(str, UNKNOWN_TRICKS.__contains__)
+        )
     return Condition(None, format.tricks[trick], _each(str, trick.__eq__))
 
 
@@ -93,7 +95,7 @@ def _flaws_in(holder: Route, cls: Any, format: Format) -> dict[str, Flaw]:
 def _several(field: Field) -> Condition:
     def blame(parts: list[Part]) -> list[Part]:
         own = _each(Leaf, lambda leaf: leaf.field is field)(parts)
-        return own if sum(leaf.count for leaf in own if isinstance(leaf, Leaf)) > 1 else []
+        return own if sum(leaf.copies for leaf in own if isinstance(leaf, Leaf)) > 1 else []
 
     return Condition(field, SEVERAL, blame, (SEVERAL,))
 
@@ -122,7 +124,9 @@ def _sort(
     shrinker: Shrinker, index: int, scalar: Scalar[Any], value: Any, leaf: Callable[[Any], Leaf]
 ) -> Sort | None:
     """The sort of a failing value. `leaf` makes the leaf at the index with another value."""
-    sort = sort_of_value(scalar, value, lambda v: shrinker.fails(shrinker.with_leaf(index, leaf(v))))
+    sort = sort_of_value(
+        scalar, value, lambda v: shrinker.fails(shrinker.with_leaf(index, leaf(v)))
+    )
     if sort:
         shrinker.adopt(shrinker.with_leaf(index, leaf(sort.example)))
     return sort
@@ -146,17 +150,17 @@ def _has_key(field: Field, sort: Sort, leaf: Leaf) -> bool:
 def _of_count(shrinker: Shrinker, index: int) -> Iterator[Condition]:
     leaf = shrinker.leaf(index)
     field = leaf.field
-    if leaf.count == 1:
+    if leaf.copies == 1:
         return
 
     def with_count(count: int) -> Recipe:
-        return shrinker.with_leaf(index, leaf._replace(count=count))
+        return shrinker.with_leaf(index, leaf._replace(copies=count))
 
     unit = "entries" if field.entry else "elements"
-    sort = sort_of_count(leaf.count, unit, lambda count: shrinker.fails(with_count(count)))
+    sort = sort_of_count(leaf.copies, unit, lambda count: shrinker.fails(with_count(count)))
     shrinker.adopt(with_count(sort.example))
     for key in shrinker.leaf(index).further_keys()[-1:]:  # The last key may be all that matters.
-        alone = leaf._replace(count=1).with_key(len(leaf.path) - 1, key)
+        alone = leaf._replace(copies=1).with_key(len(leaf.path) - 1, key)
         if shrinker.adopt(shrinker.with_leaf(index, alone)):
             return
     if sort.words == f"over 1 {unit}":
@@ -172,7 +176,7 @@ def _of_count(shrinker: Shrinker, index: int) -> Iterator[Condition]:
 
 
 def _likeness(scalar: Scalar[Any], sort: Sort) -> tuple[str, ...]:
-    return family(scalar), sort.words
+    return family(scalar), sort.gist or sort.words
 
 
 def family(scalar: Scalar[Any] | None) -> str:

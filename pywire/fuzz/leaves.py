@@ -39,7 +39,7 @@ class Leaf(NamedTuple):
 
     path: tuple[Step, ...]
     value: Any
-    count: int = 1
+    copies: int = 1
     """In a list or map, how many elements have this value."""
 
     @property
@@ -50,11 +50,13 @@ class Leaf(NamedTuple):
     def with_key(self, index: int, key: Any) -> Leaf:
         """The same leaf with another key in one step of its path."""
         path = self.path
-        return self._replace(path=(*path[:index], path[index]._replace(key=key), *path[index + 1 :]))
+        return self._replace(
+            path=(*path[:index], path[index]._replace(key=key), *path[index + 1 :])
+        )
 
     def further_keys(self) -> list[Any]:
         """In a map, the keys of the entries after the first."""
-        numbers = range(2, self.count + 1)
+        numbers = range(2, self.copies + 1)
         if not self.field.entry:
             return []
         if isinstance(self.path[-1].key, str):
@@ -78,7 +80,7 @@ def collections_in(leaves: Iterable[Leaf]) -> Iterator[Collection]:
             if can_be_long(field):
                 members.setdefault((*leaf.path[:index], Step(field)), []).append(leaf)
     for path, own in members.items():
-        size = sum(leaf.count - 1 for leaf in own if len(leaf.path) == len(path))
+        size = sum(leaf.copies - 1 for leaf in own if len(leaf.path) == len(path))
         if path[-1].field.repeated and path[-1].field.scalar:
             size += len(own)
         else:
@@ -141,14 +143,14 @@ class _Draft(Generic[M]):
                     return False
                 if inner:
                     self.messages[leaf.path[:depth]] = value
-            if depth == len(leaf.path) and leaf.count > 1:
+            if depth == len(leaf.path) and leaf.copies > 1:
                 self._lengthen(holder, leaf)
             holder = value
         return True
 
     def _lengthen(self, holder: Message, leaf: Leaf) -> None:
         """Add the elements of a leaf that come after its first."""
-        field, values = leaf.field, [leaf.value] * (leaf.count - 1)
+        field, values = leaf.field, [leaf.value] * (leaf.copies - 1)
         if field.message:
             values = [blank(field.message) for _ in values]
             if build(field.message, []) != values[0]:
@@ -250,7 +252,7 @@ class RandomLeaves:
             leaves.append(leaf())
         if can_be_long(field) and choose(self.rarity) == self.rarity - 1:
             count = pick(choose, self.long_counts) if choose(6) == 5 else 1 + choose(_MEDIUM_LIST)
-            leaves[-1] = leaves[-1]._replace(count=count)
+            leaves[-1] = leaves[-1]._replace(copies=count)
         return leaves
 
 

@@ -1,4 +1,4 @@
-"""Faults of a whole input: it is too long for the target, or its output is cut at a fixed length."""
+"""Faults of a whole input: it is too long, its output is cut short, or it is empty."""
 
 from __future__ import annotations
 
@@ -40,6 +40,14 @@ def input_limit(shrinker: Shrinker) -> Limit | None:
     return Limit(
         f"the input is over {shortest - 1:,} bytes",
         lambda symptom: symptom.kind == kind and len(symptom.data) >= shortest,
+    )
+
+
+def empty_input(symptom: Symptom) -> Limit:
+    """The limit of a target that fails on the input of this symptom, a message with no fields."""
+    return Limit(
+        "the message is empty",
+        lambda other: other.kind == symptom.kind and other.data == symptom.data,
     )
 
 

@@ -84,8 +84,10 @@ class Shrinker:
                 self._keep(self.recipe.parts[:start] + self.recipe.parts[start + size :])
 
     def join_elements(self) -> None:
-        """Put one leaf in the place of the elements of a list or map, if only their number counts."""
-        for path, size, leaves in collections_in(p for p in self.recipe.parts if isinstance(p, Leaf)):
+        """Make the elements of a list or map into one plain leaf, if only their number counts."""
+        for path, size, leaves in collections_in(
+            p for p in self.recipe.parts if isinstance(p, Leaf)
+        ):
             if size > 1 and len(leaves) > 1:
                 scalar = path[-1].field.scalar
                 plain = plain_path(tuple(step.field for step in path))
@@ -147,8 +149,8 @@ def _shallower(leaf: Leaf) -> Iterator[Leaf]:
 
 def _simpler(leaf: Leaf, routes: dict[Field, Route]) -> Iterator[Leaf]:
     path = leaf.path
-    if leaf.count > 1:
-        yield leaf._replace(count=1)
+    if leaf.copies > 1:
+        yield leaf._replace(copies=1)
     shortcut = (*plain_path(routes.get(leaf.field, ())[:-1]), path[-1])
     if leaf.field in routes and len(shortcut) <= len(path) and shortcut != path:
         yield leaf._replace(path=shortcut)

@@ -25,18 +25,18 @@ from pywire.fuzz.leaves import (
 from pywire.fuzz.routes import Route, routes
 from pywire.fuzz.values import plain_value
 from pywire.model.message import Message
-from pywire.model.scalars import Scalar, String, BYTES
+from pywire.model.scalars import BYTES, Scalar, String
 
 
 def _around(*edges: int) -> list[int]:
-    """Each edge and its neighbours. The largest size is first, since it shows the most faults."""
+    """Each edge and its neighbours. The sizes past the edges are first, as they show the most."""
     return [edge + offset for offset in (1, 0, -1) for edge in edges]
 
 
-LENGTHS = _around(65_536, 256, 16_384, 128)
+LENGTHS = _around(256, 65_536, 16_384, 128)
 """The lengths of strings and bytes."""
 
-COUNTS = _around(1024, 16, 256, 128)
+COUNTS = _around(16, 1024, 256, 128)
 """The numbers of elements in lists and maps."""
 
 _FIRST_FIELDS = 20
@@ -67,7 +67,7 @@ def later_sizes(cls: type[Message], depth: int) -> Iterator[Leaf]:
 def weight(leaf: Leaf) -> int:
     """Roughly the time that a leaf takes, as a number of list elements."""
     strings = [each for each in (leaf.value, leaf.path[-1].key) if isinstance(each, (str, bytes))]
-    return leaf.count + len(leaf.path) + sum(map(len, strings)) // _BYTES_PER_ELEMENT
+    return leaf.copies + len(leaf.path) + sum(map(len, strings)) // _BYTES_PER_ELEMENT
 
 
 def _sized_routes(cls: type[Message]) -> list[Route]:
@@ -88,7 +88,7 @@ def _long_strings(route: Route, length: int) -> Iterator[Leaf]:
 
 def _long_lists(route: Route, count: int) -> Iterator[Leaf]:
     if can_be_long(route[-1]):
-        yield plain_leaf(route)._replace(count=count)
+        yield plain_leaf(route)._replace(copies=count)
 
 
 def _deep_leaves(cls: type[Message], depth: int) -> Iterator[Leaf]:

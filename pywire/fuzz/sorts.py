@@ -32,6 +32,8 @@ class Sort(NamedTuple):
     words: str
     holds: Callable[[Any], bool]
     example: Any
+    gist: str = ""
+    """What the sort shares with others that one fault gives, as in signed and unsigned fields."""
 
 
 def sort_of_value(scalar: Scalar[Any], value: Any, fails: Fails) -> Sort | None:
@@ -169,7 +171,7 @@ def _number_sort(
     if both := _both_tails(found, probes, fails):
         under, over = both
         words = f"a number outside {number_at(under.high + 1)} to {number_at(over.low - 1)}"
-        return Sort(words, lambda n: not under.high < rank(n) < over.low, number_at(over.low))
+        return Sort(words, lambda n: not under.high < rank(n) < over.low, number_at(over.low), _gist(over))
     low, high = number_at(found.low), number_at(found.high)
     if found.low == found.high:
         words = str(low) if low else "zero"
@@ -181,7 +183,14 @@ def _number_sort(
         words = f"a number under {number_at(found.high + 1)}"
     else:
         words = f"a number from {low} to {high}"
-    return Sort(words, lambda number: found.holds(rank(number)), min(low, high, key=abs))
+    return Sort(words, lambda number: found.holds(rank(number)), min(low, high, key=abs), _gist(found))
+
+
+def _gist(found: Range) -> str:
+    """For a wide range, the size at which it starts. Halving joins 2**31 and -2**31 - 1."""
+    near, far = sorted([abs(found.low), abs(found.high)])
+    is_wide = found.low * found.high > 0 and near > 1 and far > 1.5 * near
+    return f"from a size of twice {near // 2}" if is_wide else ""
 
 
 def _both_tails(found: Range, probes: list[int], fails: Fails) -> tuple[Range, Range] | None:
@@ -220,7 +229,9 @@ def _length_sort(scalar: Scalar[Any], length: int, fails: Fails) -> Sort:
     example = letter * found.low
     # The same number of bytes in one character fewer tells which of the two is counted.
     if isinstance(letter, str) and found.low > 1 and fails(example[2:] + "\xe9") is False:
-        return Sort(f"a string of {_amount(found)} characters", lambda s: found.holds(len(s)), example)
+        return Sort(
+            f"a string of {_amount(found)} characters", lambda s: found.holds(len(s)), example
+        )
     words = f"a string of {_amount(found)} bytes"
     return Sort(words, lambda string: found.holds(len(scalar.to_raw(string))), example)
 
@@ -235,7 +246,9 @@ def _character_sort(value: str | bytes, fails: Fails) -> Sort | None:
         return f"U+{code:04X}" if is_text else f"0x{code:02X}"
 
     probes = _CODE_POINTS if is_text else _BYTES
-    found = failing_range(ord(value), probes, lambda c: None if c in _SURROGATES else fails(unit(c)))
+    found = failing_range(
+        ord(value), probes, lambda c: None if c in _SURROGATES else fails(unit(c))
+    )
     if found is None:
         return None
     noun = "character" if is_text else "byte"

@@ -16,6 +16,7 @@ from pywire.extras import needs_extra
 from pywire.fuzz import binary_flaws, binary_tricks
 from pywire.fuzz.flaws import Flaw, flaws_by_reason, random_flaw
 from pywire.fuzz.leaves import Leaf, RandomLeaves, build
+from pywire.fuzz.routes import other_members
 from pywire.fuzz.style import Style
 from pywire.fuzz.values import Choose, pick
 from pywire.model.fields import Field
@@ -95,6 +96,8 @@ def _message(
         if value is None:
             clear(message, field)
         else:
+            for other in other_members(field):
+                clear(message, other)
             setattr(message, field.attribute, value)
     return message
 

@@ -20,8 +20,13 @@ class Style(NamedTuple):
     seed: int = 0
 
     def plays(self, trick: str, *place: int) -> bool:
-        """Whether to play a trick here. A chosen one is played in three places out of four."""
-        return trick in self.tricks and self._roll(crc32(trick.encode()), *place) % 4 > 0
+        """Whether to play a trick here. A chosen one is played in three places out of four.
+
+        With the seed 0 it is played in every place.
+        """
+        if trick not in self.tricks:
+            return False
+        return self.seed == 0 or self._roll(crc32(trick.encode()), *place) % 4 > 0
 
     def pick(self, options: Sequence[T], *place: int) -> T:
         """One of the options."""

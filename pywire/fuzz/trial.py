@@ -13,11 +13,12 @@ from itertools import islice
 from typing import Any
 
 from pywire.fuzz.cases import Part, Recipe, recipes
-from pywire.fuzz.causes import UNFINISHED, UNREPEATABLE, Cause, Finding, finding_of, findings
+from pywire.fuzz.causes import ALWAYS, UNFINISHED, UNREPEATABLE, Cause, Finding, finding_of, findings
 from pywire.fuzz.conditions import conditions
 from pywire.fuzz.formats import Format, format_named
 from pywire.fuzz.judging import HANG, Symptom, judge
-from pywire.fuzz.limits import input_limit, output_limit
+from pywire.fuzz.leaves import plain_leaf
+from pywire.fuzz.limits import empty_input, input_limit, output_limit
 from pywire.fuzz.routes import routes
 from pywire.fuzz.shrinking import Shrinker
 from pywire.fuzz.targets import Reply, Target, broken_harness, function_target
@@ -110,9 +111,9 @@ class Trial:
                 return
             worst = symptoms[0]
             self._hangs += worst.kind == HANG
-            if not self._limits(worst) and not self._blamed(recipe, worst.kind):
-                if not self._learn(recipe, worst):
-                    return
+            is_known = self._limits(worst) or self._blamed(recipe, worst.kind)
+            if not is_known and not self._learn(recipe, worst):
+                return
             if limits := self._limits(worst):
                 limits[0].inputs.add(self.tried)
                 return self._examine_halves(recipe)
@@ -152,7 +153,7 @@ class Trial:
         return bool(self._limits(Symptom(HANG, None, "", data)))
 
     def _learn(self, recipe: Recipe, symptom: Symptom) -> bool:
-        """Shrink an input and note its cause. Returns whether the rest of the input can be tried."""
+        """Shrink an input and note its cause. Returns whether the rest can be tried."""
         # A hang need not be waited out in full, once it is known how long a reply should take.
         timeout = self.timeout
         if symptom.kind == HANG and self._replies:
@@ -186,6 +187,8 @@ class Trial:
         return bool(cause.is_pervasive or cause.limit or cause.blame(shrinker.recipe.parts))
 
     def _cause(self, shrinker: Shrinker) -> Cause:
+        if not shrinker.recipe.parts:
+            return self._cause_without_parts(shrinker)
         shrinker.drop_parts()
         if limit := input_limit(shrinker):
             return Cause(shrinker.symptom, [], limit=limit)
@@ -196,6 +199,15 @@ class Trial:
         if limit := output_limit(shrinker):
             return Cause(shrinker.symptom, [], limit=limit)
         return Cause(shrinker.symptom, found, shrinker.recipe.parts)
+
+    def _cause_without_parts(self, shrinker: Shrinker) -> Cause:
+        symptom = shrinker.symptom
+        if symptom.field:
+            return Cause(symptom, [])
+        others = (Recipe([plain_leaf(route)]) for route in islice(self._routes.values(), 2))
+        if all(map(shrinker.fails, others)):
+            return Cause(symptom, [ALWAYS])
+        return Cause(symptom, [], limit=empty_input(symptom))
 
     def _write(self, recipe: Recipe) -> bytes:
         return recipe.data(self.cls, self.format)

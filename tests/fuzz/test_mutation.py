@@ -6,7 +6,7 @@ import pytest
 
 from pywire import decode, encode, fuzz
 from pywire.schemas.google import Empty
-from pywire.schemas.tensorflow import NodeDef
+from pywire.schemas.tensorflow import AttrValue, NodeDef
 from tests.samples import EVERY_KIND, ROOT, TYPES, M, Sub
 
 
@@ -37,12 +37,18 @@ def test_the_result_depends_only_on_the_arguments():
         lambda m: m.om == Sub(a=777, b=888),
         lambda m: m.me and m.me.sub,
         lambda m: m.r == [1, 3],
+        lambda m: len(m.r) == 257,
     ],
-    ids=["boundary", "near", "clear", "copy", "splice", "deep", "delete"],
+    ids=["boundary", "near", "clear", "copy", "splice", "deep", "delete", "lengthen"],
 )
 def test_each_kind_of_edit_is_made(edited):
     mutate, data = fuzz.mutator(M), encode(M(i=12345, r=[1, 2, 3], sub=Sub(a=777, b=888)))
     assert any(edited(decode(M, mutate(data, 999, seed))) for seed in range(10_000))
+
+
+def test_a_map_grows_long():
+    mutate, data = fuzz.mutator(NodeDef), encode(NodeDef(attr={"T": AttrValue(i=1)}))
+    assert any(len(decode(NodeDef, mutate(data, 20_000, n)).attr) > 1024 for n in range(2000))
 
 
 def test_what_cannot_fit_or_change_still_gives_a_message():

@@ -145,42 +145,109 @@ class Fault(NamedTuple):
 
 FAULTS = [
     Fault(changes("s", cut_bytes), CHANGED, "Order.s holds a string of over 255 bytes"),
-    Fault(changes("s", lambda s: s[:1000]), CHANGED, "Order.s holds a string of over 1,000 characters"),
-    Fault(changes("raw", lambda b: b[:16383]), CHANGED, "Order.raw holds a string of over 16,383 bytes"),
-    Fault(refuses(lambda o: len(o.raw) > 65535), REFUSED, "Order.raw holds a string of over 65,535 bytes"),
-    Fault(refuses(lambda o: len(o.raw) == 16384), REFUSED, "Order.raw holds a string of exactly 16,384 bytes"),
+    Fault(
+        changes("s", lambda s: s[:1000]), CHANGED, "Order.s holds a string of over 1,000 characters"
+    ),
+    Fault(
+        changes("raw", lambda b: b[:16383]),
+        CHANGED,
+        "Order.raw holds a string of over 16,383 bytes",
+    ),
+    Fault(
+        refuses(lambda o: len(o.raw) > 65535),
+        REFUSED,
+        "Order.raw holds a string of over 65,535 bytes",
+    ),
+    Fault(
+        refuses(lambda o: len(o.raw) == 16384),
+        REFUSED,
+        "Order.raw holds a string of exactly 16,384 bytes",
+    ),
     Fault(spoils(cuts_every_string), CHANGED, "Order.s holds a string of over 255 bytes"),
-    Fault(spoils(lambda o: o.items.__delitem__(slice(16, 17))), CHANGED, "Order.items has over 16 elements"),
-    Fault(spoils(lambda o: o.r.__delitem__(slice(128, None))), CHANGED, "Order.r has over 128 elements"),
+    Fault(
+        spoils(lambda o: o.items.__delitem__(slice(16, 17))),
+        CHANGED,
+        "Order.items has over 16 elements",
+    ),
+    Fault(
+        spoils(lambda o: o.r.__delitem__(slice(128, None))),
+        CHANGED,
+        "Order.r has over 128 elements",
+    ),
     Fault(refuses(lambda o: len(o.r) > 5), REFUSED, "Order.r has over 5 elements"),
     Fault(refuses(lambda o: len(o.m) > 1000), REFUSED, "Order.m has over 1,000 entries"),
-    Fault(refuses(lambda o: any(len(k.encode()) > 300 for k in o.m)), REFUSED, "Order.m has a key with a string of over 300 bytes"),
+    Fault(
+        refuses(lambda o: any(len(k.encode()) > 300 for k in o.m)),
+        REFUSED,
+        "Order.m has a key with a string of over 300 bytes",
+    ),
     Fault(refuses_input(lambda data: len(data) > 4096), REFUSED, "the input is over 4,096 bytes"),
     Fault(lambda data, _: write(read(data))[:8192], CHANGED, "the output is cut at 8,192 bytes"),
-    Fault(refuses_input(lambda data: len([*chain(read(data))]) > 100), REFUSED, "messages are nested over 99 levels deep"),
+    Fault(
+        refuses_input(lambda data: len([*chain(read(data))]) > 100),
+        REFUSED,
+        "messages are nested over 99 levels deep",
+    ),
     Fault(changes("i", lambda n: 0 if n == 128 else n), CHANGED, "Order.i holds 128"),
     Fault(refuses(lambda o: o.i == -(2**31)), REFUSED, "Order.i holds -2147483648"),
     Fault(changes("i", lambda n: max(n, 0)), CHANGED, "Order.i holds a negative number"),
     Fault(changes("i", lambda n: min(n, 50_000)), CHANGED, "Order.i holds a number over 50000"),
     Fault(changes("i", lambda n: n & ~4), CHANGED, "Order.i holds certain numbers"),
-    Fault(changes("big", through_double), CHANGED, "Order.big holds a number that a double cannot hold"),
-    Fault(changes("big", lambda n: (n + 2**31) % 2**32 - 2**31), CHANGED, "Order.big holds a number outside -2147483648 to 2147483647"),
+    Fault(
+        changes("big", through_double),
+        CHANGED,
+        "Order.big holds a number that a double cannot hold",
+    ),
+    Fault(
+        changes("big", lambda n: (n + 2**31) % 2**32 - 2**31),
+        CHANGED,
+        "Order.big holds a number outside -2147483648 to 2147483647",
+    ),
     Fault(changes("d", through_float), CHANGED, "Order.d holds a number that a float cannot hold"),
     Fault(changes("d", lambda x: x + 0.0), CHANGED, "Order.d holds -0.0"),
     Fault(changes("d", lambda x: float(f"{x:.6g}")), CHANGED, "Order.d holds certain numbers"),
     Fault(changes("s", lambda s: s.partition("\0")[0]), CHANGED, "Order.s holds a NUL character"),
-    Fault(changes("s", lambda s: s.removeprefix("\ufeff")), CHANGED, "Order.s holds the character U+FEFF"),
-    Fault(refuses(lambda o: any(f.wire_type == 3 for f in UnknownFieldSet(o))), REFUSED, "a message has an unknown group"),
-    Fault(spoils(lambda o: o.DiscardUnknownFields()), "lost unknown fields", "a message has unknown fields"),
+    Fault(
+        changes("s", lambda s: s.removeprefix("\ufeff")),
+        CHANGED,
+        "Order.s holds the character U+FEFF",
+    ),
+    Fault(
+        refuses(lambda o: any(f.wire_type == 3 for f in UnknownFieldSet(o))),
+        REFUSED,
+        "a message has an unknown group",
+    ),
+    Fault(
+        spoils(lambda o: o.DiscardUnknownFields()),
+        "lost unknown fields",
+        "a message has unknown fields",
+    ),
     Fault(keeps_bad_sub_messages, ACCEPTED, "a sub-message is malformed"),
-    Fault(replaces_sub_messages, CHANGED, "a sub-message comes in two pieces, which must be merged"),
+    Fault(
+        replaces_sub_messages, CHANGED, "a sub-message comes in two pieces, which must be merged"
+    ),
     Fault(first_value_wins, CHANGED, "a scalar comes twice, and the last must win"),
     Fault(changes("s", cut_bytes), CHANGED, "Order.s holds a string of over 255 bytes", "json"),
     Fault(refuses(lambda o: math.isinf(o.d)), REFUSED, "Order.d holds an infinity", "json"),
-    Fault(refuses_input(lambda text: "\t" in text), REFUSED, "there are tabs and line breaks between tokens", "json"),
+    Fault(
+        refuses_input(lambda text: "\t" in text),
+        REFUSED,
+        "there are tabs and line breaks between tokens",
+        "json",
+    ),
     Fault(refuses(lambda o: len(o.r) > 256), REFUSED, "Order.r has over 256 elements", "text"),
-    Fault(refuses(lambda o: max(o.s, default="") > "\uffff"), REFUSED, "Order.s holds a character past U+FFFF", "text"),
-    Fault(refuses_input(lambda text: '# a "comment"' in text), REFUSED, "there is a comment between tokens", "text"),
+    Fault(
+        refuses(lambda o: max(o.s, default="") > "\uffff"),
+        REFUSED,
+        "Order.s holds a character past U+FFFF",
+        "text",
+    ),
+    Fault(
+        refuses_input(lambda text: '# a "comment"' in text),
+        REFUSED,
+        "there is a comment between tokens",
+        "text",
+    ),
 ]
 LATER_SEEDS = [pytest.param(seed, marks=pytest.mark.heavy) for seed in (1, 2)]
 pytestmark = pytest.mark.filterwarnings("ignore:Bool value", "ignore:.*invalid escape sequence")
@@ -236,7 +303,9 @@ def test_different_causes_have_different_ids_that_can_name_files():
             ["holds a NUL character", "holds a string of over 255 bytes"],
         ),
         (
-            lambda data, format: refuse_if(len(data) > 4096) or changes("s", cut_bytes)(data, format),
+            lambda data, format: (
+                refuse_if(len(data) > 4096) or changes("s", cut_bytes)(data, format)
+            ),
             ["holds a string of over 255 bytes", "the input is over 4,096 bytes"],
         ),
     ],

@@ -6,7 +6,7 @@ import pytest
 from google.protobuf.message import DecodeError as UpbError
 from hypothesis import Phase, find, given, settings, strategies as st
 
-from pywire import DecodeError, decode, encode
+from pywire import DecodeError, PywireError, decode, encode
 from pywire.fuzz import encodings, malformed, messages
 from pywire.fuzz.routes import routes
 from pywire.model.editing import walk
@@ -28,6 +28,39 @@ def test_messages_reach_every_field():
         messages(NodeDef), completes, settings=settings(max_examples=3000, phases=[Phase.generate])
     )
     assert not missing
+
+
+@pytest.mark.parametrize(
+    ("is_long", "examples"),
+    [
+        (lambda node: len(node.input) >= 4, 100),
+        (lambda node: len(node.attr) >= 4, 100),
+        (lambda node: node.experimental_type and len(node.experimental_type.args) >= 4, 1000),
+        (lambda node: len(node.input) > 1024, 1000),
+        (lambda node: len(node.attr) > 128, 1000),
+    ],
+)
+def test_messages_have_long_lists_and_maps(is_long, examples):
+    quick = settings(max_examples=examples, phases=[Phase.generate])
+    assert is_long(find(messages(NodeDef), is_long, settings=quick))
+
+
+@given(messages(M, fields={"i": st.integers(5, 9), "r": st.just([3]), "sub": st.none()}))
+def test_fields_come_from_their_own_strategies(message):
+    assert 5 <= message.i <= 9 and message.r == [3] and message.sub is None
+
+
+@given(messages(M, fields={"oi": st.just(7)}))
+def test_a_field_with_its_own_strategy_wins_its_oneof(message):
+    again = decode(M, encode(message))
+    assert (again.oi, again.om, message.om) == (7, None, None)
+
+
+def test_fields_must_name_fields_and_hold_strategies():
+    with pytest.raises(PywireError, match="M has no field 'nope'"):
+        messages(M, fields={"nope": st.none()})
+    with pytest.raises(PywireError, match="expected a strategy for i, found 5"):
+        messages(M, fields={"i": 5})
 
 
 def test_messages_shrink_to_what_matters():

@@ -2,6 +2,7 @@
 
 import json
 import math
+import time
 from itertools import count
 
 import pytest
@@ -18,6 +19,9 @@ from pywire import (
     to_json,
     to_text,
 )
+from pywire.fuzz.formats import FORMATS
+from pywire.fuzz.targets import Reply
+from pywire.fuzz.trial import Trial
 from pywire.model.editing import walk
 from pywire.model.scalars import Integer
 from pywire.model.storage import held_fields
@@ -204,7 +208,7 @@ def test_a_limit_on_length_is_one_finding():
         return encode(decode(M, data))
 
     (finding,) = fuzz.check(M, refuses_long_input, examples=100)
-    assert (finding.reason, len(finding.data)) == ("the input is long", 101)
+    assert (finding.reason, len(finding.data)) == ("the input is over 100 bytes", 101)
 
 
 @pytest.mark.parametrize("format", ["binary", "json"])
@@ -212,7 +216,7 @@ def test_output_that_is_cut_at_one_length_is_one_finding(format):
     sound = with_faults(M, format=format)
     found = fuzz.check(M, lambda data: sound(data)[:100], format=format, examples=100)
     (finding,) = [each for each in found if "its output is no message" in each.detail]
-    assert finding.reason == "the input is long"
+    assert finding.reason == "the output is cut at 100 bytes"
 
 
 def test_a_fault_that_needs_deep_nesting_is_found():
@@ -222,6 +226,7 @@ def test_a_fault_that_needs_deep_nesting_is_found():
 
     (finding,) = fuzz.check(M, with_faults(M, refuses_four_levels), examples=400)
     assert decode(M, finding.data) == M(me=M(me=M(me=M())))
+    assert finding.reason == "messages are nested over 2 levels deep"
 
 
 def test_a_failure_that_does_not_repeat_is_one_finding():
@@ -233,6 +238,65 @@ def test_a_failure_that_does_not_repeat_is_one_finding():
 
     (finding,) = fuzz.check(M, tires, examples=400)
     assert finding.reason == "it does not happen every time" and finding.count > 1
+
+
+def trial_of(target):
+    return Trial(M, FORMATS["binary"], lambda data, timeout: target(data))
+
+
+def sound_reply(data):
+    try:
+        return Reply("answered", encode(decode(M, data)))
+    except DecodeError:
+        return Reply("refused")
+
+
+def test_skipped_inputs_are_counted_and_are_no_findings():
+    skipped = []
+
+    def skips_long_inputs(data):
+        skipped.append(len(data) > 20)
+        return Reply("skipped") if skipped[-1] else sound_reply(data)
+
+    trial = trial_of(skips_long_inputs)
+    trial.run(100, 0)
+    assert (trial.findings(), trial.tried) == ([], 100) and trial.skipped == sum(skipped) > 0
+
+
+def test_a_deadline_ends_both_the_inputs_and_the_shrinking(monkeypatch):
+    inputs = []
+
+    def crashes_from_the_third_input(data):
+        inputs.append(data)
+        return Reply("crashed") if inputs[2:] else sound_reply(data)
+
+    monkeypatch.setattr(time, "monotonic", lambda: len(inputs))
+    trial = trial_of(crashes_from_the_third_input)
+    trial.run(None, 0, deadline=5)
+    assert (len(inputs), trial.tried) == (5, 3)
+    assert [each.reason for each in trial.findings()] == ["time ran out before the cause was found"]
+
+
+def test_a_failure_of_the_empty_message_hides_no_other():
+    def crashes(data):
+        reply = sound_reply(data)
+        is_fatal = not data or (reply.output and decode(M, data).i == 127)
+        return Reply("crashed") if is_fatal else reply
+
+    trial = trial_of(crashes)
+    trial.run(100, 0)
+    assert sorted(each.reason for each in trial.findings()) == ["holds 127", "the message is empty"]
+
+
+def test_a_hang_at_one_value_names_that_value():
+    def hangs(data):
+        reply = sound_reply(data)
+        return Reply("hung") if reply.output and decode(M, data).i == -(2**31) else reply
+
+    trial = trial_of(hangs)
+    trial.run(200, 0)
+    assert [(each.kind, each.reason) for each in trial.findings()] == [("hang", "holds -2147483648")]
+    assert trial.tried == 200
 
 
 def test_a_broken_function_is_an_error_and_no_finding():
