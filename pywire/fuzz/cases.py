@@ -23,7 +23,7 @@ from pywire.model.message import Message
 Part: TypeAlias = Leaf | Flaw | str
 """A value, a flaw, or the name of a trick."""
 
-_WEIGHT_PER_TURN = 20
+_WEIGHT_PER_TURN = 25
 """How much of the later large inputs a run can afford for every four inputs."""
 
 
@@ -73,7 +73,7 @@ class _Source:
         self.cls = cls
         self.format = format
         self.random = random
-        self.leaves = RandomLeaves(cls, rarity=40, long_counts=[130])
+        self.leaves = RandomLeaves(cls, rarity=50, long_counts=[130])
 
     def dense(self) -> Iterator[list[Part]]:
         """All first values come before any second one, so that a message has many fields."""

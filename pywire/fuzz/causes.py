@@ -134,7 +134,11 @@ def _is_side_effect(cause: Cause, causes: Collection[Cause]) -> bool:
 
     A trick that changes known fields also accounts for the unknown ones that it loses.
     """
-    kinds = {cause.symptom.kind, CHANGED} if cause.symptom.kind == LOST_UNKNOWN else {cause.symptom.kind}
+    kinds = (
+        {cause.symptom.kind, CHANGED}
+        if cause.symptom.kind == LOST_UNKNOWN
+        else {cause.symptom.kind}
+    )
     own = {(each.field, each.words) for each in cause.conditions}
     return len(own) > 1 and any(
         other.symptom.kind in kinds

@@ -26,6 +26,7 @@ from pywire.model.scalars import BOOL, Float, Integer, Scalar
 IS_SET, EXISTS, SEVERAL = "is set", "holds a message", "has several values"
 
 _FEWEST_REASONS = 3
+_MOST_LEAVES = 3
 
 
 class Condition(NamedTuple):
@@ -50,11 +51,24 @@ def conditions(shrinker: Shrinker, format: Format, routes: dict[Field, Route]) -
     fields = {leaf.field for leaf in leaves}
     if len(leaves) > 1 and len(fields) == 1:
         return [_several(*fields)]
+    if len(leaves) > _MOST_LEAVES:
+        return [Condition(None, "many values come together", partial(_if_all_are_set, fields))]
     return [each for index in range(len(leaves)) for each in _of_leaf(shrinker, index, routes)]
 
 
 def _each(kind: Any, test: Callable[[Any], bool]) -> Callable[[list[Part]], list[Part]]:
     return lambda parts: [part for part in parts if isinstance(part, kind) and test(part)]
+
+
+def _if_all_are_set(fields: set[Field], parts: list[Part]) -> list[Part]:
+    own = [part for part in parts if isinstance(part, Leaf) and part.field in fields]
+    return [*own] if {leaf.field for leaf in own} == fields else []
+
+
+def _nested(depth: int, parts: list[Part]) -> list[Part]:
+    """The leaves that lie at a depth or below it. An unknown group is a level too."""
+    extra = "unknown group" in parts
+    return _each(Leaf, lambda leaf: levels(leaf.path) + extra >= depth)(parts)
 
 
 def _of_trick(shrinker: Shrinker, trick: str, format: Format) -> Condition:
@@ -110,7 +124,7 @@ def _of_leaf(shrinker: Shrinker, index: int, routes: dict[Field, Route]) -> list
         words = f"messages are nested over {depth - 1} levels deep"
         if scalar:
             words = f"messages are nested {depth} or more levels deep"
-        found.append(Condition(None, words, _each(Leaf, lambda each: levels(each.path) >= depth)))
+        found.append(Condition(None, words, partial(_nested, depth)))
     if scalar and not (found and leaf.value == plain_value(scalar)):
         sort = _sort(shrinker, index, scalar, leaf.value, lambda v: leaf._replace(value=v))
         if sort:

@@ -24,6 +24,7 @@ M = TypeVar("M", bound=Message)
 _MOST_DENSE_LEAVES = 100
 _DETOUR_DEPTH = 8
 _MEDIUM_LIST = 20
+_NEAREST_LISTS = 10
 _AS_LETTERS = str.maketrans("0123456789", "abcdefghij")
 
 
@@ -205,8 +206,8 @@ def packed_together(cls: type[Message], leaves: Iterable[Leaf]) -> Iterator[list
 class RandomLeaves:
     """Draws the leaves of one class. Every field can come up, however deep it lies.
 
-    One list or map in `rarity` has up to twenty elements. Of those, one in six has one of
-    `long_counts` instead.
+    One draw in `rarity` gives a list or map up to twenty more elements or, one time in six, as many
+    as one of `long_counts`.
     """
 
     def __init__(self, cls: type[Message], rarity: int, long_counts: Sequence[int]) -> None:
@@ -214,19 +215,21 @@ class RandomLeaves:
         self.rarity = rarity
         self.long_counts = long_counts
         self.routes = cache(routes)
-        self.routes(cls)  # A faulty class raises here, and not in the middle of a draw.
+        self.lists = [route for route in self.routes(cls) if can_be_long(route[-1])]
 
     def draw(self, choose: Choose) -> list[Leaf]:
         """The values of a few fields of one message."""
         if not self.routes(self.cls):
             return []
+        if self.lists and choose(self.rarity) == self.rarity - 1:
+            return self._long_list(choose)
         *way, field = self._route(choose)
         path = tuple(_random_step(each, choose) for each in way)
         neighbours = (way[-1].type if way else self.cls).__schema__.fields
         # The route's own field can be left out, or it would outlast shrinking for a neighbour.
-        leaves = self._values(path, field, choose) if choose(16) else []
+        leaves = _random_leaves(path, field, choose) if choose(16) else []
         while choose(2):
-            leaves += self._values(path, pick(choose, neighbours), choose)
+            leaves += _random_leaves(path, pick(choose, neighbours), choose)
         return leaves
 
     def _route(self, choose: Choose) -> Route:
@@ -242,18 +245,23 @@ class RandomLeaves:
                 route *= 2 + choose(_DETOUR_DEPTH - 1)
         return route
 
-    def _values(self, path: tuple[Step, ...], field: Field, choose: Choose) -> list[Leaf]:
-        def leaf() -> Leaf:
-            step = _random_step(field, choose)
-            return Leaf((*path, step), field.scalar and random_value(field.scalar, choose))
+    def _long_list(self, choose: Choose) -> list[Leaf]:
+        # The first routes are the shortest, which a large schema must not crowd out.
+        *way, field = pick(choose, self.lists if choose(2) else self.lists[:_NEAREST_LISTS])
+        *others, last = _random_leaves(plain_path(tuple(way)), field, choose)
+        copies = pick(choose, self.long_counts) if choose(6) == 5 else 1 + choose(_MEDIUM_LIST)
+        return [*others, last._replace(copies=copies)]
 
-        leaves = [leaf()]
-        while (field.repeated or field.entry) and choose(3):
-            leaves.append(leaf())
-        if can_be_long(field) and choose(self.rarity) == self.rarity - 1:
-            count = pick(choose, self.long_counts) if choose(6) == 5 else 1 + choose(_MEDIUM_LIST)
-            leaves[-1] = leaves[-1]._replace(copies=count)
-        return leaves
+
+def _random_leaves(path: tuple[Step, ...], field: Field, choose: Choose) -> list[Leaf]:
+    def leaf() -> Leaf:
+        step = _random_step(field, choose)
+        return Leaf((*path, step), field.scalar and random_value(field.scalar, choose))
+
+    leaves = [leaf()]
+    while (field.repeated or field.entry) and choose(3):
+        leaves.append(leaf())
+    return leaves
 
 
 def _random_step(field: Field, choose: Choose) -> Step:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pywire.fuzz.cases import Recipe
-from pywire.fuzz.judging import CHANGED, CRASH, HANG, REFUSED, Symptom
+from pywire.fuzz.judging import CHANGED, CRASH, HANG, KINDS, Symptom
 from pywire.fuzz.ranges import last_failing
 from pywire.fuzz.shrinking import Shrinker
 
@@ -20,26 +20,39 @@ _FEWEST_CUTS = 3
 
 
 class Limit(NamedTuple):
-    """The words for a limit, and a test of whether the limit accounts for a symptom."""
+    """The words for a limit, a symptom that shows it, and a test for other such symptoms."""
 
     words: str
+    symptom: Symptom
     explains: Callable[[Symptom], bool]
 
 
 def input_limit(shrinker: Shrinker) -> Limit | None:
-    """The limit on an input's length, if an input of nothing but padding fails in the same way."""
+    """The limit on an input's length, if an input of nothing but padding fails too.
+
+    A target that reads only the start of its input may refuse, change or accept it, depending on
+    where the cut falls. So only a crash and a hang are told apart from the other kinds.
+    """
     kind, length = shrinker.symptom.kind, len(shrinker.symptom.data)
-
-    def fails(size: int) -> bool | None:
-        return shrinker.fails(Recipe([], length=size))
-
-    if kind not in (CRASH, HANG, REFUSED) or length <= _SHORT or not fails(length) or fails(_SHORT):
+    if length <= _SHORT:
         return None
-    shortest = last_failing(length, _SHORT, fails)
-    shrinker.adopt(Recipe([], length=shortest))
+    kinds = {kind} if kind in (CRASH, HANG) else {*KINDS} - {CRASH, HANG}
+
+    def symptoms(size: int) -> list[Symptom]:
+        return [
+            each for each in shrinker.symptoms(Recipe([], length=size)) or () if each.kind in kinds
+        ]
+
+    if not symptoms(length):
+        return None
+    kinds -= {each.kind for each in symptoms(_SHORT)}
+    if kind not in kinds or not symptoms(length):
+        return None
+    shortest = last_failing(length, _SHORT, lambda size: bool(symptoms(size)))
     return Limit(
         f"the input is over {shortest - 1:,} bytes",
-        lambda symptom: symptom.kind == kind and len(symptom.data) >= shortest,
+        symptoms(shortest)[0],
+        lambda symptom: symptom.kind in kinds and len(symptom.data) >= shortest,
     )
 
 
@@ -47,6 +60,7 @@ def empty_input(symptom: Symptom) -> Limit:
     """The limit of a target that fails on the input of this symptom, a message with no fields."""
     return Limit(
         "the message is empty",
+        symptom,
         lambda other: other.kind == symptom.kind and other.data == symptom.data,
     )
 
@@ -62,5 +76,6 @@ def output_limit(shrinker: Shrinker) -> Limit | None:
         return None
     return Limit(
         f"the output is cut at {length:,} bytes",
+        min(cut, key=lambda symptom: len(symptom.data)),
         lambda symptom: symptom.output is not None and len(symptom.output) == length,
     )

@@ -42,6 +42,10 @@ def failing_range(start: int, probes: Iterable[int], fails: Fails) -> Range | No
     above = [number for number in shown if number > run[-1]]
     low = last_failing(run[0], below[-1], fails) if below else run[0]
     high = last_failing(run[-1], above[0], fails) if above else run[-1]
+    middle = (low + high) // 2
+    inside = [number for number in (low + 1, middle, middle + 1, high - 1) if low < number < high]
+    if any(fails(number) is False for number in inside):
+        return None
     return Range(low, high, not below, not above)
 
 

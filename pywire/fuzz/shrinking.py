@@ -45,7 +45,7 @@ class Shrinker:
 
     def fails(self, recipe: Recipe) -> bool | None:
         """Whether a recipe fails in the same way, or `None` if another failure hides the answer."""
-        symptoms = self._symptoms(recipe)
+        symptoms = self.symptoms(recipe)
         if symptoms is None:
             return None
         if any(each.kind == self.symptom.kind for each in symptoms):
@@ -54,7 +54,7 @@ class Shrinker:
 
     def adopt(self, recipe: Recipe, same_field: bool = False) -> bool:
         """Try a recipe, and keep it if it fails too."""
-        for symptom in self._symptoms(recipe) or ():
+        for symptom in self.symptoms(recipe) or ():
             is_elsewhere = same_field and symptom.field is not self.symptom.field
             if symptom.kind == self.symptom.kind and not is_elsewhere:
                 self.recipe, self.symptom = recipe, symptom
@@ -127,7 +127,8 @@ class Shrinker:
             return False
         return self.adopt(recipe, same_field)
 
-    def _symptoms(self, recipe: Recipe) -> list[Symptom] | None:
+    def symptoms(self, recipe: Recipe) -> list[Symptom] | None:
+        """All that is wrong with the reply to a recipe. No input is run twice."""
         data = self._write(recipe)
         if data not in self._results:
             symptoms = self._results[data] = self._run(data)

@@ -33,10 +33,10 @@ def _around(*edges: int) -> list[int]:
     return [edge + offset for offset in (1, 0, -1) for edge in edges]
 
 
-LENGTHS = _around(256, 65_536, 16_384, 128)
+LENGTHS = _around(256, 16_384, 65_536, 128)
 """The lengths of strings and bytes."""
 
-COUNTS = _around(16, 1024, 256, 128)
+COUNTS = _around(16, 256, 1024, 128)
 """The numbers of elements in lists and maps."""
 
 _FIRST_FIELDS = 20

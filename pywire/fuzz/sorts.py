@@ -23,6 +23,7 @@ _INTEGERS = (2, 3, 100, 255, 256, 1001, 2**15, 2**16 - 1, 10**6, 2**24 + 1, 2**3
 _FLOATS = (1e-30, 0.1, 1 / 3, 0.5, 1.0, math.pi, 100.0, 1e5 / 7, 1e6, 2**0.5 * 1e9, 1e10, 1e30)
 _BYTES = (0, 1, 9, 10, 0x1F, *b" \"'/0A\\az", 0x7F, 0x80, 0xE9, 0xFF)
 _CODE_POINTS = (*_BYTES, 0x100, 0x7FF, 0x800, 0xD7FF, 0xE000, 0xFEFF, 0xFFFF, 0x10000, 0x10FFFF)
+_LARGE = 2**24
 _SURROGATES = range(0xD800, 0xE000)
 
 
@@ -134,7 +135,22 @@ def _is_too_fine_for_a_float(number: float) -> bool:
 def _integer_sort(scalar: Integer, value: int, fails: Fails) -> Sort:
     sizes = {*_INTEGERS, *boundary_values(scalar)}
     probes = [n for size in sizes for n in (size, -size) if scalar.low <= n <= scalar.high]
-    return _number_sort(value, probes, fails, int, int)
+    gaps = set()
+
+    def fails_here_or_beside(number: int) -> bool | None:
+        """A fault that rounds large numbers spares the round ones, and is still one fault."""
+        result = fails(number)
+        if result is False and abs(number) > _LARGE:
+            beside = [n for n in (number - 1, number + 1) if scalar.low <= n <= scalar.high]
+            if len(beside) == 2 and all(map(fails, beside)):
+                gaps.add(number)
+                return True
+        return result
+
+    sort = _number_sort(value, probes, fails_here_or_beside, int, int)
+    if any(map(sort.holds, gaps)):
+        return sort._replace(words=sort.words.replace("a number", "almost any number"))
+    return sort
 
 
 def _float_sort(scalar: Float, value: float, fails: Fails) -> Sort:
@@ -171,7 +187,9 @@ def _number_sort(
     if both := _both_tails(found, probes, fails):
         under, over = both
         words = f"a number outside {number_at(under.high + 1)} to {number_at(over.low - 1)}"
-        return Sort(words, lambda n: not under.high < rank(n) < over.low, number_at(over.low), _gist(over))
+        return Sort(
+            words, lambda n: not under.high < rank(n) < over.low, number_at(over.low), _gist(over)
+        )
     low, high = number_at(found.low), number_at(found.high)
     if found.low == found.high:
         words = str(low) if low else "zero"
@@ -183,7 +201,9 @@ def _number_sort(
         words = f"a number under {number_at(found.high + 1)}"
     else:
         words = f"a number from {low} to {high}"
-    return Sort(words, lambda number: found.holds(rank(number)), min(low, high, key=abs), _gist(found))
+    return Sort(
+        words, lambda number: found.holds(rank(number)), min(low, high, key=abs), _gist(found)
+    )
 
 
 def _gist(found: Range) -> str:
@@ -227,13 +247,13 @@ def _length_sort(scalar: Scalar[Any], length: int, fails: Fails) -> Sort:
     if found is None:
         return Sort("a string of certain lengths", bool, letter * length)
     example = letter * found.low
+    amount = _amount(found)
     # The same number of bytes in one character fewer tells which of the two is counted.
     if isinstance(letter, str) and found.low > 1 and fails(example[2:] + "\xe9") is False:
-        return Sort(
-            f"a string of {_amount(found)} characters", lambda s: found.holds(len(s)), example
-        )
-    words = f"a string of {_amount(found)} bytes"
-    return Sort(words, lambda string: found.holds(len(scalar.to_raw(string))), example)
+        words = f"a string of {amount} characters"
+        return Sort(words, lambda string: found.holds(len(string)), example, amount)
+    words = f"a string of {amount} bytes"
+    return Sort(words, lambda string: found.holds(len(scalar.to_raw(string))), example, amount)
 
 
 def _character_sort(value: str | bytes, fails: Fails) -> Sort | None:

@@ -16,13 +16,12 @@ from pywire.extras import needs_extra
 from pywire.fuzz import binary_flaws, binary_tricks
 from pywire.fuzz.flaws import Flaw, flaws_by_reason, random_flaw
 from pywire.fuzz.leaves import Leaf, RandomLeaves, build
-from pywire.fuzz.routes import other_members
 from pywire.fuzz.style import Style
 from pywire.fuzz.values import Choose, pick
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.schema import schema_of
-from pywire.model.storage import clear
+from pywire.model.storage import clear, store
 
 with needs_extra("fuzz"):
     from hypothesis import strategies as st
@@ -51,7 +50,7 @@ def messages(
     for field, strategy in own.items():
         if not isinstance(strategy, st.SearchStrategy):
             raise PywireError(f"expected a strategy for {field.name}, found {shown(strategy)}")
-    source = RandomLeaves(cls, rarity=3, long_counts=_LONG_COUNTS)
+    source = RandomLeaves(cls, rarity=5, long_counts=_LONG_COUNTS)
     return _message(cls, st.lists(_some_fields(source), max_size=16), own)
 
 
@@ -96,9 +95,7 @@ def _message(
         if value is None:
             clear(message, field)
         else:
-            for other in other_members(field):
-                clear(message, other)
-            setattr(message, field.attribute, value)
+            store(message, field, value)
     return message
 
 

@@ -13,7 +13,15 @@ from itertools import islice
 from typing import Any
 
 from pywire.fuzz.cases import Part, Recipe, recipes
-from pywire.fuzz.causes import ALWAYS, UNFINISHED, UNREPEATABLE, Cause, Finding, finding_of, findings
+from pywire.fuzz.causes import (
+    ALWAYS,
+    UNFINISHED,
+    UNREPEATABLE,
+    Cause,
+    Finding,
+    finding_of,
+    findings,
+)
 from pywire.fuzz.conditions import conditions
 from pywire.fuzz.formats import Format, format_named
 from pywire.fuzz.judging import HANG, Symptom, judge
@@ -176,9 +184,9 @@ class Trial:
         if self._is_late():
             cause = Cause(shrinker.symptom, [UNFINISHED])
         else:
-            data = shrinker.symptom.data
+            data = cause.symptom.data
             again = judge(self.cls, self.format, data, self._ask(data, self.timeout))
-            if all(each.kind != symptom.kind for each in again):
+            if all(each.kind != cause.symptom.kind for each in again):
                 cause = Cause(symptom, [UNREPEATABLE])
         self._causes.append(cause)
         cause.inputs.add(self.tried)
@@ -191,13 +199,14 @@ class Trial:
             return self._cause_without_parts(shrinker)
         shrinker.drop_parts()
         if limit := input_limit(shrinker):
-            return Cause(shrinker.symptom, [], limit=limit)
+            limit = output_limit(shrinker) or limit
+            return Cause(limit.symptom, [], limit=limit)
         shrinker.join_elements()
         shrinker.respell()
         shrinker.simplify_leaves(self._routes)
         found = conditions(shrinker, self.format, self._routes)
         if limit := output_limit(shrinker):
-            return Cause(shrinker.symptom, [], limit=limit)
+            return Cause(limit.symptom, [], limit=limit)
         return Cause(shrinker.symptom, found, shrinker.recipe.parts)
 
     def _cause_without_parts(self, shrinker: Shrinker) -> Cause:

@@ -280,6 +280,11 @@ def test_a_planted_fault_is_found_once_with_its_cause_and_id(fault, seed):
     assert found[0].id == planted(fault, 0)[0].id
 
 
+def test_a_target_that_reads_only_the_start_of_its_input_has_one_fault():
+    (finding,) = findings(lambda data, format: sound(data[:1024], format), "binary", 0)
+    assert finding.reason == "the input is over 1,024 bytes"
+
+
 def test_nothing_is_found_without_a_planted_fault():
     assert findings(sound, "binary", 0) == []
 

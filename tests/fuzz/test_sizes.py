@@ -10,7 +10,14 @@ from pywire.fuzz.cases import cases
 from pywire.fuzz.formats import FORMATS
 from pywire.model.storage import held_fields
 
-TYPES = ["string", "bytes", "repeated string", "repeated int32", "repeated Wide", "map<string, bytes>"]
+TYPES = [
+    "string",
+    "bytes",
+    "repeated string",
+    "repeated int32",
+    "repeated Wide",
+    "map<string, bytes>",
+]
 FIELDS = [f"{TYPES[number % len(TYPES)]} f{number} = {number};" for number in range(1, 17)]
 SOURCE = f"""
 syntax = "proto3";

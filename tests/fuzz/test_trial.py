@@ -295,7 +295,9 @@ def test_a_hang_at_one_value_names_that_value():
 
     trial = trial_of(hangs)
     trial.run(200, 0)
-    assert [(each.kind, each.reason) for each in trial.findings()] == [("hang", "holds -2147483648")]
+    assert [(each.kind, each.reason) for each in trial.findings()] == [
+        ("hang", "holds -2147483648")
+    ]
     assert trial.tried == 200
 
 
