@@ -26,6 +26,7 @@ from pywire.model.scalars import BOOL, Float, Integer, Scalar
 IS_SET, EXISTS, SEVERAL = "is set", "holds a message", "has several values"
 
 _FEWEST_REASONS = 3
+_MOST_LEAVES = 3
 
 
 class Condition(NamedTuple):
@@ -50,11 +51,24 @@ def conditions(shrinker: Shrinker, format: Format, routes: dict[Field, Route]) -
     fields = {leaf.field for leaf in leaves}
     if len(leaves) > 1 and len(fields) == 1:
         return [_several(*fields)]
+    if len(leaves) > _MOST_LEAVES:
+        return [Condition(None, "many values come together", partial(_if_all_are_set, fields))]
     return [each for index in range(len(leaves)) for each in _of_leaf(shrinker, index, routes)]
 
 
 def _each(kind: Any, test: Callable[[Any], bool]) -> Callable[[list[Part]], list[Part]]:
     return lambda parts: [part for part in parts if isinstance(part, kind) and test(part)]
+
+
+def _if_all_are_set(fields: set[Field], parts: list[Part]) -> list[Part]:
+    own = [part for part in parts if isinstance(part, Leaf) and part.field in fields]
+    return [*own] if {leaf.field for leaf in own} == fields else []
+
+
+def _nested(depth: int, parts: list[Part]) -> list[Part]:
+    """The leaves that lie at a depth or below it. An unknown group is a level too."""
+    extra = "unknown group" in parts
+    return _each(Leaf, lambda leaf: levels(leaf.path) + extra >= depth)(parts)
 
 
 def _of_trick(shrinker: Shrinker, trick: str, format: Format) -> Condition:
@@ -95,7 +109,7 @@ def _flaws_in(holder: Route, cls: Any, format: Format) -> dict[str, Flaw]:
 def _several(field: Field) -> Condition:
     def blame(parts: list[Part]) -> list[Part]:
         own = _each(Leaf, lambda leaf: leaf.field is field)(parts)
-        return own if sum(leaf.count for leaf in own if isinstance(leaf, Leaf)) > 1 else []
+        return own if sum(leaf.copies for leaf in own if isinstance(leaf, Leaf)) > 1 else []
 
     return Condition(field, SEVERAL, blame, (SEVERAL,))
 
@@ -110,7 +124,7 @@ def _of_leaf(shrinker: Shrinker, index: int, routes: dict[Field, Route]) -> list
         words = f"messages are nested over {depth - 1} levels deep"
         if scalar:
             words = f"messages are nested {depth} or more levels deep"
-        found.append(Condition(None, words, _each(Leaf, lambda each: levels(each.path) >= depth)))
+        found.append(Condition(None, words, partial(_nested, depth)))
     if scalar and not (found and leaf.value == plain_value(scalar)):
         sort = _sort(shrinker, index, scalar, leaf.value, lambda v: leaf._replace(value=v))
         if sort:
@@ -150,17 +164,17 @@ def _has_key(field: Field, sort: Sort, leaf: Leaf) -> bool:
 def _of_count(shrinker: Shrinker, index: int) -> Iterator[Condition]:
     leaf = shrinker.leaf(index)
     field = leaf.field
-    if leaf.count == 1:
+    if leaf.copies == 1:
         return
 
     def with_count(count: int) -> Recipe:
-        return shrinker.with_leaf(index, leaf._replace(count=count))
+        return shrinker.with_leaf(index, leaf._replace(copies=count))
 
     unit = "entries" if field.entry else "elements"
-    sort = sort_of_count(leaf.count, unit, lambda count: shrinker.fails(with_count(count)))
+    sort = sort_of_count(leaf.copies, unit, lambda count: shrinker.fails(with_count(count)))
     shrinker.adopt(with_count(sort.example))
     for key in shrinker.leaf(index).further_keys()[-1:]:  # The last key may be all that matters.
-        alone = leaf._replace(count=1).with_key(len(leaf.path) - 1, key)
+        alone = leaf._replace(copies=1).with_key(len(leaf.path) - 1, key)
         if shrinker.adopt(shrinker.with_leaf(index, alone)):
             return
     if sort.words == f"over 1 {unit}":
@@ -176,7 +190,7 @@ def _of_count(shrinker: Shrinker, index: int) -> Iterator[Condition]:
 
 
 def _likeness(scalar: Scalar[Any], sort: Sort) -> tuple[str, ...]:
-    return family(scalar), sort.words
+    return family(scalar), sort.gist or sort.words
 
 
 def family(scalar: Scalar[Any] | None) -> str:

@@ -24,6 +24,7 @@ M = TypeVar("M", bound=Message)
 _MOST_DENSE_LEAVES = 100
 _DETOUR_DEPTH = 8
 _MEDIUM_LIST = 20
+_NEAREST_LISTS = 10
 _AS_LETTERS = str.maketrans("0123456789", "abcdefghij")
 
 
@@ -39,7 +40,7 @@ class Leaf(NamedTuple):
 
     path: tuple[Step, ...]
     value: Any
-    count: int = 1
+    copies: int = 1
     """In a list or map, how many elements have this value."""
 
     @property
@@ -56,7 +57,7 @@ class Leaf(NamedTuple):
 
     def further_keys(self) -> list[Any]:
         """In a map, the keys of the entries after the first."""
-        numbers = range(2, self.count + 1)
+        numbers = range(2, self.copies + 1)
         if not self.field.entry:
             return []
         if isinstance(self.path[-1].key, str):
@@ -80,7 +81,7 @@ def collections_in(leaves: Iterable[Leaf]) -> Iterator[Collection]:
             if can_be_long(field):
                 members.setdefault((*leaf.path[:index], Step(field)), []).append(leaf)
     for path, own in members.items():
-        size = sum(leaf.count - 1 for leaf in own if len(leaf.path) == len(path))
+        size = sum(leaf.copies - 1 for leaf in own if len(leaf.path) == len(path))
         if path[-1].field.repeated and path[-1].field.scalar:
             size += len(own)
         else:
@@ -143,14 +144,14 @@ class _Draft(Generic[M]):
                     return False
                 if inner:
                     self.messages[leaf.path[:depth]] = value
-            if depth == len(leaf.path) and leaf.count > 1:
+            if depth == len(leaf.path) and leaf.copies > 1:
                 self._lengthen(holder, leaf)
             holder = value
         return True
 
     def _lengthen(self, holder: Message, leaf: Leaf) -> None:
         """Add the elements of a leaf that come after its first."""
-        field, values = leaf.field, [leaf.value] * (leaf.count - 1)
+        field, values = leaf.field, [leaf.value] * (leaf.copies - 1)
         if field.message:
             values = [blank(field.message) for _ in values]
             if build(field.message, []) != values[0]:
@@ -205,8 +206,8 @@ def packed_together(cls: type[Message], leaves: Iterable[Leaf]) -> Iterator[list
 class RandomLeaves:
     """Draws the leaves of one class. Every field can come up, however deep it lies.
 
-    One list or map in `rarity` has up to twenty elements. Of those, one in six has one of
-    `long_counts` instead.
+    One draw in `rarity` gives a list or map up to twenty more elements or, one time in six, as many
+    as one of `long_counts`.
     """
 
     def __init__(self, cls: type[Message], rarity: int, long_counts: Sequence[int]) -> None:
@@ -214,19 +215,21 @@ class RandomLeaves:
         self.rarity = rarity
         self.long_counts = long_counts
         self.routes = cache(routes)
-        self.routes(cls)  # A faulty class raises here, and not in the middle of a draw.
+        self.lists = [route for route in self.routes(cls) if can_be_long(route[-1])]
 
     def draw(self, choose: Choose) -> list[Leaf]:
         """The values of a few fields of one message."""
         if not self.routes(self.cls):
             return []
+        if self.lists and choose(self.rarity) == self.rarity - 1:
+            return self._long_list(choose)
         *way, field = self._route(choose)
         path = tuple(_random_step(each, choose) for each in way)
         neighbours = (way[-1].type if way else self.cls).__schema__.fields
         # The route's own field can be left out, or it would outlast shrinking for a neighbour.
-        leaves = self._values(path, field, choose) if choose(16) else []
+        leaves = _random_leaves(path, field, choose) if choose(16) else []
         while choose(2):
-            leaves += self._values(path, pick(choose, neighbours), choose)
+            leaves += _random_leaves(path, pick(choose, neighbours), choose)
         return leaves
 
     def _route(self, choose: Choose) -> Route:
@@ -242,18 +245,23 @@ class RandomLeaves:
                 route *= 2 + choose(_DETOUR_DEPTH - 1)
         return route
 
-    def _values(self, path: tuple[Step, ...], field: Field, choose: Choose) -> list[Leaf]:
-        def leaf() -> Leaf:
-            step = _random_step(field, choose)
-            return Leaf((*path, step), field.scalar and random_value(field.scalar, choose))
+    def _long_list(self, choose: Choose) -> list[Leaf]:
+        # The first routes are the shortest, which a large schema must not crowd out.
+        *way, field = pick(choose, self.lists if choose(2) else self.lists[:_NEAREST_LISTS])
+        *others, last = _random_leaves(plain_path(tuple(way)), field, choose)
+        copies = pick(choose, self.long_counts) if choose(6) == 5 else 1 + choose(_MEDIUM_LIST)
+        return [*others, last._replace(copies=copies)]
 
-        leaves = [leaf()]
-        while (field.repeated or field.entry) and choose(3):
-            leaves.append(leaf())
-        if can_be_long(field) and choose(self.rarity) == self.rarity - 1:
-            count = pick(choose, self.long_counts) if choose(6) == 5 else 1 + choose(_MEDIUM_LIST)
-            leaves[-1] = leaves[-1]._replace(count=count)
-        return leaves
+
+def _random_leaves(path: tuple[Step, ...], field: Field, choose: Choose) -> list[Leaf]:
+    def leaf() -> Leaf:
+        step = _random_step(field, choose)
+        return Leaf((*path, step), field.scalar and random_value(field.scalar, choose))
+
+    leaves = [leaf()]
+    while (field.repeated or field.entry) and choose(3):
+        leaves.append(leaf())
+    return leaves
 
 
 def _random_step(field: Field, choose: Choose) -> Step:

@@ -45,7 +45,7 @@ class Shrinker:
 
     def fails(self, recipe: Recipe) -> bool | None:
         """Whether a recipe fails in the same way, or `None` if another failure hides the answer."""
-        symptoms = self._symptoms(recipe)
+        symptoms = self.symptoms(recipe)
         if symptoms is None:
             return None
         if any(each.kind == self.symptom.kind for each in symptoms):
@@ -54,7 +54,7 @@ class Shrinker:
 
     def adopt(self, recipe: Recipe, same_field: bool = False) -> bool:
         """Try a recipe, and keep it if it fails too."""
-        for symptom in self._symptoms(recipe) or ():
+        for symptom in self.symptoms(recipe) or ():
             is_elsewhere = same_field and symptom.field is not self.symptom.field
             if symptom.kind == self.symptom.kind and not is_elsewhere:
                 self.recipe, self.symptom = recipe, symptom
@@ -84,7 +84,7 @@ class Shrinker:
                 self._keep(self.recipe.parts[:start] + self.recipe.parts[start + size :])
 
     def join_elements(self) -> None:
-        """Put one leaf in the place of the elements of a list or map, if only their number counts."""
+        """Make the elements of a list or map into one plain leaf, if only their number counts."""
         for path, size, leaves in collections_in(
             p for p in self.recipe.parts if isinstance(p, Leaf)
         ):
@@ -127,7 +127,8 @@ class Shrinker:
             return False
         return self.adopt(recipe, same_field)
 
-    def _symptoms(self, recipe: Recipe) -> list[Symptom] | None:
+    def symptoms(self, recipe: Recipe) -> list[Symptom] | None:
+        """All that is wrong with the reply to a recipe. No input is run twice."""
         data = self._write(recipe)
         if data not in self._results:
             symptoms = self._results[data] = self._run(data)
@@ -149,8 +150,8 @@ def _shallower(leaf: Leaf) -> Iterator[Leaf]:
 
 def _simpler(leaf: Leaf, routes: dict[Field, Route]) -> Iterator[Leaf]:
     path = leaf.path
-    if leaf.count > 1:
-        yield leaf._replace(count=1)
+    if leaf.copies > 1:
+        yield leaf._replace(copies=1)
     shortcut = (*plain_path(routes.get(leaf.field, ())[:-1]), path[-1])
     if leaf.field in routes and len(shortcut) <= len(path) and shortcut != path:
         yield leaf._replace(path=shortcut)

@@ -21,7 +21,7 @@ from pywire.fuzz.values import Choose, pick
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.schema import schema_of
-from pywire.model.storage import clear
+from pywire.model.storage import clear, store
 
 with needs_extra("fuzz"):
     from hypothesis import strategies as st
@@ -50,7 +50,7 @@ def messages(
     for field, strategy in own.items():
         if not isinstance(strategy, st.SearchStrategy):
             raise PywireError(f"expected a strategy for {field.name}, found {shown(strategy)}")
-    source = RandomLeaves(cls, rarity=3, long_counts=_LONG_COUNTS)
+    source = RandomLeaves(cls, rarity=5, long_counts=_LONG_COUNTS)
     return _message(cls, st.lists(_some_fields(source), max_size=16), own)
 
 
@@ -95,7 +95,7 @@ def _message(
         if value is None:
             clear(message, field)
         else:
-            setattr(message, field.attribute, value)
+            store(message, field, value)
     return message
 
 
