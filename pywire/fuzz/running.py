@@ -197,16 +197,18 @@ class _Run:
         """The findings of one replayed input, the worst first, with the id that it was saved for.
 
         One input tells nothing of a cause. But if it was saved for a finding, and still fails in
-        that way, it stands for that finding alone. Only a worse failure is then a new one.
+        that way, it stands for that finding alone. An input may show two faults at once, so a worse
+        failure beside it is new only if no finding of that kind is known.
         """
         spelt = in_json(self.format.native(source.data))
         names = [id for id, data in self.known.items() if data == spelt]
+        known_kinds = set(map(_kind_in, self.known))
         identified: list[Finding] = []
         for finding in findings:
-            prefix = finding.id.partition("-")[0] + "-"  # An id starts with a word for its kind.
             for name in (*names, source.name):
-                if name.startswith(prefix):
-                    return [*identified, replace(finding, id=name)]
+                if _kind_in(name) == _kind_in(finding.id):
+                    worse = [each for each in identified if _kind_in(each.id) not in known_kinds]
+                    return [*worse, replace(finding, id=name)]
             identified.append(finding)
         return identified
 
@@ -248,6 +250,11 @@ def _no_new_input_after(deadline: float, trial: Trial) -> Iterator[None]:
     with suppress(_TimeIsUp):
         yield
     trial.target = target
+
+
+def _kind_in(id: str) -> str:
+    """The word for its kind that an id starts with, and the dash: "crash-"."""
+    return id[: id.find("-") + 1]
 
 
 def _seconds(name: str, value: float | None) -> float | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pywire import PywireError, decode, encode, fuzz
+from pywire import PywireError, decode, drop_unknown, encode, fuzz
 from pywire.fuzz.conformance import Request, Response, conformance_target
 from pywire.fuzz.formats import FORMATS
 from pywire.fuzz.targets import Reply
@@ -91,6 +91,17 @@ def test_a_known_input_that_fails_in_another_way_is_a_new_finding(tmp_path):
     (saved,) = check(loses_the_sign, save=tmp_path)
     (new,) = check(refuses, inputs=tmp_path, known=[saved.id])
     assert new.kind == "refused valid input"
+
+
+def test_a_fault_that_shows_in_every_saved_input_is_new_only_until_it_is_known(tmp_path):
+    def sets_x(message):
+        message.x = message.x or 7
+
+    ids = {each.kind: each.id for each in check(sets_x, drop_unknown, save=tmp_path)}
+    assert check(sets_x, drop_unknown, inputs=tmp_path, known=ids.values()) == []
+    lost = ids["lost unknown fields"]
+    (new,) = check(sets_x, drop_unknown, inputs=tmp_path / f"{lost}.binpb", known=[lost])
+    assert new.kind == "changed content"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
