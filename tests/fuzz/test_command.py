@@ -59,7 +59,7 @@ def test_a_run_goes_on_after_a_crash_and_a_hang(cli):
 
 def test_a_finding_comes_with_a_command_that_shows_it_again(cli):
     result = cli("fuzz", *SMALL, "--run", harness("raise"), "--persistent", "--examples", 50)
-    heading = "crash: Small.x holds a positive number: it exited with status 1: OverflowError: x is"
+    heading = "crash: Small.x holds 4294967296: it exited with status 1: OverflowError: x is"
     assert result.out.startswith(heading)
     again = shlex.split(result.out.partition("run it again: pywire ")[2].splitlines()[0])
     assert "1 finding in that input" in cli(*again).out
@@ -97,17 +97,17 @@ def test_a_broken_harness_is_named_as_such(cli, words, said):
 
 
 @pytest.mark.parametrize(
-    ("command", "files"),
+    ("command", "kinds"),
     [
-        ("cat", ["accepted-invalid-input-2.binpb", "accepted-invalid-input.binpb"]),
-        ("kill -SEGV $$", ["crash.binpb"]),
-        ("sleep 60", ["hang.binpb"]),
+        ("cat", ["accepted", "accepted"]),
+        ("kill -SEGV $$", ["crash"]),
+        ("sleep 60", ["hang"]),
     ],
 )
-def test_a_new_process_for_each_input(cli, command, files):
+def test_a_new_process_for_each_input(cli, command, kinds):
     words = "--examples", 10, "--timeout", 0.1 if "sleep" in command else 20, "--save", "found"
     result = cli("fuzz", "-t", "NodeDef", "--run", command, *words)
-    assert result.status == 1 and sorted(os.listdir("found")) == files
+    assert result.status == 1 and [name.split("-")[0] for name in os.listdir("found")] == kinds
     assert os.listdir() == ["found"]
     assert ("the run ended early" in result.out) == ("sleep" in command)
 

@@ -1,0 +1,81 @@
+"""Faults of a whole input: it is too long, its output is cut short, or it is empty."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pywire.fuzz.cases import Recipe
+from pywire.fuzz.judging import CHANGED, CRASH, HANG, KINDS, Symptom
+from pywire.fuzz.ranges import last_failing
+from pywire.fuzz.shrinking import Shrinker
+
+_SHORT = 16
+"""An input of this length is within any limit."""
+
+_LONG_OUTPUT = 48
+"""More bytes than it takes to show a fault in one value."""
+
+_FEWEST_CUTS = 3
+
+
+class Limit(NamedTuple):
+    """The words for a limit, a symptom that shows it, and a test for other such symptoms."""
+
+    words: str
+    symptom: Symptom
+    explains: Callable[[Symptom], bool]
+
+
+def input_limit(shrinker: Shrinker) -> Limit | None:
+    """The limit on an input's length, if an input of nothing but padding fails too.
+
+    A target that reads only the start of its input may refuse, change or accept it, depending on
+    where the cut falls. So only a crash and a hang are told apart from the other kinds.
+    """
+    kind, length = shrinker.symptom.kind, len(shrinker.symptom.data)
+    if length <= _SHORT:
+        return None
+    kinds = {kind} if kind in (CRASH, HANG) else {*KINDS} - {CRASH, HANG}
+
+    def symptoms(size: int) -> list[Symptom]:
+        return [
+            each for each in shrinker.symptoms(Recipe([], length=size)) or () if each.kind in kinds
+        ]
+
+    if not symptoms(length):
+        return None
+    kinds -= {each.kind for each in symptoms(_SHORT)}
+    if kind not in kinds or not symptoms(length):
+        return None
+    shortest = last_failing(length, _SHORT, lambda size: bool(symptoms(size)))
+    return Limit(
+        f"the input is over {shortest - 1:,} bytes",
+        symptoms(shortest)[0],
+        lambda symptom: symptom.kind in kinds and len(symptom.data) >= shortest,
+    )
+
+
+def empty_input(symptom: Symptom) -> Limit:
+    """The limit of a target that fails on the input of this symptom, a message with no fields."""
+    return Limit(
+        "the message is empty",
+        symptom,
+        lambda other: other.kind == symptom.kind and other.data == symptom.data,
+    )
+
+
+def output_limit(shrinker: Shrinker) -> Limit | None:
+    """The limit on an output's length, if inputs of several lengths all came back cut to it."""
+    cut = [each for each in shrinker.failures if each.kind == CHANGED and each.field is None]
+    lengths = {len(each.output or b"") for each in cut}
+    if len(lengths) != 1 or len({len(each.data) for each in cut}) < _FEWEST_CUTS:
+        return None
+    (length,) = lengths
+    if length <= _LONG_OUTPUT:
+        return None
+    return Limit(
+        f"the output is cut at {length:,} bytes",
+        min(cut, key=lambda symptom: len(symptom.data)),
+        lambda symptom: symptom.output is not None and len(symptom.output) == length,
+    )
