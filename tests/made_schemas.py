@@ -40,7 +40,7 @@ def valid_encodings(cls, count, seed):
     dice, found = Random(seed), []
     for data in cases(cls, count, seed):
         try:
-            pywire.decode(cls, data)
+            pywire.decode(cls, data, max_depth=50)  # Tests put these inside other messages.
         except pywire.DecodeError:
             continue
         found.append(data)

@@ -22,11 +22,14 @@ _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f]")
 """The control characters, except for tabs and line ends."""
 
 _EXAMINED_BYTES = 65536
-"""Whether a payload is text is judged by this much of its start."""
+"""Only this many bytes at the start of a payload are examined to decide whether it is text."""
 
 
 def judge_payloads(payloads: Collection[Buffer], depth: int = MAX_DEPTH) -> PayloadKind:
-    """The likeliest kind of some payloads of one field. Groups may nest `depth` levels deep."""
+    """Guess whether the payloads of one field are strings, messages or bytes.
+
+    A payload with groups nested more than `depth` levels deep does not count as a message.
+    """
     # Many words parse as fields by chance, but few messages are all printable.
     if all(map(is_one_line, payloads)):
         return "string"
@@ -34,7 +37,8 @@ def judge_payloads(payloads: Collection[Buffer], depth: int = MAX_DEPTH) -> Payl
         in_order = [_has_fields_in_order(payload, depth) for payload in payloads]
     except DecodeError:
         return "string" if is_text(payloads) else "bytes"
-    # Encoders write fields by number. Several lines of text that parse by chance seldom do.
+    # Encoders write fields in ascending order of number. Text that happens to parse as a message
+    # seldom has its fields in that order.
     if not all(in_order) and _share_of_controls(payloads) < 0.01:
         return "string"
     return "message"
@@ -62,7 +66,7 @@ def is_utf8(payload: Buffer) -> bool:
 
 
 def _has_fields_in_order(payload: Buffer, depth: int) -> bool:
-    """Whether the field numbers never go down. A payload that is no message raises."""
+    """Whether the field numbers never decrease. Raises `DecodeError` if this is no message."""
     numbers = [span.number for span in iter_spans(payload, depth=depth)]
     return all(first <= second for first, second in pairwise(numbers))
 

@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--path", metavar="PATH", help="show only the fields at this path")
     add("--depth", type=natural, metavar="N", help="show only the top N levels")
     add("--sizes", action="store_true", help="list the bytes that each field takes, largest first")
-    add("--varints", action="store_true", help="take each varint apart")
+    add("--varints", action="store_true", help="show the bits of each varint")
     add("--full", action="store_true", help="do not shorten long payloads")
     add("--raw", action="store_true", help="do not guess the type; show field numbers")
     add_binary_options(parser)

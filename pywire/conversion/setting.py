@@ -34,6 +34,7 @@ from pywire.source import source_text
 from pywire.text.editing import edit_text
 from pywire.text.outline import comments_in
 from pywire.text.values import value_from_text
+from pywire.text.writer import to_text
 
 _ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 
@@ -137,6 +138,7 @@ def _check_edit(
     try:
         is_right = read_message(type(message), after.encode(), format, options) == message
     except ParseError:
+        to_text(message, max_depth=options.max_depth)  # Raises if the edit nests too deeply.
         is_right = False
     if format == "text" and Counter(comments_in(before)) - Counter(comments_in(after)):
         is_right = False

@@ -1,8 +1,9 @@
 """Tools to see every byte of a message, and to write any bytes.
 
-Start with `parts`, which cuts bytes into fields, and `dissection`, which finds their meaning.
-`explaining` and `disassembler` print the result, and `assembler` reads Protoscope back. `inference`
-guesses a schema. Only `grammar` and `constructs` import the package `construct`.
+Start with `parts`, which cuts bytes into fields, and `dissection`, which finds the meaning of each
+field. `explaining` prints the fields as an annotated hex dump. `disassembler` prints them as
+Protoscope, a text notation for protobuf bytes, and `assembler` turns Protoscope into bytes.
+`inference` guesses a schema. Only `grammar` and `constructs` import the package `construct`.
 """
 
 from typing import TYPE_CHECKING

@@ -1,8 +1,9 @@
 """Protoscope to bytes, as language.txt of protocolbuffers/protoscope specifies.
 
-Most tokens stand for bytes by themselves. A length waits for its closing brace, and a tag with no
-wire type waits for the next token, so each keeps a slot in the output that is filled later. Nothing
-is moved and nothing recurses, however deep the braces go.
+Most tokens can be turned into bytes at once. There are two exceptions. A `{` stands for a length,
+which is known only at the matching `}`, so an empty slot is left in the output and filled then. A
+tag with no wire type, such as `1:`, is held back until the next token shows the wire type. No
+output is moved and no function recurses, however deeply the braces nest.
 """
 
 from __future__ import annotations
@@ -31,8 +32,9 @@ MAX_PADDING = 1000
 """The largest `long-form:N`. With no limit, one short token could ask for gigabytes."""
 
 _WORD = r"""[^ \t\r\n#"`{}!]"""
-# A `string` is short. Of a longer one, only the `quote` is matched. A `hex_run` is several short
-# hex literals in a row, as `disassemble` prints a long `bytes` value.
+# The group `string` matches only short strings. For a longer string, the group `quote` matches the
+# opening quote, and `_extend_to_closing_quote` finds the end. A `hex_run` is several short hex
+# literals in a row, which is how `disassemble` prints a long `bytes` value.
 _TOKEN = re.compile(
     rf"""
     [ \t\r\n]* (?:
@@ -61,7 +63,7 @@ _WIRE_TYPES: dict[str, int] = {**WireType.__members__, **{str(n): n for n in ran
 
 def assemble(text: str | bytes) -> bytes:
     """The bytes that a Protoscope text stands for. They need not be a valid message."""
-    # Text that was decoded from bytes is freed before the parts are joined.
+    # No variable holds the decoded text, so its memory is freed before the output is joined.
     return b"".join(_Assembler(source_text(text, MAX_SIZE)).parts())
 
 
@@ -176,7 +178,10 @@ class _Assembler:
             self._open(0, tag)
 
     def _emit(self, data: bytes, inferred: WireType = WireType.VARINT) -> None:
-        """Add a value. If a tag with no wire type precedes it, write that first."""
+        """Add bytes to the output.
+
+        If a tag with no wire type is waiting, write that tag first, with the wire type `inferred`.
+        """
         if self._untyped_tag:
             tag, self._untyped_tag = self._untyped_tag, None
             self._emit(tag.encode(inferred))

@@ -1,4 +1,7 @@
-"""The parts that `construct` lacks for the wire format, and `Embedded` for pywire's messages."""
+"""Building blocks that `grammar.py` needs and the package `construct` lacks.
+
+`Embedded` is also here. It puts a pywire message inside a `construct` structure.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,10 @@ else:
 
 
 class GrammarError(DecodeError, c.ConstructError):  # type: ignore[misc]
-    """Bad bytes met inside a construct. Either library's `except` clause catches it."""
+    """Invalid bytes found while parsing with `construct`.
+
+    Both `except DecodeError` and `except ConstructError` catch this error.
+    """
 
 
 class Padded(int):
@@ -92,8 +98,8 @@ def groups_are_paired(records: Iterable[Any]) -> bool:
 class Embedded(_Adapter):
     """A pywire message as a member of a `Struct`.
 
-    A message does not mark its own end, so this takes all the bytes that are left. Give it bounds
-    with `Prefixed` or `FixedSized`.
+    A message does not mark its own end, so `Embedded` reads all the remaining bytes of the stream.
+    Wrap it in `Prefixed` or `FixedSized` to limit the bytes that it reads.
     """
 
     def __init__(self, cls: type[Message]) -> None:

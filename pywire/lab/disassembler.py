@@ -21,7 +21,11 @@ _LONGEST_SPLIT_STRING = 65536
 
 
 def disassemble(data: Buffer, cls: type[Message] | None = None) -> str:
-    """Protoscope for any bytes. A message class adds field names and settles how values read."""
+    """Return the Protoscope text for any bytes.
+
+    With a message class, field names are added as comments, and each value is printed as its
+    declared type.
+    """
     return "".join(line + "\n" for line in disassembled_lines(data, cls))
 
 
@@ -56,10 +60,14 @@ def disassembled_lines(data: Buffer, cls: type[Message] | None = None) -> Iterat
 def disassembled_stream(
     data: bytes, records: Iterable[Record], cls: type[Message] | None = None
 ) -> Iterator[str]:
-    """Protoscope for a stream. All that lies between the payloads of its `records` is in hex."""
+    """Yield the lines of Protoscope for a stream of records.
+
+    The bytes between the records, such as lengths and checksums, are printed in hex.
+    """
     position = 0
     for number, place, content in records:
-        if data.startswith(content, place):  # A compressed payload is not there to be shown.
+        # A compressed record's content is not in `data`, so that record stays in hex.
+        if data.startswith(content, place):
             yield from _hex_lines(data[position:place])
             yield RECORD_HEADING.format(number).rstrip()
             yield from disassembled_lines(content, cls)
@@ -74,7 +82,10 @@ def _close(braced: list[bool], depth: int) -> Iterator[str]:
 
 
 def _notation(data: bytes, part: Part) -> tuple[str, list[str], str]:
-    """What opens a part, the lines of its value, and what closes it."""
+    """Return the text before a part's value, the lines of the value, and the text after it.
+
+    For the string "hi" in field 1, these are `1: {`, one line with `"hi"`, and `}`.
+    """
     if part.wire_type is None:
         return "", _literals(data, part), ""
     tag = f"{_padding(data, part.start, part.after_tag)}{part.number}:"

@@ -1,4 +1,7 @@
-"""What the parts of some bytes mean: by a schema where there is one, and else by their looks."""
+"""Find the meaning of each field in some bytes.
+
+A schema gives the meaning if there is one. Otherwise the meaning is guessed from the bytes.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +27,7 @@ from pywire.wire.limits import TOO_DEEP
 
 
 @dataclass(kw_only=True)
-class _Item(Message, name="MessageSet.Item"):
+class _MessageSetItem(Message, name="MessageSet.Item"):
     type_id: int | None = optional(2, UINT32)
     message: bytes | None = optional(3, BYTES)
 
@@ -43,7 +46,11 @@ def payload_of(data: bytes, part: Part) -> memoryview:
 
 
 def as_message(data: bytes, part: Part) -> list[Part] | None:
-    """The fields of a payload that could be a message or, if it is cut short, the start of one."""
+    """Read a part's payload as a message and return its fields, or `None` if it is no message.
+
+    If the payload is cut short, its last field may be incomplete. An empty payload, or a payload
+    that is nested too deeply, gives `None`.
+    """
     if part.depth >= MAX_DEPTH or part.payload == part.stop:
         return None
     parts = read_parts(data, part.payload, part.stop, MAX_DEPTH - part.depth - 1)
@@ -52,7 +59,7 @@ def as_message(data: bytes, part: Part) -> list[Part] | None:
 
 
 def packed_values(data: bytes, part: Part) -> list[Any] | None:
-    """The elements of a sound packed field, or `None` for anything else."""
+    """The elements of a packed list, or `None` if the part is no packed list or has a fault."""
     field = part.field
     if field and field.scalar and field.packable and part.has_length and not part.fault:
         return unpack(field.scalar, data, part.payload, part.stop)
@@ -60,10 +67,11 @@ def packed_values(data: bytes, part: Part) -> list[Any] | None:
 
 
 class Dissection:
-    """The parts of one message. Each payload is opened only when it is reached.
+    """The parts of one message. A payload is examined ("opened") only when a caller reaches it.
 
-    `samples` has the messages to learn from, if there are more than this one. With `alternatives`,
-    a payload that could be a message is opened even if it is likelier to be something else.
+    With no schema, field types are guessed from `samples`, which by default holds only this
+    message. With `alternatives`, a payload that could be a message has its fields read even if it
+    is more likely a string or bytes.
     """
 
     def __init__(
@@ -105,10 +113,15 @@ class Dissection:
                 stack.append(part.inside[::-1])
 
     def open(self, part: Part) -> None:
-        """Settle what a part holds: its `kind`, the parts `inside` it, or a `fault` of its type."""
+        """Work out the meaning of a part's value, and store the result on the part.
+
+        This sets `kind` and `inside`. It sets `fault` if the value is invalid for the field's type,
+        such as a string that is not UTF-8.
+        """
         if part.is_open or part.wire_type is None:
             return
-        # A reader merges the copies of a sub-message, so their fields count as one message's.
+        # If a singular message field occurs several times, a decoder merges the occurrences. So the
+        # fields of all the occurrences are treated here as the fields of one message.
         inside: list[Part] = []
         for copy in part.copies or [part]:
             copy.is_open = True
@@ -125,7 +138,11 @@ class Dissection:
     def _place(
         self, parts: list[Part], depth: int, fields: dict[int, Field] | None, samples: Samples
     ) -> None:
-        """Tell the parts of one message where they stand. `fields` is `None` with no schema."""
+        """Set the `depth`, `samples` and `key` of each part of one message.
+
+        `fields` has the schema's fields by number, and each part is matched with its field. With no
+        schema, `fields` is `None`.
+        """
         for part in parts:
             part.depth, part.samples = depth, samples
         if fields is not None:
@@ -163,22 +180,27 @@ class Dissection:
         if part.kind == "message" or self._alternatives:
             part.inside = as_message(self.data, part)
         if part.kind == "message" and part.inside is None:
-            part.is_learnt = False
+            part.kind_is_from_samples = False
             part.kind = "string" if is_text([payload_of(self.data, part)]) else "bytes"
 
     def _likeliest_kind(self, part: Part) -> PayloadKind:
-        """The kind that the field's other values suggest, or else that of this payload alone."""
+        """Guess whether a payload is a string, a message or bytes.
+
+        The field's other values decide if they give a hint. Otherwise the payload is judged alone.
+        This may also set the part's `kind_is_from_samples` and `guessed_scalar`.
+        """
         assert part.samples
         payload = payload_of(self.data, part)
         hint = part.samples.hint(part.number, WireType.LEN)
         if hint and hint.kind == "message":
-            part.is_learnt = True
+            part.kind_is_from_samples = True
             return "message"
-        if not part.whole:  # The judge would find no message in a payload that is cut short.
+        # `judge_payloads` would not recognise a message that is cut short.
+        if not part.whole:
             return "string" if is_one_line(payload) else "message"
         if hint is None or len(payload) > LARGEST_SAMPLED_PAYLOAD:
             return judge_payloads([payload], MAX_DEPTH - part.depth - 1)
-        part.is_learnt = hint.kind == "string" or hint.scalar is not None
+        part.kind_is_from_samples = hint.kind == "string" or hint.scalar is not None
         if hint.kind == "string":
             return "string" if is_text([payload]) else "bytes"
         part.guessed_scalar = hint.scalar
@@ -202,10 +224,11 @@ class Dissection:
             return None
         if part.field.entry:
             return dict(enumerate(part.field.entry, 1))
-        if part.field.message is not _Item:
+        if part.field.message is not _MessageSetItem:
             return _fields_of(part.field.message)
-        # An item of a MessageSet names its extension by a type id.
-        fields = _Item.__schema__.by_number
+        # A MessageSet is an old encoding of extensions. In each item, field 2 holds the number of
+        # an extension, and field 3 holds the message of that extension.
+        fields = _MessageSetItem.__schema__.by_number
         extensions = part.field.owner.__schema__.by_number
         for member in part.inside or ():
             if (member.number, member.wire_type) == (2, WireType.VARINT):
@@ -218,5 +241,5 @@ def _fields_of(cls: type[Message] | None) -> dict[int, Field] | None:
         return None
     schema = schema_of(cls)
     if schema.message_set:
-        return {1: Field(cls, "item", Declaration("repeated", 1, _Item, group=True))}
+        return {1: Field(cls, "item", Declaration("repeated", 1, _MessageSetItem, group=True))}
     return schema.by_number

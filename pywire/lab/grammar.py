@@ -1,7 +1,8 @@
 """The wire format as a `construct` grammar. It shares no code with the codec.
 
-It is lossless: building what was parsed gives the same bytes. As in the encoding guide's own
-grammar, a group is a start record, its members and an end record, all in one flat list.
+The grammar loses nothing: parsing bytes and building the result gives the same bytes. Here a record
+is one tag with its value, as in protobuf's encoding guide. A group is not nested: its start record,
+its members and its end record all stand in one flat list.
 """
 
 from __future__ import annotations

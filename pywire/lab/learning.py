@@ -1,4 +1,4 @@
-"""What the other values of a field say about it, where there is no schema.
+"""Guess a field's type, with no schema, from all the values that the field has in the input.
 
 Four bytes can be a float or a small message. If the same field holds floats in all other records,
 it holds a float here too. The rules are those of `infer`, applied to a sample of the values.
@@ -15,13 +15,13 @@ from typing import Any, NamedTuple, TypeAlias
 from pywire.binary.schemaless import PayloadKind, judge_payloads
 from pywire.errors import DecodeError
 from pywire.lab.inference.shapes import guess_from_payloads
-from pywire.lab.inference.values import read_fixed
+from pywire.lab.inference.values import guess_fixed_type
 from pywire.lab.literals import FIXED_BITS
 from pywire.model.scalars import STRING, Float, Scalar
 from pywire.wire import WireType, iter_spans
 
 LARGEST_SAMPLED_PAYLOAD = 65536
-"""A larger payload says enough about itself."""
+"""A larger payload is not sampled, since it is long enough to be judged by its own bytes."""
 
 _MOST_VALUES = 1000
 _MOST_SAMPLED_BYTES = 262144
@@ -38,9 +38,9 @@ class Hint(NamedTuple):
 
 
 class Samples:
-    """Some of the messages that lie at one path of field numbers, anywhere in the input.
+    """Example messages of one unknown type, from which the types of their fields are guessed.
 
-    `messages()` gives them. It is called only if a hint is needed.
+    `messages()` returns the encoded messages. It is called only when a hint is needed.
     """
 
     def __init__(self, messages: Callable[[], Iterable[bytes | memoryview]]) -> None:
@@ -56,7 +56,11 @@ class Samples:
         return self._inner[tag]
 
     def hint(self, number: int, wire_type: WireType) -> Hint | None:
-        """The hint for a payload or a fixed-width number, or `None` if its field tells nothing."""
+        """Guess the type of a field of wire type LEN, I32 or I64 from its sampled values.
+
+        Returns `None` if there are fewer than two different values, or if the values disagree
+        because most of them, but not all, look like messages.
+        """
         tag = number, wire_type
         if tag not in self._hints:
             values = _different_values(self._values[tag])
@@ -66,12 +70,17 @@ class Samples:
                 self._hints[tag] = _hint_from_payloads(values)
             else:
                 patterns = [int.from_bytes(value, "little") for value in values]
-                self._hints[tag] = Hint("bytes", read_fixed(patterns, FIXED_BITS[wire_type]).scalar)
+                self._hints[tag] = Hint(
+                    "bytes", guess_fixed_type(patterns, FIXED_BITS[wire_type]).scalar
+                )
         return self._hints[tag]
 
     @cached_property
     def _values(self) -> dict[_Tag, list[memoryview]]:
-        """The first values of each field. A damaged message gives those before the damage."""
+        """The first `_MOST_VALUES` values of each field, by field number and wire type.
+
+        From a damaged message, only the values before the damage are taken.
+        """
         values: dict[_Tag, list[memoryview]] = defaultdict(list)
         for message in self._messages():
             view = memoryview(message)
@@ -100,7 +109,8 @@ def _hint_from_payloads(payloads: list[bytes]) -> Hint | None:
         return Hint("bytes", guess.scalar)
     if guess.shape and not guess.packed:
         return Hint("message")
-    # One damaged message must not turn all the others into bytes.
+    # If most payloads look like messages, the rest may be damaged messages. Give no hint, so that
+    # each payload is judged alone and the valid messages are not shown as bytes.
     messages = sum(judge_payloads([payload]) == "message" for payload in payloads)
     if messages > len(payloads) / 2:
         return None

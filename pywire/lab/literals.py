@@ -1,4 +1,7 @@
-"""The literals of Protoscope, in both directions. A reader's `ParseError` has no place yet."""
+"""Read and write the literals of Protoscope: numbers, strings and hex.
+
+A `ParseError` raised here has no line or column. The assembler adds them.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +36,7 @@ def read_integer(text: str, bits: int) -> int:
 
 
 def read_real(text: str, bits: int) -> int:
-    """The IEEE 754 pattern of a finite float."""
+    """Parse a finite float of `bits` bits, and return its IEEE 754 bits as an integer."""
     try:
         value = float.fromhex(text) if "x" in text else float(text)
     except OverflowError:
@@ -103,7 +106,7 @@ def write_hex(data: bytes) -> str:
 
 
 def write_string(data: bytes) -> str:
-    """A quoted string that holds nothing but printable characters."""
+    """Return `data` as a quoted string, with every unprintable character escaped."""
     text = data.decode("utf-8", "surrogateescape")
     if text.isprintable() and '"' not in text and "\\" not in text:
         return f'"{text}"'
@@ -117,7 +120,10 @@ def _escape(char: str) -> str:
 
 
 def write_real(pattern: int, bits: int) -> str:
-    """The shortest literal for a float. A NaN has no spelling but its pattern."""
+    """The shortest literal for the float whose IEEE 754 bits are `pattern`.
+
+    Protoscope has no literal for NaN, so a NaN is written as a hex integer with the same bits.
+    """
     value = FLOATS[bits].from_raw(pattern)
     if math.isnan(value):
         return f"{pattern:#x}i{bits}"
@@ -129,5 +135,5 @@ def write_real(pattern: int, bits: int) -> str:
 
 
 def shortest_float(value: float, bits: int) -> float:
-    """The number with the fewest digits that a float of this width cannot tell from `value`."""
+    """The number with the fewest digits that rounds to `value` as a float of `bits` bits."""
     return float(shortest_float32(value)) if bits == 32 else value

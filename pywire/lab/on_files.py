@@ -1,4 +1,7 @@
-"""The lab's tools on files, which may be compressed, pasted or streams."""
+"""Run `explain`, `disassemble` and `assemble` on files.
+
+A file may be compressed, hold bytes pasted as text such as hex, or hold a stream of records.
+"""
 
 from __future__ import annotations
 
@@ -73,7 +76,10 @@ def write_page(
     full: bool,
     target: PathOrFile,
 ) -> str:
-    """Write the page of `explain`, and return a sentence on what it leaves out, if anything.
+    """Write the HTML page of `explain` to `target`.
+
+    If the input is too large for a page, return a sentence that says where the page stops.
+    Otherwise return an empty string.
 
     A fault is raised after the page that shows it has been written.
     """
@@ -117,14 +123,17 @@ def assemble_file(source: PathOrFile, target: PathOrFile, format: FileFormat | N
     with blaming(name), opened(source) as chunks:
         text = decompressed(chunks, name).whole(MAX_SIZE)
         if not (text.strip() or format):
-            refuse_emptying(target, source, Advice("pass {} if that is meant", to="binary"))
+            refuse_emptying(target, source, Advice("pass {} to write an empty file", to="binary"))
         data = assemble(text)
-    # The Protoscope of any file, such as a zip or a gzip, assembles to the same kind of file.
+    # Any file can be disassembled, so the assembled bytes may already be a zip or a gzip file. If
+    # they are already the kind of file that the output's name asks for, write them unchanged.
     if compression_of_name(output):
-        is_finished = data.startswith(GZIP_MAGIC) or (has_zlib_header(data) and inflates(data, 0))
+        is_in_output_format = data.startswith(GZIP_MAGIC) or (
+            has_zlib_header(data) and inflates(data, 0)
+        )
     else:
-        is_finished = foreign_kind_of(data) is output_kind(target)
-    if is_finished and format in (None, "binary"):
+        is_in_output_format = foreign_kind_of(data) is output_kind(target)
+    if is_in_output_format and format in (None, "binary"):
         with opened_output(target) as file:
             file.write(data)
         return
@@ -147,7 +156,11 @@ def _raise(fault: PywireError) -> None:
 def _disassembled(
     data: bytes, name: str, cls: type[Message] | None, options: ReadOptions
 ) -> Iterator[str]:
-    """Any bytes disassemble, so damage is an error only in a framing that was asked for."""
+    """Yield the lines of Protoscope for the bytes of a file.
+
+    Damaged bytes are disassembled like any others. Damage is an error only if the caller named a
+    framing and the bytes do not follow that framing.
+    """
     file = io.BytesIO(data)
     file.name = name
     if options.registry and not cls:

@@ -1,4 +1,4 @@
-"""Bytes cut into parts, whatever state they are in.
+"""Cut bytes into parts, usually one for each field, even if the bytes are damaged.
 
 A decoder stops at the first fault. Here a fault is noted on the part where it lies and reading goes
 on if it can, so every byte belongs to a part.
@@ -32,9 +32,10 @@ class Part:
     wire_type: WireType | None = None
     """`None` if there is no readable tag."""
     value: int = 0
-    """The unsigned value, or the declared length."""
+    """The field's number value as an unsigned integer or, for wire type LEN, the declared length.
+    """
     whole: bool = False
-    """Whether it is a well-formed field, or properly ends its group."""
+    """Whether the part is a complete, well-formed field, or the end tag that matches its group."""
     fault: DecodeError | None = None
     inside: list[Part] | None = None
     """The members of a group with its end tag, or the fields of a payload read as a message."""
@@ -43,19 +44,22 @@ class Part:
     depth: int = 0
     field: Field | None = None
     key: Any = None
-    """Its index in a list, or its key in a map. With no schema, its index among equal numbers."""
+    """The part's index in a repeated field, or its key in a map.
+
+    With no schema, this is the index among the message's parts that have the same field number.
+    """
     is_in_entry: bool = False
     """Whether it is the key or the value of a map entry."""
     note: str = ""
-    """A few words, if a reader does not simply store the value: "kept as unknown", for example."""
+    """A remark such as "kept as unknown", if a decoder would not simply store the value."""
     overwritten_at: int | None = None
     copies: list[Part] | None = None
     """If a sub-message comes several times, all the parts that a reader merges into it."""
     samples: Samples | None = None
-    """Other messages like the one that has this part."""
+    """Messages of the same type as the message that holds this part, for guessing field types."""
     is_open: bool = False
     kind: PayloadKind = "bytes"
-    is_learnt: bool = False
+    kind_is_from_samples: bool = False
     """With no schema, whether the field's other values have settled the `kind`."""
     guessed_scalar: Scalar[Any] | None = None
     """With no schema, the type of number that the field's other values suggest."""
@@ -69,17 +73,21 @@ class Part:
 
     @property
     def step(self) -> str:
-        """Its step in a path, such as `node[3]`."""
+        """The piece of a path that names this part, such as `node[3]` in `node[3].op`."""
         return self.name if self.key is None else self.name + subscript(self.key)
 
     @property
     def has_length(self) -> bool:
-        """Whether a length could be read, even one that promises too much."""
+        """Whether a length follows the tag, even if the length is more than the bytes that remain."""
         return self.payload > self.after_tag
 
 
 def read_parts(data: bytes, position: int, end: int, depth: int, group: int = 0) -> list[Part]:
-    """The parts of a message, or of the group with this number. Payloads are left unopened."""
+    """Return the parts in `data[position:end]`, without looking inside LEN payloads.
+
+    If `group` is a field number, read the members of that group and stop after its end tag. Groups
+    may nest `depth` more levels.
+    """
     parts: list[Part] = []
     while position < end:
         part = _read_part(data, position, end, depth, group)
@@ -88,7 +96,8 @@ def read_parts(data: bytes, position: int, end: int, depth: int, group: int = 0)
         if group and part.wire_type is WireType.EGROUP:
             return parts
     if group and (not parts or parts[-1].whole):
-        parts.append(_read_part(data, end, end, depth, group))  # Only says what is missing.
+        # The group has no end tag. Add a part of no bytes whose fault says so.
+        parts.append(_read_part(data, end, end, depth, group))
     return parts
 
 

@@ -1,4 +1,8 @@
-"""What a reader that has the schema does with each field: set it, add it, overwrite it, keep it."""
+"""Work out what a decoder that has the schema would do with each field in the bytes.
+
+A decoder may set a field, add to a list, overwrite an earlier value, or keep the bytes as an
+unknown field.
+"""
 
 from __future__ import annotations
 
@@ -32,10 +36,10 @@ def match_with_fields(data: bytes, parts: list[Part], fields: Mapping[int, Field
         elif part.field.entry:
             _read_entry(data, part)
             if part.whole and not part.note:
-                _take_place(holders, (part.field, part.key), part)
+                _merge_or_overwrite(holders, (part.field, part.key), part)
         elif not part.field.repeated:
             if part.whole:
-                _take_place(holders, part.field.oneof or part.field, part)
+                _merge_or_overwrite(holders, part.field.oneof or part.field, part)
         elif not part.field.packable:
             part.key = elements[part.field]
             elements[part.field] += 1
@@ -58,11 +62,12 @@ def describe_effect(part: Part) -> str:
     return effect
 
 
-def _take_place(holders: dict[object, list[Part]], place: object, part: Part) -> None:
-    """Let a part fill a place: a singular field, a oneof, or one key of a map.
+def _merge_or_overwrite(holders: dict[object, list[Part]], place: object, part: Part) -> None:
+    """Record that `part` sets `place`, which is a singular field, a oneof, or one key of a map.
 
-    `holders` has the parts that fill each place so far. Copies of one sub-message are merged, so
-    they fill a place together. Any other part overwrites the earlier ones.
+    `holders` maps each place to the parts that supply its current value. If the same message field
+    occurs again, the new part is merged with the earlier parts. In every other case, the earlier
+    parts are marked as overwritten.
     """
     earlier = holders.get(place, [])
     field = part.field
@@ -71,14 +76,18 @@ def _take_place(holders: dict[object, list[Part]], place: object, part: Part) ->
         earlier.append(part)
         earlier[0].copies = part.copies = earlier
         return
-    for loser in earlier:
-        loser.note = f"overwritten at offset {part.start}"
-        loser.overwritten_at = part.start
+    for overwritten in earlier:
+        overwritten.note = f"overwritten at offset {part.start}"
+        overwritten.overwritten_at = part.start
     holders[place] = [part]
 
 
 def _read_entry(data: bytes, part: Part) -> None:
-    """Find the key of a map entry. An entry with more than a key and a value is unknown."""
+    """Set `part.key` to the key of a map entry.
+
+    The entry is marked as an unknown field if it holds anything besides a key and a value, or if
+    its value is a number that a closed enum lacks.
+    """
     assert part.field and part.field.entry
     key_field, value_field = part.field.entry
     key: Any = key_field.default if part.whole else None
@@ -105,7 +114,7 @@ def _why_unknown(field: Field | None) -> str:
     if field is None:
         return "The schema has no field with this number and this wire type."
     if field.entry:
-        return "This entry holds something that the map has no place for."
+        return "This map entry has an unexpected field or an unknown enum value."
     return "The enum is closed, and has no member with this number."
 
 

@@ -1,4 +1,8 @@
-"""The value of a part in words. With no schema there are several readings, likeliest first."""
+"""Describe the value of a part as text.
+
+A reading is the value interpreted as one type. With no schema, several types may fit, so a part has
+several readings, the likeliest first.
+"""
 
 from __future__ import annotations
 
@@ -28,35 +32,40 @@ _PACKED: list[Scalar[Any]] = [
     *(scalars.INT64, scalars.SINT64, scalars.FIXED32, scalars.FIXED64),
 ]
 _SAMPLED_BYTES = 256
-_CONTINUED_BYTES = bytes(range(0x80, 0x100))
+_BYTES_WITH_TOP_BIT = bytes(range(0x80, 0x100))
 
 
 class Reading(NamedTuple):
     """One way to understand a part."""
 
     type: str
-    """The type that reads it so, such as `sint64`, `packed float` or the name of a message."""
+    """The type that the bytes are read as, such as `sint64`, `packed float` or a message's name."""
     value: str
     phrase: str = ""
-    """The words for it in a list of other readings. Empty if it is too unlikely to mention."""
+    """The text for this reading when it is listed as an alternative, as in "(or zigzag 75)".
+
+    Empty if the reading is not worth mentioning.
+    """
     is_message: bool = False
 
 
-class Shortening(NamedTuple):
+class DisplayLimits(NamedTuple):
     """How much of a long string, and of a long list, is shown."""
 
     characters: int
     elements: int
 
 
-SHORT = Shortening(48, 8)
-WHOLE = Shortening(2**63 - 1, 2**63 - 1)
+SHORT = DisplayLimits(48, 8)
+WHOLE = DisplayLimits(2**63 - 1, 2**63 - 1)
 
 
-def readings(data: bytes, part: Part, limits: Shortening, unlikely: bool = False) -> list[Reading]:
+def readings(
+    data: bytes, part: Part, limits: DisplayLimits, unlikely: bool = False
+) -> list[Reading]:
     """The ways to read an opened part, likeliest first. With a schema there is only one.
 
-    `unlikely` adds the readings that the bytes allow but do not suggest.
+    With `unlikely`, the result also has the packed lists that are valid but improbable.
     """
     if part.wire_type is WireType.SGROUP:
         name = _message_name(part) or "group"
@@ -98,12 +107,15 @@ def _number_readings(part: Part, wire_type: WireType) -> list[Reading]:
 
 
 def _number(scalar: Scalar[Any], raw: int, label: str = "") -> Reading:
-    """A number as one type. With a `label`, the reading is worth mentioning beside others."""
-    value = _spelt(scalar, scalar.from_raw(raw))
+    """Read `raw` as the type `scalar`.
+
+    With a `label`, the reading gets a phrase, so that it can be listed as an alternative.
+    """
+    value = _value_text(scalar, scalar.from_raw(raw))
     return Reading(_type_name(scalar), value, f"{label} {value}" if label else "")
 
 
-def _declared_payload(data: bytes, part: Part, limits: Shortening) -> Reading:
+def _declared_payload(data: bytes, part: Part, limits: DisplayLimits) -> Reading:
     size = counted(part.value, "byte")
     if name := _message_name(part):
         return Reading(name, f"{name}, {size}", is_message=True)
@@ -120,7 +132,9 @@ def _declared_payload(data: bytes, part: Part, limits: Shortening) -> Reading:
     return Reading("bytes", _string(data, part, limits) if is_readable else size)
 
 
-def _payload_readings(data: bytes, part: Part, limits: Shortening, unlikely: bool) -> list[Reading]:
+def _payload_readings(
+    data: bytes, part: Part, limits: DisplayLimits, unlikely: bool
+) -> list[Reading]:
     if not part.value:
         empty = Reading("message", "an empty message", "an empty message")
         return [Reading("string", '""'), empty, Reading("bytes", "0 bytes")]
@@ -149,9 +163,12 @@ def _packed_readings(data: bytes, part: Part, unlikely: bool) -> dict[Scalar[Any
     start = data[part.payload : min(part.stop, part.payload + _SAMPLED_BYTES)]
     for scalar in _PACKED:
         is_guessed = scalar is part.guessed_scalar
-        # Any ASCII is also a list of varints, so mention those only if nothing else fits.
+        # Any ASCII text is also a valid list of varints. So suggest varints only if the payload
+        # looks like neither a string nor a message.
         is_last_resort = scalar is scalars.INT64 and part.kind == "bytes"
-        may_be_likely = (isinstance(scalar, Float) or is_last_resort) and not part.is_learnt
+        may_be_likely = (
+            isinstance(scalar, Float) or is_last_resort
+        ) and not part.kind_is_from_samples
         if not (unlikely or is_guessed or may_be_likely):
             continue
         values = _unpacked(scalar, start, part, data[part.stop - 1])
@@ -168,14 +185,17 @@ def _packed_readings(data: bytes, part: Part, unlikely: bool) -> dict[Scalar[Any
 
 
 def _unpacked(scalar: Scalar[Any], start: bytes, part: Part, last_byte: int) -> list[Any]:
-    """The elements in the start of a payload, or none if the payload is no list of this type."""
+    """Decode `start`, the first bytes of a payload, as a packed list of `scalar`.
+
+    Returns an empty list if the payload cannot be a list of that type.
+    """
     if scalar.wire_type in FIXED_BITS:
         if part.value % (FIXED_BITS[scalar.wire_type] // 8):
             return []
     elif last_byte >= 0x80:
         return []
     else:
-        start = start.rstrip(_CONTINUED_BYTES)
+        start = start.rstrip(_BYTES_WITH_TOP_BIT)
     try:
         return unpack(scalar, start, 0, len(start))
     except DecodeError:
@@ -183,7 +203,10 @@ def _unpacked(scalar: Scalar[Any], start: bytes, part: Part, last_byte: int) -> 
 
 
 def _are_likely(scalar: Scalar[Any], values: list[Any], start: bytes) -> bool:
-    """Whether floats are of everyday sizes, or varints are as short as an encoder makes them."""
+    """Whether `values` are plausible as a packed list.
+
+    Floats must pass `is_likely_float` and not all be zero. Varints must have no padding.
+    """
     if isinstance(scalar, Float):
         bits = FIXED_BITS[scalar.wire_type]
         return any(values) and all(is_likely_float(scalar.to_raw(value), bits) for value in values)
@@ -202,7 +225,7 @@ def _type_name(scalar: Scalar[Any]) -> str:
     return "enum" if isinstance(scalar, EnumSchema) else scalar.name
 
 
-def _spelt(scalar: Scalar[Any], value: Any) -> str:
+def _value_text(scalar: Scalar[Any], value: Any) -> str:
     if isinstance(scalar, EnumSchema):
         if value in scalar.names:
             return f"{scalar.names[value]} ({value:d})"
@@ -212,12 +235,12 @@ def _spelt(scalar: Scalar[Any], value: Any) -> str:
     return str(value).lower()
 
 
-def _list(scalar: Scalar[Any], values: list[Any], limits: Shortening, ending: str) -> str:
-    items = [_spelt(scalar, value) for value in values[: limits.elements]]
+def _list(scalar: Scalar[Any], values: list[Any], limits: DisplayLimits, ending: str) -> str:
+    items = [_value_text(scalar, value) for value in values[: limits.elements]]
     return f"[{', '.join([*items, ending] if ending else items)}]"
 
 
-def _string(data: bytes, part: Part, limits: Shortening) -> str:
+def _string(data: bytes, part: Part, limits: DisplayLimits) -> str:
     stop = min(part.stop, part.payload + limits.characters)
     for _ in range(3):  # Do not stop in the middle of a character.
         if stop < part.stop and data[stop] & 0xC0 == 0x80:

@@ -19,9 +19,9 @@ def read_varint(
 ) -> tuple[int, int]:
     """Read the varint at `position`, and return its value and the position after it.
 
-    Each byte holds seven bits of the value, lowest first. Its top bit is set if another follows.
-    A varint may be padded up to `longest` bytes, and bits past the 64th are dropped. Errors call
-    the varint `what`.
+    Each byte holds seven bits of the value, lowest first. A byte's top bit is set if another byte
+    follows. A varint may be padded up to `longest` bytes, and bits past the 64th are dropped.
+    `what` is the word for the varint in error messages, such as "length".
     """
     stop = position + longest
     if stop > end:
@@ -42,8 +42,8 @@ def read_varint(
 def encode_varint(value: int, padding: int = 0) -> bytes:
     """Write seven bits in each byte, lowest first, and set the top bit of all but the last.
 
-    A negative value is a 64-bit two's complement, which takes ten bytes. `padding` adds that many
-    bytes that are worth nothing.
+    A negative value is written as a 64-bit two's complement, which takes ten bytes. `padding` adds
+    that many bytes without changing the value: 1 with a padding of 2 is `81 80 00`.
     """
     if not 0 <= value <= UINT64_MASK:
         if not -(2**63) <= value < 0:
@@ -62,7 +62,8 @@ def encode_varint(value: int, padding: int = 0) -> bytes:
 
 def to_signed(value: int, bits: int) -> int:
     """Read the low `bits` of `value` as a two's complement: with 64 bits, 2**64 - 2 is -2."""
-    count = 1 << bits  # So many numbers fit, and the upper half of them are the negative ones.
+    # `count` different values fit in `bits` bits. The upper half stand for negative numbers.
+    count = 1 << bits
     value &= count - 1
     if value >= count >> 1:
         return value - count

@@ -161,7 +161,7 @@ def test_pasted_bytes_need_no_file(cli, text):
 
 def test_pasted_bytes_that_are_damaged_or_mistyped_are_reported(cli):
     assert "3 bytes declared, 1 remain" in cli("explain", "--data", "0a0341").out
-    assert "taken for hex" in cli("explain", "--data", "0a034").err
+    assert "read as hex" in cli("explain", "--data", "0a034").err
     assert "either an INPUT or --data" in cli("explain").err
 
 

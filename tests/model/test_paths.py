@@ -42,7 +42,12 @@ def test_every_path_of_a_diff_leads_to_its_value(cls):
         new = dice.choice(messages)
         for change in diff(old, new):
             side, value = (old, change.old) if change.kind == "removed" else (new, change.new)
-            if change.kind != "moved":
+            # A removal inside an element of a list has the index that the element has afterwards.
+            is_shifted = change.kind == "removed" and any(
+                field and field.repeated and isinstance(key, int)
+                for field, key in change.steps[:-1]
+            )
+            if change.kind != "moved" and not is_shifted:
                 values = value if isinstance(value, list) else [value]
                 assert repr(get_path(side, change.path)) == repr(values), change.path
                 checked += 1

@@ -13,7 +13,7 @@ from tests.samples import EVERY_KIND, TYPES, Closed, Known, M, Open, Sub, corpus
 
 @pytest.mark.parametrize("cls", EVERY_KIND)
 def test_text_is_what_protoc_prints(cls):
-    for data in cases(cls, 40, seed=2)[2::4]:
+    for data in cases(cls, 50, seed=2)[2::5]:
         message = decode(cls, data)
         drop_unknown(message)
         assert to_text(message) == protoc_text(cls, encode(message))

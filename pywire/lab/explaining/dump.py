@@ -32,7 +32,7 @@ class Dump:
         self._width = max(len("offset"), len(str(len(self.data))))
 
     def heading(self, type_name: str) -> str:
-        """The names of the columns, and of the type if one is given."""
+        """The line of column headings. The last heading includes `type_name`, unless that is empty."""
         field = f"field of {type_name}" if type_name else "field"
         return self.paint(f"{'offset':>{self._width}}  {'bytes':{_ROW_WIDTH}}  {field}", "aside")
 
@@ -60,7 +60,11 @@ class Dump:
         return "  " * part.depth + " ".join(words)
 
     def _rows(self, part: Part, meaning: str) -> Iterator[str]:
-        """The part's own bytes, with the fault marked. The middle of a long one is left out."""
+        """Yield the hex rows of a part, without the bytes of the parts inside it.
+
+        A faulty byte is marked. Unless `full` is set, a long part shows only its first rows and the
+        row with the fault.
+        """
         stop = part.payload if part.inside else part.stop
         starts = range(part.start, max(stop, part.start + 1), _ROW_BYTES)
         rows = range(len(starts) if self.full or len(starts) <= _SHOWN_ROWS + 1 else _SHOWN_ROWS)
@@ -98,21 +102,24 @@ class Dump:
         if part.wire_type is None:
             return
         split = f" = {part.number} << 3 | {part.wire_type:d}"
-        yield from self._take_apart(part, part.start, part.after_tag, "tag", split)
+        yield from self._varint_bit_rows(part, part.start, part.after_tag, "tag", split)
         if part.has_length:
-            yield from self._take_apart(part, part.after_tag, part.payload, "length")
+            yield from self._varint_bit_rows(part, part.after_tag, part.payload, "length")
         wire_type = part.field.wire_type if part.field else part.wire_type
         if wire_type is WireType.VARINT and not part.fault:
             position = part.payload
             shown = part.stop if self.full else position + _SHOWN_ROWS * _ROW_BYTES
             while position < min(part.stop, shown):
                 start, position = position, read_varint(self.data, position, part.stop)[1]
-                yield from self._take_apart(part, start, position, "value")
+                yield from self._varint_bit_rows(part, start, position, "value")
 
-    def _take_apart(
+    def _varint_bit_rows(
         self, part: Part, start: int, stop: int, role: Role, ending: str = ""
     ) -> Iterator[str]:
-        """A row for each byte of a varint: its top bit, and what the other seven add."""
+        """Yield a row for each byte of a varint.
+
+        A row shows the byte's top bit, and the amount that its other seven bits add to the value.
+        """
         for index, byte in enumerate(self.data[start:stop]):
             text = f"+ ({byte & 0x7F} << {7 * index})" if index else f"{role} {byte & 0x7F}"
             if byte < 0x80:

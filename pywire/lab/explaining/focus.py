@@ -22,7 +22,7 @@ _VALUE_OF_ENTRY = 2
 
 
 class _Step(NamedTuple):
-    """One step of a path, in terms of the wire."""
+    """One step of a path: a field number, and an optional list index or map key."""
 
     number: int | None
     """`None` stands for every unknown field."""
@@ -39,7 +39,10 @@ class Section(NamedTuple):
 
 @dataclass(frozen=True)
 class Focus:
-    """`depth` counts levels from the field at `path`, or from the top if there is no path."""
+    """The choice of fields to show, as `--path` and `--depth` give it.
+
+    `depth` counts levels from the field at `path`, or from the top if there is no path.
+    """
 
     path: str | None = None
     depth: int | None = None
@@ -53,7 +56,10 @@ class Focus:
     def sections(
         self, subject: Subject, alternatives: bool = False
     ) -> Iterator[Section | PywireError]:
-        """Each record that has something to show, and the errors of damaged frames."""
+        """Yield a `Section` for each record that has fields to show.
+
+        For a record whose frame (the length or checksum around it) is damaged, yield the error.
+        """
         wanted_record, steps = self._steps(subject)
         is_anything_shown = self.path is None
         for record in subject.records:
@@ -93,7 +99,10 @@ class Focus:
     def _parts_at(
         self, dissection: Dissection, parts: list[Part], steps: list[_Step]
     ) -> Iterator[Part]:
-        """The parts at a path, each after the parts that enclose it. Damage on the way is shown."""
+        """Yield the parts that `steps` lead to, each after the parts that enclose it.
+
+        A damaged part in any message along the path is yielded too, even if no step names it.
+        """
         if not steps:
             yield from dissection.walk(parts, self.depth)
             return
@@ -126,7 +135,7 @@ def _numbered_steps(path: str) -> list[_Step]:
     are_numbers = all(name.isdecimal() and len(name) < 10 for name, _ in steps)
     if rest or not steps or not are_numbers or any(isinstance(key, str) for key in keys):
         error = SchemaError(f"expected a path of field numbers such as 1[2].3, found {shown(path)}")
-        raise error.advise(Advice("names need a type, which {} gives", cls=None))
+        raise error.advise(Advice("to use field names, give a type with {}", cls=None))
     return [_Step(int(name), key) for (name, _), key in zip(steps, keys, strict=True)]
 
 
@@ -136,7 +145,8 @@ def _matching(data: bytes, parts: list[Part], step: _Step) -> list[Part]:
         return [part for part in parts if part.field is None]
     field, key = step.field, step.key
     found = [part for part in parts if part.number == step.number]
-    if key is None or (field and field.packable):  # The elements of a packed list are one part.
+    # A packed list is a single part, so an index cannot select one of its elements.
+    if key is None or (field and field.packable):
         return found
     if field is None:
         return found[key:][:1] if key >= -len(found) else []

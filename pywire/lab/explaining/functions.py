@@ -22,7 +22,7 @@ Source: TypeAlias = "Buffer | Message | PathOrFile"
 
 
 class Explanation(str):
-    """The text of `explain`. A notebook shows the page of the same bytes in its place."""
+    """The text that `explain` returns. A notebook displays the HTML page instead of this text."""
 
     _make_html: Callable[[], str]
 
@@ -50,9 +50,10 @@ def explain(
 ) -> str:
     """An annotated hex dump of bytes, a message or a file. Faults are marked, and not raised.
 
-    With no `cls`, the type is guessed as `convert` guesses it, unless `raw` is set. `varints` takes
-    each varint apart, and `full` shows long payloads to their end. `sizes` gives a table of the
-    bytes that each field takes. `path` shows only one part, and `depth` only the top levels.
+    With no `cls`, the type is guessed as `convert` guesses it, unless `raw` is set. `varints` shows
+    the bits of each varint, and `full` shows long payloads to their end. `sizes` gives a table of
+    the bytes that each field takes. `path` shows only the fields at that path, and `depth` shows
+    only that many levels of nesting.
     """
     options = ReadOptions(format, framing, skip_bytes, registry=registry, on_damage=_ignore)
     focus = Focus(path, depth)

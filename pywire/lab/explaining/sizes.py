@@ -25,7 +25,8 @@ class Sizes:
         for part in parts:
             del paths[part.depth :]
             if part.is_in_entry or part.wire_type is WireType.EGROUP:
-                paths.append(paths[-1] if paths else "")  # The enclosing part has counted it.
+                # The size of the enclosing map entry or group already includes this part.
+                paths.append(paths[-1] if paths else "")
                 continue
             paths.append(f"{paths[-1]}.{part.name}" if paths else part.name)
             self._bytes[paths[-1]] += part.stop - part.start

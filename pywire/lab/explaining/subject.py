@@ -37,7 +37,7 @@ _LOOKS_LIKE_HEX = re.compile(r"(?:0[xX]|[0-9a-fA-F\s,:;()\[\]{}])*")
 
 @dataclass
 class Subject:
-    """What is to be explained. One message counts as one record."""
+    """The opened input of `explain`. An input that is a single message has one record."""
 
     name: str
     cls: type[Message] | None
@@ -55,7 +55,9 @@ class Subject:
         return full_name(self.cls) + (" (a guess)" if self.is_guessed else "")
 
     def placed(self, fault: DecodeError, record: Record) -> DecodeError:
-        """A copy of a fault in a record, with the name of the file and its offset in that file."""
+        """Copy a fault found in `record`, adding the file's name and the record's place in the
+        file.
+        """
         error = DecodeError(fault.reason, fault.offset)
         place_in_stream(error, record)
         error.file = self.name
@@ -73,7 +75,7 @@ def opened_subject(
     Bytes are taken as one message just as they are, unless `options` name a framing or a format.
     """
     if raw and cls:
-        raise PywireError("a type cannot be given to read with no schema").advise(
+        raise PywireError("a raw reading uses no schema, so it cannot take a type").advise(
             Advice("leave out {}", raw=None)
         )
     if isinstance(source, Message):
@@ -95,7 +97,10 @@ def opened_subject(
 
 
 def pasted_bytes(text: str, options: ReadOptions) -> bytes:
-    """The bytes of hex, base64 or escaped text. If `options` name no format, the looks decide."""
+    """Decode hex, base64 or escaped text to bytes.
+
+    If `options` name no format, the format is guessed from the text.
+    """
     format = split_format(options.format)[1] if options.format else _pasted_format(text)
     if format is None:
         return os.fsencode(text)
@@ -104,7 +109,7 @@ def pasted_bytes(text: str, options: ReadOptions) -> bytes:
     except ParseError as error:
         if not (options.format or error.advice):
             error.advise(
-                Advice(f"this was taken for {format}; {{}} names another form", format=None)
+                Advice(f"it was read as {format}; name another format with {{}}", format=None)
             )
         raise
 
@@ -120,7 +125,10 @@ def _pasted_format(text: str) -> PastedFormat:
 def _with_damage(
     records: Iterator[Record], skipped: list[PywireError], name: str
 ) -> Iterator[Record | PywireError]:
-    """The records, with the errors of damaged frames in their places among them."""
+    """Yield the records in file order, with an error in the place of each damaged frame.
+
+    The reader of `records` appends an error to `skipped` whenever it skips a frame.
+    """
     try:
         for record in records:
             yield from skipped
@@ -167,12 +175,17 @@ def _guessed_type(
         if options.registry:
             raise
         return None
-    # A few bytes often fit a bundled type by chance. Numbers then teach more than wrong names do.
+    # A short input often fits one of pywire's bundled types by chance. Field numbers are more
+    # useful than the field names of a wrong type, so require several recognised fields.
     recognised = sum(document.evidence(cls).recognised for document in documents)
     return cls if options.registry or recognised >= _FIELDS_FOR_A_GUESS else None
 
 
 def _weight(record: Record | PywireError) -> int:
-    """A record's share of the sample: its size, with a minimum that limits their number."""
+    """The number of bytes that a record counts for against `_BYTES_TO_LEARN_FROM`.
+
+    A small record counts for more than its size, so that only about `_RECORDS_TO_LEARN_FROM`
+    records are sampled at most.
+    """
     size = len(record.content) if isinstance(record, Record) else 0
     return max(size, _BYTES_TO_LEARN_FROM // _RECORDS_TO_LEARN_FROM)

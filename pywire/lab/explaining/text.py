@@ -15,7 +15,7 @@ from pywire.lab.parts import Part
 
 @dataclass(frozen=True)
 class TextOptions:
-    """The options of `explain` that only its text has."""
+    """The options for the text output of `explain`."""
 
     varints: bool = False
     full: bool = False

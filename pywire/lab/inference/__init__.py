@@ -1,6 +1,6 @@
-"""A schema guessed from samples that have none.
+"""Guess a schema from sample messages.
 
-`functions` has the public `infer`. `values` judges what the values of one field look like, `shapes`
-gathers those values from all samples and settles each field's type, and `schema` prints the result
-and tries it on the samples.
+`functions` has the public `infer`. `shapes` gathers the values of each field from all samples and
+chooses the field's type. `values` helps it to choose among the number types. `schema` prints the
+`.proto`, and checks that each sample decodes and encodes back to the same bytes.
 """

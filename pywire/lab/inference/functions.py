@@ -23,7 +23,10 @@ def infer(
     framing: Framing | None = None,
     skip_bytes: int = 0,
 ) -> str:
-    """A `.proto` whose message `Root` reads some messages of one type. Each is bytes or a file."""
+    """Guess a schema from sample messages of one type, and return it as `.proto` source.
+
+    Each sample is bytes, a path or an open file. The top-level message is named `Root`.
+    """
     options = ReadOptions(format, framing, skip_bytes)
     is_one = is_path_or_file(samples) or isinstance(samples, (bytes, bytearray, memoryview))
     sources: Any = [samples] if is_one or not isinstance(samples, Iterable) else samples

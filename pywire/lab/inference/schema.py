@@ -1,4 +1,4 @@
-"""The `.proto` for some samples, and an account of any sample that it does not give back."""
+"""Write the `.proto` guessed from samples, and report the samples that it cannot reproduce."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
 from pywire.errors import DecodeError, PywireError
-from pywire.lab.inference.shapes import Guess, Shape, guess_shape
+from pywire.lab.inference.shapes import GuessedField, GuessedMessage, guess_shape
 from pywire.model.editing import walk
 from pywire.model.scalars import STRING
 from pywire.proto.export.as_proto.printer import proto_source
@@ -53,7 +53,10 @@ class Inference(NamedTuple):
 
     source: str
     shortfalls: list[str]
-    """Sentences on the samples that do not come back as they were. The source has them too."""
+    """Sentences about the samples that have unknown fields, or change when decoded and encoded.
+
+    The comment at the top of `source` repeats these sentences.
+    """
     is_exact: bool
     """Whether every sample reads with no unknown field and is written back as the same bytes."""
 
@@ -61,14 +64,15 @@ class Inference(NamedTuple):
 def infer_schema(samples: Sequence[Sample]) -> Inference:
     """A `.proto` whose message `Root` reads these samples."""
     shape = _root_shape(samples)
-    # proto2 has groups, writes a zero that is set, and packs only where it is told to.
+    # The file is proto2, because proto2 can reproduce more inputs than proto3: it has groups, it
+    # writes a field that is set to zero, and it packs a list only if the field says so.
     file, comments = google.FileDescriptorProto(name="root.proto"), google.SourceCodeInfo()
     top = Part(file, "", ())
     _describe(shape, top.add("message_type", DescriptorProto(name="Root")), comments.location)
     registry = load_descriptor_set(google.FileDescriptorSet(file=[file]))
     failed: dict[str, list[Sample]] = defaultdict(list)
     for sample in samples:
-        if fault := _try(registry["Root"], sample.data):
+        if fault := _round_trip_problem(registry["Root"], sample.data):
             failed[fault].append(sample)
     shortfalls = [_shortfall(those, fault) for fault, those in failed.items()]
     preface = [_PREFACE.format(f"{len(samples)} sample{'s' * (len(samples) != 1)}")]
@@ -82,7 +86,7 @@ def infer_schema(samples: Sequence[Sample]) -> Inference:
     return Inference(proto_source(file, registry), shortfalls, failed.keys() <= {_CHANGED_BY_TEXT})
 
 
-def _root_shape(samples: Sequence[Sample]) -> Shape:
+def _root_shape(samples: Sequence[Sample]) -> GuessedMessage:
     if not samples:
         raise PywireError("there are no samples to guess from")
     for sample in samples:
@@ -94,7 +98,7 @@ def _root_shape(samples: Sequence[Sample]) -> Shape:
     return guess_shape(sample.data for sample in samples)
 
 
-def _describe(shape: Shape, message: Part, comments: list[_Location]) -> None:
+def _describe(shape: GuessedMessage, message: Part, comments: list[_Location]) -> None:
     """Fill in a message's descriptor. Each nested message is placed just before its field."""
     for guess in shape.fields:
         if guess.shape:
@@ -107,7 +111,7 @@ def _describe(shape: Shape, message: Part, comments: list[_Location]) -> None:
         comments.append(place)
 
 
-def _field(guess: Guess, scope: str) -> FieldDescriptorProto:
+def _field(guess: GuessedField, scope: str) -> FieldDescriptorProto:
     field = FieldDescriptorProto(name=f"field{guess.number}", number=guess.number)
     field.label = _Label.LABEL_REPEATED if guess.repeated else _Label.LABEL_OPTIONAL
     if guess.scalar:
@@ -120,7 +124,7 @@ def _field(guess: Guess, scope: str) -> FieldDescriptorProto:
     return field
 
 
-def _example(guess: Guess) -> str | None:
+def _example(guess: GuessedField) -> str | None:
     if guess.scalar is None or guess.example is None:
         return None
     value, spell = guess.scalar.from_raw(guess.example), speller(guess.scalar, utf8=True)
@@ -129,8 +133,11 @@ def _example(guess: Guess) -> str | None:
     return f"such as {spell(value)}"
 
 
-def _try(cls: Any, data: bytes) -> str:
-    """What goes wrong with a sample, if anything does."""
+def _round_trip_problem(cls: Any, data: bytes) -> str:
+    """Decode a sample and encode it again, both directly and by way of the text format.
+
+    Returns a phrase that describes the first problem, or an empty string if there is none.
+    """
     message = decode(cls, data)
     if any(each.unknown_fields for each, _ in walk(message)):
         return _UNKNOWN

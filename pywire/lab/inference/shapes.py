@@ -1,7 +1,8 @@
 """The fields of a message, guessed from every instance of it.
 
-No guess may change a byte, even by way of text. So a payload that is a message, but not one that
-would be written back as it came, is given the type `bytes`.
+With the guessed schema, a sample should encode back to the same bytes, even after conversion to the
+text format. So a payload that parses as a message, but whose bytes would change if that message
+were encoded again, is given the type `bytes`.
 """
 
 from __future__ import annotations
@@ -17,9 +18,9 @@ from pywire.errors import DecodeError
 from pywire.lab.inference.values import (
     NumberType,
     are_packed_varints,
-    read_fixed,
-    read_packed_fixed,
-    read_varints,
+    guess_fixed_type,
+    guess_packed_type,
+    guess_varint_type,
 )
 from pywire.lab.literals import FIXED_BITS
 from pywire.model.fields import RESERVED_FOR_PROTOBUF
@@ -35,31 +36,36 @@ _PADDED = "a varint is longer than it needs to be"
 
 
 @dataclass
-class Guess:
-    """One field."""
+class GuessedField:
+    """The guessed declaration of one field."""
 
     number: int
     repeated: bool
     scalar: Scalar[Any] | None = None
-    shape: Shape | None = None
-    """That of its message. With `scalar` too, it is a message that has to stay bytes."""
+    shape: GuessedMessage | None = None
+    """The guessed fields of the field's message type, if the field holds messages.
+
+    If `scalar` is set too, the field is declared as `bytes`, because encoding the messages again
+    would change their bytes.
+    """
     group: bool = False
     packed: bool = False
     doubt: str = ""
     example: Any = None
-    """A raw value of the scalar."""
+    """One of the field's values, as it is on the wire, for the "such as" comment in the `.proto`.
+    """
 
 
 @dataclass
-class Shape:
-    """One message."""
+class GuessedMessage:
+    """The guessed fields of one message type."""
 
-    fields: list[Guess] = field(default_factory=list)
+    fields: list[GuessedField] = field(default_factory=list)
     obstacles: list[str] = field(default_factory=list)
-    """Why some instance would not be written back as it came."""
+    """The reasons why some sample of this message would not encode back to the same bytes."""
 
 
-def guess_shape(payloads: Iterable[bytes], depth: int = 0) -> Shape:
+def guess_shape(payloads: Iterable[bytes], depth: int = 0) -> GuessedMessage:
     """The shape of some encoded messages, or a `DecodeError` if one is not a message."""
     parsed = {payload: [*iter_fields(payload, MAX_DEPTH - depth)] for payload in payloads}
     shape = _shape(parsed.values(), depth)
@@ -68,15 +74,15 @@ def guess_shape(payloads: Iterable[bytes], depth: int = 0) -> Shape:
     return shape
 
 
-def guess_from_payloads(payloads: list[bytes]) -> Guess:
+def guess_from_payloads(payloads: list[bytes]) -> GuessedField:
     """The type of one field that has these payloads. Sub-messages are examined one level deep."""
-    guess = Guess(number=1, repeated=False)
-    _settle_payloads(guess, payloads, MAX_NESTING - 1)
+    guess = GuessedField(number=1, repeated=False)
+    _choose_payload_type(guess, payloads, MAX_NESTING - 1)
     return guess
 
 
-def _shape(messages: Collection[list[RawField]], depth: int) -> Shape:
-    shape, repeated = Shape(), set()
+def _shape(messages: Collection[list[RawField]], depth: int) -> GuessedMessage:
+    shape, repeated = GuessedMessage(), set()
     values: dict[int, dict[WireType, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for fields in messages:
         for number, wire_type, value in fields:
@@ -93,23 +99,29 @@ def _shape(messages: Collection[list[RawField]], depth: int) -> Shape:
         elif WireType.SGROUP in by_wire_type and depth >= MAX_NESTING:
             shape.obstacles.append(f"groups are nested more than {MAX_NESTING} deep")
         else:
-            guess = Guess(number, number in repeated)
-            _settle(guess, by_wire_type, depth)
+            guess = GuessedField(number, number in repeated)
+            _choose_type(guess, by_wire_type, depth)
             shape.fields.append(guess)
             shape.obstacles += guess.shape.obstacles if guess.shape and guess.group else []
     return shape
 
 
-def _settle(guess: Guess, values: dict[WireType, list[Any]], depth: int) -> None:
-    """Of several wire types, only a list of numbers can take two. Any other stays unknown."""
+def _choose_type(guess: GuessedField, values: dict[WireType, list[Any]], depth: int) -> None:
+    """Choose the type of `guess` from the field's values, which are grouped by wire type.
+
+    A declaration accepts only one wire type, except that a list of numbers also accepts LEN, its
+    packed form. Values of any other wire type will be decoded as unknown fields.
+    """
     wire_type = max(values, key=lambda each: (each is not WireType.LEN, len(values[each])))
     if WireType.LEN in values and not _could_be_packed(values[WireType.LEN], wire_type):
-        _settle_payloads(guess, values[WireType.LEN], depth)
+        _choose_payload_type(guess, values[WireType.LEN], depth)
     elif wire_type is WireType.SGROUP:
         guess.group, guess.shape = True, _shape(values[wire_type], depth + 1)
     else:
         numbers, bits = set(values[wire_type]), FIXED_BITS.get(wire_type)
-        guess.scalar, guess.doubt = read_fixed(numbers, bits) if bits else read_varints(numbers)
+        guess.scalar, guess.doubt = (
+            guess_fixed_type(numbers, bits) if bits else guess_varint_type(numbers)
+        )
         guess.example = max(values[wire_type], key=bool)
         guess.repeated |= WireType.LEN in values
 
@@ -120,7 +132,7 @@ def _could_be_packed(payloads: list[bytes], wire_type: WireType) -> bool:
     return wire_type is WireType.VARINT and are_packed_varints(payloads)
 
 
-def _settle_payloads(guess: Guess, values: list[bytes], depth: int) -> None:
+def _choose_payload_type(guess: GuessedField, values: list[bytes], depth: int) -> None:
     payloads = [*dict.fromkeys(filter(None, values))]
     if not payloads:
         guess.scalar, guess.doubt = BYTES, "Always empty, so it could be a string or a message."
@@ -133,8 +145,9 @@ def _settle_payloads(guess: Guess, values: list[bytes], depth: int) -> None:
         guess.doubt = "Could be a message." if is_exact_message else ""
     elif shape and is_exact_message:
         guess.shape, guess.doubt = shape, _doubt_of_message(guess, shape, payloads)
-    # An empty list is not written at all, and a list is written in one piece.
-    elif all(values) and not guess.repeated and (reading := _read_packed(payloads, shape)):
+    # An encoder writes no field for an empty packed list, and only one field for any other. So a
+    # field that is ever empty, or occurs twice in a message, cannot be declared as packed.
+    elif all(values) and not guess.repeated and (reading := _guess_packed(payloads, shape)):
         guess.scalar, guess.repeated, guess.packed = reading.scalar, True, True
         guess.doubt = f"{reading.doubt} Could be bytes.".lstrip()
     else:
@@ -145,26 +158,31 @@ def _settle_payloads(guess: Guess, values: list[bytes], depth: int) -> None:
             guess.doubt += f" change, since {shape.obstacles[0]}."
 
 
-def _message_shape(payloads: list[bytes], depth: int) -> Shape | None:
+def _message_shape(payloads: list[bytes], depth: int) -> GuessedMessage | None:
     try:
         return guess_shape(payloads, depth + 1) if depth < MAX_NESTING else None
     except DecodeError:
         return None
 
 
-def _read_packed(payloads: list[bytes], shape: Shape | None) -> NumberType | None:
-    """Lists of integers often parse as varint fields by chance, but seldom as any others."""
+def _guess_packed(payloads: list[bytes], shape: GuessedMessage | None) -> NumberType | None:
+    """Return the element type if the payloads look like packed lists, or else `None`.
+
+    `shape` is given if the payloads also parse as messages. A list of integers often parses by
+    chance as a message of varint fields, but seldom as a message with other fields. So other fields
+    in `shape` count against a list.
+    """
     if shape and not _has_only_varints(shape):
         if len(payloads) > 1:
             return None
         if shape.obstacles == [_OUT_OF_ORDER]:
-            return read_packed_fixed(payloads)
-    return read_packed_fixed(payloads) or (
+            return guess_packed_type(payloads)
+    return guess_packed_type(payloads) or (
         NumberType(INT64) if are_packed_varints(payloads) else None
     )
 
 
-def _doubt_of_message(guess: Guess, shape: Shape, payloads: list[bytes]) -> str:
+def _doubt_of_message(guess: GuessedField, shape: GuessedMessage, payloads: list[bytes]) -> str:
     if all(map(has_no_controls, payloads)):
         return "Could be a string."
     if len(payloads) < 3 and _has_only_varints(shape):
@@ -175,5 +193,5 @@ def _doubt_of_message(guess: Guess, shape: Shape, payloads: list[bytes]) -> str:
     return ""
 
 
-def _has_only_varints(shape: Shape) -> bool:
+def _has_only_varints(shape: GuessedMessage) -> bool:
     return all(each.scalar is INT64 and not each.packed for each in shape.fields)

@@ -1,4 +1,4 @@
-"""What all the values of one field look like, taken together."""
+"""Guess the number type of a field from all of its values."""
 
 from __future__ import annotations
 
@@ -16,7 +16,10 @@ _NOT_SHORTEST_VARINTS = re.compile(rb"[\x80-\xff](?:\0|\Z)|[\x80-\xff]{9}[^\x01]
 
 _INTEGERS = {32: (FIXED32, SFIXED32), 64: (FIXED64, SFIXED64)}
 _ROUND_DIGITS = {32: 4, 64: 14}
-"""About one pattern in a hundred, or fewer, is by chance a number with so few digits."""
+"""For each width in bits, the most significant digits that a float may have to count as round.
+
+At most about one random bit pattern in a hundred is a float with so few digits.
+"""
 
 
 class NumberType(NamedTuple):
@@ -26,13 +29,16 @@ class NumberType(NamedTuple):
     doubt: str = ""
 
 
-def read_varints(values: Collection[int]) -> NumberType:
-    """int64 holds every varint, and shows negative numbers as they were meant."""
+def guess_varint_type(values: Collection[int]) -> NumberType:
+    """Return int64, which holds any varint and shows a negative int32 or int64 as negative."""
     return NumberType(INT64, "Could be a bool or an enum." if max(values) <= 1 else "")
 
 
-def read_fixed(patterns: Collection[int], bits: int) -> NumberType:
-    """A floating-point or an integer type for different values of one width."""
+def guess_fixed_type(patterns: Collection[int], bits: int) -> NumberType:
+    """Choose a float or an integer type for a field whose values have `bits` bits.
+
+    `patterns` are the field's distinct values, each read as an unsigned integer.
+    """
     unsigned, signed = _INTEGERS[bits]
     real, telling = FLOATS[bits], sum(map(bool, patterns))
     if not _look_like_floats(patterns, bits):
@@ -45,7 +51,7 @@ def read_fixed(patterns: Collection[int], bits: int) -> NumberType:
     return NumberType(unsigned, f"Probably a {real.name}, but text would change the bits of a NaN.")
 
 
-def read_packed_fixed(payloads: Collection[bytes]) -> NumberType | None:
+def guess_packed_type(payloads: Collection[bytes]) -> NumberType | None:
     """The type of the elements, if the payloads look like lists of floats or small integers."""
     if any(len(payload) % 4 for payload in payloads):
         return None
@@ -54,11 +60,12 @@ def read_packed_fixed(payloads: Collection[bytes]) -> NumberType | None:
     patterns = {32: set(words) - {0}}
     if not any(len(payload) % 8 for payload in payloads):
         patterns[64] = set(struct.unpack(f"<{len(data) // 8}Q", data)) - {0}
-    # Two floats also make a likely double, but seldom a round one or one whose low half is empty.
+    # The eight bytes of two floats usually look like a plausible double too. So try doubles first
+    # only if all of them have few digits, or all have zeros in their low four bytes.
     wide = 64 in patterns and (not any(words[::2]) or all(_is_round(p, 64) for p in patterns[64]))
     for bits in sorted(patterns, reverse=wide):
         if patterns[bits] and _look_like_floats(patterns[bits], bits):
-            return read_fixed(patterns[bits], bits)
+            return guess_fixed_type(patterns[bits], bits)
     if len(patterns[32]) > 1 and max(words) < 1 << 24:
         return NumberType(FIXED64 if 64 in patterns and not any(words[1::2]) else FIXED32)
     return None
@@ -70,26 +77,36 @@ def are_packed_varints(payloads: Collection[bytes]) -> bool:
         return False
     if len(payloads) > 5 or min(map(len, payloads)) < 16:
         return True
-    # Half of all random payloads end as a varint does. Theirs have 1, 2, 3... bytes, 2 on average.
+    # Half of all random payloads end in a byte below 0x80, and so parse as varints. Such varints
+    # have mixed lengths of 1, 2, 3 or more bytes, and 2 on average. Reject payloads like that.
     lengths = [len(varint) for payload in payloads for varint in _VARINT.findall(payload)]
     return not ({1, 2, 3} <= set(lengths) and 1.4 < sum(lengths) / len(lengths) < 3)
 
 
 def is_likely_float(pattern: int, bits: int) -> bool:
-    """Whether a fixed-width value is a float of an everyday size. Small integers are not."""
+    """Whether the bits, read as a float, are 0, infinite, or from 1e-12 to 1e12 in magnitude.
+
+    The bits of a small positive integer make a much smaller float, so they give `False`.
+    """
     size = abs(FLOATS[bits].from_raw(pattern))
     return size in (0, math.inf) or 1e-12 <= size <= 1e12
 
 
 def _look_like_floats(patterns: Collection[int], bits: int) -> bool:
-    """Zero tells nothing. Of the rest, a few may be of an unusual size."""
+    """Whether at least three quarters of the nonzero values are plausible as floats.
+
+    Zero is ignored, since it has the same bits as a float and as an integer.
+    """
     telling = [pattern for pattern in patterns if pattern]
     likely = sum(is_likely_float(p, bits) or _is_round(p, bits) for p in telling)
     return likely >= 0.75 * len(telling)
 
 
 def _is_round(pattern: int, bits: int) -> bool:
-    """Whether a float has few digits, as 6.02e23 has. Small integers are subnormals."""
+    """Whether the bits, read as a float, have few significant digits, as 6.02e23 has.
+
+    Subnormal floats do not count, because the bits of any small integer read as a subnormal.
+    """
     real = FLOATS[bits]
     value = real.from_raw(pattern)
     is_normal = pattern % (1 << (bits - 1)) >= 1 << (23 if bits == 32 else 52)
@@ -98,6 +115,9 @@ def _is_round(pattern: int, bits: int) -> bool:
 
 
 def _survives_text(pattern: int, bits: int) -> bool:
-    """Text has only one NaN."""
+    """Whether a float keeps its bits when it is written in the text format and read back.
+
+    The text format writes every NaN as `nan`, so only the NaN with the bits of `math.nan` does.
+    """
     real = FLOATS[bits]
     return not math.isnan(real.from_raw(pattern)) or pattern == real.to_raw(math.nan)

@@ -40,7 +40,7 @@ function groupsOfSeven(bytes) {
     return line("td", [hex(byte), byte < 0x80 ? "0 no" : "1 yes", binary(bits, 7), worth]);
   });
   if (bytes.length > 1) lines.push(line("td", ["", "", "in all", String(varintValue(bytes))]));
-  return element("table", "", line("th", ["byte", "more?", "seven bits", "worth"]), ...lines);
+  return element("table", "", line("th", ["byte", "more?", "seven bits", "adds"]), ...lines);
 }
 
 function tagSteps(field) {

@@ -18,7 +18,9 @@ class BytesPane {
     addEventListener("resize", () => this.layOut());
   }
 
-  /** Divide the lines into blocks: headings, runs of bytes, and notes on the bytes left out. */
+  /**
+   * Divide the pane into blocks: headings, runs of bytes, and notes that say bytes are left out.
+   */
   layOut() {
     const columns = Number(getComputedStyle(this.box).getPropertyValue("--columns"));
     if (columns === this.columns) return;

@@ -11,15 +11,15 @@ from pywire.lab.explaining.focus import Focus, Section
 from pywire.lab.explaining.subject import Subject
 from pywire.lab.parts import Part
 from pywire.lab.reader_effects import describe_effect
-from pywire.lab.readings import Shortening, counted, readings
+from pywire.lab.readings import DisplayLimits, counted, readings
 
 MOST_FIELDS = 400_000
 MOST_BYTES = 6_000_000
-"""Past these, a page would be slow to open, and its lists too tall for a browser."""
+"""A page with more fields or bytes would be slow to open, and its lists too tall for a browser."""
 
 _KEPT_OF_PAYLOAD = 2048
 _AROUND_FAULT = 64
-_SHORTENING = Shortening(characters=_KEPT_OF_PAYLOAD, elements=64)
+_SHORTENING = DisplayLimits(characters=_KEPT_OF_PAYLOAD, elements=64)
 
 
 class Content:
@@ -117,11 +117,17 @@ class Content:
         )
 
     def _share(self, value: Hashable) -> int:
-        """The index of a value in the list `shared`. Many fields are exactly alike."""
+        """Add `value` to the JSON list `shared` unless it is there already, and return its index.
+
+        Many fields have identical facts, so storing each value once keeps the page small.
+        """
         return self._shared.setdefault(value, len(self._shared))
 
     def _keep_bytes(self, runs: list[list[int]], part: Part) -> None:
-        """Add a part's own bytes to `runs`. Of a long payload, keep the start and any fault."""
+        """Add the range of a part's bytes to `runs`, without the bytes of the parts inside it.
+
+        For a long payload, add only its first bytes and the bytes around any fault.
+        """
         if part.inside:
             self._keep(runs, part.start, part.payload)
             return

@@ -1,4 +1,4 @@
-// The pane that takes the chosen field apart.
+// The pane that explains the tag, the length and the value of the chosen field.
 
 const FIXED_WIDTHS = { float: 4, fixed32: 4, sfixed32: 4, double: 8, fixed64: 8, sfixed64: 8 };
 
@@ -64,7 +64,10 @@ class DetailsPane {
     return section("Value", ...numberSteps(field, field.payload, field.type), value);
   }
 
-  /** The steps for the element of a packed list that has the chosen byte, or else for the first. */
+  /**
+   * Show how one element of a packed list is decoded: the element that contains the chosen byte, or
+   * the first element if the chosen byte is in the tag or the length.
+   */
   elementSteps(field) {
     const type = field.type.slice("packed ".length);
     const width = FIXED_WIDTHS[type];

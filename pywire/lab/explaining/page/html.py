@@ -30,7 +30,7 @@ class Page(NamedTuple):
 def make_page(subject: Subject, focus: Focus, full: bool) -> Page:
     """The page for an input. With `full`, long payloads are kept to their end."""
     content = Content(subject, focus, full)
-    # No text of the input can end the script element, since it can hold no `<`.
+    # Escape every `<`, so that a `</script>` in the input cannot end the script element.
     data = json.dumps(content.as_json(), separators=(",", ":")).replace("<", "\\u003c")
     text = Template(_resource("page.html")).substitute(
         title=html.escape(printable(os.path.basename(subject.name)) or "Bytes"),

@@ -1,4 +1,4 @@
-// The page knows which field is chosen and which is pointed at, and keeps its panes in step.
+// `Page` tracks the chosen field and the field under the mouse, and updates every pane to match.
 
 class Page {
   chosen = null;
@@ -85,7 +85,9 @@ class Page {
     this.choose(record.fieldAt(offset), offset);
   }
 
-  /** Point at a row, or at nothing. Returns whether that is a change. */
+  /**
+   * Highlight `row` as being under the mouse, or no row if null. Returns whether anything changed.
+   */
   pointAt(row) {
     if (row === this.pointed) return false;
     this.pointed = row;
@@ -106,7 +108,7 @@ class Page {
     this.sizes.mark();
   }
 
-  /** The same field in all records and in all elements of lists. */
+  /** Every field, in any record or list element, that has the same field numbers leading to it. */
   fieldsLike(field) {
     const { route } = field;
     const found = [];

@@ -12,13 +12,15 @@ class Row {
     this.parent = parent;
     this.children = NO_CHILDREN;
     this.isFolded = true;
-    /** Its index among the lines of the tree, as long as it is not folded away. */
+    /**
+     * The row's line number in the tree. It is out of date while a folded ancestor hides the row.
+     */
     this.line = 0;
     if (parent?.children === NO_CHILDREN) parent.children = [this];
     else parent?.children.push(this);
   }
 
-  /** Whether its children count. They do not while a payload is read as a string, say. */
+  /** Whether the row has children to show. A payload that is read as a string, say, shows none. */
   get hasFields() {
     return this.children.length > 0;
   }
@@ -83,7 +85,10 @@ class MessageRecord extends Row {
   }
 }
 
-/** What content.py says of a field. Fields that are alike share one such object. */
+/**
+ * Turn the array from `_facts` in content.py into an object with named properties. Fields with
+ * identical facts share one such object.
+ */
 function readFacts(values, shared) {
   const [depth, tagSize, lengthSize, payloadSize, field, step, readings, fault, faultOffset] =
     values;
@@ -103,7 +108,7 @@ class Field extends Row {
     this.stop = start + facts.tagSize + facts.lengthSize + facts.payloadSize;
     this.facts = facts;
     this.readingIndex = 0;
-    /** Its bar in the picture of sizes. */
+    /** The `FieldTotal` that counts this field in the chart of sizes. */
     this.total = null;
   }
 
@@ -132,7 +137,10 @@ class Field extends Row {
     return this.children.length > 0 && this.isMessage;
   }
 
-  /** The path that pywire's commands take. The key and the value of an entry have the entry's. */
+  /**
+   * The field's path, as `--path` takes it. The key and the value of a map entry have the same path
+   * as the entry.
+   */
   get path() {
     const outer = this.parent.path;
     if (this.isInEntry) return outer;
@@ -155,7 +163,10 @@ class Field extends Row {
   }
 }
 
-/** The row above all the lines of the tree: a row that holds the records, or the only message. */
+/**
+ * Build the tree and return its root, which has no line of its own. The root is the only message
+ * or, for a stream, a row whose children are the records.
+ */
 function readRoot(json) {
   const known = new Array(json.shared.length);
   const factsAt = (index) => (known[index] ??= readFacts(json.shared[index], json.shared));

@@ -1,4 +1,4 @@
-// The picture of where the bytes go: a bar for each field, under the bar of the field around it.
+// The chart of field sizes. Each field has a bar, below the bar of the field that contains it.
 
 const BAR_HEIGHT = 22;
 const SMALLEST_SHARE = 0.004;
@@ -54,7 +54,10 @@ class SizesPane {
     this.box.style.height = `${this.addBars(whole, 0, 0) * BAR_HEIGHT}px`;
   }
 
-  /** Add the bars inside a total, largest first. Returns how many levels the picture then has. */
+  /**
+   * Add a bar for each field inside `outer`, largest first, and for the fields inside those.
+   * Returns the number of rows of bars that the chart needs to hold them.
+   */
   addBars(outer, level, left) {
     let levels = level;
     for (const total of [...outer.inner.values()].sort((a, b) => b.size - a.size)) {

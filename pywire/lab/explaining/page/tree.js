@@ -71,7 +71,7 @@ class TreePane {
     if (line.row === chosen) this.box.setAttribute("aria-activedescendant", line.id);
   }
 
-  /** The row itself or, if it is folded away, the row that hides it. */
+  /** The row itself if it is visible, or else its nearest visible ancestor. */
   nearestShown(row) {
     while (row && this.rows[row.line] !== row) row = row.parent;
     return row;
