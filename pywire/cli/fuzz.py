@@ -26,25 +26,32 @@ _MOST_SHOWN = 4096
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group(required=True).add_argument
     add("--run", metavar="COMMAND", help="reads a message, and re-encodes it or exits non-zero")
-    add("--conformance", metavar="COMMAND", help="a testee for Google's conformance runner")
+    add("--conformance", metavar="COMMAND", help="a program for Google's conformance runner")
     add("--corpus", metavar="DIR", help="write seed files for another fuzzer instead")
     add = parser.add_argument
     add(
-        "--persistent", action="store_true", help="--run answers many inputs, each after its length"
+        "--persistent",
+        action="store_true",
+        help="start the --run command once, and send the length of each input before the input",
     )
     add("--format", choices=FORMATS, help="default: that of the replayed files, else binary")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
-    add("--examples", type=natural, metavar="N", help="default: 1000 for one process, else 200")
+    add(
+        "--examples",
+        type=natural,
+        metavar="N",
+        help="the number of inputs (default: 1000 with --persistent or --conformance, else 200)",
+    )
     add("--max-time", type=_seconds, metavar="SECONDS", help="run for this long")
     add(
         "--timeout",
         type=_seconds,
         default=DEFAULT_TIMEOUT,
         metavar="SECONDS",
-        help="for one input (default: %(default)s)",
+        help="the time limit for one input (default: %(default)s)",
     )
     add("--json", action="store_true", help="print the findings as a JSON array")
-    add("--known", metavar="FILE", help="what --json printed; those findings do not fail the run")
+    add("--known", metavar="FILE", help="saved output of --json; its findings do not fail the run")
     add("--save", metavar="DIR", help="write the input of each finding there, named by its id")
     add(
         "--replay",

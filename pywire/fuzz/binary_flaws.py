@@ -1,4 +1,7 @@
-"""Bytes that are no message. Only flaws on which C++ and upb agree are here."""
+"""Makes binary inputs that a parser must refuse.
+
+A flaw is included only if Google's C++ library and upb, Google's C library, both refuse it.
+"""
 
 from __future__ import annotations
 
@@ -43,7 +46,8 @@ _NOT_UTF8 = b"\xff", b"\xc0\x80", b"\xed\xa0\x80"
 
 def flaws(route: Route) -> Iterator[Flaw]:
     """The flaws that suit the field at the end of a route or, with no route, any field."""
-    # A flaw inside a group or a MessageSet could turn into another one, or into none.
+    # Groups and MessageSets, two old ways to nest messages, get no flaws inside them. There, the
+    # same bytes could break a different rule, or be valid.
     if any(f.group for f in route[:-1]) or any(f.owner.__schema__.message_set for f in route):
         return
     for reason, piece in _pieces(route[-1] if route else None):
@@ -71,7 +75,7 @@ def _pieces(field: Field | None) -> Iterator[tuple[str, bytes]]:
 
 
 def write(message: Message, flaw: Flaw) -> bytes:
-    """The message, and then the flaw inside the sub-messages of its route."""
+    """Encode the message, and append the flaw's bytes, wrapped in the sub-messages of its route."""
     data: bytes = flaw.piece
     for field in reversed(flaw.route[:-1]):
         data = _inside(field, data)
@@ -79,5 +83,5 @@ def write(message: Message, flaw: Flaw) -> bytes:
 
 
 def _inside(field: Field, data: bytes) -> bytes:
-    """`data` as the sub-message of a field."""
+    """Encode `field` with `data` as the bytes of its sub-message. In a map, `data` is the value."""
     return encode_field(field.number, _LEN, encode_field(2, _LEN, data) if field.entry else data)

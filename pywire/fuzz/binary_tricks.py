@@ -1,4 +1,4 @@
-"""The same message in other bytes, by the liberties that the wire format allows a writer."""
+"""Writes a message in unusual but legal binary encodings. Each such variation is a "trick"."""
 
 from __future__ import annotations
 
@@ -66,7 +66,10 @@ def write(message: Message, style: Style) -> bytes:
 
 
 def padding(cls: type[Message], length: int) -> bytes:
-    """`length` bytes of short unknown fields, or none if no field is that short."""
+    """Return `length` bytes of fields that `cls` does not declare, each about 100 bytes long.
+
+    Return no bytes if `length` is too small for even an empty field.
+    """
     number = next(_free_numbers(cls))
     overhead = len(encode_field(number, WireType.LEN, b""))
     if length < overhead:
@@ -89,7 +92,11 @@ def _add_unknown_fields(root: Message, style: Style) -> None:
 
 
 class _Rewriter:
-    """Each method returns whole fields, so that they can be reordered or split."""
+    """Rewrites an encoded message with the tricks of a style.
+
+    The methods that return lists give one encoded field, with its tag, in each item. So the caller
+    can reorder the items or split them between two messages.
+    """
 
     def __init__(self, style: Style) -> None:
         self.style = style
@@ -112,7 +119,11 @@ class _Rewriter:
         return self.style.ordered([*groups, (0, unknown)])
 
     def switch(self, field: Field) -> list[bytes]:
-        """Another member of the field's oneof, to come before it."""
+        """For the trick "switch", encode another member of the field's oneof, to be written first.
+
+        Only one member of a oneof can be set, so a parser must let `field` replace that member.
+        Return an empty list if the trick is not used here.
+        """
         if not field.oneof or not self.style.plays("switch", field.number):
             return []
         others = [other for other in other_members(field) if other.scalar]
@@ -157,7 +168,11 @@ class _Rewriter:
         return [self.record(field, each) for each in payloads]
 
     def numbers(self, field: Field, raws: list[RawField]) -> list[bytes]:
-        """A list of numbers, as any mixture of packed runs and lone elements."""
+        """Encode a list of numbers, mixing the two legal forms if the style says so.
+
+        In the packed form several numbers share one tag. In the other form each number has its own
+        tag.
+        """
         values = [value for raw in raws for value in _elements(raw, field.wire_type)]
         runs: Sequence[list[int]] = [values]
         if self.style.plays("chunk", field.number):
@@ -202,7 +217,11 @@ class _Rewriter:
 
 
 def _is_known(field: Field, raw: RawField) -> bool:
-    """Whether a field that has a known number is really that field, and not an unknown one."""
+    """Whether `raw`, which has the number of `field`, can be rewritten as a value of `field`.
+
+    It cannot if its wire type is wrong, if the enum does not allow its number, or if it is a map
+    entry that holds anything but a key and then a value.
+    """
     if raw.wire_type is not field.wire_type:
         return field.packable and raw.wire_type is WireType.LEN
     if field.entry:
@@ -219,7 +238,11 @@ def _raw(field: Field, value: Any) -> Any:
 
 
 def _decoy(field: Field, real: Any) -> Any:
-    """A raw value other than the real one. It is a plain one, so it shows no fault of its own."""
+    """Return a raw value that differs from `real`, to be written first and then overwritten.
+
+    The value is an ordinary one (the type's plain value or zero), so that it causes no failure
+    itself.
+    """
     assert field.scalar
     plain = _raw(field, plain_value(field.scalar))
     return _raw(field, field.scalar.zero) if plain == real else plain

@@ -1,8 +1,9 @@
-"""The inputs of a trial, each made from a recipe that can be taken apart again.
+"""Generates the inputs of a run. Each is made from a recipe, a list of parts that can be removed.
 
-A run may be short, so the first messages are dense: between them they hold every field at each of
-its boundary values. The first two of them also go out under each trick. About one input in four
-has a flaw, and the reasons take turns. A few are large. The rest is left to chance.
+A run may be short, so the first messages set many fields: together they hold every field at each of
+its boundary values. The first two messages are also sent once with each trick (an unusual but legal
+way to write a message). About one input in four has a flaw (a broken rule), and the rules are
+broken in turn. A few inputs are large. The other inputs are random.
 """
 
 from __future__ import annotations
@@ -24,11 +25,14 @@ Part: TypeAlias = Leaf | Flaw | str
 """A value, a flaw, or the name of a trick."""
 
 _WEIGHT_PER_TURN = 25
-"""How much of the later large inputs a run can afford for every four inputs."""
+"""The cost, as `sizes.weight` measures it, that large inputs may add to every four inputs.
+
+This applies only to the inputs of `later_sizes`. A costlier input waits for more turns.
+"""
 
 
 class Recipe(NamedTuple):
-    """What goes into one input. Any selection of its parts is a recipe too."""
+    """The parts from which one input is made. Any subset of the parts is a recipe too."""
 
     parts: list[Part]
     seed: int = 0
@@ -52,7 +56,7 @@ def cases(cls: type[Message], count: int, seed: int, format: str = "binary") -> 
 
 
 def recipes(cls: type[Message], format: Format, seed: int) -> Iterator[Recipe]:
-    """Recipes without end. The first is that of the simplest valid input."""
+    """Yield recipes for ever. The first recipe gives the simplest valid input."""
     source = _Source(cls, format, Random(seed))
     dense = source.dense()
     first = list(islice(dense, 2))
@@ -76,13 +80,21 @@ class _Source:
         self.leaves = RandomLeaves(cls, rarity=50, long_counts=[130])
 
     def dense(self) -> Iterator[list[Part]]:
-        """All first values come before any second one, so that a message has many fields."""
+        """Yield the leaves of messages that together hold every boundary value of every field.
+
+        The first value of every field comes before the second value of any field, so that each
+        message sets many fields.
+        """
         by_rank = chain.from_iterable(zip_longest(*map(boundary_leaves, routes(self.cls))))
         wanted = (leaf for leaf in by_rank if leaf and self.format.requires(leaf))
         return (list(leaves) for leaves in packed_together(self.cls, wanted))
 
     def sized(self) -> Iterator[list[Recipe]]:
-        """For each turn, its large inputs or else a tricked one."""
+        """Yield a list of recipes for each round of the loop in `recipes`.
+
+        The list has one or two large inputs if any are due, and otherwise a random input with
+        tricks.
+        """
         cls, depth, tricked = self.cls, self.format.depth, self.tricked()
         first = (Recipe(self.required(leaves)) for leaves in first_sizes(cls, depth))
         while pair := list(islice(first, 2)):
@@ -96,7 +108,11 @@ class _Source:
         return [leaf for leaf in leaves if self.format.requires(leaf)]
 
     def each_trick(self, messages: list[list[Part]]) -> Iterator[Recipe]:
-        """In the first message, each trick is played everywhere, so that no seed can miss it."""
+        """Yield a recipe for each message with each trick.
+
+        The first message gets the style seed 0, which applies a trick wherever possible. So every
+        trick is tested, whatever the seed of the run.
+        """
         for index, parts in enumerate(messages):
             for trick in self.format.tricks:
                 yield Recipe([trick, *parts], self.random.getrandbits(32) if index else 0)
@@ -112,7 +128,11 @@ class _Source:
             yield Recipe([*chosen, *recipe.parts], self.random.getrandbits(32))
 
     def flawed(self) -> Iterator[Recipe]:
-        """Each reason comes first alone, so that no other fault can hide it."""
+        """Yield recipes that each break one rule.
+
+        Each rule is first broken in an otherwise empty message, so that no other fault can hide the
+        result. Later flaws come with random values.
+        """
         reasons = flaws_by_reason(self.cls, self.format.flaws)
         yield from (Recipe([alike[0]]) for alike in reasons)
         for alike in cycle(reasons):

@@ -1,4 +1,7 @@
-"""Causes, and the findings that users see: one for each fault, however many inputs show it."""
+"""Turns the causes of failures into findings, which are the results that users see.
+
+Each fault gives one finding, however many inputs show the fault.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,10 @@ UNFINISHED = Condition(None, "time ran out before the cause was found", lambda p
 UNREPEATABLE = Condition(None, "it does not happen every time", lambda parts: [])
 
 _MOST_ALIKE = 3
-"""If more fields than this fail in the same way, the fault lies in their type and not in each."""
+"""If more fields than this fail in the same way, the fault is taken to lie in the fields' type.
+
+The fields then share one finding, whose id does not depend on their names.
+"""
 
 
 @dataclass(frozen=True)
@@ -31,20 +37,23 @@ class Finding:
     detail: str
     """The cause and the evidence, in one line."""
     data: bytes | str
-    """The smallest input that was found to show it."""
+    """The smallest input that was found to show the fault."""
     output: bytes | str | None = None
     reason: str = ""
-    """What all the inputs that show it have in common."""
+    """The cause in words, such as "holds a negative number"."""
     fields: tuple[str, ...] = ()
-    """The full names of the fields that show it, if it depends on the field."""
+    """The full names of the fields that show the fault. Empty if the field does not matter."""
     count: int = 1
-    """How many inputs failed in this way and contained its cause."""
+    """How many inputs contained the cause and failed in this way."""
     id: str = ""
     """A short name for the kind and cause, the same under any seed, and safe as a file name."""
 
 
 class Cause:
-    """What is known of one fault while a trial runs. `parts` are those of its shrunk input."""
+    """One fault that a trial has found: its symptom, and the conditions that bring it about.
+
+    `parts` are the parts of the shrunk input that shows the fault.
+    """
 
     def __init__(
         self,
@@ -57,13 +66,16 @@ class Cause:
         self.conditions = conditions
         self.limit = limit
         self.inputs: set[int] = set()
-        """The indices of the inputs that showed it."""
+        """The indices of the inputs that showed the fault."""
         self.flaw = next((part for part in parts if isinstance(part, Flaw)), None)
         is_bare = [each.words for each in conditions] == [EXISTS]
         needs_no_value = not limit and (is_bare or not (parts or conditions))
         self.is_pervasive = symptom.field is not None and needs_no_value
-        """Whether a message that merely exists comes back changed. No part can then be taken away
-        to get past the fault, so its symptom has to be overlooked."""
+        """Whether a field comes back changed even though the input sets no value in its message.
+
+        Removing parts of an input cannot avoid such a fault, so the trial ignores later changes to
+        that field.
+        """
         self.fields, self.reason = self._described()
 
     def _described(self) -> tuple[list[Field], str]:
@@ -78,7 +90,10 @@ class Cause:
         return fields, " and ".join(sorted(clauses))
 
     def blame(self, parts: list[Part]) -> list[Part]:
-        """The parts to take out of an input to get past this fault, if the input has the cause."""
+        """Return the parts to remove from an input to avoid this fault.
+
+        The list is empty unless the input meets all of the fault's conditions.
+        """
         blamed = [condition.blame(parts) for condition in self.conditions]
         return blamed[0] if blamed and all(blamed) and not self.is_pervasive else []
 
@@ -93,7 +108,7 @@ class Cause:
 
 
 def finding_of(symptom: Symptom, format: Format) -> Finding:
-    """A symptom as users see it, with nothing known of its cause."""
+    """Return a finding for a symptom whose cause is unknown. The id is made from the input."""
     output = None if symptom.output is None else format.native(symptom.output)
     found = Finding(symptom.kind, symptom.evidence, format.native(symptom.data), output)
     return replace(found, id=_id(symptom.kind, symptom.data.hex()))
@@ -104,7 +119,10 @@ def _id(kind: str, *cause: str) -> str:
 
 
 def findings(causes: Collection[Cause], format: Format) -> list[Finding]:
-    """A finding for each cause, or for each group of like ones: the worst and commonest first."""
+    """Return a finding for each cause, or for each group of causes that seem to be one fault.
+
+    The worst kind comes first and, within a kind, the finding that the most inputs showed.
+    """
     groups: dict[tuple[str, ...], dict[tuple[Field, ...], list[Cause]]] = {}
     for cause in (cause for cause in causes if not _is_side_effect(cause, causes)):
         by_fields = groups.setdefault((cause.symptom.kind, *_likeness(cause)), {})
@@ -115,7 +133,8 @@ def findings(causes: Collection[Cause], format: Format) -> list[Finding]:
         if len(by_fields) > _MOST_ALIKE:
             found.append(replace(_merged(alike, format), id=_id(*likeness)))
         elif alike[0].reason in (IS_SET, EXISTS) or alike[0].is_pervasive:
-            # Nothing but the field is known of these, so nothing says that two are one fault.
+            # These causes name only a field, and no value. That is too little to show that two
+            # fields have the same fault, so each field gets its own finding.
             found += [_merged(same, format) for same in by_fields.values()]
         else:
             found.append(_merged(alike, format))
@@ -123,16 +142,17 @@ def findings(causes: Collection[Cause], format: Format) -> list[Finding]:
 
 
 def _likeness(cause: Cause) -> tuple[str, ...]:
-    """What causes have in common if they are likely to be one fault."""
+    """Return a key for grouping causes. Causes with equal keys are likely to be one fault."""
     if len(cause.conditions) == 1 and cause.conditions[0].likeness:
         return cause.conditions[0].likeness
     return cause.reason, family(cause.fields[0].scalar) if len(cause.fields) == 1 else ""
 
 
 def _is_side_effect(cause: Cause, causes: Collection[Cause]) -> bool:
-    """Whether only some of a cause's conditions were later seen to give the same failure.
+    """Whether another cause gives the same kind of failure with only some of this one's conditions.
 
-    A trick that changes known fields also accounts for the unknown ones that it loses.
+    This cause then adds nothing, and is not reported. If this cause loses unknown fields (fields
+    that the schema lacks), the other cause may also be of the kind "changed content".
     """
     kinds = (
         {cause.symptom.kind, CHANGED}

@@ -31,7 +31,10 @@ def command_target(
 
 @contextmanager
 def _signals_as_interrupts() -> Iterator[None]:
-    """Treat a request to end like Ctrl-C. Dying of it would leave the command running."""
+    """Treat SIGTERM, SIGHUP and SIGBREAK like Ctrl-C while the block runs.
+
+    By default those signals would kill pywire at once, and leave the tested command running.
+    """
     fatal = []
     if threading.current_thread() is threading.main_thread():
         numbers = [

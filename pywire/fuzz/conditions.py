@@ -1,7 +1,9 @@
-"""What an input must have to show a fault, as read from a shrunk input and from tries near it.
+"""Works out the conditions that an input must meet to show a fault.
 
-If a flaw or a trick is left in the shrunk input, that is the condition, whichever field shows it.
-If not, each leaf gives a condition: a field and the sort of its value, a length, or a depth.
+The conditions come from a shrunk input and from trying small changes to that input. If the shrunk
+input still has a flaw (a broken rule) or a trick (an unusual but legal way to write a message),
+then the flaw or trick is the condition, whichever field it is in. Otherwise each leaf (one value
+and the path to it) gives a condition: a field with a class of values, a length, or a depth.
 """
 
 from __future__ import annotations
@@ -30,18 +32,24 @@ _MOST_LEAVES = 3
 
 
 class Condition(NamedTuple):
-    """Something about an input, in words that follow the field's name if there is a field."""
+    """One thing that must be true of an input for a fault to show.
+
+    If there is a `field`, `words` are written to follow its name, as in "holds a negative number".
+    """
 
     field: Field | None
     words: str
     blame: Callable[[list[Part]], list[Part]]
     """Given the parts of an input, returns those that meet the condition."""
     likeness: tuple[str, ...] = ()
-    """Conditions on different fields that share this are taken to be one fault."""
+    """A key for grouping. Conditions on different fields with equal keys count as one fault."""
 
 
 def conditions(shrinker: Shrinker, format: Format, routes: dict[Field, Route]) -> list[Condition]:
-    """The conditions of the shrinker's failure. It is left with the simplest input for them."""
+    """Return the conditions under which the shrinker's input fails.
+
+    This also changes the shrinker's input to the simplest input found that meets the conditions.
+    """
     parts = shrinker.recipe.parts
     found = [_of_flaw(shrinker, part, format) for part in parts if isinstance(part, Flaw)]
     found += [_of_trick(shrinker, part, format) for part in parts if isinstance(part, str)]
@@ -66,7 +74,11 @@ def _if_all_are_set(fields: set[Field], parts: list[Part]) -> list[Part]:
 
 
 def _nested(depth: int, parts: list[Part]) -> list[Part]:
-    """The leaves that lie at a depth or below it. An unknown group is a level too."""
+    """Return the leaves that are nested at least `depth` levels deep.
+
+    The trick "unknown group" puts a group, which nests like a message, into every message. So that
+    trick adds one level.
+    """
     extra = "unknown group" in parts
     return _each(Leaf, lambda leaf: levels(leaf.path) + extra >= depth)(parts)
 
@@ -88,7 +100,11 @@ def _of_flaw(shrinker: Shrinker, flaw: Flaw, format: Format) -> Condition:
 
 
 def _excuses_any_flaw(shrinker: Shrinker, holder: Route, format: Format) -> bool:
-    """Whether the flaws that are refused at the top all fail inside this sub-message."""
+    """Whether the target mishandles every flaw in the sub-message at `holder`.
+
+    At least `_FEWEST_REASONS` of the same flaws must not fail in the top-level message. That shows
+    that the fault depends on the sub-message, and not on which rule is broken.
+    """
     inside = _flaws_in(holder, holder[-1].message, format)
     at_top = _flaws_in((), holder[0].owner, format)
     shown = 0
@@ -100,7 +116,7 @@ def _excuses_any_flaw(shrinker: Shrinker, holder: Route, format: Format) -> bool
 
 
 def _flaws_in(holder: Route, cls: Any, format: Format) -> dict[str, Flaw]:
-    """For each reason, one flaw that lies directly in the message at the end of a route."""
+    """Map each broken rule to one flaw that lies directly in the message at the end of `holder`."""
     places = [holder, *((*holder, field) for field in (cls.__schema__.fields if cls else ()))]
     flaws = [flaw for place in places for flaw in format.flaws(place) if flaw.holder == holder]
     return {flaw.reason: flaw for flaw in reversed(flaws)}
@@ -137,7 +153,11 @@ def _of_leaf(shrinker: Shrinker, index: int, routes: dict[Field, Route]) -> list
 def _sort(
     shrinker: Shrinker, index: int, scalar: Scalar[Any], value: Any, leaf: Callable[[Any], Leaf]
 ) -> Sort | None:
-    """The sort of a failing value. `leaf` makes the leaf at the index with another value."""
+    """Return the class of values that fail as `value` does, or `None` if any value fails.
+
+    `leaf(v)` returns the leaf at `index` with `v` in the place of `value`. The shrinker takes the
+    simplest example of the class, if that example fails.
+    """
     sort = sort_of_value(
         scalar, value, lambda v: shrinker.fails(shrinker.with_leaf(index, leaf(v)))
     )

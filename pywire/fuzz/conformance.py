@@ -1,7 +1,8 @@
-"""The protocol of Google's conformance runner, from the runner's side.
+"""Talks to a program that was written for Google's conformance runner, its protobuf test suite.
 
-Requests and responses are framed as those of a persistent process are. Only the fields that
-pywire uses are declared; the rest of `conformance.proto` concerns a format internal to Google.
+pywire plays the runner, and the program under test is called the testee. Each request and response
+comes after its length, as with `--persistent`. Only the fields that pywire uses are declared; the
+rest of `conformance.proto` concerns a format internal to Google.
 """
 
 from __future__ import annotations
@@ -87,7 +88,8 @@ def conformance_target(testee: Target, cls: type[Message], format: Format) -> Ta
         reply = testee(encode(request), timeout)
         if reply.outcome == "answered":
             reply = _unwrapped(reply.output, payload)
-        # Testees use each kind of error to say that they lack a type or a format.
+        # A testee that lacks the message type or the format may report that with any kind of error.
+        # So any failure on the first input means that the harness is broken.
         if not has_answered and reply.outcome != "answered":
             raise broken_harness(reply)
         has_answered = True

@@ -12,9 +12,10 @@ from pywire.model.message import Message
 
 
 class Flaw(NamedTuple):
-    """A broken rule, the field to break it in, and the piece of input that does so.
+    """One way to break a rule of a format.
 
-    With an empty route, the flaw belongs to no field.
+    `reason` names the broken rule, `route` leads to the field in which it is broken, and `piece` is
+    the invalid bytes or text. With an empty route, the flaw belongs to no field.
     """
 
     reason: str
@@ -36,7 +37,10 @@ class Flaw(NamedTuple):
 def flaws_by_reason(
     cls: type[Message], flaws: Callable[[Route], Iterator[Flaw]]
 ) -> list[list[Flaw]]:
-    """For each reason, all of a format's flaws in a class, those nearest to the top first."""
+    """Return every flaw that `flaws` gives for a class, in one list for each broken rule.
+
+    In each list, the flaws nearest to the top-level message come first.
+    """
     found: dict[str, list[Flaw]] = {}
     for route in [(), *routes(cls)]:
         for flaw in flaws(route):
@@ -45,6 +49,10 @@ def flaws_by_reason(
 
 
 def random_flaw(alike: list[Flaw], choose: Choose) -> Flaw:
-    """One of the flaws of a reason. Half lie at the top, where input that ends early puts them."""
+    """Pick one flaw from `alike`, a list of flaws that break the same rule.
+
+    At least half of the picks are in the top-level message, if `alike` has any such flaws, since
+    that is where an input that is cut short goes wrong.
+    """
     at_top = bisect_left(alike, True, key=lambda flaw: len(flaw.route) > 1)
     return alike[choose(len(alike) if choose(2) or not at_top else at_top)]

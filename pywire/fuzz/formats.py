@@ -28,7 +28,10 @@ from pywire.wire import MAX_DEPTH
 
 
 class Format(NamedTuple):
-    """A trick is an unusual but legal way to write a message. A flaw is an illegal one."""
+    """One format (binary, JSON or text), with the functions that read and write its inputs.
+
+    A trick is an unusual but legal way to write a message. A flaw is an illegal way.
+    """
 
     name: str
     suffix: str
@@ -42,7 +45,10 @@ class Format(NamedTuple):
 
     @property
     def depth(self) -> int:
-        """The levels of nesting to expect. Some parsers of JSON and text count the root as one."""
+        """The deepest nesting that a parser is expected to accept.
+
+        JSON and text get one level less, since some of their parsers count the root message.
+        """
         return MAX_DEPTH if self.name == "binary" else MAX_DEPTH - 1
 
     def padding(self, cls: type[Message], length: int) -> bytes:
@@ -50,17 +56,21 @@ class Format(NamedTuple):
         return binary_tricks.padding(cls, length) if self.name == "binary" else b" " * length
 
     def native(self, data: bytes) -> bytes | str:
-        """An input or output as a Python function would have it."""
+        """Return data as a function under test takes it: bytes for binary, or else a `str`."""
         return data if self.name == "binary" else data.decode(errors="replace")
 
 
 def _json_requires(leaf: Leaf) -> bool:
-    """JSON need not keep the sign of zero, and each program decides what an `Any` may hold."""
+    """Whether every JSON parser must accept and keep this leaf's value.
+
+    JSON need not keep the sign of zero. And each program decides which types it allows in an `Any`,
+    the standard type that wraps a message of any other type.
+    """
     return repr(leaf.value) != "-0.0" and leaf.field.owner.__schema__.name != ANY
 
 
 def _text_requires(leaf: Leaf) -> bool:
-    """A parser may refuse a number that an enum does not name."""
+    """Whether every text parser must accept this value. An enum number with no name is optional."""
     scalar = leaf.field.scalar
     return not isinstance(scalar, EnumSchema) or leaf.value in scalar.by_number
 

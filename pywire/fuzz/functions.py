@@ -79,7 +79,10 @@ def serve(
 
 @contextmanager
 def _private_output() -> Iterator[IO[bytes]]:
-    """Standard output, while all else that is printed, even by C, goes to standard error."""
+    """Yield a file that writes to the real standard output.
+
+    Until the block ends, everything else that is printed, even by C code, goes to standard error.
+    """
     with open(os.dup(1), "wb") as output:
         os.dup2(2, 1)
         try:

@@ -32,7 +32,8 @@ def messages(
     if not is_googles(cls):
         return cast("st.SearchStrategy[T]", strategies.messages(own, fields=fields))
     if isinstance(fields, Mapping):
-        # A class from another file must be the one that was loaded together with `own`.
+        # Convert a sub-message to the very class that `own` uses for its field. Loading a type from
+        # another .proto file separately would give a different class.
         inner = (field.message for field in own.__schema__.fields if field.message)
         classes = {full_name(each): each for each in inner}
         fields = {
@@ -60,7 +61,11 @@ def _googles_message(draw: st.DrawFn, cls: Any, own: st.SearchStrategy[Message])
 
 
 def _own_value(value: Any, classes: dict[str, type[Message]]) -> Any:
-    """A value with pywire's messages in the place of Google's. `classes` is by full name."""
+    """Return `value` with each Google message in it converted to a pywire message.
+
+    `classes` maps the full names of message types to the pywire classes to use. Other types are
+    loaded as needed.
+    """
     if isinstance(value, (list, tuple)):
         return [_own_value(each, classes) for each in value]
     if isinstance(value, dict):

@@ -19,7 +19,7 @@ from pywire.protojson.forms import SPECIAL
 from pywire.protojson.writer import to_json
 
 _Values = dict[str, list[str]]
-"""For each reason, some JSON that is wrong for it."""
+"""Maps the words for each broken rule to pieces of JSON that break the rule."""
 
 # In these, % stands for the whole of a valid document.
 _BAD_DOCUMENTS: _Values = {
@@ -158,7 +158,10 @@ def _bad_scalars(scalar: Scalar[Any]) -> _Values:
 
 
 def write(message: Message, flaw: Flaw) -> str:
-    """The message, with the flaw in the place of whatever it had on that route."""
+    """Return the message as JSON, with the flaw replacing the first field of the flaw's route.
+
+    A flaw with no route is a template for the whole document.
+    """
     if not flaw.route:
         template: str = flaw.piece
         return template.replace("%", to_json(message))

@@ -1,4 +1,7 @@
-"""The same message in other JSON, by the liberties that the ProtoJSON specification allows."""
+"""Writes a message as unusual JSON that ProtoJSON, protobuf's JSON specification, allows.
+
+Each such variation is a "trick".
+"""
 
 from __future__ import annotations
 
@@ -187,7 +190,11 @@ class Writer:
 
 
 def _nothing(field: Field, trick: str) -> str | None:
-    """The JSON that leaves a field as if it were not there, if the trick can be played on it."""
+    """Return a JSON value that means the same as leaving the field out.
+
+    For the trick "null" the value is `null`. For "zero" it is a value such as `0`, `""` or `[]`.
+    Return `None` if the trick does not apply to this field.
+    """
     if takes_null(field) or field.required:
         return None
     if trick == "null":

@@ -1,4 +1,4 @@
-"""Judging a target's reply to an input, by what pywire reads in each."""
+"""Judges a target's reply: pywire decodes both the input and the output, and compares them."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ KINDS = CRASH, HANG, CHANGED, REFUSED, ACCEPTED, LOST_UNKNOWN = (
     "accepted invalid input",
     "lost unknown fields",
 )
-"""The worst first."""
+"""The kinds of failure, the worst first."""
 
 _LONGEST_COMPLAINT = 200
 
@@ -38,7 +38,7 @@ class Symptom(NamedTuple):
 
 
 def judge(cls: type[Message], format: Format, data: bytes, reply: Reply) -> list[Symptom]:
-    """All that is wrong with a reply, the worst first."""
+    """Return a symptom for each thing that is wrong with a reply, the worst first."""
     if reply.outcome == "skipped":
         return []
     if reply.outcome in ("crashed", "hung"):

@@ -29,14 +29,22 @@ _AS_LETTERS = str.maketrans("0123456789", "abcdefghij")
 
 
 class Step(NamedTuple):
-    """A field and, in a map, a key. In a list, steps with equal keys enter the same element."""
+    """One step of a path: a field, and a key that says which of its elements is meant.
+
+    In a map, `key` is the map key. In a list of messages, `key` is only a label: steps with equal
+    keys lead into the same element.
+    """
 
     field: Field
     key: Any = 0
 
 
 class Leaf(NamedTuple):
-    """A scalar value, or `None` to say only that the sub-message at the path exists."""
+    """One value in a message, and the path from the root message to that value.
+
+    `value` is a scalar (a number, bool, string or bytes), or `None` if the leaf only makes the
+    sub-message at `path` exist.
+    """
 
     path: tuple[Step, ...]
     value: Any
@@ -56,7 +64,7 @@ class Leaf(NamedTuple):
         )
 
     def further_keys(self) -> list[Any]:
-        """In a map, the keys of the entries after the first."""
+        """Return the map keys for the leaf's second and later copies. Empty if not in a map."""
         numbers = range(2, self.copies + 1)
         if not self.field.entry:
             return []
@@ -74,7 +82,7 @@ class Collection(NamedTuple):
 
 
 def collections_in(leaves: Iterable[Leaf]) -> Iterator[Collection]:
-    """The lists and maps that some leaves make."""
+    """Yield each list and map of the message that these leaves would build."""
     members: dict[tuple[Step, ...], list[Leaf]] = {}
     for leaf in leaves:
         for index, (field, _) in enumerate(leaf.path):
@@ -117,7 +125,10 @@ def plain_leaf(route: Route) -> Leaf:
 
 
 def build(cls: type[M], leaves: Iterable[Leaf]) -> M:
-    """The message of these leaves. Of two that want one place, the first gets it."""
+    """Build a valid message from leaves.
+
+    If two leaves set the same field, map key or oneof, the first leaf wins.
+    """
     draft = _Draft(cls)
     for leaf in leaves:
         draft.place(leaf)
@@ -133,7 +144,11 @@ class _Draft(Generic[M]):
         self.taken: set[object] = set()
 
     def place(self, leaf: Leaf) -> bool:
-        """Add a leaf, unless that would replace a value or another member of a oneof."""
+        """Add a leaf, and return whether it was added.
+
+        A leaf is not added if it would replace a value, or another member of a oneof (a set of
+        fields of which only one may be set).
+        """
         holder: Message = self.root
         for depth, step in enumerate(leaf.path, 1):
             inner = step.field.message
@@ -181,7 +196,10 @@ class _Draft(Generic[M]):
 
 
 def boundary_leaves(route: Route) -> Iterator[Leaf]:
-    """Each boundary value of the field at the end of a route and, for a map, each such key."""
+    """Yield a leaf for each boundary value of the route's last field.
+
+    If that field is a map, also yield a leaf for each boundary value of its keys.
+    """
     path, plain, _ = plain_leaf(route)
     field = route[-1]
     yield from (Leaf(path, v) for v in (boundary_values(field.scalar) if field.scalar else [None]))
@@ -190,7 +208,10 @@ def boundary_leaves(route: Route) -> Iterator[Leaf]:
 
 
 def packed_together(cls: type[Message], leaves: Iterable[Leaf]) -> Iterator[list[Leaf]]:
-    """All the leaves, shared out among few messages so that none displaces another."""
+    """Split the leaves into a few lists, each of which builds one message.
+
+    Two leaves that would set the same field, map key or oneof go into different lists.
+    """
     waiting = deque(leaves)
     while waiting:
         draft = _Draft(cls)
@@ -204,10 +225,10 @@ def packed_together(cls: type[Message], leaves: Iterable[Leaf]) -> Iterator[list
 
 
 class RandomLeaves:
-    """Draws the leaves of one class. Every field can come up, however deep it lies.
+    """Draws random leaves for one message class. Every field can come up, however deep it lies.
 
-    One draw in `rarity` gives a list or map up to twenty more elements or, one time in six, as many
-    as one of `long_counts`.
+    One draw in `rarity` makes a list or map longer. Usually the last leaf gets 1 to 20 copies. One
+    time in six, the number of copies is picked from `long_counts`.
     """
 
     def __init__(self, cls: type[Message], rarity: int, long_counts: Sequence[int]) -> None:
@@ -226,19 +247,24 @@ class RandomLeaves:
         *way, field = self._route(choose)
         path = tuple(_random_step(each, choose) for each in way)
         neighbours = (way[-1].type if way else self.cls).__schema__.fields
-        # The route's own field can be left out, or it would outlast shrinking for a neighbour.
+        # Sometimes leave out the field that the route leads to. If that field were always set,
+        # Hypothesis could not remove it when only a neighbouring field causes the failure.
         leaves = _random_leaves(path, field, choose) if choose(16) else []
         while choose(2):
             leaves += _random_leaves(path, pick(choose, neighbours), choose)
         return leaves
 
     def _route(self, choose: Choose) -> Route:
-        """A shortest route and then maybe more of them, which is how a type gets inside itself."""
+        """Return a random route, made of one or more shortest routes joined end to end.
+
+        Joining routes lets a recursive message type be nested inside itself.
+        """
         route: Route = ()
         cls: type[Message] | None = self.cls
         while cls and self.routes(cls) and len(route) < _DETOUR_DEPTH and (not route or choose(3)):
             fields = cls.__schema__.fields
-            # The routes begin with those of one step, which a large schema must not crowd out.
+            # The list of routes starts with the message's own fields. Pick among only those one
+            # time in three, or a large schema would make them rare.
             route += self.routes(cls)[choose(len(self.routes(cls) if choose(3) else fields))]
             cls = route[-1].message
             if cls is self.cls and len(route) <= 2 and choose(4) == 3:
@@ -246,7 +272,8 @@ class RandomLeaves:
         return route
 
     def _long_list(self, choose: Choose) -> list[Leaf]:
-        # The first routes are the shortest, which a large schema must not crowd out.
+        # Half the time, pick among the lists nearest to the root, which come first. Otherwise a
+        # large schema would make them rare.
         *way, field = pick(choose, self.lists if choose(2) else self.lists[:_NEAREST_LISTS])
         *others, last = _random_leaves(plain_path(tuple(way)), field, choose)
         copies = pick(choose, self.long_counts) if choose(6) == 5 else 1 + choose(_MEDIUM_LIST)

@@ -11,16 +11,20 @@ from pywire.fuzz.ranges import last_failing
 from pywire.fuzz.shrinking import Shrinker
 
 _SHORT = 16
-"""An input of this length is within any limit."""
+"""No target is expected to have a length limit below this many bytes."""
 
 _LONG_OUTPUT = 48
-"""More bytes than it takes to show a fault in one value."""
+"""Outputs must be longer than this to count as cut. A fault in one value gives shorter ones."""
 
 _FEWEST_CUTS = 3
 
 
 class Limit(NamedTuple):
-    """The words for a limit, a symptom that shows it, and a test for other such symptoms."""
+    """A fault that depends on the whole input or output, such as a limit on its length.
+
+    `words` describe the fault, `symptom` is an example, and `explains` tells whether another
+    symptom has the same cause.
+    """
 
     words: str
     symptom: Symptom
@@ -28,10 +32,11 @@ class Limit(NamedTuple):
 
 
 def input_limit(shrinker: Shrinker) -> Limit | None:
-    """The limit on an input's length, if an input of nothing but padding fails too.
+    """Return the target's limit on the length of an input, or `None` if no limit is found.
 
-    A target that reads only the start of its input may refuse, change or accept it, depending on
-    where the cut falls. So only a crash and a hang are told apart from the other kinds.
+    There is a limit if an input of the same length that holds only padding fails too. A target that
+    reads only the start of its input may refuse, change or accept the input, depending on where the
+    cut falls. So all kinds of failure other than a crash or a hang count as the same here.
     """
     kind, length = shrinker.symptom.kind, len(shrinker.symptom.data)
     if length <= _SHORT:
@@ -57,7 +62,7 @@ def input_limit(shrinker: Shrinker) -> Limit | None:
 
 
 def empty_input(symptom: Symptom) -> Limit:
-    """The limit of a target that fails on the input of this symptom, a message with no fields."""
+    """Return a `Limit` for a target that fails on an empty message, which is the symptom's input."""
     return Limit(
         "the message is empty",
         symptom,

@@ -32,10 +32,12 @@ _LENGTHEN_RARITY = 32
 def mutator(
     cls: type[Message], mutate_bytes: MutateBytes | None = None
 ) -> Callable[[bytes, int, int], bytes]:
-    """A function `(data, max_size, seed)` that returns another valid message of the class.
+    """Return a function `(data, max_size, seed)` that changes an encoded message into another.
 
-    Data that is no message counts as an empty one. `mutate_bytes(data, max_size)` is also used on
-    single values. The fuzzer's own is the one to give, as it knows what they are compared with.
+    If `data` does not decode, the function starts from an empty message. If `mutate_bytes(data,
+    max_size)` is given, it is used to change single values. Pass your fuzzer's own byte mutator,
+    such as `atheris.Mutate`, since the fuzzer knows which constants the program compares values
+    against.
     """
     least = encode(build(cls, []))
 
@@ -46,11 +48,12 @@ def mutator(
                 message = decode(cls, data)
             except DecodeError:
                 message = blank(cls)
-            # What keeps coming out too large has to lose some fields.
+            # After many failed attempts the message is probably too large, so clear more fields on
+            # each further attempt.
             for _ in range(max(attempt - _MOST_TRIES // 2, 0)):
                 editor.clear(message)
             editor.edit(message)
-            with suppress(EncodeError):  # It has grown too deep.
+            with suppress(EncodeError):  # The message is now nested too deeply.
                 if len(result := encode(message)) <= max_size and result != data:
                     return result
         return least if len(least) <= max_size else b""
@@ -133,7 +136,7 @@ class _Editor:
             self._put(*self.random.choice(targets), copy.deepcopy(value))
 
     def lengthen(self, root: Message) -> None:
-        """Repeat one element of a list or map, until its length is on a boundary."""
+        """Repeat one element of a list or map, up to a length picked from `COUNTS`."""
         counts = [count for count in COUNTS if count <= self.max_size]
         places = [place for place in _places(root) if can_be_long(place.field)]
         if not places or not counts:
@@ -159,7 +162,11 @@ class _Editor:
             store(message, field, value)
 
     def _new(self, scalar: Scalar[Any]) -> Any:
-        """Mutating the bytes of nothing is how a word that the program looks for gets in whole."""
+        """Return a new value of the type.
+
+        Sometimes mutate an empty value, so that the fuzzer can insert a whole constant that it saw
+        the target compare against.
+        """
         if self.mutate_bytes and self.random.random() < 0.5:
             return self._near(scalar, scalar.zero)
         return random_value(scalar, self.random.randrange)
@@ -184,7 +191,8 @@ class _Editor:
 def _through(mutate_bytes: MutateBytes, scalar: Scalar[Any], value: Any) -> Any:
     """An integer, a string or bytes, after its bytes are mutated."""
     if isinstance(scalar, Integer):
-        # atheris notes each integer that is compared as 8 bytes, whatever its size.
+        # atheris records both sides of an integer comparison as 8 bytes, so pass 8 bytes for every
+        # integer type.
         mutated = mutate_bytes((value % 2**64).to_bytes(8, "little"), 8)
         return (int.from_bytes(mutated, "little") - scalar.low) % 2**scalar.bits + scalar.low
     raw = scalar.to_raw(value)

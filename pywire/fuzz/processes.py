@@ -18,7 +18,7 @@ from pywire.fuzz.platforms import cause_of_death, kill_with_descendants
 from pywire.fuzz.targets import Reply, broken_harness
 
 LENGTH = struct.Struct("<i")
-"""What comes before each request and each reply."""
+"""The 4-byte little-endian length that comes before each request and each reply."""
 
 REFUSAL = -1
 """The length with which a persistent process refuses an input."""
@@ -60,7 +60,8 @@ class Persistent:
             if self.process is None:
                 raise broken_harness(reply)
             self.start_seconds = time.monotonic() - began
-            # Only a second request shows that it stays, and that nothing follows its replies.
+            # Send the request again, to check that the process keeps running and that it wrote no
+            # extra bytes after its first reply.
             reply = self._ask(data, timeout)
             if self.process is None:
                 raise broken_harness(reply._replace(how=f"when it was sent again, {reply.how}"))
@@ -68,7 +69,7 @@ class Persistent:
         return self._ask(data, timeout)
 
     def _ask(self, data: bytes, timeout: float) -> Reply:
-        """The time that a process needs to start is not held against it."""
+        """Send one request, starting a process if none is running. A new process gets extra time."""
         if self.process is None:
             self.process = _Process(self.command, subprocess.PIPE)
             timeout += 2 * self.start_seconds if self.start_seconds else _FIRST_START_SECONDS
@@ -82,7 +83,10 @@ class Persistent:
         return reply
 
     def close(self) -> None:
-        """End the process's input, and give it a moment to finish, as by writing its coverage."""
+        """Close the process's standard input, and give it a moment to exit before killing it.
+
+        The process may need that time, for example to write coverage data.
+        """
         process, self.process = self.process, None
         if process:
             with closing(process), process.limited_to(_LAST_WORDS_SECONDS), suppress(OSError):
@@ -118,7 +122,7 @@ def _unfinished(process: _Process, progress: str) -> Reply:
 
 
 class _Process:
-    """A command in a process group of its own, so that all that it starts can be stopped."""
+    """A running command. It has its own process group, so that its children can be killed too."""
 
     def __init__(self, command: str, source: IO[bytes] | int) -> None:
         self.errors = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
@@ -139,7 +143,11 @@ class _Process:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def send(self, request: bytes) -> None:
-        """Write a request. A thread writes a long one, as the reply may start before it ends."""
+        """Write a request to the process.
+
+        A long request is written by another thread. The process may start to reply before it has
+        read the whole request, and both pipes could then fill up.
+        """
         if len(request) <= _FITS_IN_A_PIPE:
             self._write(request)
         else:
@@ -169,7 +177,7 @@ class _Process:
                     kill_with_descendants(self.child, sys.platform)
 
     def ending(self) -> Reply:
-        """How the process ended, if it did so without an answer."""
+        """Return the reply for a process that ended without answering: a hang, crash or refusal."""
         status, errors = self.child.returncode, self.error_text()
         if self.timed_out:
             return Reply("hung", b"", "it did not answer in time", errors)

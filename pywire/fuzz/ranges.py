@@ -7,13 +7,20 @@ from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 Fails: TypeAlias = Callable[[int], bool | None]
-"""Tries a number. `None` says that the try showed nothing, as when another fault got in the way."""
+"""Returns whether the target fails on a number.
+
+`None` means that nothing was learnt, for example because another fault hid the answer.
+"""
 
 _MOST_RANGES = 3
 
 
 class Range(NamedTuple):
-    """Numbers that fail, with both ends included. An open end had no passing number beyond it."""
+    """The failing numbers from `low` to `high`, both included.
+
+    `is_open_below` and `is_open_above` say that no number beyond that end was seen to pass. The
+    range is then taken to go on without limit on that side.
+    """
 
     low: int
     high: int
@@ -27,10 +34,10 @@ class Range(NamedTuple):
 
 
 def failing_range(start: int, probes: Iterable[int], fails: Fails) -> Range | None:
-    """The range around `start`, which fails, or `None` if the failing numbers are scattered.
+    """Return the range of failing numbers around `start`, or `None` if they are scattered.
 
-    Every probe is tried, and each end is then found by bisection. So the result is the same from
-    any start in the range.
+    `start` is known to fail. Every number in `probes` is tried, and each end of the range is then
+    found by bisection. So the result is the same from any start in the range.
     """
     results = {number: number == start or fails(number) for number in sorted({start, *probes})}
     shown = [number for number, result in results.items() if result is not None]

@@ -11,7 +11,10 @@ from pywire.fuzz.saved import as_bytes
 
 
 class Report(list[Finding]):
-    """A list of the new findings of a run, the worst first. Its attributes tell the rest."""
+    """A list of the new findings of a run, the worst first.
+
+    The attributes hold the known findings, the counts of inputs, and how the run ended.
+    """
 
     def __init__(self, format: str, seed: int | None) -> None:
         super().__init__()
@@ -26,7 +29,7 @@ class Report(list[Finding]):
         """The file that a finding's input was saved to, or read from."""
         self.tried = 0
         self.skipped = 0
-        """How many inputs a conformance testee declined to try."""
+        """How many inputs a `--conformance` command answered with "skipped"."""
         self.left_out = 0
         """How many files were not replayed, because they have another format."""
         self.ending: Literal["finished", "hanging", "interrupted"] = "finished"
@@ -50,14 +53,14 @@ class Report(list[Finding]):
         return text + ("; the run ended early, as it keeps hanging" * (self.ending == "hanging"))
 
     def notes(self) -> Iterator[str]:
-        """What a reader should know, though it does not fail the run."""
+        """Yield warnings for the user that do not make the run fail."""
         for id in self.gone:
             yield f"known, but not found in this run, so it may be gone: {id}"
         if self.left_out:
             yield f"left out {counted(self.left_out, 'file')} whose format is not {self.format}"
 
     def row(self, finding: Finding) -> dict[str, object]:
-        """A finding as JSON holds it. A list of these can be read back as the known findings."""
+        """Return a finding as a dict for `--json`. `--known` reads a list of such dicts back."""
         values = {name: in_json(value) for name, value in dataclasses.asdict(finding).items()}
         is_known = finding in self.known
         return {"id": finding.id, **values, "known": is_known, "file": self.files.get(finding)}

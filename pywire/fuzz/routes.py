@@ -10,7 +10,7 @@ from pywire.model.schema import schema_of
 from pywire.wire import MAX_DEPTH
 
 Route: TypeAlias = tuple[Field, ...]
-"""A field, after the fields of the sub-messages that lead to it."""
+"""The fields to follow from a root message to reach a field. That field is the last item."""
 
 _LONGEST_ROUTE = MAX_DEPTH // 4  # A map takes two levels, and more may be nested at the end.
 

@@ -1,4 +1,4 @@
-"""A whole run, of a function or of a command: from its options to a report of its findings."""
+"""Runs the fuzzer on a function or a command: checks the options, and reports the findings."""
 
 from __future__ import annotations
 
@@ -47,15 +47,15 @@ def check(
     inputs: GivenInput | Iterable[GivenInput] | None = None,
     save: FilePath | None = None,
 ) -> Report:
-    """A list of the faults of a function that returns its input re-encoded, the worst first.
+    """Test a function that returns its input re-encoded. Return its faults, the worst first.
 
     The input is bytes, or a `str` for the formats "json" and "text". The function refuses an input
     by raising one of `refusals`. Any other exception is a crash, and a call that takes longer than
     `timeout` seconds is a hang.
 
     The run ends after `examples` inputs or `max_time` seconds; with neither, after 1000 inputs.
-    With `inputs`, only those files, folders or bytes are tried. Findings whose ids are `known` are
-    left out of the list. `save` names a folder for the input of each finding.
+    With `inputs`, only those files, folders or bytes are tried. Findings whose ids are in `known`
+    are left out of the list. If `save` names a folder, the input of each finding is written there.
     """
     run = _Run(cls, format, examples, seed, max_time, timeout, known, inputs, save)
     report = run.against(function_target(function, run.format, refusals, run.timeout), _EXAMPLES)
@@ -79,10 +79,11 @@ def check_command(
     inputs: GivenInput | Iterable[GivenInput] | None = None,
     save: FilePath | None = None,
 ) -> Report:
-    """A list of the faults of a shell command, as `pywire fuzz` finds them.
+    """Test a shell command, as `pywire fuzz` does, and return a list of its faults.
 
-    The command is started for each input, unless it is `persistent` or is a testee for Google's
-    `conformance` runner. The other keywords are those of `check`.
+    By default the command is started once for each input. With `persistent`, one process answers
+    all inputs. `conformance` says that the command is a program written for Google's conformance
+    test runner, which also answers all inputs. The other keywords are those of `check`.
     """
     run = _Run(cls, format, examples, seed, max_time, timeout, known, inputs, save)
     target = command_target(command, run.cls, run.format, persistent, conformance)
@@ -107,7 +108,11 @@ def write_corpus(
 
 
 class _Run:
-    """The options of a run. They are checked, and their files read, before a target starts."""
+    """The options of a run.
+
+    The options are checked, and the files that they name are read, before the target (the function
+    or command under test) starts.
+    """
 
     def __init__(
         self,
@@ -162,7 +167,8 @@ class _Run:
         if examples is None and self.max_time is None:
             examples = usual_examples
         deadline = time.monotonic() + (self.max_time or math.inf)
-        # A failure that is not traced to its cause has no proper id, and would count as new.
+        # If time runs out before a failure is traced to its cause, the finding gets a different id,
+        # and a known fault would count as new. So with known findings, tracing has no time limit.
         overtime = math.inf if self.known else _SECONDS_TO_FINISH
         try:
             with _no_new_input_after(deadline, trial):
@@ -194,11 +200,12 @@ class _Run:
             report.skipped += last_reply is not None and last_reply.outcome == "skipped"
 
     def _identified(self, findings: list[Finding], source: SavedInput) -> list[Finding]:
-        """The findings of one replayed input, the worst first, with the id that it was saved for.
+        """Return the findings of a replayed input, the worst first, with the original id restored.
 
-        One input tells nothing of a cause. But if it was saved for a finding, and still fails in
-        that way, it stands for that finding alone. An input may show two faults at once, so a worse
-        failure beside it is new only if no finding of that kind is known.
+        An id is made from a fault's cause, and a replay does not look for the cause. So if the
+        input was saved for a finding and still gives the same kind of failure, the failure takes
+        that finding's id, and milder failures are dropped. One input may show two faults, so a
+        worse failure is also returned, unless a known finding has the same kind.
         """
         spelt = in_json(self.format.native(source.data))
         names = [id for id, data in self.known.items() if data == spelt]
@@ -218,7 +225,11 @@ class _Run:
         report.sort(key=lambda finding: KINDS.index(finding.kind))
 
     def _save(self, report: Report, trial: Trial | None) -> None:
-        """Save each finding's input. With no trial, files that exist cannot be tried again."""
+        """Save each finding's input, if the user asked for that.
+
+        `trial` is used to check whether an existing file still shows the fault. After Ctrl-C
+        `trial` is `None`, and that check is left out.
+        """
 
         def shows(kind: str, data: bytes) -> bool:
             return trial is not None and any(each.kind == kind for each in trial.replay(data))
@@ -235,7 +246,10 @@ class _TimeIsUp(Exception):
 
 @contextmanager
 def _no_new_input_after(deadline: float, trial: Trial) -> Iterator[None]:
-    """End a trial between two inputs, so that the failure in hand is still shrunk in full."""
+    """After the deadline, end the trial before its next input starts.
+
+    A failing input that is being shrunk at the deadline is not interrupted here.
+    """
     target = trial.target
     current_input = 0
 
@@ -253,7 +267,7 @@ def _no_new_input_after(deadline: float, trial: Trial) -> Iterator[None]:
 
 
 def _kind_in(id: str) -> str:
-    """The word for its kind that an id starts with, and the dash: "crash-"."""
+    """Return the start of a finding's id, up to and including the dash, such as "crash-"."""
     return id[: id.find("-") + 1]
 
 

@@ -1,4 +1,4 @@
-"""What outlasts a run: inputs that are saved as files, and the list of known findings."""
+"""Reads and writes the files that are kept between runs: saved inputs and known findings."""
 
 from __future__ import annotations
 
@@ -52,7 +52,11 @@ def as_bytes(data: bytes | str) -> bytes:
 
 
 def known_findings(known: FilePath | Iterable[str]) -> dict[str, str | None]:
-    """The ids in a list, or in a file that `--json` printed. A file also gives each one's input."""
+    """Map the id of each known finding to its input, or to `None` if the input is not given.
+
+    `known` is a list of ids, or the path of a file that `--json` printed. Such a file has the
+    inputs too.
+    """
     if not isinstance(known, (str, os.PathLike)):
         return _by_id(list(known) if isinstance(known, Iterable) else known)
     try:
@@ -84,10 +88,11 @@ def _by_id(rows: object) -> dict[str, str | None]:
 def save_input(
     finding: Finding, folder: FilePath, format: Format, shows_it: Callable[[bytes], bool]
 ) -> str:
-    """Keep a finding's input in a file that is named by its id, and return the file's path.
+    """Save a finding's input in a file that is named by its id, and return the file's path.
 
-    No file is replaced. One of that name is enough if it still shows the fault, which `shows_it`
-    tells from its content. Otherwise the new name gets a number.
+    No file is replaced. If a file of that name exists and still shows the fault, nothing is
+    written. `shows_it` takes the file's content and tells whether it shows the fault. Otherwise a
+    number is added to the new file's name.
     """
     data = as_bytes(finding.data)
     numbers = count(2)
@@ -159,7 +164,10 @@ def _is_same(file: str, other: object) -> bool:
 
 
 def _files(path: object) -> Iterator[str]:
-    """The file itself, or those at any depth of a folder. Hidden ones like .gitkeep don't count."""
+    """Yield `path` if it is a file, or else every file at any depth of that folder.
+
+    Names in a folder that start with a dot, such as .gitkeep, are skipped.
+    """
     assert isinstance(path, (str, os.PathLike))
     if not os.path.isdir(path):
         yield os.fspath(path)
@@ -170,7 +178,10 @@ def _files(path: object) -> Iterator[str]:
 
 
 def _format_of(file: str) -> str | None:
-    """What a file's name says that it holds: a format, words for something else, or `None`."""
+    """Return the format that a file's name implies, or `None` if the name implies no format.
+
+    For a file that cannot be an input, return a description such as "compressed data".
+    """
     kind = kind_of_name(file)
     if compression_of_name(file):
         return "compressed data"
@@ -196,7 +207,10 @@ def _read(file: str, format: Format) -> SavedInput:
 
 
 def _plain_utf8(data: bytes) -> bytes:
-    """Text with no byte order mark, which an editor may add and a target may rightly refuse."""
+    """Return text as UTF-8 with no byte order mark.
+
+    An editor may add such a mark, and a target is allowed to refuse the mark.
+    """
     if not data.startswith(_BYTE_ORDER_MARKS):
         with suppress(UnicodeDecodeError):
             return data.decode().encode()
@@ -204,7 +218,11 @@ def _plain_utf8(data: bytes) -> bytes:
 
 
 def _written_out(text: str, format: Format) -> bytes:
-    """The input that a string stands for if it names no file: hex, or else JSON or text."""
+    """Return the input for a string that names no file.
+
+    The string is read as hex if possible. Otherwise, in the JSON and text formats, the string
+    itself is the input, unless it looks like a path.
+    """
     with suppress(ValueError):
         return bytes.fromhex(text)
     if format.name == "binary" or _PATH.fullmatch(text):

@@ -1,4 +1,4 @@
-"""Making a failing input small: first fewer parts in its recipe, and then simpler ones."""
+"""Makes a failing input small: first removes parts of its recipe, then simplifies the rest."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ from pywire.fuzz.values import plain_value, simpler_values
 from pywire.model.fields import Field
 
 Run: TypeAlias = Callable[[bytes], list[Symptom] | None]
-"""Tries an input. `None` says that the try showed nothing, as when the target skipped it."""
+"""Sends an input to the target, and returns the symptoms.
+
+`None` means that nothing was learnt, for example because the target skipped the input.
+"""
 
 _MOST_TRIES = 400
 _SEEDS = range(20)
@@ -37,7 +40,7 @@ class Shrinker:
         self.recipe = recipe
         self.symptom = symptom
         self.failures = [symptom]
-        """The symptom of each input that failed on the way."""
+        """The symptom of each input that gave the same kind of failure during shrinking."""
         self._write = write
         self._run = run
         self._is_known = is_known
@@ -53,7 +56,10 @@ class Shrinker:
         return None if any(each.kind != LOST_UNKNOWN for each in symptoms) else False
 
     def adopt(self, recipe: Recipe, same_field: bool = False) -> bool:
-        """Try a recipe, and keep it if it fails too."""
+        """Try a recipe. If it gives the same kind of failure, make it current and return `True`.
+
+        With `same_field`, the failure must also be in the same field.
+        """
         for symptom in self.symptoms(recipe) or ():
             is_elsewhere = same_field and symptom.field is not self.symptom.field
             if symptom.kind == self.symptom.kind and not is_elsewhere:
@@ -73,8 +79,9 @@ class Shrinker:
         return self.recipe._replace(parts=[*parts[:index], leaf, *parts[index + 1 :]])
 
     def drop_parts(self) -> None:
-        """Leave out all that is not needed for some symptom of the same kind."""
-        # Two guesses often save most of the tries: no trick matters, and only one field does.
+        """Remove every part that is not needed to get the same kind of failure."""
+        # Two guesses often save most of the tries: that the failure needs no trick, and that it
+        # needs no value outside the field that changed.
         self._keep([part for part in self.recipe.parts if not isinstance(part, str)])
         self._keep([part for part in self.recipe.parts if _may_affect(part, self.symptom.field)])
         size = len(self.recipe.parts)
@@ -84,7 +91,11 @@ class Shrinker:
                 self._keep(self.recipe.parts[:start] + self.recipe.parts[start + size :])
 
     def join_elements(self) -> None:
-        """Make the elements of a list or map into one plain leaf, if only their number counts."""
+        """Try to replace the elements of a list or map with as many copies of a plain value.
+
+        The copies take only one leaf. The change is kept if the input still fails, which shows that
+        only the number of elements matters.
+        """
         for path, size, leaves in collections_in(
             p for p in self.recipe.parts if isinstance(p, Leaf)
         ):
@@ -97,7 +108,11 @@ class Shrinker:
                     return
 
     def simplify_leaves(self, routes: dict[Field, Route]) -> None:
-        """Simplify each leaf while the same field fails. `routes` has a shortest one to each."""
+        """Simplify each leaf's value and shorten its path, as long as the input still fails.
+
+        A simpler value must fail in the same field. `routes` maps each field to the shortest route
+        to that field.
+        """
         for index in range(len(self.recipe.parts)):
             while isinstance(leaf := self.recipe.parts[index], Leaf):
                 outer = (self.with_leaf(index, each) for each in _shallower(leaf))
@@ -108,7 +123,10 @@ class Shrinker:
                     break
 
     def respell(self) -> None:
-        """Try other seeds, which play the same tricks in other ways, for a shorter input."""
+        """Look for a shorter failing input by trying other seeds.
+
+        The seed decides where and how the recipe's tricks are applied.
+        """
         if not any(isinstance(part, str) for part in self.recipe.parts):
             return
         others = [self.recipe._replace(seed=seed) for seed in _SEEDS]
@@ -118,7 +136,10 @@ class Shrinker:
                 return
 
     def _keep(self, parts: list[Part]) -> None:
-        """The input with no parts is never tried, since a trial begins with it."""
+        """Keep only `parts`, if the input still fails with them.
+
+        An empty list is not tried, since every trial has already begun with the empty input.
+        """
         if 0 < len(parts) < len(self.recipe.parts):
             self._shrink(self.recipe._replace(parts=parts))
 
@@ -128,7 +149,7 @@ class Shrinker:
         return self.adopt(recipe, same_field)
 
     def symptoms(self, recipe: Recipe) -> list[Symptom] | None:
-        """All that is wrong with the reply to a recipe. No input is run twice."""
+        """Return the symptoms that a recipe's input gives. Results are cached by input."""
         data = self._write(recipe)
         if data not in self._results:
             symptoms = self._results[data] = self._run(data)
@@ -141,7 +162,10 @@ def _may_affect(part: Part, field: Field | None) -> bool:
 
 
 def _shallower(leaf: Leaf) -> Iterator[Leaf]:
-    """The sub-messages on the way to a leaf, in the order of a bisection."""
+    """Yield leaves for empty sub-messages along a leaf's path.
+
+    The first drops half of the path, the next a quarter, and so on.
+    """
     cut = len(leaf.path) // 2
     while cut:
         yield Leaf(leaf.path[:-cut], None)

@@ -1,7 +1,7 @@
 """Large inputs: long strings, long lists and maps, and deep nesting.
 
-Sizes are boundary values like any other, but they cost time. So the first twenty fields that have a
-size get every size at the start of a run, and the other fields get theirs as the run goes on.
+Large inputs take time. So only the first twenty string, bytes, list or map fields are tried at
+every size at the start of a run. The other fields are tried as the run goes on.
 """
 
 from __future__ import annotations
@@ -29,7 +29,10 @@ from pywire.model.scalars import BYTES, Scalar, String
 
 
 def _around(*edges: int) -> list[int]:
-    """Each edge and its neighbours. The sizes past the edges are first, as they show the most."""
+    """Return each size in `edges`, plus one and minus one.
+
+    The sizes that are one larger come first, since they are the most likely to show a fault.
+    """
     return [edge + offset for offset in (1, 0, -1) for edge in edges]
 
 
@@ -92,9 +95,10 @@ def _long_lists(route: Route, count: int) -> Iterator[Leaf]:
 
 
 def _deep_leaves(cls: type[Message], depth: int) -> Iterator[Leaf]:
-    """For each way in which a type holds itself, a message that is nested `depth` levels deep.
+    """For each route by which a type can contain itself, yield a leaf nested up to `depth` levels.
 
-    Ways without a map are first, since implementations differ on whether an entry is a level.
+    Routes without a map come first, since implementations differ on whether a map entry counts as a
+    level.
     """
     ways = []
     for route in routes(cls):

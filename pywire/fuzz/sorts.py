@@ -1,6 +1,7 @@
-"""Which sort of value fails: given one failing value, trying others to see how far the fault goes.
+"""Given one failing value, tries other values to find which sort of value fails.
 
-The values that are tried are fixed, so any failing value of one sort leads to the same words.
+A sort is a class of values, such as "a negative number". The same values are always tried, so every
+failing value of a sort leads to the same description.
 """
 
 from __future__ import annotations
@@ -34,7 +35,11 @@ class Sort(NamedTuple):
     holds: Callable[[Any], bool]
     example: Any
     gist: str = ""
-    """What the sort shares with others that one fault gives, as in signed and unsigned fields."""
+    """A looser description than `words`, used to group findings.
+
+    For example, one fault may give different ranges in a signed and an unsigned field. Both ranges
+    then have the same gist.
+    """
 
 
 def sort_of_value(scalar: Scalar[Any], value: Any, fails: Fails) -> Sort | None:
@@ -96,8 +101,12 @@ def _enum_sort(scalar: EnumSchema, value: Any, fails: Fails) -> Sort:
 
 
 def _named_sorts(scalar: Integer | Float) -> list[tuple[Sort, Callable[[Fails], bool]]]:
-    """The sorts that are no range, each with a test of whether that sort fails."""
-    # The words, the members, some that must fail, and near misses that must pass.
+    """Return the sorts that are not ranges, such as "an infinity", each with a test.
+
+    The test takes a `fails` function, and returns whether the target fails on that sort.
+    """
+    # Each row has a description, a test for values of the sort, examples that must fail, and
+    # similar values outside the sort that must pass.
     rows: list[tuple[str, Callable[[Any], bool], list[Any], list[Any]]] = []
     if isinstance(scalar, Float):
         infinities = [math.inf, -math.inf]
@@ -138,7 +147,11 @@ def _integer_sort(scalar: Integer, value: int, fails: Fails) -> Sort:
     gaps = set()
 
     def fails_here_or_beside(number: int) -> bool | None:
-        """A fault that rounds large numbers spares the round ones, and is still one fault."""
+        """Like `fails`, but a large number also counts as failing if both its neighbours fail.
+
+        A target that rounds large numbers gets 2**60 right by luck. Such a number must not split
+        the failing range in two.
+        """
         result = fails(number)
         if result is False and abs(number) > _LARGE:
             beside = [n for n in (number - 1, number + 1) if scalar.low <= n <= scalar.high]
@@ -154,7 +167,11 @@ def _integer_sort(scalar: Integer, value: int, fails: Fails) -> Sort:
 
 
 def _float_sort(scalar: Float, value: float, fails: Fails) -> Sort:
-    """The bits of floats of one sign are in the order of their sizes, so they can be bisected."""
+    """Return the sort of a failing float.
+
+    Among floats of one sign, a larger magnitude has larger bits when the bits are read as an
+    integer. So the search for a range of integers works for floats too.
+    """
     if math.isnan(value):
         return Sort("NaN", math.isnan, value)
     if value == 0:
@@ -179,7 +196,11 @@ def _number_sort(
     rank: Callable[[Any], int],
     number_at: Callable[[int], Any],
 ) -> Sort:
-    """The sort of a failing number. `rank` and `number_at` turn numbers to integers and back."""
+    """Return the sort of a failing number.
+
+    `rank` maps a number to an integer, keeping the order, and `number_at` maps the integer back.
+    `start`, `probes` and the argument of `fails` are such integers.
+    """
     found = failing_range(start, probes, fails)
     if found is None:
         first = next(filter(fails, sorted(probes, key=abs)), start)
@@ -207,14 +228,21 @@ def _number_sort(
 
 
 def _gist(found: Range) -> str:
-    """For a wide range, the size at which it starts. Halving joins 2**31 and -2**31 - 1."""
+    """Return a grouping key for the magnitude at which a wide range starts, or "" for other ranges.
+
+    The magnitude is halved and rounded down, so that ranges that start at 2**31 and at -2**31 - 1
+    get the same key.
+    """
     near, far = sorted([abs(found.low), abs(found.high)])
     is_wide = found.low * found.high > 0 and near > 1 and far > 1.5 * near
     return f"from a size of twice {near // 2}" if is_wide else ""
 
 
 def _both_tails(found: Range, probes: list[int], fails: Fails) -> tuple[Range, Range] | None:
-    """The negative and the positive range, if numbers fail from the same size on either side."""
+    """Return the negative and the positive failing range, if both start at about one magnitude.
+
+    An example is a target that fails on every number outside 32 bits. Otherwise return `None`.
+    """
     far_end = min(probes) if found.is_open_above else max(probes)
     if found.is_open_above == found.is_open_below or min(probes) >= 0 or not fails(far_end):
         return None
@@ -248,7 +276,8 @@ def _length_sort(scalar: Scalar[Any], length: int, fails: Fails) -> Sort:
         return Sort("a string of certain lengths", bool, letter * length)
     example = letter * found.low
     amount = _amount(found)
-    # The same number of bytes in one character fewer tells which of the two is counted.
+    # Find out whether the limit counts bytes or characters: try a string with as many bytes but one
+    # character fewer.
     if isinstance(letter, str) and found.low > 1 and fails(example[2:] + "\xe9") is False:
         words = f"a string of {amount} characters"
         return Sort(words, lambda string: found.holds(len(string)), example, amount)

@@ -1,7 +1,8 @@
 """The Hypothesis strategies. Each shrinks towards an empty message and its plain encoding.
 
-They ask Hypothesis for nothing but integers and bools. Its `text()` builds a table of all of
-Unicode on first use, which takes long enough to fail a health check.
+The strategies draw only integers and bools, and make their strings from those. Hypothesis's own
+`text()` builds a table of all of Unicode on first use, which takes long enough to fail a health
+check.
 """
 
 from __future__ import annotations
@@ -73,8 +74,8 @@ def malformed(cls: type[Message]) -> st.SearchStrategy[Malformed]:
     return _malformed(messages(cls), lambda choose: random_flaw(pick(choose, reasons), choose))
 
 
-# These use `composite`, since Hypothesis prints a result of `builds` or `map` as the call that
-# made it.
+# The strategies below use `composite`. With `builds` or `map`, Hypothesis would print a failing
+# example as the call that made the value, instead of printing the value.
 
 
 @st.composite

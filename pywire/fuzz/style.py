@@ -1,4 +1,7 @@
-"""`Style`: which liberties a writer takes with a message, and where."""
+"""`Style` decides which tricks are used in writing a message, and on which fields.
+
+A trick is an unusual but legal way to write a message, such as putting its fields out of order.
+"""
 
 from __future__ import annotations
 
@@ -10,19 +13,21 @@ T = TypeVar("T")
 
 
 class Style(NamedTuple):
-    """The tricks to play, and a seed that decides the details.
+    """The names of the tricks to use, and a seed that decides where and how to use them.
 
     Each decision depends only on the seed and on a `place`, such as a field number. So a field is
-    spelt the same when others are taken away, and a failing input keeps failing as it shrinks.
+    written the same way when other fields are removed, and a failing input keeps failing as it
+    shrinks.
     """
 
     tricks: frozenset[str] = frozenset()
     seed: int = 0
 
     def plays(self, trick: str, *place: int) -> bool:
-        """Whether to play a trick here. A chosen one is played in three places out of four.
+        """Whether to use a trick at this place.
 
-        With the seed 0 it is played in every place.
+        A trick that is in `tricks` is used at about three places out of four or, with the seed 0,
+        at every place.
         """
         if trick not in self.tricks:
             return False
@@ -33,7 +38,11 @@ class Style(NamedTuple):
         return options[self._roll(*place) % len(options)]
 
     def ordered(self, groups: Iterable[tuple[int, Sequence[T]]]) -> list[T]:
-        """The items of numbered groups, each group in order. "reorder" interleaves them."""
+        """Join groups of items, given as (field number, items), into one list.
+
+        With the trick "reorder" the groups are interleaved. The items of each group always keep
+        their order.
+        """
         if "reorder" not in self.tricks:
             return [item for _, items in groups for item in items]
         turns: list[tuple[int, Iterator[T]]] = []

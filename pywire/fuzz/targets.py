@@ -1,4 +1,4 @@
-"""The implementation under test, and what it can do with one input."""
+"""A target is the implementation under test. A `Reply` records how it handled one input."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ class Reply(NamedTuple):
     outcome: Literal["answered", "refused", "crashed", "hung", "skipped"]
     output: bytes = b""
     how: str = ""
-    """Unless it answered, a clause such as "it exited with status 3"."""
+    """How the target failed or refused, such as "it exited with status 3". Empty for an answer."""
     errors: str = ""
-    """The end of what it wrote to standard error meanwhile."""
+    """The end of the text that the target wrote to standard error while handling the input."""
 
 
 Target: TypeAlias = Callable[[bytes, float], Reply]

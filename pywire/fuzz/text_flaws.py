@@ -19,7 +19,7 @@ from pywire.text.names import text_name
 from pywire.text.spelling import speller
 
 _Values = dict[str, list[str]]
-"""For each reason, some text that is wrong for it."""
+"""Maps the words for each broken rule to pieces of text that break the rule."""
 
 _BAD_ENDINGS: _Values = {
     "a bracket closes nothing": ["}", ">", "]"],
@@ -107,7 +107,10 @@ def _bad_scalars(scalar: Scalar[Any]) -> _Values:
 
 
 def write(message: Message, flaw: Flaw) -> str:
-    """The message, with the flaw in the place of whatever it had on that route."""
+    """Return the message as text, with the flaw replacing the first field of the flaw's route.
+
+    A flaw with no route is added at the end.
+    """
     return " ".join(_fields(message, flaw.route, flaw.piece))
 
 

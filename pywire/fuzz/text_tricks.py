@@ -1,4 +1,7 @@
-"""The same message in other text, by the liberties that the text format's specification allows."""
+"""Writes a message in unusual but legal forms of protobuf's text format.
+
+Each such variation is a "trick".
+"""
 
 from __future__ import annotations
 
@@ -53,13 +56,16 @@ def write(message: Message, style: Style) -> str:
 
 
 class Writer:
-    """Writes fields as text, on one line unless a trick breaks it."""
+    """Writes fields as text. The text is one line, unless a trick adds line breaks."""
 
     def __init__(self, style: Style) -> None:
         self.style = style
 
     def fields(self, message: Message, without: Collection[Field] = ()) -> list[str]:
-        """Each field of a message, or each element of one."""
+        """Return the text of each field that is set, except the fields in `without`.
+
+        A list or map usually gives a separate string for each element.
+        """
         held = sorted(held_fields(message), key=lambda pair: pair[0].number)
         return self.style.ordered(
             (field.number, self._field(field, value))

@@ -1,8 +1,9 @@
-"""Calling a Python function with a limit on its time.
+"""Calls a Python function with a time limit.
 
-The function stays in this process, so that it can be a closure and its side effects can be seen.
-It also stays in the calling thread where it can, since a database connection and the like may
-belong to that thread. That takes a signal, and only the main thread of a Unix process gets those.
+The function runs in this process, so that it can be a closure and its side effects can be seen. If
+possible it also runs in the calling thread, since objects such as database connections may belong
+to that thread. Interrupting the calling thread needs a signal, and only the main thread of a Unix
+process gets signals. Everywhere else, the function runs in a worker thread.
 """
 
 from __future__ import annotations
@@ -22,7 +23,10 @@ _AT_ONCE = 1e-6
 
 
 class Overdue(BaseException):
-    """The time is up. This is no `Exception`, so that the function's own handlers let it pass."""
+    """Raised when a call runs out of time.
+
+    This derives from `BaseException`, so that `except Exception` in the function does not catch it.
+    """
 
 
 class TimedCalls:
@@ -66,7 +70,11 @@ class TimedCalls:
 
 
 def _can_use_alarm() -> bool:
-    """A handler that was installed by native code shows as `None`, and could not be put back."""
+    """Whether this thread can use SIGALRM for the time limit.
+
+    A handler that native code installed shows as `None` and could not be restored afterwards, so
+    SIGALRM is not used then.
+    """
     return (
         hasattr(signal, "setitimer")
         and threading.current_thread() is threading.main_thread()

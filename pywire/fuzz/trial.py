@@ -1,7 +1,9 @@
-"""A trial: running inputs through a target, and tracing each failure to its cause.
+"""A trial sends inputs to the target (the code under test), and finds the cause of each failure.
 
-One fault must not hide another. So once a failure is explained, the parts that cause it are taken
-out of the input, and the rest is run again. Only a failure that no known cause explains is shrunk.
+An input is made from a recipe, which is a list of parts: values, broken rules, and unusual ways to
+write the message. One fault must not hide another. So once a failure is explained, the parts that
+cause the failure are removed, and the rest of the input is run again. A failing input is shrunk
+only if no known cause explains the failure.
 """
 
 from __future__ import annotations
@@ -36,7 +38,7 @@ _MOST_FAULTS_IN_A_PART = 3
 
 
 class Trial:
-    """The inputs that one target has been given so far, and what they showed."""
+    """Sends inputs to one target, and keeps the counts and the causes of failure found so far."""
 
     def __init__(
         self, cls: type[Message], format: Format, target: Target, timeout: float = 5
@@ -47,41 +49,52 @@ class Trial:
         self.timeout = timeout
         self.tried = 0
         self.skipped = 0
-        """How many of the inputs that were tried the target declined to judge."""
+        """How many inputs the target answered with "skipped"."""
         self._deadline = math.inf
         self._routes = {route[-1]: route for route in routes(cls)}
         self._causes: list[Cause] = []
         self._pervasive: dict[Field | None, Cause] = {}
-        """By the field that they change, the causes whose symptoms are counted and overlooked."""
+        """The causes that change a field even when no value is set, keyed by that field.
+
+        Removing parts cannot avoid such a fault, so later changes to the field are counted and then
+        ignored.
+        """
         self._hangs = 0
         self._replies = 0
         self._seconds = 0.0
 
     def run(self, examples: int | None, seed: int, deadline: float | None = None) -> None:
-        """Try this many inputs, or fewer if the target keeps hanging or the deadline passes.
+        """Try `examples` inputs, or fewer if the target keeps hanging or the deadline passes.
 
-        `deadline` is a value of `time.monotonic()`. With `None` for `examples`, only it counts.
+        `deadline` is a value of `time.monotonic()`. If `examples` is `None`, the number of inputs
+        has no limit.
         """
         self._deadline = math.inf if deadline is None else deadline
         for recipe in islice(recipes(self.cls, self.format, seed), examples):
-            # Each hang costs a whole timeout, so its known causes are taken out beforehand.
+            # Each hang costs a whole timeout, so first remove the parts that are known to hang.
             self._examine(_without(recipe, self._blamed(recipe, HANG)))
             self.tried += 1
             if self._hangs >= _MOST_HANGS or self._is_late():
                 return
 
     def replay(self, data: bytes) -> list[Finding]:
-        """What is wrong with the reply to one input. The harness is tested first."""
+        """Send one input, and return a finding for each thing that is wrong with the reply.
+
+        The simplest valid input is sent first, to check that the harness works at all.
+        """
         self.run(1, 0)
         symptoms = judge(self.cls, self.format, data, self.target(data, self.timeout))
         return [finding_of(symptom, self.format) for symptom in symptoms]
 
     def findings(self) -> list[Finding]:
-        """What has been found, the worst first."""
+        """Return the findings so far, the worst first."""
         return findings(self._causes, self.format)
 
     def _examine(self, recipe: Recipe, is_whole: bool = True) -> None:
-        """Run an input, and then what is left of it, until it passes or nothing is left."""
+        """Run an input. While it fails, remove the parts that cause the failure and run the rest.
+
+        `is_whole` is false if the recipe is only a piece of a generated input.
+        """
         retries = 0
         while is_whole or not self._is_late():
             data = self._write(recipe)
@@ -107,7 +120,8 @@ class Trial:
                 return self._examine_halves(recipe)
             self._count(recipe, symptoms)
             blamed = self._blamed(recipe, worst.kind)
-            # With nothing to blame, shrinking came upon another fault, which it now keeps clear of.
+            # If no part is blamed, shrinking found a different fault from the one in this input.
+            # That fault is now known and shrinking will avoid it, so try the same input again.
             retries += not blamed and worst.field not in self._pervasive
             recipe = _without(recipe, blamed)
             if retries >= _MOST_FAULTS_IN_A_PART:
@@ -116,7 +130,7 @@ class Trial:
                 return
 
     def _examine_halves(self, recipe: Recipe) -> None:
-        """An input that is too long for the target may have other faults in its parts."""
+        """Run each half of the parts of an input that is too long, to look for other faults."""
         middle = len(recipe.parts) // 2
         for parts in (recipe.parts[:middle], recipe.parts[middle:]) if middle else ():
             self._examine(recipe._replace(parts=parts), is_whole=False)
@@ -141,8 +155,12 @@ class Trial:
         return bool(self._limits(Symptom(HANG, None, "", data)))
 
     def _learn(self, recipe: Recipe, symptom: Symptom) -> bool:
-        """Shrink an input and note its cause. Returns whether the rest can be tried."""
-        # A hang need not be waited out in full, once it is known how long a reply should take.
+        """Shrink a failing input, and record the cause of the failure.
+
+        Return whether testing of this input can go on. That is so if the cause names parts to
+        remove, is a limit on the whole input, or changes a field that will be ignored from now on.
+        """
+        # While shrinking a hang, save time: wait only about five times as long as an average reply.
         timeout = self.timeout
         if symptom.kind == HANG and self._replies:
             timeout = min(5 * self._seconds / self._replies + 0.1, timeout)

@@ -1,4 +1,8 @@
-"""What a message needs, beyond values of the right types, so that every format can write it."""
+"""Makes generated messages valid, so that they can be written as binary, JSON and text.
+
+Values of the right types are not enough. Required fields must be set, and Google's standard
+("well-known") types, such as `Timestamp`, have rules of their own.
+"""
 
 from __future__ import annotations
 

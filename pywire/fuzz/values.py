@@ -43,7 +43,11 @@ def pick(choose: Choose, options: Sequence[T]) -> T:
 
 
 def boundary_values(scalar: Scalar[Any]) -> Sequence[Any]:
-    """The values where implementations slip. The first is the plainest that is not zero."""
+    """Return the values of a type that implementations often get wrong.
+
+    The first is an ordinary value, such as 1 or "a", and is not zero if the type has any other
+    value.
+    """
     if isinstance(scalar, EnumSchema):
         numbers = sorted(scalar.by_number, key=lambda number: (number <= 0, abs(number)))
         has_unnamed = not scalar.closed and scalar.name != NULL_VALUE
@@ -86,7 +90,10 @@ def random_value(scalar: Scalar[Any], choose: Choose) -> Any:
 
 
 def _random_integer(scalar: Integer, choose: Choose) -> int:
-    """The sign is chosen first, so that the rest can shrink while it stays."""
+    """Return a random integer of the type.
+
+    The sign is chosen first, so that Hypothesis can shrink the magnitude and keep the sign.
+    """
     is_negative = scalar.low < 0 and choose(2) == 1
     if choose(3) == 2:
         edges: list[int] = [edge for edge in boundary_values(scalar) if (edge < 0) == is_negative]
@@ -101,7 +108,10 @@ def rounded(scalar: Float, number: float) -> float:
 
 
 def peculiarity(scalar: Scalar[Any], value: Any) -> str:
-    """What an implementation may trip over in a value, or "" for the plain value."""
+    """Return words for what is special about a value, such as "NaN" or "an empty string".
+
+    Return "" for the type's `plain_value`.
+    """
     if value == plain_value(scalar):
         return ""
     if isinstance(value, (str, bytes)):
@@ -128,9 +138,10 @@ def _string_peculiarity(value: str | bytes) -> str:
 
 
 def simpler_values(scalar: Scalar[Any], value: Any) -> list[Any]:
-    """What to try in the place of a value that shows a fault, the simplest first.
+    """Return simpler values to try in the place of a failing value, the simplest first.
 
-    A value of another peculiarity could show another fault, so few of those are offered.
+    A value with a different `peculiarity` could set off a different fault, so the list has few such
+    values.
     """
     kind = peculiarity(scalar, value)
     if not kind:

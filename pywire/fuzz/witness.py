@@ -1,8 +1,8 @@
-"""Showing the input of a function that kills this process, or that cannot be interrupted.
+"""Shows the input on which a function kills this process, or hangs and cannot be interrupted.
 
 A dead process can print nothing. So each input is first written to a file, and a second process,
-the witness, prints that file if this one goes away. The witness runs this module as a script, so
-the module imports only the standard library.
+the witness, prints that file if the first process dies or hangs. The witness runs this module as a
+script, so the module imports only the standard library.
 """
 
 from __future__ import annotations
@@ -24,11 +24,11 @@ _MOST_SHOWN = 2000
 _MOST_IN_TRACEBACK = 100
 _GRACE_SECONDS = 1
 _IDLE_TIME = 1_000_000_000
-"""The time of modification that the file has between calls."""
+"""The modification time that the input file is given while no call is running."""
 
 
 class Witness:
-    """The file that holds the latest input, and the process that watches over it."""
+    """Keeps the latest input in a file, and starts the process that prints it after a crash."""
 
     def __init__(self, suffix: str, timeout: float) -> None:
         descriptor, self._path = tempfile.mkstemp(suffix, "pywire-input-")
@@ -58,12 +58,12 @@ class Witness:
         return result
 
     def _mark_idle(self) -> None:
-        """Tell the witness that no call is under way, so that it takes no pause for a hang."""
+        """Mark the file as idle, so that the witness does not mistake a pause for a hang."""
         with suppress(OSError):  # An abandoned call may end after the file is removed.
             os.utime(self._path, (_IDLE_TIME, _IDLE_TIME))
 
     def close(self) -> None:
-        """Dismiss the witness, and remove the file."""
+        """Stop the witness process, and remove the file."""
         if self._process:
             self._process.kill()
             self._process.wait()
@@ -88,7 +88,11 @@ def _described(data: bytes, path: str, most: int) -> str:
 
 
 def _watch(path: str, timeout: float) -> None:
-    """The witness. Its standard input ends when the process that started it does."""
+    """Run as the witness: print the input in `path` if the parent process hangs or dies.
+
+    The parent holds this process's standard input open, so the end of that input means that the
+    parent has died.
+    """
 
     def report(event: str) -> None:
         with open(path, "rb") as file:

@@ -32,7 +32,10 @@ class Dump:
         self._width = max(len("offset"), len(str(len(self.data))))
 
     def heading(self, type_name: str) -> str:
-        """The line of column headings. The last heading includes `type_name`, unless that is empty."""
+        """The line of column headings.
+
+        The last heading includes `type_name`, unless that is empty.
+        """
         field = f"field of {type_name}" if type_name else "field"
         return self.paint(f"{'offset':>{self._width}}  {'bytes':{_ROW_WIDTH}}  {field}", "aside")
 
