@@ -62,7 +62,7 @@ def input_limit(shrinker: Shrinker) -> Limit | None:
 
 
 def empty_input(symptom: Symptom) -> Limit:
-    """Return a `Limit` for a target that fails on an empty message, which is the symptom's input."""
+    """Return a `Limit` for a target that fails on an empty message, the symptom's input."""
     return Limit(
         "the message is empty",
         symptom,

@@ -69,7 +69,10 @@ class Persistent:
         return self._ask(data, timeout)
 
     def _ask(self, data: bytes, timeout: float) -> Reply:
-        """Send one request, starting a process if none is running. A new process gets extra time."""
+        """Send one request, starting a process if none is running.
+
+        A new process gets extra time.
+        """
         if self.process is None:
             self.process = _Process(self.command, subprocess.PIPE)
             timeout += 2 * self.start_seconds if self.start_seconds else _FIRST_START_SECONDS

@@ -78,7 +78,7 @@ class Part:
 
     @property
     def has_length(self) -> bool:
-        """Whether a length follows the tag, even if the length is more than the bytes that remain."""
+        """Whether a length follows the tag, even one that is more than the bytes that remain."""
         return self.payload > self.after_tag
 
 

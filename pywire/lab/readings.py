@@ -96,7 +96,13 @@ def _number_readings(part: Part, wire_type: WireType) -> list[Reading]:
     unsigned = _number(unsigned_type, raw, "unsigned" if signed_type.from_raw(raw) < 0 else "")
     if wire_type is WireType.VARINT:
         found = [signed, unsigned, _number(scalars.SINT64, raw, "zigzag" if raw else "")]
-        return [*found, _number(scalars.BOOL, raw)] if raw < 2 else found
+        if raw < 2:
+            found.append(_number(scalars.BOOL, raw))
+        if scalars.INT32.from_raw(raw) != signed_type.from_raw(raw):
+            found += [
+                _number(each, raw) for each in (scalars.INT32, scalars.UINT32, scalars.SINT32)
+            ]
+        return found
     bits = FIXED_BITS[wire_type]
     real = _number(FLOATS[bits], raw, FLOATS[bits].name)
     if part.guessed_scalar:

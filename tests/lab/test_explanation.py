@@ -8,7 +8,7 @@ from hypothesis import given, strategies as st
 from pywire import PywireError, encode, frame
 from pywire.fuzz import encodings, malformed, messages
 from pywire.lab import explain, explain_html
-from pywire.schemas.tensorflow import AttrValue, GraphDef, NodeDef
+from pywire.schemas.tensorflow import AttrValue, GraphDef, MetaGraphDef, NodeDef, SavedModel
 from tests.samples import EVERY_KIND, M
 
 
@@ -67,6 +67,11 @@ def test_the_type_is_guessed_even_in_a_file_that_is_cut_short(cli):
         assert "tensorflow.GraphDef (a guess)" in explain(data) and "node[8]" in explain(data)
         assert cli("explain", "-", stdin=data).out == explain(data)
         assert "node" not in cli("explain", "-", "--raw", stdin=data).out
+
+
+def test_the_type_is_guessed_where_the_one_large_field_is_cut_short():
+    model = SavedModel(saved_model_schema_version=1, meta_graphs=[MetaGraphDef(graph_def=GRAPH)])
+    assert "tensorflow.SavedModel (a guess)" in explain(encode(model)[:-9])
 
 
 def test_a_float_is_offered_and_wins_where_the_same_field_elsewhere_shows_it():
@@ -148,6 +153,7 @@ def test_sizes_add_up_each_field_largest_first():
         ["61", "50.4%", "9", "node.op"],
         ["27", "22.3%", "9", "node.name"],
     ]
+    assert ["3", "2.5%", "1", "node.attr", "(keys)"] in rows
     assert rows[-1] == ["2", "1.7%", "1", "node.attr.i"]
 
 

@@ -67,7 +67,7 @@ def expect_chosen(page, path):
 
 def test_pointing_at_either_side_shows_the_other(show):
     page = show(explain_html(NODE))
-    line(page, 'op "Relu"').hover()
+    line(page, 'op: "Relu"').hover()
     assert marked_bytes(page, "pointed") == "12 04 52 65 6c 75"
     byte(page, 25).hover()
     expect(page.locator("#tree .pointed")).to_contain_text("1.5")
@@ -150,7 +150,7 @@ def test_a_stream_has_a_section_for_each_record_and_marks_a_bad_frame(show):
     page = show(explain_html(stream, NodeDef, framing="tfrecord"))
     expect(page.locator(".heading")).to_have_text(["record[0]", "record[1]", "record[2]"])
     expect(line(page, "record[1]")).to_contain_text("checksum")
-    line(page, 'op "Relu"').last.click()
+    line(page, 'op: "Relu"').last.click()
     expect_chosen(page, "record[2].op")
 
 
@@ -180,7 +180,7 @@ def test_several_pages_stand_apart_in_one_notebook(show):
     cells = [explain(message)._repr_html_() for message in (NODE, NodeDef(name=HOSTILE))]
     notebook = show('<meta charset="utf-8"><link rel="icon" href="data:,">' + "".join(cells))
     first, second = (notebook.frame_locator("iframe").nth(index) for index in range(2))
-    line(first, 'op "Relu"').click()
+    line(first, 'op: "Relu"').click()
     expect_chosen(first, "op")
     expect_chosen(second, "name")
 

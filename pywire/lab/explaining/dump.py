@@ -127,6 +127,8 @@ class Dump:
             text = f"+ ({byte & 0x7F} << {7 * index})" if index else f"{role} {byte & 0x7F}"
             if byte < 0x80:
                 text += f" = {read_varint(self.data, start, stop)[0]}" * (index > 0) + ending
+            if index == 9 and byte > 1:
+                text += " (bits past the 64th are dropped)"
             bits = f"  {byte:02x} = {byte >> 7} {byte & 0x7F:07b}"
             left = " " * (self._width + 2) + self.paint(f"{bits:{_ROW_WIDTH}}", role)
             yield f"{left}  {'  ' * (part.depth + 1)}{self.paint(text, 'aside')}"

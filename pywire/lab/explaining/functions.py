@@ -16,7 +16,7 @@ from pywire.lab.explaining.subject import opened_subject
 from pywire.lab.explaining.text import TextOptions, text_lines
 from pywire.model.message import Message
 from pywire.wellknown import Types
-from pywire.wire import Buffer
+from pywire.wire import MAX_SIZE, Buffer
 
 Source: TypeAlias = "Buffer | Message | PathOrFile"
 
@@ -47,6 +47,8 @@ def explain(
     format: FileFormat | None = None,
     framing: Framing | None = None,
     skip_bytes: int = 0,
+    force: bool = False,
+    max_size: int = MAX_SIZE,
 ) -> str:
     """An annotated hex dump of bytes, a message or a file. Faults are marked, and not raised.
 
@@ -55,7 +57,9 @@ def explain(
     the bytes that each field takes. `path` shows only the fields at that path, and `depth` shows
     only that many levels of nesting.
     """
-    options = ReadOptions(format, framing, skip_bytes, registry=registry, on_damage=_ignore)
+    options = ReadOptions(
+        format, framing, skip_bytes, force, registry=registry, max_size=max_size, on_damage=_ignore
+    )
     focus = Focus(path, depth)
     with opened_subject(data, cls, options, raw) as opened:
         subject = replace(opened, records=list(opened.records))  # The page may need them later.
@@ -77,9 +81,13 @@ def explain_html(
     format: FileFormat | None = None,
     framing: Framing | None = None,
     skip_bytes: int = 0,
+    force: bool = False,
+    max_size: int = MAX_SIZE,
 ) -> str:
     """The same explanation as `explain` gives, as an HTML page that needs no other file."""
-    options = ReadOptions(format, framing, skip_bytes, registry=registry, on_damage=_ignore)
+    options = ReadOptions(
+        format, framing, skip_bytes, force, registry=registry, max_size=max_size, on_damage=_ignore
+    )
     with opened_subject(data, cls, options, raw) as subject:
         return make_page(subject, Focus(path, depth), full).html
 

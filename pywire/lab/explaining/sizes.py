@@ -24,11 +24,14 @@ class Sizes:
         paths: list[str] = []  # The path of the latest part at each depth.
         for part in parts:
             del paths[part.depth :]
-            if part.is_in_entry or part.wire_type is WireType.EGROUP:
+            if (part.is_in_entry and part.kind == "message") or part.wire_type is WireType.EGROUP:
                 # The size of the enclosing map entry or group already includes this part.
                 paths.append(paths[-1] if paths else "")
                 continue
-            paths.append(f"{paths[-1]}.{part.name}" if paths else part.name)
+            if part.is_in_entry:
+                paths.append(f"{paths[-1]} ({part.name}s)")
+            else:
+                paths.append(f"{paths[-1]}.{part.name}" if paths else part.name)
             self._bytes[paths[-1]] += part.stop - part.start
             self._counts[paths[-1]] += 1
 

@@ -6,10 +6,11 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pywire.binary.schemaless import is_one_line
 from pywire.binary.writer import encode
 from pywire.errors import Advice, DecodeError, ParseError, PywireError
 from pywire.files import sniffing
@@ -25,8 +26,10 @@ from pywire.files.reading import binary_input
 from pywire.files.records import Record, place_in_stream
 from pywire.lab.dissection import as_bytes
 from pywire.lab.learning import Samples
+from pywire.lab.parts import read_parts
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
+from pywire.wire import MAX_DEPTH, WireType, encode_field, iter_spans
 
 _FIELDS_FOR_A_GUESS = 4
 _RECORDS_TO_GUESS_FROM = 20
@@ -167,7 +170,7 @@ def _guessed_type(
 
     If the user gave a schema and none of its types fits, that is an error.
     """
-    first = contents[:_RECORDS_TO_GUESS_FROM]
+    first = contents[:_RECORDS_TO_GUESS_FROM] if is_stream else [_mended_if_cut(contents[0])]
     documents = [Document(data, "", "binary", options) for data in first]
     try:
         cls = guess_records(documents) if is_stream else guess_despite_damage(documents[0])
@@ -179,6 +182,30 @@ def _guessed_type(
     # useful than the field names of a wrong type, so require several recognised fields.
     recognised = sum(document.evidence(cls).recognised for document in documents)
     return cls if options.registry or recognised >= _FIELDS_FOR_A_GUESS else None
+
+
+def _mended_if_cut(data: bytes) -> bytes:
+    """The data or, if it is cut short, a valid message made from its start.
+
+    A SavedModel is one large field. Cut short, it shows its type only if that field is entered.
+    """
+    with suppress(DecodeError):
+        for _ in iter_spans(data):
+            pass
+        return data
+    return _valid_start(data[:CHUNK], MAX_DEPTH) or data
+
+
+def _valid_start(data: bytes, levels_left: int) -> bytes:
+    """The fields before the first fault, and the valid start of a sub-message that is cut short."""
+    for part in read_parts(data, 0, len(data), levels_left):
+        if not part.whole:
+            payload = data[part.payload :]
+            may_be_message = part.has_length and levels_left > 0 and not is_one_line(payload)
+            inner = _valid_start(payload, levels_left - 1) if may_be_message else b""
+            last = encode_field(part.number, WireType.LEN, inner) if inner else b""
+            return data[: part.start] + last
+    return data
 
 
 def _weight(record: Record | PywireError) -> int:

@@ -13,7 +13,7 @@ from pywire.files.paths import PathOrFile, is_path_or_file
 from pywire.files.reading import binary_input
 from pywire.lab.dissection import as_bytes
 from pywire.lab.inference.schema import Sample, infer_schema
-from pywire.wire import Buffer
+from pywire.wire import MAX_SIZE, Buffer
 
 
 def infer(
@@ -22,12 +22,14 @@ def infer(
     format: FileFormat | None = None,
     framing: Framing | None = None,
     skip_bytes: int = 0,
+    force: bool = False,
+    max_size: int = MAX_SIZE,
 ) -> str:
     """Guess a schema from sample messages of one type, and return it as `.proto` source.
 
     Each sample is bytes, a path or an open file. The top-level message is named `Root`.
     """
-    options = ReadOptions(format, framing, skip_bytes)
+    options = ReadOptions(format, framing, skip_bytes, force, max_size=max_size)
     is_one = is_path_or_file(samples) or isinstance(samples, (bytes, bytearray, memoryview))
     sources: Any = [samples] if is_one or not isinstance(samples, Iterable) else samples
     return infer_schema(read_samples(sources, options)).source

@@ -60,6 +60,7 @@ function varintSteps(bytes, type) {
   const steps = [groupsOfSeven(bytes)];
   const width = type.endsWith("32") || type === "enum" ? 32 : 64;
   const value = BigInt.asUintN(width, varintValue(bytes));
+  if (bytes[9] > 1) steps.push(element("p", "", "Bits past the 64th are dropped."));
   if (value !== varintValue(bytes)) {
     steps.push(element("p", "", `The type keeps only the low 32 bits, which are ${value}.`));
   }

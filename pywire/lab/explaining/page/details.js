@@ -24,11 +24,12 @@ class DetailsPane {
   }
 
   overview(row) {
-    const overview = element("section", "", element("h2", "", row.path));
+    const heading = /^\d+$/.test(row.path) ? `field ${row.path}` : row.path;
+    const overview = element("section", "", element("h2", "", heading));
     const size = counted(row.stop - row.start, "byte");
     if (row instanceof Field) {
       const role = row.isInEntry && `the ${row.name}`;
-      const facts = [role, row.type, `${size} from offset ${row.start}`];
+      const facts = [role, row.type, `offset ${row.start}`, `${size} with the tag`];
       overview.append(element("p", "faint", facts.filter(Boolean).join(" · ")));
     } else if (!row.fault) {
       const place = `${size}, from offset ${row.offsetInFile} of the stream.`;

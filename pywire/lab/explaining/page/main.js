@@ -76,6 +76,11 @@ class Page {
     this.chosen = row;
     this.cursor = cursor;
     this.tree.reveal(row);
+    if (cursor === row.start) {
+      // Bring as much of the row into view as fits below its first byte.
+      const fitting = (this.bytes.list.linesInView - 2) * this.bytes.columns;
+      this.bytes.reveal(row.record, Math.min(row.stop - 1, cursor + fitting));
+    }
     this.bytes.reveal(row.record, cursor);
     this.details.show(row);
     this.mark();

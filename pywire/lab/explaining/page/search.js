@@ -21,7 +21,8 @@ class Search {
     this.matches = [];
     if (query) {
       this.page.root.walk((row) => {
-        const isPath = query.endsWith(row.step) && row.path === query;
+        const isPath =
+          row.total?.path === query || (query.endsWith(row.step) && row.path === query);
         if (isPath || has(row.step) || has(row.value)) this.matches.push(row);
       });
     }

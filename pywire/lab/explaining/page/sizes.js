@@ -18,7 +18,9 @@ class FieldTotal {
   /** Count the fields below a row. A record, and the value of a map entry, get no bar. */
   addFieldsOf(row) {
     for (const child of row.hasFields ? row.children : []) {
-      if (child instanceof MessageRecord || child.isInEntry) this.addFieldsOf(child);
+      if (child instanceof MessageRecord) this.addFieldsOf(child);
+      else if (child.isInEntry && child.isMessage) this.addFieldsOf(child);
+      else if (child.isInEntry) this.totalFor(`(${child.name}s)`).add(child);
       else if (child.wireType !== EGROUP) this.totalFor(child.name).add(child);
     }
   }
@@ -44,7 +46,7 @@ class SizesPane {
   constructor(page) {
     this.page = page;
     this.box = byId("bars");
-    if (innerHeight < 700) byId("sizes").open = false;
+    if (innerHeight < 700 || innerWidth <= 700) byId("sizes").open = false;
   }
 
   redraw() {

@@ -98,6 +98,7 @@ class TreePane {
     });
     this.redraw();
     this.page.choose(this.nearestShown(this.page.chosen));
+    this.box.focus();
   }
 
   onClick(event) {
@@ -143,10 +144,11 @@ function wordsOf(row) {
   if (row instanceof Field && row.name !== String(row.number) && row.wireType !== null) {
     words.push(span("number", String(row.number)));
   }
-  words.push(span("name", row.step));
+  words.push(span("name", row.isMessage === false ? `${row.step}:` : row.step));
   if (row.fault) words.push(span("fault", `⚠ ${row.fault}`));
   const firstValue = row.hasFields && row.isFolded ? firstValueIn(row) : "";
-  if (firstValue) words.push(span("value", `{ ${firstValue}, … }`));
+  const more = row.children.length > 1 ? ", …" : "";
+  if (firstValue) words.push(span("value", `{ ${firstValue}${more} }`));
   const value = span(row.isMessage === false ? "value" : "faint", row.value.slice(0, 200));
   value.classList.toggle("overwritten", row.note?.startsWith("overwritten") ?? false);
   words.push(value);
