@@ -1,9 +1,10 @@
 """Generates the inputs of a run. Each is made from a recipe, a list of parts that can be removed.
 
-A run may be short, so the first messages set many fields: together they hold every field at each of
-its boundary values. The first two messages are also sent once with each trick (an unusual but legal
-way to write a message). About one input in four has a flaw (a broken rule), and the rules are
-broken in turn. A few inputs are large. The other inputs are random.
+A run may be short, so it starts with inputs that are the same under every seed. The first messages
+set many fields: together they hold every field at each of its boundary values. Some of them are
+also sent with each trick (an unusual but legal way to write a message), and with the tricks mixed.
+Other inputs have a flaw (a broken rule), and each flaw is tried in each kind of field. A few inputs
+are large. The remaining inputs are random.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from itertools import chain, cycle, islice, zip_longest
 from random import Random
 from typing import NamedTuple, TypeAlias
 
-from pywire.fuzz.flaws import Flaw, flaws_by_reason, random_flaw
+from pywire.fuzz.flaws import Flaw, flaws_by_reason, random_flaw, varied_flaws
 from pywire.fuzz.formats import Format, format_named
 from pywire.fuzz.leaves import Leaf, RandomLeaves, boundary_leaves, build, packed_together
 from pywire.fuzz.routes import routes
@@ -24,6 +25,7 @@ from pywire.model.message import Message
 Part: TypeAlias = Leaf | Flaw | str
 """A value, a flaw, or the name of a trick."""
 
+_MIXED_MESSAGES = 20
 _WEIGHT_PER_TURN = 25
 """The cost, as `sizes.weight` measures it, that large inputs may add to every four inputs.
 
@@ -59,10 +61,10 @@ def recipes(cls: type[Message], format: Format, seed: int) -> Iterator[Recipe]:
     """Yield recipes for ever. The first recipe gives the simplest valid input."""
     source = _Source(cls, format, Random(seed))
     dense = source.dense()
-    first = list(islice(dense, 2))
+    first = list(islice(dense, _MIXED_MESSAGES))
     turns = zip(
         chain(map(Recipe, chain(first, dense)), source.plain()),
-        chain(source.each_trick(first), source.tricked()),
+        chain(source.each_trick(first[:2]), source.mixed_tricks(first), source.tricked()),
         source.flawed(),
         source.sized(),
         strict=False,
@@ -78,6 +80,9 @@ class _Source:
         self.format = format
         self.random = random
         self.leaves = RandomLeaves(cls, rarity=50, long_counts=[130])
+        self.reasons = flaws_by_reason(cls, format.flaws)
+        self.first_flaws = (Recipe([flaw]) for flaw in varied_flaws(self.reasons))
+        """Flaws in otherwise empty messages, so that no other fault can hide the result."""
 
     def dense(self) -> Iterator[list[Part]]:
         """Yield the leaves of messages that together hold every boundary value of every field.
@@ -92,17 +97,18 @@ class _Source:
     def sized(self) -> Iterator[list[Recipe]]:
         """Yield a list of recipes for each round of the loop in `recipes`.
 
-        The list has one or two large inputs if any are due, and otherwise a random input with
-        tricks.
+        The list has one or two large inputs if any are due, and otherwise one of the first flaws,
+        or a random input with tricks once those are used up.
         """
-        cls, depth, tricked = self.cls, self.format.depth, self.tricked()
+        cls, depth = self.cls, self.format.depth
+        small = chain(self.first_flaws, self.tricked())
         first = (Recipe(self.required(leaves)) for leaves in first_sizes(cls, depth))
         while pair := list(islice(first, 2)):
             yield pair
         for leaf in later_sizes(cls, depth):
-            yield from ([next(tricked)] for _ in range(weight(leaf) // _WEIGHT_PER_TURN))
+            yield from ([next(small)] for _ in range(weight(leaf) // _WEIGHT_PER_TURN))
             yield [Recipe(self.required([leaf]))]
-        yield from ([recipe] for recipe in tricked)
+        yield from ([recipe] for recipe in small)
 
     def required(self, leaves: Iterable[Leaf]) -> list[Part]:
         return [leaf for leaf in leaves if self.format.requires(leaf)]
@@ -115,7 +121,17 @@ class _Source:
         """
         for index, parts in enumerate(messages):
             for trick in self.format.tricks:
-                yield Recipe([trick, *parts], self.random.getrandbits(32) if index else 0)
+                yield Recipe([trick, *parts], index)
+
+    def mixed_tricks(self, messages: list[list[Part]]) -> Iterator[Recipe]:
+        """Yield recipes that have all tricks, to find the tricks that fail only together.
+
+        Each style seed applies other tricks to a field, in other variants. The first message sets
+        every field to a plain value, so that message is used the most.
+        """
+        chosen = (each for message in messages for each in (messages[0], message))
+        for seed, parts in enumerate(chosen, 1):
+            yield Recipe([*self.format.tricks, *parts], seed)
 
     def plain(self) -> Iterator[Recipe]:
         while True:
@@ -128,14 +144,9 @@ class _Source:
             yield Recipe([*chosen, *recipe.parts], self.random.getrandbits(32))
 
     def flawed(self) -> Iterator[Recipe]:
-        """Yield recipes that each break one rule.
-
-        Each rule is first broken in an otherwise empty message, so that no other fault can hide the
-        result. Later flaws come with random values.
-        """
-        reasons = flaws_by_reason(self.cls, self.format.flaws)
-        yield from (Recipe([alike[0]]) for alike in reasons)
-        for alike in cycle(reasons):
+        """Yield recipes that each break one rule. Later flaws come with random values."""
+        yield from self.first_flaws
+        for alike in cycle(self.reasons):
             flaw = random_flaw(alike, self.random.randrange)
             yield Recipe([flaw, *self.random_leaves(self.random.randint(0, 2))])
 

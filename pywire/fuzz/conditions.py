@@ -16,10 +16,11 @@ from pywire.fuzz.binary_tricks import UNKNOWN_TRICKS
 from pywire.fuzz.cases import Part, Recipe
 from pywire.fuzz.flaws import Flaw
 from pywire.fuzz.formats import Format
-from pywire.fuzz.leaves import Leaf, collections_in, key_type, levels
+from pywire.fuzz.leaves import Collection, Leaf, collections_in, key_type, levels
 from pywire.fuzz.routes import Route
 from pywire.fuzz.shrinking import Shrinker
-from pywire.fuzz.sorts import Sort, sort_of_count, sort_of_value
+from pywire.fuzz.sorts import Sort, any_value_fails, sort_of_count, sort_of_list, sort_of_number
+from pywire.fuzz.string_sorts import sort_of_string
 from pywire.fuzz.values import plain_value
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
@@ -58,7 +59,7 @@ def conditions(shrinker: Shrinker, format: Format, routes: dict[Field, Route]) -
     leaves = [part for part in parts if isinstance(part, Leaf)]
     fields = {leaf.field for leaf in leaves}
     if len(leaves) > 1 and len(fields) == 1:
-        return [_several(*fields)]
+        return [_of_elements(shrinker, leaves)]
     if len(leaves) > _MOST_LEAVES:
         return [Condition(None, "many values come together", partial(_if_all_are_set, fields))]
     return [each for index in range(len(leaves)) for each in _of_leaf(shrinker, index, routes)]
@@ -122,6 +123,39 @@ def _flaws_in(holder: Route, cls: Any, format: Format) -> dict[str, Flaw]:
     return {flaw.reason: flaw for flaw in reversed(flaws)}
 
 
+def _of_elements(shrinker: Shrinker, leaves: list[Leaf]) -> Condition:
+    """Return the condition for leaves of one field whose values fail only together."""
+    field, path = leaves[0].field, leaves[0].path
+    if not (field.repeated and field.scalar) or any(leaf.path != path for leaf in leaves):
+        return _several(field)
+    recipe = shrinker.recipe
+
+    def with_values(values: list[Any]) -> Recipe:
+        others = [part for part in recipe.parts if part not in leaves]
+        return recipe._replace(parts=[*others, *(Leaf(path, value) for value in values)])
+
+    sort = sort_of_list(field.scalar, _values(leaves), lambda v: shrinker.fails(with_values(v)))
+    if sort is None:
+        return _several(field)
+    if len(leaves) > 1:  # A single leaf must stay at its index, where the caller goes on with it.
+        shrinker.adopt(with_values(sort.example))
+    blame = partial(_in_collections, field, lambda each: sort.holds(_values(each.leaves)))
+    return Condition(field, sort.words, blame, (sort.words,))
+
+
+def _values(leaves: list[Leaf]) -> list[Any]:
+    return [value for leaf in leaves for value in leaf.values()]
+
+
+def _in_collections(
+    field: Field, test: Callable[[Collection], bool], parts: list[Part]
+) -> list[Part]:
+    """Return the leaves of each of the field's lists or maps that passes the test."""
+    found = collections_in(part for part in parts if isinstance(part, Leaf))
+    own = (each for each in found if each.path[-1].field is field and test(each))
+    return [leaf for each in own for leaf in each.leaves]
+
+
 def _several(field: Field) -> Condition:
     def blame(parts: list[Part]) -> list[Part]:
         own = _each(Leaf, lambda leaf: leaf.field is field)(parts)
@@ -144,10 +178,14 @@ def _of_leaf(shrinker: Shrinker, index: int, routes: dict[Field, Route]) -> list
     if scalar and not (found and leaf.value == plain_value(scalar)):
         sort = _sort(shrinker, index, scalar, leaf.value, lambda v: leaf._replace(value=v))
         if sort:
-            blame = _each(Leaf, lambda other: other.field is field and sort.holds(other.value))
+            blame = _each(Leaf, partial(_has_value, field, sort))
             found.append(Condition(field, f"holds {sort.words}", blame, _likeness(scalar, sort)))
     blame = _each(Leaf, lambda other: any(step.field is field for step in other.path))
     return found or [Condition(field, IS_SET if scalar else EXISTS, blame)]
+
+
+def _has_value(field: Field, sort: Sort, leaf: Leaf) -> bool:
+    return leaf.field is field and any(map(sort.holds, {*leaf.values()}))
 
 
 def _sort(
@@ -158,11 +196,15 @@ def _sort(
     `leaf(v)` returns the leaf at `index` with `v` in the place of `value`. The shrinker takes the
     simplest example of the class, if that example fails.
     """
-    sort = sort_of_value(
-        scalar, value, lambda v: shrinker.fails(shrinker.with_leaf(index, leaf(v)))
-    )
-    if sort:
-        shrinker.adopt(shrinker.with_leaf(index, leaf(sort.example)))
+
+    def fails(other: Any) -> bool | None:
+        return shrinker.fails(shrinker.with_leaf(index, leaf(other)))
+
+    if value == plain_value(scalar) and any_value_fails(scalar, fails):
+        return None
+    sort_of = sort_of_string if isinstance(value, (str, bytes)) else sort_of_number
+    sort = sort_of(scalar, value, fails)
+    shrinker.adopt(shrinker.with_leaf(index, leaf(sort.example)))
     return sort
 
 
@@ -197,15 +239,14 @@ def _of_count(shrinker: Shrinker, index: int) -> Iterator[Condition]:
         alone = leaf._replace(copies=1).with_key(len(leaf.path) - 1, key)
         if shrinker.adopt(shrinker.with_leaf(index, alone)):
             return
+    if leaf.ascends:  # So may the last value.
+        alone = Leaf(leaf.path, shrinker.leaf(index).values()[-1])
+        if shrinker.adopt(shrinker.with_leaf(index, alone)):
+            return
     if sort.words == f"over 1 {unit}":
-        yield _several(field)
+        yield _of_elements(shrinker, [shrinker.leaf(index)])
         return
-
-    def blame(parts: list[Part]) -> list[Part]:
-        found = collections_in(part for part in parts if isinstance(part, Leaf))
-        own = (each for each in found if each.path[-1].field is field and sort.holds(each.size))
-        return [member for each in own for member in each.leaves]
-
+    blame = partial(_in_collections, field, lambda each: sort.holds(each.size))
     yield Condition(field, f"has {sort.words}", blame, ("count", sort.words.removesuffix(unit)))
 
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from itertools import chain, groupby, zip_longest
 from typing import Any, NamedTuple
 
 from pywire.fuzz.routes import Route, routes
 from pywire.fuzz.values import Choose
+from pywire.model.enums import EnumSchema
 from pywire.model.message import Message
+from pywire.protojson.forms import SPECIAL
 
 
 class Flaw(NamedTuple):
@@ -46,6 +49,42 @@ def flaws_by_reason(
         for flaw in flaws(route):
             found.setdefault(flaw.reason, []).append(flaw)
     return list(found.values())
+
+
+def varied_flaws(reasons: list[list[Flaw]]) -> Iterator[Flaw]:
+    """Yield each variant of each broken rule, once for each kind of field that it applies to.
+
+    `reasons` is a result of `flaws_by_reason`. A run may end early, so the flaws that differ most
+    come first: one for each rule, then one in a sub-message, then the variants, and then the kinds.
+    """
+    by_novelty: list[list[Flaw]] = [[], [], [], []]
+    seen: set[object] = set()
+    for alike in reasons:
+        for _, variants in groupby(alike, lambda flaw: flaw.route):
+            for variant, flaw in enumerate(variants):
+                traits = [(), bool(flaw.holder), variant, (variant, _kind_of_field(flaw.route))]
+                keys = [(flaw.reason, rank, trait) for rank, trait in enumerate(traits)]
+                new = [rank for rank, key in enumerate(keys) if key not in seen]
+                seen.update(keys)
+                if new:
+                    by_novelty[new[0]].append(flaw)
+    for flaws in by_novelty:
+        # Take the rules in turn, so that a rule with many flaws does not hold up the others.
+        by_reason = [list(own) for _, own in groupby(flaws, lambda flaw: flaw.reason)]
+        yield from filter(None, chain.from_iterable(zip_longest(*by_reason)))
+
+
+def _kind_of_field(route: Route) -> object:
+    """Return a key that is equal for fields that a parser is likely to read with the same code."""
+    if not route:
+        return None
+    field = route[-1]
+    kind: object = field.scalar or "message"
+    if isinstance(field.scalar, EnumSchema):
+        kind = "enum", field.scalar.closed
+    elif field.message and field.message.__schema__.name in SPECIAL:
+        kind = field.message
+    return kind, field.repeated, field.entry and field.entry[0].scalar
 
 
 def random_flaw(alike: list[Flaw], choose: Choose) -> Flaw:

@@ -13,7 +13,16 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from pywire.fuzz.routes import Route, routes
 from pywire.fuzz.validity import make_valid
-from pywire.fuzz.values import Choose, boundary_values, pick, plain_value, random_value
+from pywire.fuzz.values import (
+    Choose,
+    as_letters,
+    ascending_values,
+    boundary_values,
+    pick,
+    plain_value,
+    random_value,
+)
+from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BOOL
@@ -25,7 +34,6 @@ _MOST_DENSE_LEAVES = 100
 _DETOUR_DEPTH = 8
 _MEDIUM_LIST = 20
 _NEAREST_LISTS = 10
-_AS_LETTERS = str.maketrans("0123456789", "abcdefghij")
 
 
 class Step(NamedTuple):
@@ -50,11 +58,30 @@ class Leaf(NamedTuple):
     value: Any
     copies: int = 1
     """In a list or map, how many elements have this value."""
+    ascends: bool = False
+    """Whether the elements of a list count up from the plain value, instead of being equal."""
 
     @property
     def field(self) -> Field:
         """The field that holds the value."""
         return self.path[-1].field
+
+    def values(self) -> list[Any]:
+        """The value of each of the leaf's copies."""
+        if self.ascends and self.field.scalar:
+            return [self.value, *ascending_values(self.field.scalar, self.copies)[1:]]
+        return [self.value] * self.copies
+
+    def ascending(self) -> Leaf:
+        """If the leaf is a list of equal plain values, return as long a list of different values.
+
+        Return any other leaf as it is, and also one whose type has too few values.
+        """
+        scalar = self.field.scalar
+        if not (scalar and self.field.repeated) or scalar is BOOL or isinstance(scalar, EnumSchema):
+            return self
+        is_plain_list = self.copies > 1 and self.value == plain_value(scalar)
+        return self._replace(ascends=True) if is_plain_list else self
 
     def with_key(self, index: int, key: Any) -> Leaf:
         """The same leaf with another key in one step of its path."""
@@ -69,7 +96,7 @@ class Leaf(NamedTuple):
         if not self.field.entry:
             return []
         if isinstance(self.path[-1].key, str):
-            return [str(number).translate(_AS_LETTERS) for number in numbers]
+            return [as_letters(str(number)) for number in numbers]
         return list(numbers)
 
 
@@ -166,7 +193,7 @@ class _Draft(Generic[M]):
 
     def _lengthen(self, holder: Message, leaf: Leaf) -> None:
         """Add the elements of a leaf that come after its first."""
-        field, values = leaf.field, [leaf.value] * (leaf.copies - 1)
+        field, values = leaf.field, leaf.values()[1:]
         if field.message:
             values = [blank(field.message) for _ in values]
             if build(field.message, []) != values[0]:
@@ -200,7 +227,7 @@ def boundary_leaves(route: Route) -> Iterator[Leaf]:
 
     If that field is a map, also yield a leaf for each boundary value of its keys.
     """
-    path, plain, _ = plain_leaf(route)
+    path, plain, *_ = plain_leaf(route)
     field = route[-1]
     yield from (Leaf(path, v) for v in (boundary_values(field.scalar) if field.scalar else [None]))
     for key in boundary_values(key_type(field))[1:] if field.entry else ():

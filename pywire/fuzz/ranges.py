@@ -12,8 +12,6 @@ Fails: TypeAlias = Callable[[int], bool | None]
 `None` means that nothing was learnt, for example because another fault hid the answer.
 """
 
-_MOST_RANGES = 3
-
 
 class Range(NamedTuple):
     """The failing numbers from `low` to `high`, both included.
@@ -33,16 +31,19 @@ class Range(NamedTuple):
         return not is_too_low and (number <= self.high or self.is_open_above)
 
 
-def failing_range(start: int, probes: Iterable[int], fails: Fails) -> Range | None:
+def failing_range(
+    start: int, probes: Iterable[int], fails: Fails, most_ranges: int = 3
+) -> Range | None:
     """Return the range of failing numbers around `start`, or `None` if they are scattered.
 
     `start` is known to fail. Every number in `probes` is tried, and each end of the range is then
-    found by bisection. So the result is the same from any start in the range.
+    found by bisection. So the result is the same from any start in the range. The numbers count as
+    scattered if the range has gaps, or if the failing probes form more than `most_ranges` ranges.
     """
     results = {number: number == start or fails(number) for number in sorted({start, *probes})}
     shown = [number for number, result in results.items() if result is not None]
     runs = [list(run) for failed, run in groupby(shown, key=results.get) if failed]
-    if len(runs) > _MOST_RANGES:
+    if len(runs) > most_ranges:
         return None
     run = next(run for run in runs if start in run)
     below = [number for number in shown if number < run[0]]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from pywire.fuzz.causes import Finding
-from pywire.fuzz.saved import as_bytes
+from pywire.fuzz.saved import as_bytes, in_json
 
 
 class Report(list[Finding]):
@@ -86,11 +86,6 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, report: Report) -> None:
         super().__init__()
         self.report = report
-
-
-def in_json(value: object) -> object:
-    """Bytes as hex, and any other value as it is."""
-    return value.hex() if isinstance(value, bytes) else value
 
 
 def counted(count: int, noun: str) -> str:

@@ -21,8 +21,8 @@ from pywire.fuzz.formats import format_named
 from pywire.fuzz.functions import Refusals, RoundTrip, function_target
 from pywire.fuzz.google_classes import own_class
 from pywire.fuzz.judging import KINDS
-from pywire.fuzz.reports import Interrupted, Report, in_json
-from pywire.fuzz.saved import FilePath, GivenInput, SavedInput
+from pywire.fuzz.reports import Interrupted, Report
+from pywire.fuzz.saved import FilePath, GivenInput, Known, SavedInput, in_json
 from pywire.fuzz.targets import Reply, Target
 from pywire.fuzz.trial import Trial
 
@@ -43,7 +43,7 @@ def check(
     max_time: float | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     refusals: Refusals = (Exception,),
-    known: FilePath | Iterable[str] = (),
+    known: Known = (),
     inputs: GivenInput | Iterable[GivenInput] | None = None,
     save: FilePath | None = None,
 ) -> Report:
@@ -54,8 +54,9 @@ def check(
     `timeout` seconds is a hang.
 
     The run ends after `examples` inputs or `max_time` seconds; with neither, after 1000 inputs.
-    With `inputs`, only those files, folders or bytes are tried. Findings whose ids are in `known`
-    are left out of the list. If `save` names a folder, the input of each finding is written there.
+    With `inputs`, only those files, folders or bytes are tried. The findings in `known` (a report,
+    findings, ids, or a file that `--json` printed) are left out of the list. If `save` names a
+    folder, the input of each finding is written there.
     """
     run = _Run(cls, format, examples, seed, max_time, timeout, known, inputs, save)
     report = run.against(function_target(function, run.format, refusals, run.timeout), _EXAMPLES)
@@ -75,7 +76,7 @@ def check_command(
     seed: int = 0,
     max_time: float | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
-    known: FilePath | Iterable[str] = (),
+    known: Known = (),
     inputs: GivenInput | Iterable[GivenInput] | None = None,
     save: FilePath | None = None,
 ) -> Report:
@@ -122,7 +123,7 @@ class _Run:
         seed: int,
         max_time: float | None,
         timeout: float | None,
-        known: FilePath | Iterable[str],
+        known: Known,
         inputs: GivenInput | Iterable[GivenInput] | None,
         save: FilePath | None,
     ) -> None:
@@ -133,6 +134,8 @@ class _Run:
         self.seed = seed
         self.max_time = _seconds("max_time", max_time)
         self.timeout = _seconds("timeout", timeout) or math.inf
+        if isinstance(known, Report):
+            known = [*known, *known.known]
         self.known = saved.known_findings(known)
         self.save = save
         given = [] if inputs is None else saved.listed(inputs)

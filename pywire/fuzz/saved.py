@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeGuard
 
 from pywire.errors import Advice, PywireError, shown
 from pywire.files.kinds import (
@@ -30,7 +30,9 @@ from pywire.wire import MAX_SIZE
 
 FilePath: TypeAlias = str | os.PathLike[str]
 GivenInput: TypeAlias = FilePath | bytes | Finding
+Known: TypeAlias = FilePath | Finding | Iterable[str | Finding]
 
+_ID = re.compile(r"[a-z]+-[0-9a-f]{10}")
 _PATH = re.compile(r"(?:[A-Za-z]:[\\/])?[\w./\\~*@+ -]+")
 """A string like this is taken for a path, so that a mistyped one is not run as JSON or text."""
 
@@ -51,12 +53,19 @@ def as_bytes(data: bytes | str) -> bytes:
     return data.encode() if isinstance(data, str) else data
 
 
-def known_findings(known: FilePath | Iterable[str]) -> dict[str, str | None]:
-    """Map the id of each known finding to its input, or to `None` if the input is not given.
+def in_json(value: object) -> object:
+    """Bytes as hex, and any other value as it is."""
+    return value.hex() if isinstance(value, bytes) else value
 
-    `known` is a list of ids, or the path of a file that `--json` printed. Such a file has the
-    inputs too.
+
+def known_findings(known: Known) -> dict[str, object]:
+    """Map the id of each known finding to its input as `in_json` gives it, or else to `None`.
+
+    `known` is a finding, an id, a list of those, or the path of a file that `--json` printed. Only
+    an id comes with no input.
     """
+    if isinstance(known, Finding) or (isinstance(known, str) and _ID.fullmatch(known)):
+        return _by_id([known])
     if not isinstance(known, (str, os.PathLike)):
         return _by_id(list(known) if isinstance(known, Iterable) else known)
     try:
@@ -71,12 +80,14 @@ def known_findings(known: FilePath | Iterable[str]) -> dict[str, str | None]:
         raise
 
 
-def _by_id(rows: object) -> dict[str, str | None]:
+def _by_id(rows: object) -> dict[str, object]:
     if not isinstance(rows, list):
         raise PywireError(f"expected a list of known findings, found {shown(rows)}")
     inputs = {}
     for row in rows:
         values = row if isinstance(row, dict) else {"id": row}
+        if isinstance(row, Finding):
+            values = {"id": row.id, "data": in_json(row.data)}
         if not isinstance(values.get("id"), str):
             raise PywireError(
                 f"expected the id of a known finding, found {shown(values.get('id'))}"
@@ -155,12 +166,12 @@ def read_inputs(
     return found, left_out
 
 
-def _is_file_or_folder(given: object) -> bool:
+def _is_file_or_folder(given: object) -> TypeGuard[FilePath]:
     return isinstance(given, (str, os.PathLike)) and os.path.exists(given)
 
 
 def _is_same(file: str, other: object) -> bool:
-    return isinstance(other, (str, os.PathLike)) and os.path.samefile(file, other)
+    return _is_file_or_folder(other) and os.path.samefile(file, other)
 
 
 def _files(path: object) -> Iterator[str]:

@@ -104,8 +104,9 @@ class Shrinker:
                 plain = plain_path(tuple(step.field for step in path))
                 joined = Leaf(plain, scalar and plain_value(scalar), size)
                 others = [part for part in self.recipe.parts if part not in leaves]
-                if self._shrink(self.recipe._replace(parts=[*others, joined])):
-                    return
+                for leaf in (joined, joined.ascending()):
+                    if self._shrink(self.recipe._replace(parts=[*others, leaf])):
+                        return
 
     def simplify_leaves(self, routes: dict[Field, Route]) -> None:
         """Simplify each leaf's value and shorten its path, as long as the input still fails.

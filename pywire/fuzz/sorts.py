@@ -9,23 +9,28 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 from pywire.fuzz.ranges import Range, failing_range
-from pywire.fuzz.sizes import COUNTS, LENGTHS
-from pywire.fuzz.values import FLOAT_MAX, boundary_values, peculiarity, plain_value, rounded
+from pywire.fuzz.sizes import COUNTS
+from pywire.fuzz.values import (
+    FLOAT_MAX,
+    ascending_values,
+    boundary_values,
+    peculiarity,
+    rounded,
+)
 from pywire.model.enums import EnumSchema
 from pywire.model.scalars import BOOL, FLOAT, Float, Integer, Scalar
 
 Fails: TypeAlias = Callable[[Any], bool | None]
 
-_SMALL_SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 32, 64)
+SMALL_SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 32, 64)
 _INTEGERS = (2, 3, 100, 255, 256, 1001, 2**15, 2**16 - 1, 10**6, 2**24 + 1, 2**32 - 1, 10**12)
 _FLOATS = (1e-30, 0.1, 1 / 3, 0.5, 1.0, math.pi, 100.0, 1e5 / 7, 1e6, 2**0.5 * 1e9, 1e10, 1e30)
-_BYTES = (0, 1, 9, 10, 0x1F, *b" \"'/0A\\az", 0x7F, 0x80, 0xE9, 0xFF)
-_CODE_POINTS = (*_BYTES, 0x100, 0x7FF, 0x800, 0xD7FF, 0xE000, 0xFEFF, 0xFFFF, 0x10000, 0x10FFFF)
 _LARGE = 2**24
-_SURROGATES = range(0xD800, 0xE000)
+_ROUND = (2, 1000, 2**16, 10**6)
 
 
 class Sort(NamedTuple):
@@ -42,18 +47,23 @@ class Sort(NamedTuple):
     """
 
 
-def sort_of_value(scalar: Scalar[Any], value: Any, fails: Fails) -> Sort | None:
-    """The sort of a value that fails, or `None` if the value does not matter."""
-    if value == plain_value(scalar):
-        others = [each for each in boundary_values(scalar)[1:] if each]
-        if all(fails(each) is not False for each in (*others[:2], *others[-2:])):
-            return None
-    if isinstance(value, (str, bytes)):
-        return _string_sort(scalar, value, fails)
+def any_value_fails(scalar: Scalar[Any], fails: Fails) -> bool:
+    """Whether values of every sort fail, apart from zero: small, extreme and round ones."""
+    probes = [each for each in boundary_values(scalar) if each]
+    probes = [*probes[:3], *probes[-2:]]
+    if isinstance(scalar, Float):
+        probes += map(float, _ROUND)
+    elif isinstance(scalar, Integer) and not isinstance(scalar, EnumSchema):
+        probes += _ROUND
+    return all(fails(each) is not False for each in probes)
+
+
+def sort_of_number(scalar: Scalar[Any], value: Any, fails: Fails) -> Sort:
+    """The sort of a failing number, enum value or bool."""
     if isinstance(scalar, EnumSchema):
         return _enum_sort(scalar, value, fails)
     if scalar is BOOL:
-        return _exactly(value, str(value).lower())
+        return exactly(value, str(value).lower())
     assert isinstance(scalar, (Integer, Float))
     named = [sort for sort, test in _named_sorts(scalar) if test(fails)]
     for sort in named:
@@ -70,13 +80,45 @@ def sort_of_value(scalar: Scalar[Any], value: Any, fails: Fails) -> Sort | None:
 
 def sort_of_count(count: int, unit: str, fails: Fails) -> Sort:
     """The sort of a failing number of elements. `unit` is "elements" or "entries"."""
-    found = failing_range(count, [*_SMALL_SIZES, *COUNTS], fails)
+    found = failing_range(count, [*SMALL_SIZES, *COUNTS], fails)
     if found is None:
         return Sort(f"certain numbers of {unit}", lambda size: size > 1, count)
-    return Sort(f"{_amount(found)} {unit}", found.holds, found.low)
+    return Sort(f"{amount(found)} {unit}", found.holds, found.low)
 
 
-def _amount(found: Range) -> str:
+def sort_of_list(scalar: Scalar[Any], values: list[Any], fails: Fails) -> Sort | None:
+    """The sort of a list whose values fail only together, or `None` if any two values fail.
+
+    Three pairs are tried: ascending, descending and equal. `fails` takes a list.
+    """
+    pair = ascending_values(scalar, 2)
+    up, down, same = pair, pair[::-1], pair[:1] * 2
+    fails_up, fails_down, fails_same = map(fails, (up, down, same))
+    if fails_up and fails_down and fails_same:
+        return None
+    sorts = []
+    if fails_same:
+        sorts.append(Sort("has equal values", lambda each: len({*each}) < len(each), same))
+    if fails_up and fails_down:
+        sorts.append(Sort("has different values", lambda each: len({*each}) > 1, up))
+    elif fails_down:
+        sorts.append(Sort("is not in ascending order", _is_unsorted, down))
+    elif fails_up:
+        sorts.append(Sort("is not in descending order", lambda each: _is_unsorted(each[::-1]), up))
+    for sort in sorts:
+        if sort.holds(values):
+            return sort
+    # The target may compare values in its own way, such as strings without regard to case.
+    nearest = sorts[-1] if sorts else Sort("has certain values together", bool, values)
+    return nearest._replace(holds=lambda each: len({*each}) > 1 or each == values)
+
+
+def _is_unsorted(values: list[Any]) -> bool:
+    return not all(first <= second for first, second in pairwise(values))
+
+
+def amount(found: Range) -> str:
+    """A range of sizes in words, such as "over 255"."""
     if found.is_open_above:
         return f"over {found.low - 1:,}"
     if found.low == found.high:
@@ -84,7 +126,8 @@ def _amount(found: Range) -> str:
     return f"{found.low:,} to {found.high:,}"
 
 
-def _exactly(value: Any, words: str) -> Sort:
+def exactly(value: Any, words: str) -> Sort:
+    """The sort that has only one value."""
     return Sort(words, lambda other: repr(other) == repr(value), value)
 
 
@@ -97,7 +140,7 @@ def _enum_sort(scalar: EnumSchema, value: Any, fails: Fails) -> Sort:
         samples = [each for each in (*boundary_values(scalar), value) if holds(each)]
         if holds(value) and all(map(fails, samples)):
             return Sort(words, holds, samples[0])
-    return _exactly(value, str(int(value)) if value else "zero")
+    return exactly(value, str(int(value)) if value else "zero")
 
 
 def _named_sorts(scalar: Integer | Float) -> list[tuple[Sort, Callable[[Fails], bool]]]:
@@ -118,11 +161,17 @@ def _named_sorts(scalar: Integer | Float) -> list[tuple[Sort, Callable[[Fails], 
         if scalar is not FLOAT:
             words, exact = "a number that a float cannot hold", rounded(FLOAT, 0.1)
             rows.append((words, _is_too_fine_for_a_float, [0.1, -1 / 3, 2.0**24 + 1], [exact]))
-    elif scalar.bits == 64:
-        inexact = [2**53 + 1, 2**60 + 1, 2**63 - 1]
-        rows.append(
-            ("a number that a double cannot hold", lambda n: float(n) != n, inexact, [2**53 + 2])
-        )
+    else:
+        for step in (1000, 10**6):  # A time is often rounded to one of these.
+            words, uneven = f"a number that is not a multiple of {step:,}", [1, step // 2, 2**29]
+            rows.append((words, partial(_has_remainder, step), uneven, [step, 7 * step]))
+        if scalar.bits == 64:
+            # The type's largest number is no example: a target that rounds it up past the type's
+            # range often clamps the result, and so gets it right by luck.
+            sizes = (2**53 + 1, 2**60 + 1, 2**63 - 3)
+            inexact = [n for size in sizes for n in (size, -size) if n >= scalar.low]
+            words = "a number that a double cannot hold"
+            rows.append((words, lambda n: float(n) != n, inexact, [2**53 + 2]))
     return [
         (Sort(words, holds, failing[0]), partial(_is_confirmed, failing, passing))
         for words, holds, failing, passing in rows
@@ -131,6 +180,10 @@ def _named_sorts(scalar: Integer | Float) -> list[tuple[Sort, Callable[[Fails], 
 
 def _is_confirmed(failing: list[Any], passing: list[Any], fails: Fails) -> bool:
     return all(map(fails, failing)) and not any(map(fails, passing))
+
+
+def _has_remainder(step: int, number: int) -> bool:
+    return number % step != 0
 
 
 def _has_fraction(number: float) -> bool:
@@ -175,7 +228,7 @@ def _float_sort(scalar: Float, value: float, fails: Fails) -> Sort:
     if math.isnan(value):
         return Sort("NaN", math.isnan, value)
     if value == 0:
-        return _exactly(value, peculiarity(scalar, value))
+        return exactly(value, peculiarity(scalar, value))
 
     def rank(number: float) -> int:
         return int(scalar.to_raw(abs(number))) * (-1 if number < 0 else 1)
@@ -251,64 +304,3 @@ def _both_tails(found: Range, probes: list[int], fails: Fails) -> tuple[Range, R
         return None
     under, over = sorted([found, other])
     return (under, over) if abs(under.high + over.low) <= 1 else None
-
-
-def _string_sort(scalar: Scalar[Any], value: Any, fails: Fails) -> Sort:
-    letter = plain_value(scalar)
-    if not value:
-        return _exactly(value, "an empty string")
-    if value == letter * len(value):
-        return _length_sort(scalar, len(value), fails)
-    if len(value) == 1 and (sort := _character_sort(value, fails)):
-        return sort
-    kind = peculiarity(scalar, value)
-    return Sort(
-        "a certain string" if isinstance(value, str) else "certain bytes",
-        lambda other: peculiarity(scalar, other) == kind and bool(other.strip(letter)),
-        value,
-    )
-
-
-def _length_sort(scalar: Scalar[Any], length: int, fails: Fails) -> Sort:
-    letter = plain_value(scalar)
-    found = failing_range(length, [*_SMALL_SIZES, *LENGTHS], lambda size: fails(letter * size))
-    if found is None:
-        return Sort("a string of certain lengths", bool, letter * length)
-    example = letter * found.low
-    amount = _amount(found)
-    # Find out whether the limit counts bytes or characters: try a string with as many bytes but one
-    # character fewer.
-    if isinstance(letter, str) and found.low > 1 and fails(example[2:] + "\xe9") is False:
-        words = f"a string of {amount} characters"
-        return Sort(words, lambda string: found.holds(len(string)), example, amount)
-    words = f"a string of {amount} bytes"
-    return Sort(words, lambda string: found.holds(len(scalar.to_raw(string))), example, amount)
-
-
-def _character_sort(value: str | bytes, fails: Fails) -> Sort | None:
-    is_text = isinstance(value, str)
-
-    def unit(code: int) -> str | bytes:
-        return chr(code) if is_text else bytes([code])
-
-    def name(code: int) -> str:
-        return f"U+{code:04X}" if is_text else f"0x{code:02X}"
-
-    probes = _CODE_POINTS if is_text else _BYTES
-    found = failing_range(
-        ord(value), probes, lambda c: None if c in _SURROGATES else fails(unit(c))
-    )
-    if found is None:
-        return None
-    noun = "character" if is_text else "byte"
-    if found.low == found.high:
-        words = f"the {noun} {name(found.low)}" if found.low else f"a NUL {noun}"
-    elif found.is_open_above:
-        words = f"a {noun} past {'ASCII' if found.low == 0x80 else name(found.low - 1)}"
-    else:
-        words = f"a {noun} from {name(found.low)} to {name(found.high)}"
-
-    def holds(string: Any) -> bool:
-        return any(found.holds(ord(each) if is_text else each) for each in set(string))
-
-    return Sort(words, holds, unit(found.low))

@@ -91,12 +91,19 @@ def _message(
     own: dict[Field, st.SearchStrategy[Any]],
 ) -> M:
     message = build(cls, chain.from_iterable(draw(groups)))
+    members: dict[str, Field] = {}
     for field, strategy in own.items():
         value = draw(strategy)
         if value is None:
             clear(message, field)
-        else:
-            store(message, field, value)
+            continue
+        if field.oneof and members.setdefault(field.oneof, field) is not field:
+            raise PywireError(
+                f"the strategies for {members[field.oneof].name} and {field.name} both gave a "
+                f"value, but the oneof {field.oneof} holds only one; to get either, use "
+                "st.one_of with a call of messages for each member"
+            )
+        store(message, field, value)
     return message
 
 

@@ -25,7 +25,7 @@ from pywire.fuzz.causes import (
 from pywire.fuzz.conditions import conditions
 from pywire.fuzz.formats import Format
 from pywire.fuzz.judging import HANG, Symptom, judge
-from pywire.fuzz.leaves import plain_leaf
+from pywire.fuzz.leaves import Leaf, plain_leaf
 from pywire.fuzz.limits import empty_input, input_limit, output_limit
 from pywire.fuzz.routes import routes
 from pywire.fuzz.shrinking import Shrinker
@@ -72,7 +72,7 @@ class Trial:
         self._deadline = math.inf if deadline is None else deadline
         for recipe in islice(recipes(self.cls, self.format, seed), examples):
             # Each hang costs a whole timeout, so first remove the parts that are known to hang.
-            self._examine(_without(recipe, self._blamed(recipe, HANG)))
+            self._examine(self._avoiding(recipe, HANG))
             self.tried += 1
             if self._hangs >= _MOST_HANGS or self._is_late():
                 return
@@ -123,7 +123,7 @@ class Trial:
             # If no part is blamed, shrinking found a different fault from the one in this input.
             # That fault is now known and shrinking will avoid it, so try the same input again.
             retries += not blamed and worst.field not in self._pervasive
-            recipe = _without(recipe, blamed)
+            recipe = self._avoiding(recipe, worst.kind)
             if retries >= _MOST_FAULTS_IN_A_PART:
                 return
             if not recipe.parts and worst.field not in self._pervasive:
@@ -147,6 +147,22 @@ class Trial:
         """The parts of an input that are known to cause failures of one kind."""
         causes = (cause for cause in self._causes if cause.symptom.kind == kind)
         return [part for cause in causes for part in cause.blame(recipe.parts)]
+
+    def _avoiding(self, recipe: Recipe, kind: str) -> Recipe:
+        """Return the recipe without the parts that are known to cause failures of one kind.
+
+        A long list that is blamed only for its equal values gets different values instead, so that
+        its length is still tested.
+        """
+        # Parts are told apart by identity, since 0.0 equals -0.0.
+        blamed = set(map(id, self._blamed(recipe, kind)))
+        parts = []
+        for part in recipe.parts:
+            if id(part) not in blamed:
+                parts.append(part)
+            elif isinstance(part, Leaf) and (varied := part.ascending()) != part:
+                parts += [] if self._blamed(Recipe([varied]), kind) else [varied]
+        return recipe._replace(parts=parts)
 
     def _limits(self, symptom: Symptom) -> list[Cause]:
         return [cause for cause in self._causes if cause.limit and cause.limit.explains(symptom)]
@@ -234,9 +250,3 @@ class Trial:
 
     def _is_late(self) -> bool:
         return time.monotonic() >= self._deadline
-
-
-def _without(recipe: Recipe, blamed: list[Part]) -> Recipe:
-    # Parts are told apart by identity, since 0.0 equals -0.0.
-    unwanted = set(map(id, blamed))
-    return recipe._replace(parts=[part for part in recipe.parts if id(part) not in unwanted])

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from itertools import takewhile
+from string import punctuation
 from typing import Any, TypeAlias, TypeVar
 
 from pywire.model.enums import EnumSchema
@@ -22,15 +23,21 @@ Choose: TypeAlias = Callable[[int], int]
 
 FLOAT_MAX = 3.4028234663852886e38
 
+EMOJI = "\U0001f600"
+OFTEN_ALTERED = "\xa0\xc9\u037e\u0416\u200b\u2028\u2126\u3000\uf900\ufb01\ufffd"
+"""Characters that trimming, a change of case or Unicode normalisation is likely to alter."""
+
 _INTEGERS = (1, 0, -1, 127, 128, 2**16, 2**31 - 1, 2**31, -(2**31), 2**32, 2**53 + 1, 2**63)
 _FLOATS = (1.0, 0.0, -1.0, 0.1, -0.0, math.nan, math.inf, -math.inf)
-_BYTES = (b"a", b"", b"\0", b"\xfb\xff", bytes(range(256)))
+_BYTES = (b"a", b"", b"\0", b"\xfb\xff", b" a\r\nB ", bytes(range(256)))
 _STRINGS = (
     *("a", "", "\0", "\"'\\n/\n", "a" * 128),
-    *("\xe9", "\uffff", "\U0001f600"),
+    *("\xe9", "\uffff", EMOJI),
+    *("a\r\nb", " a ", "a  b", "aB", "e\u0301", punctuation, OFTEN_ALTERED),
     "\ufeffa",  # Some decoders of UTF-8 take this for a byte order mark, and drop it.
     "__proto__",  # As a key, this is special in JavaScript.
 )
+_AS_LETTERS = str.maketrans("0123456789", "abcdefghij")
 _ALPHABETS = (
     *(range(ord("a"), ord("z") + 1), range(0x20, 0x7F), range(0x80)),
     *(range(0x800), range(0xD800), range(0xE000, 0x110000)),
@@ -67,6 +74,25 @@ def boundary_values(scalar: Scalar[Any]) -> Sequence[Any]:
 def plain_value(scalar: Scalar[Any]) -> Any:
     """A value that no implementation has trouble with: 1, "a" and the like."""
     return boundary_values(scalar)[0]
+
+
+def ascending_values(scalar: Scalar[Any], count: int) -> list[Any]:
+    """Return `count` different ordinary values in ascending order, or as many as the type has."""
+    if scalar is BOOL:
+        return [False, True][:count]
+    if isinstance(scalar, EnumSchema):
+        return sorted(sorted(scalar.by_number.values(), key=abs)[:count])
+    if isinstance(scalar, (Integer, Float)):
+        kind = float if isinstance(scalar, Float) else int
+        return [kind(number) for number in range(1, count + 1)]
+    width = len(str(count - 1))
+    words = [as_letters(f"{number:0{width}}") for number in range(count)]
+    return [word.encode() for word in words] if scalar is BYTES else words
+
+
+def as_letters(digits: str) -> str:
+    """Replace the digits 0 to 9 with the letters a to j."""
+    return digits.translate(_AS_LETTERS)
 
 
 def random_value(scalar: Scalar[Any], choose: Choose) -> Any:
@@ -149,7 +175,7 @@ def simpler_values(scalar: Scalar[Any], value: Any) -> list[Any]:
     found = [plain_value(scalar)]
     if isinstance(value, (str, bytes)):
         letter = found[0]
-        if value == letter * len(value):  # Only the length is left, and `sorts` finds its limit.
+        if value == letter * len(value):  # Only the length is left, whose limit is found later.
             return [letter]
         if isinstance(scalar, String) and not value.isascii():
             found.append("\xe9")

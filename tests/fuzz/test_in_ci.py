@@ -84,6 +84,23 @@ def test_saved_inputs_are_regression_tests(tmp_path, format):
     assert [each.id for each in fuzz.check(Small, function, inputs=tmp_path)] == [saved.id]
 
 
+@pytest.mark.parametrize("format", FORMATS)
+def test_known_findings_may_be_a_report_findings_or_one_id(tmp_path, format):
+    report = check(loses_the_sign, format=format, save=tmp_path)
+    (sign,) = report
+    all_known = check(loses_the_sign, format=format, known=report)
+    for known in (report, all_known, sign, [sign]):
+        again = check(loses_the_sign, format=format, inputs=[sign.data], known=known)
+        assert again == [] and [each.id for each in again.known] == [sign.id]
+    assert all_known == [] == check(loses_the_sign, format=format, known=sign.id)
+    assert check(loses_the_sign, format=format, inputs=tmp_path, known=sign.id) == []
+
+
+def test_a_replay_does_not_say_that_a_known_finding_has_gone(caplog):
+    report = check(loses_the_sign)
+    assert check(inputs=report, known=report).gone == [] and not caplog.text
+
+
 def test_a_known_input_that_fails_in_another_way_is_a_new_finding(tmp_path):
     def refuses(message):
         assert message.i >= 0

@@ -3,9 +3,10 @@
 import math
 import struct
 import tempfile
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import pytest
 from google.protobuf import json_format, message_factory, text_format
@@ -108,6 +109,18 @@ def cuts_every_string(order):
         item.label = cut_bytes(item.label)
 
 
+def sorts(order):
+    order.r.sort()
+
+
+def drops_duplicates(order):
+    order.r[:] = list(dict.fromkeys(order.r))
+
+
+def keeps_sixteen(order):
+    del order.r[16:]
+
+
 def keeps_bad_sub_messages(data, format):
     try:
         return write(read(data))
@@ -143,6 +156,7 @@ class Fault(NamedTuple):
     format: str = "binary"
 
 
+SCATTERED = "Order.s holds certain characters, such as"
 FAULTS = [
     Fault(changes("s", cut_bytes), CHANGED, "Order.s holds a string of over 255 bytes"),
     Fault(
@@ -202,6 +216,34 @@ FAULTS = [
         changes("big", lambda n: (n + 2**31) % 2**32 - 2**31),
         CHANGED,
         "Order.big holds a number outside -2147483648 to 2147483647",
+    ),
+    Fault(
+        changes("big", lambda n: min(int(float(n)), 2**63 - 1)),
+        CHANGED,
+        "Order.big holds a number that a double cannot hold",
+        "text",
+    ),
+    Fault(
+        changes("big", lambda n: n - n % 1000 if n > -(2**62) else n),
+        CHANGED,
+        "Order.big holds a number that is not a multiple of 1,000",
+    ),
+    Fault(changes("big", lambda n: 0), CHANGED, "Order.big is set"),
+    Fault(spoils(sorts), CHANGED, "Order.r is not in ascending order"),
+    Fault(spoils(drops_duplicates), CHANGED, "Order.r has equal values"),
+    Fault(spoils(lambda o: o.r.reverse()), CHANGED, "Order.r has different values"),
+    Fault(spoils(lambda o: o.r.__delitem__(slice(1, None))), CHANGED, "Order.r has several values"),
+    Fault(changes("s", str.strip), CHANGED, f"{SCATTERED} U+0009 and U+3000"),
+    Fault(changes("s", str.lower), CHANGED, f"{SCATTERED} U+0041 and U+2126"),
+    Fault(changes("s", str.upper), CHANGED, f"{SCATTERED} U+0061 and U+FB01"),
+    Fault(changes("s", partial(normalize, "NFC")), CHANGED, f"{SCATTERED} U+037E and U+F900"),
+    Fault(
+        changes("raw", bytes.strip), CHANGED, "Order.raw holds certain bytes, such as 0x09 and 0x20"
+    ),
+    Fault(
+        changes("s", lambda s: s.replace("\r\n", "\n")),
+        CHANGED,
+        r"Order.s holds a certain string, such as 'a\r\nb'",
     ),
     Fault(changes("d", through_float), CHANGED, "Order.d holds a number that a float cannot hold"),
     Fault(changes("d", lambda x: x + 0.0), CHANGED, "Order.d holds -0.0"),
@@ -312,6 +354,26 @@ def test_different_causes_have_different_ids_that_can_name_files():
                 refuse_if(len(data) > 4096) or changes("s", cut_bytes)(data, format)
             ),
             ["holds a string of over 255 bytes", "the input is over 4,096 bytes"],
+        ),
+        (
+            spoils(lambda o: (sorts(o), keeps_sixteen(o))),
+            ["has over 16 elements", "is not in ascending order"],
+        ),
+        (
+            spoils(lambda o: (sorts(o), drops_duplicates(o), keeps_sixteen(o))),
+            ["has equal values", "has over 16 elements", "is not in ascending order"],
+        ),
+        (
+            changes("s", lambda s: "".join(c for c in s if "\0" < c <= "\uffff")),
+            ["holds a NUL character", "holds a character past U+FFFF"],
+        ),
+        (
+            changes("s", lambda s: cut_bytes(s).replace("\0", "").strip()),
+            [
+                "holds a NUL character",
+                "holds a string of over 255 bytes",
+                "holds certain characters, such as U+0009 and U+3000",
+            ],
         ),
     ],
 )

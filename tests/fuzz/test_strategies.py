@@ -56,6 +56,13 @@ def test_a_field_with_its_own_strategy_wins_its_oneof(message):
     assert (again.oi, again.om, message.om) == (7, None, None)
 
 
+def test_strategies_for_two_members_of_a_oneof_may_not_both_give_a_value():
+    both = messages(M, fields={"oi": st.just(7), "om": st.just(Sub())})
+    with pytest.raises(PywireError, match="the strategies for oi and om both gave a value"):
+        find(both, lambda message: True)
+    assert find(messages(M, fields={"oi": st.just(7), "om": st.none()}), lambda m: True).oi == 7
+
+
 def test_fields_must_name_fields_and_hold_strategies():
     with pytest.raises(PywireError, match="M has no field 'nope'"):
         messages(M, fields={"nope": st.none()})

@@ -108,7 +108,7 @@ def test_faults_are_told_apart_in_every_format(format):
     assert sorted((finding.kind, *finding.fields, finding.reason) for finding in found) == [
         ("changed content", "M.d", "holds NaN"),
         ("changed content", "M.i", "holds a negative number"),
-        ("changed content", "M.r", "has several values"),
+        ("changed content", "M.r", "is not in ascending order"),
         ("refused valid input", "M.s", "holds a character past U+FFFF"),
     ]
     assert "ValueError: not in the basic plane" in found[-1].detail

@@ -1,0 +1,147 @@
+"""Given one failing string, tries other strings to find which sort of string fails.
+
+The description comes only from probes, which are the same in every run. So it does not depend on
+which failing string a run met first. Bytes count as strings here, and a byte as a character.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from string import punctuation
+from typing import Any
+
+from pywire.fuzz.ranges import Range, failing_range
+from pywire.fuzz.sizes import LENGTHS
+from pywire.fuzz.sorts import SMALL_SIZES, Fails, Sort, amount, exactly
+from pywire.fuzz.values import EMOJI, OFTEN_ALTERED, boundary_values, peculiarity, plain_value
+from pywire.model.scalars import Scalar
+
+# Long lists and maps are made of the letters a to j, so each of those must be known to pass.
+_BYTES = b"\0\1\t\n\v\r\x1f 09AZabcdefghijz\x7f\x80\xe9\xff" + punctuation.encode()
+_EDGES = (0x100, 0x7FF, 0x800, 0xD7FF, 0xE000, 0xFEFF, 0xFFFF, 0x10000, 0x10FFFF)
+_CODE_POINTS = (*_BYTES, *_EDGES, *map(ord, OFTEN_ALTERED + EMOJI))
+_SURROGATES = range(0xD800, 0xE000)
+_LONGEST_EXAMPLE = 10
+
+
+def sort_of_string(scalar: Scalar[Any], value: Any, fails: Fails) -> Sort:
+    """The sort of a failing string: by its length, by a character in it, or else as a whole."""
+    letter = plain_value(scalar)
+    if not value:
+        return exactly(value, "an empty string")
+    digit = "0" if isinstance(value, str) else b"0"
+    if value == letter * len(value) and (value != letter or fails(digit) is not False):
+        return _length_sort(scalar, len(value), fails)
+    by_character = _Characters(isinstance(value, str), fails).sorts()
+    for sort in by_character:
+        if sort.holds(value):
+            return sort
+    return _whole_sort(scalar, value, fails, by_character)
+
+
+def _length_sort(scalar: Scalar[Any], length: int, fails: Fails) -> Sort:
+    letter = plain_value(scalar)
+    found = failing_range(length, [*SMALL_SIZES, *LENGTHS], lambda size: fails(letter * size))
+    if found is None:
+        return Sort("a string of certain lengths", bool, letter * length)
+    example = letter * found.low
+    size = amount(found)
+    # Find out whether the limit counts bytes or characters: try a string with as many bytes but one
+    # character fewer.
+    if isinstance(letter, str) and found.low > 1 and fails(example[2:] + "\xe9") is False:
+        words = f"a string of {size} characters"
+        return Sort(words, lambda string: found.holds(len(string)), example, size)
+    words = f"a string of {size} bytes"
+    return Sort(words, lambda string: found.holds(len(scalar.to_raw(string))), example, size)
+
+
+def _whole_sort(scalar: Scalar[Any], value: Any, fails: Fails, others: list[Sort]) -> Sort:
+    """The sort of a string that fails for neither its length nor one of the `others` sorts."""
+    letter, probes = plain_value(scalar), boundary_values(scalar)
+    failing = [
+        probe
+        for probe in probes
+        if 1 < len(probe) <= _LONGEST_EXAMPLE
+        and not any(sort.holds(probe) for sort in others)
+        and fails(probe)
+        and not fails(letter * len(scalar.to_raw(probe)))
+    ]
+
+    def holds(string: Any) -> bool:
+        if string in probes:
+            return string == value or string in failing
+        is_alike = peculiarity(scalar, string) == peculiarity(scalar, value)
+        return is_alike and bool(string.strip(letter))
+
+    words = "a certain string" if isinstance(value, str) else "certain bytes"
+    if failing:
+        return Sort(words + _such_as(failing, ascii), holds, failing[0])
+    return Sort(words, holds, value)
+
+
+def _such_as(failing: list[Any], name: Callable[[Any], str]) -> str:
+    """Name the first and the last failing probe. Two probes tell more faults apart than one."""
+    return ", such as " + " and ".join(dict.fromkeys([name(failing[0]), name(failing[-1])]))
+
+
+class _Characters:
+    """Finds the characters that fail, by trying strings of one character."""
+
+    def __init__(self, is_text: bool, fails: Fails) -> None:
+        self.is_text = is_text
+        self.fails = fails
+        self.probes = sorted(_CODE_POINTS if is_text else _BYTES)
+        self.noun = "character" if is_text else "byte"
+
+    def sorts(self) -> list[Sort]:
+        """Return a sort for each fault that the probes show.
+
+        NUL, and all characters past some limit, are each a common fault of their own. The other
+        failing characters count as one fault, whether they form a range or are scattered.
+        """
+        ends = map(self._range_around, (0, ord(EMOJI) if self.is_text else 0xFF))
+        ranges = [found for found in ends if found and (found.high == 0 or found.is_open_above)]
+
+        def is_in_a_range(code: int) -> bool:
+            return any(found.holds(code) for found in ranges)
+
+        sorts = [self._range_sort(found) for found in ranges]
+        rest = [code for code in self.probes if self._fails(code) and not is_in_a_range(code)]
+        if not rest:
+            return sorts
+        found = self._range_around(rest[0])
+        if found and found.holds(rest[-1]):
+            return [*sorts, self._range_sort(found)]
+        # Any character that was not tried may be one of the scattered ones.
+        passing = {*self.probes} - {*rest}
+        holds = self._has(lambda code: code not in passing and not is_in_a_range(code))
+        words = f"certain {self.noun}s" + _such_as(rest, self._name)
+        return [*sorts, Sort(words, holds, self._string(rest[0]))]
+
+    def _range_around(self, code: int) -> Range | None:
+        if not self._fails(code):
+            return None
+        return failing_range(code, self.probes, self._fails, most_ranges=len(self.probes))
+
+    def _range_sort(self, found: Range) -> Sort:
+        noun, name = self.noun, self._name
+        if found.low == found.high:
+            words = f"the {noun} {name(found.low)}" if found.low else f"a NUL {noun}"
+        elif found.is_open_above and found.low:
+            words = f"a {noun} past {'ASCII' if found.low == 0x80 else name(found.low - 1)}"
+        else:
+            words = f"a {noun} from {name(found.low)} to {name(found.high)}"
+        return Sort(words, self._has(found.holds), self._string(found.low))
+
+    def _has(self, test: Callable[[int], bool]) -> Callable[[Any], bool]:
+        """Return a test of whether a string has a character whose code passes `test`."""
+        return lambda string: any(test(ord(c) if self.is_text else c) for c in set(string))
+
+    def _fails(self, code: int) -> bool | None:
+        return None if code in _SURROGATES else self.fails(self._string(code))
+
+    def _string(self, code: int) -> str | bytes:
+        return chr(code) if self.is_text else bytes([code])
+
+    def _name(self, code: int) -> str:
+        return f"U+{code:04X}" if self.is_text else f"0x{code:02X}"
