@@ -25,7 +25,9 @@ from pywire.model.message import Message
 Part: TypeAlias = Leaf | Flaw | str
 """A value, a flaw, or the name of a trick."""
 
-_MIXED_MESSAGES = 20
+_MIXED_MESSAGES = 14
+"""How many of the first messages are sent with mixed tricks. A number has fewer boundary values."""
+
 _WEIGHT_PER_TURN = 25
 """The cost, as `sizes.weight` measures it, that large inputs may add to every four inputs.
 

@@ -36,7 +36,7 @@ def test_messages_reach_every_field():
         (lambda node: len(node.input) >= 4, 100),
         (lambda node: len(node.attr) >= 4, 100),
         (lambda node: node.experimental_type and len(node.experimental_type.args) >= 4, 1000),
-        (lambda node: len(node.input) > 1024, 1000),
+        (lambda node: len(node.input) > 1024, 10_000),
         (lambda node: len(node.attr) > 128, 1000),
     ],
 )
