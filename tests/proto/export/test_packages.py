@@ -171,14 +171,14 @@ def log_of(spans: trace.ResourceSpans) -> logs.ResourceLogs:
     assert status.details[0].value == b"\x0a\x04FULL"
 
 
-def test_a_module_of_the_users_own_is_not_replaced():
+def test_a_module_of_the_users_own_is_not_replaced(imported):
     write_files("gen", {"a.py": "precious = 1"})
     with pytest.raises(PywireError, match="was not printed"):
         printed(SHOP)
     assert contents("gen") == {Path("gen/a.py"): b"precious = 1"}
 
 
-def test_a_type_is_not_printed_into_a_second_module_of_one_package():
+def test_a_type_is_not_printed_into_a_second_module_of_one_package(imported):
     write_files("s", {"c.proto": "message C {}", "a.proto": 'import "c.proto";'})
     write_schema("s/c.proto", "gen/", to="python")
     with pytest.raises(PywireError, match="C would be declared twice"):

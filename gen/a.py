@@ -1,1 +1,0 @@
-precious = 1
