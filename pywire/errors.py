@@ -6,6 +6,7 @@ each enclosing message, so that success pays nothing for it.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TypeVar
 
 _E = TypeVar("_E", bound="PywireError")
@@ -49,6 +50,10 @@ class PywireError(ValueError):
         self.advice += advice
         return self
 
+    def add_remark(self, remark: str) -> None:
+        """Add a further fact to the reason, such as what the file seems to be."""
+        self.reason = _continued(self.reason, remark, "Also,")
+
     def within(self, step: str) -> None:
         """Record that the fault lies inside `step`, such as `node[12]`."""
         self.path = f"{step}.{self.path}" if step and self.path else step or self.path
@@ -63,8 +68,7 @@ class PywireError(ValueError):
         text = ": ".join(filter(None, [printable(self.file), places, self.reason]))
         if not self.advice:
             return text
-        joint = " Otherwise " if text.endswith("?") else "; "
-        return text + joint + ", or ".join(map(str, self.advice))
+        return _continued(text, ", or ".join(map(str, self.advice)), "Otherwise")
 
 
 class DecodeError(PywireError):
@@ -137,6 +141,11 @@ class SchemaError(PywireError):
         return ": ".join(filter(None, [printable(self.file) + position, self.reason]))
 
 
+def _continued(text: str, clause: str, opening: str) -> str:
+    """`text`, a semicolon and `clause`. After a question mark, `opening` starts a new sentence."""
+    return f"{text} {opening} {clause}" if text.endswith("?") else f"{text}; {clause}"
+
+
 def printable(text: str) -> str:
     """Escape whatever a terminal would act on, or would not show."""
     if text.isprintable():
@@ -196,6 +205,22 @@ def suggestion(name: str, known: list[str]) -> str:
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     close = difflib.get_close_matches(name[:200].lower(), by_lower_case, n=1)
     return f"; did you mean {by_lower_case[close[0]]!r}?" if close else ""
+
+
+def no_such_field(owner: str, name: object, known: Iterable[str]) -> str:
+    """The reason for a field name that the message type `owner` lacks, with a suggestion."""
+    hint = suggestion(name, list(known)) if isinstance(name, str) else ""
+    return f"{owner} has no field {shown(name)}{hint}"
+
+
+def several_members(oneof: str | None, members: Iterable[str]) -> str:
+    """The reason for a oneof of which all these members are set."""
+    return f"expected at most one member of the oneof {oneof!r}, found {' and '.join(members)}"
+
+
+def counted(number: int, noun: str) -> str:
+    """A number with its noun: "1 byte", "2 bytes"."""
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def locate(source: str, position: int) -> tuple[int, int, str]:

@@ -15,7 +15,7 @@ from typing import TypeVar
 from pywire.binary.merging import checked_copy, merge
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
-from pywire.errors import EncodeError, SchemaError, shown, subscript, suggestion
+from pywire.errors import EncodeError, SchemaError, no_such_field, shown, subscript
 from pywire.model.editing import check_fields, ensure, value_or_default, which_oneof
 from pywire.model.fields import Field
 from pywire.model.lookup import find_in_same_package
@@ -240,8 +240,7 @@ def _route(cls: type[Message], path: str) -> tuple[Field, ...]:
             raise SchemaError(f"the path {shown(path)} cannot go on: {reason}")
         schema = (route[-1].type if route else cls).__schema__
         if name not in schema.by_name:
-            hint = suggestion(name, list(schema.by_name))
-            raise SchemaError(f"{schema.name} has no field {shown(name)}{hint}")
+            raise SchemaError(no_such_field(schema.name, name, schema.by_name))
         route.append(schema.by_name[name])
     return tuple(route)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from pywire import encode
-from pywire.files.crc import masked_crc
+from pywire.files.framing.crc import masked_crc
 from pywire.schemas.tensorflow import BundleEntryProto, BundleHeaderProto, TensorSliceProto
 from pywire.tensorflow import to_attr, to_shape
 from pywire.wire import encode_varint

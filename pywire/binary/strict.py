@@ -34,7 +34,7 @@ _TOP_BIT = bytes(byte >> 7 for byte in range(256))
 
 
 class Misfit(Exception):
-    """The data has a misfit. `pywire.files.evidence` finds its place and explains it."""
+    """The data has a misfit. `pywire.files.diagnosis.evidence` finds its place and explains it."""
 
 
 def strict_table(cls: type[Message], selection: Selection | None = None) -> list[Read]:

@@ -97,7 +97,7 @@ def _parse(
         if any(other.startswith(f"{command} ") for other in _COMMANDS):
             groups[command] = parser.add_subparsers(required=True, metavar="COMMAND")
         elif list(words[: len(parts)]) == parts:
-            module = import_module(f"pywire.cli.{'_'.join(parts)}")
+            module = import_module(f"pywire.cli.{'.'.join(parts)}")
             module.configure(parser)
             parser.parse_intermixed_args(words[len(parts) :], arguments)
             run: Callable[[argparse.Namespace], int] = module.run

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from pywire.errors import Advice, WrongFileError
+from pywire.files.diagnosis.evidence import examine
 from pywire.files.errors import USE_RAW, UnguessedTypeError
-from pywire.files.evidence import examine
 from pywire.files.inputs import Input, open_input
 from pywire.files.kinds import Format
 from pywire.files.options import ReadOptions

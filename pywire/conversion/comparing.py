@@ -7,7 +7,7 @@ from pywire.compare.raw import diff_raw, diff_raw_records
 from pywire.compare.report import Comparison, count_lines
 from pywire.compare.sides import read_sides, refuse_hidden_difference
 from pywire.compare.streams import diff_records
-from pywire.files.evidence import well_formed
+from pywire.files.diagnosis.evidence import well_formed
 from pywire.files.inputs import open_input
 from pywire.files.options import ReadOptions
 from pywire.files.paths import PathOrFile

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 
 from pywire.conversion.pipeline import Pipeline
 from pywire.errors import Advice, PywireError
+from pywire.files.framing.records import OnDamage
 from pywire.files.kinds import (
     FileFormat,
     Framing,
@@ -16,7 +17,7 @@ from pywire.files.kinds import (
 from pywire.files.options import ReadOptions, check_count, selecting
 from pywire.files.parquet_folders import with_parquet_parts
 from pywire.files.paths import (
-    Path,
+    FilePath,
     PathOrFile,
     as_list,
     expanded,
@@ -25,7 +26,6 @@ from pywire.files.paths import (
     or_standard_input,
     or_standard_output,
 )
-from pywire.files.records import OnDamage
 from pywire.files.type_names import chosen_schema, find_class
 from pywire.files.writing import WriteOptions
 from pywire.model.message import Message
@@ -49,9 +49,9 @@ def convert(
     skip_damaged: bool | OnDamage = False,
     force: bool = False,
     registry: Types | None = None,
-    proto: Path | Iterable[Path] = (),
-    include: Path | Iterable[Path] = (),
-    descriptor_set: Path | None = None,
+    proto: FilePath | Iterable[FilePath] = (),
+    include: FilePath | Iterable[FilePath] = (),
+    descriptor_set: FilePath | None = None,
     on_guess: Callable[[str, type[Message]], object] | None = None,
     ignore_unknown: bool = False,
     drop_unknown: bool = False,

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from pywire.errors import Advice, PywireError, printable
+from pywire.files.diagnosis.sniffing import has_comments
+from pywire.files.framing.records import Record
 from pywire.files.inputs import Input
 from pywire.files.outputs import has_content, is_second_match, refuse_emptying
 from pywire.files.paths import PathOrFile, refuse_overwrite
 from pywire.files.reading import TypedInput
-from pywire.files.records import Record
-from pywire.files.sniffing import has_comments
 
 
 def refuse_second_match(source: str, target: str) -> None:

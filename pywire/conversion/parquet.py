@@ -11,12 +11,12 @@ from typing import Any, TypeVar
 from pywire.errors import Advice, EncodeError, PywireError, UnknownFieldsError, shown
 from pywire.files.document import message_reader, read_message
 from pywire.files.errors import UnguessedTypeError, blaming, schema_advice
+from pywire.files.framing.records import Record
 from pywire.files.kinds import PARQUET, kind_of_name
 from pywire.files.options import ReadOptions
 from pywire.files.outputs import opened_output, output_kind, require_kind
 from pywire.files.paths import PathOrFile, name_of
 from pywire.files.reading import TypedInput, advise_fuller_type
-from pywire.files.records import Record
 from pywire.files.type_names import find_class
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of

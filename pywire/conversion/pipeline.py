@@ -13,7 +13,9 @@ from pywire.binary.writer import encode
 from pywire.conversion import overwrite_checks
 from pywire.errors import Advice, EncodeError, PywireError, UnknownFieldsError, printable
 from pywire.files.element_streams import element_input, elements_of
-from pywire.files.framing import frame_payload
+from pywire.files.framing.binary_records import frame_payload
+from pywire.files.framing.records import Record
+from pywire.files.framing.text_records import RECORD_HEADING
 from pywire.files.inputs import open_input
 from pywire.files.kinds import (
     BINARY,
@@ -37,16 +39,14 @@ from pywire.files.outputs import (
     refuse_terminal,
 )
 from pywire.files.paths import (
-    Path,
+    FilePath,
     PathOrFile,
     is_same_file,
     name_of,
     regular_file,
 )
 from pywire.files.reading import TypedInput, advise_fuller_type, binary_input, typed_input
-from pywire.files.records import Record
 from pywire.files.saved_models import refuse_incomplete_folder
-from pywire.files.text_records import RECORD_HEADING
 from pywire.files.writing import WriteOptions, write_in_format, write_message
 from pywire.model.message import Message
 from pywire.text.raw import raw_text
@@ -74,7 +74,7 @@ class Pipeline:
     """How many more records are wanted."""
     reading: ReadOptions
     writing: WriteOptions
-    folder: Path | None
+    folder: FilePath | None
     """The folder of a SavedModel, if the caller named one as the output."""
     parquet: dict[str, Any]
     """The options for Parquet output that were given."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PureWindowsPath
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from pywire.errors import PywireError, printable, shown
 from pywire.files.kinds import PROTO, PYTHON
@@ -15,21 +15,19 @@ from pywire.files.outputs import (
     require_source_kind,
     write_chunks,
 )
-from pywire.files.paths import as_list, or_standard_output, refuse_overwrite
+from pywire.files.paths import FilePath, as_list, or_standard_output, refuse_overwrite
 from pywire.model.lookup import INDEX_MODULE
 from pywire.proto.export.as_python.package import SUMMARY_START, index_entries, index_source
 from pywire.proto.export.outputs import Outputs
 from pywire.proto.export.sources import load_sources, paths_of
 
-_Path: TypeAlias = str | os.PathLike[str]
-
 
 def write_schema(
-    sources: _Path | Iterable[_Path],
-    output: _Path = "-",
+    sources: FilePath | Iterable[FilePath],
+    output: FilePath = "-",
     *,
     to: Literal["proto", "python", "descriptors"],
-    include: _Path | Iterable[_Path] = (),
+    include: FilePath | Iterable[FilePath] = (),
 ) -> None:
     """Write the schema of one or several sources as `.proto` files, Python or a descriptor set.
 
@@ -54,7 +52,7 @@ def write_schema(
         write_chunks([content], or_standard_output(path), is_text=to != "descriptors")
 
 
-def _paths(given: _Path | Iterable[_Path]) -> list[str]:
+def _paths(given: FilePath | Iterable[FilePath]) -> list[str]:
     paths = as_list(given)
     for path in paths:
         if not isinstance(path, (str, os.PathLike)):

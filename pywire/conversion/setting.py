@@ -9,7 +9,6 @@ from itertools import product
 
 from pywire.binary.writer import encode
 from pywire.errors import Advice, EncodeError, ParseError, PywireError, WrongFileError, shown
-from pywire.files.compression import deflated
 from pywire.files.document import read_message
 from pywire.files.errors import blaming
 from pywire.files.inputs import open_input
@@ -24,6 +23,7 @@ from pywire.files.kinds import (
 from pywire.files.options import ReadOptions
 from pywire.files.outputs import protobuf_kind, refuse_terminal, write_chunks, wrong_name
 from pywire.files.paths import PathOrFile, is_same_file, model_file, model_file_to_write
+from pywire.files.raw_bytes.compression import deflated
 from pywire.files.reading import read_one
 from pywire.files.writing import WriteOptions, write_in_format, write_message
 from pywire.model.message import Message

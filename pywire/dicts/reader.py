@@ -11,7 +11,7 @@ from pywire.binary.unknown import checked_unknown
 from pywire.dicts.fields import Convert, field_converter, key_of, own_step
 from pywire.dicts.scalars import scalar_converter
 from pywire.dicts.structs import JSON_TYPES, with_plain_values
-from pywire.errors import EncodeError, shown, suggestion
+from pywire.errors import EncodeError, no_such_field, several_members, shown
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.schema import Schema, schema_of
@@ -67,8 +67,7 @@ def _message_reader(schema: Schema, field: Field | None) -> Convert:
             if value is None or (type(value) is member.unset_if_empty and not value):
                 continue
             if member.oneof and chosen.setdefault(member.oneof, member) is not member:
-                both = f"{chosen[member.oneof].step} and {member.step}"
-                reason = f"expected at most one member of the oneof {member.oneof!r}, found {both}"
+                reason = several_members(member.oneof, [chosen[member.oneof].step, member.step])
                 raise EncodeError(reason, member.step)
             try:
                 assign(message, member.attribute, member.read(value, depth - 1))
@@ -111,8 +110,7 @@ def _member(schema: Schema, key: Any) -> _Member:
         return _Member(UNKNOWN, lambda fields, depth: checked_unknown(schema, fields, depth + 1))
     field = schema.by_attribute.get(key) or schema.by_name.get(key)
     if field is None or key != key_of(field):
-        hint = suggestion(key, list(map(key_of, schema.fields))) if isinstance(key, str) else ""
-        raise EncodeError(f"{schema.name} has no field {shown(key)}{hint}")
+        raise EncodeError(no_such_field(schema.name, key, map(key_of, schema.fields)))
     read = field_converter(field, _element_reader)
     return _Member(field.attribute, read, own_step(field), field.oneof, _unset_if_empty(field))
 

@@ -3,19 +3,17 @@
 Start with `reading.load` and `writing.dump` for one message, and with `streams` for many.
 
 What a file is
-    `kinds` is the table of names and signatures. `sniffing` tells binary, text and JSON apart.
-Bytes
-    `sources` opens an input as `chunks`. `compression` and `pasted` undo gzip, hex and the like.
-Records
-    `framing` cuts a binary stream into records, with no I/O. `text_records` cuts text and JSON.
-Messages
+    `kinds` is the table of names and signatures. `diagnosis/` examines a file that is in doubt.
+Reading
+    `raw_bytes/` opens and decompresses a file, and `framing/` cuts a stream into records.
     `inputs` decides between one message and a stream, and `document` reads one message.
-    `element_streams` makes a stream of one repeated field, whose elements `elements` finds.
+    `elements` finds the elements of one repeated field, and `element_streams` yields them.
 Writing
     `outputs` checks the name and chooses the format. `replacing` swaps the old file for the new.
-    `saved_models` keeps the other files in a SavedModel's folder true to its new message.
-When a read fails, or is in doubt
-    `evidence` measures how well bytes fit a type. `diagnosis` says what the file seems to be.
-When no type is given
-    `guessing` picks the type that fits best. `type_names` finds a type by its name.
+Folders
+    `saved_models` keeps the other files of a SavedModel consistent with its new message.
+    `parquet_folders` finds the Parquet files in a folder.
+Shared
+    `options` has the keywords for reading, `paths` the rules for names of files, `type_names` finds
+    a class by its name, and `errors` has the errors and their usual advice.
 """

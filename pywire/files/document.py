@@ -12,9 +12,9 @@ from pywire.binary.scalar_readers import Read
 from pywire.binary.selecting import SelectingReaders
 from pywire.binary.strict import Misfit, strict_table
 from pywire.errors import Advice, DecodeError, ParseError, UnknownNameError, WrongFileError
-from pywire.files import sniffing
+from pywire.files.diagnosis import sniffing
+from pywire.files.diagnosis.evidence import Evidence, examine
 from pywire.files.errors import USE_FORCE, MisfitError
-from pywire.files.evidence import Evidence, examine
 from pywire.files.kinds import Format, kind_of_name
 from pywire.files.options import ReadOptions
 from pywire.model.message import Message

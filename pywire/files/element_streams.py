@@ -10,18 +10,18 @@ from typing import Any
 
 import pywire
 from pywire.errors import DecodeError, SchemaError
-from pywire.files.diagnosis import refuse_other_content
+from pywire.files.diagnosis.evidence import Evidence
+from pywire.files.diagnosis.framing_trials import try_framing
+from pywire.files.diagnosis.refusals import refuse_other_content
 from pywire.files.document import Document, message_reader
 from pywire.files.elements import ElementFinder, element_path
-from pywire.files.evidence import Evidence
-from pywire.files.framing_trials import try_framing
+from pywire.files.framing.records import OnDamage, Record, naming_file
 from pywire.files.inputs import Input, open_input
 from pywire.files.kinds import FileFormat
 from pywire.files.options import ReadOptions, selecting
 from pywire.files.paths import PathOrFile, expanded
+from pywire.files.raw_bytes.sources import refuse_foreign
 from pywire.files.reading import TypedInput, typed_input
-from pywire.files.records import OnDamage, Record, naming_file
-from pywire.files.sources import refuse_foreign
 from pywire.files.streams import records_of
 from pywire.files.type_names import file_types, own_types
 from pywire.model.message import Message

@@ -11,11 +11,11 @@ from collections.abc import Iterator, Sequence
 
 import pywire
 from pywire.errors import DecodeError, SchemaError
-from pywire.files.chunks import Chunks
 from pywire.files.document import read_message
 from pywire.files.errors import USE_FORCE, MisfitError
+from pywire.files.framing.records import Run
 from pywire.files.options import ReadOptions
-from pywire.files.records import Run
+from pywire.files.raw_bytes.chunks import Chunks
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.path_access import values_at

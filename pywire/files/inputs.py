@@ -9,14 +9,14 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from pywire.errors import Advice, DecodeError, PywireError, WrongFileError
-from pywire.files import sniffing
-from pywire.files.chunks import CHUNK, Chunks, slices
-from pywire.files.compression import GZIP_MAGIC
-from pywire.files.diagnosis import refuse_other_framing
+from pywire.files.diagnosis import sniffing
+from pywire.files.diagnosis.framing_trials import find_framing, try_framing
+from pywire.files.diagnosis.refusals import refuse_other_framing
 from pywire.files.document import Document
 from pywire.files.errors import blaming
-from pywire.files.framing import is_tfrecord
-from pywire.files.framing_trials import find_framing, try_framing
+from pywire.files.framing.binary_records import is_tfrecord
+from pywire.files.framing.records import Record, naming_file, read_records
+from pywire.files.framing.text_records import split_text
 from pywire.files.kinds import (
     JSON_LINES,
     PASTED_FORMATS,
@@ -36,10 +36,10 @@ from pywire.files.paths import (
     name_of,
     regular_file,
 )
-from pywire.files.records import Record, naming_file, read_records
-from pywire.files.sources import decompressed, opened, unpasted
+from pywire.files.raw_bytes.chunks import CHUNK, Chunks, slices
+from pywire.files.raw_bytes.compression import GZIP_MAGIC
+from pywire.files.raw_bytes.sources import decompressed, opened, unpasted
 from pywire.files.streams import records_of, split_runs
-from pywire.files.text_records import split_text
 from pywire.model.message import Message
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from pywire.errors import PywireError, shown
+from pywire.files.framing.records import OnDamage
 from pywire.files.kinds import FileFormat, Framing, checked_framing
-from pywire.files.records import OnDamage
 from pywire.model.message import Message
 from pywire.model.selection import Selection, as_paths, selection_from_paths
 from pywire.wellknown import Types

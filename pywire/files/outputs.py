@@ -10,11 +10,9 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import IO, BinaryIO, cast
 
 from pywire.errors import Advice, EncodeError, PywireError, printable
-from pywire.files import sniffing
-from pywire.files.chunks import CHUNK
-from pywire.files.compression import deflated
+from pywire.files.diagnosis import sniffing
+from pywire.files.diagnosis.evidence import is_well_formed
 from pywire.files.document import read_message
-from pywire.files.evidence import is_well_formed
 from pywire.files.kinds import (
     ANY_TEXT,
     FOREIGN_KINDS,
@@ -35,8 +33,10 @@ from pywire.files.paths import (
     name_of,
     regular_file,
 )
+from pywire.files.raw_bytes.chunks import CHUNK
+from pywire.files.raw_bytes.compression import deflated
+from pywire.files.raw_bytes.sources import decompressed, opened
 from pywire.files.replacing import forward_only, is_replaceable, replacing
-from pywire.files.sources import decompressed, opened
 from pywire.model.message import Message
 
 

@@ -20,8 +20,8 @@ from pywire.model.schema import full_name
 if TYPE_CHECKING:
     import pathlib
 
-Path: TypeAlias = str | os.PathLike[str]
-PathOrFile: TypeAlias = Path | IO[Any]
+FilePath: TypeAlias = str | os.PathLike[str]
+PathOrFile: TypeAlias = FilePath | IO[Any]
 
 MODEL_FILES = {"binary": "saved_model.pb", "text": "saved_model.pbtxt"}
 NEEDS_BINARY_MODE = "binary needs a file that is opened in binary mode"
@@ -124,7 +124,7 @@ def or_standard_output(target: PathOrFile) -> PathOrFile:
 
 
 def model_folder(source: PathOrFile) -> pathlib.Path | None:
-    """`source` as a `Path` if it is a folder, and otherwise `None`."""
+    """`source` as a `FilePath` if it is a folder, and otherwise `None`."""
     if not (isinstance(source, (str, os.PathLike)) and os.path.isdir(source)):
         return None
     import pathlib  # It is slow to import, and most inputs are files.

@@ -14,18 +14,22 @@ from pywire.errors import (
     UnknownFieldsError,
     WrongFileError,
 )
-from pywire.files import sniffing
-from pywire.files.chunks import CHUNK, look_ahead
-from pywire.files.diagnosis import refuse_header, refuse_other_content, refuse_unless_binary
+from pywire.files.diagnosis import sniffing
+from pywire.files.diagnosis.evidence import Evidence
+from pywire.files.diagnosis.guessing import better_types, guess_document, guess_records, listed
+from pywire.files.diagnosis.refusals import (
+    refuse_header,
+    refuse_other_content,
+    refuse_unless_binary,
+)
 from pywire.files.document import Document, message_reader
 from pywire.files.errors import DROP_FRAMING, DamagedRecordError, UnguessedTypeError, blaming
-from pywire.files.evidence import Evidence
-from pywire.files.guessing import better_types, guess_document, guess_records, listed
+from pywire.files.framing.records import OnDamage, Record, read_records
 from pywire.files.inputs import Input, open_input
 from pywire.files.kinds import FileFormat, Format, Framing
 from pywire.files.options import ReadOptions, selecting
 from pywire.files.paths import PathOrFile
-from pywire.files.records import OnDamage, Record, read_records
+from pywire.files.raw_bytes.chunks import CHUNK, look_ahead
 from pywire.files.type_names import file_types, find_class
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
@@ -228,7 +232,7 @@ def advise_fuller_type(
     if len(better) == 1:
         is_bundled = better[0] in file_types()
         name = better[0].__name__ if is_bundled else full_name(better[0])
-        error.reason += f"; it fits {listed(better)}"
+        error.add_remark(f"it fits {listed(better)}")
         error.advice = [Advice("pass {} to keep all its fields", cls=name)]
 
 
@@ -273,7 +277,7 @@ def _explain(error: PywireError, first_record: Document, cls: type[Message]) -> 
 
 def _name_better_types(error: PywireError, document: Document, cls: type[Message]) -> None:
     if better := better_types(document, cls):
-        error.reason += f"; it fits {listed(better)}"
+        error.add_remark(f"it fits {listed(better)}")
 
 
 def _declared_type(document: Document) -> type[Message] | None:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any, BinaryIO, cast
 
-from pywire.files.paths import Path
+from pywire.files.paths import FilePath
 
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/(\d+)(?:/task/\d+)?)/fd/(\d+)")
 _MOST_LINKS = 40
@@ -23,7 +23,7 @@ _unfinished: dict[str, int] = {}
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """A new file that takes the place, owner and permissions of `path` if all goes well.
 
     What cannot be replaced, such as a pipe or `/dev/stdout`, is written to directly.

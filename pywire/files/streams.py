@@ -14,13 +14,13 @@ from typing import Any, Generic, TypeVar, cast
 from pywire.binary.reader import Readers, read_root
 from pywire.binary.selecting import table_for_paths
 from pywire.errors import DecodeError, PywireError, WrongFileError, shown
-from pywire.files.chunks import CHUNK, Chunks
 from pywire.files.errors import DamagedRecordError, blaming
-from pywire.files.framing import TFRECORD_HEADER, Splitter, is_tfrecord
+from pywire.files.framing.binary_records import TFRECORD_HEADER, Splitter, is_tfrecord
+from pywire.files.framing.records import OnDamage, Record, Run, naming_file, read_records
 from pywire.files.kinds import Framing, checked_framing, kind_of_name
 from pywire.files.paths import PathOrFile, expanded, name_of, regular_file
-from pywire.files.records import OnDamage, Record, Run, naming_file, read_records
-from pywire.files.sources import decompressed, opened, refuse_foreign
+from pywire.files.raw_bytes.chunks import CHUNK, Chunks
+from pywire.files.raw_bytes.sources import decompressed, opened, refuse_foreign
 from pywire.model.message import Message
 from pywire.model.schema import schema_of
 from pywire.wire import MAX_DEPTH, MAX_SIZE, Buffer

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import pywire
 from pywire.errors import SchemaError, is_googles, shown, suggestion
-from pywire.files.paths import Path, as_list
+from pywire.files.paths import FilePath, as_list
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
 from pywire.schemas import google, tensorflow
@@ -21,9 +21,9 @@ _FILE_TYPES = (
 def chosen_schema(
     cls: type[Message] | str | None,
     registry: Types | None = None,
-    proto: Path | Iterable[Path] = (),
-    include: Path | Iterable[Path] = (),
-    descriptor_set: Path | None = None,
+    proto: FilePath | Iterable[FilePath] = (),
+    include: FilePath | Iterable[FilePath] = (),
+    descriptor_set: FilePath | None = None,
 ) -> tuple[type[Message] | None, Types | None]:
     """The class and the registry that `--type`, `--proto`, `-I` and `--descriptor-set` ask for."""
     protos = as_list(proto)

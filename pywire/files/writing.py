@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pywire
 from pywire.errors import EncodeError, shown
-from pywire.files.framing import frame_payload
+from pywire.files.framing.binary_records import frame_payload
 from pywire.files.kinds import (
     JSON_LINES,
     FileFormat,
@@ -17,8 +17,8 @@ from pywire.files.kinds import (
     split_format,
 )
 from pywire.files.outputs import implied_format, protobuf_kind, write_chunks, wrong_name
-from pywire.files.pasted import write_pasted
 from pywire.files.paths import PathOrFile, model_file_to_write, name_of
+from pywire.files.raw_bytes.pasted import write_pasted
 from pywire.files.saved_models import refuse_incomplete_folder, removing_stale_fingerprint
 from pywire.model.message import Message
 from pywire.wellknown import Types

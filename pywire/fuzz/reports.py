@@ -6,6 +6,7 @@ import dataclasses
 from collections.abc import Iterator
 from typing import Literal
 
+from pywire.errors import counted
 from pywire.fuzz.causes import Finding
 from pywire.fuzz.saved import as_bytes, in_json
 
@@ -86,8 +87,3 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, report: Report) -> None:
         super().__init__()
         self.report = report
-
-
-def counted(count: int, noun: str) -> str:
-    """Words such as "1 input" and "2 inputs"."""
-    return f"{count} {noun}{'s' * (count != 1)}"

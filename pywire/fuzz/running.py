@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any
 
 from pywire.errors import PywireError, printable, shown
+from pywire.files.paths import FilePath
 from pywire.fuzz import saved
 from pywire.fuzz.cases import cases
 from pywire.fuzz.causes import Finding
@@ -22,7 +23,7 @@ from pywire.fuzz.functions import Refusals, RoundTrip, function_target
 from pywire.fuzz.google_classes import own_class
 from pywire.fuzz.judging import KINDS
 from pywire.fuzz.reports import Interrupted, Report
-from pywire.fuzz.saved import FilePath, GivenInput, Known, SavedInput, in_json
+from pywire.fuzz.saved import GivenInput, Known, SavedInput, in_json
 from pywire.fuzz.targets import Reply, Target
 from pywire.fuzz.trial import Trial
 

@@ -23,12 +23,12 @@ from pywire.files.kinds import (
     kind_of_name,
 )
 from pywire.files.outputs import write_chunks
+from pywire.files.paths import FilePath
 from pywire.fuzz.causes import Finding
 from pywire.fuzz.formats import FORMATS, Format
 from pywire.source import source_text
 from pywire.wire import MAX_SIZE
 
-FilePath: TypeAlias = str | os.PathLike[str]
 GivenInput: TypeAlias = FilePath | bytes | Finding
 Known: TypeAlias = FilePath | Finding | Iterable[str | Finding]
 

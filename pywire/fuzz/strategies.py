@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
-from pywire.errors import PywireError, shown
+from pywire.errors import PywireError, no_such_field, shown
 from pywire.extras import needs_extra
 from pywire.fuzz import binary_flaws, binary_tricks
 from pywire.fuzz.flaws import Flaw, flaws_by_reason, random_flaw
@@ -60,7 +60,7 @@ def _field_named(cls: type[Message], name: str) -> Field:
     for field in schema.fields:
         if name in (field.name, field.attribute):
             return field
-    raise PywireError(f"{schema.name} has no field {shown(name)}")
+    raise PywireError(no_such_field(schema.name, name, schema.by_name))
 
 
 def encodings(message: Message) -> st.SearchStrategy[bytes]:

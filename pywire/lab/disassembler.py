@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from pywire.binary.schemaless import has_no_controls
-from pywire.files.records import Record
-from pywire.files.text_records import RECORD_HEADING
+from pywire.files.framing.records import Record
+from pywire.files.framing.text_records import RECORD_HEADING
 from pywire.lab.dissection import Dissection, as_bytes, payload_of
 from pywire.lab.inference.values import is_likely_float
 from pywire.lab.literals import FIXED_BITS, write_hex, write_real, write_string

@@ -11,11 +11,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pywire.errors import Advice, DecodeError, PywireError, printable
-from pywire.files import sniffing
-from pywire.files.chunks import Chunks, slices
-from pywire.files.compression import GZIP_MAGIC, has_zlib_header, inflates
+from pywire.files.diagnosis import sniffing
 from pywire.files.errors import blaming
-from pywire.files.framing import is_tfrecord
+from pywire.files.framing.binary_records import is_tfrecord
+from pywire.files.framing.records import Record
 from pywire.files.inputs import open_input
 from pywire.files.kinds import (
     HTML,
@@ -39,9 +38,10 @@ from pywire.files.outputs import (
     wrong_name,
 )
 from pywire.files.paths import PathOrFile, model_file, name_of, refuse_overwrite
+from pywire.files.raw_bytes.chunks import Chunks, slices
+from pywire.files.raw_bytes.compression import GZIP_MAGIC, has_zlib_header, inflates
+from pywire.files.raw_bytes.sources import decompressed, opened, unpasted
 from pywire.files.reading import binary_input, with_guessed_type
-from pywire.files.records import Record
-from pywire.files.sources import decompressed, opened, unpasted
 from pywire.files.streams import records_of, split_runs
 from pywire.files.writing import write_in_format
 from pywire.lab.assembler import assemble

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from pywire.binary.packed import unpack
 from pywire.binary.schemaless import has_no_controls, is_text, is_utf8
-from pywire.errors import DecodeError
+from pywire.errors import DecodeError, counted
 from pywire.lab.dissection import as_message, packed_values, payload_of
 from pywire.lab.inference.values import is_likely_float
 from pywire.lab.literals import FIXED_BITS, FLOATS, shortest_float, write_string
@@ -82,11 +82,6 @@ def readings(
     if part.field and part.field.scalar:
         return [_number(part.field.scalar, part.value)]
     return _number_readings(part, part.wire_type)
-
-
-def counted(number: int, noun: str) -> str:
-    """A number with its noun: "1 byte", "2 bytes"."""
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _number_readings(part: Part, wire_type: WireType) -> list[Reading]:

@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from pywire.errors import EncodeError, SchemaError, shown, suggestion
+from pywire.errors import (
+    EncodeError,
+    SchemaError,
+    no_such_field,
+    several_members,
+    shown,
+    suggestion,
+)
 from pywire.model.fields import Field, as_list
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
@@ -73,8 +80,7 @@ def which_oneof(message: Message, group: str) -> str | None:
     values = stored(message)
     chosen = [f.attribute for f in schema.oneofs[group] if values.get(f.attribute) is not None]
     if len(chosen) > 1:
-        found = " and ".join(chosen)
-        raise EncodeError(f"expected at most one member of the oneof {group!r}, found {found}")
+        raise EncodeError(several_members(group, chosen))
     return chosen[0] if chosen else None
 
 
@@ -109,8 +115,7 @@ def _field(message: Message, name: str) -> Field:
     schema = schema_of(type(message))
     field = schema.by_attribute.get(name) or schema.by_name.get(f"[{name}]")
     if field is None:
-        hint = suggestion(name, list(schema.by_attribute))
-        raise SchemaError(f"{schema.name} has no field {shown(name)}{hint}")
+        raise SchemaError(no_such_field(schema.name, name, schema.by_attribute))
     return field
 
 

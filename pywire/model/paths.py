@@ -15,7 +15,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from pywire.errors import EncodeError, SchemaError, shown, suggestion
+from pywire.errors import EncodeError, SchemaError, no_such_field, shown
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BOOL, String
@@ -120,8 +120,7 @@ def _step(schema: Schema, name: str, subscript: str | None) -> Step:
             raise SchemaError(f"expected a field number after {UNKNOWN}, found {shown(subscript)}")
         return Step(None, None if subscript is None else int(subscript))
     if field is None:
-        hint = suggestion(name, list(schema.by_name))
-        raise SchemaError(f"{schema.name} has no field {shown(name)}{hint}")
+        raise SchemaError(no_such_field(schema.name, name, schema.by_name))
     if subscript is None:
         return Step(field)
     if subscript == "*" or re.fullmatch(r"-?\d*:-?\d*", subscript):

@@ -20,7 +20,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, Generic, TypeVar
 
-from pywire.errors import EncodeError, printable, shown, suggestion
+from pywire.errors import EncodeError, no_such_field, printable, several_members, shown
 from pywire.model.editing import walk
 from pywire.model.fields import Field
 from pywire.model.message import Message
@@ -98,8 +98,7 @@ class Plans(Generic[Write]):
         member = getattr(type(message), name, None)
         is_cached = hasattr(type(member), "__get__") and not callable(member)
         if not (name == UNKNOWN or name.startswith("_") or is_cached):
-            hint = suggestion(name, list(self._numbers))
-            reason = f"{self._schema.name} has no field {shown(name)}{hint}"
+            reason = no_such_field(self._schema.name, name, self._numbers)
             raise EncodeError(reason, printable(name))
         return self._steps.setdefault(name, None)
 
@@ -108,8 +107,7 @@ class Plans(Generic[Write]):
         for name in sorted(names, key=self._numbers.__getitem__):
             field = self._schema.by_attribute[name]
             if chosen.setdefault(field.oneof, field) is not field:
-                both = f"{chosen[field.oneof].name} and {field.name}"
-                reason = f"expected at most one member of the oneof {field.oneof!r}, found {both}"
+                reason = several_members(field.oneof, [chosen[field.oneof].name, field.name])
                 raise EncodeError(reason, field.name)
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from pywire.errors import EncodeError, ParseError, PywireError, shown
+from pywire.errors import EncodeError, ParseError, PywireError, several_members, shown
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.schema import Schema, schema_of
@@ -107,7 +107,7 @@ def _object_reader(schema: Schema) -> Read:
             key, item = pair
             member = members[key]
             if member is None:
-                reading.unknown_key(f"{schema.name} has no field", schema.by_json_key, node, pair)
+                reading.unknown_key(schema.name, schema.by_json_key, node, pair)
                 continue
             is_unset = item is None and not member.takes_null
             bits = member.own_bit if is_unset else member.bits
@@ -166,8 +166,7 @@ def _second_value(member: _Member, given: int, message: Message) -> ParseError:
     if given & member.own_bit:
         return ParseError(f"expected one value for {field.name}, found a second")
     first = next(other for other, _ in held_fields(message) if other.oneof == field.oneof)
-    found = f"{first.name} and {field.name}"
-    return ParseError(f"expected one member of the oneof {field.oneof!r}, found {found}")
+    return ParseError(several_members(field.oneof, [first.name, field.name]))
 
 
 def _array_reader(field: Field, read: Callable[..., Any]) -> Read:

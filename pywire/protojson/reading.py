@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
-from pywire.errors import PywireError, UnknownNameError, shown, suggestion
+from pywire.errors import PywireError, UnknownNameError, no_such_field
 from pywire.model.message import Message
 from pywire.wellknown import Types
 
@@ -29,11 +29,11 @@ class Reading:
         return self.ignore_unknown and isinstance(error, UnknownNameError)
 
     def unknown_key(
-        self, complaint: str, known: Iterable[str], node: tuple[Pair, ...], pair: Pair
+        self, owner: str, known: Iterable[str], node: tuple[Pair, ...], pair: Pair
     ) -> None:
         """Refuse a key that is not among the `known`, unless such keys are ignored."""
         if not self.ignore_unknown:
-            reason = f"{complaint} {shown(pair[0])}{suggestion(pair[0], list(known))}"
+            reason = no_such_field(owner, pair[0], known)
             raise self.blame_key(UnknownNameError(reason), node, pair)
 
     def blame_value(self, node: tuple[Pair, ...], pair: Pair) -> None:

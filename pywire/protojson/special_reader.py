@@ -94,7 +94,7 @@ def _beside_type(read: Read, node: Any, depth: int, reading: Reading) -> Any:
     at = _only_index("value", 'beside "@type"', node)
     for pair in node:
         if pair[0] not in ("@type", "value"):
-            reading.unknown_key("this Any has no field", ["value"], node, pair)
+            reading.unknown_key("this Any", ["value"], node, pair)
     try:
         return read(node[at][1], depth, reading)
     except PywireError:

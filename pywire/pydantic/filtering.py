@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from pywire.errors import SchemaError, shown
+from pywire.errors import SchemaError, no_such_field
 from pywire.model.schema import Schema
 from pywire.protojson.forms import is_special
 
@@ -25,7 +25,7 @@ def filtered(data: Any, schema: Schema, rule: Any, keep: bool) -> Any:
     for name, inner_rule in rules.items():
         field = schema.by_json_key.get(name) or schema.by_attribute.get(name)
         if field is None:
-            raise SchemaError(f"{schema.name} has no field {shown(name)} to include or exclude")
+            raise SchemaError(no_such_field(schema.name, name, schema.by_json_key))
         key = field.json_name
         if key not in data or inner_rule is False:
             continue

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pywire.binary.writer import encode
+from pywire.files.framing.records import Run
 from pywire.files.options import ReadOptions
 from pywire.files.reading import TypedInput
-from pywire.files.records import Run
 
 
 def binary_runs(typed: TypedInput, options: ReadOptions) -> Iterator[Run]:

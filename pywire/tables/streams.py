@@ -12,12 +12,12 @@ import pyarrow as pa
 
 from pywire.errors import DecodeError, PywireError, shown
 from pywire.files.errors import blaming
+from pywire.files.framing.records import Run
 from pywire.files.kinds import PARQUET, Framing, kind_of_name
 from pywire.files.outputs import opened_output, output_kind, require_kind
 from pywire.files.parquet_folders import with_parquet_parts
-from pywire.files.paths import Path, expanded, name_of
-from pywire.files.progress import counted
-from pywire.files.records import Run
+from pywire.files.paths import FilePath, expanded, name_of
+from pywire.files.raw_bytes.progress import with_progress
 from pywire.files.streams import stream_runs
 from pywire.files.writing import write_stream
 from pywire.model.message import Message
@@ -35,7 +35,7 @@ from pywire.wire import MAX_DEPTH, MAX_SIZE
 
 T = TypeVar("T")
 
-Paths: TypeAlias = Path | Iterable[Path]
+Paths: TypeAlias = FilePath | Iterable[FilePath]
 
 
 def read(
@@ -76,7 +76,7 @@ def read(
 def write(
     cls: type[Message],
     table: Any,
-    path: Path,
+    path: FilePath,
     framing: Framing | None = None,
     *,
     time_unit: str | None = None,
@@ -128,7 +128,7 @@ def read_files(
     names: list[str], runs: Callable[[str], Iterable[Run]], convert: Callable[[Batch], T]
 ) -> Iterator[T]:
     """What `convert` makes of each batch of each file."""
-    for name in counted(names):
+    for name in with_progress(names):
         with blaming(name):
             yield from converted(runs(name), convert)
 

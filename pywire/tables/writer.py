@@ -16,7 +16,14 @@ import pyarrow as pa
 
 from pywire.binary.reader import decode as decode_message
 from pywire.binary.writer import encode as encode_message
-from pywire.errors import Advice, DecodeError, EncodeError, printable, shown, suggestion
+from pywire.errors import (
+    Advice,
+    DecodeError,
+    EncodeError,
+    no_such_field,
+    printable,
+    several_members,
+)
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BYTES
@@ -100,8 +107,7 @@ class Encoder:
         """The fields of `count` messages. The columns are null wherever one is not `present`."""
         for name in columns:
             if name not in schema.by_attribute and not self.ignore_unknown:
-                hint = suggestion(name, list(schema.by_attribute))
-                reason = f"{schema.name} has no field {shown(name)}{hint}"
+                reason = no_such_field(schema.name, name, schema.by_attribute)
                 raise UnknownColumnError(reason, printable(name))
         parts = []
         taken: dict[str, Mask] = {}
@@ -118,7 +124,7 @@ class Encoder:
                 continue
             if field.oneof:
                 is_set, before = arrays.validity(array), taken.get(field.oneof, False)
-                reason = f"expected at most one member of the oneof {field.oneof!r}, found more"
+                reason = several_members(field.oneof, [field.name, "another"])
                 values.refuse(is_set & before, reason, field.name)
                 taken[field.oneof] = is_set | before
             parts.append(self.field(field, array, schema.message_set))

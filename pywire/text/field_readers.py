@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from pywire.errors import ParseError
+from pywire.errors import ParseError, several_members
 from pywire.model.fields import Field
 from pywire.model.storage import blank, setter
 from pywire.text.cursor import Cursor
@@ -64,8 +64,7 @@ def _refuse_second(message: Any, first: Field, second: Field) -> None:
     But a zero in a field with no presence is the same as no value, so another may follow it.
     """
     if first is not second:
-        found = f"{first.name} and {second.name}"
-        raise ParseError(f"expected one member of the oneof {first.oneof!r}, found {found}")
+        raise ParseError(several_members(first.oneof, [first.name, second.name]))
     if first.presence or first.elements(getattr(message, first.attribute)):
         raise ParseError(f"expected one value for {first.name}, found a second")
 

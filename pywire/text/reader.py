@@ -69,8 +69,9 @@ def _with_missing_brace(error: ParseError, text: str, misplaced: int) -> ParseEr
     brace, position = find_token(text, (_open_braces(text, misplaced) or never_closed)[-1])
     line, column, _ = locate(text, position)
     hint = f"a {CLOSERS[brace]!r} may be missing: the {brace!r} at {line}:{column} is still open"
-    joint = " Also, " if error.reason.endswith("?") else "; "
-    return ParseError(error.reason + joint + hint, path=error.path)
+    result = ParseError(error.reason, path=error.path)
+    result.add_remark(hint)
+    return result
 
 
 def _open_braces(text: str, count: int | None = None) -> list[int]:

@@ -24,7 +24,7 @@ from pywire import (
     wellknown,
     write_stream,
 )
-from pywire.files import chunks
+from pywire.files.raw_bytes import chunks
 from pywire.schemas.google import FileDescriptorSet
 from pywire.schemas.tensorflow import (
     AttrValue,

@@ -4,7 +4,7 @@ import tracemalloc
 import pytest
 
 from pywire import DecodeError, encode, load
-from pywire.files import chunks
+from pywire.files.raw_bytes import chunks
 from pywire.schemas.tensorflow import TensorProto
 
 

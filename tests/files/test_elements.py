@@ -18,7 +18,7 @@ from pywire import (
     read_stream,
     write_stream,
 )
-from pywire.files import sources
+from pywire.files.raw_bytes import sources
 from pywire.schemas.tensorflow import GraphDef, MetaGraphDef, NodeDef, SavedModel
 from pywire.wire import WireType, encode_field, encode_varint
 from tests.made_schemas import made_class, random_fields, valid_encodings

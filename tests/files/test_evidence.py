@@ -9,8 +9,8 @@ import pywire
 from pywire import DecodeError, Message, decode, encode, guess_type, load
 from pywire.binary.reader import read_root
 from pywire.binary.strict import Misfit, strict_table
+from pywire.files.diagnosis.evidence import Evidence, examine
 from pywire.files.errors import MisfitError, UnguessedTypeError
-from pywire.files.evidence import Evidence, examine
 from pywire.schemas.tensorflow import AttrValue, Example, GraphDef, NodeDef, TensorProto
 from pywire.wire import MAX_DEPTH, MAX_SIZE, WireType, encode_field, encode_varint
 from tests.samples import GRAPH_BYTES, small_graph

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from pywire import ParseError, dump, encode, load
-from pywire.files.pasted import read_pasted
+from pywire.files.raw_bytes.pasted import read_pasted
 from tests.samples import M
 
 ANN = [

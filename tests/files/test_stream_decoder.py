@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from pywire import DecodeError, PywireError, StreamDecoder, frame, read_stream
-from pywire.files.framing import tfrecord_frames
+from pywire.files.framing.binary_records import tfrecord_frames
 from pywire.files.kinds import FRAMINGS
 from tests.samples import M
 

@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from pywire import DecodeError, EncodeError, PywireError, frame, read_stream, write_stream
-from pywire.files.crc import masked_crc, python_crc32c
+from pywire.files.framing.crc import masked_crc, python_crc32c
 from pywire.files.kinds import FRAMINGS
 from tests.samples import M, corpus, golden
 

@@ -5,7 +5,7 @@ import struct
 import pyarrow as pa
 
 from pywire import decode, encode
-from pywire.files import compression, sources
+from pywire.files.raw_bytes import compression, sources
 from pywire.tables import streams
 
 TIMES = ("google.protobuf.Timestamp", "google.protobuf.Duration")

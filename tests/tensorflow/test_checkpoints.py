@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from pywire import encode
-from pywire.files.crc import masked_crc
+from pywire.files.framing.crc import masked_crc
 from pywire.schemas.tensorflow import (
     BundleEntryProto,
     DataType,

@@ -12,14 +12,14 @@ from typing import Any, TypeAlias
 from pywire.compare.compat.breaks import FORMATS, Break, chosen_formats, filter_by_format
 from pywire.compare.compat.schemas import class_breaks, registry_breaks
 from pywire.errors import SchemaError, shown
+from pywire.files.paths import FilePath
 from pywire.model.registry import Registry
 from pywire.model.schema import full_name
 from pywire.proto.export.gathering import gather, is_type
 from pywire.proto.export.sources import load_source
 from pywire.proto.loading.load import load_descriptor_set
 
-_Path: TypeAlias = str | os.PathLike[str]
-_Version: TypeAlias = _Path | bytes | Registry | ModuleType | type
+_Version: TypeAlias = FilePath | bytes | Registry | ModuleType | type
 
 
 def compat(
@@ -27,7 +27,7 @@ def compat(
     new: _Version,
     *,
     formats: str | Iterable[str] = FORMATS,
-    include: _Path | Iterable[_Path] = (),
+    include: FilePath | Iterable[FilePath] = (),
 ) -> list[Break]:
     """The changes from `old` to `new` that break old data or old readers. Empty means safe.
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pywire.binary.reader import decode
 from pywire.errors import Advice, DecodeError, PywireError, SchemaError, shown
-from pywire.files.records import Record
+from pywire.files.framing.records import Record
 from pywire.lab.dissection import Dissection, payload_of
 from pywire.lab.explaining.subject import Subject
 from pywire.lab.parts import Part

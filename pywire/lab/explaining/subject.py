@@ -13,17 +13,17 @@ from typing import Any
 from pywire.binary.schemaless import is_one_line
 from pywire.binary.writer import encode
 from pywire.errors import Advice, DecodeError, ParseError, PywireError
-from pywire.files import sniffing
-from pywire.files.chunks import CHUNK, look_ahead
+from pywire.files.diagnosis import sniffing
+from pywire.files.diagnosis.guessing import guess_despite_damage, guess_records
 from pywire.files.document import Document
-from pywire.files.guessing import guess_despite_damage, guess_records
+from pywire.files.framing.records import Record, place_in_stream
 from pywire.files.inputs import open_input
 from pywire.files.kinds import PastedFormat, split_format
 from pywire.files.options import ReadOptions
-from pywire.files.pasted import read_pasted
 from pywire.files.paths import is_path_or_file
+from pywire.files.raw_bytes.chunks import CHUNK, look_ahead
+from pywire.files.raw_bytes.pasted import read_pasted
 from pywire.files.reading import binary_input
-from pywire.files.records import Record, place_in_stream
 from pywire.lab.dissection import as_bytes
 from pywire.lab.learning import Samples
 from pywire.lab.parts import read_parts

@@ -9,7 +9,7 @@ from typing import Any
 
 from pywire.compare.changes import Change, Described, Kind
 from pywire.errors import subscript
-from pywire.files.chunks import CHUNK
+from pywire.files.raw_bytes.chunks import CHUNK
 from pywire.tensorflow.changes.bookkeeping import sort_encoded_variables
 from pywire.tensorflow.changes.renaming import relabel_encoded_variables, variable_labels
 from pywire.tensorflow.changes.tensors import described

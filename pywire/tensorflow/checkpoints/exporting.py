@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from pywire.files.paths import Path, PathOrFile, refuse_overwrite
+from pywire.files.paths import FilePath, PathOrFile, refuse_overwrite
 from pywire.tensorflow.checkpoints.reader import load_checkpoint
 from pywire.tensorflow.checkpoints.variables import by_name
 from pywire.tensorflow.graphs.model_folder import model_files
@@ -15,7 +15,7 @@ from pywire.tensorflow.text_tables import table_lines
 from pywire.wire import MAX_SIZE
 
 
-def variable_lines(source: Path) -> list[str]:
+def variable_lines(source: FilePath) -> list[str]:
     """A table of the name, dtype and shape of each variable."""
     variables = by_name(load_checkpoint(source))
     return table_lines(
@@ -25,7 +25,7 @@ def variable_lines(source: Path) -> list[str]:
 
 
 def save_variables(
-    source: Path, target: PathOrFile, max_size: int | None, report: Callable[[str], None]
+    source: FilePath, target: PathOrFile, max_size: int | None, report: Callable[[str], None]
 ) -> None:
     """Write the variables to an `.npz` file, which may not be a file of the checkpoint or model.
 

@@ -16,7 +16,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pywire.errors import DecodeError, shown
-from pywire.files.crc import masked_crc
+from pywire.files.framing.crc import masked_crc
 from pywire.wire import read_varint
 
 MAGIC = bytes.fromhex("57fb808b247547db")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from pywire import decode
 from pywire.errors import subscript
-from pywire.files.sources import refuse_lfs_pointer
+from pywire.files.raw_bytes.sources import refuse_lfs_pointer
 from pywire.schemas.tensorflow import BundleEntryProto, BundleHeaderProto, DataType, TensorProto
 from pywire.tensorflow.checkpoints.index_table import read_table
 from pywire.tensorflow.checkpoints.paths import find_index, shard_path

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from pywire import decode
-from pywire.files.crc import masked_crc
-from pywire.files.sources import refuse_lfs_pointer
+from pywire.files.framing.crc import masked_crc
+from pywire.files.raw_bytes.sources import refuse_lfs_pointer
 from pywire.schemas.tensorflow import BundleEntryProto, DataType, VariantTensorDataProto
 from pywire.tensorflow.errors import CheckpointError
 from pywire.tensorflow.tensors.dtypes import dtype_of

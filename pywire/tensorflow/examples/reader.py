@@ -7,8 +7,8 @@ from numbers import Integral
 
 from pywire.errors import Advice, EncodeError, PywireError, WrongFileError, shown
 from pywire.extras import needs_extra
+from pywire.files.framing.records import Run
 from pywire.files.kinds import PARQUET, kind_of_name
-from pywire.files.records import Run
 from pywire.files.streams import stream_runs
 from pywire.tables import values
 from pywire.tables.streams import Paths, file_names, read_files

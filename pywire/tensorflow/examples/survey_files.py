@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import partial
 
 from pywire.errors import PywireError, WrongFileError
-from pywire.files.chunks import CHUNK, look_ahead
-from pywire.files.guessing import guess_records
+from pywire.files.diagnosis.guessing import guess_records
 from pywire.files.inputs import Input, open_input
 from pywire.files.options import ReadOptions
 from pywire.files.paths import PathOrFile
-from pywire.files.progress import counted
+from pywire.files.raw_bytes.chunks import CHUNK, look_ahead
+from pywire.files.raw_bytes.progress import with_progress
 from pywire.files.reading import binary_input, typed_input
 from pywire.model.message import Message
 from pywire.model.schema import full_name
@@ -24,7 +24,7 @@ from pywire.tensorflow.examples.survey import Survey
 def survey_files(files: list[PathOrFile], options: ReadOptions, drop_unknown: bool) -> Survey:
     """The features of all the records in some binary streams."""
     survey = Survey()
-    for file in counted(files):
+    for file in with_progress(files):
         with open_input(file, options, progress=True) as input:
             if input.framing:
                 _add_stream(survey, input, drop_unknown)

@@ -12,9 +12,9 @@ from typing import Any
 
 from pywire.errors import Advice, EncodeError, printable
 from pywire.extras import needs_extra
-from pywire.files.framing import tfrecord_frames
+from pywire.files.framing.binary_records import tfrecord_frames
 from pywire.files.outputs import write_chunks
-from pywire.files.paths import Path
+from pywire.files.paths import FilePath
 from pywire.files.writing import stream_framing
 from pywire.model.fields import Field
 from pywire.model.scalars import DOUBLE, STRING
@@ -47,7 +47,7 @@ class RoundedIntegerError(EncodeError):
     """A whole number in a column of floats, which a 32-bit float would change."""
 
 
-def write_examples(table: Any, path: Path, features: Features | None = None) -> None:
+def write_examples(table: Any, path: FilePath, features: Features | None = None) -> None:
     """Write a TFRecord file from a table, a DataFrame or a dict of arrays.
 
     By default each column is a feature of the kind that its type suggests. `features` names the

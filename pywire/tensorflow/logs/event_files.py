@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pywire.errors import Advice, PywireError, WrongFileError, printable, shown
 from pywire.files.errors import CutShortError
-from pywire.files.records import OnDamage
+from pywire.files.framing.records import OnDamage
 from pywire.files.streams import read_stream
 from pywire.schemas.tensorflow import DataClass, Event, Summary, SummaryMetadata
 from pywire.tensorflow.errors import TensorError
@@ -126,7 +126,7 @@ def _events(file: Path) -> Iterator[Event | PywireError]:
         else:
             errors.append(error)
             if error.record:
-                error.reason += "; the rest of the file cannot be read"
+                error.add_remark("the rest of the file cannot be read")
     for each in errors:
         each.file = str(file)
         yield each

@@ -6,12 +6,12 @@ import base64
 from collections.abc import Hashable
 from typing import Any
 
-from pywire.errors import PywireError, printable
+from pywire.errors import PywireError, counted, printable
 from pywire.lab.explaining.focus import Focus, Section
 from pywire.lab.explaining.subject import Subject
 from pywire.lab.parts import Part
 from pywire.lab.reader_effects import describe_effect
-from pywire.lab.readings import DisplayLimits, counted, readings
+from pywire.lab.readings import DisplayLimits, readings
 
 MOST_FIELDS = 400_000
 MOST_BYTES = 6_000_000

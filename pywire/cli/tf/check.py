@@ -6,8 +6,8 @@ import argparse
 from collections import Counter
 from typing import Any
 
-from pywire.cli.models import add_model_options, read_model
 from pywire.cli.terminal import paint
+from pywire.cli.tf.models import add_model_options, read_model
 from pywire.errors import PywireError, printable
 from pywire.files.paths import model_folder, or_standard_input
 from pywire.files.reading import load

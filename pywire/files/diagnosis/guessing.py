@@ -10,9 +10,9 @@ from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from pywire.errors import Advice, ParseError, PywireError
-from pywire.files import sniffing
-from pywire.files.chunks import CHUNK
-from pywire.files.diagnosis import refuse_other_content
+from pywire.files.diagnosis import sniffing
+from pywire.files.diagnosis.evidence import Evidence, examine
+from pywire.files.diagnosis.refusals import refuse_other_content
 from pywire.files.document import FIRST_SAMPLE_SIZE, Document
 from pywire.files.errors import (
     NAME_TYPE,
@@ -22,7 +22,7 @@ from pywire.files.errors import (
     UnguessedTypeError,
     schema_advice,
 )
-from pywire.files.evidence import Evidence, examine
+from pywire.files.raw_bytes.chunks import CHUNK
 from pywire.files.type_names import file_types, own_types
 from pywire.model.message import Message
 from pywire.model.schema import full_name
@@ -203,7 +203,7 @@ def _no_binary_winner(document: Document, nearest: type[Message], seen: Evidence
         if fault and not isinstance(fault, MisfitError):
             fault.reason += f" (read as {name})"
             return fault
-        damage.reason += "; it is damaged, or no protobuf"
+        damage.add_remark("it is damaged, or no protobuf")
         return damage
     if fault:
         can_force, fault.advice = USE_FORCE in fault.advice, []

@@ -6,8 +6,8 @@ import zlib
 from collections.abc import Iterable, Iterator
 
 from pywire.errors import DecodeError
-from pywire.files.chunks import CHUNK
 from pywire.files.kinds import Compression
+from pywire.files.raw_bytes.chunks import CHUNK
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import argparse
 
-from pywire.cli.models import add_model_options, read_model
 from pywire.cli.options import natural
 from pywire.cli.terminal import write_lines
+from pywire.cli.tf.models import add_model_options, read_model
 from pywire.tensorflow.graphs.dot import dot_lines
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 import json
 
-from pywire.cli.models import add_model_options, read_model
 from pywire.cli.options import natural
 from pywire.cli.terminal import paint
+from pywire.cli.tf.models import add_model_options, read_model
 from pywire.files.paths import model_folder
 from pywire.tensorflow.graphs.overview import overview
 from pywire.tensorflow.graphs.overview_text import overview_lines

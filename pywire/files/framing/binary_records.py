@@ -19,12 +19,12 @@ from functools import lru_cache
 from struct import Struct
 
 from pywire.errors import Advice, DecodeError, shown
-from pywire.files.chunks import CHUNK, slices
-from pywire.files.compression import inflated
-from pywire.files.crc import masked_crc
 from pywire.files.errors import CutShortError, DamagedRecordError, FailedCallError
+from pywire.files.framing.crc import masked_crc
+from pywire.files.framing.records import Run
 from pywire.files.kinds import Framing, checked_framing
-from pywire.files.records import Run
+from pywire.files.raw_bytes.chunks import CHUNK, slices
+from pywire.files.raw_bytes.compression import inflated
 from pywire.wire import encode_varint, read_varint
 from pywire.wire.limits import too_large
 

@@ -10,15 +10,7 @@ from typing import Any, cast
 
 from pywire.binary.mapped import MappedFile
 from pywire.errors import DecodeError, PywireError, WrongFileError
-from pywire.files.chunks import CHUNK, Chunks, slices
-from pywire.files.compression import (
-    GZIP_MAGIC,
-    could_start_zlib,
-    has_zlib_header,
-    inflated,
-    inflates,
-)
-from pywire.files.framing import TFRECORD_HEADER, is_tfrecord
+from pywire.files.framing.binary_records import TFRECORD_HEADER, is_tfrecord
 from pywire.files.kinds import (
     Framing,
     PastedFormat,
@@ -26,7 +18,6 @@ from pywire.files.kinds import (
     foreign_kind_of,
     kind_of_name,
 )
-from pywire.files.pasted import read_pasted
 from pywire.files.paths import (
     NEEDS_BINARY_MODE,
     PathOrFile,
@@ -35,7 +26,16 @@ from pywire.files.paths import (
     name_of,
     regular_file,
 )
-from pywire.files.progress import reading_bar
+from pywire.files.raw_bytes.chunks import CHUNK, Chunks, slices
+from pywire.files.raw_bytes.compression import (
+    GZIP_MAGIC,
+    could_start_zlib,
+    has_zlib_header,
+    inflated,
+    inflates,
+)
+from pywire.files.raw_bytes.pasted import read_pasted
+from pywire.files.raw_bytes.progress import reading_bar
 from pywire.source import source_text
 from pywire.wire.limits import too_large
 

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from pywire.errors import Advice, ParseError, shown
-from pywire.files.chunks import CHUNK, as_file
-from pywire.files.hex_dumps import is_dump, read_dump
 from pywire.files.kinds import PastedFormat
+from pywire.files.raw_bytes.chunks import CHUNK, as_file
+from pywire.files.raw_bytes.hex_dumps import is_dump, read_dump
 from pywire.text.literals import unescape
 
 C_ARRAY = re.compile(r"([\w \t]+\[\w*\]\s*=\s*)(\{\s*0[xX][^}]*\})(;?\s*(?:[\w \t]+=\s*\d+;\s*)?)")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import argparse
 
-from pywire.cli.models import add_model_options, read_model
 from pywire.cli.terminal import note
+from pywire.cli.tf.models import add_model_options, read_model
 from pywire.files.paths import or_standard_output
 from pywire.tensorflow.graphs.exporting import save_pruned
 

@@ -26,7 +26,7 @@ def reading_bar(name: str) -> Iterator[Callable[[int], object] | None]:
         yield bar.update
 
 
-def counted(files: list[T]) -> Iterable[T]:
+def with_progress(files: list[T]) -> Iterable[T]:
     """`files`, with a bar for how many are done. Each file alone may be too quick to get a bar."""
     if len(files) < 2 or not _has_terminal():
         return files

@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from pywire.errors import ParseError
-from pywire.files.chunks import CHUNK, Chunks, Collector, as_file
+from pywire.files.framing.records import Record
 from pywire.files.kinds import Format
-from pywire.files.records import Record
+from pywire.files.raw_bytes.chunks import CHUNK, Chunks, Collector, as_file
 
 RECORD_HEADING = "# record {}\n"
 HEADING = re.compile(r"^[ \t\ufeff]*#[ \t]*record[ \t]+\d+[ \t]*$", re.MULTILINE | re.IGNORECASE)

@@ -8,13 +8,13 @@ import re
 from itertools import takewhile
 
 from pywire.errors import ParseError
-from pywire.files.chunks import CHUNK
-from pywire.files.compression import GZIP_MAGIC
-from pywire.files.evidence import is_well_formed
-from pywire.files.hex_dumps import is_dump
+from pywire.files.diagnosis.evidence import is_well_formed
+from pywire.files.framing.text_records import HEADING, is_comment
 from pywire.files.kinds import Format, PastedFormat
-from pywire.files.pasted import C_ARRAY, read_pasted
-from pywire.files.text_records import HEADING, is_comment
+from pywire.files.raw_bytes.chunks import CHUNK
+from pywire.files.raw_bytes.compression import GZIP_MAGIC
+from pywire.files.raw_bytes.hex_dumps import is_dump
+from pywire.files.raw_bytes.pasted import C_ARRAY, read_pasted
 
 # No binary message starts with one of these, since as a tag it has the invalid wire type 6 or 7.
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)

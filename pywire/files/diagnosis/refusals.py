@@ -7,13 +7,13 @@ of that reading. If the data fitted its type well, most checks are skipped.
 from __future__ import annotations
 
 from pywire.errors import Advice, DecodeError, WrongFileError
-from pywire.files import sniffing
+from pywire.files.diagnosis import sniffing
+from pywire.files.diagnosis.evidence import Evidence, examine, is_well_formed
+from pywire.files.diagnosis.framing_trials import find_framing, try_framing
 from pywire.files.document import Document
 from pywire.files.errors import DROP_FRAMING, USE_FORCE
-from pywire.files.evidence import Evidence, examine, is_well_formed
-from pywire.files.framing_trials import find_framing, try_framing
 from pywire.files.kinds import Framing, kind_of_name
-from pywire.files.sources import refuse_foreign
+from pywire.files.raw_bytes.sources import refuse_foreign
 from pywire.model.message import Message
 from pywire.wire import read_varint
 
@@ -155,5 +155,5 @@ def _refuse_frames(document: Document, cls: type[Message], evidence: Evidence) -
         raise WrongFileError(reason).advise(Advice("pass {}", framing=trial.framing))
     is_misnamed = kind_of_name(document.name).framing and not sniffing.likely_format(data)
     if is_misnamed and (fault := try_framing(data, "tfrecord", cls, options).evidence.fault):
-        fault.reason += "; it is damaged, or not the TFRecord file that its name implies"
+        fault.add_remark("it is damaged, or not the TFRecord file that its name implies")
         raise fault

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from pywire.errors import DecodeError, PywireError
-from pywire.files.chunks import Chunks, slices
+from pywire.files.diagnosis.evidence import Evidence, examine
 from pywire.files.document import FIRST_SAMPLE_SIZE
 from pywire.files.errors import CutShortError, FailedCallError
-from pywire.files.evidence import Evidence, examine
-from pywire.files.framing import is_tfrecord
+from pywire.files.framing.binary_records import is_tfrecord
 from pywire.files.kinds import FRAMINGS, Framing
 from pywire.files.options import ReadOptions
+from pywire.files.raw_bytes.chunks import Chunks, slices
 from pywire.files.streams import records_of, split_runs
 from pywire.model.message import Message
 

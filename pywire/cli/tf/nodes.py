@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from pywire.cli.models import add_model_options, read_model
+from pywire.cli.tf.models import add_model_options, read_model
 from pywire.errors import printable
 from pywire.tensorflow.graphs.models import nodes_of
 from pywire.tensorflow.ops.compact_json import node_to_json
