@@ -1,6 +1,9 @@
-"""numpy's arrays as Arrow's, and back, over the same memory.
+"""Converts between numpy arrays and Arrow arrays, sharing their memory where possible.
 
-`pyarrow.array` would do some of this, but it is slower to call, and it imports pandas.
+`pyarrow.array` could do some of this, but it is slower to call, and it imports pandas.
+
+Wherever a function takes the mask `valid`, its result is null where the mask is false. `None` means
+that there are no nulls.
 """
 
 from __future__ import annotations
@@ -19,7 +22,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 
 def to_arrow(type: pa.DataType, values: Numbers, valid: Mask | None = None) -> pa.Array:
-    """An array of numbers, bools or times, which is null wherever it is not `valid`."""
+    """Return an Arrow array of numbers, bools or times."""
     data = bitmap(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
     return pa.Array.from_buffers(type, len(values), [bitmap(valid), data])
 
@@ -27,7 +30,7 @@ def to_arrow(type: pa.DataType, values: Numbers, valid: Mask | None = None) -> p
 def to_binary(
     type: pa.DataType, offsets: Numbers, data: Numbers | bytes, valid: Mask | None = None
 ) -> pa.Array:
-    """An array whose element `i` is `data[offsets[i]:offsets[i + 1]]`."""
+    """Return an Arrow array whose element `i` is `data[offsets[i]:offsets[i + 1]]`."""
     offsets = offsets.astype(np.int64 if type == pa.large_binary() else np.int32, copy=False)
     buffers = [bitmap(valid), pa.py_buffer(offsets), pa.py_buffer(data)]
     return pa.Array.from_buffers(type, len(offsets) - 1, buffers)
@@ -36,20 +39,20 @@ def to_binary(
 def to_list(
     type: pa.DataType, offsets: Numbers, elements: pa.Array, valid: Mask | None = None
 ) -> pa.Array:
-    """An array of lists or maps, whose row `i` is `elements[offsets[i]:offsets[i + 1]]`."""
+    """Return an array of lists or maps, whose row `i` is `elements[offsets[i]:offsets[i + 1]]`."""
     buffers = [bitmap(valid), pa.py_buffer(offsets.astype(np.int32, copy=False))]
     return pa.Array.from_buffers(type, len(offsets) - 1, buffers, children=[elements])
 
 
 def to_large_list(offsets: Numbers, elements: pa.Array, valid: Mask | None = None) -> pa.Array:
-    """As `to_list`, for a whole column, which may have more elements than 32 bits count."""
+    """Return lists as `to_list` does, but with 64-bit offsets, which a whole column may need."""
     type = pa.large_list(elements.type)
     buffers = [bitmap(valid), pa.py_buffer(offsets.astype(np.int64, copy=False))]
     return pa.Array.from_buffers(type, len(offsets) - 1, buffers, children=[elements])
 
 
 def to_strings(texts: Sequence[str]) -> pa.Array:
-    """An array of a few strings."""
+    """Return an Arrow array of strings. This loops in Python, so it suits only a few strings."""
     encoded = [text.encode() for text in texts]
     offsets = offsets_of(np.fromiter(map(len, encoded), np.int64))
     return to_binary(pa.string(), offsets, b"".join(encoded))
@@ -58,69 +61,77 @@ def to_strings(texts: Sequence[str]) -> pa.Array:
 def to_struct(
     type: pa.DataType, count: int, children: Sequence[pa.Array], valid: Mask | None = None
 ) -> pa.Array:
-    """An array of `count` structs."""
+    """Return an array of `count` structs, whose fields are the arrays in `children`."""
     return pa.Array.from_buffers(type, count, [bitmap(valid)], children=children)
 
 
 def named_struct(children: dict[str, pa.Array], count: int, valid: Mask | None = None) -> pa.Array:
-    """As `to_struct`, with the type that the children give it."""
+    """Return structs as `to_struct` does, with the type taken from the names and types of
+    `children`.
+    """
     type = pa.struct([(name, child.type) for name, child in children.items()])
     return to_struct(type, count, [*children.values()], valid)
 
 
 def take(array: pa.Array, indices: Numbers, valid: Mask | None = None) -> pa.Array:
-    """The elements at `indices`, and null wherever an index is not `valid`."""
+    """Return the elements of an Arrow array at `indices`."""
     return array.take(to_arrow(pa.int64(), indices.astype(np.int64, copy=False), valid))
 
 
 def at(values: Numbers, indices: Numbers) -> Numbers:
-    """numpy's values at `indices`. An index out of range gives a value that means nothing."""
+    """Return `values[indices]`. An index out of range gives an arbitrary value."""
     if not len(values):
         return np.zeros(len(indices), values.dtype)
     return values.take(indices, mode="clip")
 
 
-def to_numpy(array: pa.Array, dtype: Any) -> Numbers:
-    """The numbers or bools of an array. Where it is null, there may be any number."""
+def values_as(array: pa.Array, dtype: Any) -> Numbers:
+    """Return the numbers or bools of an Arrow array as a numpy array of `dtype`.
+
+    Where the Arrow array is null, the result holds an arbitrary value.
+    """
     if dtype is bool:
         return _bits(array, 1)
-    return np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))[
-        array.offset :
-    ]
+    values = np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))
+    return values[array.offset :]
 
 
 def numbers_of(array: pa.Array) -> Numbers:
-    """As `to_numpy`, for integers or floats, in their own type."""
+    """Return the integers or floats of an Arrow array as `values_as` does, in their own type."""
     if pa.types.is_floating(array.type):
         kind = "f"
+    elif pa.types.is_signed_integer(array.type):
+        kind = "i"
     else:
-        kind = "i" if pa.types.is_signed_integer(array.type) else "u"
-    return to_numpy(array, f"{kind}{array.type.byte_width}")
+        kind = "u"
+    return values_as(array, f"{kind}{array.type.byte_width}")
 
 
 def validity(array: pa.Array) -> Mask:
-    """Where an array is not null."""
+    """Return a mask that is true where an array is not null."""
     if array.null_count in (0, len(array)):
         return np.full(len(array), not array.null_count)
     return _bits(array, 0)
 
 
 def binary_parts(array: pa.Array) -> tuple[Numbers, Numbers]:
-    """The offsets, from 0, and the bytes of a `large_binary` or `large_string` array."""
+    """Return the offsets (from 0) and the bytes of a `large_binary` or `large_string` array."""
     _, offsets, data = array.buffers()
     bounds = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
     return bounds - bounds[0], np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
 
 
 def offsets_of(sizes: Numbers) -> Numbers:
-    """Where each of some runs starts if they lie end to end, and then where the last one ends."""
+    """Return the running totals of `sizes`, starting at 0. For example, [2, 3] gives [0, 2, 5]."""
     offsets = np.zeros(len(sizes) + 1, np.int64)
     sizes.cumsum(out=offsets[1:])
     return offsets
 
 
 def spread(values: Any, rows: Numbers, count: int, zero: Any = 0) -> Numbers:
-    """An array of `count` elements, with `values` in these rows and `zero` in the others."""
+    """Return `count` elements, with `values` at the indices `rows` and `zero`
+    elsewhere.
+    """
     result: Numbers = values
     if len(rows) < count:
         result = np.full(count, zero, values.dtype)
@@ -137,8 +148,8 @@ def stable_order(keys: Numbers) -> Numbers:
     return keys.astype(np.min_scalar_type(keys.max()), copy=False).argsort(kind="stable")
 
 
-def groups(keys: Numbers) -> Iterator[tuple[int, Numbers]]:
-    """Each key, from the lowest up, with the indices at which it stands."""
+def indices_by_key(keys: Numbers) -> Iterator[tuple[int, Numbers]]:
+    """Yield each distinct key in ascending order, with the indices at which `keys` holds it."""
     if len(keys):
         order = stable_order(keys)
         keys = keys[order]
@@ -147,20 +158,23 @@ def groups(keys: Numbers) -> Iterator[tuple[int, Numbers]]:
 
 
 def repeated_keys(rows: Numbers, keys: pa.Array) -> Numbers:
-    """The index of each map entry whose key comes earlier in the same row."""
+    """Return the index of each map entry whose key already came earlier in the same row."""
     encoded = keys.dictionary_encode()
-    pairs = rows * len(encoded.dictionary) + to_numpy(encoded.indices, np.int32)
+    pairs = rows * len(encoded.dictionary) + values_as(encoded.indices, np.int32)
     ordered = np.sort(pairs.astype(np.min_scalar_type(pairs.max() | 1 << 16)))
     again = np.flatnonzero(ordered[1:] == ordered[:-1])
     return pairs.argsort(kind="stable").take(again + 1) if len(again) else again
 
 
 def bitmap(bits: Mask | None) -> pa.Buffer | None:
-    """Bools as Arrow packs them, eight to a byte."""
+    """Pack bools as Arrow stores them, eight to a byte."""
     return None if bits is None else pa.py_buffer(np.packbits(bits, bitorder="little"))
 
 
 def _bits(array: pa.Array, buffer: int) -> Mask:
+    """Unpack one buffer of an array into bools. BulkReader 0 is the validity, and 1 holds the
+    values.
+    """
     first, skipped = divmod(array.offset, 8)
     packed = np.frombuffer(array.buffers()[buffer] or b"", np.uint8)[first:]
     return np.unpackbits(packed, count=skipped + len(array), bitorder="little")[skipped:].view(bool)

@@ -1,4 +1,8 @@
-"""Records, cut into batches: large enough that numpy's cost for each call hardly counts."""
+"""Cuts records and rows into batches.
+
+A batch is large enough that the fixed cost of each numpy call hardly matters, and small enough to
+take little memory.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +17,7 @@ import pyarrow as pa
 from pywire.errors import DecodeError, EncodeError, PywireError, shown
 from pywire.tables.arrays import Numbers, binary_parts, offsets_of, validity
 from pywire.tables.layouts import plain, plain_sizes
+from pywire.tables.values import element_error
 from pywire.wire import MAX_SIZE
 
 T = TypeVar("T")
@@ -20,7 +25,10 @@ T = TypeVar("T")
 BATCH_ROWS = 8192
 BATCH_BYTES = 2**20
 BATCH_CELLS = 2**22
-"""A cell is one place in one column. An unset field has a cell too, so few bytes can make many."""
+"""A cell is one value or null in a column.
+
+An unset field takes no bytes but has a cell, so a small input can make very many cells.
+"""
 
 _RECORD_CELLS = 2**26
 _CELLS_PER_BYTE = 64
@@ -30,32 +38,32 @@ _BYTES_LIKE = (bytes, bytearray, memoryview)
 
 
 class TooManyCellsError(EncodeError):
-    """Records that would take too much memory as columns. `in_parts` then takes fewer at once."""
+    """The records would take too much memory as columns. `in_parts` then retries with fewer."""
 
 
 class Batch(NamedTuple):
-    """Records that lie end to end: number `i` is `data[offsets[i]:offsets[i + 1]]`."""
+    """Records joined into one bytes object. Record `i` is `data[offsets[i]:offsets[i + 1]]`."""
 
     data: bytes
     offsets: Numbers
 
     @classmethod
     def of(cls, records: Sequence[bytes]) -> Batch:
-        """The batch of these records."""
+        """Join records into a batch."""
         return cls(b"".join(records), _offsets(records))
 
     def records(self) -> list[bytes]:
-        """Each record by itself."""
+        """Split the batch into its records."""
         bounds = self.offsets.tolist()
         return [self.data[start:end] for start, end in pairwise(bounds)]
 
     def part(self, start: int, stop: int) -> Batch:
-        """The records from `start` up to `stop`."""
+        """Return a batch of the records from index `start` up to `stop`."""
         bounds = self.offsets[start : stop + 1]
         return Batch(self.data[bounds[0] : bounds[-1]], bounds - bounds[0])
 
     def check_cells(self, cells: int) -> None:
-        """Raise if these records are to become too many cells. One record alone may have more."""
+        """Raise if `cells` is too many for this batch. A batch of one record has a higher limit."""
         if len(self.offsets) > 2:
             most = max(BATCH_CELLS, len(self.data))
         else:
@@ -66,7 +74,7 @@ class Batch(NamedTuple):
 
 
 def in_parts(batch: Batch, convert: Callable[[Batch], T]) -> Iterator[T]:
-    """What `convert` makes of a batch or, if that would be too many cells, of each of its parts.
+    """Yield `convert(batch)`. If that makes too many cells, convert the batch in smaller parts.
 
     An error's `record` is an index in the whole batch.
     """
@@ -87,7 +95,7 @@ def in_parts(batch: Batch, convert: Callable[[Batch], T]) -> Iterator[T]:
 
 
 def plain_parts(chunks: Iterable[pa.Array]) -> Iterator[pa.Array]:
-    """Arrow's arrays in the plain form of `layouts`, cut into parts of about a batch's size."""
+    """Cut Arrow arrays into parts of about a batch's size, and yield the plain form of each."""
     first = 0
     for chunk in chunks:
         # Each column has a fixed cost for each part, so a wide table gets larger parts.
@@ -97,16 +105,17 @@ def plain_parts(chunks: Iterable[pa.Array]) -> Iterator[pa.Array]:
             rows = np.arange(len(some))
             sizes = plain_sizes(some, rows, rows + 1)
             if sizes.max() > MAX_SIZE:
-                error = EncodeError(f"expected a row of at most {MAX_SIZE} bytes, found more")
-                error.record = first + int((sizes > MAX_SIZE).argmax())
-                raise error
+                index = first + int((sizes > MAX_SIZE).argmax())
+                raise element_error(
+                    f"expected a row of at most {MAX_SIZE} bytes, found more", index
+                )
             for start, stop in cuts(offsets_of(sizes.astype(np.int64)), most_bytes):
                 yield plain(some[start:stop])
             first += len(some)
 
 
 def batches_of(records: Iterable[bytes] | pa.Array | pa.ChunkedArray) -> Iterator[Batch]:
-    """The batches of a sequence of bytes, or of an Arrow binary array."""
+    """Cut a sequence of bytes, or an Arrow binary array, into batches."""
     if isinstance(records, (pa.Array, pa.ChunkedArray)):
         yield from _arrow_batches(records)
         return
@@ -123,7 +132,9 @@ def batches_of(records: Iterable[bytes] | pa.Array | pa.ChunkedArray) -> Iterato
 
 
 def cuts(offsets: Numbers, most_bytes: int) -> Iterator[tuple[int, int]]:
-    """The first record of each batch, and the one after its last. A large record is alone."""
+    """Yield the start and stop index of each batch. A record over `most_bytes` is a batch by
+    itself.
+    """
     start = 0
     while start < len(offsets) - 1:
         fitting = int(offsets.searchsorted(offsets[start] + most_bytes, "right")) - 1
@@ -138,10 +149,14 @@ def _offsets(records: Sequence[bytes]) -> Numbers:
 
 def _as_bytes(record: Any, index: int) -> bytes:
     if not isinstance(record, _BYTES_LIKE):
-        error = DecodeError(f"expected bytes to decode, found {shown(record)}")
-        error.record = index
-        raise error
+        raise _not_bytes(record, index)
     return bytes(record)
+
+
+def _not_bytes(record: Any, index: int) -> DecodeError:
+    error = DecodeError(f"expected bytes to decode, found {shown(record)}")
+    error.record = index
+    return error
 
 
 def _arrow_batches(records: pa.Array | pa.ChunkedArray) -> Iterator[Batch]:
@@ -152,7 +167,7 @@ def _arrow_batches(records: pa.Array | pa.ChunkedArray) -> Iterator[Batch]:
         records = records.cast(pa.large_binary()).combine_chunks()  # Chunks may be tiny.
     for part in plain_parts(records.chunks if isinstance(records, pa.ChunkedArray) else [records]):
         if part.null_count:
-            _as_bytes(None, first + int(validity(part).argmin()))
+            raise _not_bytes(None, first + int(validity(part).argmin()))
         offsets, data = binary_parts(part)
         yield Batch(data.tobytes(), offsets)
         first += len(part)

@@ -1,4 +1,4 @@
-"""The Arrow column that each field becomes."""
+"""Decides which Arrow column each field of a message becomes."""
 
 from __future__ import annotations
 
@@ -8,15 +8,16 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 
 from pywire.errors import PywireError, SchemaError, shown
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
-from pywire.model.scalars import BOOL, BYTES, INT32, INT64, Float, Scalar, String
+from pywire.model.scalars import BYTES, Float, Scalar, String
 from pywire.model.schema import Schema
 from pywire.model.selection import Selection, as_paths, selection_from_paths
+from pywire.protojson.forms import is_special
+from pywire.tables.scalars import numpy_dtype
 from pywire.wire import MAX_DEPTH
 
 MOST_COLUMNS = 20_000
@@ -24,11 +25,6 @@ MOST_COLUMNS = 20_000
 
 Message types that contain each other could otherwise expand until memory runs out.
 """
-
-_WRAPPERS = {
-    f"google.protobuf.{name}Value"
-    for name in ("Double", "Float", "Int64", "UInt64", "Int32", "UInt32", "Bool", "String", "Bytes")
-}
 
 
 @dataclass(frozen=True)
@@ -38,14 +34,14 @@ class ColumnOptions:
     time_unit: str = "ns"
     enum_names: bool = False
     empty_structs: bool = True
-    """Parquet has no empty struct. Without this, a message that has no fields stays encoded."""
+    """If false, a message type with no fields stays encoded. Parquet has no empty struct."""
 
     def __post_init__(self) -> None:
         if self.time_unit not in ("ns", "us"):
             raise PywireError(f'expected "ns" or "us" as time unit, found {shown(self.time_unit)}')
 
     def with_overrides(self, time_unit: str | None, enum_names: bool | None) -> ColumnOptions:
-        """These options, changed by each argument that is not `None`."""
+        """Return these options, changed by each argument that is not `None`."""
         return ColumnOptions(
             self.time_unit if time_unit is None else time_unit,
             self.enum_names if enum_names is None else bool(enum_names),
@@ -53,7 +49,7 @@ class ColumnOptions:
         )
 
 
-class Kind(enum.Enum):
+class ElementKind(enum.Enum):
     """What one element of a column is."""
 
     SCALAR = enum.auto()
@@ -66,16 +62,16 @@ class Kind(enum.Enum):
 
 
 class Column(NamedTuple):
-    """A field at one place in a table."""
+    """Describes the column of one field, at the top of a table or nested in another column."""
 
     field: Field
-    kind: Kind
+    kind: ElementKind
     type: pa.DataType
     element_type: pa.DataType
     children: tuple[Column, ...]
     """The fields of an element that is a struct, an entry or a time."""
     nullable: bool
-    """Whether it is null when unset. The key and the value of a map's entry never are."""
+    """Whether an unset field is null. The key and the value of a map's entry are never null."""
     element_cells: int = 1
     """How many cells one element takes: 1 for itself, plus those of its nested fields.
 
@@ -88,14 +84,14 @@ class Column(NamedTuple):
 
     @property
     def is_list(self) -> bool:
-        """Whether a row has any number of elements, as a list and a map do."""
-        return self.field.repeated or self.kind is Kind.ENTRY
+        """Whether each row holds any number of elements, as in a list or a map."""
+        return self.field.repeated or self.kind is ElementKind.ENTRY
 
 
 def columns_of(
     schema: Schema, paths: Iterable[str] | None = None, options: ColumnOptions | None = None
 ) -> tuple[Column, ...]:
-    """The columns for these paths or, by default, all in the order of their declaration.
+    """Return the columns for these field paths or, by default, for all fields in declared order.
 
     A nested path such as `address.city` gives a column `address` that has only the field `city`.
     """
@@ -108,7 +104,7 @@ def columns_of(
 def selected_columns(
     schema: Schema, selection: Selection | None, options: ColumnOptions
 ) -> tuple[Column, ...]:
-    """The columns for the selected fields or, with no selection, for all."""
+    """Return the columns for the selected fields, or for all fields if `selection` is `None`."""
     made: dict[object, tuple[Column, ...]] = (selection or schema).derived
     if (Column, options) not in made:
         made[Column, options] = tuple(
@@ -119,54 +115,64 @@ def selected_columns(
 
 
 def struct_type(columns: Iterable[Column]) -> pa.DataType:
-    """The type of a row."""
+    """Return the Arrow type of a struct that has these columns as its fields."""
     return pa.struct([(column.field.attribute, column.type) for column in columns])
 
 
 def row_cells(columns: Iterable[Column]) -> int:
-    """The cells of one row, without the elements of its lists."""
+    """Count the cells of one row. A list or a map counts as 1, whatever its length."""
     return sum(1 if column.is_list else column.element_cells for column in columns)
 
 
 def scalar_type(scalar: Scalar[Any]) -> pa.DataType:
-    """Numbers keep their width, and an enum is its int32."""
+    """Return the Arrow type for a scalar. A number keeps its width, and an enum is an int32."""
     if isinstance(scalar, String):
         return pa.string()
     if scalar is BYTES:
         return pa.binary()
-    return pa.bool_() if scalar is BOOL else pa.from_numpy_dtype(np.dtype(scalar.array_code))
+    return pa.from_numpy_dtype(numpy_dtype(scalar))
 
 
 def time_type(schema: Schema, unit: str = "ns") -> pa.DataType | None:
     """Return the Arrow type for a Timestamp or a Duration, or `None` for any other message.
 
-    A message that has one of these names but not the standard two fields also gives `None`.
+    A copy of those types whose fields were edited counts as any other message.
     """
-    parts = [(field.attribute, field.type, field.default) for field in schema.fields]
-    if parts != [("seconds", INT64, 0), ("nanos", INT32, 0)]:
-        return None
-    if schema.name == "google.protobuf.Timestamp":
+    return time_type_by_name(schema.name, unit) if is_special(schema) else None
+
+
+def time_type_by_name(name: str, unit: str = "ns") -> pa.DataType | None:
+    """Return the Arrow type for the full name of Timestamp or Duration, or else `None`."""
+    if name == "google.protobuf.Timestamp":
         return pa.timestamp(unit, "UTC")
-    return pa.duration(unit) if schema.name == "google.protobuf.Duration" else None
+    return pa.duration(unit) if name == "google.protobuf.Duration" else None
 
 
-def wrapped_field(schema: Schema) -> Field | None:
-    """The one field of a wrapper such as `Int64Value`, or `None` for any other message."""
-    return schema.fields[0] if schema.name in _WRAPPERS and len(schema.fields) == 1 else None
+def wrapper_value_field(schema: Schema) -> Field | None:
+    """Return the field of a wrapper such as `Int64Value`, or `None` for any other message."""
+    if len(schema.fields) == 1 and is_special(schema):
+        return schema.by_attribute.get("value")
+    return None
 
 
 def holds_floats(field: Field) -> bool:
-    """Whether a field takes one float. For any other, a NaN is how pandas has a missing value."""
+    """Return whether a field holds a single float, directly or in a wrapper.
+
+    In such a field a NaN is a value. In any other field, a NaN is pandas' mark for a missing value.
+    """
     if field.repeated or field.entry:
         return False
-    wrapped = wrapped_field(field.message.__schema__) if field.message else None
+    wrapped = wrapper_value_field(field.message.__schema__) if field.message else None
     return isinstance((wrapped or field).scalar, Float)
 
 
 def _chosen_fields(
     schema: Schema, selection: Selection | None
 ) -> Iterable[tuple[Field, Selection | None]]:
-    return (selection.fields if selection else dict.fromkeys(schema.fields)).items()
+    """Return each selected field, paired with the selection for its sub-messages."""
+    if selection:
+        return selection.fields.items()
+    return [(field, None) for field in schema.fields]
 
 
 def _column(
@@ -176,40 +182,46 @@ def _column(
     options: ColumnOptions,
     made: Iterator[int],
 ) -> Column:
-    """The column of a field. With a `selection`, its messages have only those fields."""
+    """Return the column of a field. With a `selection`, its sub-messages have only those fields.
+
+    `ancestors` are the message types around the field. `made` counts the columns made so far.
+    """
     if next(made) > MOST_COLUMNS or len(ancestors) > MAX_DEPTH:
         limits = f"{MOST_COLUMNS} columns or {MAX_DEPTH} levels"
         raise SchemaError(f"a field of {ancestors[0].name} unfolds into more than {limits}")
     if field.entry:
-        key, value = (
-            _column(part, inner, ancestors, options, made)._replace(nullable=False)
-            for part, inner in zip(field.entry, (None, selection), strict=True)
-        )
+        key_field, value_field = field.entry
+        key = _column(key_field, None, ancestors, options, made)._replace(nullable=False)
+        value = _column(value_field, selection, ancestors, options, made)._replace(nullable=False)
         whole = pa.map_(key.type, value.type)
         cells = 1 + row_cells([key, value])
         entry = whole.field(0).type
-        return Column(field, Kind.ENTRY, whole, entry, (key, value), False, cells, selection)
+        return Column(field, ElementKind.ENTRY, whole, entry, (key, value), False, cells, selection)
     children: tuple[Column, ...] = ()
     if isinstance(field.scalar, EnumSchema) and options.enum_names:
-        kind, element = Kind.SCALAR, pa.string()
+        kind, element = ElementKind.SCALAR, pa.string()
     elif field.scalar:
-        kind, element = Kind.SCALAR, scalar_type(field.scalar)
+        kind, element = ElementKind.SCALAR, scalar_type(field.scalar)
     elif not selection and _stays_encoded(field.type.__schema__, ancestors, options):
-        kind, element = Kind.ENCODED, pa.binary()
+        kind, element = ElementKind.ENCODED, pa.binary()
     else:
         schema = field.type.__schema__
         children = tuple(
             _column(child, inner, (*ancestors, schema), options, made)
             for child, inner in _chosen_fields(schema, selection)
         )
-        kind, element = Kind.STRUCT, struct_type(children)
-        if not selection and (time := time_type(schema, options.time_unit)):
-            kind, element = Kind.TIME, time
+        kind, element = ElementKind.STRUCT, struct_type(children)
+        time = time_type(schema, options.time_unit)
+        if time and not selection:
+            kind, element = ElementKind.TIME, time
     whole = pa.list_(element) if field.repeated else element
     cells = 1 + row_cells(children)
     return Column(field, kind, whole, element, children, field.presence, cells, selection)
 
 
 def _stays_encoded(schema: Schema, ancestors: tuple[Schema, ...], options: ColumnOptions) -> bool:
-    """Whether a message contains itself, or has no fields where a struct needs some."""
+    """Return whether a message is stored as bytes, because it cannot be a struct.
+
+    That is so if it is nested in its own type, or if it is empty and empty structs are not allowed.
+    """
     return schema in ancestors or not (schema.fields or options.empty_structs)

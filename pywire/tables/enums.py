@@ -1,4 +1,4 @@
-"""A column of enum numbers as names, and back.
+"""Converts a column of enum numbers to names, and back.
 
 An open enum may hold a number that has no name. Its string is then that number, such as "7".
 """
@@ -20,14 +20,14 @@ _NUMBER = re.compile(r"-?[1-9][0-9]{0,9}")
 
 
 def to_names(enum: EnumSchema, numbers: Numbers, valid: Mask | None) -> pa.Array:
-    """The name of each number, and null wherever a number is not `valid`."""
+    """Return the name of each number. The result is null wherever `valid` is false."""
     distinct, indices = np.unique(numbers, return_inverse=True)
     names = [enum.names.get(number, str(number)) for number in distinct.tolist()]
     return arrays.take(arrays.to_strings(names), indices, valid)
 
 
 def from_names(enum: EnumSchema, names: pa.Array) -> pa.Array:
-    """The number of each name. An error has the index of the name as its `record`."""
+    """Return the number of each name. An error has the index of the bad name as its `record`."""
     encoded = names.dictionary_encode()
     numbers = []
     for code, name in enumerate(encoded.dictionary.to_pylist()):
@@ -41,7 +41,7 @@ def from_names(enum: EnumSchema, names: pa.Array) -> pa.Array:
 
 
 def number_of(enum: EnumSchema, name: str) -> int:
-    """The number that `to_names` writes as this string."""
+    """Return the number for a name, or for a string such as "7" if that number has no name."""
     if _NUMBER.fullmatch(name) and int(name) not in enum.names:
         return enum.check(int(name))
     return int(scalar_converter(enum, lenient=True)(name, 0))

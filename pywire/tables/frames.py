@@ -11,17 +11,18 @@ import pyarrow as pa
 from pywire.errors import EncodeError, printable, shown, suggestion
 from pywire.model.fields import Field
 from pywire.model.scalars import STRING
-from pywire.tables.objects import ARROW_REFUSALS, from_numpy, from_objects
+from pywire.tables.objects import ARROW_REFUSALS, column_from_numpy, column_from_objects
 from pywire.wire.limits import TOO_DEEP_FOR_PYTHON
 
 
 def record_batches(
     table: Any, fields: Mapping[str, Field], only: Collection[str] | None = None
 ) -> Iterator[pa.RecordBatch]:
-    """The rows of a table, a DataFrame, a dict of arrays, or any stream of Arrow's.
+    """Yield the rows of an Arrow table or stream, a DataFrame, or a dict of columns, in batches.
 
-    `fields`, by the name of a column, say what its Python objects stand for. With `only`, the table
-    must have those columns, and the others are not looked at.
+    `fields` maps the name of a column to its field, which decides how Python objects in that column
+    are converted. If `only` is given, the table must have those columns, and the others are
+    ignored.
     """
     if hasattr(table, "reset_index") and hasattr(table, "columns"):
         table = _from_columns(list(_pandas_columns(table)), fields, only)
@@ -49,7 +50,7 @@ def _reader(table: Any) -> pa.RecordBatchReader:
 
 
 def _chosen(names: list[Any], only: Collection[str] | None) -> list[int]:
-    """The indices of the columns to write."""
+    """Return the indices of the columns to write. Raise if a name in `only` is missing."""
     present = set(names)
     for name in only or ():
         if name not in present:
@@ -74,6 +75,7 @@ def _pandas_columns(frame: Any) -> Iterator[tuple[Any, Any]]:
 def _from_columns(
     columns: list[tuple[Any, Any]], fields: Mapping[str, Field], only: Collection[str] | None
 ) -> pa.Table:
+    """Build an Arrow table from pairs of a column's name and its values."""
     names, made = [], []
     for index in _chosen([name for name, _ in columns], only):
         name, values = columns[index]
@@ -97,22 +99,20 @@ def _from_columns(
 
 
 def _array(values: Any, field: Field | None) -> pa.Array | pa.ChunkedArray:
+    """Convert one column (an Arrow or numpy array, a pandas Series or any iterable) to Arrow."""
     if isinstance(values, (pa.Array, pa.ChunkedArray)):
         return values
     is_one_value = isinstance(values, (str, bytes, bytearray)) or getattr(values, "ndim", 1) == 0
-    if (
-        is_one_value
-        or isinstance(values, (Mapping, set, frozenset))
-        or not hasattr(values, "__iter__")
-    ):
+    is_unordered = isinstance(values, (Mapping, set, frozenset))
+    if is_one_value or is_unordered or not hasattr(values, "__iter__"):
         raise EncodeError(f"expected a value for each row, found {shown(values)}")
-    if hasattr(values, "isna") and hasattr(values, "dtype"):
+    if hasattr(values, "isna") and hasattr(values, "dtype"):  # A pandas Series or Index.
         if not isinstance(values.dtype, np.dtype):
             return pa.array(values)
         values = values.to_numpy() if field else _feature_cells(values)
     if isinstance(values, np.ndarray):
-        return from_numpy(values, field)
-    return from_objects(list(values), field)
+        return column_from_numpy(values, field)
+    return column_from_objects(list(values), field)
 
 
 def _feature_cells(series: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Any input as the binary records that a table is made from."""
+"""Turns an input of any format into the binary records from which a table is made."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ from pywire.files.reading import TypedInput
 
 
 def binary_runs(typed: TypedInput, options: ReadOptions) -> Iterator[Run]:
-    """The records of a binary stream as they are. Any others are read one by one, and encoded.
+    """Return the records of an input in the binary format.
 
-    With `on_damage`, binary records are read one by one too, since one bad record would fail its
-    whole batch.
-    So are records of which only some fields are selected.
+    The records of a binary stream are normally passed on unchanged. Each record is decoded and
+    encoded again if the input has another format, if only some fields are selected, or if
+    `on_damage` is given, since one damaged record would otherwise fail its whole batch.
     """
     if typed.format == "binary" and not (typed.on_damage or options.select):
         return map(Run.of, typed.records)

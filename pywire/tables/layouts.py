@@ -1,14 +1,15 @@
-"""Arrow's many layouts, brought to one plain form so that the writer has few cases.
+"""Converts Arrow's many memory layouts to one plain form, so that the writer has few cases.
 
 In the plain form:
 
 - There is no dictionary, run-end encoding, view or extension type.
 - Text is `large_string`, and bytes are `large_binary`.
 - Every kind of list is a `list`. A map is a list of structs with the fields `key` and `value`.
-- Nothing lies under a null: its list or string is empty, and the fields of its struct are null.
-- Lists or structs that are all null have the type `null`, which spares the columns below them.
+- A null hides no data: a null list or string is empty, and the fields of a null struct are null.
+- A column of lists or structs that are all null has the type `null`, with no nested columns.
 
-Arrow's own functions lack many combinations of layouts, so only flat values are left to them.
+Arrow's own functions do not support many nested combinations of layouts, so this module uses them
+only for values that are not nested.
 """
 
 from __future__ import annotations
@@ -33,9 +34,9 @@ _OFFSET_SIZE = 4
 
 
 def plain(array: pa.Array, rows: Numbers | None = None, valid: Mask | None = None) -> pa.Array:
-    """The plain form of an array, or of the elements at the indices `rows`.
+    """Return the plain form of an array, or of its elements at the indices `rows`.
 
-    The result is null wherever `valid` is false. An index there may be any number.
+    The result is null wherever `valid` is false. At those places, `rows` may hold any number.
     """
     type = array.type
     if isinstance(array, pa.ExtensionArray):
@@ -65,9 +66,10 @@ def plain(array: pa.Array, rows: Numbers | None = None, valid: Mask | None = Non
 
 
 def plain_sizes(array: pa.Array, starts: Numbers, ends: Numbers) -> Numbers:
-    """About how many bytes each range of elements takes in the plain form, which is not built.
+    """Estimate the bytes that each range of elements takes in the plain form, without building it.
 
-    A few bytes of a dictionary or a run can stand for more than an int64 counts, hence floats.
+    The sizes are floats, because a small dictionary or run-end encoded array can expand to more
+    bytes than an int64 can count.
     """
     type = array.type
     counts: Numbers = (ends - starts).astype(float)
@@ -107,6 +109,7 @@ def _plain_structs(array: pa.Array, rows: Numbers | None, valid: Mask | None) ->
 
 
 def _plain_lists(array: pa.Array, rows: Numbers, valid: Mask | None) -> pa.Array:
+    """Return the plain form of the lists or maps in these rows."""
     starts, sizes = _starts_and_sizes(array, rows)
     if valid is not None:
         sizes = sizes * valid
@@ -128,19 +131,19 @@ def _plain_lists(array: pa.Array, rows: Numbers, valid: Mask | None) -> pa.Array
 
 
 def _taken(array: pa.Array, rows: Numbers | None, valid: Mask | None) -> pa.Array:
-    """A copy of some flat values, with no bytes left under a null."""
+    """Copy these rows of an array that is not nested. In the copy, a null takes no string bytes."""
     if array.type not in _VIEWS:
         return arrays.take(array, _or_all(rows, array), valid)
-    views = _at(arrays.to_numpy(array, _VIEW), rows)
+    views = _at(arrays.values_as(array, _VIEW), rows)
     buffers = [arrays.bitmap(_not_null(array, rows, valid)), pa.py_buffer(views.tobytes())]
     return pa.Array.from_buffers(array.type, len(views), [*buffers, *array.buffers()[2:]])
 
 
 def _shared_sizes(array: pa.Array) -> Numbers:
-    """The size of each element of a dictionary or a view, where elements may share their data."""
+    """Return the size of each element of a dictionary or a view, whose elements may share data."""
     valid = arrays.validity(array)
     if array.type in _VIEWS:
-        sizes: Numbers = arrays.to_numpy(array, _VIEW)["size"] * valid.astype(float)
+        sizes: Numbers = arrays.values_as(array, _VIEW)["size"] * valid.astype(float)
     elif pa.types.is_dictionary(array.type):
         indices = arrays.numbers_of(array.indices).astype(np.int64) * valid
         sizes = plain_sizes(array.dictionary, indices, indices + valid)
@@ -165,7 +168,7 @@ def _run_sizes(array: pa.Array, starts: Numbers, ends: Numbers) -> Numbers:
 
 
 def _starts_and_sizes(lists: pa.Array, rows: Numbers) -> tuple[Numbers, Numbers]:
-    """Where the lists in these rows start in `lists.values`, and how long they are."""
+    """Return where the lists in these rows start in `lists.values`, and how long they are."""
     starts = _offsets(lists, rows)
     if isinstance(lists.type, _LIST_VIEWS):
         return starts, _offsets(lists, rows, buffer=2)
@@ -173,7 +176,10 @@ def _starts_and_sizes(lists: pa.Array, rows: Numbers) -> tuple[Numbers, Numbers]
 
 
 def _offsets(array: pa.Array, rows: Numbers, buffer: int = 1) -> Numbers:
-    """The offsets of these rows of lists or strings. Buffer 2 of a list view holds its sizes."""
+    """Return the offsets of these rows of lists or strings.
+
+    With `buffer=2`, return the sizes of the rows of a list view instead.
+    """
     type = array.type
     if pa.types.is_fixed_size_list(type):
         return np.asarray((array.offset + rows) * type.list_size)
@@ -185,7 +191,7 @@ def _offsets(array: pa.Array, rows: Numbers, buffer: int = 1) -> Numbers:
 
 
 def _not_null(array: pa.Array, rows: Numbers | None, valid: Mask | None) -> Mask | None:
-    """Where these rows are both `valid` and not null; `None` for everywhere."""
+    """Return which of these rows are both `valid` and not null. `None` means that all are."""
     if not array.null_count:
         return valid
     own: Mask = _at(arrays.validity(array), rows)

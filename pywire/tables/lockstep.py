@@ -1,12 +1,13 @@
-"""Finds the fields of many messages at once. It knows no schema.
+"""Finds the fields of many messages at once, without a schema.
 
-There is a position for each message. A step reads the field at every position, and moves each
-position past it, until no message has a field left. A step costs as much for one message as for a
-hundred, so the last few are walked by a Python loop, which only notes where their fields start; one
-more step then reads all of those.
+Each message has a current position. One step reads the field at every position with numpy, and
+moves each position past its field. Steps repeat until no message has a field left.
 
-Nothing is raised here. A record with a fault or a group is marked as irregular, and left for the
-ordinary decoder.
+A step takes about as long for one message as for a hundred. So when only a few messages are left, a
+Python loop finds where their remaining fields start, and one last step reads all those fields.
+
+Nothing here raises an error. A record that is invalid or has a group is marked as irregular, and is
+left to `pywire.decode`.
 """
 
 from __future__ import annotations
@@ -18,12 +19,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pywire.errors import DecodeError
-from pywire.tables.arrays import Mask, Numbers, groups, stable_order
+from pywire.tables.arrays import Mask, Numbers, indices_by_key, stable_order
 from pywire.tables.batches import Batch
-from pywire.tables.buffers import LONGEST_VARINT, Buffer
+from pywire.tables.bulk_reader import LONGEST_VARINT, BulkReader
 from pywire.wire import WireType, read_length
 
 FEWEST_IN_STEP = 128
+"""When fewer messages than this are left, the Python loop is faster than further steps."""
 
 _LONGEST_TAG_OR_LENGTH = 5
 _VARINT, _LEN = int(WireType.VARINT), int(WireType.LEN)
@@ -32,13 +34,17 @@ _TOO_FAR = 2**40
 """A size that runs past the end of any message."""
 
 _SIZES = [1, 8, 0, _TOO_FAR, _TOO_FAR, 4, _TOO_FAR, _TOO_FAR]
-"""By wire type, the least size of a value."""
+"""The smallest size of a value, indexed by wire type. Groups and invalid types never fit."""
 
 _SIZE_ARRAY = np.array(_SIZES)
 
 
 class Spans(NamedTuple):
-    """Values or payloads in the order of the data, each with the row that it belongs to."""
+    """The positions of many values in a batch, in the order of the data.
+
+    Value `i` is the bytes from `starts[i]` up to `ends[i]`, and belongs to row `rows[i]` of its
+    column.
+    """
 
     rows: Numbers
     starts: Numbers
@@ -46,15 +52,15 @@ class Spans(NamedTuple):
 
     @classmethod
     def chained(cls, parts: Sequence[Spans]) -> Spans:
-        """All of these, in turn."""
+        """Concatenate the spans in `parts`."""
         return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def at(self, indices: Numbers) -> Spans:
-        """Some of these."""
+        """Return the spans at these indices."""
         return Spans(self.rows.take(indices), self.starts.take(indices), self.ends.take(indices))
 
     def of_rows(self, rows: Numbers, count: int) -> Spans:
-        """The spans of some of `count` rows. Those rows are numbered anew, from 0."""
+        """Return the spans that belong to `rows`, out of `count` rows, renumbered from 0."""
         is_chosen = np.zeros(count, bool)
         is_chosen[rows] = True
         some = self.at(is_chosen.take(self.rows).nonzero()[0])
@@ -70,37 +76,37 @@ NO_SPANS = Spans(*np.zeros((3, 0), np.int64))
 
 
 class Lockstep:
-    """The bytes of a batch, and which of its records have turned out to be irregular."""
+    """Finds fields in the bytes of a batch, and remembers which records are irregular."""
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
-        self.buffer = Buffer(batch.data)
+        self.bulk = BulkReader(batch.data)
         self.irregular: Mask = np.zeros(len(batch.offsets) - 1, bool)
 
     def mark(self, starts: Numbers) -> None:
-        """Mark the records of the values that start here."""
+        """Mark as irregular each record that has a value starting at one of these positions."""
         # An empty value at the end of a record has the same position as the start of the next
         # record. So look up the byte before the value, which is always in the right record.
         if len(starts):
             self.irregular[self.batch.offsets.searchsorted(starts - 1, "right") - 1] = True
 
     def fields(self, messages: Spans) -> dict[int, Spans]:
-        """By tag, the values of all the fields of these messages."""
+        """Find the values of all the fields of these messages, and return them by tag."""
         found: dict[int, list[Spans]] = {}
         mixed: list[tuple[Numbers, Spans]] = []
         for tags, values in self._steps(messages):
-            if not mixed and _all_same(tags):  # The messages are still in step.
+            if not mixed and _all_same(tags):  # Each step so far found a single tag.
                 found.setdefault(int(tags[0]), []).append(values)
             else:
                 mixed.append((tags, values))
         if mixed:
             values = Spans.chained([values for _, values in mixed])
-            for tag, indices in groups(np.concatenate([tags for tags, _ in mixed])):
+            for tag, indices in indices_by_key(np.concatenate([tags for tags, _ in mixed])):
                 found.setdefault(tag, []).append(values.at(indices))
         return {tag: _by_row(Spans.chained(parts)) for tag, parts in found.items()}
 
     def _steps(self, messages: Spans) -> Iterator[tuple[Numbers, Spans]]:
-        """The tags and the values that each step reads."""
+        """Yield the tags and the values that each step reads."""
         left = _unfinished(messages)
         while len(left.rows):
             is_last = len(left.rows) < FEWEST_IN_STEP
@@ -110,7 +116,10 @@ class Lockstep:
             left = NO_SPANS if is_last else _unfinished(Spans(values.rows, values.ends, limits))
 
     def _step(self, left: Spans) -> tuple[Numbers, Spans, Numbers]:
-        """The tag and the value of the first field in each span, and where that span ends."""
+        """Read the first field in each span. Return the tags, the values and the ends of the spans.
+
+        If a field runs past the end of its span, the field is left out and its record is marked.
+        """
         rows, positions, limits = left
         tags, starts = self.tags_or_lengths(positions)
         wire_types = tags & 7
@@ -119,34 +128,40 @@ class Lockstep:
         else:
             ends = starts + _SIZE_ARRAY.take(wire_types)
             for wire_type in (_VARINT, _LEN):
-                if len(chosen := (wire_types == wire_type).nonzero()[0]):
+                chosen = (wire_types == wire_type).nonzero()[0]
+                if len(chosen):
                     starts[chosen], ends[chosen] = self._values(wire_type, starts.take(chosen))
         values = Spans(rows, starts, ends)
-        if np.count_nonzero(faulty := ends > limits):
+        faulty = ends > limits
+        if np.count_nonzero(faulty):
             self.mark(positions[faulty] + 1)
-            sound = (~faulty).nonzero()[0]
-            return tags[sound], values.at(sound), limits[sound]
+            valid = (~faulty).nonzero()[0]
+            return tags[valid], values.at(valid), limits[valid]
         return tags, values, limits
 
     def _values(self, wire_type: int, positions: Numbers) -> tuple[Numbers, Numbers]:
-        """Where each value starts and ends, given the position after its tag."""
+        """Return where each value starts and ends, given the position after its tag."""
         if wire_type == _LEN:
             lengths, starts = self.tags_or_lengths(positions)
             return starts, starts + lengths
         if wire_type != _VARINT:
             return positions, positions + _SIZES[wire_type]
-        sizes = self.buffer.varint_sizes(positions)
+        sizes = self.bulk.varint_sizes(positions)
         sizes[sizes > LONGEST_VARINT] = _TOO_FAR
         return positions, positions + sizes
 
     def tags_or_lengths(self, starts: Numbers) -> tuple[Numbers, Numbers]:
-        """Varints of at most five bytes, and the position after each. Most have only one."""
-        values, ends = self.buffer.bytes_at(starts), starts + 1
-        if len(long := (values > 127).nonzero()[0]):
+        """Read the tag or length at each position. Return the values and the position after each.
+
+        Tags and lengths are varints of at most five bytes, and most have only one byte.
+        """
+        values, ends = self.bulk.bytes_at(starts), starts + 1
+        long = (values > 127).nonzero()[0]
+        if len(long):
             starts = starts.take(long)
-            sizes = self.buffer.varint_sizes(starts)
+            sizes = self.bulk.varint_sizes(starts)
             values = values.astype(np.int64)
-            values[long] = self.buffer.varints(starts, np.minimum(sizes, _LONGEST_TAG_OR_LENGTH))
+            values[long] = self.bulk.varints(starts, np.minimum(sizes, _LONGEST_TAG_OR_LENGTH))
             sizes[sizes > _LONGEST_TAG_OR_LENGTH] = _TOO_FAR
             ends[long] = starts + sizes
         return values, ends
@@ -166,7 +181,7 @@ class Lockstep:
 
 
 def _note_fields(data: bytes, position: int, end: int, positions: list[int]) -> None:
-    """Add where each field starts. Nothing is checked here, since a step reads them all again."""
+    """Append the start of each field to `positions`. A step checks the fields later."""
     with suppress(IndexError, DecodeError):
         while position < end:
             positions.append(position)
@@ -192,11 +207,13 @@ def _all_same(values: Numbers) -> bool:
 
 
 def _unfinished(spans: Spans) -> Spans:
+    """Return the spans that are not empty."""
     more = spans.starts < spans.ends
     return spans if np.count_nonzero(more) == len(more) else spans.at(more.nonzero()[0])
 
 
 def _by_row(values: Spans) -> Spans:
+    """Return the spans sorted by row. Spans of the same row keep their order."""
     rows = values.rows
     is_sorted = not np.count_nonzero(rows[1:] < rows[:-1])
     return values if is_sorted else values.at(stable_order(rows))

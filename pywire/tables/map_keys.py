@@ -1,4 +1,4 @@
-"""Reading only some keys of a map whose keys are strings. The other entries are skipped unread."""
+"""Reads only some keys of a map whose keys are strings. The other entries are not decoded."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from pywire.tables import arrays
 from pywire.tables.arrays import Mask, Numbers
-from pywire.tables.buffers import Buffer
+from pywire.tables.bulk_reader import BulkReader
 from pywire.tables.columns import Column
 from pywire.tables.lockstep import Lockstep, Spans
 from pywire.wire import WireType, encode_tag
@@ -18,20 +18,21 @@ _KEY_TAG, _VALUE_TAG = (encode_tag(number, WireType.LEN)[0] for number in (1, 2)
 
 
 def with_keys(column: Column, keys: Iterable[str]) -> Column:
-    """A map's column with only these keys. It holds them as indices into a dictionary."""
+    """Return a map's column restricted to `keys`. The column holds its keys dictionary-encoded."""
     type = pa.map_(pa.dictionary(pa.int32(), pa.string()), column.type.item_type)
     return column._replace(type=type, element_type=type.field(0).type, keys=frozenset(keys))
 
 
 def may_be_wanted(reader: Lockstep, entries: Spans, wanted: Collection[str]) -> Mask:
-    """A quick test that rules out most entries by the length and the last byte of their key.
+    """Return a mask of the entries that may have a wanted key, judged by its length and last byte.
 
-    It only judges the usual form of an entry: a key of under 128 bytes, a value, and nothing else.
+    This quick test rules out most other entries. It understands only the usual form of an entry: a
+    key of under 128 bytes, then a value, and nothing else. For any other entry the mask is true.
     """
     is_possible = np.zeros((256, 256), bool)
     for key in map(str.encode, wanted):
         is_possible[min(len(key), 255), key[-1] if key else 0] = True
-    bytes_at = reader.buffer.bytes_at
+    bytes_at = reader.bulk.bytes_at
     key_sizes = bytes_at(entries.starts + 1)
     key_ends = entries.starts + 2 + key_sizes
     result: Mask = is_possible.take(key_sizes.astype(np.uint16) << 8 | bytes_at(key_ends - 1))
@@ -43,11 +44,14 @@ def may_be_wanted(reader: Lockstep, entries: Spans, wanted: Collection[str]) -> 
 
 
 def find_keys(
-    buffer: Buffer, keys: Spans, count: int, wanted: Collection[str]
+    bulk: BulkReader, keys: Spans, count: int, wanted: Collection[str]
 ) -> tuple[Numbers, pa.Array]:
-    """Which of `count` entries have a wanted key, and those keys. A missing key is empty."""
+    """Find which of `count` entries have a wanted key. Return their indices and their keys.
+
+    An entry with no key field has the empty string as its key.
+    """
     offsets = arrays.offsets_of(arrays.spread(keys.ends - keys.starts, keys.rows, count))
-    encoded = arrays.to_binary(pa.binary(), offsets, buffer.joined(keys.starts, keys.ends))
+    encoded = arrays.to_binary(pa.binary(), offsets, bulk.joined(keys.starts, keys.ends))
     encoded = encoded.dictionary_encode()
     names = [key.decode(errors="surrogateescape") for key in encoded.dictionary.to_pylist()]
     is_wanted = np.array([name in wanted for name in names], bool)

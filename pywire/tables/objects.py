@@ -1,8 +1,8 @@
-"""A column of Python objects, or a numpy array, as an Arrow array.
+"""Converts a column of Python objects, or a numpy array, to an Arrow array.
 
-Arrow's own conversion is used only for flat values of one type. Given more, it takes every dict for
-a struct, reads through a mask, and turns one value into the type of its neighbour. As in `values`,
-an error has the index of the object at fault as its `record`.
+Arrow's own conversion is used only for values that are not nested and all have one type. On other
+input it goes wrong: it takes every dict for a struct, ignores numpy's masks, and converts a value
+to the type of its neighbours. As in `values`, an error's `record` is the index of the bad object.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ from pywire.model.fields import Field
 from pywire.model.scalars import BYTES, Float, Scalar
 from pywire.model.schema import Schema
 from pywire.tables import arrays, values
-from pywire.tables.columns import holds_floats, scalar_type, time_type, wrapped_field
+from pywire.tables.columns import holds_floats, scalar_type, time_type, wrapper_value_field
 from pywire.tables.enums import number_of
 from pywire.tables.times import from_counts, from_timedelta64
 from pywire.wellknown import check_duration, from_datetime, from_timedelta
@@ -38,12 +38,15 @@ ARROW_REFUSALS = (pa.ArrowException, OverflowError, TypeError, ValueError)
 
 _LISTS = (list, tuple, np.ndarray)
 _FLAT_TYPES = {bool, int, float, str, bytes}
-_MISSING = {"NAType", "NaTType", "MaskedConstant"}
+_MISSING_TYPES = {"NAType", "NaTType", "MaskedConstant"}
 """The names of the types that pandas and numpy use for a missing value."""
 
 
-def from_objects(cells: Sequence[Any], field: Field | None) -> pa.Array:
-    """The values of a field or, with no field, of a feature."""
+def column_from_objects(cells: Sequence[Any], field: Field | None) -> pa.Array:
+    """Convert Python objects to the column of `field`.
+
+    With no field, as for a feature of a TensorFlow Example, the objects decide the column's type.
+    """
     if field is None:
         return _untyped(cells)
     cells = _without_missing(cells, nan_is_missing=not holds_floats(field))
@@ -57,13 +60,13 @@ def from_objects(cells: Sequence[Any], field: Field | None) -> pa.Array:
     return _lists(cells, convert) if field.repeated else convert(cells)
 
 
-def from_numpy(array: Any, field: Field | None) -> pa.Array:
-    """The rows of an array. A masked value is null, and each further dimension is a list."""
+def column_from_numpy(array: Any, field: Field | None) -> pa.Array:
+    """Convert a numpy array to a column. A masked value becomes null, and a further axis a list."""
     is_masked = isinstance(array, np.ma.MaskedArray)
     if array.dtype.kind in "OSTU":  # Arrow would end a string at its first zero byte.
-        return from_objects(array.tolist(), field)
+        return column_from_objects(array.tolist(), field)
     if array.dtype.names:
-        children = {name: from_numpy(array[name], None) for name in array.dtype.names}
+        children = {name: column_from_numpy(array[name], None) for name in array.dtype.names}
         return arrays.named_struct(children, len(array))
     data = np.asarray(array).ravel()
     data = data.astype(data.dtype.newbyteorder("="), copy=False)
@@ -81,9 +84,10 @@ def from_numpy(array: Any, field: Field | None) -> pa.Array:
 
 
 def _without_missing(cells: Sequence[Any], nan_is_missing: bool) -> Sequence[Any]:
-    """The cells, with `None` for each mark of a missing value."""
+    """Return the cells with pandas' and numpy's marks for a missing value replaced by `None`."""
     types = set(map(type, cells))
-    if marks := {kind for kind in types if kind.__name__ in _MISSING}:
+    marks = {kind for kind in types if kind.__name__ in _MISSING_TYPES}
+    if marks:
         cells = [None if type(cell) in marks else cell for cell in cells]
     floats = {kind for kind in types if issubclass(kind, (float, np.floating))}
     if floats and nan_is_missing:
@@ -92,6 +96,7 @@ def _without_missing(cells: Sequence[Any], nan_is_missing: bool) -> Sequence[Any
 
 
 def _lists(cells: Sequence[Any], convert: Callable[[Sequence[Any]], pa.Array]) -> pa.Array:
+    """Convert cells that are lists or `None`. `convert` gets all their elements at once."""
     present = _present(cells)
     lists = cells if present.all() else [cell for cell in cells if cell is not None]
     types = set(map(type, lists))
@@ -102,7 +107,7 @@ def _lists(cells: Sequence[Any], convert: Callable[[Sequence[Any]], pa.Array]) -
     offsets = arrays.offsets_of(sizes)
     with values.in_lists(offsets):
         if is_numeric:
-            elements = from_numpy(np.concatenate(lists), None)
+            elements = column_from_numpy(np.concatenate(lists), None)
         else:
             elements = convert(list(chain.from_iterable(lists)))
     return arrays.to_large_list(offsets, elements, present)
@@ -120,16 +125,20 @@ def _as_list(cell: Any) -> Any:
 
 
 def _are_like_vectors(cells: Sequence[Any]) -> bool:
-    """Whether some numpy arrays are flat and of one type of number, as pandas holds lists."""
+    """Return whether the numpy arrays all have one dimension and the same numeric dtype.
+
+    pandas holds a column of lists in this way.
+    """
     forms = set(map(attrgetter("ndim", "dtype"), cells))
     return forms == {(1, cells[0].dtype)} and cells[0].dtype.kind in "biuf"
 
 
 def _entries(field: Field, entries: Sequence[Any]) -> pa.Array:
+    """Convert the entries of all the maps in a column to structs with a `key` and a `value`."""
     assert field.entry
     pairs = _each(_pair, entries)
-    keys = from_objects([key for key, _ in pairs], field.entry[0])
-    items = from_objects([item for _, item in pairs], field.entry[1])
+    keys = column_from_objects([key for key, _ in pairs], field.entry[0])
+    items = column_from_objects([item for _, item in pairs], field.entry[1])
     return arrays.named_struct({"key": keys, "value": items}, len(pairs))
 
 
@@ -142,19 +151,19 @@ def _pair(entry: Any) -> Sequence[Any]:
 
 
 def _messages(schema: Schema, cells: Sequence[Any]) -> pa.Array:
-    """Sub-messages: dicts, times, the plain values of wrappers, or encodings."""
+    """Convert sub-messages. Each is a dict, a time, a wrapper's plain value, or bytes."""
     cells = _without_missing(cells, nan_is_missing=False)
     types = _types_in(cells)
     if types == {pa.MonthDayNano}:
         return pa.array(cells)
-    if types and types <= {bytes, bytearray, memoryview} and not wrapped_field(schema):
+    if types and types <= {bytes, bytearray, memoryview} and not wrapper_value_field(schema):
         return _scalars(BYTES, cells)
     dicts = cells if types == {dict} else _each(partial(_as_dict, schema), cells)
     children = {}
     for name in dict.fromkeys(chain.from_iterable(filter(None, dicts))):
         column = [(cell or {}).get(name) for cell in dicts]
         try:
-            children[str(name)] = from_objects(column, schema.by_attribute.get(name))
+            children[str(name)] = column_from_objects(column, schema.by_attribute.get(name))
         except EncodeError as error:
             error.within(printable(str(name)))
             raise
@@ -162,9 +171,10 @@ def _messages(schema: Schema, cells: Sequence[Any]) -> pa.Array:
 
 
 def _as_dict(schema: Schema, cell: Any) -> Mapping[Any, Any] | None:
+    """Convert one sub-message (a dict, a time or a wrapper's plain value) to a dict of fields."""
     if cell is None or isinstance(cell, Mapping):
         return cell
-    if wrapped := wrapped_field(schema):
+    if wrapped := wrapper_value_field(schema):
         return {wrapped.attribute: cell}
     time = time_type(schema)
     if not time:
@@ -184,7 +194,7 @@ def _numpy_duration(span: np.timedelta64) -> dict[str, int] | None:
     column = from_timedelta64(np.array([span]), None)
     if column.null_count:
         return None
-    seconds, nanos = from_counts(column.type, arrays.to_numpy(column, np.int64))
+    seconds, nanos = from_counts(column.type, arrays.values_as(column, np.int64))
     check_duration(int(seconds[0]), int(nanos[0]))
     return {"seconds": int(seconds[0]), "nanos": int(nanos[0])}
 
@@ -214,9 +224,9 @@ def _scalars(scalar: Scalar[Any], cells: Sequence[Any]) -> pa.Array:
 
 
 def _untyped(cells: Sequence[Any], depth: int = MAX_DEPTH) -> pa.Array:
-    """Values for which no field names a type: lists, or what Arrow makes of flat values."""
+    """Convert values that have no field. Lists stay lists, and Arrow infers the other types."""
     types = _types_in(cells)
-    if any(kind.__name__ in _MISSING for kind in types):
+    if any(kind.__name__ in _MISSING_TYPES for kind in types):
         return _untyped(_without_missing(cells, nan_is_missing=False), depth)
     if any(issubclass(kind, _LISTS) for kind in types) and any(map(_is_list, cells)):
         if not depth:
@@ -228,7 +238,7 @@ def _untyped(cells: Sequence[Any], depth: int = MAX_DEPTH) -> pa.Array:
 
 
 def _python_value(cell: Any) -> Any:
-    """A value of numpy's as Python's own, and a bool as a number so that it mixes with others."""
+    """Convert a numpy scalar to a Python value, and a bool to an int, so that they can mix."""
     if isinstance(cell, (np.generic, np.ndarray)) and cell.dtype.kind in "biufSU":
         cell = cell.item()
     if isinstance(cell, (set, frozenset)):
@@ -237,17 +247,21 @@ def _python_value(cell: Any) -> Any:
 
 
 def _flat(cells: Sequence[Any], type: pa.DataType | None) -> pa.Array:
-    if not isinstance(array := _attempt(cells, type), Exception):
+    """Convert values with `pyarrow.array`. If that fails, bisect to name the first bad value."""
+    array = _attempt(cells, type)
+    if not isinstance(array, Exception):
         return array
-    index = bisect_left(
-        range(len(cells)), True, key=lambda i: isinstance(_attempt(cells[: i + 1], type), Exception)
-    )
+
+    def fails_up_to(last: int) -> bool:
+        return isinstance(_attempt(cells[: last + 1], type), Exception)
+
+    index = bisect_left(range(len(cells)), True, key=fails_up_to)
     why = printable(str(_attempt(cells[: index + 1], type)))
-    raise values.fault(f"{shown(cells[index])} does not fit in its column ({why})", index)
+    raise values.element_error(f"{shown(cells[index])} does not fit in its column ({why})", index)
 
 
 def _attempt(cells: Sequence[Any], type: pa.DataType | None) -> pa.Array | Exception:
-    """The array, or why there is none."""
+    """Return the result of `pyarrow.array`, or the exception that it raised."""
     try:
         return pa.array(cells, type)
     except ARROW_REFUSALS as error:
@@ -255,6 +269,7 @@ def _attempt(cells: Sequence[Any], type: pa.DataType | None) -> pa.Array | Excep
 
 
 def _each(convert: Callable[[Any], Any], cells: Sequence[Any]) -> list[Any]:
+    """Apply `convert` to each cell. An error gets the index of its cell as its `record`."""
     converted = []
     try:
         for cell in cells:

@@ -1,7 +1,7 @@
-"""The bytes of many rows while they are being written.
+"""Holds the bytes of many rows while they are being encoded.
 
-Putting a tag and a length in front of every row only adds a piece. The pieces are joined once, at
-the end or where rows become the elements of a list.
+Putting a tag and a length in front of every row copies nothing: it only adds a piece to a list. The
+pieces are joined once, at the end or where rows become the elements of a list.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pywire.tables.arrays import Mask, Numbers, binary_parts, offsets_of, to_binary
-from pywire.tables.buffers import Buffer
+from pywire.tables.bulk_reader import BulkReader
 from pywire.wire import encode_varint
 
 _BINARY = pa.large_binary()
@@ -27,33 +27,34 @@ class Rows(NamedTuple):
     """
 
     pieces: list[pa.Array | bytes]
-    """An array has an element for each row, and bytes are the same for all."""
+    """Each piece is an array with an element for each row, or bytes that all rows share."""
     sizes: Numbers
+    """The number of bytes in each row."""
 
     def with_tag_and_length(self, tag: bytes, present: Mask | None = None) -> Rows:
         """Put `tag` and the row's length in bytes in front of each row that is `present`."""
-        return join_row_by_row(
-            [varints(tag, self.sizes.view(np.uint64), present), self], len(self.sizes)
-        )
+        prefixes = varints(tag, self.sizes.view(np.uint64), present)
+        return join_row_by_row([prefixes, self], len(self.sizes))
 
     def joined(self) -> pa.Array:
-        """An element for each row."""
+        """Join the pieces into an Arrow array that has the bytes of each row as one element."""
         count = len(self.sizes)
         if all(isinstance(piece, bytes) for piece in self.pieces):
             return to_binary(_BINARY, offsets_of(self.sizes), b"".join(self.pieces) * count)
         if len(self.pieces) == 1:
             return self.pieces[0]
-        parts = [_scalar(p) if isinstance(p, bytes) else p for p in (*self.pieces, b"")]
-        return pc.binary_join_element_wise(*parts)
+        parts = [_scalar(piece) if isinstance(piece, bytes) else piece for piece in self.pieces]
+        separator = _scalar(b"")
+        return pc.binary_join_element_wise(*parts, separator)
 
-    def grouped(self, offsets: Numbers) -> Rows:
-        """A row for each list, whose elements are the rows from one offset to the next."""
+    def joined_by_offsets(self, offsets: Numbers) -> Rows:
+        """Join neighbouring rows: row `i` of the result is rows `offsets[i]:offsets[i + 1]`."""
         bounds, data = binary_parts(self.joined())
-        return runs(bounds[offsets], data)
+        return from_offsets(bounds[offsets], data)
 
 
-def runs(offsets: Numbers, data: Numbers) -> Rows:
-    """Row `i` is `data[offsets[i]:offsets[i + 1]]`."""
+def from_offsets(offsets: Numbers, data: Numbers) -> Rows:
+    """Return the rows whose row `i` is `data[offsets[i]:offsets[i + 1]]`."""
     return Rows([to_binary(_BINARY, offsets, data)], offsets[1:] - offsets[:-1])
 
 
@@ -72,24 +73,24 @@ def join_row_by_row(parts: Iterable[Rows], count: int) -> Rows:
 
 
 def constant(content: bytes, count: int, present: Mask | None = None) -> Rows:
-    """The same bytes in each row that is `present`."""
+    """Return `count` rows that hold `content` where `present` is true, and are empty elsewhere."""
     if present is None:
         return Rows([content], np.full(count, len(content)))
     data = np.frombuffer(content * np.count_nonzero(present), np.uint8)
-    return runs(offsets_of(present * len(content)), data)
+    return from_offsets(offsets_of(present * len(content)), data)
 
 
 def fixed(tag: bytes, raw: Numbers, present: Mask | None = None) -> Rows:
-    """A tag and a little-endian number in each row that is `present`."""
+    """Encode `tag` and a little-endian number in each row for which `present` is true."""
     chosen = raw if present is None else raw[present]
     fields = np.empty(len(chosen), [("tag", f"S{len(tag)}"), ("value", raw.dtype)])
     fields["tag"], fields["value"] = tag, chosen
     counts = np.arange(len(raw) + 1) if present is None else offsets_of(present)
-    return runs(counts * fields.itemsize, fields.view(np.uint8))
+    return from_offsets(counts * fields.itemsize, fields.view(np.uint8))
 
 
 def varints(tag: bytes, raw: Numbers, present: Mask | None = None) -> Rows:
-    """A tag and the varint of an unsigned 64-bit number in each row that is `present`."""
+    """Encode `tag` and the varint of a uint64 in each row for which `present` is true."""
     highest = int(raw.max(initial=0))
     if highest == raw.min(initial=highest):
         return constant(tag + encode_varint(highest), len(raw), present)
@@ -110,8 +111,8 @@ def varints(tag: bytes, raw: Numbers, present: Mask | None = None) -> Rows:
     offsets, data = offsets_of(sizes), grid.ravel()
     if offsets[-1] < len(data):
         starts = np.arange(0, len(data), width)
-        data = Buffer(data).joined(starts, starts + sizes)
-    return runs(offsets, data)
+        data = BulkReader(data).joined(starts, starts + sizes)
+    return from_offsets(offsets, data)
 
 
 def _scalar(content: bytes) -> pa.Scalar:

@@ -1,4 +1,7 @@
-"""The numbers of each scalar type from their raw values, and back, for whole arrays."""
+"""Converts whole arrays between the values of a scalar type and their raw form.
+
+The raw form is the unsigned integer that the wire format stores for a value.
+"""
 
 from __future__ import annotations
 
@@ -12,16 +15,16 @@ from pywire.tables.arrays import Mask, Numbers
 from pywire.wire import WireType
 
 
-def dtype_of(scalar: Scalar[Any]) -> Any:
-    """numpy's type for the values of a scalar that is no string or bytes."""
+def numpy_dtype(scalar: Scalar[Any]) -> Any:
+    """Return numpy's type for the values of a number, bool or enum."""
     return bool if scalar is BOOL else np.dtype(scalar.array_code)
 
 
 def from_raw(scalar: Scalar[Any], raw: Numbers) -> Numbers:
-    """What these unsigned numbers stand for. A narrower type keeps their low bits."""
+    """Convert raw unsigned integers to values. A narrower type keeps only their low bits."""
     if scalar is BOOL:
         return raw.astype(bool)
-    dtype: np.dtype[Any] = dtype_of(scalar)
+    dtype: np.dtype[Any] = numpy_dtype(scalar)
     bits: Numbers = raw.astype(f"u{dtype.itemsize}", copy=False)
     if isinstance(scalar, ZigZag):
         one = bits.dtype.type(1)
@@ -30,7 +33,7 @@ def from_raw(scalar: Scalar[Any], raw: Numbers) -> Numbers:
 
 
 def to_raw(scalar: Scalar[Any], values: Numbers) -> Numbers:
-    """The unsigned numbers that go on the wire. As a varint, even an int32 has 64 bits."""
+    """Convert values to raw unsigned integers. In a varint, even an int32 is widened to 64 bits."""
     if scalar.wire_type is not WireType.VARINT:
         return values.view(f"u{values.itemsize}")
     wide: Numbers = values.astype(np.int64, copy=False)
@@ -40,14 +43,16 @@ def to_raw(scalar: Scalar[Any], values: Numbers) -> Numbers:
 
 
 def invalid_varints(scalar: Scalar[Any], raw: Numbers, values: Numbers) -> Numbers:
-    """The indices of the varints that are too wide for their type, or that its enum refuses."""
+    """Return the indices of varints that are too wide for their type, or not in a closed enum."""
     if scalar.wire_type is not WireType.VARINT or values.itemsize == 8:
         return np.zeros(0, np.int64)
     return np.flatnonzero((to_raw(scalar, values) != raw) | unnamed(scalar, values))
 
 
 def unnamed(scalar: Scalar[Any], values: Numbers) -> Mask:
-    """Which values the type refuses because it is a closed enum."""
+    """Return a mask of the values that have no name in a closed enum. For other types, none are
+    set.
+    """
     if isinstance(scalar, EnumSchema) and scalar.closed:
         return ~np.isin(values, list(scalar.by_number))
     return np.zeros(len(values), bool)

@@ -1,4 +1,4 @@
-"""Tables from files of records and into them, a batch at a time."""
+"""Reads files of records as tables, and writes tables as files of records, a batch at a time."""
 
 from __future__ import annotations
 
@@ -51,14 +51,16 @@ def read(
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
 ) -> pa.RecordBatchReader:
-    """The records of a path, a list, a glob or a Parquet folder, as batches of `decode`'s rows.
+    """Read the records of a path, a list of paths, a glob or a Parquet folder as batches of rows.
 
-    `time_unit` and `enum_names` default to what the first file records, if that is Parquet. With
-    `ignore_unknown` or `drop_unknown`, a Parquet column that is no field is skipped.
+    The columns are the same as in `decode`. If the first file is Parquet, `time_unit` and
+    `enum_names` default to the values stored in it. With `ignore_unknown` or `drop_unknown`, a
+    Parquet column that matches no field is skipped.
     """
     schema, names = schema_of(cls), file_names(paths)
-    is_parquet = bool(names) and kind_of_name(names[0]) is PARQUET
-    defaults = recorded_options(names[0]) if is_parquet else ColumnOptions()
+    defaults = ColumnOptions()
+    if names and kind_of_name(names[0]) is PARQUET:
+        defaults = recorded_options(names[0])
     chosen = columns_of(schema, columns, defaults.with_overrides(time_unit, enum_names))
     decoder = Decoder(schema, chosen, drop_unknown, max_depth)
     encoder = Encoder(partial=True, ignore_unknown=ignore_unknown or drop_unknown)
@@ -83,9 +85,9 @@ def write(
     enum_names: bool = False,
     partial: bool = False,
 ) -> None:
-    """Write a record for each row, as `encode` makes them, or a Parquet file of such records.
+    """Encode each row of `table` as `encode` does, and write the records to `path`.
 
-    `time_unit` and `enum_names` say how a Parquet file holds times and enums.
+    If the file is Parquet, `time_unit` and `enum_names` say how it holds times and enums.
     """
     schema, options = schema_of(cls), ColumnOptions().with_overrides(time_unit, enum_names)
     records = encoded(schema, record_batches(table, schema.by_attribute), Encoder(partial))
@@ -109,7 +111,7 @@ def parquet_decoder(
     read: Read | None = None,
     selection: Selection | None = None,
 ) -> Decoder:
-    """A decoder whose columns Parquet can hold."""
+    """Return a decoder whose columns can be stored in Parquet, which has no empty struct."""
     schema = schema_of(cls)
     columns = selected_columns(schema, selection, replace(options, empty_structs=False))
     return Decoder(schema, columns, drop_unknown, max_depth, read)
@@ -127,7 +129,10 @@ def file_names(paths: Paths) -> list[str]:
 def read_files(
     names: list[str], runs: Callable[[str], Iterable[Run]], convert: Callable[[Batch], T]
 ) -> Iterator[T]:
-    """What `convert` makes of each batch of each file."""
+    """Yield the result of `convert` for each batch of each file.
+
+    `runs(name)` reads the records of one file. An error gets the name of the file that caused it.
+    """
     for name in with_progress(names):
         with blaming(name):
             yield from converted(runs(name), convert)
@@ -151,6 +156,7 @@ def converted(runs: Iterable[Run], convert: Callable[[Batch], T]) -> Iterator[T]
 
 
 def _numbered(contents: Iterable[bytes]) -> Iterator[Run]:
+    """Wrap records that have no position in a file as runs of one record, numbered from 0."""
     return (Run(number, [0], [content]) for number, content in enumerate(contents))
 
 
@@ -170,6 +176,8 @@ def _gathered(runs: Iterable[Run]) -> Iterator[list[Run]]:
             some.append(run)
             rows, size = rows + len(run.contents), size + more
     except PywireError:
-        yield from filter(None, [some])
+        if some:
+            yield some
         raise
-    yield from filter(None, [some])
+    if some:
+        yield some

@@ -1,4 +1,8 @@
-"""A Timestamp's or a Duration's seconds and nanos, and the one number that Arrow has for both."""
+"""Converts between the two ways to hold a time.
+
+A Timestamp or Duration message has two fields, `seconds` and `nanos`. Arrow has one 64-bit count of
+a unit, such as microseconds.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +13,7 @@ import pyarrow as pa
 
 from pywire.errors import Advice, EncodeError
 from pywire.tables.arrays import Mask, Numbers, to_arrow
+from pywire.tables.values import refuse
 from pywire.wellknown import check_duration, check_timestamp
 
 _NANOS = 10**9
@@ -26,12 +31,16 @@ _SECONDS_IN = {"W": 7 * 86_400, "D": 86_400, "h": 3600, "m": 60}
 
 
 def to_counts(type: pa.DataType, seconds: Numbers, nanos: Numbers) -> tuple[Numbers, Mask]:
-    """Each time as one number in the unit of `type`, and whether `check_fit` would refuse it."""
+    """Convert times to counts of `type.unit`.
+
+    Returns the counts, and a mask of the times that `check_fit` would refuse.
+    """
     per_second = _PER_SECOND[type.unit]
     fractions, finer_digits = np.divmod(nanos, _NANOS // per_second)
     total = seconds * per_second + fractions
     unfit = invalid_times(type, seconds, nanos) | (finer_digits != 0)
-    # Within this many seconds, a sum that has overflowed shows it by its sign.
+    # Beyond `near` seconds, no time fits. Up to there, a `total` that overflowed has the wrong
+    # sign.
     near = _MOST // per_second + 1
     unfit |= (seconds < -near) | (seconds > near) | (total < -_MOST)
     unfit |= np.sign(seconds) * np.sign(total) < 0
@@ -39,7 +48,7 @@ def to_counts(type: pa.DataType, seconds: Numbers, nanos: Numbers) -> tuple[Numb
 
 
 def invalid_times(type: pa.DataType, seconds: Numbers, nanos: Numbers) -> Mask:
-    """Which times `check_time` would refuse."""
+    """Return a mask of the times that `check_time` would refuse."""
     invalid: Mask = (nanos <= -_NANOS) | (nanos >= _NANOS)
     if pa.types.is_timestamp(type):
         invalid |= (seconds < _YEAR_1) | (seconds > _END_OF_9999) | (nanos < 0)
@@ -50,7 +59,7 @@ def invalid_times(type: pa.DataType, seconds: Numbers, nanos: Numbers) -> Mask:
 
 
 def from_timedelta64(spans: Numbers, valid: Mask | None) -> pa.Array:
-    """numpy's durations as Arrow's, which has fewer units and no multiples such as `10s`."""
+    """Convert numpy's durations to Arrow's. Arrow has fewer units, and none like `10s`."""
     unit, multiple = np.datetime_data(spans.dtype)
     if unit in _SECONDS_IN:
         unit, multiple = "s", multiple * _SECONDS_IN[unit]
@@ -60,10 +69,8 @@ def from_timedelta64(spans: Numbers, valid: Mask | None) -> pa.Array:
     if unit not in _PER_SECOND:
         raise EncodeError(f"expected a unit from weeks to nanoseconds, found {spans.dtype}")
     counts = spans.view(np.int64)
-    if len(too_long := np.flatnonzero(valid & (abs(counts) > _MOST // multiple))):
-        error = EncodeError(f"expected a duration that 64 bits can count in {unit}, found more")
-        error.record = int(too_long[0])
-        raise error
+    too_long = valid & (abs(counts) > _MOST // multiple)
+    refuse(too_long, f"expected a duration that 64 bits can count in {unit}, found more")
     return to_arrow(pa.duration(unit), counts * multiple, valid)
 
 
@@ -79,7 +86,10 @@ def from_counts(type: pa.DataType, counts: Numbers) -> tuple[Numbers, Numbers]:
 
 
 def from_days(days: Numbers, nanoseconds: Numbers) -> tuple[Numbers, Numbers]:
-    """The seconds and nanos of durations in two parts, whose signs may differ."""
+    """Convert durations given as days plus nanoseconds to a Duration's `seconds` and `nanos`.
+
+    The days and the nanoseconds may have different signs. The two results never do.
+    """
     seconds, nanos = np.divmod(nanoseconds, _NANOS)
     seconds += days.astype(np.int64) * 86_400
     carry = (seconds < 0) & (nanos > 0)
@@ -87,8 +97,11 @@ def from_days(days: Numbers, nanoseconds: Numbers) -> tuple[Numbers, Numbers]:
 
 
 def check_time(type: pa.DataType, seconds: int, nanos: int) -> None:
-    """Raise `EncodeError` unless these make a valid Timestamp or Duration."""
-    (check_timestamp if pa.types.is_timestamp(type) else check_duration)(seconds, nanos)
+    """Raise `EncodeError` unless `seconds` and `nanos` make a valid Timestamp or Duration."""
+    if pa.types.is_timestamp(type):
+        check_timestamp(seconds, nanos)
+    else:
+        check_duration(seconds, nanos)
 
 
 def check_fit(type: pa.DataType, time: Any) -> None:

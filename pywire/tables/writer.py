@@ -1,7 +1,8 @@
-"""Columns to encoded messages: each field is written for all the rows at once.
+"""Encodes columns as messages. Each field is written for all the rows at once.
 
-The bytes are those that `encode` gives for a message that a program made: fields go by number, and
-a map's entries stay in their order. Every column is first put in the plain form of `layouts`.
+The bytes are the same as `pywire.encode` gives for a message that was built in Python: fields are
+in order of their numbers, and a map's entries keep their order. Every column is first converted to
+the plain form of `layouts`.
 """
 
 from __future__ import annotations
@@ -32,7 +33,7 @@ from pywire.model.writing import UNSET_BUT_REQUIRED
 from pywire.tables import arrays, pieces, values
 from pywire.tables.arrays import Mask, Numbers
 from pywire.tables.batches import plain_parts
-from pywire.tables.columns import holds_floats, time_type, wrapped_field
+from pywire.tables.columns import holds_floats, time_type_by_name, wrapper_value_field
 from pywire.tables.frames import record_batches
 from pywire.tables.pieces import Rows, join_row_by_row
 from pywire.tables.scalars import to_raw
@@ -42,20 +43,20 @@ from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
 
 
 class UnknownColumnError(EncodeError):
-    """A column that is no field of the message."""
+    """A column whose name matches no field of the message."""
 
 
 def encode(cls: type[Message], table: Any, *, partial: bool = False) -> list[bytes]:
-    """An encoded message for each row. A field with no column, or with a null, is unset."""
+    """Encode each row of `table` as a message. A field is unset if it has no column, or is null."""
     schema = schema_of(cls)
     return list(encoded(schema, record_batches(table, schema.by_attribute), Encoder(partial)))
 
 
 def encoded(schema: Schema, batches: Iterable[pa.RecordBatch], encoder: Encoder) -> Iterator[bytes]:
-    """As `encode`, with one batch in memory at a time."""
+    """Encode each row as `encode` does, but hold only one batch in memory at a time."""
 
     def write(rows: pa.StructArray) -> Rows:
-        return encoder.messages(schema, by_name(rows), len(rows))
+        return encoder.messages(schema, columns_by_name(rows), len(rows))
 
     return chain.from_iterable(encoded_rows(batches, write))
 
@@ -63,14 +64,18 @@ def encoded(schema: Schema, batches: Iterable[pa.RecordBatch], encoder: Encoder)
 def encoded_rows(
     batches: Iterable[pa.RecordBatch], write: Callable[[pa.StructArray], Rows]
 ) -> Iterator[list[bytes]]:
-    """The records that `write` makes of each part of a table. It gets the rows as plain structs."""
+    """Cut a table into parts, and yield the list of encoded records for each part.
+
+    `write` encodes one part, which it gets as an array of structs in the plain form.
+    """
     first = 0
     for part in plain_parts(map(_as_structs, batches)):
         try:
             rows = write(part)
             values.refuse(rows.sizes > MAX_SIZE, f"a message holds at most {MAX_SIZE} bytes")
         except EncodeError as error:
-            error.record = None if error.record is None else first + error.record
+            if error.record is not None:
+                error.record += first
             raise
         yield rows.joined().to_numpy(zero_copy_only=False).tolist()
         first += len(part)
@@ -80,8 +85,8 @@ def _as_structs(batch: pa.RecordBatch) -> pa.StructArray:
     return arrays.to_struct(pa.struct(list(batch.schema)), batch.num_rows, batch.columns)
 
 
-def by_name(structs: pa.StructArray) -> dict[str, pa.Array]:
-    """The columns of some structs. No two may have one name."""
+def columns_by_name(structs: pa.StructArray) -> dict[str, pa.Array]:
+    """Return the fields of a struct array by name. Raise if two fields have the same name."""
     named = {}
     for index, field in enumerate(structs.type):
         if field.name in named:
@@ -92,19 +97,19 @@ def by_name(structs: pa.StructArray) -> dict[str, pa.Array]:
 
 @dataclass(frozen=True)
 class Encoder:
-    """Writes fields."""
+    """Encodes columns as the fields of messages."""
 
     partial: bool = False
     """Whether a required field may be unset."""
     ignore_unknown: bool = False
-    """Whether a column that is no field is skipped."""
+    """Whether to skip a column that matches no field, instead of raising."""
     depth: int = MAX_DEPTH
     """How many more levels of sub-messages there may be."""
 
     def messages(
         self, schema: Schema, columns: dict[str, pa.Array], count: int, present: Mask | None = None
     ) -> Rows:
-        """The fields of `count` messages. The columns are null wherever one is not `present`."""
+        """Encode the fields of `count` messages. Where `present` is false, all columns are null."""
         for name in columns:
             if name not in schema.by_attribute and not self.ignore_unknown:
                 reason = no_such_field(schema.name, name, schema.by_attribute)
@@ -118,7 +123,9 @@ class Encoder:
             if not holds_floats(field):
                 array = values.without_nan(array)
             if field.required and not self.partial:
-                unset = ~arrays.validity(array) & (True if present is None else present)
+                unset = ~arrays.validity(array)
+                if present is not None:
+                    unset &= present
                 values.refuse(unset, UNSET_BUT_REQUIRED, field.name)
             if array.null_count == count:
                 continue
@@ -131,7 +138,7 @@ class Encoder:
         return join_row_by_row(parts, count)
 
     def field(self, field: Field, array: pa.Array, is_item: bool = False) -> Rows:
-        """One field of each row. With `is_item`, it is an item of a MessageSet."""
+        """Encode one field for each row. With `is_item`, write it as an item of a MessageSet."""
         offsets = elements = None
         try:
             if not (field.repeated or field.entry):
@@ -148,39 +155,39 @@ class Encoder:
             raise
 
     def lists(self, field: Field, offsets: Numbers, elements: pa.Array) -> Rows:
-        """A list or a map for each row."""
+        """Encode a list or a map for each row."""
         if not len(elements):
             return join_row_by_row([], len(offsets) - 1)
         _refuse_nulls(elements)
         if field.entry:
-            return self.entries(field, offsets, elements).grouped(offsets)
+            return self.entries(field, offsets, elements).joined_by_offsets(offsets)
         if not field.packed:
-            return self.elements(field, elements, None).grouped(offsets)
-        runs = _scalars(field, b"", elements, None).grouped(offsets)
-        return runs.with_tag_and_length(
-            encode_tag(field.number, WireType.LEN), _none_if_all_true(runs.sizes > 0)
-        )
+            return self.elements(field, elements, None).joined_by_offsets(offsets)
+        payloads = _scalars(field, b"", elements, None).joined_by_offsets(offsets)
+        tag = encode_tag(field.number, WireType.LEN)
+        return payloads.with_tag_and_length(tag, _none_if_all_true(payloads.sizes > 0))
 
     def entries(self, field: Field, offsets: Numbers, entries: pa.Array) -> Rows:
-        """Each entry of some maps."""
+        """Encode each entry of a column of maps. The result has a row for each entry."""
         assert field.entry
         if not _are_entries(entries):
             raise values.wrong_type("map entries with the fields key and value", entries)
         keys, items = entries.field("key"), entries.field("value")
         _refuse_nulls(keys)
         _refuse_nulls(items)
-        parts = [*map(self.elements, field.entry, (keys, items), (None, None))]
+        key_field, value_field = field.entry
+        parts = [self.elements(key_field, keys, None), self.elements(value_field, items, None)]
         rows = np.arange(len(offsets) - 1).repeat(np.diff(offsets))
-        if len(again := arrays.repeated_keys(rows, keys)):
-            raise values.fault("the map has this key twice", int(again.min()))
-        return join_row_by_row(parts, len(entries)).with_tag_and_length(
-            encode_tag(field.number, WireType.LEN)
-        )
+        again = arrays.repeated_keys(rows, keys)
+        if len(again):
+            raise values.element_error("the map has this key twice", int(again.min()))
+        tag = encode_tag(field.number, WireType.LEN)
+        return join_row_by_row(parts, len(entries)).with_tag_and_length(tag)
 
     def elements(
         self, field: Field, array: pa.Array, present: Mask | None, is_item: bool = False
     ) -> Rows:
-        """Each element that is `present`, with its tag."""
+        """Encode each element for which `present` is true, with its tag."""
         tag = encode_tag(field.number, field.wire_type)
         if field.scalar:
             return _scalars(field, tag, array, present)
@@ -190,27 +197,30 @@ class Encoder:
             type_id = encode_field(2, WireType.VARINT, field.number)
             content = content.with_tag_and_length(type_id + encode_tag(3, WireType.LEN), present)
             return _group(1, content, present)
-        return (
-            _group(field.number, content, present)
-            if field.group
-            else content.with_tag_and_length(tag, present)
-        )
+        if field.group:
+            return _group(field.number, content, present)
+        return content.with_tag_and_length(tag, present)
 
     def contents(self, schema: Schema, array: pa.Array, present: Mask | None) -> Rows:
-        """The fields of sub-messages, given as structs, times, plain values or encodings."""
+        """Encode the fields of sub-messages, with no tag or length in front.
+
+        The column may hold structs, times, the plain values of a wrapper, or encoded messages.
+        """
         if not self.depth:
             raise EncodeError(TOO_DEEP)
-        wrapped = wrapped_field(schema)
+        wrapped = wrapper_value_field(schema)
         if wrapped and not pa.types.is_struct(array.type):
             return self.elements(wrapped, array, present)
         if array.type == pa.large_binary():
             values.check_each(
                 arrays.validity(array), lambda i: self.check_encoded(schema, array[i])
             )
-            return pieces.runs(*values.payloads(BYTES, array))
-        time = time_type(schema)
+            return pieces.from_offsets(*values.payloads(BYTES, array))
+        # The name is enough here, because `messages` checks the columns against the fields. So a
+        # Parquet file that holds an edited copy of Timestamp as times can still be read.
+        time = time_type_by_name(schema.name)
         if pa.types.is_struct(array.type):
-            columns = by_name(array)
+            columns = columns_by_name(array)
         elif time and time.id == array.type.id:
             columns = _time_columns(array)
         elif time == pa.duration("ns") and array.type == pa.month_day_nano_interval():
@@ -238,29 +248,31 @@ def _scalars(field: Field, tag: bytes, array: pa.Array, present: Mask | None) ->
     assert field.scalar
     omits_zero = not (field.presence or field.repeated)
     if field.wire_type is WireType.LEN:
-        payloads = pieces.runs(*values.payloads(field.scalar, array))
-        return payloads.with_tag_and_length(
-            tag, _none_if_all_true(payloads.sizes > 0) if omits_zero else present
-        )
+        payloads = pieces.from_offsets(*values.payloads(field.scalar, array))
+        if omits_zero:
+            present = _none_if_all_true(payloads.sizes > 0)
+        return payloads.with_tag_and_length(tag, present)
     raw = to_raw(field.scalar, values.numbers(field.scalar, array))
     write = pieces.varints if field.wire_type is WireType.VARINT else pieces.fixed
-    return write(tag, raw, _none_if_all_true(raw != 0) if omits_zero else present)
+    if omits_zero:
+        present = _none_if_all_true(raw != 0)
+    return write(tag, raw, present)
 
 
 def _group(number: int, content: Rows, present: Mask | None) -> Rows:
+    """Put the start tag and the end tag of a group around each row that is `present`."""
     count = len(content.sizes)
-    start, end = (
-        pieces.constant(encode_tag(number, wire_type), count, present)
-        for wire_type in (WireType.SGROUP, WireType.EGROUP)
-    )
+    start = pieces.constant(encode_tag(number, WireType.SGROUP), count, present)
+    end = pieces.constant(encode_tag(number, WireType.EGROUP), count, present)
     return join_row_by_row([start, content, end], count)
 
 
 def _time_columns(times: pa.Array) -> dict[str, pa.Array]:
+    """Convert Arrow timestamps or durations to the columns `seconds` and `nanos`."""
     if pa.types.is_timestamp(times.type) and not times.type.tz:
         error = values.wrong_type("times with a time zone", times)
         raise error.advise(Advice("add one, as with tz_localize in pandas or ::timestamptz in SQL"))
-    seconds, nanos = from_counts(times.type, arrays.to_numpy(times, np.int64))
+    seconds, nanos = from_counts(times.type, arrays.values_as(times, np.int64))
     return _checked_times(times.type, seconds, nanos, arrays.validity(times))
 
 
@@ -270,7 +282,7 @@ def _interval_columns(intervals: pa.Array) -> dict[str, pa.Array]:
     DuckDB returns durations as intervals. A day counts as 24 hours, and months are refused.
     """
     valid = arrays.validity(intervals)
-    parts = arrays.to_numpy(intervals, [("months", "i4"), ("days", "i4"), ("nanos", "i8")])
+    parts = arrays.values_as(intervals, [("months", "i4"), ("days", "i4"), ("nanos", "i8")])
     values.refuse((parts["months"] != 0) & valid, "a month has no fixed length")
     seconds, nanos = from_days(parts["days"], parts["nanos"])
     return _checked_times(pa.duration("ns"), seconds, nanos, valid)
@@ -297,7 +309,7 @@ def _are_entries(array: pa.Array) -> bool:
 
 
 def _key(entries: pa.Array, index: int) -> object:
-    """The key of an entry, for the path in an error."""
+    """Return the key of the entry at `index`, for the path in an error."""
     if not _are_entries(entries):
         return None
     key = entries.field("key")[index]

@@ -1,5 +1,6 @@
-"""Parquet files, written and read a part at a time.
+"""Writes and reads Parquet files, a part at a time.
 
-`writer` and `reader` are the two ways in. `notes` is what pywire records in a file beside its rows,
-and `checksum` guards the whole file. `partitions` and `int96` read what Hive and Spark write.
+Start with `writer` or `reader`. `notes` is the metadata that pywire stores beside the rows, and
+`checksum` detects damage anywhere in a file. `partitions` reads the columns that Hive keeps in
+folder names, and `int96` reads Spark's old form of a time.
 """

@@ -5,8 +5,8 @@ footer, where one changed bit can drop rows or rename a column. So pywire adds o
 
     "PAR1" pages  "pywire.crc32" crc:u32le  footer length:u32le "PAR1"
 
-The CRC is that of all the other bytes. Readers find pages by the offsets in the footer, so they
-never see it. Unlike metadata, it is not copied by a program that rewrites the file.
+The CRC covers all the other bytes. Other readers find pages by the offsets in the footer, so they
+never see the checksum. Unlike metadata, it is not copied by a program that rewrites the file.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ class ChecksummedFile:
         self._held: list[bytes] | None = None
 
     def write(self, data: bytes) -> None:
-        """Pass on some bytes or, after `hold`, keep them for `finish`."""
+        """Write `data` to the file or, after `hold` was called, keep it for `finish`."""
         if self._held is None:
             self._crc = crc32(data, self._crc)
             self._file.write(data)
@@ -42,7 +42,9 @@ class ChecksummedFile:
             self._held.append(bytes(data))
 
     def hold(self) -> None:
-        """Call this before the writer is closed, which is when it writes the footer."""
+        """Start keeping bytes back. Call this just before closing the writer, which writes the
+        footer.
+        """
         self._held = []
 
     def finish(self) -> None:
@@ -54,7 +56,7 @@ class ChecksummedFile:
 
 
 def verify_checksum(path: str) -> bool:
-    """Whether a file has pywire's checksum. If that does not match, raise."""
+    """Return whether a file has pywire's checksum. Raise if the checksum does not match."""
     with open(path, "rb") as file:
         size = file.seek(0, os.SEEK_END)
         file.seek(max(size - _ENDING_SIZE, 0))
@@ -73,5 +75,5 @@ def verify_checksum(path: str) -> bool:
 
 
 def _footer_size(ending: bytes) -> int:
-    """The size of the footer and all that follows it, given the last eight bytes of the file."""
+    """Return the size of the footer and what follows it, given the last eight bytes of the file."""
     return int.from_bytes(ending[:4], "little") + _ENDING_SIZE

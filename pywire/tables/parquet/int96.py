@@ -1,7 +1,8 @@
-"""INT96, the old form of a time that Spark and Hive write: a day and its nanoseconds, in UTC.
+"""Reads INT96, the old form of a time that Spark and Hive write: a day and nanoseconds, in UTC.
 
-No unit of Arrow's holds them all. In nanoseconds a far year silently wraps around, and a larger
-unit cuts digits off. So such a column is read twice, and the two readings give the exact time.
+No Arrow unit can hold every such time. In nanoseconds, a distant year silently overflows, and a
+larger unit loses digits. So the column is read twice, in nanoseconds and in seconds, and the two
+results together give the exact time.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from pywire.tables.layouts import plain
 
 
 def exact_times(in_nanoseconds: pa.Array, in_seconds: pa.Array) -> pa.Array:
-    """One column from its two readings. Each INT96 becomes a struct of `seconds` and `nanos`."""
+    """Combine a column read in both units. Each INT96 becomes a struct of `seconds` and `nanos`."""
     if in_nanoseconds.type == in_seconds.type:
         return in_nanoseconds
     fine, coarse = plain(in_nanoseconds), plain(in_seconds)
@@ -30,9 +31,9 @@ def exact_times(in_nanoseconds: pa.Array, in_seconds: pa.Array) -> pa.Array:
             for index, field in enumerate(fine.type)
         }
         return arrays.named_struct(children, len(fine), valid)
-    seconds = arrays.to_numpy(coarse, np.int64)
+    seconds = arrays.values_as(coarse, np.int64)
     # Where the nanoseconds have wrapped around, this product wraps in the same way.
-    nanos = arrays.to_numpy(fine, np.int64) - seconds * 10**9
+    nanos = arrays.values_as(fine, np.int64) - seconds * 10**9
     parts = {"seconds": seconds, "nanos": nanos}
     columns = {name: arrays.to_arrow(pa.int64(), part) for name, part in parts.items()}
     return arrays.named_struct(columns, len(fine), valid)

@@ -1,4 +1,4 @@
-"""What pywire records in the metadata of a Parquet file, so that it reads back with no option."""
+"""The metadata that pywire stores in a Parquet file, so that the file reads back with no option."""
 
 from __future__ import annotations
 
@@ -10,16 +10,16 @@ _TYPE, _TIME_UNIT, _ENUMS = b"pywire.type", b"pywire.time_unit", b"pywire.enums"
 
 
 class Notes(NamedTuple):
-    """What a file says about its rows."""
+    """The message type of a file's rows, and the options with which its columns were made."""
 
     type_name: str
-    """The full name of the messages, or nothing in a file from another program."""
+    """The full name of the message type. It is empty in a file from another program."""
     options: ColumnOptions | None
     """`None` in a file from another program, or from a pywire that had no such options."""
 
     @classmethod
     def of(cls, metadata: dict[bytes, bytes] | None) -> Notes:
-        """The notes in the metadata of a schema."""
+        """Read the notes from the metadata of an Arrow schema."""
         metadata = metadata or {}
         options = None
         if _TIME_UNIT in metadata:
@@ -28,7 +28,7 @@ class Notes(NamedTuple):
         return cls(metadata.get(_TYPE, b"").decode(errors="replace"), options)
 
     def metadata(self) -> dict[bytes, bytes]:
-        """These notes as the metadata of a schema."""
+        """Return these notes as the metadata of an Arrow schema."""
         options = self.options or ColumnOptions()
         return {
             _TYPE: self.type_name.encode(),

@@ -17,7 +17,7 @@ from pywire.errors import EncodeError, printable, shown
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.scalars import Float, Integer
-from pywire.tables.columns import scalar_type, time_type, wrapped_field
+from pywire.tables.columns import scalar_type, time_type, wrapper_value_field
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
@@ -36,7 +36,10 @@ class Partition(NamedTuple):
         return unquote(self.key)
 
     def value(self, field: Field | None) -> pa.Array:
-        """The value, as an array of one element, for a field or, with no field, for a feature."""
+        """Parse the folder's value for `field`, and return it as an array of one element.
+
+        With no field, the value is parsed as a feature of a TensorFlow Example.
+        """
         if self.escaped_value == _NULL:
             return pa.nulls(1)
         content = unquote_to_bytes(os.fsencode(self.escaped_value))
@@ -59,10 +62,10 @@ class Partition(NamedTuple):
 
 
 def partitions_of(path: str) -> list[Partition]:
-    """The `key=value` folders that lie directly around a file, from the outside in."""
+    """Return the `key=value` folders that directly enclose a file, outermost first."""
     found: list[Partition] = []
     parent, name = os.path.split(os.path.dirname(os.path.normpath(path)))
-    while "=" in name[1:]:
+    while "=" in name[1:]:  # A name that only starts with `=` has no key.
         key, _, value = name.partition("=")
         found.insert(0, Partition(parent, key, value))
         parent, name = os.path.split(parent)
@@ -70,10 +73,10 @@ def partitions_of(path: str) -> list[Partition]:
 
 
 def _type_for(field: Field, content: bytes) -> pa.DataType:
-    """The type to parse a folder's text as. The writer then checks the value like any other."""
+    """Return the type to parse a folder's value as. The writer later checks that the value fits."""
     if field.message:
         schema = field.message.__schema__
-        if wrapped := wrapped_field(schema):
+        if wrapped := wrapper_value_field(schema):
             return _type_for(wrapped, content)
         has_nanoseconds = re.search(rb"\.[0-9]{7}", content)
         return time_type(schema, "ns" if has_nanoseconds else "us") or pa.string()

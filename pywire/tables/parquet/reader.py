@@ -1,4 +1,4 @@
-"""A Parquet file from any program, as batches of rows."""
+"""Reads a Parquet file, written by any program, as batches of rows."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from pywire.tables.writer import Encoder, UnknownColumnError, encoded
 
 
 def recorded_options(path: str) -> ColumnOptions:
-    """How a file holds times and enums, or the defaults if it does not say."""
+    """Return how a file holds times and enums, or the default options if the file does not say."""
     os.stat(path)  # Arrow's own error does not name the file as Python's does.
     with blaming(path), _readable(), pa.OSFile(path) as file:
         return Notes.of(pq.read_schema(file).metadata).options or ColumnOptions()
@@ -45,13 +45,14 @@ class ParquetRows:
             self.notes = Notes.of(self.schema.metadata)
             self._unnamed, self._ranges = _pandas_indexes(self.schema, file.metadata.num_rows)
         # A program that rewrites a file keeps the notes, but not the checksum.
+        # An older pywire wrote no checksum, and noted the type but no options.
         is_older = bool(self.notes.type_name) and not self.notes.options
         self._is_from_pywire = has_checksum or is_older
 
     def records(
         self, schema: Schema, encoder: Encoder, only: Collection[str] | None = None
     ) -> Iterator[bytes]:
-        """An encoded message for each row, with all its fields or `only` these."""
+        """Encode each row as a message. If `only` is given, read only those columns."""
         if only is None and encoder.ignore_unknown:
             only = schema.by_attribute
         try:
@@ -63,20 +64,23 @@ class ParquetRows:
     def batches(
         self, fields: Mapping[str, Field], only: Collection[str] | None = None
     ) -> Iterator[pa.RecordBatch]:
-        """The stored columns, a named index of pandas, and the columns that the path holds."""
+        """Yield the rows in batches. If `only` is given, read only those columns.
+
+        Besides the stored columns, a batch has a column for each named pandas index and for each
+        `key=value` folder around the file.
+        """
 
         def is_wanted(name: str) -> bool:
             return name not in self._unnamed and (only is None or name in only)
 
         # pywire writes all columns into the file. So for a file from pywire, a `key=value` folder
         # adds a column only if `key` is one of `fields`.
-        constants = {
-            partition.column: partition.value(fields.get(partition.column))
-            for partition in partitions_of(self._path)
-            if is_wanted(partition.column)
-            and partition.column not in (*self.schema.names, *self._ranges)
-            and (partition.column in fields or not self._is_from_pywire)
-        }
+        constants = {}
+        for partition in partitions_of(self._path):
+            name = partition.column
+            is_new = name not in self.schema.names and name not in self._ranges
+            if is_wanted(name) and is_new and (name in fields or not self._is_from_pywire):
+                constants[name] = partition.value(fields.get(name))
         first = 0
         for batch in self._stored_batches(list(filter(is_wanted, self.schema.names))):
             count = batch.num_rows
@@ -100,9 +104,10 @@ class ParquetRows:
     def _row_group(
         self, source: pa.NativeFile, index: int, names: list[str], int96_unit: str
     ) -> Iterator[pa.RecordBatch]:
+        """Yield the columns `names` of one row group, in batches of a limited size."""
         group = self._metadata.row_group(index)
         chunks = [group.column(leaf) for leaf in range(group.num_columns)]
-        # A small dictionary may stand for gigabytes, so it is expanded later, a part at a time.
+        # A small dictionary may expand to gigabytes, so it is expanded later, a part at a time.
         dictionaries = [
             leaf
             for leaf, chunk in enumerate(chunks)
@@ -127,6 +132,7 @@ class ParquetRows:
 
 
 def _with_times(in_nanoseconds: pa.RecordBatch, in_seconds: pa.RecordBatch) -> pa.RecordBatch:
+    """Combine a batch that was read in both units into one whose INT96 times are exact."""
     if in_nanoseconds.schema == in_seconds.schema:
         return in_nanoseconds
     columns = list(map(exact_times, in_nanoseconds.columns, in_seconds.columns))
@@ -134,14 +140,16 @@ def _with_times(in_nanoseconds: pa.RecordBatch, in_seconds: pa.RecordBatch) -> p
 
 
 def _pandas_indexes(schema: pa.Schema, rows: int) -> tuple[list[str], dict[str, range]]:
-    """The columns that hold an index with no name, which is no data, and the named ranges.
+    """Find the indexes that pandas stored in a file.
 
-    pandas writes no column for an index of evenly spaced numbers, only its start, stop and step.
+    Returns the columns that hold an unnamed index, which are not data, and the named indexes that
+    are ranges. For a range, pandas writes no column, only the start, the stop and the step.
     """
     unnamed, ranges = [], {}
     for index in (schema.pandas_metadata or {}).get("index_columns", ()):
         if isinstance(index, str):
-            unnamed += [index] if index.startswith("__index_level_") else []
+            if index.startswith("__index_level_"):
+                unnamed.append(index)
         elif index["name"] is not None and index["name"] not in schema.names:
             numbers = range(index["start"], index["stop"], index["step"])
             if len(numbers) == rows:  # Otherwise the note is left over from a larger table.
@@ -151,6 +159,7 @@ def _pandas_indexes(schema: pa.Schema, rows: int) -> tuple[list[str], dict[str, 
 
 @contextmanager
 def _readable() -> Iterator[None]:
+    """Turn the errors that Arrow raises for a bad file into `WrongFileError`."""
     try:
         yield
     except PywireError:

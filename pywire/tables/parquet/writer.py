@@ -1,4 +1,4 @@
-"""Batches of rows to a Parquet file."""
+"""Writes batches of rows to a Parquet file."""
 
 from __future__ import annotations
 
@@ -16,13 +16,17 @@ GROUP_BYTES = 2**24
 _GROUP_ROWS = 32_768
 
 _DEEPEST_TYPE = 63
-"""Arrow hands no deeper column to another library, and reads only a little deeper from Parquet."""
+"""The most levels that a column's type may have.
+
+Arrow cannot pass a deeper column to another library, and cannot read a much deeper one from
+Parquet.
+"""
 
 
 def write_parquet(
     batches: Iterable[pa.RecordBatch], schema: pa.Schema, notes: Notes, file: BinaryIO
 ) -> None:
-    """Write rows, with checksums, and with the notes that say what the rows stand for."""
+    """Write `batches` to `file`, with checksums, and with `notes` in the file's metadata."""
     _check_depth(schema, notes.type_name)
     sink = ChecksummedFile(file)
     noted = schema.with_metadata(notes.metadata())
@@ -37,11 +41,12 @@ def write_parquet(
 
 
 def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBatch]]:
+    """Collect batches into lists that each make one row group of the file."""
     group: list[pa.RecordBatch] = []
     rows = size = 0
     for batch in batches:
         if not batch.num_columns:
-            raise EncodeError("these records give no column, and Parquet needs one for its rows")
+            raise EncodeError("these records give no column, and a Parquet file needs at least one")
         group.append(batch)
         rows, size = rows + batch.num_rows, size + batch.get_total_buffer_size()
         if rows >= _GROUP_ROWS or size >= GROUP_BYTES:

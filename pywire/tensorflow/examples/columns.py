@@ -1,8 +1,13 @@
-"""A batch of Examples as a column for each feature, which is null where the feature is absent.
+"""Decodes a batch of Examples into a column for each feature.
 
-Reading takes the column that any map of messages becomes, and sorts its entries out by key. A
-Feature with no kind is null too: TensorFlow takes it for a missing one, unlike an empty list. Only
-where a feature never has a kind, as when all its lists were written empty, is it an empty list.
+`pywire.tables` first decodes the Examples into one column of maps. This module then splits the
+entries of those maps by key.
+
+A cell is null if the record lacks the feature. It is also null if the Feature has no kind (none of
+its three lists is set), because TensorFlow treats that as missing. The exception is a feature that
+has no kind in any record, as when all its lists were written empty: its cells are empty lists.
+
+In this module a kind is the number of the Feature's field that is set, or 0 for no kind.
 """
 
 from __future__ import annotations
@@ -38,36 +43,38 @@ _TYPES = [pa.list_(type) for type in (pa.null(), pa.binary(), pa.float32(), pa.i
 
 
 def holds_features(schema: pa.Schema) -> bool:
-    """Whether a table of Examples has a column for each feature, unlike that of `tables.decode`."""
+    """Return whether a table of Examples has a column for each feature.
+
+    The alternative is the single struct column `features` that `tables.decode` gives.
+    """
     return not (schema.names == ["features"] and pa.types.is_struct(schema[0].type))
 
 
 class _Found(NamedTuple):
-    """One feature in one batch."""
+    """Where one feature occurs in one batch."""
 
     kinds: Numbers
     """For each record, the number of the Feature's field that is set, or 0."""
     entries: Numbers
     """For each record, the index of its map entry, or -1."""
     lists: dict[int, pa.ListArray]
-    """By kind, the values of all the map entries of the batch."""
+    """For each kind, an array with that list of every map entry in the batch."""
 
     def column(self, kind: int) -> pa.ListArray:
-        """A list for each record that has this kind, and null for the others."""
+        """Return the feature's list for each record, or null where the feature has no kind."""
         is_everywhere = np.count_nonzero(self.kinds) == len(self.kinds)
-        return arrays.take(
-            self.lists[kind], self.entries, None if is_everywhere else self.kinds > 0
-        )
+        valid = None if is_everywhere else self.kinds > 0
+        return arrays.take(self.lists[kind], self.entries, valid)
 
     def first_of_other_kind(self, kind: int) -> int | None:
-        """The first record in which the feature has another kind, if there is one."""
+        """Return the first record in which the feature has a kind other than `kind`, or `None`."""
         if np.count_nonzero(self.kinds) == np.count_nonzero(self.kinds == kind):
             return None
         return int(((self.kinds > 0) & (self.kinds != kind)).argmax())
 
 
 class _Sorter:
-    """Decodes batches, and sorts their map entries out by key. With `names`, only those."""
+    """Decodes batches, and splits their map entries by key. With `names`, reads only those."""
 
     def __init__(self, names: Iterable[str] | None, drop_unknown: bool, read: Read | None) -> None:
         schema = Example.__schema__
@@ -78,13 +85,14 @@ class _Sorter:
             type = struct_type(children)
             features = features._replace(type=type, element_type=type, children=children)
         self._decoder = Decoder(schema, [features], drop_unknown, read=read)
-        # Held until the next batch is read. Were all of a batch's memory freed at once, glibc would
-        # give it back to the system and fetch it again page by page, which takes a quarter longer.
+        # The maps are kept until the next batch is read. If all of a batch's memory were freed at
+        # once, glibc would return it to the system and fetch it again, which takes 25% longer.
         self._last_maps: pa.MapArray | None = None
 
     def sort(self, batch: Batch) -> dict[str, _Found]:
-        """The features that are in this batch, by first appearance."""
-        # A key that comes twice is rare, and shows as two entries in one cell.
+        """Return the features in this batch by name, in the order in which they first appear."""
+        # A key rarely comes twice in one record, so the first attempt does not look for that. If
+        # two entries then land in the same cell, decode the batch again with the check.
         for unique_keys in (False, True):
             maps = self._maps(batch, unique_keys)
             names, codes, rows = keys_of(maps)
@@ -103,6 +111,7 @@ class _Sorter:
         return {name: _Found(kinds[i], entries[i], lists) for i, name in enumerate(names)}
 
     def _maps(self, batch: Batch, unique_keys: bool) -> pa.MapArray:
+        """Decode the map of features of each record. If a record is not an Example, say so."""
         try:
             return replace(self._decoder, unique_keys=unique_keys).decode(batch).column(0).field(0)
         except UnknownFieldsError as error:
@@ -115,7 +124,7 @@ class _Sorter:
 
 
 class FoundFeatures:
-    """Turns batches into a list column for every feature, and remembers the kinds so far."""
+    """Decodes batches into a list column for every feature found, and remembers each one's kind."""
 
     def __init__(self, drop_unknown: bool, read: Read | None = None) -> None:
         self._sorter = _Sorter(None, drop_unknown, read)
@@ -128,7 +137,7 @@ class FoundFeatures:
         return pa.schema([(name, _TYPES[kind]) for name, kind in self._kinds.items()])
 
     def decode(self, batch: Batch) -> pa.RecordBatch:
-        """A column for each feature that is in this batch, in the order of the whole table."""
+        """Return a column for each feature in this batch, in the order of `arrow_schema`."""
         features, count = self._sorter.sort(batch), len(batch.offsets) - 1
         self._refuse_sparse(features, count)
         kinds = {name: self._kind(name, found) for name, found in features.items()}
@@ -142,7 +151,7 @@ class FoundFeatures:
         return record_batch(columns, count)
 
     def completed(self, part: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
-        """A batch with all the columns of `schema`, which is a later `arrow_schema`."""
+        """Add null columns to an earlier batch, so that it matches `schema`, the current schema."""
         if part.schema == schema:
             return part
         held = dict(zip(part.schema.names, part.columns, strict=True))
@@ -154,28 +163,36 @@ class FoundFeatures:
         return pa.RecordBatch.from_arrays(columns, schema=schema)
 
     def _kind(self, name: str, found: _Found) -> int:
-        """The one kind of a feature. It is 0 for as long as the feature has had none."""
+        """Return the kind of a feature, or 0 if it has had none yet. Raise if the kind changes."""
         kinds = found.kinds
-        kind = self._kinds[name] = self._kinds.get(name) or int(kinds[(kinds > 0).argmax()])
-        if kind and (row := found.first_of_other_kind(kind)) is not None:
+        if not self._kinds.get(name):
+            self._kinds[name] = int(kinds[(kinds > 0).argmax()])  # The first kind that is not 0.
+        kind = self._kinds[name]
+        row = found.first_of_other_kind(kind) if kind else None
+        if row is not None:
             both = f"{KIND_NAMES[kinds[row]]} here but {KIND_NAMES[kind]} before"
             reason = f"the feature {shown(name)} holds {both}, and a column has only one kind"
-            raise values.fault(reason, row)
+            raise values.element_error(reason, row)
         return kind
 
     def _refuse_sparse(self, features: dict[str, _Found], count: int) -> None:
-        """If each record has features of its own, the table grows as the square of the input."""
+        """Raise if the table has very many features and nearly all its cells are null.
+
+        If each record has features of its own, the table grows with the square of the input's size.
+        """
         self._records += count
         self._filled_cells += sum(int(np.count_nonzero(f.entries >= 0)) for f in features.values())
         width = len(self._kinds) + sum(name not in self._kinds for name in features)
         if width > MOST_SPARSE_FEATURES and self._filled_cells * _SPARSE < width * self._records:
             found = f"these Examples have over {MOST_SPARSE_FEATURES:,} different features"
-            error = values.fault(f"{found}, and most cells of their table would be null", count - 1)
+            error = values.element_error(
+                f"{found}, and most cells of their table would be null", count - 1
+            )
             raise error.advise(Advice("in Python, choose the ones that you need with features="))
 
 
 class DeclaredFeatures:
-    """Turns batches into a column for each declared feature. The others are skipped unread."""
+    """Decodes batches into a column for each declared feature. Other features are not decoded."""
 
     def __init__(self, declared: dict[str, Declared], drop_unknown: bool) -> None:
         self._declared = declared
@@ -183,7 +200,7 @@ class DeclaredFeatures:
         self.arrow_schema = pa.schema([(name, each.type) for name, each in declared.items()])
 
     def decode(self, batch: Batch) -> pa.RecordBatch:
-        """The declared columns of a batch."""
+        """Decode a batch into the declared columns."""
         count = len(batch.offsets) - 1
         batch.check_cells(count * sum(each.size or 1 for each in self._declared.values()))
         features, columns = self._sorter.sort(batch), {}
@@ -196,7 +213,7 @@ class DeclaredFeatures:
         return record_batch(columns, count)
 
     def completed(self, part: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
-        """Every batch already has all the columns."""
+        """Return `part` unchanged, since every batch already has all the declared columns."""
         return part
 
 
@@ -204,22 +221,25 @@ def _declared_column(declared: Declared, found: _Found | None, count: int) -> pa
     kind = declared.kind.number
     if found is None or not found.kinds.any():
         return declared.missing(count)
-    if (row := found.first_of_other_kind(kind)) is not None:
-        raise values.fault(
-            f"expected {KIND_NAMES[kind]}, found {KIND_NAMES[found.kinds[row]]}", row
-        )
+    row = found.first_of_other_kind(kind)
+    if row is not None:
+        reason = f"expected {KIND_NAMES[kind]}, found {KIND_NAMES[found.kinds[row]]}"
+        raise values.element_error(reason, row)
     return declared.column(found.lists[kind], found.entries, found.kinds > 0)
 
 
 def keys_of(maps: pa.MapArray) -> tuple[list[str], Numbers, Numbers]:
-    """The keys in some maps that were just decoded. For each entry, its key's index and its row."""
+    """Return the distinct keys of a freshly decoded column of maps, and two arrays.
+
+    For each entry, the first array has the index of its key, and the second has its row.
+    """
     keys = maps.values.field(0).dictionary_encode()
-    rows = np.arange(len(maps)).repeat(np.diff(arrays.to_numpy(maps.offsets, np.int32)))
-    return keys.dictionary.to_pylist(), arrays.to_numpy(keys.indices, np.int32), rows
+    rows = np.arange(len(maps)).repeat(np.diff(arrays.values_as(maps.offsets, np.int32)))
+    return keys.dictionary.to_pylist(), arrays.values_as(keys.indices, np.int32), rows
 
 
 def kinds_in(features: pa.StructArray) -> Numbers:
-    """For each Feature, the number of the field that is set, or 0."""
+    """Return the kind of each Feature: the number of the field that is set, or 0."""
     kinds = np.zeros(len(features), np.uint8)
     for kind in KINDS:
         kinds += arrays.validity(features.field(kind.attribute)) * np.uint8(kind.number)
@@ -227,5 +247,5 @@ def kinds_in(features: pa.StructArray) -> Numbers:
 
 
 def record_batch(columns: dict[str, pa.Array], count: int) -> pa.RecordBatch:
-    """Unlike `pyarrow.record_batch`, this keeps the count of rows where there is no column."""
+    """Make a batch of `count` rows. Unlike `pyarrow.record_batch`, this works with no columns."""
     return pa.RecordBatch.from_struct_array(arrays.named_struct(columns, count))

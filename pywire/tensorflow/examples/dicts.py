@@ -1,4 +1,4 @@
-"""One Example, and a dict of lists."""
+"""Converts between one Example and a dict of lists."""
 
 from __future__ import annotations
 
@@ -15,13 +15,14 @@ from pywire.wire import round_to_float32
 _STRINGS = (str, bytes, bytearray, memoryview)
 
 _SAMPLES: dict[str, list[Any]] = {"f": [0.0], "i": [0], "u": [0], "b": [0], "S": [""], "U": [""]}
-"""By the kind of a numpy array, a value of that kind."""
+"""For each `dtype.kind` of numpy, a sample value. It decides the kind of an empty array."""
 
 
 def to_example(features: Mapping[str, Any]) -> Example:
-    """An Example from a value, a list or an array for each name. `None` leaves a feature out.
+    """Build an Example from a dict that has a value, a list or an array for each name.
 
-    Text is encoded as UTF-8, a bool is 0 or 1, and a float is rounded to 32 bits.
+    A value of `None` leaves the feature out. Text is encoded as UTF-8, a bool is 0 or 1, and a
+    float is rounded to 32 bits.
     """
     if not isinstance(features, Mapping):
         raise EncodeError(f"expected a dict of features, found {shown(features)}")
@@ -37,11 +38,13 @@ def to_example(features: Mapping[str, Any]) -> Example:
 
 
 def from_example(example: Example) -> dict[str, list[Any]]:
-    """The list of bytes, floats or integers of each feature."""
+    """Return a dict with the list of bytes, floats or integers of each feature."""
     if not isinstance(example, Example):
         raise EncodeError(f"expected tensorflow.Example, found {shown(example)}")
+    if not example.features:
+        return {}
     lists = {}
-    for name, feature in example.features.feature.items() if example.features else ():
+    for name, feature in example.features.feature.items():
         kind = which_oneof(feature, "kind")
         lists[name] = list(getattr(feature, kind).value) if kind else []
     return lists
@@ -56,7 +59,9 @@ def _feature(given: Any) -> Feature:
     values = _python(given)
     is_one = isinstance(values, (*_STRINGS, Mapping)) or not isinstance(values, Iterable)
     values = [values] if is_one else list(map(_python, values))
-    samples = values or (_SAMPLES.get(getattr(getattr(given, "dtype", None), "kind", ""), []))
+    samples = values
+    if not values and hasattr(given, "dtype"):
+        samples = _SAMPLES.get(getattr(given.dtype, "kind", ""), [])
     if not samples:
         return Feature()
     if all(isinstance(value, _STRINGS) for value in samples):
@@ -73,10 +78,10 @@ def _feature(given: Any) -> Feature:
 
 
 def _float32(value: Any) -> float:
-    """The nearest float that a feature holds. A finite number must not become infinite."""
+    """Round a number to a 32-bit float. Raise if a finite number would become infinite."""
     return round_to_float32(FLOAT.check(value))
 
 
 def _python(value: Any) -> Any:
-    """Python's own form of numpy's array or number."""
+    """Convert a numpy array or number to a Python list or number. Return other values unchanged."""
     return value.tolist() if hasattr(value, "tolist") and not isinstance(value, _STRINGS) else value

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any, NamedTuple, TypeAlias
 
-from pywire.errors import EncodeError, SchemaError, shown
+from pywire.errors import EncodeError, SchemaError, counted, shown
 from pywire.extras import needs_extra
 from pywire.model.fields import Field
 from pywire.model.scalars import STRING
@@ -19,13 +19,13 @@ with needs_extra("tables"):
     import numpy as np
     import pyarrow as pa
 
-Features: TypeAlias = Mapping[str, str | tuple[str, Sequence[int | None]]]
+FeaturesArgument: TypeAlias = Mapping[str, str | tuple[str, Sequence[int | None]]]
 
 KINDS = BYTES_LIST, FLOAT_LIST, INT64_LIST = Feature.__schema__.oneofs["kind"]
-"""The fields of a Feature."""
+"""The three fields of a Feature, of which at most one is set."""
 
 KIND_NAMES = ("no kind", "bytes", "float", "int64")
-"""By the number of the field."""
+"""The name of each kind, indexed by the number of its field."""
 
 _DECLARED_KINDS = {
     "int64": (INT64_LIST, pa.int64()),
@@ -37,7 +37,7 @@ _MOST_VALUES = 2**31 - 1
 
 
 class Declared(NamedTuple):
-    """What one feature is declared to hold."""
+    """The kind and the shape that the caller declared for one feature."""
 
     kind: Field
     element_type: pa.DataType
@@ -60,7 +60,7 @@ class Declared(NamedTuple):
         return type
 
     def column(self, lists: pa.ListArray, indices: Numbers, present: Mask) -> pa.Array:
-        """The declared column. Each record that is `present` has the list at its index."""
+        """Build the column. Record `i` has the list `lists[indices[i]]` if `present[i]`."""
         valid = None if present.all() else present
         if self.size is None:
             lists = arrays.take(lists, indices, valid)
@@ -74,21 +74,24 @@ class Declared(NamedTuple):
         return self._fixed(lists.values, positions, valid)
 
     def missing(self, count: int) -> pa.Array:
-        """The column of `count` records that all lack the feature."""
+        """Build the column for `count` records that all lack the feature."""
         if not self.shape:
             return pa.nulls(count, self.type)
         positions = np.zeros(count * math.prod(self.shape), np.int64)
         return self._fixed(pa.nulls(0, self.element_type), positions, np.zeros(count, bool))
 
     def _typed(self, elements: pa.Array) -> pa.Array:
-        """A feature's values as the declared type. Bytes become strings only if they are UTF-8."""
+        """Convert a feature's values to the declared type. Raise if a string is not UTF-8."""
         if self.element_type != pa.string():
             return elements
         values.check_utf8(elements)
         return elements.cast(pa.string())
 
     def _fixed(self, elements: pa.Array, positions: Numbers, valid: Mask | None) -> pa.Array:
-        """Plain values or fixed lists. `positions` has one index for each value of each record."""
+        """Build a column of single values or of fixed-size lists.
+
+        `positions` has an index into `elements` for each value of each record.
+        """
         assert self.size
         is_given = None if valid is None else valid.repeat(self.size)
         if self.kind is BYTES_LIST:
@@ -98,12 +101,12 @@ class Declared(NamedTuple):
             numbers = arrays.at(arrays.numbers_of(elements), positions)
             if is_given is not None:
                 numbers[~is_given] = 0
-            # A fixed list has places under a null too. They stay zeros, which numpy can hold.
+            # A null fixed-size list still has elements. They are zeros, since numpy has no null.
             taken = arrays.to_arrow(self.element_type, numbers, None if self.shape else valid)
         return fixed_lists(self.type, taken, valid) if self.shape else taken
 
 
-def declared_features(features: Features) -> dict[str, Declared]:
+def declared_features(features: FeaturesArgument) -> dict[str, Declared]:
     """Check the `features=` argument, and return what it declares for each name."""
     if not isinstance(features, Mapping):
         raise SchemaError(
@@ -119,16 +122,17 @@ def declared_features(features: Features) -> dict[str, Declared]:
 
 
 def check_lengths(lengths: Numbers, present: Mask, expected: int) -> None:
-    """Raise for the first list that is `present` and has another length."""
+    """Raise for the first list that is `present` and does not have the `expected` length."""
     is_wrong = present & (lengths != expected)
     if is_wrong.any():
         row = int(is_wrong.argmax())
-        noun = "value" if expected == 1 else "values"
-        raise values.fault(f"expected {expected} {noun}, found {lengths[row]}", row)
+        raise values.element_error(
+            f"expected {counted(expected, 'value')}, found {lengths[row]}", row
+        )
 
 
 def fixed_lists(type: pa.DataType, elements: pa.Array, valid: Mask | None) -> pa.Array:
-    """Flat values as lists of a fixed size, which may be nested. Nothing is copied."""
+    """Wrap a flat array as fixed-size lists of `type`, which may be nested. Nothing is copied."""
     if pa.types.is_fixed_size_list(type.value_type):
         elements = fixed_lists(type.value_type, elements, None)
     count = len(elements) // type.list_size
@@ -136,6 +140,7 @@ def fixed_lists(type: pa.DataType, elements: pa.Array, valid: Mask | None) -> pa
 
 
 def _declared(declaration: Any) -> Declared:
+    """Parse one value of the `features=` argument, such as `"int64"` or `("float32", [16])`."""
     kind = declaration
     shape: Any = ()
     if isinstance(declaration, (tuple, list)) and len(declaration) == 2:

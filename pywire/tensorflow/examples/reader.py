@@ -1,4 +1,4 @@
-"""TFRecord files of Examples as one table, or as batches of a fixed size."""
+"""Reads TFRecord files of Examples as one table, or as batches of a fixed size."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from pywire.files.streams import stream_runs
 from pywire.tables import values
 from pywire.tables.streams import Paths, file_names, read_files
 from pywire.tensorflow.examples.columns import DeclaredFeatures, FoundFeatures
-from pywire.tensorflow.examples.features import Features, declared_features, fixed_lists
+from pywire.tensorflow.examples.features import FeaturesArgument, declared_features, fixed_lists
 from pywire.wire import MAX_SIZE
 
 with needs_extra("tables"):
@@ -22,16 +22,19 @@ with needs_extra("tables"):
 
 def read_examples(
     paths: Paths,
-    features: Features | None = None,
+    features: FeaturesArgument | None = None,
     *,
     drop_unknown: bool = False,
     max_size: int = MAX_SIZE,
 ) -> pa.Table:
-    """The Examples in one TFRecord file, a list or a glob.
+    """Read the Examples in a TFRecord file, a list of files or a glob into a table.
 
-    By default each feature is a column of lists, in the order of first appearance. `features` names
-    the only ones to read, each with a kind and maybe a shape: `{"label": "int64", "pixels":
-    ("float32", [16]), "words": ("string", [None])}`. A missing feature is null.
+    By default each feature is a column of lists, in the order of first appearance. If `features` is
+    given, only those features are read, each with a kind and optionally a shape:
+
+        {"label": "int64", "pixels": ("float32", [16]), "words": ("string", [None])}
+
+    A missing feature is null.
     """
     columns = _columns(features, drop_unknown)
     parts = list(_parts(paths, columns, max_size))
@@ -42,15 +45,15 @@ def read_examples(
 def iter_examples(
     paths: Paths,
     batch_size: int = 1024,
-    features: Features | None = None,
+    features: FeaturesArgument | None = None,
     *,
     drop_unknown: bool = False,
     max_size: int = MAX_SIZE,
 ) -> Iterator[pa.RecordBatch]:
-    """As `read_examples`, in batches of `batch_size` rows. Only the last may have fewer.
+    """Read Examples as `read_examples` does, but in batches of `batch_size` rows.
 
-    Memory does not grow with the files. With no `features`, a batch has a column for each feature
-    that has been met so far.
+    Only the last batch may be shorter. Memory use does not grow with the size of the files. With no
+    `features`, a batch has a column for each feature that has been seen so far.
     """
     if not isinstance(batch_size, Integral) or isinstance(batch_size, bool) or batch_size < 1:
         raise PywireError(f"expected a batch_size from 1 up, found {shown(batch_size)}")
@@ -58,7 +61,9 @@ def iter_examples(
     return _resized(_parts(paths, columns, max_size), columns, int(batch_size))
 
 
-def _columns(features: Features | None, drop_unknown: bool) -> FoundFeatures | DeclaredFeatures:
+def _columns(
+    features: FeaturesArgument | None, drop_unknown: bool
+) -> FoundFeatures | DeclaredFeatures:
     if features is None:
         return FoundFeatures(drop_unknown)
     return DeclaredFeatures(declared_features(features), drop_unknown)
@@ -67,7 +72,7 @@ def _columns(features: Features | None, drop_unknown: bool) -> FoundFeatures | D
 def _parts(
     paths: Paths, columns: FoundFeatures | DeclaredFeatures, max_size: int
 ) -> Iterator[pa.RecordBatch]:
-    """The rows, in batches of the size that is quickest to decode."""
+    """Decode the files into batches of whatever size is quickest to decode."""
 
     def runs(name: str) -> Iterable[Run]:
         if kind_of_name(name) is PARQUET:
@@ -82,7 +87,7 @@ def _parts(
 def _resized(
     parts: Iterable[pa.RecordBatch], columns: FoundFeatures | DeclaredFeatures, size: int
 ) -> Iterator[pa.RecordBatch]:
-    """Batches of `size` rows. Only a batch that spans several parts is a copy."""
+    """Cut and join `parts` into batches of `size` rows. Only joining copies any data."""
     pieces: list[pa.RecordBatch] = []
     missing = size
     for part in parts:

@@ -1,4 +1,8 @@
-"""A table of Examples that is larger than memory. Its last record may still add a column."""
+"""Builds a table of Examples that may be larger than memory.
+
+The columns are not known until the last record is read, since that record may have a new feature.
+So the batches wait in a temporary file until then.
+"""
 
 from __future__ import annotations
 
@@ -20,9 +24,10 @@ with needs_extra("tables"):
 def spooled(
     parts: Iterable[pa.RecordBatch], features: FoundFeatures, folder: str, squeeze: bool
 ) -> Iterator[pa.RecordBatchReader]:
-    """The parts that `features` decodes, with all columns. They wait in a file in `folder`.
+    """Store `parts` in a temporary file in `folder`, and give a reader of them with all columns.
 
-    With `squeeze`, a feature that never has more than one value is a plain column.
+    `features` is the decoder that produces `parts`. With `squeeze`, a feature that never has more
+    than one value becomes a column of single values instead of lists.
     """
     with tempfile.TemporaryFile(dir=folder) as file:
         count = 0
@@ -46,13 +51,14 @@ def spooled(
 
 
 def _names_with_several(part: pa.RecordBatch) -> Iterator[str]:
+    """Yield the name of each column in which some list has more than one value."""
     for name, lists in zip(part.schema.names, part.columns, strict=True):
         if np.diff(arrays.numbers_of(lists.offsets)).max() > 1:
             yield name
 
 
 def _squeezed(batch: pa.RecordBatch, names: set[str]) -> pa.RecordBatch:
-    """The batch with each of these columns as its one value, or null for an empty list."""
+    """Replace each list in the columns `names` with its only value, or with null if it is empty."""
     columns = dict(zip(batch.schema.names, batch.columns, strict=True))
     for name in names:
         offsets = arrays.numbers_of(columns[name].offsets)

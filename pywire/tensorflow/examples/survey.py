@@ -1,4 +1,4 @@
-"""What some Examples or SequenceExamples hold: each feature's kind, lengths and share."""
+"""Counts the features of Examples or SequenceExamples: their kinds, lengths and frequency."""
 
 from __future__ import annotations
 
@@ -23,9 +23,14 @@ with needs_extra("tables"):
     import pyarrow as pa
 
 _SEQUENCE_KINDS = [
-    "sequence of "
-    + (" or ".join(KIND_NAMES[n] for n in (1, 2, 3) if bits >> n - 1 & 1) or "no kind")
-    for bits in range(8)
+    "sequence of no kind",
+    "sequence of bytes",
+    "sequence of float",
+    "sequence of bytes or float",
+    "sequence of int64",
+    "sequence of bytes or int64",
+    "sequence of float or int64",
+    "sequence of bytes or float or int64",
 ]
 """The label for a sequence, indexed by a bit mask of the kinds that its steps hold.
 
@@ -35,7 +40,10 @@ In the mask, bytes is 1, float is 2 and int64 is 4.
 
 @dataclass
 class Tally:
-    """The records in which a feature has one kind. A sequence's length is its number of steps."""
+    """How many records have a feature with one kind, and the range of the feature's lengths there.
+
+    The length of a sequence is its number of steps.
+    """
 
     records: int
     shortest: int
@@ -70,28 +78,45 @@ class Survey:
             lengths = _lengths(steps)
             bits = np.zeros(len(steps), np.uint8)
             owners = np.arange(len(steps)).repeat(lengths)
-            np.bitwise_or.at(bits, owners, 1 << kinds_in(steps.values) >> 1)
+            step_bits = (1 << kinds_in(steps.values)) >> 1  # Kinds 0, 1, 2, 3 give 0, 1, 2, 4.
+            np.bitwise_or.at(bits, owners, step_bits)
             self._count(sequences, bits, _SEQUENCE_KINDS, lengths)
 
     def lines(self) -> list[str]:
-        """The count, a row for each feature and kind, and the features that have several kinds."""
-        what = ("SequenceExample" if self.has_sequences else "Example") + "s" * (self.records != 1)
+        """Return the report: a count of records, a row for each feature and kind, and any warnings.
+
+        A warning names each feature that has several kinds.
+        """
+        noun = "SequenceExample" if self.has_sequences else "Example"
+        if self.records != 1:
+            noun += "s"
         rows = [
-            (name, kind, _span(tally), f"{tally.records:,}", _share(tally.records, self.records))
+            (
+                name,
+                kind,
+                _length_range(tally),
+                f"{tally.records:,}",
+                _share(tally.records, self.records),
+            )
             for name, tallies in sorted(self.features.items())
             for kind, tally in tallies.items()
         ]
-        lines = [f"{self.records:,} {what}"]
+        lines = [f"{self.records:,} {noun}"]
         if rows:
             lines += table_lines([("feature", "kind", "length", "records", "share"), *rows])
         for name, tallies in sorted(self.features.items()):
-            if len(kinds := [kind for kind in tallies if kind in KIND_NAMES[1:]]) > 1:
+            kinds = [kind for kind in tallies if kind in KIND_NAMES[1:]]
+            if len(kinds) > 1:
                 lines.append(f"{printable(name)} changes kind: {', '.join(kinds)}")
         return lines
 
     def _count(self, maps: pa.MapArray, kinds: Numbers, names: Sequence[str], lengths: Any) -> None:
+        """Add the entries of `maps` to the tallies.
+
+        `kinds` and `lengths` have a value for each entry. `names[kind]` is the label of a kind.
+        """
         keys, codes, _ = keys_of(maps)
-        for pair, entries in arrays.groups(codes * len(names) + kinds):
+        for pair, entries in arrays.indices_by_key(codes * len(names) + kinds):
             code, kind = divmod(pair, len(names))
             shortest, longest = int(lengths[entries].min()), int(lengths[entries].max())
             tallies = self.features.setdefault(keys[code], {})
@@ -102,15 +127,18 @@ class Survey:
 
 
 def _lengths(lists: pa.ListArray) -> Numbers:
-    return np.diff(arrays.to_numpy(lists.offsets, np.int32))
+    return np.diff(arrays.values_as(lists.offsets, np.int32))
 
 
-def _span(tally: Tally) -> str:
-    return " to ".join(f"{length:,}" for length in dict.fromkeys([tally.shortest, tally.longest]))
+def _length_range(tally: Tally) -> str:
+    """Format the range of lengths as "2 to 5", or as "2" if all lengths are equal."""
+    if tally.shortest == tally.longest:
+        return f"{tally.shortest:,}"
+    return f"{tally.shortest:,} to {tally.longest:,}"
 
 
 def _share(part: int, whole: int) -> str:
-    """Rounding must not make a few look like none, or nearly all like all."""
+    """Format a percentage. Give "<0.1%" or ">99.9%" where rounding would wrongly give 0 or 100."""
     tenths = round(1000 * part / whole)
     if tenths in (0, 1000) and part < whole:
         return ">99.9%" if tenths else "<0.1%"

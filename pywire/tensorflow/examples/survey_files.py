@@ -1,4 +1,4 @@
-"""Surveying files of Examples or SequenceExamples."""
+"""Opens files of Examples or SequenceExamples, and adds their records to a `Survey`."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from pywire.tensorflow.examples.survey import Survey
 
 
 def survey_files(files: list[PathOrFile], options: ReadOptions, drop_unknown: bool) -> Survey:
-    """The features of all the records in some binary streams."""
+    """Count the features of all the records in these files, which must be binary streams."""
     survey = Survey()
     for file in with_progress(files):
         with open_input(file, options, progress=True) as input:
@@ -30,21 +30,20 @@ def survey_files(files: list[PathOrFile], options: ReadOptions, drop_unknown: bo
                 _add_stream(survey, input, drop_unknown)
             elif input.head:  # An empty file is accepted as a stream with no records.
                 if input.format == "binary":
-                    binary_input(input)  # It raises if it can tell what else this is.
+                    binary_input(input)  # Raises a better error if it recognizes the file.
                 raise WrongFileError("this is not a TFRecord file, nor a stream of binary records")
     return survey
 
 
 def _add_stream(survey: Survey, input: Input, drop_unknown: bool) -> None:
-    """Count the records. If that fails because they are of another type, name that type."""
+    """Add a stream's records to `survey`. If they are not Examples, the error names their type."""
     typed = typed_input(input, SequenceExample)
     first, records = look_ahead(typed.records, CHUNK, lambda record: 1000 + len(record.content))
     runs = binary_runs(typed._replace(records=records), input.options)
+    add_batch = partial(survey.add, drop_unknown=drop_unknown, read=typed.read)
     try:
         with typed.blamed():
-            for _ in converted(
-                runs, partial(survey.add, drop_unknown=drop_unknown, read=typed.read)
-            ):
+            for _ in converted(runs, add_batch):
                 pass
     except PywireError:
         cls: type[Message] = Example

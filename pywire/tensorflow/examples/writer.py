@@ -1,6 +1,7 @@
-"""Examples from a table that has a column for each feature.
+"""Encodes a table that has a column for each feature as Examples.
 
-Example = 1: { 1: { 1: name, 2: Feature } ... }, so each column is written as one entry of that map.
+Field 1 of an Example is a message whose field 1 is a map. Each entry of that map has the name of a
+feature as field 1 and the Feature as field 2. So each column is written as one entry in each row.
 """
 
 from __future__ import annotations
@@ -23,14 +24,14 @@ from pywire.tables.arrays import Numbers
 from pywire.tables.frames import record_batches
 from pywire.tables.layouts import plain
 from pywire.tables.pieces import Rows
-from pywire.tables.writer import Encoder, by_name, encoded_rows
+from pywire.tables.writer import Encoder, columns_by_name, encoded_rows
 from pywire.tensorflow.examples.features import (
     BYTES_LIST,
     FLOAT_LIST,
     INT64_LIST,
     KIND_NAMES,
     Declared,
-    Features,
+    FeaturesArgument,
     check_lengths,
     declared_features,
 )
@@ -40,14 +41,14 @@ with needs_extra("tables"):
     import numpy as np
     import pyarrow as pa
 
-_FIRST, _SECOND = (encode_tag(number, WireType.LEN) for number in (1, 2))
+_FIELD_1_TAG, _FIELD_2_TAG = (encode_tag(number, WireType.LEN) for number in (1, 2))
 
 
 class RoundedIntegerError(EncodeError):
-    """A whole number in a column of floats, which a 32-bit float would change."""
+    """A column of floats holds a whole number that would change if rounded to a 32-bit float."""
 
 
-def write_examples(table: Any, path: FilePath, features: Features | None = None) -> None:
+def write_examples(table: Any, path: FilePath, features: FeaturesArgument | None = None) -> None:
     """Write a TFRecord file from a table, a DataFrame or a dict of arrays.
 
     By default each column is a feature of the kind that its type suggests. `features` names the
@@ -64,18 +65,19 @@ def write_examples(table: Any, path: FilePath, features: Features | None = None)
 
 
 def encoded_examples(batches: Iterable[pa.RecordBatch]) -> Iterator[bytes]:
-    """An Example for each row."""
+    """Encode each row as an Example."""
     return chain.from_iterable(encoded_rows(batches, partial(_examples, None)))
 
 
 def inferred_kind(type: pa.DataType) -> str | None:
-    """The name of the kind of feature that a column of this type becomes, if the type says."""
+    """Return the name of the kind of feature that a column of this type becomes, or `None`."""
     column = plain(pa.nulls(0, type))
     kind = _kind_of(column.type.value_type if pa.types.is_list(column.type) else column.type)
     return KIND_NAMES[kind.number] if kind else None
 
 
 def _kind_of(type: pa.DataType) -> Field | None:
+    """Return the field of a Feature that holds values of this type, or `None` if no field does."""
     if type in (pa.large_string(), pa.large_binary()):
         return BYTES_LIST
     if pa.types.is_floating(type) or (pa.types.is_decimal(type) and type.scale > 0):
@@ -86,35 +88,42 @@ def _kind_of(type: pa.DataType) -> Field | None:
 
 
 def _examples(declared: dict[str, Declared] | None, rows: pa.StructArray) -> Rows:
-    columns, entries = by_name(rows), []
+    """Encode each row as an Example, with the `declared` features or else with all columns."""
+    columns, entries = columns_by_name(rows), []
     for name in declared or columns:
-        column, own = columns[name], declared[name] if declared else None
-        if own and (own.kind is not FLOAT_LIST or own.size not in (1, None)):
+        column = columns[name]
+        declaration = declared[name] if declared else None
+        # A NaN marks a missing value, unless the feature is declared so that it can be one float.
+        if declaration and (
+            declaration.kind is not FLOAT_LIST or declaration.size not in (1, None)
+        ):
             column = values.without_nan(column)
         present = values.present_in(column)
         try:
-            content = _declared_features(column, own) if own else _inferred_features(column)
+            content = (
+                _declared_features(column, declaration)
+                if declaration
+                else _inferred_features(column)
+            )
         except EncodeError as error:
             error.path = printable(name)
             raise
         key = encode_field(1, WireType.LEN, STRING.to_raw(name))
-        entry = [
-            pieces.constant(key, len(column), present),
-            content.with_tag_and_length(_SECOND, present),
-        ]
-        entries.append(
-            pieces.join_row_by_row(entry, len(column)).with_tag_and_length(_FIRST, present)
-        )
-    return pieces.join_row_by_row(entries, len(rows)).with_tag_and_length(_FIRST)
+        keys = pieces.constant(key, len(column), present)
+        features = content.with_tag_and_length(_FIELD_2_TAG, present)
+        entry = pieces.join_row_by_row([keys, features], len(column))
+        entries.append(entry.with_tag_and_length(_FIELD_1_TAG, present))
+    return pieces.join_row_by_row(entries, len(rows)).with_tag_and_length(_FIELD_1_TAG)
 
 
 def _inferred_features(column: pa.Array) -> Rows:
-    """A Feature for each row, of the kind that the column's type suggests."""
+    """Encode a Feature for each row, of the kind that suits the column's type."""
     offsets, elements = _lists(column)
     type = elements.type
     if pa.types.is_null(type) and not len(elements):
         return pieces.join_row_by_row([], len(column))
-    kind = INT64_LIST if pa.types.is_null(type) else _kind_of(type)  # Any kind refuses the nulls.
+    # Lists that hold only nulls have no kind. Pick any, so that `_features` refuses the nulls.
+    kind = INT64_LIST if pa.types.is_null(type) else _kind_of(type)
     if kind is None:
         raise values.wrong_type("numbers, strings, or flat lists of these", column)
     if kind is FLOAT_LIST and type != pa.float32():
@@ -124,9 +133,10 @@ def _inferred_features(column: pa.Array) -> Rows:
 
 
 def _declared_features(column: pa.Array, declared: Declared) -> Rows:
-    """A Feature for each row. Lists of lists are flattened, if they have the declared shape."""
+    """Encode a Feature for each row. Nested lists of the declared shape are flattened."""
     offsets, elements = _lists(column)
-    for length in (declared.shape or ())[1:]:
+    inner_lengths = declared.shape[1:] if declared.shape else ()
+    for length in inner_lengths:
         if pa.types.is_list(elements.type):
             inner_offsets, inner_elements = values.list_parts(elements)
             with values.in_lists(offsets):
@@ -142,26 +152,30 @@ def _declared_features(column: pa.Array, declared: Declared) -> Rows:
 
 
 def _lists(column: pa.Array) -> tuple[Numbers, pa.Array]:
-    """The offsets and the values of each row. A column that holds no lists has one in each."""
+    """Return the offsets and the elements of a column. A single value counts as a list of one."""
     if pa.types.is_list(column.type):
         return values.list_parts(column)
     return arrays.offsets_of(arrays.validity(column)), column.drop_null()
 
 
 def _features(kind: Field, column: pa.Array, offsets: Numbers, elements: pa.Array) -> Rows:
+    """Encode a Feature of this kind for each row, from the result of `_lists(column)`."""
     if kind is BYTES_LIST and elements.type == pa.large_string():
         elements = elements.cast(pa.large_binary())
     elif kind is not BYTES_LIST and elements.type == pa.bool_():
         elements = elements.cast(pa.int8())
     with values.in_lists(offsets):
         lists = Encoder().lists(kind.type.__schema__.fields[0], offsets, elements)
-    return lists.with_tag_and_length(
-        encode_tag(kind.number, WireType.LEN), values.present_in(column)
-    )
+    tag = encode_tag(kind.number, WireType.LEN)
+    return lists.with_tag_and_length(tag, values.present_in(column))
 
 
 def _refuse_rounded_integers(floats: Numbers) -> None:
-    """pandas turns a column of integers, such as ids, into floats once one of them is missing."""
+    """Raise if rounding to 32 bits would change a whole number.
+
+    Such a number is probably an id: pandas turns a column of integers into floats as soon as one
+    value is missing.
+    """
     (large,) = ((abs(floats) > 2.0**24) & (abs(floats) <= 2.0**64)).nonzero()
     suspects = floats[large]
     changed = large[(suspects == np.trunc(suspects)) & (suspects.astype(np.float32) != suspects)]
