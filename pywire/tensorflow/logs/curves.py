@@ -1,4 +1,7 @@
-"""Scalars for people and for spreadsheets: a line with a small chart for each curve, or CSV."""
+"""Formats logged scalars as a table with a small chart for each curve, or as rows of CSV.
+
+A curve is all the values of one tag in one run.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +20,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def curve_lines(scalars: Iterable[Scalar]) -> list[str]:
-    """A heading, and then each curve's count of values, its last one, and a chart of them all."""
+    """Return a heading and a line for each curve: its count, last step, last value and chart."""
     values: dict[tuple[str, str], array[float]] = {}
     steps: dict[tuple[str, str], int] = {}
     for run, tag, step, _, value in scalars:
@@ -31,10 +34,13 @@ def curve_lines(scalars: Iterable[Scalar]) -> list[str]:
 
 
 def chart(values: Sequence[float]) -> str:
-    """A bar for the mean of each stretch of values, or `!` if one of them is not finite."""
+    """Draw values as a short line of bars. Each bar shows the mean of some consecutive values.
+
+    `!` takes the place of a bar if any of its values is not finite.
+    """
     width = min(len(values), _CHART_WIDTH)
     bounds = [len(values) * index // width for index in range(width + 1)]
-    # Halved and divided first, so that no sum or difference of finite values can overflow.
+    # Each value is halved and divided first, so that no sum or difference can overflow.
     means = [
         sum(v / 2 / (stop - start) for v in values[start:stop]) for start, stop in pairwise(bounds)
     ]
@@ -49,7 +55,10 @@ def chart(values: Sequence[float]) -> str:
 
 
 def csv_row(scalar: Scalar) -> tuple[object, ...]:
-    """The cells of one scalar. A name can neither become a formula nor control a terminal."""
+    """Return the CSV cells of one scalar.
+
+    The run and the tag are escaped, so that they cannot act as a formula or control a terminal.
+    """
     names = (printable(name) for name in (scalar.run, scalar.tag))
     safe = ("'" + name if name.lstrip().startswith(_FORMULA_STARTS) else name for name in names)
     return (*safe, scalar.step, scalar.wall_time, scalar.value)

@@ -1,8 +1,11 @@
-"""The scalars in a folder of TensorBoard logs. Each folder that holds event files is a run."""
+"""Reads the scalars in a folder of TensorBoard logs.
+
+An event file is a TFRecord file of `Event` messages. TensorBoard calls each folder that holds event
+files a run.
+"""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -10,6 +13,7 @@ from typing import NamedTuple
 from pywire.errors import Advice, PywireError, WrongFileError, printable, shown
 from pywire.files.errors import CutShortError
 from pywire.files.framing.records import OnDamage
+from pywire.files.paths import FilePath
 from pywire.files.streams import read_stream
 from pywire.schemas.tensorflow import DataClass, Event, Summary, SummaryMetadata
 from pywire.tensorflow.errors import TensorError
@@ -19,31 +23,30 @@ _NOT_A_LOG = "this is not a log"
 
 
 class Scalar(NamedTuple):
-    """One value of one curve."""
+    """One logged value, such as the loss at one step."""
 
     run: str
-    """The folder of its file, relative to the log folder, which itself is `.`."""
+    """The folder of the event file, relative to the log folder. The log folder itself is `.`."""
     tag: str
     step: int
     wall_time: float
     value: float
 
 
-def read_scalars(
-    logdir: str | os.PathLike[str], *, on_damage: OnDamage | None = None
-) -> list[Scalar]:
-    """Every scalar below a folder, or in one event file: run by run, in the order of writing.
+def read_scalars(logdir: FilePath, *, on_damage: OnDamage | None = None) -> list[Scalar]:
+    """Return every scalar in a log folder or in one event file, run by run, in the order written.
 
-    A damaged record, or a file that is no log, raises. If `on_damage` is given, that function is
-    called with the error instead, and all the values that can still be read are returned.
+    A damaged record, or a file that is not a log, raises an error. If `on_damage` is given, that
+    function is called with the error instead, and all values that can still be read are returned.
     """
     return list(iter_scalars(logdir, on_damage=on_damage))
 
 
-def iter_scalars(
-    logdir: str | os.PathLike[str], *, on_damage: OnDamage | None = None
-) -> Iterator[Scalar]:
-    """As `read_scalars`, with one event in memory at a time. The files are looked for at once."""
+def iter_scalars(logdir: FilePath, *, on_damage: OnDamage | None = None) -> Iterator[Scalar]:
+    """Iterate over the scalars that `read_scalars` returns, holding one event in memory at a time.
+
+    The folder is searched for event files right away, before the iteration starts.
+    """
     root = Path(logdir)
     if root.is_file():
         _require_log(root)
@@ -61,18 +64,22 @@ def _refuse(error: PywireError) -> None:
 
 
 def _require_log(file: Path) -> None:
-    """Raise if a file is something else altogether, which is not the same as a damaged log."""
+    """Raise if a file is not a log at all. Damage after its first record is not reported here."""
     first = next(_events(file), None)
     if isinstance(first, WrongFileError):
         raise first
 
 
 def _runs(folder: Path, run: PurePath, outer: set[Path]) -> Iterator[tuple[str, list[Path]]]:
-    """Links to folders are followed, but not in a circle."""
+    """Yield the name and the event files of each run in or below `folder`.
+
+    A link to a folder is followed, unless it leads to one of `outer`, the folders around this one.
+    """
     entries = sorted(folder.iterdir())
     names = (entry for entry in entries if "tfevents" in entry.name.lower())
     # macOS and Hadoop keep hidden files, such as `._events...`, beside the real ones.
-    if files := [entry for entry in names if entry.is_file() and not entry.name.startswith(".")]:
+    files = [entry for entry in names if entry.is_file() and not entry.name.startswith(".")]
+    if files:
         yield run.as_posix(), files
     outer = outer | {folder.resolve()}
     for entry in entries:
@@ -81,13 +88,16 @@ def _runs(folder: Path, run: PurePath, outer: set[Path]) -> Iterator[tuple[str, 
 
 
 def _of_run(run: str, files: list[Path], report: OnDamage) -> Iterator[Scalar]:
+    """Yield the scalars in the files of one run, and call `report` with each error."""
     described: dict[str, SummaryMetadata] = {}  # A writer may describe a tag only the first time.
     for file in files:
         for event in _events(file):
             if isinstance(event, PywireError):
                 report(event)
                 continue
-            for value in event.summary.value if event.summary else ():
+            if not event.summary:
+                continue
+            for value in event.summary.value:
                 tag = value.tag or value.node_name
                 if value.metadata:
                     described[tag] = value.metadata
@@ -102,7 +112,7 @@ def _of_run(run: str, files: list[Path], report: OnDamage) -> Iterator[Scalar]:
 
 
 def _events(file: Path) -> Iterator[Event | PywireError]:
-    """The events of a file, and the errors between them.
+    """Yield the events of a file and, in their places among the events, its errors.
 
     Reading goes on after a record whose content is damaged. After a damaged length, such as the
     zeros that a crash leaves, the next record cannot be found, so that error ends the file.
@@ -112,7 +122,7 @@ def _events(file: Path) -> Iterator[Event | PywireError]:
         for event in read_stream(Event, file, "tfrecord", on_damage=errors.append):
             # An event of a newer kind has unknown fields too, but it still has its time.
             if event.unknown_fields and not (event.summary or event.wall_time):
-                raise WrongFileError(f"{_NOT_A_LOG}: it holds a record that is no tensorflow.Event")
+                raise WrongFileError(f"{_NOT_A_LOG}: one of its records is not a tensorflow.Event")
             yield from errors
             errors.clear()
             yield event
@@ -141,14 +151,14 @@ def _number(value: Summary.Value, metadata: SummaryMetadata | None) -> float | N
     if value.tensor is None:
         return value.simple_value
     plugin = metadata.plugin_data.plugin_name if metadata and metadata.plugin_data else ""
-    is_scalar = plugin == "scalars" or (
-        metadata and metadata.data_class == DataClass.DATA_CLASS_SCALAR
-    )
+    data_class = metadata.data_class if metadata else None
+    is_scalar = plugin == "scalars" or data_class == DataClass.DATA_CLASS_SCALAR
     if plugin and not is_scalar:
         return None
     try:
         tensor = TensorReader(value.tensor)
-        if tensor.count == 1 and isinstance(number := tensor.values(1)[0], (int, float)):
+        number = tensor.values(1)[0] if tensor.count == 1 else None
+        if isinstance(number, (int, float)):
             return float(number)
         if is_scalar:
             found = f"{tensor.dtype.name} of shape {list(tensor.shape)}"

@@ -1,4 +1,4 @@
-"""Saving tensors as an archive, which never takes the place of another kind of file."""
+"""Saves tensors as a `.npz` archive, and refuses to overwrite any other kind of file."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from pywire.schemas.tensorflow import TensorProto
 
 
 def check_archive_name(target: PathOrFile) -> None:
-    """Raise unless an output is named as an archive, or is a new file whose name says nothing."""
+    """Raise unless `target` is named as an archive, or is new and not named as any other format."""
     if has_content(target) and output_kind(target) is not NPZ:
         name = printable(name_of(target))
         raise PywireError(f"{name} exists, and an archive replaces only an .npz file")

@@ -1,4 +1,4 @@
-"""Tensors as numpy arrays. ml_dtypes is imported only for a type that numpy lacks."""
+"""Converts between tensors and numpy arrays. It imports ml_dtypes only for a type numpy lacks."""
 
 from __future__ import annotations
 
@@ -24,9 +24,10 @@ _STRING_KINDS = "OSUT"
 
 
 def to_numpy(tensor: TensorProto, *, max_size: int = MAX_SIZE) -> NDArray[Any]:
-    """The tensor as an array. One that is held in `tensor_content` gives a read-only view of it.
+    """Return the tensor as an array. For numbers in `tensor_content`, this is a read-only view.
 
-    Strings are `bytes` objects and quantized integers are records of one field, as in TensorFlow.
+    As in TensorFlow, strings are `bytes` objects, and quantized integers have a structured dtype
+    with one field.
     """
     reader = TensorReader(tensor)
     element = reader.dtype.element
@@ -39,7 +40,7 @@ def to_numpy(tensor: TensorProto, *, max_size: int = MAX_SIZE) -> NDArray[Any]:
 
 
 def from_numpy(array: ArrayLike) -> TensorProto:
-    """A tensor with the dtype, shape and values of an array, or of what numpy makes an array of."""
+    """Return a tensor with the dtype, shape and values of `numpy.asarray(array)`."""
     if np.ma.is_masked(array):
         raise TensorError("expected an array with every value, found one with some masked")
     try:
@@ -57,7 +58,7 @@ def from_numpy(array: ArrayLike) -> TensorProto:
 
 
 def dtype_for(numpy_dtype: np.dtype[Any]) -> Dtype:
-    """The row of the table for a dtype of numpy."""
+    """Return TensorFlow's dtype for a numpy dtype. Raise if TensorFlow has no such type."""
     if numpy_dtype.kind in _STRING_KINDS:
         return DTYPES[DataType.DT_STRING]
     dtype = BY_NAME.get(numpy_dtype.names[0] if numpy_dtype.names else numpy_dtype.name)
@@ -67,7 +68,7 @@ def dtype_for(numpy_dtype: np.dtype[Any]) -> Dtype:
 
 
 def _layout(dtype: Dtype) -> np.dtype[Any]:
-    """The dtype with which numpy reads `tensor_content` in place."""
+    """Return the numpy dtype whose bytes are laid out as in `tensor_content`."""
     assert dtype.element
     if dtype.name.startswith("q"):
         return np.dtype([(dtype.name, "<" + dtype.element.code)])
@@ -81,11 +82,12 @@ def _layout(dtype: Dtype) -> np.dtype[Any]:
 
 
 def _numbers(reader: TensorReader) -> NDArray[Any]:
+    """Return all the numbers of a tensor as a flat array. A short list repeats its last value."""
     content = reader.stored_numbers(reader.count)
     layout = _layout(reader.dtype)
     stored = np.frombuffer(content, layout)
     if reader.dtype.type == DataType.DT_FLOAT4_E2M1FN and stored.view(np.uint8).max(initial=0) > 15:
-        # Only the low four bits count, but ml_dtypes takes any higher one for a minus sign.
+        # Only the low four bits count, but ml_dtypes reads any higher bit as a minus sign.
         stored = (stored.view(np.uint8) & 15).view(layout)
     if reader.content:
         return stored

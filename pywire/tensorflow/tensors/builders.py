@@ -1,4 +1,4 @@
-"""Filling a tensor piece by piece, with a cursor that moves forward in row-major order.
+"""Builds a tensor piece by piece, with a cursor that moves forward in row-major order.
 
 Cells that the cursor skips are zero, false or empty. A call that raises changes nothing.
 """
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from pywire.errors import shown
 from pywire.schemas.tensorflow import DataType, TensorProto
 from pywire.tensorflow.errors import TensorError
-from pywire.tensorflow.tensors.dtypes import DTYPES, dtype_with_values
+from pywire.tensorflow.tensors.dtypes import DTYPES, Dtype, dtype_with_values
 from pywire.tensorflow.tensors.shapes import MAX_RANK, element_count, integers, require_known
 from pywire.tensorflow.tensors.tensor_proto import (
     POINTER_SIZE,
@@ -26,7 +26,10 @@ B = TypeVar("B", bound="_Builder")
 
 
 class _Builder:
-    """The cursor. It steps along the first `_depth` dimensions, and a `put` fills the rest."""
+    """The cursor that both builders share.
+
+    The cursor steps along the first `_depth` dimensions, and each `put` fills all the other ones.
+    """
 
     def __init__(self, dtype: DataType, shape: Iterable[int]) -> None:
         self._dtype = dtype_with_values(dtype)
@@ -38,17 +41,19 @@ class _Builder:
         self._vectors = False
 
     def by_scalars(self: B, *start: int) -> B:
-        """Have `put` take one value, as it does at first. With no `start`, begin at the origin."""
+        """Make `put` take one value, as it does by default. Move to `start`, or the origin."""
         self._require_rank(1, "by_scalars")
         return self._switch(len(self._shape), start)
 
     def by_vectors(self: B, *start: int) -> B:
-        """Have `put` take a row of the last dimension. A short one leaves the rest at zero."""
+        """Make `put` take a row of the last dimension. A row that is too short is padded with
+        zeros.
+        """
         self._require_rank(2, "by_vectors")
         return self._switch(len(self._shape) - 1, start, vectors=True)
 
     def by_elements(self: B, dimension: int, *start: int) -> B:
-        """Have `put` take an array, or nested lists, of the shape `shape[dimension + 1:]`."""
+        """Make `put` take an array, or nested lists, of the shape `shape[dimension + 1:]`."""
         (dimension,) = integers([dimension])
         if dimension < 0:
             raise TensorError(f"expected a dimension from 0 up, found {dimension}")
@@ -70,13 +75,12 @@ class _Builder:
         end = self._position + math.prod(unit)
         if end > self._count:
             raise TensorError(f"the cursor is past the end of the shape {list(self._shape)}")
-        element = self._dtype.element
-        self._write(element.pack(cells) if element else as_strings(cells))
+        self._write(_packed(self._dtype, cells))
         self._position = end
         return self
 
     def _write(self, data: Any) -> None:
-        """Keep the content of numbers, or a list of strings, which begins at the cursor."""
+        """Store `data` at the cursor. `data` is packed numbers, or a list of strings."""
         raise NotImplementedError
 
     def _require_rank(self, rank: int, call: str) -> None:
@@ -90,6 +94,7 @@ class _Builder:
         return self
 
     def _offset(self, coordinates: Sequence[int], depth: int) -> int:
+        """Return the row-major index of `coordinates`, which cover `depth` dimensions."""
         coordinates = integers(coordinates)
         if len(coordinates) != depth:
             raise TensorError(f"expected {depth} coordinates, found {len(coordinates)}")
@@ -126,7 +131,7 @@ class TensorBuilder(_Builder):
         self._data: Any = bytearray(size) if element else [b""] * self._count
 
     def build(self) -> TensorProto:
-        """The tensor as it stands. Later calls do not change it."""
+        """Return the tensor built so far. Later calls to the builder do not change that tensor."""
         data = bytes(self._data) if self._dtype.element else self._data.copy()
         return make_tensor(self._dtype, self._shape, data)
 
@@ -152,7 +157,7 @@ class SparseTensorBuilder(_Builder):
         self._cells: list[bytes] = []
 
     def build(self) -> SparseTensor:
-        """The tensor as it stands. Later calls do not change it."""
+        """Return the tensor built so far. Later calls to the builder do not change that tensor."""
         count, rank = len(self._cells), len(self._shape)
         values = b"".join(self._cells) if self._dtype.element else self._cells.copy()
         return SparseTensor(
@@ -173,10 +178,14 @@ class SparseTensorBuilder(_Builder):
 
 
 def tensor_of(type: DataType, value: Any) -> TensorProto:
-    """A tensor of this dtype from an array, a scalar or nested lists. Only floats are rounded."""
+    """Make a tensor of this dtype from an array, a scalar or nested lists.
+
+    Floats are rounded to the dtype. Any other value that does not fit raises `TensorError`.
+    """
     dtype = dtype_with_values(type)
-    theirs = getattr(value, "dtype", None)  # A quantized one is a record with a field of its name.
-    if hasattr(theirs, "names") and dtype.name in (value.dtype.names or [value.dtype.name]):
+    is_numpy = hasattr(getattr(value, "dtype", None), "names")
+    # In numpy, a quantized dtype is a structured one, whose field has the name of the dtype.
+    if is_numpy and dtype.name in (value.dtype.names or [value.dtype.name]):
         from pywire.tensorflow.tensors.arrays import from_numpy
 
         return from_numpy(value)
@@ -187,20 +196,21 @@ def tensor_of(type: DataType, value: Any) -> TensorProto:
         first = _plain(first[0]) if first else None
     shape = list(getattr(value, "shape", shape))
     require_known(shape)
-    cells = _element([value], shape)
-    return make_tensor(
-        dtype, shape, dtype.element.pack(cells) if dtype.element else as_strings(cells)
-    )
+    return make_tensor(dtype, shape, _packed(dtype, _element([value], shape)))
+
+
+def _packed(dtype: Dtype, cells: Sequence[Any]) -> bytes | list[bytes]:
+    """Convert Python values to the `data` that `make_tensor` takes."""
+    return dtype.element.pack(cells) if dtype.element else as_strings(cells)
 
 
 def _int64_tensor(shape: Sequence[int], values: Sequence[int]) -> TensorProto:
     dtype = DTYPES[DataType.DT_INT64]
-    assert dtype.element
-    return make_tensor(dtype, shape, dtype.element.pack(values))
+    return make_tensor(dtype, shape, _packed(dtype, values))
 
 
 def _plain(value: Any) -> Any:
-    """A list for anything that holds several values. Numpy's scalars become Python's."""
+    """Convert an array or a sequence to a list, and a numpy scalar to a Python value."""
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, Sequence) and not isinstance(value, (str, bytes, bytearray)):
@@ -209,6 +219,7 @@ def _plain(value: Any) -> Any:
 
 
 def _vector(arguments: Sequence[Any], longest: int) -> list[Any]:
+    """Return the vector that was given to `put`, as one sequence or as separate values."""
     values = [_plain(argument) for argument in arguments]
     if len(values) == 1 and isinstance(values[0], list):
         values = values[0]
@@ -218,7 +229,7 @@ def _vector(arguments: Sequence[Any], longest: int) -> list[Any]:
 
 
 def _element(arguments: Sequence[Any], shape: Sequence[int]) -> list[Any]:
-    """The values, in row-major order, of the one argument, which must have `shape`."""
+    """Flatten the single argument of `put` in row-major order. Raise unless it has `shape`."""
     if len(arguments) != 1:
         raise TensorError(f"expected one value to put, found {len(arguments)}")
     level = [_plain(arguments[0])]

@@ -1,4 +1,4 @@
-"""The one table of dtypes: for each, its names and where and how a TensorProto holds its values."""
+"""The table of TensorFlow's dtypes: their names, and how a TensorProto stores their values."""
 
 from __future__ import annotations
 
@@ -7,18 +7,18 @@ from typing import NamedTuple
 from pywire.errors import shown
 from pywire.schemas.tensorflow import DataType
 from pywire.tensorflow.errors import TensorError
-from pywire.tensorflow.tensors.elements import Boolean, Complex, Element, Integer, NarrowFloat
+from pywire.tensorflow.tensors.elements import Boolean, Complex, Element, NarrowFloat, SizedInteger
 
 REFERENCE = 100
 """`DT_X_REF` is `DT_X + REFERENCE`."""
 
 
 class Dtype(NamedTuple):
-    """One row of the table."""
+    """The facts about one dtype."""
 
     type: DataType
     name: str
-    """Its name in TensorFlow's Python API; for a plain number, that is its name in numpy too."""
+    """The name in TensorFlow's Python API. For ordinary numbers, numpy uses the same name."""
     field: str
     """The field that holds the values when `tensor_content` is empty."""
     element: Element | None
@@ -41,23 +41,23 @@ _ROWS = [
     Dtype(_D.DT_FLOAT4_E2M1FN, "float4_e2m1fn", "float8_val", NarrowFloat(2, 1, 1, "none")),
     Dtype(_D.DT_COMPLEX64, "complex64", "scomplex_val", Complex("f")),
     Dtype(_D.DT_COMPLEX128, "complex128", "dcomplex_val", Complex("d")),
-    Dtype(_D.DT_INT2, "int2", "int_val", Integer("b", bits=2)),
-    Dtype(_D.DT_INT4, "int4", "int_val", Integer("b", bits=4)),
-    Dtype(_D.DT_INT8, "int8", "int_val", Integer("b")),
-    Dtype(_D.DT_INT16, "int16", "int_val", Integer("h")),
-    Dtype(_D.DT_INT32, "int32", "int_val", Integer("i")),
-    Dtype(_D.DT_INT64, "int64", "int64_val", Integer("q")),
-    Dtype(_D.DT_UINT2, "uint2", "int_val", Integer("B", bits=2)),
-    Dtype(_D.DT_UINT4, "uint4", "int_val", Integer("B", bits=4)),
-    Dtype(_D.DT_UINT8, "uint8", "int_val", Integer("B")),
-    Dtype(_D.DT_UINT16, "uint16", "int_val", Integer("H")),
-    Dtype(_D.DT_UINT32, "uint32", "uint32_val", Integer("I")),
-    Dtype(_D.DT_UINT64, "uint64", "uint64_val", Integer("Q")),
-    Dtype(_D.DT_QINT8, "qint8", "int_val", Integer("b")),
-    Dtype(_D.DT_QINT16, "qint16", "int_val", Integer("h")),
-    Dtype(_D.DT_QINT32, "qint32", "int_val", Integer("i")),
-    Dtype(_D.DT_QUINT8, "quint8", "int_val", Integer("B")),
-    Dtype(_D.DT_QUINT16, "quint16", "int_val", Integer("H")),
+    Dtype(_D.DT_INT2, "int2", "int_val", SizedInteger("b", bits=2)),
+    Dtype(_D.DT_INT4, "int4", "int_val", SizedInteger("b", bits=4)),
+    Dtype(_D.DT_INT8, "int8", "int_val", SizedInteger("b")),
+    Dtype(_D.DT_INT16, "int16", "int_val", SizedInteger("h")),
+    Dtype(_D.DT_INT32, "int32", "int_val", SizedInteger("i")),
+    Dtype(_D.DT_INT64, "int64", "int64_val", SizedInteger("q")),
+    Dtype(_D.DT_UINT2, "uint2", "int_val", SizedInteger("B", bits=2)),
+    Dtype(_D.DT_UINT4, "uint4", "int_val", SizedInteger("B", bits=4)),
+    Dtype(_D.DT_UINT8, "uint8", "int_val", SizedInteger("B")),
+    Dtype(_D.DT_UINT16, "uint16", "int_val", SizedInteger("H")),
+    Dtype(_D.DT_UINT32, "uint32", "uint32_val", SizedInteger("I")),
+    Dtype(_D.DT_UINT64, "uint64", "uint64_val", SizedInteger("Q")),
+    Dtype(_D.DT_QINT8, "qint8", "int_val", SizedInteger("b")),
+    Dtype(_D.DT_QINT16, "qint16", "int_val", SizedInteger("h")),
+    Dtype(_D.DT_QINT32, "qint32", "int_val", SizedInteger("i")),
+    Dtype(_D.DT_QUINT8, "quint8", "int_val", SizedInteger("B")),
+    Dtype(_D.DT_QUINT16, "quint16", "int_val", SizedInteger("H")),
     Dtype(_D.DT_BOOL, "bool", "bool_val", Boolean("?")),
     Dtype(_D.DT_STRING, "string", "string_val", None),
     Dtype(_D.DT_RESOURCE, "resource", "resource_handle_val", None),
@@ -67,17 +67,18 @@ _ROWS = [
 DTYPES: dict[int, Dtype] = {row.type: row for row in _ROWS}
 BY_NAME = {row.name: row for row in _ROWS}
 OPAQUE = frozenset([DataType.DT_RESOURCE, DataType.DT_VARIANT])
+"""The dtypes whose values have a meaning only inside TensorFlow."""
 
 
 def dtype_of(type: DataType) -> Dtype:
-    """The row for the dtype of a tensor, which cannot be invalid or a reference."""
+    """Look up the dtype of a tensor. Raise if it is invalid, or a reference (`DT_X_REF`)."""
     if not isinstance(type, int) or type not in DTYPES:
         raise TensorError(f"expected the DataType of a tensor, found {shown(type)}", "dtype")
     return DTYPES[type]
 
 
 def dtype_with_values(type: DataType) -> Dtype:
-    """The row for a dtype whose values mean something outside TensorFlow."""
+    """Look up a dtype as `dtype_of` does, but also raise for the opaque resources and variants."""
     dtype = dtype_of(type)
     if type in OPAQUE:
         raise TensorError(f"expected numbers or strings, found an opaque {dtype.name}", "dtype")
@@ -85,17 +86,17 @@ def dtype_with_values(type: DataType) -> Dtype:
 
 
 def enum_name(type: int) -> str:
-    """`DT_FLOAT` and so on. As in C++, a number with no name gives an empty string."""
+    """Return a name such as `DT_FLOAT`. As in C++, a number with no name gives an empty string."""
     return DataType.__schema__.names.get(type, "")
 
 
 def cpp_name(type: int) -> str:
-    """The name in TensorFlow's messages: `float`, `half`, `int32_ref`."""
+    """Return the name that TensorFlow's error messages use, such as `float` or `int32_ref`."""
     if type == DataType.DT_INVALID:
         return "INVALID"
     return enum_name(type).removeprefix("DT_").lower() or f"unknown dtype enum ({int(type)})"
 
 
 def python_name(type: int) -> str:
-    """The name in TensorFlow's Python API, such as `float32`, for any number."""
+    """Return the name in TensorFlow's Python API, such as `float32`, or else the `cpp_name`."""
     return DTYPES[type].name if type in DTYPES else cpp_name(type)

@@ -1,4 +1,7 @@
-"""How each kind of number lies in `tensor_content`: little-endian, in a whole number of bytes."""
+"""Converts each type of number to and from its bytes in `tensor_content`.
+
+Every number is little-endian, and takes a whole number of bytes.
+"""
 
 from __future__ import annotations
 
@@ -14,18 +17,20 @@ from pywire.wire import to_signed
 
 
 class Element:
-    """A type that `struct` knows by `code`."""
+    """A type of element that `struct` packs with the format `code`. Used directly for floats."""
 
     def __init__(self, code: str) -> None:
         self.code = code
         self.size = struct.calcsize("<" + code)
 
     def unpack(self, content: bytes) -> list[Any]:
-        """The Python values of whole elements."""
+        """Convert bytes to the Python value of each element."""
         return list(struct.unpack(f"<{len(content) // self.size}{self.code}", content))
 
     def pack(self, values: Sequence[Any]) -> bytes:
-        """The content for `values`. One that does not fit raises `TensorError`."""
+        """Convert Python values to bytes. Raise `TensorError` for the first value that does not
+        fit.
+        """
         try:
             return self._pack(values)
         except (struct.error, ArithmeticError, TypeError, ValueError):
@@ -34,7 +39,7 @@ class Element:
             raise TensorError(f"expected {self.expected()}, found {shown(values[0])}") from None
 
     def expected(self) -> str:
-        """The values that fit, in words."""
+        """Describe the values that fit, for an error message."""
         return f"a real number that fits {self.size * 8} bits"
 
     def _pack(self, values: Sequence[Any]) -> bytes:
@@ -51,8 +56,8 @@ class Boolean(Element):
         return bytes([(False, True).index(value) for value in values])
 
 
-class Integer(Element):
-    """An integer. One of fewer than 8 `bits` has a byte to itself, whose other bits are ignored."""
+class SizedInteger(Element):
+    """An integer of a fixed width. If `bits` is under 8, it takes the low bits of a whole byte."""
 
     def __init__(self, code: str, bits: int = 0) -> None:
         super().__init__(code)
@@ -93,10 +98,14 @@ class Complex(Element):
 
 
 class NarrowFloat(Element):
-    """A sign bit, an exponent and a mantissa, with subnormals, in 16 bits or fewer.
+    """A float of 16 bits or fewer: a sign bit, an exponent and a mantissa, with subnormals.
 
-    `specials` says which patterns are not finite numbers: those of IEEE 754; only a NaN that is all
-    ones ("fn"); only a NaN in the place of -0 ("fnuz"); or none.
+    `specials` says which bit patterns are not finite numbers:
+
+    - "ieee": the infinities and NaNs of IEEE 754.
+    - "fn": there is no infinity, and a NaN has all its exponent and mantissa bits set.
+    - "fnuz": there is no infinity, and the pattern of -0 is the only NaN.
+    - "none": every pattern is a finite number.
     """
 
     def __init__(
@@ -110,13 +119,20 @@ class NarrowFloat(Element):
         super().__init__("H" if self.bits > 8 else "B")
         self.mantissa_bits = mantissa_bits
         self.bias = bias
-        self.sign = 1 << self.bits - 1
-        unit = 1 << mantissa_bits
-        self.largest = self.sign - 1 - {"ieee": unit, "fn": 1}.get(specials, 0)
-        """The pattern of the largest finite number."""
-        self.infinity = self.largest + 1 if specials == "ieee" else None
-        nans = {"ieee": self.sign - unit // 2, "fn": self.sign - 1, "fnuz": self.sign}
-        self.nan = nans.get(specials)
+        self.sign = 1 << (self.bits - 1)
+        # The bit patterns of the largest finite number, of infinity and of NaN.
+        self.largest = self.sign - 1
+        self.infinity: int | None = None
+        self.nan: int | None = None
+        if specials == "ieee":
+            self.infinity = self.sign - (1 << mantissa_bits)
+            self.largest = self.infinity - 1
+            self.nan = self.infinity + (1 << (mantissa_bits - 1))
+        elif specials == "fn":
+            self.nan = self.sign - 1
+            self.largest = self.nan - 1
+        elif specials == "fnuz":
+            self.nan = self.sign
 
     def unpack(self, content: bytes) -> list[float]:
         patterns = super().unpack(content)
@@ -130,18 +146,19 @@ class NarrowFloat(Element):
         return super()._pack([self._pattern(value) for value in values])
 
     def _value(self, pattern: int) -> float:
-        magnitude = pattern & self.sign - 1
+        """Return the number that a bit pattern stands for."""
+        magnitude = pattern & (self.sign - 1)
         if magnitude > self.largest or pattern == self.nan:
             value = math.inf if magnitude == self.infinity else math.nan
         else:
             # Subnormals have the scale of exponent 1, without its implied leading bit.
             exponent = max(magnitude >> self.mantissa_bits, 1)
-            significand = magnitude - (exponent - 1 << self.mantissa_bits)
+            significand = magnitude - ((exponent - 1) << self.mantissa_bits)
             value = math.ldexp(significand, exponent - self.bias - self.mantissa_bits)
         return -value if pattern & self.sign else value
 
     def _pattern(self, value: float) -> int:
-        """The pattern nearest to `value`; of two as near, the even one."""
+        """Return the bit pattern nearest to `value`. A tie goes to the even pattern."""
         sign = self.sign if math.copysign(1, value) < 0 else 0
         if not math.isfinite(value):
             special = self.nan if math.isnan(value) else self.infinity
@@ -150,7 +167,9 @@ class NarrowFloat(Element):
             return sign | special
         exponent = max(math.frexp(value)[1] - 1 + self.bias, 1) if value else 1
         significand = round(math.ldexp(abs(value), self.bias + self.mantissa_bits - exponent))
-        magnitude = (exponent - 1 << self.mantissa_bits) + significand
+        magnitude = ((exponent - 1) << self.mantissa_bits) + significand
         if magnitude > self.largest:
             raise OverflowError
-        return 0 if not magnitude and self.nan == self.sign else sign | magnitude
+        if magnitude == 0 and self.nan == self.sign:  # The pattern of -0 would mean NaN.
+            return 0
+        return sign | magnitude

@@ -1,4 +1,4 @@
-"""Tensors as a `.npz` file that numpy alone can read, with no pickle."""
+"""Writes tensors as a `.npz` file that numpy can read without pickle or any other package."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from pywire.schemas.tensorflow import TensorProto
 from pywire.tensorflow.errors import TensorError
 from pywire.tensorflow.tensors.arrays import to_numpy
 from pywire.tensorflow.tensors.dtypes import DTYPES
-from pywire.tensorflow.tensors.elements import Integer
+from pywire.tensorflow.tensors.elements import SizedInteger
 from pywire.tensorflow.tensors.tensor_proto import require_size
 
 with needs_extra("tensorflow"):
@@ -24,7 +24,7 @@ with needs_extra("tensorflow"):
 _SUFFIX = ".npy"
 _LONGEST_KEY = 16000  # Characters, of up to four bytes each. A name in a zip has under 65,536.
 _UNSAFE = re.compile(r"^/|^$|(?<![^/])\.\.(?![^/])|(?<=^.):(?=/)|[\\\0\ud800-\udfff]")
-"""What would lead out of the folder that a zip is unpacked in, or cannot be in a member's name."""
+"""Matches the parts of a name that a zip cannot hold, or that lead out of the unpacked folder."""
 
 
 def write_archive(
@@ -34,9 +34,10 @@ def write_archive(
     max_size: int,
     report: Callable[[str], None],
 ) -> int:
-    """Store the tensors, one at a time and at most `max_size` bytes in all. Return their number.
+    """Write the tensors one at a time, and return how many were stored.
 
-    `report` is told of each one that is left out, or whose key is not its name.
+    Raise if they take more than `max_size` bytes in all. `report` is called with a sentence for
+    each tensor that is left out, or that is stored under a key other than its name.
     """
     stored = total = 0
     with zipfile.ZipFile(file, "w") as archive:
@@ -59,9 +60,10 @@ def write_archive(
 
 
 def _members(names: Sequence[str]) -> Iterator[str]:
-    """A safe name in the zip for each tensor, by which numpy finds that tensor and no other.
+    """Yield a safe file name in the zip for each tensor, under which numpy finds only that tensor.
 
-    numpy looks for a key both with `.npy` and without. So next to `w.npy`, `w` has no suffix.
+    numpy looks a key up both with and without the suffix `.npy`. So if there are tensors named `w`
+    and `w.npy`, then `w` is stored without the suffix.
     """
     wanted = set(names)
     taken: set[str] = set()
@@ -81,7 +83,7 @@ def _members(names: Sequence[str]) -> Iterator[str]:
 
 
 def _plain_array(tensor: TensorProto | None, max_size: int) -> NDArray[Any]:
-    """The value, in the narrowest of numpy's own types that holds it exactly."""
+    """Return a tensor as an array of one of numpy's own types, which holds its values exactly."""
     if tensor is None:
         raise TensorError("it has no tensor")
     array = to_numpy(tensor, max_size=max_size)
@@ -96,4 +98,4 @@ def _plain_array(tensor: TensorProto | None, max_size: int) -> NDArray[Any]:
         return array[array.dtype.names[0]]
     if array.dtype.type.__module__ == "numpy":
         return array
-    return array.astype(element.code if isinstance(element, Integer) else np.float32)
+    return array.astype(element.code if isinstance(element, SizedInteger) else np.float32)

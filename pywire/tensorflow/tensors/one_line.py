@@ -1,4 +1,4 @@
-"""A tensor in one line, as `Tensor::DebugString` gives it, and the numbers and strings within."""
+"""Formats a tensor on one line, as TensorFlow's `Tensor::DebugString` does."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 from pywire import to_text
 from pywire.schemas.tensorflow import DataType, ResourceHandleProto, TensorProto
 from pywire.tensorflow.errors import TensorError
-from pywire.tensorflow.tensors.dtypes import cpp_name
+from pywire.tensorflow.tensors.dtypes import OPAQUE, cpp_name
 from pywire.tensorflow.tensors.shapes import UNKNOWN, sizes_of, summarize_shape
 from pywire.tensorflow.tensors.tensor_proto import TensorReader
 from pywire.text.literals import escape
@@ -17,9 +17,9 @@ from pywire.wire import round_to_float32
 
 _SHOWN_VALUES = 3
 _LARGEST_PARSED = 32 << 20
-"""Bytes. TensorFlow prints a larger tensor as the message that it is."""
+"""TensorFlow prints a tensor of more bytes than this whole, as a message in the text format."""
 _BRIEF_LENGTH = 256
-"""Bytes of one string, and strings in `tensor_content`, that a brief summary will look at."""
+"""The most bytes of a string that `brief_tensor` shows, and the most string lengths it reads."""
 
 _UNPRINTED = {
     DataType.DT_COMPLEX64,
@@ -28,33 +28,37 @@ _UNPRINTED = {
     DataType.DT_FLOAT8_E4M3FNUZ,
     DataType.DT_FLOAT8_E5M2FNUZ,
 }
-"""TensorFlow prints `?` for each of their values."""
+"""The dtypes for which TensorFlow prints `?` in the place of each value."""
 
 _ASCII_ESCAPES = [escape(bytes([byte])) for byte in range(0x80)]
 
 
 def float_text(value: float, double: bool = False) -> str:
-    """The shorter of two precisions, if it reads back as the same float or double.
+    """Format a float with 6 digits, or with 9 if 6 would lose its value. A double gets 15 or 17.
 
     Unlike the text format, this keeps the sign of a NaN, and has no rule of its own for subnormals.
     """
     if math.isnan(value):
         return "-nan" if math.copysign(1, value) < 0 else "nan"
-    narrow, short, full = (float, 15, 17) if double else (round_to_float32, 6, 9)
+    narrow = float if double else round_to_float32
+    short, full = (15, 17) if double else (6, 9)
     value = narrow(value)
     text = f"{value:.{short}g}"
     return text if narrow(float(text)) == value else f"{value:.{full}g}"
 
 
 def summarize_tensor(tensor: TensorProto) -> str:
-    """TensorFlow's summary, which holds the whole of a tensor that is very large or invalid."""
+    """Return TensorFlow's summary of a tensor: its dtype, its shape and its first three values.
+
+    As in TensorFlow, a tensor that is very large or invalid is printed whole, in the text format.
+    """
     try:
         if UNKNOWN not in sizes_of(tensor.tensor_shape):
             reader = TensorReader(tensor)
             element = reader.dtype.element
             if not element or reader.count * element.size <= _LARGEST_PARSED:
                 if element and reader.content:
-                    reader.stored_numbers(reader.count)  # A bad bool may lie past those shown.
+                    reader.stored_numbers(reader.count)  # Checks the bools that are not shown too.
                 return _summary(reader, reader.values(min(reader.count, _SHOWN_VALUES)))
     except TensorError:
         return f"<Invalid TensorProto: {to_text(tensor, one_line=True)}>"
@@ -62,12 +66,12 @@ def summarize_tensor(tensor: TensorProto) -> str:
 
 
 def brief_tensor(tensor: TensorProto) -> str:
-    """The summary in a length and time that do not grow with the tensor."""
+    """Summarize a tensor as `summarize_tensor` does, but stay short and quick for any tensor."""
     try:
         reader = TensorReader(tensor)
         # The first string in `tensor_content` comes after the lengths of all of them.
-        buried = reader.content and not reader.dtype.element and reader.count > _BRIEF_LENGTH
-        values = [] if buried else reader.values(min(reader.count, _SHOWN_VALUES))
+        is_too_slow = reader.content and not reader.dtype.element and reader.count > _BRIEF_LENGTH
+        values = [] if is_too_slow else reader.values(min(reader.count, _SHOWN_VALUES))
     except TensorError:
         outline = TensorProto(dtype=tensor.dtype, tensor_shape=tensor.tensor_shape)
         return f"<Invalid TensorProto: {to_text(outline, one_line=True)} ...>"
@@ -80,10 +84,7 @@ def brief_tensor(tensor: TensorProto) -> str:
 def _summary(reader: TensorReader, values: list[Any]) -> str:
     dtype = reader.dtype.type
     texts = [_element_text(dtype, value) for value in values]
-    flat = len(reader.shape) < 2 or dtype in _UNPRINTED | {
-        DataType.DT_RESOURCE,
-        DataType.DT_VARIANT,
-    }
+    flat = len(reader.shape) < 2 or dtype in _UNPRINTED or dtype in OPAQUE
     body = " ".join(texts) if flat or not texts else _bracketed(texts, reader.shape[1:])
     more = "..." if reader.count > len(texts) else ""
     shape = ",".join(map(str, reader.shape))
@@ -91,13 +92,13 @@ def _summary(reader: TensorReader, values: list[Any]) -> str:
 
 
 def _bracketed(texts: list[str], inner_sizes: Sequence[int]) -> str:
-    """The first values of a tensor, with brackets round each sub-array but none round the whole."""
+    """Join the first values of a tensor, with brackets around each sub-array but not the whole."""
     for level, size in enumerate(reversed(inner_sizes)):
-        groups = [texts[start : start + size] for start in range(0, len(texts), size)]
+        chunks = [texts[start : start + size] for start in range(0, len(texts), size)]
         if level:
-            texts = [f"[{''.join(group)}]" for group in groups]
+            texts = [f"[{''.join(chunk)}]" for chunk in chunks]
         else:
-            texts = [f"[{' '.join(row)}{'...' if len(row) < size else ''}]" for row in groups]
+            texts = [f"[{' '.join(row)}{'...' if len(row) < size else ''}]" for row in chunks]
     return "".join(texts)
 
 
@@ -107,7 +108,7 @@ def _element_text(dtype: DataType, value: Any) -> str:
     if dtype == DataType.DT_RESOURCE:
         return _resource_text(value or ResourceHandleProto())
     if dtype == DataType.DT_VARIANT:
-        # To print its value, TensorFlow runs the C++ class that `type_name` names.
+        # TensorFlow prints a variant by calling its C++ class. Only the class's name is known here.
         return f"<{value.type_name if value else '[empty]'}>"
     if isinstance(value, bytes):
         return value.decode("utf-8", "surrogateescape").translate(_ASCII_ESCAPES)

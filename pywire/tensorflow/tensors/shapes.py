@@ -1,4 +1,4 @@
-"""Shapes, between TensorShapeProto and Python."""
+"""Converts shapes between TensorShapeProto and Python sequences, and checks and prints them."""
 
 from __future__ import annotations
 
@@ -15,7 +15,9 @@ UNKNOWN = -1
 
 
 def to_shape(sizes: Iterable[int | None] | None) -> TensorShapeProto:
-    """A shape from its sizes. `None` is an unknown size or, for the whole, an unknown rank."""
+    """Make a shape from its sizes. A size of `None` is unknown, and `sizes=None` is an unknown
+    rank.
+    """
     if sizes is None:
         return TensorShapeProto(unknown_rank=True)
     known = integers(sizes, none=UNKNOWN)
@@ -25,7 +27,7 @@ def to_shape(sizes: Iterable[int | None] | None) -> TensorShapeProto:
 
 
 def sizes_of(shape: TensorShapeProto | None) -> tuple[int, ...]:
-    """The sizes as they are stored. No shape is the shape of a scalar."""
+    """Return the sizes of a shape, with -1 for an unknown size. `None` is a scalar's shape."""
     if shape is None:
         return ()
     check_fields(shape, TensorShapeProto)
@@ -33,7 +35,7 @@ def sizes_of(shape: TensorShapeProto | None) -> tuple[int, ...]:
 
 
 def integers(values: Iterable[int | None], none: int | None = None) -> tuple[int, ...]:
-    """Sizes or coordinates as plain ints that fit 64 bits, with `none` in the place of `None`."""
+    """Convert sizes or coordinates to ints that fit 64 bits. `None` is replaced with `none`."""
     try:
         return tuple([INT64.check(none if value is None else value) for value in values])
     except TypeError:
@@ -51,7 +53,7 @@ def require_known(sizes: Sequence[int]) -> None:
 
 
 def element_count(sizes: Sequence[int]) -> int:
-    """The number of elements of a dense tensor with these sizes."""
+    """Return the number of elements of a dense tensor with these sizes."""
     require_known(sizes)
     count = 1
     for size in sizes:
@@ -62,7 +64,7 @@ def element_count(sizes: Sequence[int]) -> int:
 
 
 def compatible(one: TensorShapeProto, other: TensorShapeProto) -> bool:
-    """Whether a tensor can have both shapes."""
+    """Return whether one tensor can have both shapes. An unknown size or rank matches any."""
     if one.unknown_rank or other.unknown_rank:
         return True
     return len(one.dim) == len(other.dim) and all(
@@ -72,7 +74,7 @@ def compatible(one: TensorShapeProto, other: TensorShapeProto) -> bool:
 
 
 def summarize_shape(shape: TensorShapeProto | None) -> str:
-    """A shape as TensorFlow prints it: `[?,3]`, `<unknown>`."""
+    """Format a shape as TensorFlow does, such as `[?,3]` or `<unknown>`."""
     sizes = ",".join("?" if size == UNKNOWN else str(size) for size in sizes_of(shape))
     if shape and shape.unknown_rank:
         return f"<unknown>[{sizes}]" if sizes else "<unknown>"

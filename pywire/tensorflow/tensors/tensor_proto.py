@@ -1,7 +1,8 @@
-"""Reading and making a TensorProto by the rules of `Tensor::FromProto`, with no numpy.
+"""Reads and makes a TensorProto by the rules of TensorFlow's `Tensor::FromProto`, without numpy.
 
-`tensor_content` holds every element. If it is empty, the dtype's own list holds the first ones and
-the last of those repeats; if that is empty too, every element is zero.
+The elements are normally bytes in the field `tensor_content`. If that field is empty, they are in a
+list field that depends on the dtype, such as `float_val`. The list may be shorter than the tensor,
+and then its last value repeats. If the list is empty too, every element is zero.
 """
 
 from __future__ import annotations
@@ -21,13 +22,14 @@ from pywire.tensorflow.tensors.shapes import element_count, sizes_of, to_shape
 from pywire.wire import MAX_SIZE, read_varint
 
 POINTER_SIZE = 8
-"""What one more element costs in a list, or in an array of objects."""
+"""The bytes that each element takes in a Python list, or in a numpy array of objects."""
 
 
 class TensorReader:
-    """A TensorProto whose dtype, shape and length of content agree.
+    """Reads the elements of a TensorProto, after checking that its dtype, shape and content agree.
 
-    Making one, and reading the first few numbers, takes the same time for a tensor of any size.
+    Creating a reader, and reading the first few numbers, takes the same time for a tensor of any
+    size.
     """
 
     def __init__(self, tensor: TensorProto) -> None:
@@ -45,12 +47,17 @@ class TensorReader:
             self._listed = self._field.checked_list(self._listed)
         else:
             self._field.elements(self._listed)  # Raises unless it is bytes.
+        # The list has two values for each complex number: the real and the imaginary part.
         self._parts = 2 if isinstance(self.dtype.element, Complex) else 1
         if self.count and self.content and self.dtype.element:
             self._require_content_size(self.count * self.dtype.element.size)
 
     def require_expandable(self, element_size: int, max_size: int) -> None:
-        """Raise if the tensor is opaque, has more values than its shape, or is past the limit."""
+        """Raise unless all the elements can be read, at `element_size` bytes each.
+
+        They cannot if the dtype is opaque, if the tensor has more values than its shape allows, or
+        if the result would take more than `max_size` bytes.
+        """
         dtype_with_values(self.dtype.type)
         if not self.count:
             self._require_content_size(0)
@@ -62,15 +69,17 @@ class TensorReader:
         require_size(self.count * element_size, max_size)
 
     def stored_numbers(self, count: int) -> bytes:
-        """As many of the first `count` elements as are stored, laid out as `tensor_content` is."""
+        """Return up to `count` stored numbers, as `tensor_content` holds them."""
         assert self.dtype.element
         size = self.dtype.element.size
         if self.content:
             content = self.content[: count * size]
-            if self.dtype.type == DataType.DT_BOOL and (others := bytes(content).strip(b"\0\1")):
+            others = bytes(content).strip(b"\0\1") if self.dtype.type == DataType.DT_BOOL else b""
+            if others:
                 raise TensorError(f"expected bools of 0 or 1, found {others[0]}", "tensor_content")
             return content
-        listed = self._listed[: min(count, len(self._listed) // self._parts) * self._parts]
+        available = len(self._listed) // self._parts
+        listed = self._listed[: min(count, available) * self._parts]
         if not self._field.repeated:
             return bytes(self._field.check(listed))
         if self._field.type.array_code not in tuple("iIqQ"):
@@ -78,14 +87,14 @@ class TensorReader:
         return self._low_bytes(listed, size)
 
     def stored_objects(self, count: int) -> list[Any]:
-        """As many of the first `count` strings or opaque messages as are stored."""
+        """Return up to `count` stored strings or opaque messages, without padding."""
         if not self.content:
             return [value for _, value in self._field.elements(self._listed[:count])]
         dtype_with_values(self.dtype.type)
         return self._split_content(count) if count else []
 
     def values(self, count: int) -> list[Any]:
-        """The first `count` elements. An opaque one that is not stored is `None`."""
+        """Return the first `count` elements. An opaque element that is not stored is `None`."""
         if element := self.dtype.element:
             values = element.unpack(self.stored_numbers(count) or bytes(element.size))
         else:
@@ -100,7 +109,7 @@ class TensorReader:
             raise TensorError(f"expected {expected}, found {len(self.content)}", "tensor_content")
 
     def _low_bytes(self, integers: Sequence[int], size: int) -> bytes:
-        """Integers cut down to `size` bytes each, as a cast does in C++."""
+        """Pack the low `size` bytes of each integer, which is what a cast does in C++."""
         scalar = self._field.type
         try:
             wide = struct.pack(f"<{len(integers)}{scalar.array_code}", *integers)
@@ -108,14 +117,16 @@ class TensorReader:
             self._field.elements(integers)  # Raises, and names the element.
             raise
         step = scalar.bits // 8 // size
-        return (
-            wide
-            if step == 1
-            else memoryview(wide).cast("B" if size == 1 else "H")[::step].tobytes()
-        )
+        if step == 1:
+            return wide
+        narrow = memoryview(wide).cast("B" if size == 1 else "H")
+        return narrow[::step].tobytes()
 
     def _split_content(self, count: int) -> list[bytes]:
-        """The content of a string tensor is all the lengths, as varints, then all the strings."""
+        """Return the first `count` strings in `tensor_content`.
+
+        The content is the lengths of all the strings, as varints, followed by all the strings.
+        """
         position, lengths = 0, []
         try:
             for _ in range(self.count):
@@ -134,7 +145,7 @@ class TensorReader:
 
 
 def tensor_values(tensor: TensorProto, *, max_size: int = MAX_SIZE) -> list[Any]:
-    """Every element in row-major order, as a bool, int, float, complex or bytes.
+    """Return every element in row-major order, as a bool, int, float, complex or bytes.
 
     `max_size` limits the bytes that the list takes: eight for each element.
     """
@@ -150,7 +161,7 @@ def require_size(size: int, max_size: int) -> None:
 
 
 def as_strings(values: Iterable[object]) -> list[bytes]:
-    """Elements for `string_val`. Text is encoded as UTF-8."""
+    """Convert values to the bytes that `string_val` holds. Text is encoded as UTF-8."""
     strings = []
     for value in values:
         if not isinstance(value, (str, bytes, bytearray)):
@@ -163,7 +174,7 @@ def as_strings(values: Iterable[object]) -> list[bytes]:
 
 
 def make_tensor(dtype: Dtype, shape: Sequence[int], data: bytes | list[bytes]) -> TensorProto:
-    """A tensor from the content of its numbers, or from its strings."""
+    """Make a tensor from `data`: the packed bytes of its numbers, or a list of its strings."""
     if isinstance(data, list):
         return TensorProto(dtype=dtype.type, tensor_shape=to_shape(shape), string_val=data)
     return TensorProto(dtype=dtype.type, tensor_shape=to_shape(shape), tensor_content=data)
