@@ -15,7 +15,7 @@ from pywire import __version__
 from pywire.cli.advice import for_command
 from pywire.cli.terminal import note, replace_closed_streams
 from pywire.errors import PywireError
-from pywire.files.paths import as_list, or_standard_input, refuse_overwrite
+from pywire.files.paths import path_list, or_standard_input, refuse_overwrite
 
 _COMMANDS = {
     "convert": "print a message, or convert it between binary, text and JSON",
@@ -71,7 +71,7 @@ def main(words: Sequence[str] | None = None) -> int:
 def _refuse_printing_into_input(arguments: argparse.Namespace) -> None:
     """With `>> INPUT`, what a command prints would ruin its input."""
     for name in ("input", "model", "old", "new", "source", "logdir", "files", "samples"):
-        sources = as_list(getattr(arguments, name, ()))
+        sources = path_list(getattr(arguments, name, ()))
         refuse_overwrite(sys.stdout, *map(or_standard_input, sources))
 
 

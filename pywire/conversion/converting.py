@@ -19,7 +19,7 @@ from pywire.files.parquet_folders import with_parquet_parts
 from pywire.files.paths import (
     FilePath,
     PathOrFile,
-    as_list,
+    path_list,
     expanded,
     model_file,
     model_file_to_write,
@@ -107,7 +107,7 @@ def convert(
     )
     for_parquet = {"time_unit": time_unit, "enum_names": enum_names, "squeeze": squeeze}
     parquet = {name: value for name, value in for_parquet.items() if value}
-    named = with_parquet_parts(expanded(map(or_standard_input, as_list(sources))))
+    named = with_parquet_parts(expanded(map(or_standard_input, path_list(sources))))
     files = [model_file(file) for file in named]
     if not files:
         raise PywireError("expected at least one input, found none")

@@ -9,8 +9,8 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from pywire.errors import Advice, EncodeError, PywireError, UnknownFieldsError, shown
-from pywire.files.document import message_reader, read_message
-from pywire.files.errors import UnguessedTypeError, blaming, schema_advice
+from pywire.files.document import reader_for_format, read_message
+from pywire.files.errors import UnguessedTypeError, errors_in_file, schema_advice
 from pywire.files.framing.records import Record
 from pywire.files.kinds import PARQUET, kind_of_name
 from pywire.files.options import ReadOptions
@@ -48,7 +48,7 @@ def read_rows(
 
     `earlier_kinds` has the kind of each feature in the files before this one, and is added to.
     """
-    with blaming(name):
+    with errors_in_file(name):
         rows = ParquetRows(name)
         type_name = rows.notes.type_name
         if cls or type_name:
@@ -68,7 +68,7 @@ def read_rows(
             only = {field.attribute for field in selection.fields} if selection else None
             contents = rows.records(schema_of(cls), Encoder(partial, options.ignore_unknown), only)
     records = (Record(number, 0, content) for number, content in enumerate(contents))
-    read = message_reader(cls, "binary", replace(options, force=True), options.selection(cls))
+    read = reader_for_format(cls, "binary", replace(options, force=True), options.selection(cls))
     return TypedInput(name, cls, "binary", True, records, read)
 
 
@@ -123,7 +123,7 @@ def write_rows(
                 raise
 
         for typed in chain([first], inputs):
-            with typed.blamed():
+            with typed.placing_errors():
                 yield from converted(binary_runs(typed, options), advising)
 
     with opened_output(target) as file:

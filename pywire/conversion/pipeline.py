@@ -234,7 +234,7 @@ class Pipeline:
             or self.reading.select
         )
         is_copy = typed.format == format == "binary" and not is_change
-        with typed.blamed():
+        with typed.placing_errors():
             if is_copy and source.is_table and not self.folder:  # These were just encoded.
                 yield from ((record.number, record.content) for record in typed.records)
                 return

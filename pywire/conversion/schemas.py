@@ -15,7 +15,7 @@ from pywire.files.outputs import (
     require_source_kind,
     write_chunks,
 )
-from pywire.files.paths import FilePath, as_list, or_standard_output, refuse_overwrite
+from pywire.files.paths import FilePath, path_list, or_standard_output, refuse_overwrite
 from pywire.model.lookup import INDEX_MODULE
 from pywire.proto.export.as_python.package import SUMMARY_START, index_entries, index_source
 from pywire.proto.export.outputs import Outputs
@@ -53,7 +53,7 @@ def write_schema(
 
 
 def _paths(given: FilePath | Iterable[FilePath]) -> list[str]:
-    paths = as_list(given)
+    paths = path_list(given)
     for path in paths:
         if not isinstance(path, (str, os.PathLike)):
             raise PywireError(f"expected a path or the name of a module, found {shown(path)}")

@@ -10,7 +10,7 @@ from itertools import product
 from pywire.binary.writer import encode
 from pywire.errors import Advice, EncodeError, ParseError, PywireError, WrongFileError, shown
 from pywire.files.document import read_message
-from pywire.files.errors import blaming
+from pywire.files.errors import errors_in_file
 from pywire.files.inputs import open_input
 from pywire.files.kinds import (
     BINARY,
@@ -70,7 +70,7 @@ def set_in_file(
     if was_complete and (error := _unset_required_field(message)):
         raise error.advise(Advice("set it in the same command"))
     if text is not None and edited is not None:
-        with blaming(input.name):
+        with errors_in_file(input.name):
             _check_edit(text, edited, message, read_as, options)
         content = _encoded_as(edited, text, data)
     else:

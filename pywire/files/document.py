@@ -27,16 +27,16 @@ M = TypeVar("M", bound=Message)
 FIRST_SAMPLE_SIZE = 4096
 """A type is first checked against only this many bytes of a file."""
 
-_SMALL = 65536
+_MOST_DECODED_FOR_EVIDENCE = 65536
 _IGNORE_UNKNOWN = Advice("pass {} to skip names that the schema lacks", ignore_unknown=True)
 
 
 def read_message(cls: type[M], data: bytes, format: Format, options: ReadOptions) -> M:
     """One whole message in a known format."""
-    return message_reader(cls, format, options)(data)
+    return reader_for_format(cls, format, options)(data)
 
 
-def message_reader(
+def reader_for_format(
     cls: type[M], format: Format, options: ReadOptions, selection: Selection | None = None
 ) -> Callable[[bytes], M]:
     """A function that reads a message, or just the selected fields of one.
@@ -152,7 +152,7 @@ class Document:
         Large binary is not decoded for this, unless that has been done already.
         """
         max_depth = self.options.max_depth
-        is_large = len(self.data) > min(sample_size, _SMALL)
+        is_large = len(self.data) > min(sample_size, _MOST_DECODED_FOR_EVIDENCE)
         if self.is_binary and is_large and cls not in self._attempts:
             return examine(cls, self.data, max_depth, sample_size)
         format, message, fault = self.attempt(cls)
@@ -173,7 +173,7 @@ class Document:
 
     def _attempt_in(self, format: Format, cls: type[Message]) -> Attempt:
         is_settled = self._selection and self._selection.schema.cls is cls
-        read = message_reader(cls, format, self.options, self._selection if is_settled else None)
+        read = reader_for_format(cls, format, self.options, self._selection if is_settled else None)
         try:
             return Attempt(format, read(self.data))
         except (DecodeError, ParseError) as error:

@@ -13,7 +13,7 @@ from pywire.errors import DecodeError, SchemaError
 from pywire.files.diagnosis.evidence import Evidence
 from pywire.files.diagnosis.framing_trials import try_framing
 from pywire.files.diagnosis.refusals import refuse_other_content
-from pywire.files.document import Document, message_reader
+from pywire.files.document import Document, reader_for_format
 from pywire.files.elements import ElementFinder, element_path
 from pywire.files.framing.records import OnDamage, Record, naming_file
 from pywire.files.inputs import Input, open_input
@@ -106,7 +106,7 @@ def elements_of(whole: TypedInput, path: str, options: ReadOptions) -> TypedInpu
 def _as_stream(
     name: str, element: type[Message], records: Iterator[Record], options: ReadOptions
 ) -> TypedInput:
-    read = message_reader(element, "binary", options, options.selection(element))
+    read = reader_for_format(element, "binary", options, options.selection(element))
     on_damage = naming_file(options.on_damage, name)
     return TypedInput(name, element, "binary", True, records, read, on_damage)
 

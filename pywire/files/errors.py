@@ -39,7 +39,7 @@ class FailedCallError(DamagedRecordError):
 
 
 @contextmanager
-def blaming(name: str, skipped: int = 0) -> Iterator[None]:
+def errors_in_file(name: str, skipped: int = 0) -> Iterator[None]:
     """Put the name of a file in any error that names none yet.
 
     `skipped` bytes were dropped from the start of the file, and are added to the error's offset.

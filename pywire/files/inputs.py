@@ -13,7 +13,7 @@ from pywire.files.diagnosis import sniffing
 from pywire.files.diagnosis.framing_trials import find_framing, try_framing
 from pywire.files.diagnosis.refusals import refuse_other_framing
 from pywire.files.document import Document
-from pywire.files.errors import blaming
+from pywire.files.errors import errors_in_file
 from pywire.files.framing.binary_records import is_tfrecord
 from pywire.files.framing.records import Record, naming_file, read_records
 from pywire.files.framing.text_records import split_text
@@ -38,7 +38,7 @@ from pywire.files.paths import (
 )
 from pywire.files.raw_bytes.chunks import CHUNK, Chunks, slices
 from pywire.files.raw_bytes.compression import GZIP_MAGIC
-from pywire.files.raw_bytes.sources import decompressed, opened, unpasted
+from pywire.files.raw_bytes.sources import decompressed, open_chunks, unpasted
 from pywire.files.streams import records_of, split_runs
 from pywire.model.message import Message
 
@@ -48,7 +48,7 @@ def open_input(source: PathOrFile, options: ReadOptions, progress: bool = False)
     """Open a path, a SavedModel folder or an open file. An error in the block will name it."""
     source = model_file(source)
     name = name_of(source, allow_text=True)
-    with blaming(name), opened(source, progress=progress) as chunks:
+    with errors_in_file(name), open_chunks(source, progress=progress) as chunks:
         yield Input(chunks, source, options)
 
 

@@ -35,7 +35,7 @@ from pywire.files.paths import (
 )
 from pywire.files.raw_bytes.chunks import CHUNK
 from pywire.files.raw_bytes.compression import deflated
-from pywire.files.raw_bytes.sources import decompressed, opened
+from pywire.files.raw_bytes.sources import decompressed, open_chunks
 from pywire.files.replacing import forward_only, is_replaceable, replacing
 from pywire.model.message import Message
 
@@ -191,7 +191,7 @@ def _compression(target: PathOrFile) -> Compression | None:
 def _held_format(path: str) -> FileFormat | None:
     head = b""
     if has_content(path):
-        with suppress(OSError, PywireError), opened(path) as stored:
+        with suppress(OSError, PywireError), open_chunks(path) as stored:
             head = decompressed(stored, path).look(CHUNK)
     if not head:
         return None

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from pywire.errors import WrongFileError, shown
-from pywire.files.errors import blaming
+from pywire.files.errors import errors_in_file
 from pywire.files.kinds import PARQUET, kind_of_name
 from pywire.files.paths import MODEL_FILES, PathOrFile
 
@@ -20,7 +20,7 @@ def with_parquet_parts(sources: list[PathOrFile]) -> list[PathOrFile]:
     listed = set(map(os.path.abspath, paths))
     files: list[PathOrFile] = []
     for source in sources:
-        parts = _parts_in(os.fsdecode(source)) if isinstance(source, (str, os.PathLike)) else []
+        parts = _parquet_files_in(os.fsdecode(source)) if isinstance(source, (str, os.PathLike)) else []
         if not parts:
             files.append(source)
         files += [part for part in parts if os.path.abspath(part) not in listed]
@@ -28,7 +28,7 @@ def with_parquet_parts(sources: list[PathOrFile]) -> list[PathOrFile]:
     return files
 
 
-def _parts_in(folder: str) -> list[str]:
+def _parquet_files_in(folder: str) -> list[str]:
     """The Parquet files at any depth of a folder. A file or a SavedModel has none."""
     if not os.path.isdir(folder):
         return []
@@ -40,7 +40,7 @@ def _parts_in(folder: str) -> list[str]:
         return []
     if others:
         other = shown(os.path.relpath(others[0], folder))
-        with blaming(folder):
+        with errors_in_file(folder):
             raise WrongFileError(f"{other} is not Parquet; choose the files to read with a glob")
     return files
 

@@ -87,7 +87,7 @@ def refuse_overwrite(target: PathOrFile, *sources: PathOrFile) -> None:
             raise PywireError(f"the output would overwrite the input ({name}); name another file")
 
 
-def as_list(sources: PathOrFile | Iterable[PathOrFile]) -> list[Any]:
+def path_list(sources: PathOrFile | Iterable[PathOrFile]) -> list[Any]:
     """One path or open file, or several, as a list."""
     is_one = isinstance(sources, (str, bytes)) or hasattr(sources, "read")
     return list(sources) if isinstance(sources, Iterable) and not is_one else [sources]
@@ -96,7 +96,7 @@ def as_list(sources: PathOrFile | Iterable[PathOrFile]) -> list[Any]:
 def expanded(sources: PathOrFile | Iterable[PathOrFile]) -> list[PathOrFile]:
     """The files that one or several paths, globs or open files stand for."""
     files: list[PathOrFile] = []
-    for source in as_list(sources):
+    for source in path_list(sources):
         name = name_of(source, allow_text=True)
         if not isinstance(source, (str, os.PathLike)) or os.path.exists(name):
             files.append(source)
@@ -137,7 +137,7 @@ def model_file(source: PathOrFile) -> PathOrFile:
     if not (isinstance(source, (str, os.PathLike)) and os.path.isdir(source)):
         return source
     folder = os.fsdecode(source)
-    if found := _model_in(folder):
+    if found := find_model_file(folder):
         return found
     raise IsADirectoryError(errno.EISDIR, "a directory with no saved_model.pb", folder)
 
@@ -150,13 +150,13 @@ def model_file_to_write(target: PathOrFile, cls: type, format: FileFormat | None
     if not issubclass(cls, Message) or full_name(cls) != "tensorflow.SavedModel":
         raise IsADirectoryError(errno.EISDIR, "a directory takes only a SavedModel", folder)
     new_name = MODEL_FILES["text" if format == "text" else "binary"]
-    found = _model_in(folder) or os.path.join(folder, new_name)
+    found = find_model_file(folder) or os.path.join(folder, new_name)
     if format and os.path.basename(found).lower() != MODEL_FILES.get(format):
         raise EncodeError(f"{found} cannot hold {format}; name a file in the place of the folder")
     return found
 
 
-def _model_in(folder: str) -> str | None:
+def find_model_file(folder: str) -> str | None:
     names = sorted(os.listdir(folder), reverse=True)  # Lower case first.
     found = (name for wanted in MODEL_FILES.values() for name in names if name.lower() == wanted)
     return next((os.path.join(folder, name) for name in found), None)

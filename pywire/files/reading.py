@@ -16,14 +16,14 @@ from pywire.errors import (
 )
 from pywire.files.diagnosis import sniffing
 from pywire.files.diagnosis.evidence import Evidence
-from pywire.files.diagnosis.guessing import better_types, guess_document, guess_records, listed
+from pywire.files.diagnosis.guessing import better_types, guess_document, guess_records, joined_type_names
 from pywire.files.diagnosis.refusals import (
     refuse_header,
     refuse_other_content,
     refuse_unless_binary,
 )
-from pywire.files.document import Document, message_reader
-from pywire.files.errors import DROP_FRAMING, DamagedRecordError, UnguessedTypeError, blaming
+from pywire.files.document import Document, reader_for_format
+from pywire.files.errors import DROP_FRAMING, DamagedRecordError, UnguessedTypeError, errors_in_file
 from pywire.files.framing.records import OnDamage, Record, read_records
 from pywire.files.inputs import Input, open_input
 from pywire.files.kinds import FileFormat, Format, Framing
@@ -138,16 +138,16 @@ class TypedInput(NamedTuple):
 
     def messages(self) -> Iterator[tuple[Record, Any]]:
         """Each sound record, with its message."""
-        with self.blamed():
+        with self.placing_errors():
             yield from read_records(self.read, self.records, self.on_damage)
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def placing_errors(self) -> Iterator[None]:
         """Add the file's name to errors in the block, and drop their record number if it is no
         stream.
         """
         try:
-            with blaming(self.name):
+            with errors_in_file(self.name):
                 yield
         except PywireError as error:
             if not self.is_stream:
@@ -159,9 +159,9 @@ class TypedInput(NamedTuple):
 
 def read_one(input: Input, cls: type[Message] | None) -> Any:
     """The message of an input that should hold one. With no class, its header or content tells."""
-    with blaming(input.name):
+    with errors_in_file(input.name):
         document = input.document
-    with blaming(input.name, input.options.skip_bytes):
+    with errors_in_file(input.name, input.options.skip_bytes):
         known = cls or _declared_type(document)
         cls = known or guess_document(document)
         document.settle_on(cls)
@@ -177,25 +177,25 @@ def read_one(input: Input, cls: type[Message] | None) -> Any:
 
 def typed_input(input: Input, cls: type[Message] | None) -> TypedInput:
     """The messages of any input. With no class, its header or its first records tell the type."""
-    with blaming(input.name):
+    with errors_in_file(input.name):
         if not input.is_stream:
             message, document = read_one(input, cls), input.document
             format = document.attempt(type(message)).format
             records = iter([Record(0, 0, document.data)])
             return TypedInput(input.name, type(message), format, False, records, lambda _: message)
-        first, records = look_ahead(input.records(cls or Message), 1 if cls else CHUNK, _weight)
+        first, records = look_ahead(input.records(cls or Message), 1 if cls else CHUNK, _sample_weight)
         if not (cls or first):
             next(records, None)  # If the first frame is damaged, say so, and do not call it empty.
         chosen = cls or _type_of_records(input, first)
     options = input.options
-    read_message = message_reader(chosen, input.format, options, options.selection(chosen))
+    read_message = reader_for_format(chosen, input.format, options, options.selection(chosen))
 
     def read(content: bytes) -> Message:
         try:
             return read_message(content)
         except (DecodeError, ParseError) as error:
             if content is first[0].content:
-                _explain(error, input.record_document(content), chosen)
+                _explain_first_record(error, input.record_document(content), chosen)
             raise
 
     return TypedInput(input.name, chosen, input.format, True, records, read, input.on_damage)
@@ -203,7 +203,7 @@ def typed_input(input: Input, cls: type[Message] | None) -> TypedInput:
 
 def binary_input(input: Input, read: Callable[[bytes], Any] = bytes) -> TypedInput:
     """The records of an input that must be binary, for `read` to take apart with no schema."""
-    with blaming(input.name):
+    with errors_in_file(input.name):
         if input.framing:
             records = input.records(Message)
             return TypedInput(input.name, Message, "binary", True, records, read, input.on_damage)
@@ -218,7 +218,7 @@ def with_guessed_type(input: Input, binary: TypedInput) -> TypedInput:
     """What `binary_input` gave, with the class that fits it best."""
     if not binary.is_stream:
         return binary._replace(cls=type(read_one(input, None)))
-    first, records = look_ahead(binary.records, CHUNK, _weight)
+    first, records = look_ahead(binary.records, CHUNK, _sample_weight)
     return binary._replace(cls=_type_of_records(input, first), records=records)
 
 
@@ -232,7 +232,7 @@ def advise_fuller_type(
     if len(better) == 1:
         is_bundled = better[0] in file_types()
         name = better[0].__name__ if is_bundled else full_name(better[0])
-        error.add_remark(f"it fits {listed(better)}")
+        error.add_remark(f"it fits {joined_type_names(better)}")
         error.advice = [Advice("pass {} to keep all its fields", cls=name)]
 
 
@@ -269,7 +269,7 @@ def _evidence_against(document: Document, cls: type[Message]) -> Evidence:
     return document.evidence(cls) if format == "binary" else Evidence(fault=fault)
 
 
-def _explain(error: PywireError, first_record: Document, cls: type[Message]) -> None:
+def _explain_first_record(error: PywireError, first_record: Document, cls: type[Message]) -> None:
     if first_record.is_binary and not first_record.options.skip_bytes:
         refuse_header(first_record.data)
     _name_better_types(error, first_record, cls)
@@ -277,7 +277,7 @@ def _explain(error: PywireError, first_record: Document, cls: type[Message]) -> 
 
 def _name_better_types(error: PywireError, document: Document, cls: type[Message]) -> None:
     if better := better_types(document, cls):
-        error.add_remark(f"it fits {listed(better)}")
+        error.add_remark(f"it fits {joined_type_names(better)}")
 
 
 def _declared_type(document: Document) -> type[Message] | None:
@@ -305,6 +305,6 @@ def _type_of_records(input: Input, first: list[Record]) -> type[Message]:
     return cls
 
 
-def _weight(record: Record) -> int:
+def _sample_weight(record: Record) -> int:
     """A record's share of the sample: its size, with a minimum that allows 20 records at most."""
     return max(len(record.content), CHUNK // _SAMPLED_RECORDS + 1)

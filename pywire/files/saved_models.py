@@ -48,9 +48,9 @@ def refuse_incomplete_folder(message: Message, target: PathOrFile) -> None:
     if not isinstance(message, SavedModel):  # Its class was loaded from a `.proto` file.
         message = pywire.decode(SavedModel, pywire.encode(message, partial=True))
     folder = str(path)
-    missing = _missing_parts(message, folder)
+    missing = _missing_folders(message, folder)
     if missing and (present := _model_in(folder)):
-        missing -= _missing_parts(present, folder)
+        missing -= _missing_folders(present, folder)
     if missing:
         parts = " and ".join(f"{part}/" for part in sorted(missing))
         alone = printable(os.path.join(folder, MODEL_FILES["binary"]))
@@ -67,13 +67,13 @@ def removing_stale_fingerprint(target: PathOrFile) -> Iterator[None]:
     The same content in other bytes, as with a map in another order, is no change.
     """
     before = {
-        fingerprint: _content(folder)
+        fingerprint: _encoded_model(folder)
         for folder in _folders_of_model_file(target)
-        for fingerprint in _entries(folder, "fingerprint.pb")
+        for fingerprint in _paths_named(folder, "fingerprint.pb")
     }
     yield
     for fingerprint, content in before.items():
-        if content is None or content != _content(os.path.dirname(fingerprint)):
+        if content is None or content != _encoded_model(os.path.dirname(fingerprint)):
             os.remove(fingerprint)
 
 
@@ -88,19 +88,19 @@ def _folders_of_model_file(target: PathOrFile) -> set[str]:
     }
 
 
-def _missing_parts(model: SavedModel, folder: str) -> set[str]:
-    has_index = any(_entries(each, "variables.index") for each in _entries(folder, "variables"))
+def _missing_folders(model: SavedModel, folder: str) -> set[str]:
+    has_index = any(_paths_named(each, "variables.index") for each in _paths_named(folder, "variables"))
     missing = set()
     for meta in model.meta_graphs:
         if restores_variables(meta) and not has_index:
             missing.add("variables")
         has_assets = meta.asset_file_def or "saved_model_assets" in meta.collection_def
-        if has_assets and not _entries(folder, "assets"):
+        if has_assets and not _paths_named(folder, "assets"):
             missing.add("assets")
     return missing
 
 
-def _content(folder: str) -> bytes | None:
+def _encoded_model(folder: str) -> bytes | None:
     model = _model_in(folder)
     return None if model is None else pywire.encode(model, deterministic=True)
 
@@ -115,7 +115,7 @@ def _model_in(folder: str) -> SavedModel | None:
         return None
 
 
-def _entries(folder: str, name: str) -> list[str]:
+def _paths_named(folder: str, name: str) -> list[str]:
     """The paths in a folder that have this name, in any letter case."""
     names = os.listdir(folder) if os.path.isdir(folder) else []
     return [os.path.join(folder, each) for each in names if each.lower() == name]

@@ -14,13 +14,13 @@ from typing import Any, Generic, TypeVar, cast
 from pywire.binary.reader import Readers, read_root
 from pywire.binary.selecting import table_for_paths
 from pywire.errors import DecodeError, PywireError, WrongFileError, shown
-from pywire.files.errors import DamagedRecordError, blaming
+from pywire.files.errors import DamagedRecordError, errors_in_file
 from pywire.files.framing.binary_records import TFRECORD_HEADER, Splitter, is_tfrecord
 from pywire.files.framing.records import OnDamage, Record, Run, naming_file, read_records
 from pywire.files.kinds import Framing, checked_framing, kind_of_name
 from pywire.files.paths import PathOrFile, expanded, name_of, regular_file
 from pywire.files.raw_bytes.chunks import CHUNK, Chunks
-from pywire.files.raw_bytes.sources import decompressed, opened, refuse_foreign
+from pywire.files.raw_bytes.sources import decompressed, open_chunks, refuse_foreign
 from pywire.model.message import Message
 from pywire.model.schema import schema_of
 from pywire.wire import MAX_DEPTH, MAX_SIZE, Buffer
@@ -50,7 +50,7 @@ def read_stream(
     for source in expanded(path_or_file):
         name = name_of(source)
         report = naming_file(on_damage, name)
-        with blaming(name), _explaining(source):
+        with errors_in_file(name), _explaining_wrong_content(source):
             runs = stream_runs(source, framing, max_size, report)
             for _, message in read_records(read, records_of(runs), report):
                 yield message
@@ -87,7 +87,7 @@ class StreamDecoder(Generic[T]):
             raise self._error
         if not isinstance(chunk, (bytes, bytearray, memoryview)):
             raise DecodeError(f"expected bytes to decode, found {shown(chunk)}")
-        runs = _sound_runs(self._splitter.feed(bytes(chunk)), self._on_damage)
+        runs = _undamaged_runs(self._splitter.feed(bytes(chunk)), self._on_damage)
         messages = []
         try:
             for _, message in read_records(self._read, records_of(runs), self._on_damage):
@@ -114,7 +114,7 @@ def stream_runs(
 ) -> Iterator[Run]:
     """The records of one file, many at a time. A TFRecord file needs no `framing`."""
     name, is_path = name_of(source), isinstance(source, (str, os.PathLike))
-    with opened(source, exact=not is_path, progress=progress) as stored:
+    with open_chunks(source, exact=not is_path, progress=progress) as stored:
         chunks = decompressed(stored, name, framing)
         if framing is None:
             head = chunks.look(TFRECORD_HEADER)
@@ -135,7 +135,7 @@ def split_runs(
             raise splitter.placed(error) from None
         if not chunk:
             return splitter.close()
-        yield from _sound_runs(splitter.feed(chunk), on_damage)
+        yield from _undamaged_runs(splitter.feed(chunk), on_damage)
 
 
 def records_of(runs: Iterable[Run]) -> Iterator[Record]:
@@ -144,13 +144,13 @@ def records_of(runs: Iterable[Run]) -> Iterator[Record]:
 
 
 @contextmanager
-def _explaining(source: PathOrFile) -> Iterator[None]:
+def _explaining_wrong_content(source: PathOrFile) -> Iterator[None]:
     """If not even the first record of a path can be read, look whether it is no protobuf at all."""
     try:
         yield
     except PywireError as error:
         if not error.record and isinstance(source, (str, os.PathLike)) and regular_file(source):
-            with opened(source) as stored:
+            with open_chunks(source) as stored:
                 head = decompressed(stored, name_of(source)).look(CHUNK)
             if not is_tfrecord(head):
                 refuse_foreign(head)
@@ -160,7 +160,7 @@ def _explaining(source: PathOrFile) -> Iterator[None]:
         raise
 
 
-def _sound_runs(found: list[Run | DecodeError], on_damage: OnDamage | None) -> Iterator[Run]:
+def _undamaged_runs(found: list[Run | DecodeError], on_damage: OnDamage | None) -> Iterator[Run]:
     for item in found:
         if isinstance(item, Run):
             if item.contents:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import pywire
 from pywire.errors import SchemaError, is_googles, shown, suggestion
-from pywire.files.paths import FilePath, as_list
+from pywire.files.paths import FilePath, path_list
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
 from pywire.schemas import google, tensorflow
@@ -26,7 +26,7 @@ def chosen_schema(
     descriptor_set: FilePath | None = None,
 ) -> tuple[type[Message] | None, Types | None]:
     """The class and the registry that `--type`, `--proto`, `-I` and `--descriptor-set` ask for."""
-    protos = as_list(proto)
+    protos = path_list(proto)
     if protos and descriptor_set:
         raise SchemaError("give .proto files or a descriptor set, not both")
     if registry is not None and (protos or descriptor_set):

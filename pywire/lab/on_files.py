@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from pywire.errors import Advice, DecodeError, PywireError, printable
 from pywire.files.diagnosis import sniffing
-from pywire.files.errors import blaming
+from pywire.files.errors import errors_in_file
 from pywire.files.framing.binary_records import is_tfrecord
 from pywire.files.framing.records import Record
 from pywire.files.inputs import open_input
@@ -40,7 +40,7 @@ from pywire.files.outputs import (
 from pywire.files.paths import PathOrFile, model_file, name_of, refuse_overwrite
 from pywire.files.raw_bytes.chunks import Chunks, slices
 from pywire.files.raw_bytes.compression import GZIP_MAGIC, has_zlib_header, inflates
-from pywire.files.raw_bytes.sources import decompressed, opened, unpasted
+from pywire.files.raw_bytes.sources import decompressed, open_chunks, unpasted
 from pywire.files.reading import binary_input, with_guessed_type
 from pywire.files.streams import records_of, split_runs
 from pywire.files.writing import write_in_format
@@ -105,7 +105,7 @@ def disassemble_file(
     """
     source = model_file(source)
     name = name_of(source)
-    with blaming(name), opened(source) as chunks:
+    with errors_in_file(name), open_chunks(source) as chunks:
         if options.format and (pasted := split_format(options.format)[1]):
             chunks = unpasted(chunks, pasted, options.max_size)
         if options.framing:
@@ -120,7 +120,7 @@ def assemble_file(source: PathOrFile, target: PathOrFile, format: FileFormat | N
     """Write the bytes that a file of Protoscope stands for."""
     refuse_overwrite(target, source)
     name, output = name_of(source), name_of(target)
-    with blaming(name), opened(source) as chunks:
+    with errors_in_file(name), open_chunks(source) as chunks:
         text = decompressed(chunks, name).whole(MAX_SIZE)
         if not (text.strip() or format):
             refuse_emptying(target, source, Advice("pass {} to write an empty file", to="binary"))

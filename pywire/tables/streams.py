@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, TypeVar
 import pyarrow as pa
 
 from pywire.errors import DecodeError, PywireError, shown
-from pywire.files.errors import blaming
+from pywire.files.errors import errors_in_file
 from pywire.files.framing.records import Run
 from pywire.files.kinds import PARQUET, Framing, kind_of_name
 from pywire.files.outputs import opened_output, output_kind, require_kind
@@ -129,7 +129,7 @@ def read_files(
 ) -> Iterator[T]:
     """What `convert` makes of each batch of each file."""
     for name in with_progress(names):
-        with blaming(name):
+        with errors_in_file(name):
             yield from converted(runs(name), convert)
 
 

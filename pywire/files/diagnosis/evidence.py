@@ -138,16 +138,16 @@ class _Walk:
             raise _misfit(field, f"has another wire type: {found}", span.start)
         self.evidence.recognised += 1
         if is_packed or not (field.repeated or field.entry):
-            self._once(field, span, seen)
+            self._check_single(field, span, seen)
         if field.entry:
             self._entry(field, span, depth, seen)
         elif field.message:
             inner = _Seen() if field.repeated else seen.inner.setdefault(field.number, _Seen())
-            self._inside(field, schema_of(field.message).by_number, span, depth, inner)
+            self._sub_message(field, schema_of(field.message).by_number, span, depth, inner)
         else:
             self._scalar(field, span, is_packed)
 
-    def _once(self, field: Field, span: Span, seen: _Seen) -> None:
+    def _check_single(self, field: Field, span: Span, seen: _Seen) -> None:
         """Check a field that an encoder writes at most once."""
         name = field.oneof or field.name
         if name in seen.values:
@@ -160,7 +160,7 @@ class _Walk:
             self.evidence.suspect += 1
         seen.values[name] = field, span
 
-    def _inside(
+    def _sub_message(
         self, field: Field, fields: Mapping[int, Field], span: Span, depth: int, seen: _Seen
     ) -> None:
         try:
@@ -172,7 +172,7 @@ class _Walk:
     def _entry(self, field: Field, span: Span, depth: int, outer: _Seen) -> None:
         assert field.entry
         entry = _Seen()
-        self._inside(field, dict(enumerate(field.entry, 1)), span, depth, entry)
+        self._sub_message(field, dict(enumerate(field.entry, 1)), span, depth, entry)
         if span.end > self.sample_size:
             return
         self.evidence.unusual += len(entry.values) < 2

@@ -19,7 +19,7 @@ _ENOUGH_FIELDS = 2000
 """After records with so many fields have fitted, only the frames of the others are checked."""
 
 
-class Trial(NamedTuple):
+class FramingTrial(NamedTuple):
     """Data read in one framing."""
 
     framing: Framing
@@ -29,7 +29,7 @@ class Trial(NamedTuple):
 
 def try_framing(
     data: bytes, framing: Framing, cls: type[Message], options: ReadOptions, is_whole: bool = True
-) -> Trial:
+) -> FramingTrial:
     """The evidence of the records. If `data` is only the start of a file, the last may be cut."""
     records, evidence = 0, Evidence()
     max_size = min(options.max_size, len(data)) if is_whole else options.max_size
@@ -45,25 +45,25 @@ def try_framing(
     except DecodeError as error:
         if is_whole or not isinstance(error, CutShortError):
             evidence.fault = error
-    return Trial(framing, records, evidence)
+    return FramingTrial(framing, records, evidence)
 
 
 def find_framing(
     data: bytes, cls: type[Message], options: ReadOptions, is_whole: bool = True
-) -> Trial | None:
+) -> FramingTrial | None:
     """The framing in which data is a stream of `cls`. For `Message`, any fields will do.
 
     Of several, it is the one with the fewest records: `delimited` would take each zero of a longer
     length for an empty record.
     """
     if is_tfrecord(data):  # The checksum proves it, whatever the records hold.
-        return Trial("tfrecord", 0, Evidence())
+        return FramingTrial("tfrecord", 0, Evidence())
     trials = [try_framing(data, framing, cls, options, is_whole) for framing in FRAMINGS]
     fits = [trial for trial in trials if _is_stream(data, trial, is_whole)]
     return min(fits, key=lambda trial: trial.records, default=None)
 
 
-def _is_stream(data: bytes, trial: Trial, is_whole: bool) -> bool:
+def _is_stream(data: bytes, trial: FramingTrial, is_whole: bool) -> bool:
     if trial.evidence.fault:
         return False
     # A run of zero bytes reads as empty records in most framings, so those prove nothing. But one

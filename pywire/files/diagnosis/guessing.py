@@ -32,7 +32,7 @@ from pywire.wellknown import Types
 Ranking: TypeAlias = dict[type[Message], Evidence]
 
 # Numbers of recognised fields.
-_LEAST = 2
+_FEWEST_FIELDS = 2
 _FOR_EACH_DOUBT = 10
 _UNLIKELY_BY_CHANCE = 10
 _CONVINCING = 100
@@ -90,12 +90,12 @@ def guess_records(records: Sequence[Document]) -> type[Message]:
     """
     registry = records[0].options.registry
     classes = _candidates(records[0], registry)
-    sound = [each for each in records if any(not each.evidence(cls).fault for cls in classes)]
-    ranking, _ = _rank(sound or records[:1], classes)
+    readable = [each for each in records if any(not each.evidence(cls).fault for cls in classes)]
+    ranking, _ = _rank(readable or records[:1], classes)
     winners = _winners(ranking, registry)
     if len(winners) == 1:
         return winners[0]
-    raise _no_winner((sound or records)[0], ranking, winners)
+    raise _no_winner((readable or records)[0], ranking, winners)
 
 
 def better_types(document: Document, cls: type[Message]) -> list[type[Message]]:
@@ -104,14 +104,14 @@ def better_types(document: Document, cls: type[Message]) -> list[type[Message]]:
     classes = _candidates(document, registry)
     ranking, _ = _rank([document], [each for each in classes if each is not cls])
     # A few fields of someone's own schema fit one of ours by pure chance.
-    least = _LEAST if cls in classes else _UNLIKELY_BY_CHANCE
+    least = _FEWEST_FIELDS if cls in classes else _UNLIKELY_BY_CHANCE
     better = [each for each in _winners(ranking, registry) if ranking[each].recognised >= least]
     if not better or document.attempt(better[0]).fault:
         return []
     return better if document.evidence(better[0]).is_clean else []
 
 
-def listed(classes: Sequence[type[Message]]) -> str:
+def joined_type_names(classes: Sequence[type[Message]]) -> str:
     """The names of some classes, for an error message."""
     rest = len(classes) - _MOST_NAMES
     names = ", ".join(map(full_name, classes[:_MOST_NAMES]))
@@ -162,7 +162,7 @@ def _fits(evidence: Evidence, is_own_schema: bool) -> bool:
     The data of the user's own schema may come from any encoder, so unusual bytes do not count.
     """
     doubts = evidence.suspect + (0 if is_own_schema else evidence.unusual)
-    least = max(_CONVINCING, _FOR_EACH_DOUBT * doubts) if doubts else _LEAST
+    least = max(_CONVINCING, _FOR_EACH_DOUBT * doubts) if doubts else _FEWEST_FIELDS
     return evidence.is_clean and evidence.recognised >= least
 
 
@@ -178,7 +178,7 @@ def _winners(ranking: Ranking, registry: Types | None) -> list[type[Message]]:
 def _no_winner(document: Document, ranking: Ranking, tied: list[type[Message]]) -> PywireError:
     """The error for a file with no winner. It speaks of a type only if that type is likely."""
     if tied:
-        return UnguessedTypeError(f"it fits {listed(tied)} equally").advise(NAME_TYPE)
+        return UnguessedTypeError(f"it fits {joined_type_names(tied)} equally").advise(NAME_TYPE)
     if not document.data:
         return UnguessedTypeError("it is empty, so no type stands out").advise(NAME_TYPE)
     nearest = max(ranking, key=lambda cls: _progress(ranking[cls]), default=Message)

@@ -28,8 +28,8 @@ def refuse_other_content(document: Document, cls: type[Message], evidence: Evide
     It may be pasted bytes, another format, a stream, or a message behind a header.
     """
     _refuse_pasted(document, cls, evidence)
-    is_sound_text = evidence.is_clean and not document.is_binary
-    if not is_sound_text and (evidence.fault or not evidence.recognised):
+    is_clean_text = evidence.is_clean and not document.is_binary
+    if not is_clean_text and (evidence.fault or not evidence.recognised):
         refuse_foreign(document.data)
     _refuse_other_format(document, evidence)
     _refuse_text_records(document)
@@ -105,8 +105,8 @@ def _kafka_header_size(data: bytes) -> int:
 
 
 def _refuse_pasted(document: Document, cls: type[Message], evidence: Evidence) -> None:
-    is_sound_text = evidence.is_clean and "binary" not in document.formats
-    if document.given_format or is_sound_text or not (paste := sniffing.pasted(document.data)):
+    is_clean_text = evidence.is_clean and "binary" not in document.formats
+    if document.given_format or is_clean_text or not (paste := sniffing.pasted(document.data)):
         return
     format, content = paste
     if evidence.is_clean and evidence.recognised and not examine(cls, content).is_clean:

@@ -63,7 +63,7 @@ def possible_formats(data: bytes) -> tuple[Format, ...]:
     head = as_text(data[:CHUNK])
     # A string of 35 bytes in field 1 starts with 0x0A 0x23, which is a line end and "#". Such
     # binary would look like a comment in the text format.
-    if data[:1].isspace() and len(data) <= CHUNK and _comments(head) == head:
+    if data[:1].isspace() and len(data) <= CHUNK and _leading_comments(head) == head:
         return ("binary",)
     textual: Format = "json" if _OBJECT.match(head) else "text"
     return ("binary", textual) if is_well_formed(data) else (textual,)
@@ -84,19 +84,19 @@ def likely_format(data: bytes) -> Format | None:
 def first_name(data: bytes) -> str | None:
     """The name of the first field in text or JSON."""
     head = as_text(data[:CHUNK])
-    match = _FIRST_KEY.match(head) or _FIRST_FIELD.match(head, len(_comments(head)))
+    match = _FIRST_KEY.match(head) or _FIRST_FIELD.match(head, len(_leading_comments(head)))
     return match[1] if match else None
 
 
 def declared_type(data: bytes) -> str | None:
     """The name in a text file's `# proto-message:` header."""
-    header = _TYPE_HEADER.search(_comments(as_text(data[:CHUNK])))
+    header = _TYPE_HEADER.search(_leading_comments(as_text(data[:CHUNK])))
     return header[1] if header else None
 
 
 def opens_with_heading(data: bytes) -> bool:
     """Whether text has the heading of a record before its first field."""
-    return bool(HEADING.search(_comments(as_text(data[:CHUNK]))))
+    return bool(HEADING.search(_leading_comments(as_text(data[:CHUNK]))))
 
 
 def holds_records(data: bytes, format: Format) -> bool:
@@ -142,6 +142,6 @@ def _could_be_protobuf(content: bytes) -> bool:
     return starts_well or is_well_formed(content)
 
 
-def _comments(text: str) -> str:
+def _leading_comments(text: str) -> str:
     """The lines before the first field."""
     return "".join(takewhile(is_comment, (line + "\n" for line in text.split("\n"))))[: len(text)]

@@ -33,7 +33,7 @@ TFRECORD_HEADER = 12
 _SHORTEST_HEADER = {"delimited": 1, "length32": 4, "length32le": 4, "grpc": 5, "tfrecord": 12}
 _LONGEST_VARINT = 10
 _CHECKSUM = 4
-_MOST_UNCOUNTED = 1 << 20
+_MOST_HELD_WHILE_MEASURING = 1 << 20
 _COMPRESSED, _TRAILERS = 0x01, 0x80
 _U64 = Struct("<Q")
 _TRAILER = re.compile(r"^([\w-]+):(.*)", re.MULTILINE)
@@ -97,7 +97,7 @@ class Splitter:
             return []
         data = b"".join(self._pending)
         self._pending.clear()
-        run, position = self._sound_tfrecords(data)
+        run, position = self._verified_tfrecords(data)
         found: list[Run | DecodeError] = [run]
         while True:
             try:
@@ -188,7 +188,7 @@ class Splitter:
                 return None
         return payload
 
-    def _sound_tfrecords(self, data: bytes) -> tuple[Run, int]:
+    def _verified_tfrecords(self, data: bytes) -> tuple[Run, int]:
         """The small TFRecords that `data` starts with, and their size, if all of them are sound.
 
         To verify all the checksums at once, this frames the payloads again and compares the result
@@ -230,11 +230,11 @@ def _inflated_payload(payload: bytes, max_size: int) -> bytes:
             size += len(chunk)
             if size > max_size:
                 raise DecodeError(f"expected at most {max_size} bytes (max_size), found more")
-            if size <= _MOST_UNCOUNTED:
+            if size <= _MOST_HELD_WHILE_MEASURING:
                 pieces.append(chunk)
     except DecodeError as error:
         raise DamagedRecordError(error.reason) from None
-    return b"".join(pieces if size <= _MOST_UNCOUNTED else inflated(slices(payload)))
+    return b"".join(pieces if size <= _MOST_HELD_WHILE_MEASURING else inflated(slices(payload)))
 
 
 def _check_status(trailers: bytes) -> None:

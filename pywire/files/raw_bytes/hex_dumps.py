@@ -15,48 +15,48 @@ from pywire.errors import ParseError, shown
 from pywire.wire.limits import too_large
 
 _OFFSET = r"[ \t]*(?:0x)?(?P<offset>[0-9a-f]{4,16})(?P<gap>:[ \t]+|[ \t]+|$)"
-_GROUP = r"(?:0x)?(?:[0-9a-f]{2})+(?!\S)"
+_WORD = r"(?:0x)?(?:[0-9a-f]{2})+(?!\S)"
 # One space comes between groups, or two after the eighth byte. More start the column of letters.
 _EIGHT_BYTES = r"(?:[0-9a-f]{2} ){8} (?=[0-9a-f]{2}(?!\S))"
 _LINE = re.compile(
-    rf"{_OFFSET}(?P<groups>(?:{_EIGHT_BYTES})?(?:{_GROUP}[ \t]?)*)(?P<letters>.*)", re.IGNORECASE
+    rf"{_OFFSET}(?P<words>(?:{_EIGHT_BYTES})?(?:{_WORD}[ \t]?)*)(?P<letters>.*)", re.IGNORECASE
 )
 
 
 def is_dump(text: str) -> bool:
     """Whether the first word of some hex is an offset, or may be one."""
     first, second = [*map(_LINE.fullmatch, text.lstrip()[:400].splitlines()[:2]), None, None][:2]
-    if not first or not first["groups"]:
+    if not first or not first["words"]:
         return False
-    offset, groups = int(first["offset"], 16), _groups(first)
+    offset, words = int(first["offset"], 16), _words(first)
     if ":" in first["gap"] or len(first["offset"]) % 2:
         return True
-    if second and len(second["offset"]) == len(first["offset"]) != len(groups[0]):
+    if second and len(second["offset"]) == len(first["offset"]) != len(words[0]):
         # A dump in words pads its last word, so the next offset can fall a little short.
-        step, size = int(second["offset"], 16) - offset, len("".join(groups)) // 2
-        if size - len(groups[0]) // 2 < step <= size:
+        step, size = int(second["offset"], 16) - offset, len("".join(words)) // 2
+        if size - len(words[0]) // 2 < step <= size:
             return True
-    is_bytes = all(len(group) == 2 for group in groups)
+    is_bytes = all(len(group) == 2 for group in words)
     return is_bytes and (offset == 0 or (offset % 16 == 0 and len(first["gap"]) > 1))
 
 
 def read_dump(text: str, max_size: int) -> bytes:
     """The bytes of a dump, or a `ParseError` with the line at fault."""
     lines = [(n, line.rstrip()) for n, line in enumerate(text.splitlines(), 1) if line.strip()]
-    first = _parsed(*lines[0])
+    first = _parse_line(*lines[0])
     digits = first["offset"]
     is_set_apart = len(first["gap"]) > 1 and (":" in first["gap"] or not int(digits, 16))
     if len(lines) == 1 and len(digits) % 2 == 0 and not is_set_apart:
         reason = f"{shown(digits)} could be an offset or data; remove it, or write it as bytes"
         raise ParseError(reason, lines[0][0])
     # By their options, `od` and `xxd` count in hex or decimal. With seven digits it may be octal.
-    readings = {}
+    by_base = {}
     for base in (16, 10, 8) if len(digits) == 7 else (16, 10):
         with suppress(ValueError):
-            readings[base] = _read_lines(lines, base, max_size)
-    if len(digits) == 7 and len(set(readings.values())) > 1:
+            by_base[base] = _read_lines(lines, base, max_size)
+    if len(digits) == 7 and len(set(by_base.values())) > 1:
         raise ParseError("the offsets could be octal, decimal or hex; run od with -v")
-    return next(iter(readings.values())) if readings else _read_lines(lines, 16, max_size)
+    return next(iter(by_base.values())) if by_base else _read_lines(lines, 16, max_size)
 
 
 def _read_lines(lines: list[tuple[int, str]], base: int, max_size: int) -> bytes:
@@ -66,7 +66,7 @@ def _read_lines(lines: list[tuple[int, str]], base: int, max_size: int) -> bytes
         if text.strip() == "*" and row:
             repeats = True
             continue
-        line = _parsed(number, text)
+        line = _parse_line(number, text)
         offset = int(line["offset"], base)
         start = offset if start is None else start
         missing = offset - start - len(data)
@@ -77,32 +77,32 @@ def _read_lines(lines: list[tuple[int, str]], base: int, max_size: int) -> bytes
         elif missing:
             reason = f"the offset {line['offset']} does not follow from the lines before it"
             raise ParseError(reason, number)
-        row, repeats = _row(line, number), False
+        row, repeats = _bytes_of_line(line, number), False
         data += row
     if repeats:
         raise ParseError("expected an offset after the *, found the end", lines[-1][0])
     return bytes(data)
 
 
-def _parsed(number: int, text: str) -> re.Match[str]:
+def _parse_line(number: int, text: str) -> re.Match[str]:
     line = _LINE.fullmatch(text)
     if not line:
         raise ParseError(f"expected an offset and hex digits, found {shown(text)}", number)
     return line
 
 
-def _groups(line: re.Match[str]) -> list[str]:
-    return line["groups"].lower().replace("0x", "").split()
+def _words(line: re.Match[str]) -> list[str]:
+    return line["words"].lower().replace("0x", "").split()
 
 
-def _row(line: re.Match[str], number: int) -> bytes:
-    groups = _groups(line)
+def _bytes_of_line(line: re.Match[str], number: int) -> bytes:
+    words = _words(line)
     # Only xxd and tcpdump, which write a colon, keep the two bytes of a group in their order.
     widest = 4 if ":" in line["gap"] else 2
-    if any(len(group) > widest for group in groups):
+    if any(len(group) > widest for group in words):
         reason = "the bytes of these words may be swapped; use xxd, hexdump -C or od -Ax -tx1"
         raise ParseError(reason, number)
-    row = bytes.fromhex("".join(groups))
+    row = bytes.fromhex("".join(words))
     letters = line["letters"]
     if letters and not (letters[0] in " \t" and len(letters.strip()) <= len(row) + 2):
         raise ParseError(f"expected hex digits, found {shown(letters.strip())}", number)

@@ -27,7 +27,7 @@ _NOT_HEX = re.compile(r"[^0-9a-fA-F \t\r\n]")
 _NOT_BASE64 = re.compile(r"[^A-Za-z0-9+/_=\s-]")
 _URL_ESCAPE = re.compile(r"%([0-7][0-9a-fA-F])")
 _BEFORE_STRING = re.compile(r"""[\s(]*(?:bytearray\()?b?(?=['"])""")
-_STRING = re.compile(r"""(?:'[^'\\\r\n]*(?:\\.[^'\\\r\n]*)*'|"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*")""")
+QUOTED_STRING = re.compile(r"""(?:'[^'\\\r\n]*(?:\\.[^'\\\r\n]*)*'|"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*")""")
 _BYTE_OR_CHARACTER = re.compile(r"(?<!\\)(?:\\\\)*(\\u00[89a-fA-F][0-9a-fA-F])")
 _AFTER_STRINGS = re.compile(r"[\s),;]*\Z")
 
@@ -104,7 +104,7 @@ def _read_escaped(text: str) -> bytes:
         return _unescaped(text, 0, len(line))
     parts, position = [], 0
     while before := _BEFORE_STRING.match(text, position):
-        string = _STRING.match(text, before.end())
+        string = QUOTED_STRING.match(text, before.end())
         if not string:
             raise _error("expected a closing quote on this line", text, before.end())
         parts.append(_unescaped(text, string.start() + 1, string.end() - 1))

@@ -54,7 +54,7 @@ _NOT_BLOCKING = (
 
 
 @contextmanager
-def opened(source: PathOrFile, exact: bool = False, progress: bool = False) -> Iterator[Chunks]:
+def open_chunks(source: PathOrFile, exact: bool = False, progress: bool = False) -> Iterator[Chunks]:
     """The chunks of a file as they are stored. A file that was open already stays open.
 
     With `exact`, no more bytes are taken from the file than the reader says that it wants.

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pywire.errors import Advice, PywireError, WrongFileError, printable
-from pywire.files.errors import blaming
+from pywire.files.errors import errors_in_file
 from pywire.model.fields import Field
 from pywire.model.schema import Schema
 from pywire.tables import arrays
@@ -28,7 +28,7 @@ from pywire.tables.writer import Encoder, UnknownColumnError, encoded
 def recorded_options(path: str) -> ColumnOptions:
     """How a file holds times and enums, or the defaults if it does not say."""
     os.stat(path)  # Arrow's own error does not name the file as Python's does.
-    with blaming(path), _readable(), pa.OSFile(path) as file:
+    with errors_in_file(path), _readable(), pa.OSFile(path) as file:
         return Notes.of(pq.read_schema(file).metadata).options or ColumnOptions()
 
 

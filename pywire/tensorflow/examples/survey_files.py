@@ -41,7 +41,7 @@ def _add_stream(survey: Survey, input: Input, drop_unknown: bool) -> None:
     first, records = look_ahead(typed.records, CHUNK, lambda record: 1000 + len(record.content))
     runs = binary_runs(typed._replace(records=records), input.options)
     try:
-        with typed.blamed():
+        with typed.placing_errors():
             for _ in converted(
                 runs, partial(survey.add, drop_unknown=drop_unknown, read=typed.read)
             ):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from pywire.files.errors import blaming
+from pywire.files.errors import errors_in_file
 from pywire.files.paths import PathOrFile, model_folder, name_of
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import GraphDef
@@ -48,7 +48,7 @@ def save_pruned(
     protect_model(source, target)
     refuse_second_model(source, target)
     nodes, ends = _node_count(model), _signature_ends(model)
-    with blaming(name_of(source)):
+    with errors_in_file(name_of(source)):
         prune(model, outputs)
     write_model(model, model_folder(source), target)
     report(f"kept {_node_count(model):,} of {nodes:,} nodes")
