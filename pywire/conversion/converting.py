@@ -19,12 +19,12 @@ from pywire.files.parquet_folders import with_parquet_parts
 from pywire.files.paths import (
     FilePath,
     PathOrFile,
-    path_list,
     expanded,
     model_file,
     model_file_to_write,
     or_standard_input,
     or_standard_output,
+    path_list,
 )
 from pywire.files.type_names import chosen_schema, find_class
 from pywire.files.writing import WriteOptions

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from pywire.errors import Advice, EncodeError, PywireError, UnknownFieldsError, shown
-from pywire.files.document import reader_for_format, read_message
+from pywire.files.document import read_message, reader_for_format
 from pywire.files.errors import UnguessedTypeError, errors_in_file, schema_advice
 from pywire.files.framing.records import Record
 from pywire.files.kinds import PARQUET, kind_of_name

@@ -15,7 +15,7 @@ from pywire.files.outputs import (
     require_source_kind,
     write_chunks,
 )
-from pywire.files.paths import FilePath, path_list, or_standard_output, refuse_overwrite
+from pywire.files.paths import FilePath, or_standard_output, path_list, refuse_overwrite
 from pywire.model.lookup import INDEX_MODULE
 from pywire.proto.export.as_python.package import SUMMARY_START, index_entries, index_source
 from pywire.proto.export.outputs import Outputs

@@ -1,9 +1,11 @@
-"""The one way into and out of files, pipes and sockets.
+"""Reading and writing messages in files, pipes and sockets. All of pywire does that through here.
 
-Start with `reading.load` and `writing.dump` for one message, and with `streams` for many.
+Start with `reading.load` and `writing.dump` for a file of one message. Then see `streams` for a
+stream, which is a file of many messages. Each message of a stream is called a record.
 
 What a file is
-    `kinds` is the table of names and signatures. `diagnosis/` examines a file that is in doubt.
+    `kinds` tells the kind of a file from its name or its first bytes.
+    `diagnosis/` guesses a file's message type, and explains why a file could not be read.
 Reading
     `raw_bytes/` opens and decompresses a file, and `framing/` cuts a stream into records.
     `inputs` decides between one message and a stream, and `document` reads one message.

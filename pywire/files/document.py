@@ -1,4 +1,4 @@
-"""Reading one message: from bytes in a known format, or from a file whose format is in doubt."""
+"""Reading one message, in a known format or by trying each format that the content could have."""
 
 from __future__ import annotations
 
@@ -32,16 +32,17 @@ _IGNORE_UNKNOWN = Advice("pass {} to skip names that the schema lacks", ignore_u
 
 
 def read_message(cls: type[M], data: bytes, format: Format, options: ReadOptions) -> M:
-    """One whole message in a known format."""
+    """Return the message that `data` holds in the given format."""
     return reader_for_format(cls, format, options)(data)
 
 
 def reader_for_format(
     cls: type[M], format: Format, options: ReadOptions, selection: Selection | None = None
 ) -> Callable[[bytes], M]:
-    """A function that reads a message, or just the selected fields of one.
+    """Return a function that turns bytes in `format` into a `cls`, or into its selected fields.
 
-    Binary that would lose or misread a value raises `MisfitError`, unless `options.force` is set.
+    The function raises `MisfitError` for binary that would lose or misread a value, unless
+    `options.force` is set.
     """
     if format != "binary":
         return partial(_read_text, cls, format, options, selection)
@@ -87,7 +88,11 @@ def _read_text(
 def _explained_misfit(
     cls: type[Message], lenient: list[Read], data: bytes, options: ReadOptions
 ) -> DecodeError:
-    """The error for data that has a misfit, or for the damage that comes before the misfit."""
+    """Return the error for data that the strict decoder refused, with the place and the cause.
+
+    `lenient` is the table of the ordinary decoder. If that decoder finds damage at or before the
+    same place, the error for the damage is returned instead.
+    """
     misfit = examine(cls, data, options.max_depth).fault
     if not isinstance(misfit, MisfitError):
         misfit = MisfitError("a value would be lost", len(data)).advise(USE_FORCE)
@@ -102,7 +107,7 @@ def _explained_misfit(
 
 
 class Attempt(NamedTuple):
-    """A document read as one type: either the message, or the fault that stopped the reading."""
+    """The result of reading a document as one type: the message, or else the error."""
 
     format: Format
     message: Any = None
@@ -110,7 +115,10 @@ class Attempt(NamedTuple):
 
 
 class Document:
-    """The content of a file that should hold one message. `format` is the one that was given."""
+    """The bytes of a single message, on which several types and formats can be tried.
+
+    `format` is the format that the caller asked for, if any.
+    """
 
     def __init__(self, data: bytes, name: str, format: Format | None, options: ReadOptions) -> None:
         self.data = data
@@ -124,32 +132,35 @@ class Document:
 
     @property
     def is_binary(self) -> bool:
-        """Whether no other format is possible."""
+        """Whether binary is the only format that the content could have."""
         return self.formats == ("binary",)
 
     def settle_on(self, cls: type[Message]) -> None:
-        """Say that the type is `cls`. From now on, binary is read only as far as it is selected.
+        """Fix the type as `cls`, so that from now on only the selected fields of binary are read.
 
-        Until then, types are tried on all the fields, since the selected paths may fit only one.
+        Until then, each type is tried on all the fields, because the selected paths may exist in
+        only one of the types.
         """
-        if self.is_binary and not self._selection and (selection := self.options.selection(cls)):
-            self._selection = selection
-            self._attempts.pop(cls, None)
+        if self.is_binary and not self._selection:
+            self._selection = self.options.selection(cls)
+            if self._selection:
+                self._attempts.pop(cls, None)
 
     def attempt(self, cls: type[Message]) -> Attempt:
-        """The content as `cls`, in whichever of the possible formats makes sense of it."""
+        """Read the content as `cls`, in the possible format that works. The result is cached."""
         if cls not in self._attempts:
             attempts = [self._attempt_in(format, cls) for format in self.formats]
-            self._attempts[cls] = (
-                self._choose_format(cls, *attempts) if attempts[1:] else attempts[0]
-            )
+            if len(attempts) == 1:
+                self._attempts[cls] = attempts[0]
+            else:
+                self._attempts[cls] = self._choose_format(cls, *attempts)
         return self._attempts[cls]
 
     def evidence(self, cls: type[Message], sample_size: int = FIRST_SAMPLE_SIZE) -> Evidence:
-        """The evidence for `cls` in the first `sample_size` bytes.
+        """Return how well the first `sample_size` bytes fit `cls`.
 
-        Text and JSON are parsed and encoded, and that binary is examined.
-        Large binary is not decoded for this, unless that has been done already.
+        Text and JSON are parsed and then encoded, and the resulting binary is examined. Large
+        binary is examined without being decoded.
         """
         max_depth = self.options.max_depth
         is_large = len(self.data) > min(sample_size, _MOST_DECODED_FOR_EVIDENCE)
@@ -172,15 +183,17 @@ class Document:
         return evidence
 
     def _attempt_in(self, format: Format, cls: type[Message]) -> Attempt:
-        is_settled = self._selection and self._selection.schema.cls is cls
-        read = reader_for_format(cls, format, self.options, self._selection if is_settled else None)
+        selection = self._selection
+        if selection and selection.schema.cls is not cls:
+            selection = None
+        read = reader_for_format(cls, format, self.options, selection)
         try:
             return Attempt(format, read(self.data))
         except (DecodeError, ParseError) as error:
             return Attempt(format, fault=error.with_traceback(None))
 
     def _choose_format(self, cls: type[Message], binary: Attempt, textual: Attempt) -> Attempt:
-        """Choose a reading of printable content that is also well-formed binary."""
+        """Choose between two attempts on content that is both printable and well-formed binary."""
         as_binary = examine(cls, self.data, self.options.max_depth)
         fits_as_binary = not (binary.fault or as_binary.fault)
         if textual.fault:

@@ -1,4 +1,4 @@
-"""`read_elements`: the elements of a repeated field, as a stream of their own."""
+"""`read_elements`, which reads the elements of a repeated field as if they were a stream."""
 
 from __future__ import annotations
 
@@ -43,11 +43,13 @@ def read_elements(
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
 ) -> Iterator[Any]:
-    """The messages of a repeated field, from a file that holds a `cls`, one in memory at a time.
+    """Yield the elements of a repeated message field, from a file that holds a `cls`.
 
-    `path` may be nested, as `resource_spans.scope_spans.spans` is. `source` is what `read_stream`
-    takes, or bytes. In binary, a file may have any size, since `max_size` is for one element. The
-    paths of `only` start at an element. A wrong `cls` is noticed only if it finds no element.
+    `path` names the field, and may be nested, as in `resource_spans.scope_spans.spans`. `source` is
+    bytes, or anything that `read_stream` takes. The paths of `only` start at an element.
+
+    A binary file may have any size: only one element is in memory at a time, and `max_size` limits
+    each element. A wrong `cls` is noticed only if no element is found.
     """
     _, element = element_path(cls, path)
     options = ReadOptions(
@@ -75,9 +77,10 @@ def read_elements(
 def element_input(
     input: Input, cls: type[Message] | None, path: str
 ) -> tuple[type[Message], TypedInput]:
-    """The type of an input, which may have to be guessed, and its elements as a stream.
+    """Return the type of an input, and the elements at `path` as a stream.
 
-    If the input is itself a stream, these are the elements of all its records.
+    If `cls` is `None`, the type is guessed. If the input is itself a stream, the result has the
+    elements of all its records.
     """
     options = input.options
     input.options = replace(options, select=None)  # The selection is for the elements.
@@ -86,7 +89,7 @@ def element_input(
     # in that way, take the option to describe the output, and read the input without it.
     if options.framing and not _is_framed(input, cls or Message):
         input.options = replace(input.options, framing=None)
-    if not (cls and input.format == "binary" and not input.is_stream):
+    if not cls or input.format != "binary" or input.is_stream:
         whole = typed_input(input, cls)
         return whole.cls, elements_of(whole, path, options)
     steps, element = element_path(cls, path)
@@ -95,7 +98,7 @@ def element_input(
 
 
 def elements_of(whole: TypedInput, path: str, options: ReadOptions) -> TypedInput:
-    """The elements at a path in each message of an input, whose messages are decoded whole."""
+    """Decode each message of `whole`, and return the elements at `path` in them as a stream."""
     if whole.cls is Message:  # An empty stream.
         return whole
     steps, element = element_path(whole.cls, path)
@@ -130,6 +133,7 @@ def _only_type_with(path: str, input: Input) -> type[Message] | None:
 
 
 def _is_framed(input: Input, cls: type[Message]) -> bool:
+    """Whether the input starts with records of `cls`, in the framing that its options name."""
     assert input.options.framing
     seen = try_framing(input.head, input.options.framing, cls, input.options, input.is_whole)
     return not seen.evidence.fault and bool(seen.evidence.recognised or cls is Message)
@@ -138,6 +142,7 @@ def _is_framed(input: Input, cls: type[Message]) -> bool:
 def _elements_from_binary(
     input: Input, cls: type[Message], steps: Sequence[Step]
 ) -> Iterator[Record]:
+    """Yield the encoded elements. At an early error, check if the file is something else."""
     input.refuse_text_mode()
     head, is_whole = input.head, input.is_whole
     try:

@@ -1,7 +1,8 @@
-"""Finding the elements of a repeated field in binary, without holding the message that has them.
+"""Finding the elements of a repeated field in a binary file, without decoding the whole message.
 
 The walk enters each sub-message on the path by reading only its tag and length. Other fields are
-passed over. So memory holds one chunk or one element, and the file may have any size.
+skipped. So memory holds one chunk or one element, and the file may have any size. That is also why
+this module cannot use `wire.iter_spans`, which needs all of a message in memory.
 """
 
 from __future__ import annotations
@@ -11,8 +12,9 @@ from collections.abc import Iterator, Sequence
 
 import pywire
 from pywire.errors import DecodeError, SchemaError
+from pywire.files.diagnosis.evidence import wrong_wire_type
 from pywire.files.document import read_message
-from pywire.files.errors import USE_FORCE, MisfitError
+from pywire.files.errors import MisfitError
 from pywire.files.framing.records import Run
 from pywire.files.options import ReadOptions
 from pywire.files.raw_bytes.chunks import Chunks
@@ -25,15 +27,16 @@ from pywire.wire import WireType, encode_tag, read_span, read_tag, read_varint
 from pywire.wire.limits import too_large
 
 _LONGEST_HEADER = 15
-"""A tag has at most 5 bytes, and a length or a varint 10."""
+"""A tag has at most 5 bytes, and the length or varint after it has at most 10."""
 _NO_END = sys.maxsize
 
 
 def element_path(cls: type[Message], path: str) -> tuple[tuple[Step, ...], type[Message]]:
-    """The steps of a path that leads to a list of messages, and the class of those messages."""
+    """Parse a path that leads to a list of messages. Return its steps and the elements' class."""
     steps = parse_path(cls, path)
     field, key = steps[-1]
-    if not (field and field.message and (field.repeated or field.entry)) or key is not None:
+    is_collection = field and (field.repeated or field.entry)
+    if not (field and field.message and is_collection and key is None):
         raise SchemaError(f"expected the path of a list of messages, found {path_text(steps)}")
     for step in steps:
         if step.field and step.field.repeated and isinstance(step.key, int) and step.key < 0:
@@ -42,19 +45,19 @@ def element_path(cls: type[Message], path: str) -> tuple[tuple[Step, ...], type[
 
 
 class ElementFinder:
-    """Walks through the chunks of one binary message."""
+    """Finds the elements at a field path in one binary message, which is read chunk by chunk."""
 
     def __init__(self, chunks: Chunks, options: ReadOptions) -> None:
         self._chunks = chunks
         self._options = options
-        self._data = b""  # The bytes at hand.
-        self._position = 0  # The next of them to read.
-        self._offset = 0  # Where they start in the file.
-        self._count = 0
+        self._data = b""  # The buffer.
+        self._position = 0  # The next byte to read in the buffer.
+        self._offset = 0  # Where the buffer starts in the file.
+        self._count = 0  # The number of elements found so far.
         self._misfit: MisfitError | None = None
 
     def runs(self, cls: type[Message], steps: Sequence[Step]) -> Iterator[Run]:
-        """The encoded elements at a path, many at a time. Their numbers count from 0."""
+        """Yield the encoded elements at a path, many at a time, as records numbered from 0."""
         try:
             self._skip(self._options.skip_bytes, 0)
             yield from self._message(cls, steps, _NO_END)
@@ -69,7 +72,7 @@ class ElementFinder:
         return self._offset + self._position
 
     def _message(self, cls: type[Message], steps: Sequence[Step], end: int) -> Iterator[Run]:
-        """Walk the fields of a message, up to the offset `end`."""
+        """Yield the elements at `steps` in the message that goes from here to the offset `end`."""
         field, key = steps[0]
         assert field
         # Most sub-messages can be walked without decoding them. Three kinds must be decoded whole:
@@ -77,10 +80,13 @@ class ElementFinder:
         can_walk_into = not (field.entry or field.group or isinstance(key, str))
         is_last = can_walk_into and len(steps) == 1
         tag, index = encode_tag(field.number, WireType.LEN), -1
+        wanted_index = key if field.repeated and isinstance(key, int) else None
         while self._here < end:
-            if is_last and (run := self._buffered_elements(tag, end)).contents:
-                yield run
-                continue
+            if is_last:
+                run = self._buffered_elements(tag, end)
+                if run.contents:
+                    yield run
+                    continue
             if not self._fill_buffer(1):
                 if end == _NO_END:
                     return
@@ -89,12 +95,14 @@ class ElementFinder:
             number, wire_type, header, size = self._next_field(end)
             self._check_wire_type(cls, number, wire_type)
             is_on_path = number == field.number and wire_type is field.wire_type
-            index += is_on_path
-            if not is_on_path or (field.repeated and isinstance(key, int) and key != index):
+            if is_on_path:
+                index += 1
+            if not is_on_path or wanted_index not in (None, index):
                 self._skip(header + size, start)
             elif not can_walk_into:
-                whole = [Step(field, None if isinstance(key, int) and field.repeated else key)]
-                yield self._decoded(cls, [*whole, *steps[1:]], self._take(header + size), start)
+                # These bytes hold only the wanted element, so its index no longer applies.
+                step = Step(field, key if wanted_index is None else None)
+                yield self._decoded(cls, [step, *steps[1:]], self._take(header + size), start)
             elif is_last:
                 self._position += header
                 yield self._run([start + header], [self._take(size)])
@@ -107,7 +115,10 @@ class ElementFinder:
                     raise
 
     def _buffered_elements(self, tag: bytes, end: int) -> Run:
-        """The elements that come next and are wholly in memory. This is the loop that runs most."""
+        """Take the next elements, as long as they follow each other and are wholly in the buffer.
+
+        This is the hot loop, so it reads lengths of one or two bytes by itself.
+        """
         data, position, offset = self._data, self._position, self._offset
         limit, max_size = min(len(data), end - offset), self._options.max_size
         places, contents = [], []
@@ -127,7 +138,10 @@ class ElementFinder:
         return self._run(places, contents)
 
     def _next_field(self, end: int) -> tuple[int, WireType, int, int]:
-        """The number and wire type of the next field, the size of its header, and of the rest."""
+        """Return the next field's number, wire type, header size and value size, without moving on.
+
+        The header is the tag, together with the length if the field has one.
+        """
         while True:
             data, position = self._data, self._position
             limit = min(len(data), end - self._offset)
@@ -156,15 +170,18 @@ class ElementFinder:
         return number, wire_type, after - position, size
 
     def _check_wire_type(self, cls: type[Message], number: int, wire_type: WireType) -> None:
+        """Raise if a field has the wrong wire type. With `force`, keep the error for `runs`."""
         field: Field | None = cls.__schema__.by_number.get(number)
         if field is None or wire_type is field.wire_type:
             return
-        if not (field.packable and wire_type is WireType.LEN):
-            found = f"has another wire type: {wire_type.name}, not {field.wire_type.name}"
-            reason = f"not a {full_name(cls)}: field {number} ({field.name}) {found}"
-            if not self._options.force:
-                raise MisfitError(reason, self._here).advise(USE_FORCE)
-            self._misfit = self._misfit or MisfitError(reason, self._here)
+        if self._misfit or (field.packable and wire_type is WireType.LEN):
+            return
+        error = wrong_wire_type(field, wire_type, self._here)
+        error.reason = f"not a {full_name(cls)}: {error.reason}"
+        if not self._options.force:
+            raise error
+        error.advice = []
+        self._misfit = error
 
     def _decoded(self, cls: type[Message], steps: Sequence[Step], field: bytes, start: int) -> Run:
         """Decode one whole field, find the elements at `steps` in it, and return them encoded."""
@@ -183,7 +200,10 @@ class ElementFinder:
         return Run(self._count - len(contents), places, contents)
 
     def _fill_buffer(self, size: int) -> bool:
-        """Read until the next `size` bytes are at hand. Return whether the file has so many."""
+        """Read until the buffer has the next `size` bytes.
+
+        Return `False` if the file ends first.
+        """
         held = len(self._data) - self._position
         if held < size:
             pieces = [self._data[self._position :]]
@@ -203,7 +223,7 @@ class ElementFinder:
         return self._data[self._position - size : self._position]
 
     def _skip(self, size: int, start: int) -> None:
-        """Pass over `size` bytes, and hold no more than a chunk of them."""
+        """Skip `size` bytes, a chunk at a time. An error gets `start` as its offset."""
         end = self._here + size
         while self._offset + len(self._data) < end:
             self._position = len(self._data)

@@ -1,4 +1,4 @@
-"""The errors of a file that is not what it was taken for, and the advice that they share."""
+"""The errors for a file that is damaged or was read in the wrong way, and their usual advice."""
 
 from __future__ import annotations
 
@@ -14,24 +14,27 @@ DROP_FRAMING = Advice("leave out {} to read one message", framing=None)
 
 
 def schema_advice(registry: object) -> Advice:
-    """How to say what a file holds, when `registry` is the schema that was given, if any."""
+    """Return advice on how to name a file's type. `registry` is the caller's schema, if any."""
     return NAME_TYPE if registry else Advice("give its schema with {}", proto=None, cls=None)
 
 
 class MisfitError(DecodeError):
-    """Bytes that do decode as a type, but would lose or misread a value on the way."""
+    """Bytes that can be decoded as a type, but only by losing or misreading a value.
+
+    Such a place is called a misfit. An example is a field that holds one value but comes twice.
+    """
 
 
 class UnguessedTypeError(WrongFileError):
-    """Data that fits none of the possible types, or several equally."""
+    """The type of a file could not be guessed: no type fits, or several fit equally well."""
 
 
 class CutShortError(DecodeError):
-    """A frame that the end of the data cuts off."""
+    """The data ends in the middle of a record."""
 
 
 class DamagedRecordError(DecodeError):
-    """A fault inside a whole frame, so that the next frame can still be found."""
+    """A record is damaged, but its length is intact, so the next record can still be found."""
 
 
 class FailedCallError(DamagedRecordError):
@@ -40,9 +43,10 @@ class FailedCallError(DamagedRecordError):
 
 @contextmanager
 def errors_in_file(name: str, skipped: int = 0) -> Iterator[None]:
-    """Put the name of a file in any error that names none yet.
+    """Set `error.file` to `name` on an error in the block, unless it is set already.
 
-    `skipped` bytes were dropped from the start of the file, and are added to the error's offset.
+    `skipped` is the number of bytes that were dropped from the start of the file. It is added to
+    the error's offset.
     """
     try:
         yield

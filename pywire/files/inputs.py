@@ -1,4 +1,4 @@
-"""An open input, of which it is not yet known whether it holds one message or a stream."""
+"""An open input file, and the decision whether it holds one message or a stream of records."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ from pywire.model.message import Message
 
 @contextmanager
 def open_input(source: PathOrFile, options: ReadOptions, progress: bool = False) -> Iterator[Input]:
-    """Open a path, a SavedModel folder or an open file. An error in the block will name it."""
+    """Open a path, a SavedModel folder or an open file. Errors in the block get its name."""
     source = model_file(source)
     name = name_of(source, allow_text=True)
     with errors_in_file(name), open_chunks(source, progress=progress) as chunks:
@@ -53,10 +53,11 @@ def open_input(source: PathOrFile, options: ReadOptions, progress: bool = False)
 
 
 class Input:
-    """The content of a file, with what the caller said of it.
+    """The content of a file, decompressed, together with the caller's options.
 
-    It is a stream if a framing is given, if a checksum proves it a TFRecord file, or if it is text
-    or JSON with several records. No other framing is ever assumed, only suggested.
+    The content is a stream if a framing is given, if a checksum proves that it is a TFRecord file,
+    or if it is text or JSON with several records. Any other framing is never assumed, though an
+    error may suggest it.
     """
 
     def __init__(self, stored: Chunks, source: PathOrFile, options: ReadOptions) -> None:
@@ -66,7 +67,7 @@ class Input:
         self.kind = kind_of_name(name)
         self.on_damage = naming_file(options.on_damage, name)
         self.may_map = options.select is not None
-        """Whether a large binary file is to be mapped into memory, and not read."""
+        """Whether to map a large binary file into memory with `mmap`, instead of reading it."""
         self.chunks = decompressed(stored, name, options.framing)
         self.compression: Compression | None = None
         if self.chunks is not stored:
@@ -92,14 +93,15 @@ class Input:
 
     @cached_property
     def head(self) -> bytes:
-        """The start of the content. From a live pipe, only enough to tell what it is."""
+        """The start of the content. From a pipe, only enough is read to recognise a stream."""
         if not self.is_live:
             return self.chunks.look(CHUNK)
         head = self.chunks.look(1)
         while head and len(head) < CHUNK and not self._is_surely_stream(head):
-            size, head = len(head), self.chunks.look(len(head) + 1)
-            if len(head) == size:
+            longer = self.chunks.look(len(head) + 1)
+            if len(longer) == len(head):
                 break
+            head = longer
         return head
 
     @property
@@ -128,6 +130,7 @@ class Input:
 
     @cached_property
     def is_stream(self) -> bool:
+        """Whether the content is a stream of records, and not a single message."""
         if self.options.framing or self.framing:
             return True
         if self.format == "binary":
@@ -144,7 +147,7 @@ class Input:
 
     @cached_property
     def document(self) -> Document:
-        """All of the content, as that of one message."""
+        """The whole content, taken as a single message."""
         max_size, is_path = self.options.max_size, isinstance(self.source, (str, os.PathLike))
         if self.may_map and is_path and not self.options.skip_bytes and self._is_surely_binary():
             data = self.chunks.mapped(max_size)
@@ -169,11 +172,11 @@ class Input:
         return self._without_headers(records_of(runs)) if options.skip_bytes else records_of(runs)
 
     def record_document(self, content: bytes) -> Document:
-        """One of those records."""
+        """Return the content of one record as a `Document`, so that types can be tried on it."""
         return Document(content, "", self.format, self.options)
 
     def refuse_text_mode(self) -> None:
-        """Raise if the file is open in text mode, which changes each byte that is a CR."""
+        """Raise if the file is open in text mode, which would change each byte 0x0D in binary."""
         if is_text_file(self.source) and not self.pasted:
             raise WrongFileError(NEEDS_BINARY_MODE)
 
@@ -182,7 +185,7 @@ class Input:
         return format in (None, "binary") and not sniffing.is_printable(self.chunks.look(CHUNK))
 
     def _is_tfrecord(self) -> bool:
-        """An empty file has no checksum, so there the name decides."""
+        """Whether the content has a TFRecord's checksum. For an empty file, the name decides."""
         if self.given_format not in (None, "binary"):
             return False
         return is_tfrecord(self.head) if self.head else bool(self.kind.framing)
@@ -194,14 +197,16 @@ class Input:
         format = self.given_format or sniffing.likely_format(head)
         if format == "text" or format == "json":
             is_json_line = format == "json" and head.rstrip(b"\r\n ").endswith(b"}")
-            is_said = bool(self.options.framing) and is_json_line
-            return is_said or sniffing.holds_records(head, format)
+            if self.options.framing and is_json_line:  # The caller has said that it is a stream.
+                return True
+            return sniffing.holds_records(head, format)
         if not self.options.framing:
             return False
         trial = try_framing(head, self.options.framing, Message, self.options, is_whole=False)
         return bool(trial.evidence.unknown) and not trial.evidence.fault
 
     def _check_text_stream(self) -> None:
+        """Raise if a text or JSON stream has `skip_bytes` set, or seems to be binary after all."""
         if self.options.skip_bytes:
             raise PywireError(f"only binary records have a header to skip; these are {self.format}")
         if self.options.force or self.given_format or sniffing.is_printable(self.head):

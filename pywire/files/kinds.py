@@ -13,9 +13,10 @@ from pywire.errors import PywireError, shown
 
 Format: TypeAlias = Literal["binary", "text", "json"]
 PastedFormat: TypeAlias = Literal["hex", "base64", "escaped"]
-"""A way to write binary as printable text."""
+"""A way to write binary as printable text, as people paste it from a log or a debugger."""
 FileFormat: TypeAlias = Format | PastedFormat
 Framing: TypeAlias = Literal["delimited", "length32", "length32le", "grpc", "tfrecord"]
+"""A way to mark where each record of a binary stream ends. See `framing.binary_records`."""
 Compression: TypeAlias = Literal["gzip", "zlib"]
 
 PASTED_FORMATS: tuple[PastedFormat, ...] = ("hex", "base64", "escaped")
@@ -34,10 +35,10 @@ class Kind(NamedTuple):
     format: FileFormat | None = None
     """The format that is written under such a name."""
     read_as: Format | None = None
-    """The format that is read under such a name. With none, the content decides."""
+    """The format that is read under such a name. If it is `None`, the content decides."""
     framing: Framing | None = None
     program: str = ""
-    """For a compression that pywire lacks, the program that has it."""
+    """For a compression that pywire lacks, the program that reads and writes it."""
 
 
 UNKNOWN = Kind("any file")
@@ -108,7 +109,7 @@ FOREIGN_KINDS = (
         rb".*\x57\xfb\x80\x8b\x24\x75\x47\xdb\Z",
     ),
 )
-"""The kinds of file that hold no protobuf that pywire can read as it is."""
+"""The kinds of file that are not protobuf, or that another program must unpack first."""
 
 _COMPRESSIONS: dict[str, Compression] = {
     ".gz": "gzip",
@@ -122,7 +123,7 @@ _BY_SUFFIX = {
 
 
 def compression_of_name(name: str) -> Compression | None:
-    """The compression that the last suffix calls for."""
+    """Return the compression that a name asks for, such as gzip for `a.pb.gz`, or `None`."""
     return _COMPRESSIONS.get(os.path.splitext(name.lower())[1])
 
 
@@ -133,13 +134,13 @@ def suffix_of(name: str) -> str:
 
 
 def kind_of_name(name: str) -> Kind:
-    """The kind of file that a name stands for, inside any gzip or zlib."""
+    """Return the kind of file that a name stands for. A last suffix such as `.gz` is ignored."""
     suffix = suffix_of(name)
     if suffix in _COMPRESSIONS:
         return _GZIP_TWICE
     kind = _BY_SUFFIX.get(suffix, UNKNOWN)
-    # These marks need not come last, as in `train.tfrecord-0-of-2`. But `a.tfrecord.stats.pb`
-    # is one message about a TFRecord file.
+    # `.tfrec` and `tfevents` count anywhere in a name, as in `train.tfrecord-0-of-2`. But a known
+    # suffix wins: `a.tfrecord.stats.pb` is one message about a TFRecord file.
     base = os.path.basename(name).lower()
     is_marked = ".tfrec" in base or "tfevents" in base
     if is_marked and (kind in (UNKNOWN, SETTINGS) or suffix == ".bin"):
@@ -148,7 +149,7 @@ def kind_of_name(name: str) -> Kind:
 
 
 def foreign_kind_of(data: bytes) -> Kind | None:
-    """The kind whose signature the data has, if any."""
+    """Return the kind in `FOREIGN_KINDS` whose signature `data` has, or `None`."""
     for kind in FOREIGN_KINDS:
         if kind.signature and re.match(kind.signature, data, re.DOTALL):
             return kind
@@ -156,7 +157,10 @@ def foreign_kind_of(data: bytes) -> Kind | None:
 
 
 def split_format(format: FileFormat) -> tuple[Format, PastedFormat | None]:
-    """The format of the messages, and the way in which binary is pasted: `hex` is binary in hex."""
+    """Split a file's format into the format of its messages and its pasted format, if any.
+
+    `"hex"` gives `("binary", "hex")`, and `"json"` gives `("json", None)`.
+    """
     if format == "hex" or format == "base64" or format == "escaped":
         return "binary", format
     if format not in FILE_FORMATS:
@@ -165,7 +169,7 @@ def split_format(format: FileFormat) -> tuple[Format, PastedFormat | None]:
 
 
 def checked_framing(framing: Framing | None) -> Framing:
-    """`framing`, or an error that lists the framings."""
+    """Return `framing` if it is valid. Otherwise raise an error that lists the framings."""
     if framing is None or framing not in FRAMINGS:
         raise PywireError(f"expected one of the framings {FRAMINGS}, found {shown(framing)}")
     return framing

@@ -1,4 +1,4 @@
-"""What a caller can say about how files are read."""
+"""The options for reading files, collected in one object."""
 
 from __future__ import annotations
 
@@ -30,11 +30,11 @@ class ReadOptions:
     on_damage: OnDamage | None = None
     on_guess: Callable[[str, type[Message]], object] | None = None
     select: Callable[[type[Message]], Selection | None] | None = None
-    """Gives the fields to read, once the class is known."""
+    """Takes the message class, once that is known, and returns the fields to read."""
 
     @property
     def changes_bytes(self) -> bool:
-        """Whether the input is said to be more than the plain bytes of one message."""
+        """Whether the options say that the input is anything but one plain binary message."""
         return bool(self.framing or self.skip_bytes) or self.format not in (None, "binary")
 
     def selection(self, cls: type[Message]) -> Selection | None:
@@ -48,7 +48,7 @@ class ReadOptions:
 
 
 def selecting(only: Iterable[str] | None) -> Callable[[type[Message]], Selection] | None:
-    """`ReadOptions.select` for the paths of `only=`."""
+    """Turn the field paths of `only=` into a function for `ReadOptions.select`."""
     return None if only is None else partial(selection_from_paths, paths=as_paths(only))
 
 

@@ -41,7 +41,7 @@ from pywire.model.message import Message
 
 
 def output_kind(target: PathOrFile) -> Kind:
-    """The kind that the name of an output calls for."""
+    """Return the kind of file that the name of an output implies."""
     name = name_of(target, allow_text=True)
     kind = kind_of_name(name)
     is_open = not isinstance(target, (str, os.PathLike))
@@ -51,7 +51,7 @@ def output_kind(target: PathOrFile) -> Kind:
 
 
 def protobuf_kind(target: PathOrFile) -> Kind:
-    """The kind of an output that is to hold protobuf. A name for anything else is refused."""
+    """Return the kind of an output for protobuf. Raise for a name such as `a.csv`."""
     kind = output_kind(target)
     if kind in FOREIGN_KINDS:
         raise wrong_name(target, "protobuf")
@@ -59,7 +59,7 @@ def protobuf_kind(target: PathOrFile) -> Kind:
 
 
 def require_kind(target: PathOrFile, wanted: Kind) -> None:
-    """Raise unless the name of an output says `wanted` or nothing, and asks for no compression."""
+    """Raise if the name of an output implies a kind other than `wanted`, or compression."""
     if output_kind(target) not in (wanted, UNKNOWN):
         raise wrong_name(target, wanted.description)
     if _compression(target):
@@ -69,7 +69,10 @@ def require_kind(target: PathOrFile, wanted: Kind) -> None:
 
 
 def require_source_kind(target: PathOrFile, wanted: Kind) -> None:
-    """Raise unless the name of an output says `wanted`, plain text or nothing."""
+    """Raise if the name of an output for source code implies neither `wanted` nor plain text.
+
+    A name that implies no kind at all is allowed.
+    """
     if output_kind(target) not in (wanted, UNKNOWN, ANY_TEXT):
         raise wrong_name(target, wanted.description)
 
@@ -82,7 +85,7 @@ def require_binary_kind(target: PathOrFile) -> None:
 
 
 def wrong_name(target: PathOrFile, content: str) -> EncodeError:
-    """The error for an output whose name does not say what it would hold."""
+    """Return the error for an output whose name does not suit `content`, such as "protobuf"."""
     name, kind = printable(name_of(target, allow_text=True)), output_kind(target)
     reason = f"cannot write {content} to {name}: a file of this name is {kind.description}"
     if kind.program:
@@ -92,9 +95,10 @@ def wrong_name(target: PathOrFile, content: str) -> EncodeError:
 
 
 def implied_format(target: PathOrFile) -> FileFormat | None:
-    """The format that an output calls for: by its name, or by the text that is in it now.
+    """Return the format that an output's name implies, or else the format of the text it holds now.
 
-    So text is never replaced by binary unasked.
+    The second rule keeps a text file from being replaced by binary by accident. `None` means that
+    the caller may choose.
     """
     kind = output_kind(target)
     if kind.format or kind.framing:
@@ -150,20 +154,23 @@ def is_terminal(target: PathOrFile) -> bool:
 
 
 def refuse_terminal(target: PathOrFile) -> None:
-    """Raise if an output for binary is a terminal."""
+    """Raise if `target`, to which binary is about to be written, is a terminal."""
     if is_terminal(target):
         raise PywireError("binary output would garble the terminal; name a file, or redirect it")
 
 
 def is_second_match(source: PathOrFile, target: PathOrFile) -> bool:
-    """Whether an output seems to be the second file that a glob such as `train-*` matched."""
+    """Whether an output seems to be a second input, matched by a glob such as `train-*`.
+
+    That is so if the output exists, and the two names differ only in their digits.
+    """
     if not (isinstance(source, str) and isinstance(target, str)) or source == target:
         return False
     return re.sub(r"\d+", "0", source) == re.sub(r"\d+", "0", target) and os.path.isfile(target)
 
 
 def refuse_emptying(target: PathOrFile, empty_source: PathOrFile, advice: Advice) -> None:
-    """Raise if a file would be emptied because the program before pywire wrote nothing."""
+    """Raise if an empty pipe would empty `target`, as when the program before pywire failed."""
     is_file = isinstance(empty_source, (str, os.PathLike)) and regular_file(empty_source)
     if has_content(target) and not is_file:
         reason = f"it is empty, so {printable(name_of(target))} would be emptied"
@@ -189,17 +196,21 @@ def _compression(target: PathOrFile) -> Compression | None:
 
 
 def _held_format(path: str) -> FileFormat | None:
+    """Return the format that the file at `path` has now, or `None` if it is empty or unclear."""
     head = b""
     if has_content(path):
         with suppress(OSError, PywireError), open_chunks(path) as stored:
             head = decompressed(stored, path).look(CHUNK)
     if not head:
         return None
-    if (paste := sniffing.pasted(head)) and (head.endswith(b"\n") or not is_well_formed(head)):
+    paste = sniffing.pasted(head)
+    if paste and (head.endswith(b"\n") or not is_well_formed(head)):
         return paste[0]
     if is_well_formed(head) and not _parses(head):
         return "binary"
-    return sniffing.likely_format(head) or (None if sniffing.is_printable(head) else "binary")
+    if format := sniffing.likely_format(head):
+        return format
+    return None if sniffing.is_printable(head) else "binary"
 
 
 def _parses(data: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""A folder of Parquet files, as pandas, Spark and DuckDB write one table."""
+"""Finding the Parquet files in a folder. pandas, Spark and DuckDB can store one table that way."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pywire.errors import WrongFileError, shown
 from pywire.files.errors import errors_in_file
 from pywire.files.kinds import PARQUET, kind_of_name
-from pywire.files.paths import MODEL_FILES, PathOrFile
+from pywire.files.paths import PathOrFile, find_model_file
 
 
 def with_parquet_parts(sources: list[PathOrFile]) -> list[PathOrFile]:
@@ -20,19 +20,20 @@ def with_parquet_parts(sources: list[PathOrFile]) -> list[PathOrFile]:
     listed = set(map(os.path.abspath, paths))
     files: list[PathOrFile] = []
     for source in sources:
-        parts = _parquet_files_in(os.fsdecode(source)) if isinstance(source, (str, os.PathLike)) else []
-        if not parts:
+        inside = _parquet_files_in(source)
+        if not inside:
             files.append(source)
-        files += [part for part in parts if os.path.abspath(part) not in listed]
-        listed.update(map(os.path.abspath, parts))
+        files += [path for path in inside if os.path.abspath(path) not in listed]
+        listed.update(map(os.path.abspath, inside))
     return files
 
 
-def _parquet_files_in(folder: str) -> list[str]:
-    """The Parquet files at any depth of a folder. A file or a SavedModel has none."""
-    if not os.path.isdir(folder):
+def _parquet_files_in(source: PathOrFile) -> list[str]:
+    """Return the Parquet files at any depth of a folder. A file or a SavedModel gives none."""
+    if not isinstance(source, (str, os.PathLike)):
         return []
-    if any(name.lower() in MODEL_FILES.values() for name in os.listdir(folder)):
+    folder = os.fsdecode(source)
+    if not os.path.isdir(folder) or find_model_file(folder):
         return []
     files = list(_data_files(folder, frozenset()))
     others = [file for file in files if kind_of_name(file) is not PARQUET]
@@ -46,7 +47,10 @@ def _parquet_files_in(folder: str) -> list[str]:
 
 
 def _data_files(folder: str, ancestors: frozenset[str]) -> Iterator[str]:
-    """By Hive's rule, a name such as `_SUCCESS` or `.part.crc` holds no rows."""
+    """Yield the files at any depth of a folder, except for names like `_SUCCESS` or `.part.crc`.
+
+    By Hive's convention, such files hold no rows. `ancestors` has the folders that led here.
+    """
     real_path = os.path.realpath(folder)
     if real_path in ancestors:  # A link leads back up.
         return

@@ -1,4 +1,7 @@
-"""What a caller can give for a file: a path, a glob, a SavedModel folder or an open file."""
+"""The ways to name a file: a path, a glob, an open file or the folder of a SavedModel.
+
+A SavedModel is a TensorFlow model that is stored as a folder, with its message in `saved_model.pb`.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from mmap import mmap
-from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 from pywire.errors import EncodeError, PywireError, printable, shown
 from pywire.files.kinds import FileFormat
@@ -28,7 +31,10 @@ NEEDS_BINARY_MODE = "binary needs a file that is opened in binary mode"
 
 
 def name_of(path_or_file: PathOrFile, allow_text: bool = False) -> str:
-    """The path, or the name of an open file, which may be empty. Anything else is refused."""
+    """Return a path as a string, or the name of an open file, which may be empty.
+
+    Any other object is refused. So is a file in text mode, unless `allow_text` is set.
+    """
     if isinstance(path_or_file, (str, os.PathLike)):
         return os.fsdecode(path_or_file)
     is_file = hasattr(path_or_file, "read") or hasattr(path_or_file, "write")
@@ -53,17 +59,17 @@ def is_path_or_file(source: object) -> bool:
 
 
 def is_text_file(file: object) -> bool:
-    """Whether an open file is in text mode. Those of `tempfile` are no `TextIOBase`."""
+    """Whether a file is open in text mode. A text file from `tempfile` is not a `TextIOBase`."""
     return hasattr(file, "encoding")
 
 
 def is_direct(file: object) -> bool:
-    """Whether an open file has nothing between it and the system, such as a decompressor."""
+    """Whether an open file leads straight to the system, with no wrapper such as a decompressor."""
     return isinstance(getattr(file, "raw", file), io.FileIO)
 
 
 def regular_file(path_or_file: PathOrFile) -> os.stat_result | None:
-    """The status of a file on a disk, or `None` for a pipe, a file in memory or a missing one."""
+    """Return the `os.stat` of a file on disk, or `None` for a pipe, a buffer or a missing file."""
     with suppress(OSError, ValueError, AttributeError):
         if isinstance(path_or_file, (str, os.PathLike)):
             status = os.stat(path_or_file)
@@ -74,7 +80,7 @@ def regular_file(path_or_file: PathOrFile) -> os.stat_result | None:
 
 
 def is_same_file(first: PathOrFile, second: PathOrFile) -> bool:
-    """Whether both are one file on a disk, under any names."""
+    """Whether `first` and `second` are the same file on disk, even under different names."""
     status, other = regular_file(first), regular_file(second)
     return bool(status and other and os.path.samestat(status, other))
 
@@ -88,13 +94,13 @@ def refuse_overwrite(target: PathOrFile, *sources: PathOrFile) -> None:
 
 
 def path_list(sources: PathOrFile | Iterable[PathOrFile]) -> list[Any]:
-    """One path or open file, or several, as a list."""
+    """Return a list of paths or open files, whether `sources` is a single file or several."""
     is_one = isinstance(sources, (str, bytes)) or hasattr(sources, "read")
     return list(sources) if isinstance(sources, Iterable) and not is_one else [sources]
 
 
 def expanded(sources: PathOrFile | Iterable[PathOrFile]) -> list[PathOrFile]:
-    """The files that one or several paths, globs or open files stand for."""
+    """Return `sources` as a list of files, with each glob replaced by its sorted matches."""
     files: list[PathOrFile] = []
     for source in path_list(sources):
         name = name_of(source, allow_text=True)
@@ -111,12 +117,12 @@ def expanded(sources: PathOrFile | Iterable[PathOrFile]) -> list[PathOrFile]:
 
 
 def or_standard_input(source: PathOrFile) -> PathOrFile:
-    """Standard input for `-`, as on the command line. Anything else is returned as it is."""
+    """Return standard input if `source` is `-`, and otherwise `source` itself."""
     return sys.stdin.buffer if source == "-" else source
 
 
 def or_standard_output(target: PathOrFile) -> PathOrFile:
-    """Standard output for `-`, as on the command line. Anything else is returned as it is."""
+    """Return standard output if `target` is `-`, and otherwise `target` itself."""
     if target != "-":
         return target
     sys.stdout.flush()
@@ -124,8 +130,8 @@ def or_standard_output(target: PathOrFile) -> PathOrFile:
 
 
 def model_folder(source: PathOrFile) -> pathlib.Path | None:
-    """`source` as a `FilePath` if it is a folder, and otherwise `None`."""
-    if not (isinstance(source, (str, os.PathLike)) and os.path.isdir(source)):
+    """Return `source` as a `pathlib.Path` if it names a folder, and otherwise `None`."""
+    if not _is_folder(source):
         return None
     import pathlib  # It is slow to import, and most inputs are files.
 
@@ -133,8 +139,8 @@ def model_folder(source: PathOrFile) -> pathlib.Path | None:
 
 
 def model_file(source: PathOrFile) -> PathOrFile:
-    """The file to read: a SavedModel folder stands for the message in it."""
-    if not (isinstance(source, (str, os.PathLike)) and os.path.isdir(source)):
+    """Return the file to read: `source` itself or, for a folder, the `saved_model.pb` in it."""
+    if not _is_folder(source):
         return source
     folder = os.fsdecode(source)
     if found := find_model_file(folder):
@@ -143,8 +149,11 @@ def model_file(source: PathOrFile) -> PathOrFile:
 
 
 def model_file_to_write(target: PathOrFile, cls: type, format: FileFormat | None) -> PathOrFile:
-    """The file to write a `cls` to. Only a SavedModel goes into a folder."""
-    if not (isinstance(target, (str, os.PathLike)) and os.path.isdir(target)):
+    """Return the file to write a `cls` to: `target` itself or, for a folder, its model file.
+
+    Only a SavedModel can be written to a folder.
+    """
+    if not _is_folder(target):
         return target
     folder = os.fsdecode(target)
     if not issubclass(cls, Message) or full_name(cls) != "tensorflow.SavedModel":
@@ -152,11 +161,19 @@ def model_file_to_write(target: PathOrFile, cls: type, format: FileFormat | None
     new_name = MODEL_FILES["text" if format == "text" else "binary"]
     found = find_model_file(folder) or os.path.join(folder, new_name)
     if format and os.path.basename(found).lower() != MODEL_FILES.get(format):
-        raise EncodeError(f"{found} cannot hold {format}; name a file in the place of the folder")
+        raise EncodeError(f"{found} cannot hold {format}; name a file instead of the folder")
     return found
 
 
 def find_model_file(folder: str) -> str | None:
+    """Return the path of a folder's `saved_model.pb`, or else of its `saved_model.pbtxt`."""
     names = sorted(os.listdir(folder), reverse=True)  # Lower case first.
-    found = (name for wanted in MODEL_FILES.values() for name in names if name.lower() == wanted)
-    return next((os.path.join(folder, name) for name in found), None)
+    for wanted in MODEL_FILES.values():
+        for name in names:
+            if name.lower() == wanted:
+                return os.path.join(folder, name)
+    return None
+
+
+def _is_folder(source: PathOrFile) -> TypeGuard[FilePath]:
+    return isinstance(source, (str, os.PathLike)) and os.path.isdir(source)

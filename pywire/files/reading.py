@@ -1,4 +1,4 @@
-"""From an input to its messages: `load`, `guess_type`, and the same steps for the commands."""
+"""Reading the messages of a file: `load`, `guess_type`, and the steps that the commands share."""
 
 from __future__ import annotations
 
@@ -16,7 +16,12 @@ from pywire.errors import (
 )
 from pywire.files.diagnosis import sniffing
 from pywire.files.diagnosis.evidence import Evidence
-from pywire.files.diagnosis.guessing import better_types, guess_document, guess_records, joined_type_names
+from pywire.files.diagnosis.guessing import (
+    better_types,
+    guess_document,
+    guess_records,
+    joined_type_names,
+)
 from pywire.files.diagnosis.refusals import (
     refuse_header,
     refuse_other_content,
@@ -55,11 +60,12 @@ def load(
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
 ) -> M:
-    """Read a path, an open file or a SavedModel folder. Its name or content tells the format.
+    """Return the message in a path, an open file or a SavedModel folder.
 
-    Content that does not fit `cls`, or seems to be something else, raises `DecodeError`. With
-    `force`, it is read as `decode` would read it. With `only`, just the fields at those paths are
-    read, and the rest of an uncompressed binary file is not even held in memory.
+    The file's name or content tells the format. Content that does not fit `cls`, or that seems to
+    be something else, raises `DecodeError`. With `force`, such content is read as `decode` would
+    read it. With `only`, just the fields at those paths are read, and the rest of an uncompressed
+    binary file is not even held in memory.
     """
     schema_of(cls)
     options = ReadOptions(
@@ -72,11 +78,12 @@ def load(
         max_size=max_size,
         select=selecting(only),
     )
-    options.selection(cls)  # A bad path is no fault of the file, so it is reported first.
+    options.selection(cls)  # Report a bad path in `only` here, without the file's name.
     try:
         with open_input(path, options) as input:
             message: M = read_one(input, cls)
     except PywireError as error:
+        # `load` has no `framing` keyword, so advice to pass one must say where to pass it.
         for index, advice in enumerate(error.advice):
             if framing := advice.options.get("framing"):
                 ways = f"read_stream(..., {{}}) or `pywire convert --framing {framing}`"
@@ -93,10 +100,11 @@ def guess_type(
     framing: Framing | None = None,
     skip_bytes: int = 0,
 ) -> type[Any]:
-    """The class that best fits a file of one message or a stream, as `pywire convert` guesses it.
+    """Return the message class that best fits a file, as `pywire convert` would guess it.
 
-    The candidates are the messages of `registry`, or else the bundled types that people keep in
-    files. If none fits, or several fit equally, the `DecodeError` names the choices.
+    The file may hold one message or a stream. The candidates are the messages of `registry`, or
+    else the bundled types that people keep in files. If no type fits, or several fit equally well,
+    this raises a `DecodeError` that names the choices.
 
     An open file that can seek is left at the position where it was.
     """
@@ -107,14 +115,15 @@ def guess_type(
             if cls is Message:
                 raise UnguessedTypeError("it is empty, so no type stands out")
     except PywireError as error:
-        own = {"format", "framing", "skip_bytes"}
-        error.advice = [advice for advice in error.advice if advice.options.keys() <= own]
+        own_keywords = {"format", "framing", "skip_bytes"}
+        error.advice = [advice for advice in error.advice if advice.options.keys() <= own_keywords]
         raise
     return cls
 
 
 @contextmanager
 def _rewinding(file: Any) -> Iterator[None]:
+    """After the block, put an open file back at its present position, if it can seek."""
     position = file.tell() if hasattr(file, "seekable") and file.seekable() else None
     try:
         yield
@@ -124,7 +133,7 @@ def _rewinding(file: Any) -> Iterator[None]:
 
 
 class TypedInput(NamedTuple):
-    """The records of an input, with their type. One message counts as one record."""
+    """The records of an input, with their type. A file of one message has a single record."""
 
     name: str
     cls: type[Message]
@@ -133,18 +142,19 @@ class TypedInput(NamedTuple):
     is_stream: bool
     records: Iterator[Record]
     read: Callable[[bytes], Any]
-    """Makes the message of one record's content."""
+    """Turns the content of one record into a message."""
     on_damage: OnDamage | None = None
 
     def messages(self) -> Iterator[tuple[Record, Any]]:
-        """Each sound record, with its message."""
+        """Yield each record with its message. A damaged record raises, or goes to `on_damage`."""
         with self.placing_errors():
             yield from read_records(self.read, self.records, self.on_damage)
 
     @contextmanager
     def placing_errors(self) -> Iterator[None]:
-        """Add the file's name to errors in the block, and drop their record number if it is no
-        stream.
+        """Add the file's name to an error in the block, and advice on skipping a damaged record.
+
+        If the input is not a stream, the error's record number is removed.
         """
         try:
             with errors_in_file(self.name):
@@ -158,7 +168,10 @@ class TypedInput(NamedTuple):
 
 
 def read_one(input: Input, cls: type[Message] | None) -> Any:
-    """The message of an input that should hold one. With no class, its header or content tells."""
+    """Return the single message of an input.
+
+    If `cls` is `None`, the type comes from a `# proto-message:` comment, or else is guessed.
+    """
     with errors_in_file(input.name):
         document = input.document
     with errors_in_file(input.name, input.options.skip_bytes):
@@ -176,14 +189,18 @@ def read_one(input: Input, cls: type[Message] | None) -> Any:
 
 
 def typed_input(input: Input, cls: type[Message] | None) -> TypedInput:
-    """The messages of any input. With no class, its header or its first records tell the type."""
+    """Return the records of an input, whether it holds one message or a stream.
+
+    If `cls` is `None`, the type comes from a `# proto-message:` comment, or else is guessed.
+    """
     with errors_in_file(input.name):
         if not input.is_stream:
             message, document = read_one(input, cls), input.document
             format = document.attempt(type(message)).format
             records = iter([Record(0, 0, document.data)])
             return TypedInput(input.name, type(message), format, False, records, lambda _: message)
-        first, records = look_ahead(input.records(cls or Message), 1 if cls else CHUNK, _sample_weight)
+        sample_size = 1 if cls else CHUNK  # To guess a type takes more than the first record.
+        first, records = look_ahead(input.records(cls or Message), sample_size, _sample_weight)
         if not (cls or first):
             next(records, None)  # If the first frame is damaged, say so, and do not call it empty.
         chosen = cls or _type_of_records(input, first)
@@ -202,7 +219,10 @@ def typed_input(input: Input, cls: type[Message] | None) -> TypedInput:
 
 
 def binary_input(input: Input, read: Callable[[bytes], Any] = bytes) -> TypedInput:
-    """The records of an input that must be binary, for `read` to take apart with no schema."""
+    """Return the records of an input that must be binary and is read with no schema.
+
+    `read` will be called on the bytes of each record.
+    """
     with errors_in_file(input.name):
         if input.framing:
             records = input.records(Message)
@@ -215,7 +235,7 @@ def binary_input(input: Input, read: Callable[[bytes], Any] = bytes) -> TypedInp
 
 
 def with_guessed_type(input: Input, binary: TypedInput) -> TypedInput:
-    """What `binary_input` gave, with the class that fits it best."""
+    """Return `binary`, a result of `binary_input`, with the class that fits its records best."""
     if not binary.is_stream:
         return binary._replace(cls=type(read_one(input, None)))
     first, records = look_ahead(binary.records, CHUNK, _sample_weight)
@@ -225,7 +245,10 @@ def with_guessed_type(input: Input, binary: TypedInput) -> TypedInput:
 def advise_fuller_type(
     error: UnknownFieldsError, content: bytes, cls: type[Message], options: ReadOptions
 ) -> None:
-    """If another type has the fields that `cls` lacks, advise that type, and not dropping them."""
+    """If another type has the fields that `cls` lacks, make `error` advise reading as that type.
+
+    That replaces the usual advice, which is to drop the unknown fields.
+    """
     if error.path:
         return
     better = better_types(Document(content, "", None, options), cls)
@@ -237,11 +260,15 @@ def advise_fuller_type(
 
 
 def _read_document(document: Document, cls: type[Message]) -> Message:
-    """The message, or an error that says what the file seems to be, or which types would fit."""
+    """Return the message, or raise an error that says what the file seems to be instead."""
     attempt = document.attempt(cls)
     try:
         if not document.options.force and _is_in_doubt(document, cls):
-            refuse_other_content(document, cls, _evidence_against(document, cls))
+            if attempt.format == "binary":
+                evidence = document.evidence(cls)
+            else:
+                evidence = Evidence(fault=attempt.fault)
+            refuse_other_content(document, cls, evidence)
         if attempt.fault:
             raise attempt.fault
     except (DecodeError, ParseError) as error:
@@ -253,23 +280,20 @@ def _read_document(document: Document, cls: type[Message]) -> Message:
 
 
 def _is_in_doubt(document: Document, cls: type[Message]) -> bool:
-    """Whether to check that the file is not something else.
+    """Whether the file must be checked for being something other than a `cls`.
 
-    That is needless only for binary which decoded with no error, has no unknown field at the top,
-    and is not printable.
+    The check is skipped only for binary that decoded with no error, has no unknown field at the top
+    level, and is not printable.
     """
     format, message, fault = document.attempt(cls)
-    if fault or format != "binary" or document.options.select:  # Unknown fields were skipped.
+    # A selection skips unknown fields, so the message does not show whether there were any.
+    if fault or format != "binary" or document.options.select:
         return True
     return bool(message.unknown_fields) or sniffing.is_printable(document.data)
 
 
-def _evidence_against(document: Document, cls: type[Message]) -> Evidence:
-    format, _, fault = document.attempt(cls)
-    return document.evidence(cls) if format == "binary" else Evidence(fault=fault)
-
-
 def _explain_first_record(error: PywireError, first_record: Document, cls: type[Message]) -> None:
+    """Look for why a stream's first record failed: a known header before it, or another type."""
     if first_record.is_binary and not first_record.options.skip_bytes:
         refuse_header(first_record.data)
     _name_better_types(error, first_record, cls)
@@ -287,6 +311,7 @@ def _declared_type(document: Document) -> type[Message] | None:
 
 
 def _type_of_records(input: Input, first: list[Record]) -> type[Message]:
+    """Return the type that the first records declare or fit, or `Message` if there are none."""
     if not first:
         return Message
     documents = [input.record_document(record.content) for record in first]
@@ -306,5 +331,8 @@ def _type_of_records(input: Input, first: list[Record]) -> type[Message]:
 
 
 def _sample_weight(record: Record) -> int:
-    """A record's share of the sample: its size, with a minimum that allows 20 records at most."""
+    """Return how many bytes a record counts for in the sample from which a type is guessed.
+
+    A small record counts for more than its size, so that the sample has at most 20 records.
+    """
     return max(len(record.content), CHUNK // _SAMPLED_RECORDS + 1)

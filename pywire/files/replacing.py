@@ -1,4 +1,4 @@
-"""Replacing a file safely: only once its new content is complete, and with nothing left behind."""
+"""Replacing a file safely: only once the new content is complete, and leaving nothing behind."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any, BinaryIO, cast
 
+from pywire.errors import EncodeError, printable
 from pywire.files.paths import FilePath
 
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/(\d+)(?:/task/\d+)?)/fd/(\d+)")
@@ -24,11 +25,17 @@ _unfinished: dict[str, int] = {}
 
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
-    """A new file that takes the place, owner and permissions of `path` if all goes well.
+    """Open a new file, which replaces `path` if the block succeeds.
 
-    What cannot be replaced, such as a pipe or `/dev/stdout`, is written to directly.
+    The new file gets the owner and the permissions of the old file. A path that cannot be replaced,
+    such as a pipe or `/dev/stdout`, is written to directly.
     """
     path = os.fsdecode(path)
+    if path.endswith(("/", os.sep)) and not os.path.isdir(path):
+        raise EncodeError(
+            f"cannot write to {printable(path)}: there is no such folder; name a file instead, "
+            "or create the folder first if it is to hold a SavedModel"
+        )
     if not is_replaceable(path):
         with _open_in_place(path) as file:
             yield forward_only(file)
@@ -45,9 +52,9 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
 
 @contextmanager
 def draft_of(target: str, shown_as: str) -> Iterator[str]:
-    """A hidden path for a new file or folder, which becomes `target` if all goes well.
+    """Give a hidden path for a new file or folder, and rename it to `target` if the block succeeds.
 
-    An error names `shown_as` in the place of the hidden path.
+    An error names `shown_as` instead of the hidden path.
     """
     draft = os.path.join(os.path.dirname(target), f".pywire-{os.urandom(8).hex()}")
     try:
@@ -67,10 +74,10 @@ def is_replaceable(path: str) -> bool:
 
 
 def forward_only(file: IO[bytes]) -> BinaryIO:
-    """`file`, as one that takes all it is given and cannot seek.
+    """Wrap `file` so that it cannot seek, and so that `write` always writes all of its bytes.
 
-    A file in append mode says that it can seek, and then writes at its end all the same. That
-    ruins a zip, whose writer goes back to fill in sizes if it can.
+    A file in append mode says that it can seek, but always writes at its end. That would ruin a zip
+    archive, whose writer goes back to fill in sizes if it can.
     """
     return cast("BinaryIO", _ForwardOnly(file))
 
@@ -83,24 +90,30 @@ class _ForwardOnly(io.RawIOBase):
         return True
 
     def flush(self) -> None:
-        getattr(self._file, "flush", lambda: None)()
+        if hasattr(self._file, "flush"):
+            self._file.flush()
 
     def close(self) -> None:
-        """The file belongs to its opener, so this neither flushes nor closes it."""
+        """Do nothing, because the caller who opened the file also flushes and closes it."""
 
     def write(self, data: Any) -> int:
         rest = bytes(data)
         size = len(rest)
-        # An unbuffered file may take only a part.
-        while (taken := self._file.write(rest)) is not None and taken < len(rest):
+        taken: int | None = self._file.write(rest)
+        while taken is not None and taken < len(rest):  # An unbuffered file may take only a part.
             rest = rest[taken:]
+            taken = self._file.write(rest)
         if taken is None and isinstance(self._file, io.RawIOBase):
             raise BlockingIOError(errno.EAGAIN, "the file would block")
         return size
 
 
 def _descriptor(path: str) -> re.Match[str] | None:
-    """The open file that a path leads to, as `/dev/stdout` leads to `/proc/<id>/fd/1`."""
+    """Follow the links of a path, and return the match if it leads to an open file descriptor.
+
+    For example, `/dev/stdout` leads to `/proc/<id>/fd/1`. The match has the id of the process, if
+    there is one, and then the number of the descriptor.
+    """
     for _ in range(_MOST_LINKS):
         folder = os.path.realpath(os.path.dirname(path))
         path = os.path.join(folder, os.path.basename(path))
@@ -120,11 +133,12 @@ def _open_in_place(path: str) -> BinaryIO:
 
 
 def _copy_access(old: str, new: str) -> None:
+    """Give the file `new` the group, owner and permissions of `old`, as far as that is allowed."""
     if not os.path.exists(old):
         return
     status = os.stat(old)
     if hasattr(os, "chown"):
-        with suppress(OSError):  # Any member may set the group, but only root the owner.
+        with suppress(OSError):  # Two calls, because only root may change the owner.
             os.chown(new, -1, status.st_gid)
         with suppress(OSError):
             os.chown(new, status.st_uid, -1)
@@ -155,6 +169,7 @@ def _removed_at_the_end(temporary: str) -> Iterator[None]:
 
 
 def _clean_up_and_end(number: int, frame: object) -> None:
+    """Handle a signal: remove the unfinished files, and then let the signal end the process."""
     for temporary, process in list(_unfinished.items()):
         if process == os.getpid():  # A forked worker inherits the handler, but not the file.
             _remove(temporary)

@@ -1,4 +1,6 @@
-"""Writing into the folder of a SavedModel, whose other files must still suit the new message.
+"""Keeping the folder of a SavedModel consistent when its message is written.
+
+A SavedModel is a TensorFlow model that is stored as a folder:
 
     saved_model.pb    the message
     variables/        the values of its variables
@@ -49,8 +51,9 @@ def refuse_incomplete_folder(message: Message, target: PathOrFile) -> None:
         message = pywire.decode(SavedModel, pywire.encode(message, partial=True))
     folder = str(path)
     missing = _missing_folders(message, folder)
-    if missing and (present := _model_in(folder)):
-        missing -= _missing_folders(present, folder)
+    old_model = _model_in(folder) if missing else None
+    if old_model:
+        missing -= _missing_folders(old_model, folder)
     if missing:
         parts = " and ".join(f"{part}/" for part in sorted(missing))
         alone = printable(os.path.join(folder, MODEL_FILES["binary"]))
@@ -64,7 +67,7 @@ def refuse_incomplete_folder(message: Message, target: PathOrFile) -> None:
 def removing_stale_fingerprint(target: PathOrFile) -> Iterator[None]:
     """If the block changes a SavedModel by writing `target`, remove that model's fingerprint.
 
-    The same content in other bytes, as with a map in another order, is no change.
+    The fingerprint stays if only the bytes change and not the message, as when a map is reordered.
     """
     before = {
         fingerprint: _encoded_model(folder)
@@ -78,7 +81,10 @@ def removing_stale_fingerprint(target: PathOrFile) -> Iterator[None]:
 
 
 def _folders_of_model_file(target: PathOrFile) -> set[str]:
-    """The folders in which `target` is the message of a SavedModel. A link can make them two."""
+    """Return the folders whose `saved_model.pb` or `saved_model.pbtxt` is `target`.
+
+    If `target` is a link, that can be both the folder of the link and the folder that it leads to.
+    """
     if not isinstance(target, (str, os.PathLike)):
         return set()
     path = os.fsdecode(target)
@@ -89,7 +95,10 @@ def _folders_of_model_file(target: PathOrFile) -> set[str]:
 
 
 def _missing_folders(model: SavedModel, folder: str) -> set[str]:
-    has_index = any(_paths_named(each, "variables.index") for each in _paths_named(folder, "variables"))
+    """Return which of `variables` and `assets` the model needs but `folder` lacks."""
+    has_index = any(
+        _paths_named(each, "variables.index") for each in _paths_named(folder, "variables")
+    )
     missing = set()
     for meta in model.meta_graphs:
         if restores_variables(meta) and not has_index:
@@ -101,6 +110,7 @@ def _missing_folders(model: SavedModel, folder: str) -> set[str]:
 
 
 def _encoded_model(folder: str) -> bytes | None:
+    """Return the model in a folder, encoded so that equal models have equal bytes."""
     model = _model_in(folder)
     return None if model is None else pywire.encode(model, deterministic=True)
 

@@ -1,6 +1,7 @@
 """Reading binary streams: `read_stream` from files, and `StreamDecoder` from bytes as they arrive.
 
-Both hand their bytes to a `framing.Splitter`, so they give the same messages and the same errors.
+A stream holds many messages, called records. Its framing says how the end of each record is marked.
+Both readers hand their bytes to a `Splitter`, so they give the same messages and the same errors.
 """
 
 from __future__ import annotations
@@ -38,13 +39,15 @@ def read_stream(
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
 ) -> Iterator[T]:
-    """The messages of a stream, which may be compressed. With `bytes`, the records as they are.
+    """Yield the messages of a binary stream, which may be compressed.
 
-    A list or a glob is read as one stream. From an uncompressed file that the caller opened, no
-    byte past a record is taken before that record is delivered.
+    If `cls` is `bytes`, the records are yielded without being decoded. A list of files or a glob is
+    read as one stream. From an uncompressed file that the caller opened, no byte past a record is
+    read before that record is yielded.
 
-    A faulty record raises `DecodeError` with its index and offset, after all those before it. If
-    its frame is whole and `on_damage` is given, that is called with the error and reading goes on.
+    A damaged record raises `DecodeError` with its index and offset, after the records before it
+    have been yielded. If `on_damage` is given and the next record can still be found, `on_damage`
+    is called with the error and reading goes on.
     """
     read = _record_reader(cls, only, max_depth, max_size)
     for source in expanded(path_or_file):
@@ -78,10 +81,10 @@ class StreamDecoder(Generic[T]):
         self._error: Exception | None = None
 
     def feed(self, chunk: Buffer) -> list[T]:
-        """The messages that are now whole.
+        """Add `chunk` to the stream, and return the messages that are now complete.
 
-        No message is lost to an error: if the chunk has some before a fault, they are returned,
-        and the next call raises. After an error, every call raises it again.
+        No message is lost to an error: if the chunk has messages before the damage, they are
+        returned, and the next call raises. After an error, every call raises that error again.
         """
         if self._error:
             raise self._error
@@ -112,21 +115,25 @@ def stream_runs(
     on_damage: OnDamage | None = None,
     progress: bool = False,
 ) -> Iterator[Run]:
-    """The records of one file, many at a time. A TFRecord file needs no `framing`."""
+    """Yield the records of one file, many at a time. A TFRecord file needs no `framing`."""
     name, is_path = name_of(source), isinstance(source, (str, os.PathLike))
     with open_chunks(source, exact=not is_path, progress=progress) as stored:
         chunks = decompressed(stored, name, framing)
         if framing is None:
             head = chunks.look(TFRECORD_HEADER)
-            # An empty file, such as an empty shard, has no records in any framing.
-            framing = "tfrecord" if is_tfrecord(head) or not head else kind_of_name(name).framing
+            framing = kind_of_name(name).framing
+            if is_tfrecord(head) or not head:  # For an empty file, any framing will do.
+                framing = "tfrecord"
         yield from split_runs(chunks, checked_framing(framing), max_size, on_damage)
 
 
 def split_runs(
     chunks: Chunks, framing: Framing, max_size: int, on_damage: OnDamage | None = None
 ) -> Iterator[Run]:
-    """The records in some chunks. One that is damaged inside a whole frame goes to `on_damage`."""
+    """Cut `chunks` into records, and yield them many at a time.
+
+    `on_damage` gets the error of each damaged record after which reading can go on.
+    """
     splitter = Splitter(framing, max_size)
     while True:
         try:
@@ -145,7 +152,10 @@ def records_of(runs: Iterable[Run]) -> Iterator[Record]:
 
 @contextmanager
 def _explaining_wrong_content(source: PathOrFile) -> Iterator[None]:
-    """If not even the first record of a path can be read, look whether it is no protobuf at all."""
+    """If the block fails on a file's first record, check whether the file is binary protobuf.
+
+    If it is not, the error is replaced by an error that says what the file is.
+    """
     try:
         yield
     except PywireError as error:
@@ -161,6 +171,7 @@ def _explaining_wrong_content(source: PathOrFile) -> Iterator[None]:
 
 
 def _undamaged_runs(found: list[Run | DecodeError], on_damage: OnDamage | None) -> Iterator[Run]:
+    """Yield the runs that a `Splitter` found. Raise its errors, or pass them to `on_damage`."""
     for item in found:
         if isinstance(item, Run):
             if item.contents:

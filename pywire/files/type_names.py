@@ -36,8 +36,10 @@ def chosen_schema(
     elif descriptor_set:
         registry = pywire.load_descriptor_set(descriptor_set)
     if isinstance(cls, str):
-        return find_class(cls, registry), registry
-    return None if cls is None else schema_of(cls).cls, registry
+        cls = find_class(cls, registry)
+    elif cls is not None:
+        cls = schema_of(cls).cls
+    return cls, registry
 
 
 def file_types() -> list[type[Message]]:
@@ -46,17 +48,20 @@ def file_types() -> list[type[Message]]:
 
 
 def own_types(registry: Types) -> list[type[Message]]:
-    """The messages that were loaded, less Google's own, which are mostly there as imports."""
+    """Return the message classes of a registry, except for Google's, which are mostly just imports.
+
+    If the registry has only Google's classes, those are returned.
+    """
     messages = _messages(registry.values())
-    return [
-        cls for cls in messages if not full_name(cls).startswith("google.protobuf.")
-    ] or messages
+    own = [cls for cls in messages if not full_name(cls).startswith("google.protobuf.")]
+    return own or messages
 
 
 def find_class(name: str, registry: Types | None) -> type[Message]:
-    """The class for a full name, an unambiguous short name, or `module:Class`.
+    """Return the class for a full name, an unambiguous short name, or `module:Class`.
 
-    A class of a `_pb2` module stands for pywire's class of the same schema.
+    For a class in a `_pb2` module, which protoc generated, this returns pywire's class of the same
+    schema.
     """
     if ":" in name:
         from pywire.proto.export.sources import import_object
@@ -66,15 +71,17 @@ def find_class(name: str, registry: Types | None) -> type[Message]:
     wanted = name.removeprefix(".")
     for classes in _tiers(registry):
         by_name = {full_name(cls): cls for cls in classes}
-        matches = (
-            [wanted] if wanted in by_name else [n for n in by_name if n.endswith(f".{wanted}")]
-        )
+        if wanted in by_name:
+            return by_name[wanted]
+        matches = [each for each in by_name if each.endswith(f".{wanted}")]
         if len(matches) > 1:
             raise SchemaError(f"{shown(name)} could mean {' or '.join(matches)}")
         if matches:
             return by_name[matches[0]]
         known += by_name if "." in wanted else [cls.__name__ for cls in classes]
-    hint = suggestion(wanted, known) or ("; is --proto missing?" if registry is None else "")
+    hint = suggestion(wanted, known)
+    if not hint and registry is None:
+        hint = "; is --proto missing?"
     raise SchemaError(f"there is no message type {shown(name)}{hint}")
 
 
@@ -87,11 +94,11 @@ def message_class(cls: object) -> type[Message]:
 
 
 def _tiers(registry: Types | None) -> Iterator[list[type[Message]]]:
-    """The likeliest classes first, so that the others need not be imported."""
+    """Yield lists of classes to search, the likeliest first, so that the rest need no import."""
     yield _messages(registry.values()) if registry else []
     yield file_types()
     classes = _messages(getattr(p, name) for p in (tensorflow, google) for name in p.__all__)
-    for cls in classes:
+    for cls in classes:  # The list grows in this loop, so classes nested at any depth are found.
         classes += _messages(vars(cls).values())
     yield classes
 

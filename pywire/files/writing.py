@@ -1,4 +1,4 @@
-"""From messages to files: `dump` for one, `write_stream` for many, and `frame` for one record."""
+"""Writing messages: `dump` for one, `write_stream` for many, and `frame` for a single record."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from pywire.wire import MAX_DEPTH
 
 @dataclass(frozen=True)
 class WriteOptions:
-    """The keywords of `encode`, `to_text` and `to_json`. No field is dropped unasked."""
+    """The keywords of `encode`, `to_text` and `to_json`. By default, no field is dropped."""
 
     deterministic: bool = False
     partial: bool = False
@@ -52,9 +52,10 @@ def dump(
     registry: Types | None = None,
     max_depth: int = MAX_DEPTH,
 ) -> None:
-    """Write to a path, an open file or a SavedModel folder. `message` is not changed.
+    """Write `message` to a path, an open file or a SavedModel folder. The message is not changed.
 
-    The format is the one that the name implies, or that the file holds now, and else binary.
+    The default format is the one that the file's name implies. If the name implies none, an
+    existing file keeps its format, and a new file is binary.
     """
     target = model_file_to_write(path, type(message), format)
     kind = protobuf_kind(target)
@@ -77,7 +78,10 @@ def write_stream(
     deterministic: bool = False,
     partial: bool = False,
 ) -> None:
-    """Write messages, or bytes as they are, as records. A path such as `a.gz` is compressed."""
+    """Write messages as the records of a binary stream. A path such as `a.gz` is compressed.
+
+    An item of type `bytes` is taken to be a message that is already encoded.
+    """
     if isinstance(messages, (str, bytes)) or not isinstance(messages, Iterable):
         raise EncodeError(f"expected several messages, as in a list, found {shown(messages)}")
     checked = stream_framing(path_or_file, framing)
@@ -100,7 +104,10 @@ def frame(
     deterministic: bool = False,
     partial: bool = False,
 ) -> bytes:
-    """The bytes of one record, as `write_stream` writes it. Bytes stand for an encoded message."""
+    """Return the bytes of one record, as `write_stream` writes it.
+
+    A `message` of type `bytes` is taken to be already encoded.
+    """
     checked_framing(framing)
     if isinstance(message, (bytes, bytearray, memoryview)):
         return frame_payload(bytes(message), framing)
@@ -109,7 +116,10 @@ def frame(
 
 
 def stream_framing(target: PathOrFile, framing: Framing | None) -> Framing:
-    """The framing in which to write a binary stream, unless the name of the output forbids it."""
+    """Return the framing in which to write a binary stream: `framing`, or the one the name implies.
+
+    This raises if the name of `target` implies another format or another framing.
+    """
     name_of(target)  # It refuses a file in text mode.
     kind = protobuf_kind(target)
     if kind.format:
@@ -126,7 +136,7 @@ def stream_framing(target: PathOrFile, framing: Framing | None) -> Framing:
 def write_message(
     message: Message, format: Format, options: WriteOptions, one_line: bool = False
 ) -> bytes:
-    """One message. Text and JSON end with a line end, and `one_line` is for JSON."""
+    """Return the bytes of a message in `format`. With `one_line`, JSON is not indented."""
     depth = options.max_depth
     if format == "text":
         text = pywire.to_text(
@@ -150,7 +160,7 @@ def write_message(
             max_depth=depth,
         )
         return text.encode() + b"\n"
-    if options.drop_unknown:  # From a copy, which keeps the order of the fields.
+    if options.drop_unknown:  # Work on a copy. Encoding and decoding keeps the order of the fields.
         data = pywire.encode(message, partial=True, max_depth=depth)
         message = pywire.decode(type(message), data, max_depth=depth)
         pywire.drop_unknown(message)
@@ -162,7 +172,10 @@ def write_message(
 def write_in_format(
     chunks: Iterable[bytes], target: PathOrFile, format: FileFormat, flush: bool = False
 ) -> None:
-    """Write content that is in `format` already, or that is binary for a format such as hex."""
+    """Write `chunks` to `target`. For hex, base64 or escaped, they are binary and are converted.
+
+    For any other `format`, the chunks must be in that format already.
+    """
     if pasted := split_format(format)[1]:
         chunks = write_pasted(chunks, pasted)
     with removing_stale_fingerprint(target):

@@ -212,7 +212,9 @@ def test_every_reader_names_a_frame_that_was_left_on(cli, words):
 
 
 def test_damage_with_no_sign_of_a_type_is_blamed_on_none(cli):
-    assert cli("convert", "-", stdin=b"\0\1\2").err.endswith("it is damaged, or no protobuf\n")
+    assert cli("convert", "-", stdin=b"\0\1\2").err.endswith(
+        "it is damaged, or it is not protobuf\n"
+    )
 
 
 def test_a_name_that_ends_in_a_slash_is_no_file(cli):

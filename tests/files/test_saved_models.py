@@ -80,3 +80,11 @@ def test_a_message_that_was_put_in_a_folder_alone_can_be_edited_there(model):
     model.saved_model_schema_version = 2
     dump(model, "new")
     assert Path("new/saved_model.pb").read_bytes() == encode(model)
+
+
+@pytest.mark.parametrize("write", [dump, by_convert])
+@pytest.mark.parametrize("target", ["missing/", "m/saved_model.pb/"])
+def test_a_folder_that_does_not_exist_is_refused_and_not_created(model, write, target):
+    with pytest.raises(EncodeError, match=f"cannot write to {target}: there is no such folder"):
+        write(model, target)
+    assert not os.path.isdir(target)

@@ -1,14 +1,16 @@
-"""How well some bytes fit a type.
+"""Measuring how well binary data fits a message type.
 
-`pywire.binary.strict` says what a misfit is, and finds out quickly whether data has one. This
-module is the slow and thorough way: it explains a misfit, and counts what speaks for a type.
+Binary does not say which type it has, and most data decodes as most types. A sign of the wrong type
+is a *misfit*: a place where decoding would lose or misread a value. `pywire.binary.strict` finds
+out quickly whether data has a misfit. This module is slower: it finds the place and the cause, and
+counts the fields that the type recognises.
 
 It also counts two kinds of legal encoding. They are harmless if the type is right, but can hide
 lost data if it is wrong.
 
 - *Unusual* bytes are what some encoders write and Google's does not: a needless zero or empty
-  list, a map entry that lacks its key or its value, or a list that is packed otherwise than
-  declared.
+  list, a map entry that lacks its key or its value, or a list that is packed though declared
+  as unpacked, or the reverse.
 - *Suspect* bytes are what no encoder writes: a padded varint in a packed list, or a sub-message or
   a packed list in several parts, as when messages are joined end to end.
 """
@@ -33,7 +35,7 @@ _PADDED_VARINT = re.compile(rb"\x00(?<=[\x80-\xff]\x00)")
 
 @dataclass
 class Evidence:
-    """What was seen in reading some data as one type, up to the first fault."""
+    """Counts that show how well data fits one type. Counting stops at the first error."""
 
     recognised: int = 0
     """Fields that the type has, at any depth."""
@@ -64,7 +66,10 @@ class Evidence:
 def examine(
     cls: type[Message], data: bytes, max_depth: int = MAX_DEPTH, sample_size: int | None = None
 ) -> Evidence:
-    """The evidence of the fields that start in the first `sample_size` bytes, or of all fields."""
+    """Return how well `data` fits `cls`, judged by the fields in the first `sample_size` bytes.
+
+    With no `sample_size`, all the fields count.
+    """
     walk = _Walk(data, max_depth, len(data) if sample_size is None else sample_size)
     try:
         walk.message(schema_of(cls).by_number, 0, len(data), 0, _Seen())
@@ -76,14 +81,14 @@ def examine(
 
 
 def well_formed(data: bytes) -> bytes:
-    """`data`, if it is a run of whole fields, whatever they mean. Otherwise a `DecodeError`."""
+    """Return `data` if it splits into whole fields, or else raise `DecodeError`."""
     for _ in iter_spans(data):
         pass
     return data
 
 
 def is_well_formed(data: bytes) -> bool:
-    """Whether data is a run of whole fields."""
+    """Whether `data` splits into whole fields with no schema."""
     try:
         well_formed(data)
     except DecodeError:
@@ -93,7 +98,7 @@ def is_well_formed(data: bytes) -> bool:
 
 @dataclass
 class _Seen:
-    """What one message has held so far."""
+    """The fields that one message has had so far, to notice a field that comes twice."""
 
     values: dict[str, tuple[Field, Span]] = dataclass_field(default_factory=dict)
     """The latest occurrence of each field, by its name or its oneof's.
@@ -134,8 +139,7 @@ class _Walk:
     def _field(self, field: Field, span: Span, depth: int, seen: _Seen) -> None:
         is_packed = field.packable and span.wire_type is WireType.LEN
         if span.wire_type != field.wire_type and not is_packed:
-            found = f"{span.wire_type.name}, not {field.wire_type.name}"
-            raise _misfit(field, f"has another wire type: {found}", span.start)
+            raise wrong_wire_type(field, span.wire_type, span.start)
         self.evidence.recognised += 1
         if is_packed or not (field.repeated or field.entry):
             self._check_single(field, span, seen)
@@ -170,12 +174,14 @@ class _Walk:
             raise
 
     def _entry(self, field: Field, span: Span, depth: int, outer: _Seen) -> None:
+        """Examine one entry of a map, and raise if its key has come before."""
         assert field.entry
         entry = _Seen()
         self._sub_message(field, dict(enumerate(field.entry, 1)), span, depth, entry)
         if span.end > self.sample_size:
             return
-        self.evidence.unusual += len(entry.values) < 2
+        if len(entry.values) < 2:  # The key or the value is left out.
+            self.evidence.unusual += 1
         key = self._key(entry.values["key"][1]) if "key" in entry.values else 0
         if (field.number, key) in outer.keys:
             reason = f"a key of the map field {field.number} ({field.name}) comes twice"
@@ -187,17 +193,23 @@ class _Walk:
         if span.wire_type is WireType.VARINT:
             return read_varint(self.data, span.value_start, span.end)[0]
         value = self.data[span.value_start : span.end]
-        return (value or 0) if span.wire_type is WireType.LEN else int.from_bytes(value, "little")
+        if span.wire_type is WireType.LEN:
+            return value or 0
+        return int.from_bytes(value, "little")
 
     def _scalar(self, field: Field, span: Span, is_packed: bool) -> None:
+        """Count a scalar field's unusual or suspect bytes. Raise if a number is too wide."""
         data, start, stop = self.data, span.value_start, span.end
         if field.packable:
-            self.evidence.unusual += is_packed != field.packed or start == stop
+            if is_packed != field.packed or start == stop:
+                self.evidence.unusual += 1
         elif not (field.presence or field.repeated):
             is_zero = start == stop if span.wire_type is WireType.LEN else not any(data[start:stop])
-            self.evidence.unusual += is_zero
-        if is_packed and field.wire_type is WireType.VARINT:
-            self.evidence.suspect += bool(_PADDED_VARINT.search(data, start, stop))
+            if is_zero:
+                self.evidence.unusual += 1
+        has_varints = is_packed and field.wire_type is WireType.VARINT
+        if has_varints and _PADDED_VARINT.search(data, start, stop):
+            self.evidence.suspect += 1
         if is_narrow(field):
             assert field.scalar
             while start < min(stop, self.sample_size):
@@ -205,6 +217,12 @@ class _Walk:
                 if not has_room_for(field.scalar, value):
                     raise _misfit(field, f"holds {value}, which is too wide for its type", start)
                 start = after
+
+
+def wrong_wire_type(field: Field, found: WireType, position: int) -> MisfitError:
+    """Return the error for a field whose tag has the wire type `found`, not the declared one."""
+    reason = f"has another wire type: {found.name}, not {field.wire_type.name}"
+    return _misfit(field, reason, position)
 
 
 def _misfit(field: Field, reason: str, position: int) -> MisfitError:

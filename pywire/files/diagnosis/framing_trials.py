@@ -16,11 +16,11 @@ from pywire.files.streams import records_of, split_runs
 from pywire.model.message import Message
 
 _ENOUGH_FIELDS = 2000
-"""After records with so many fields have fitted, only the frames of the others are checked."""
+"""Once this many fields have been examined, only the frames of later records are checked."""
 
 
 class FramingTrial(NamedTuple):
-    """Data read in one framing."""
+    """The result of reading data in one framing: the number of records, and how well they fit."""
 
     framing: Framing
     records: int
@@ -30,7 +30,10 @@ class FramingTrial(NamedTuple):
 def try_framing(
     data: bytes, framing: Framing, cls: type[Message], options: ReadOptions, is_whole: bool = True
 ) -> FramingTrial:
-    """The evidence of the records. If `data` is only the start of a file, the last may be cut."""
+    """Split `data` into records in one framing, and examine them as messages of type `cls`.
+
+    If `is_whole` is false, `data` is only the start of a file, so its last record may be cut short.
+    """
     records, evidence = 0, Evidence()
     max_size = min(options.max_size, len(data)) if is_whole else options.max_size
     chunks = Chunks(slices(data, FIRST_SAMPLE_SIZE))
@@ -51,10 +54,11 @@ def try_framing(
 def find_framing(
     data: bytes, cls: type[Message], options: ReadOptions, is_whole: bool = True
 ) -> FramingTrial | None:
-    """The framing in which data is a stream of `cls`. For `Message`, any fields will do.
+    """Return the trial of the framing in which `data` is a stream of `cls`, or `None`.
 
-    Of several, it is the one with the fewest records: `delimited` would take each zero of a longer
-    length for an empty record.
+    If `cls` is `Message`, the records may have any fields. If several framings work, the framing
+    with the fewest records wins, because `delimited` reads each zero byte of a longer length as an
+    empty record.
     """
     if is_tfrecord(data):  # The checksum proves it, whatever the records hold.
         return FramingTrial("tfrecord", 0, Evidence())
@@ -68,10 +72,12 @@ def _is_stream(data: bytes, trial: FramingTrial, is_whole: bool) -> bool:
         return False
     # A run of zero bytes reads as empty records in most framings, so those prove nothing. But one
     # empty gRPC frame, with or without trailers, is an ordinary reply.
-    is_empty_reply = trial.framing == "grpc" and is_whole and (len(data) == 5 or any(data))
-    return bool(trial.evidence.recognised or trial.evidence.unknown or is_empty_reply)
+    if trial.evidence.recognised or trial.evidence.unknown:
+        return True
+    return trial.framing == "grpc" and is_whole and (len(data) == 5 or any(data))
 
 
 def _allow_failed_call(error: PywireError) -> None:
+    """Raise any error but that of a failed gRPC call, whose frames are still valid."""
     if not isinstance(error, FailedCallError):
         raise error

@@ -1,7 +1,8 @@
-"""Which of some candidate types a file holds.
+"""Guessing which of several candidate types a file holds.
 
-A candidate fits if its evidence is clean, and at least two fields are recognised. The most
-recognised fields win. A large file is ranked on its start, so only the winner reads all of it.
+A candidate fits if it reads the data with no error, knows every top-level field, and recognises at
+least two fields. The candidate that recognises the most fields wins. For a large file, the
+candidates are compared on its start, and only the winner reads all of it.
 """
 
 from __future__ import annotations
@@ -31,7 +32,7 @@ from pywire.wellknown import Types
 
 Ranking: TypeAlias = dict[type[Message], Evidence]
 
-# Numbers of recognised fields.
+# Each of these is a number of recognised fields.
 _FEWEST_FIELDS = 2
 _FOR_EACH_DOUBT = 10
 _UNLIKELY_BY_CHANCE = 10
@@ -47,7 +48,7 @@ In binary they look like many other types.
 
 
 def guess_document(document: Document) -> type[Message]:
-    """The one type that best fits a file. The document keeps the message that was read."""
+    """Return the type that best fits a single message, or raise if there is no clear winner."""
     registry = document.options.registry
     if not (registry or document.is_binary):
         settings = (getattr(tensorflow, name) for name in _SETTINGS_TYPES)
@@ -56,20 +57,21 @@ def guess_document(document: Document) -> type[Message]:
     ranking, sample_size = _rank([document], _candidates(document, registry))
     winners = _winners(ranking, registry)
     if len(winners) == 1:
-        document.settle_on(winners[0])
-    if len(winners) == 1 and document.attempt(winners[0]).format == "binary":
+        winner = winners.pop()
+        document.settle_on(winner)
+        if document.attempt(winner).format != "binary":
+            return winner
         # Now that the whole file has been read, this includes any fault past the sample.
-        ranking[winners[0]] = document.evidence(winners[0], sample_size)
-        winners = winners if ranking[winners[0]].is_clean else []
-    if len(winners) == 1:
-        return winners[0]
+        ranking[winner] = document.evidence(winner, sample_size)
+        if ranking[winner].is_clean:
+            return winner
     if not winners:
         refuse_other_content(document, Message, Evidence(fault=PywireError("no type fits")))
     raise _no_winner(document, ranking, winners)
 
 
 def guess_despite_damage(document: Document) -> type[Message]:
-    """As `guess_document` for binary, but a damaged file gets the type that its sound part fits."""
+    """Guess as `guess_document` does, but judge damaged binary by the part before the damage."""
     try:
         return guess_document(document)
     except PywireError:
@@ -84,26 +86,27 @@ def guess_despite_damage(document: Document) -> type[Message]:
 
 
 def guess_records(records: Sequence[Document]) -> type[Message]:
-    """The one type that best fits the first records of a stream.
+    """Return the type that best fits the first records of a stream, or raise.
 
     A record that no candidate can read is left out, so that damage does not hide the type.
     """
     registry = records[0].options.registry
     classes = _candidates(records[0], registry)
     readable = [each for each in records if any(not each.evidence(cls).fault for cls in classes)]
-    ranking, _ = _rank(readable or records[:1], classes)
+    sample = readable or records[:1]
+    ranking, _ = _rank(sample, classes)
     winners = _winners(ranking, registry)
     if len(winners) == 1:
         return winners[0]
-    raise _no_winner((readable or records)[0], ranking, winners)
+    raise _no_winner(sample[0], ranking, winners)
 
 
 def better_types(document: Document, cls: type[Message]) -> list[type[Message]]:
-    """The candidates that fit a document which does not read well as `cls`."""
+    """Return the other types that best fit a document which does not read well as `cls`."""
     registry = cls.__schema__.registry or document.options.registry
     classes = _candidates(document, registry)
     ranking, _ = _rank([document], [each for each in classes if each is not cls])
-    # A few fields of someone's own schema fit one of ours by pure chance.
+    # A few fields of the user's own type can fit a bundled type by chance, so ask for more.
     least = _FEWEST_FIELDS if cls in classes else _UNLIKELY_BY_CHANCE
     better = [each for each in _winners(ranking, registry) if ranking[each].recognised >= least]
     if not better or document.attempt(better[0]).fault:
@@ -123,13 +126,17 @@ def _candidates(document: Document, registry: Types | None) -> list[type[Message
         return own_types(registry)
     # Nearly any list of named things fits a FileDescriptorSet, so it must name a `.proto` file.
     start = document.data[:CHUNK]
-    if ".proto" in (start.decode("latin-1") if document.is_binary else sniffing.as_text(start)):
+    text = start.decode("latin-1") if document.is_binary else sniffing.as_text(start)
+    if ".proto" in text:
         return [*file_types(), google.FileDescriptorSet]
     return file_types()
 
 
 def _rank(documents: Sequence[Document], classes: Sequence[type[Message]]) -> tuple[Ranking, int]:
-    """The evidence for each class, and how many bytes it took to tell the classes apart."""
+    """Return the evidence for each class, and the sample size that it is based on.
+
+    The sample grows until the best class is convincing, no class fits, or the data ends.
+    """
     if "binary" not in documents[0].formats:
         classes = _having_first_field(documents[0], classes) or classes
     ranking = {}
@@ -141,7 +148,8 @@ def _rank(documents: Sequence[Document], classes: Sequence[type[Message]]) -> tu
         counts = sorted((ranking[cls].recognised for cls in classes), reverse=True)
         if not counts or all(len(each.data) <= sample_size for each in documents):
             return ranking, sample_size
-        if counts[0] >= (_ENOUGH_FOR_A_TIE if counts[0] in counts[1:] else _CONVINCING):
+        is_tie = counts.count(counts[0]) > 1
+        if counts[0] >= (_ENOUGH_FOR_A_TIE if is_tie else _CONVINCING):
             return ranking, sample_size
         sample_size *= 8
 
@@ -149,17 +157,18 @@ def _rank(documents: Sequence[Document], classes: Sequence[type[Message]]) -> tu
 def _having_first_field(
     document: Document, classes: Iterable[type[Message]]
 ) -> list[type[Message]]:
+    """Return the classes that have a field with the first name in a text or JSON document."""
     name = sniffing.first_name(document.data)
     return [cls for cls in classes if name in cls.__schema__.by_json_key]
 
 
 def _fits(evidence: Evidence, is_own_schema: bool) -> bool:
-    """Whether a type is a plausible guess.
+    """Whether the evidence makes a type a plausible guess.
 
-    It needs clean evidence and two recognised fields. With any suspect or unusual bytes, it needs
-    100 fields, and ten for each such place.
+    That takes clean evidence and two recognised fields. If there are suspect or unusual bytes, it
+    takes at least 100 fields, and at least ten for each such place.
 
-    The data of the user's own schema may come from any encoder, so unusual bytes do not count.
+    Data of the user's own schema may come from any encoder, so there unusual bytes do not count.
     """
     doubts = evidence.suspect + (0 if is_own_schema else evidence.unusual)
     least = max(_CONVINCING, _FOR_EACH_DOUBT * doubts) if doubts else _FEWEST_FIELDS
@@ -167,6 +176,7 @@ def _fits(evidence: Evidence, is_own_schema: bool) -> bool:
 
 
 def _winners(ranking: Ranking, registry: Types | None) -> list[type[Message]]:
+    """Return the classes that fit and recognise the most fields. Several classes mean a tie."""
     counts = {cls: each.recognised for cls, each in ranking.items() if _fits(each, bool(registry))}
     most = max(counts.values(), default=0)
     tied = {full_name(cls): cls for cls, count in counts.items() if count == most}
@@ -176,7 +186,7 @@ def _winners(ranking: Ranking, registry: Types | None) -> list[type[Message]]:
 
 
 def _no_winner(document: Document, ranking: Ranking, tied: list[type[Message]]) -> PywireError:
-    """The error for a file with no winner. It speaks of a type only if that type is likely."""
+    """Return the error for a file with no single winner. It names a type only if that is likely."""
     if tied:
         return UnguessedTypeError(f"it fits {joined_type_names(tied)} equally").advise(NAME_TYPE)
     if not document.data:
@@ -185,7 +195,8 @@ def _no_winner(document: Document, ranking: Ranking, tied: list[type[Message]]) 
     if document.is_binary:
         return _no_binary_winner(document, nearest, ranking.get(nearest, Evidence()))
     is_likely = document.formats == ("json",) or _having_first_field(document, [nearest])
-    if is_likely and (fault := document.attempt(nearest).fault):
+    fault = document.attempt(nearest).fault if is_likely else None
+    if fault:
         fault.reason += f" (read as {full_name(nearest)})"
         return fault
     return UnguessedTypeError("no type fits").advise(schema_advice(document.options.registry))
@@ -203,28 +214,29 @@ def _no_binary_winner(document: Document, nearest: type[Message], seen: Evidence
         if fault and not isinstance(fault, MisfitError):
             fault.reason += f" (read as {name})"
             return fault
-        damage.add_remark("it is damaged, or no protobuf")
+        damage.add_remark("it is damaged, or it is not protobuf")
         return damage
     if fault:
-        can_force, fault.advice = USE_FORCE in fault.advice, []
+        can_force = USE_FORCE in fault.advice
+        fault.advice = []
         error = UnguessedTypeError(f"no type fits; it is nearly a {name}, but at {fault}")
         error.advise(give_schema)
         if can_force:
             error.advise(Advice("pass {} to read it anyway", cls=name, force=True))
         return error.advise(USE_RAW)
     if is_likely:
-        reason = f"no type fits; it reads as a {name}, but Google's encoder writes it otherwise"
+        reason = f"no type fits; it reads as a {name}, but Google's encoder writes it differently"
         return UnguessedTypeError(reason).advise(Advice("pass {}", cls=name), give_schema, USE_RAW)
     return UnguessedTypeError("no type fits").advise(give_schema, USE_RAW)
 
 
 def _is_likely(evidence: Evidence) -> bool:
-    """Whether a reading recognised more fields than it would by chance, and met no unknown one."""
+    """Whether a type recognised more fields than it would by chance, and met no unknown field."""
     return evidence.recognised >= _UNLIKELY_BY_CHANCE and not evidence.unknown
 
 
 def _progress(evidence: Evidence) -> tuple[int, int, int]:
-    """How far a reading got."""
+    """Return a sort key for how far a type got: a position in text, or a count of fields."""
     if isinstance(evidence.fault, ParseError):
         return 0, evidence.fault.line, evidence.fault.column
     return evidence.recognised, 0, 0

@@ -1,7 +1,7 @@
 """Errors that explain why a file was read with the wrong format, framing or header.
 
-These checks run after a reading has failed, or where its result is in doubt. Each gets the evidence
-of that reading. If the data fitted its type well, most checks are skipped.
+These checks run after reading a file has failed, or when the result is in doubt. They get the
+`Evidence` of how well the data fitted its type. If it fitted well, most checks are skipped.
 """
 
 from __future__ import annotations
@@ -23,9 +23,9 @@ _KAFKA_ID_END = 5
 
 
 def refuse_other_content(document: Document, cls: type[Message], evidence: Evidence) -> None:
-    """Raise if a file is probably not one `cls`.
+    """Raise if a file is probably not a single message of type `cls`.
 
-    It may be pasted bytes, another format, a stream, or a message behind a header.
+    The file may instead be pasted bytes, another format, a stream, or a message after a header.
     """
     _refuse_pasted(document, cls, evidence)
     is_clean_text = evidence.is_clean and not document.is_binary
@@ -71,7 +71,7 @@ def refuse_other_framing(
 
 
 def refuse_header(data: bytes) -> None:
-    """Raise if a known header stands before the message."""
+    """Raise if `data` starts with a header from Kubernetes or from a Kafka schema registry."""
     if data[:4] == _KUBERNETES_MAGIC:
         reason = "this is a Kubernetes envelope, with the object in field 2 of its message"
         size = len(_KUBERNETES_MAGIC)
@@ -89,7 +89,8 @@ def _kafka_header_size(data: bytes) -> int:
 
     header = 0x00 id:u32be zigzag(count) zigzag(index)...
 
-    The indices choose one message of the `.proto`. Neither they nor their count are negative.
+    The indices choose one message of the `.proto`. In zigzag, the lowest bit is the sign and the
+    other bits give the number. Neither the count nor an index may be negative.
     """
     if data[:1] != b"\0" or not any(data[1:_KAFKA_ID_END]):
         return 0
@@ -106,7 +107,10 @@ def _kafka_header_size(data: bytes) -> int:
 
 def _refuse_pasted(document: Document, cls: type[Message], evidence: Evidence) -> None:
     is_clean_text = evidence.is_clean and "binary" not in document.formats
-    if document.given_format or is_clean_text or not (paste := sniffing.pasted(document.data)):
+    if document.given_format or is_clean_text:
+        return
+    paste = sniffing.pasted(document.data)
+    if not paste:
         return
     format, content = paste
     if evidence.is_clean and evidence.recognised and not examine(cls, content).is_clean:
@@ -120,7 +124,10 @@ def _refuse_pasted(document: Document, cls: type[Message], evidence: Evidence) -
 
 
 def _refuse_other_format(document: Document, evidence: Evidence) -> None:
-    """A reading can succeed in the wrong format, as when binary passes for a comment in text."""
+    """Raise if the file seems to have a format other than the one in which it was read.
+
+    Even a read that succeeded can be wrong, as when binary looks like a comment in the text format.
+    """
     data, formats = document.data, document.formats
     if len(formats) > 1 or not data:
         return
@@ -144,6 +151,7 @@ def _refuse_text_records(document: Document) -> None:
 
 
 def _refuse_frames(document: Document, cls: type[Message], evidence: Evidence) -> None:
+    """Raise if the file seems to be a binary stream, or is wrongly named as a TFRecord file."""
     data, options = document.data, document.options
     if options.skip_bytes:  # The start of the file, where a frame would begin, is gone.
         return
@@ -154,6 +162,8 @@ def _refuse_frames(document: Document, cls: type[Message], evidence: Evidence) -
         reason = f"this is a stream of {trial.framing} records, not one message"
         raise WrongFileError(reason).advise(Advice("pass {}", framing=trial.framing))
     is_misnamed = kind_of_name(document.name).framing and not sniffing.likely_format(data)
-    if is_misnamed and (fault := try_framing(data, "tfrecord", cls, options).evidence.fault):
+    if not is_misnamed:
+        return
+    if fault := try_framing(data, "tfrecord", cls, options).evidence.fault:
         fault.add_remark("it is damaged, or not the TFRecord file that its name implies")
         raise fault

@@ -1,4 +1,4 @@
-"""What content looks like, with no schema: binary, text, JSON, several records, or pasted bytes."""
+"""Telling with no schema what content looks like: binary, text, JSON, a stream or pasted bytes."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from pywire.files.kinds import Format, PastedFormat
 from pywire.files.raw_bytes.chunks import CHUNK
 from pywire.files.raw_bytes.compression import GZIP_MAGIC
 from pywire.files.raw_bytes.hex_dumps import is_dump
-from pywire.files.raw_bytes.pasted import C_ARRAY, read_pasted
+from pywire.files.raw_bytes.pasted import C_ARRAY, QUOTED_STRING, read_pasted
 
 # No binary message starts with one of these, since as a tag it has the invalid wire type 6 or 7.
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -24,40 +24,42 @@ _NEXT_OBJECT = re.compile(r"^(?:\{.*)?\}[ \t]*\n\s*?^\{", re.MULTILINE)
 _FIRST_KEY = re.compile(r'\s*\{\s*"([^"]*)"')
 _FIRST_FIELD = re.compile(r"\s*(\w+|\[[\w./]+\])\s*[:{<]")
 _TYPE_HEADER = re.compile(r"^[ \t]*#[ \t]*proto-message:[ \t]*\.?([\w.]+)", re.MULTILINE)
-_STRING_OR_COMMENT = re.compile(
-    r"""(?:"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*')|(#.*)"""
-)
+_STRING_OR_COMMENT = re.compile(rf"{QUOTED_STRING.pattern}|(#.*)")
 _LOOKS_PASTED: dict[PastedFormat, re.Pattern[str]] = {
     "hex": re.compile(r"""(?!.*(?:: |":|\w \{))[\s0-9a-fA-FxX\\,:;'"()\[\]{}-]+""", re.DOTALL),
     "base64": re.compile(r"""\s*(?:b?['"])?[A-Za-z0-9+/_=%\r\n-]+['"]?\s*"""),
     "escaped": re.compile(r"""(?=.*\\)\s*(?:(?:bytearray\()?b?['"]|\\).*""", re.DOTALL),
 }
 _SURELY_PASTED = {"hex": 2, "base64": 24, "escaped": 2}
-"""Text that stands for so many bytes is taken for a paste, even if those bytes are damaged."""
+"""Text that stands for at least this many bytes counts as pasted, even if they are not protobuf."""
 _MOST_PASTED = 1 << 24
-"""A dump is not expanded past this size only to recognise it."""
+"""The most bytes to which a hex dump is expanded while it is only being recognised."""
 
 
 def as_text(data: bytes) -> str:
-    """Data as text with plain line ends, good enough to recognise it by."""
+    """Decode `data` as text with Unix line ends. Invalid bytes are replaced, and never raise."""
     text = data.decode(json.detect_encoding(data), "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def is_printable(data: bytes) -> bool:
-    """Whether the start of data could be text. So can that of a message with only short strings."""
-    return data[:4].startswith(_BYTE_ORDER_MARKS) or bool(
-        data and not _CONTROL.search(data, 0, CHUNK)
-    )
+    """Whether the start of `data` could be text. A binary message of short strings can pass too."""
+    if data[:4].startswith(_BYTE_ORDER_MARKS):
+        return True
+    return bool(data) and not _CONTROL.search(data, 0, CHUNK)
 
 
 def is_prose(data: bytes) -> bool:
-    """Whether data is printable, and does not start as a message with a string in field 1 does."""
+    """Whether `data` seems to be ordinary text, and not a binary message that is printable.
+
+    Such a message usually starts with 0x0A, which is both the tag of a string in field 1 and a line
+    end.
+    """
     return is_printable(data) and not data[:1].isspace() and "\ufffd" not in as_text(data[:100])
 
 
 def possible_formats(data: bytes) -> tuple[Format, ...]:
-    """The formats that data could be in: one, or binary and another."""
+    """Return the formats that `data` could have: a single format, or binary and then one other."""
     if not is_printable(data):
         return ("binary",)
     head = as_text(data[:CHUNK])
@@ -70,7 +72,7 @@ def possible_formats(data: bytes) -> tuple[Format, ...]:
 
 
 def likely_format(data: bytes) -> Format | None:
-    """The one format that data seems to be in, or `None` if it seems to be in none."""
+    """Return the format that `data` most likely has, or `None` if it seems to have none."""
     formats = possible_formats(data)
     # A line end or a tab is also the tag of field 1, with which most messages start.
     if formats[0] == "binary" and (len(formats) == 1 or data[:1].isspace()):
@@ -114,7 +116,7 @@ def has_comments(data: bytes) -> bool:
 
 
 def pasted(data: bytes) -> tuple[PastedFormat, bytes] | None:
-    """If data seems to be pasted bytes: their format, and the bytes that they stand for."""
+    """If `data` seems to be hex, base64 or escaped bytes, return that format and the bytes."""
     if not is_printable(data) or (data[:1].isspace() and is_well_formed(data)):
         return None
     head, found = as_text(data[:CHUNK]), []
@@ -137,11 +139,17 @@ def pasted(data: bytes) -> tuple[PastedFormat, bytes] | None:
 
 
 def _could_be_protobuf(content: bytes) -> bool:
-    """Most frames, and a Kafka header, start with a zero. A delimited one starts with a length."""
+    """Whether `content` could be a message, a stream, or either of those compressed.
+
+    Most frames start with a zero byte, and so does a Kafka header. A delimited record starts with
+    its length.
+    """
     starts_well = content.startswith((b"\0", GZIP_MAGIC)) or content[0] == len(content) - 1
     return starts_well or is_well_formed(content)
 
 
 def _leading_comments(text: str) -> str:
-    """The lines before the first field."""
-    return "".join(takewhile(is_comment, (line + "\n" for line in text.split("\n"))))[: len(text)]
+    """Return the comments and blank lines that come before the first field of the text format."""
+    lines = (line + "\n" for line in text.split("\n"))
+    comments = "".join(takewhile(is_comment, lines))
+    return comments[: len(text)]  # The last line of `text` had no line end.

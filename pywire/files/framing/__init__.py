@@ -1,5 +1,6 @@
-"""Cutting a stream into records, each of which holds one message.
+"""Cutting a stream of many messages into records, each of which holds one message.
 
-Start with `binary_records`, which knows each framing and does no I/O. `crc` has the checksum of a
-TFRecord file, `text_records` cuts text and JSON, and `records` has the types that they all share.
+Start with `binary_records`, which has the framings: the ways to mark where a binary record ends.
+`crc` has the checksum of TFRecord, which is TensorFlow's framing. `text_records` cuts text and
+JSON, and `records` has the types that these modules share.
 """

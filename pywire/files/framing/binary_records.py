@@ -1,4 +1,7 @@
-"""A message does not mark its own end, so a stream puts each one in a frame.
+"""Writing and reading the frames of a binary stream.
+
+A message does not mark its own end, so a stream puts each message, the payload, in a frame that
+gives its length. These are the framings (`u32be` is an unsigned 32-bit number, big-endian):
 
 delimited  = varint(length) payload
 length32   = length:u32be payload
@@ -6,8 +9,8 @@ length32le = length:u32le payload
 grpc       = flags:u8 length:u32be payload
 tfrecord   = length:u64le crc(length) payload crc(payload)
 
-In gRPC, the lowest flag says that the payload is compressed. gRPC-Web adds the highest one, for a
-frame that holds the call's status as HTTP headers in the place of a message.
+In gRPC, the lowest bit of the flags says that the payload is compressed. In gRPC-Web, the highest
+bit says that the payload is not a message but trailers: HTTP headers with the status of the call.
 
 This module does no I/O. Bytes go into a `Splitter`, and records come out.
 """
@@ -40,7 +43,7 @@ _TRAILER = re.compile(r"^([\w-]+):(.*)", re.MULTILINE)
 
 
 def frame_payload(payload: bytes, framing: Framing) -> bytes:
-    """The bytes of one record."""
+    """Return `payload` inside its frame."""
     if framing == "delimited":
         return encode_varint(len(payload)) + payload
     if framing == "length32":
@@ -53,7 +56,7 @@ def frame_payload(payload: bytes, framing: Framing) -> bytes:
 
 
 def tfrecord_frames(payloads: list[bytes]) -> bytes:
-    """Many TFRecords at once, as `frame_payload` makes them."""
+    """Return the joined TFRecord frames of all `payloads`, faster than `frame_payload` would."""
     parts = [b""] * (3 * len(payloads))
     parts[0::3] = map(_tfrecord_header, map(len, payloads))
     parts[1::3], parts[2::3] = payloads, map(masked_crc, payloads)
@@ -62,13 +65,13 @@ def tfrecord_frames(payloads: list[bytes]) -> bytes:
 
 @lru_cache(4096)
 def _tfrecord_header(size: int) -> bytes:
-    """The cache saves half of all checksums, since the records of a file have few sizes."""
+    """Return a length and its checksum. The records of a file have few sizes, so this is cached."""
     length = size.to_bytes(8, "little")
     return length + masked_crc(length)
 
 
 def is_tfrecord(head: bytes) -> bool:
-    """Whether data starts with a length and its checksum."""
+    """Whether data starts as a TFRecord file does: with a length and its checksum."""
     return masked_crc(head[:8]) == head[8:TFRECORD_HEADER]
 
 
@@ -87,9 +90,9 @@ class Splitter:
         """How many more bytes the current frame needs at least."""
 
     def feed(self, chunk: bytes) -> list[Run | DecodeError]:
-        """The records that are now whole, and the errors between them, in their order.
+        """Add `chunk`, and return the records that are now complete, with any errors between them.
 
-        Only after a `DamagedRecordError` can the stream go on. Any other error is the last item.
+        The stream can go on only after a `DamagedRecordError`. Any other error is the last item.
         """
         self._pending.append(chunk)
         self.wanted -= len(chunk)
@@ -119,7 +122,8 @@ class Splitter:
                     run.contents.append(payload)
                     self._count += 1
             position = end
-        self.wanted = (start if start > len(data) else end) - len(data)
+        is_header_cut = start > len(data)
+        self.wanted = (start if is_header_cut else end) - len(data)
         self._pending.append(data[position:])
         self._offset += position
         return found
@@ -189,10 +193,11 @@ class Splitter:
         return payload
 
     def _verified_tfrecords(self, data: bytes) -> tuple[Run, int]:
-        """The small TFRecords that `data` starts with, and their size, if all of them are sound.
+        """Return the small TFRecords at the start of `data`, and their total size.
 
-        To verify all the checksums at once, this frames the payloads again and compares the result
-        with `data`. That is quicker for tables. After a fault, `feed` checks each record.
+        This is a shortcut that speeds up reading tables. It verifies all the checksums at once, by
+        framing the payloads again and comparing the result with `data`. If they differ, it returns
+        no records, and `feed` checks the records one by one.
         """
         run = Run(self._count, [], [])
         if self._framing != "tfrecord":
@@ -211,7 +216,7 @@ class Splitter:
         return run, start - TFRECORD_HEADER
 
     def _other_byte_order(self, length: bytes) -> list[Advice]:
-        """Advice for a first length of four bytes that is smaller when it is read backwards."""
+        """Advise the other byte order, if that makes the stream's first 4-byte length smaller."""
         if self._count or len(length) < 4:
             return []
         big, little = int.from_bytes(length, "big"), int.from_bytes(length, "little")
@@ -223,7 +228,11 @@ class Splitter:
 
 
 def _inflated_payload(payload: bytes, max_size: int) -> bytes:
-    """A long payload is only counted at first, so that too many bytes are never held."""
+    """Return a gRPC payload, decompressed.
+
+    A long payload is decompressed twice, the first time only to measure it. So a payload that is
+    over `max_size` is refused without being held in memory.
+    """
     size, pieces = 0, []
     try:
         for chunk in inflated(slices(payload)):
@@ -234,10 +243,13 @@ def _inflated_payload(payload: bytes, max_size: int) -> bytes:
                 pieces.append(chunk)
     except DecodeError as error:
         raise DamagedRecordError(error.reason) from None
-    return b"".join(pieces if size <= _MOST_HELD_WHILE_MEASURING else inflated(slices(payload)))
+    if size <= _MOST_HELD_WHILE_MEASURING:
+        return b"".join(pieces)
+    return b"".join(inflated(slices(payload)))
 
 
 def _check_status(trailers: bytes) -> None:
+    """Raise unless the trailers of a gRPC-Web call have the status 0, which means success."""
     from urllib.parse import unquote  # It is slow to import, and only gRPC-Web needs it.
 
     text = trailers.decode(errors="replace")

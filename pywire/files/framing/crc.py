@@ -14,7 +14,7 @@ def _table() -> list[int]:
 
 
 def python_crc32c(data: bytes) -> int:
-    """Castagnoli's CRC, which is not that of `zlib.crc32`."""
+    """Return the CRC-32C (Castagnoli) of `data`. `zlib.crc32` computes a different CRC."""
     table = _table()
     crc = 0xFFFFFFFF
     for byte in data:
@@ -29,6 +29,9 @@ except ImportError:
 
 
 def masked_crc(data: bytes) -> bytes:
-    """The CRC, rotated and offset so that data which holds CRCs is checked well too."""
+    """Return the checksum as TFRecord stores it: the CRC, rotated, plus a constant.
+
+    This masking is done because a plain CRC is weak on data that itself contains CRCs.
+    """
     crc: int = _crc32c(data)
     return ((crc >> 15 | crc << 17) + 0xA282EAD8 & 0xFFFFFFFF).to_bytes(4, "little")

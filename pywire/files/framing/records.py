@@ -1,4 +1,4 @@
-"""The records of a stream in any format, and the places of their errors."""
+"""The records of a stream in any format, and how an error in a record gets its position."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ from pywire.errors import DecodeError, ParseError, PywireError
 T = TypeVar("T")
 
 OnDamage: TypeAlias = Callable[[PywireError], object]
-"""Gets the error of a damaged record, after which reading goes on with the next record."""
+"""A function that is called with the error of a damaged record. Reading then goes on."""
 
 
 class Record(NamedTuple):
-    """One message of a stream, not yet read."""
+    """One message of a stream, not yet decoded or parsed."""
 
     number: int
     """Its index in the stream."""
@@ -25,7 +25,7 @@ class Record(NamedTuple):
 
 
 class Run(NamedTuple):
-    """Records that follow one another, held in a form that is quicker for many."""
+    """Consecutive records, kept in parallel lists, which is faster than a `Record` for each."""
 
     first: int
     """The index of the first record in the stream."""
@@ -44,7 +44,11 @@ class Run(NamedTuple):
 def read_records(
     read: Callable[[bytes], T], records: Iterable[Record], on_damage: OnDamage | None = None
 ) -> Iterator[tuple[Record, T]]:
-    """Each record, with what `read` makes of its content."""
+    """Yield each record together with `read(record.content)`.
+
+    An error from `read` gets its position in the stream. It is then passed to `on_damage`, if that
+    is given, and otherwise raised.
+    """
     for record in records:
         try:
             result = read(record.content)
@@ -58,7 +62,7 @@ def read_records(
 
 
 def place_in_stream(error: DecodeError | ParseError, record: Record) -> None:
-    """Turn an error's place in a record into its place in the stream."""
+    """Change an error's offset or line so that it counts from the start of the stream."""
     error.record = record.number
     if isinstance(error, DecodeError):
         error.offset += record.place

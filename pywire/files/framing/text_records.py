@@ -1,4 +1,4 @@
-"""Streams in text and JSON.
+"""Cutting a stream in the text format or in JSON into records.
 
 In text, a record goes from one `# record N` heading to the next. In JSON, a record is one line, or
 goes from a line with only `{` to the next line that starts with `}`.
@@ -22,8 +22,9 @@ HEADING = re.compile(r"^[ \t\ufeff]*#[ \t]*record[ \t]+\d+[ \t]*$", re.MULTILINE
 
 
 def is_comment(line: str) -> bool:
-    """Whether a line of the text format holds no more than a comment."""
-    return line.lstrip()[:1] in ("", "#")
+    """Whether a line of the text format is blank or has only a comment."""
+    text = line.lstrip()
+    return not text or text.startswith("#")
 
 
 def split_text(chunks: Chunks, format: Format, max_size: int) -> Iterator[Record]:
@@ -42,7 +43,7 @@ class _Lines:
 
     def __init__(self, chunks: Chunks, max_size: int) -> None:
         encoding = json.detect_encoding(chunks.look(4))
-        # What cannot be decoded stays in its record, whose parser will point at it.
+        # Invalid bytes are kept in their record, so that the parser's error can point at them.
         self._errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"
         self._file = io.TextIOWrapper(as_file(chunks), encoding, self._errors)
         self._max_size = max_size
@@ -51,7 +52,7 @@ class _Lines:
         self.held = Collector()
 
     def __iter__(self) -> Iterator[str]:
-        """Each line. Of a very long line this gives the start, and `hold` reads the rest."""
+        """Yield each line. Of a very long line this yields the start, and `hold` reads the rest."""
         while line := self._file.readline(CHUNK):
             self.count += 1
             yield line
@@ -86,11 +87,12 @@ def _json_objects(lines: _Lines) -> Iterator[Record]:
                 if more.startswith("}"):
                     break
         number, place, content = lines.release()
-        # Without the last line end, an error at the end of a record is on its own line.
+        # Strip the line end, so that an error at the end of a record does not name the next line.
         yield Record(number, place, content.rstrip())
 
 
 def _under_headings(lines: _Lines) -> Iterator[Record]:
+    """Yield the records of the text format, each of which starts at a `# record N` heading."""
     is_record = False  # Comments before the first heading are not an empty message.
     for line in lines:
         is_heading = bool(HEADING.match(line))

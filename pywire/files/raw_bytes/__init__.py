@@ -1,5 +1,6 @@
-"""The bytes of a file or a pipe, before anything is known of the messages in them.
+"""Getting the bytes of a file or a pipe, before anything is known about the messages in them.
 
-Start with `sources`, which opens an input as `chunks`. `compression` undoes gzip and zlib, `pasted`
-and `hex_dumps` read bytes that were written as text, and `progress` shows a bar on a terminal.
+Start with `sources`, which opens an input and returns the `Chunks` of the module `chunks`.
+`compression` handles gzip and zlib. `pasted` and `hex_dumps` handle bytes that were written as
+text, such as hex. `progress` shows a progress bar on a terminal.
 """

@@ -17,7 +17,7 @@ _MOST_IN_MEMORY = 64 << 20
 
 
 class Chunks:
-    """Bytes that arrive in chunks. The first of them can be looked at before they are taken."""
+    """Bytes that arrive in chunks. `look` shows the next bytes, and `take` consumes them."""
 
     def __init__(self, chunks: Iterable[bytes] = ()) -> None:
         self.head = b""
@@ -28,9 +28,10 @@ class Chunks:
         self._error: PywireError | None = None
 
     def look(self, size: int) -> bytes:
-        """Wait until `head` has at least `size` bytes, or the input ends. Return `head`.
+        """Read until `head` has at least `size` bytes, or the input ends. Return `head`.
 
-        An error on the way is kept back until the bytes before it have been taken.
+        An error in reading is not raised here. `take` raises it, after the bytes that came before
+        it.
         """
         while len(self.head) < size and not (self.has_ended or self._error):
             try:
@@ -43,7 +44,7 @@ class Chunks:
         return self.head
 
     def take(self, wanted: int = 0) -> bytes:
-        """The next chunk, or no bytes at the end. `wanted` says how many are needed, if known."""
+        """Return the next chunk, or `b""` at the end. `wanted` is the size needed, if known."""
         if self.head:
             chunk, self.head = self.head, b""
             return chunk
@@ -55,7 +56,7 @@ class Chunks:
         return iter(self.take, b"")
 
     def whole(self, max_size: int) -> bytes:
-        """Take all the bytes. It stops as soon as there are more than `max_size`."""
+        """Take and return all the bytes. Raise as soon as there are more than `max_size`."""
         with closing(Collector()) as content:
             for chunk in self:
                 if content.size + len(chunk) > max_size:
@@ -64,7 +65,7 @@ class Chunks:
             return content.release()
 
     def mapped(self, max_size: int) -> bytes:
-        """All the bytes, as a view that holds few of them in memory, where that is possible."""
+        """Return all the bytes, as `whole` does. The subclass for files maps them with `mmap`."""
         return self.whole(max_size)
 
     def _read(self, wanted: int) -> bytes:
@@ -84,9 +85,10 @@ class Collector:
 
     def add(self, chunk: bytes) -> None:
         self.size += len(chunk)
-        if self.size > _MOST_IN_MEMORY and isinstance(memory := self._file, io.BytesIO):
+        if self.size > _MOST_IN_MEMORY and isinstance(self._file, io.BytesIO):
             import tempfile  # It is slow to import, and seldom needed.
 
+            memory = self._file
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
             self._file.write(memory.getvalue())
         self._file.write(chunk)
@@ -115,9 +117,10 @@ def as_file(chunks: Iterable[bytes]) -> io.BufferedReader:
 def look_ahead(
     items: Iterable[T], enough: int, weight: Callable[[T], int]
 ) -> tuple[list[T], Iterator[T]]:
-    """The first items, until their weights add up to `enough`, and then all the items again.
+    """Return a list of the first items, and an iterator over all the items, including those.
 
-    An error among the first is kept back, and raised when the second pass gets to its place.
+    The list ends once the weights of its items add up to `enough`. An error that comes up while the
+    list is made is not raised here: the iterator raises it, at the same position.
     """
     items = iter(items)
     first: list[T] = []

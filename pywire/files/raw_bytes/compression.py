@@ -1,4 +1,7 @@
-"""gzip and zlib, a chunk at a time, so that a small file cannot claim much memory."""
+"""Compressing and decompressing gzip and zlib, a chunk at a time, so that memory use stays low.
+
+As in zlib, to deflate is to compress, and to inflate is to decompress.
+"""
 
 from __future__ import annotations
 
@@ -36,14 +39,17 @@ def inflates(head: bytes, enough: int) -> bool:
 
 
 def deflated(chunks: Iterable[bytes], compression: Compression) -> Iterator[bytes]:
-    """`chunks`, compressed. Equal input gives equal output."""
+    """Yield `chunks`, compressed. There is no timestamp, so equal input gives equal output."""
     compressor = zlib.compressobj(wbits=_WINDOW_BITS[compression])
     yield from map(compressor.compress, chunks)
     yield compressor.flush()
 
 
 def inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """The content of all gzip members or zlib streams. All that precedes a fault is delivered."""
+    """Yield the decompressed content of one or more gzip or zlib streams in a row.
+
+    If the data is damaged, all the content before the damage is yielded before the error is raised.
+    """
     inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
     done = 0
     for pending in chunks:

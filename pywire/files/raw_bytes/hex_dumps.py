@@ -16,7 +16,8 @@ from pywire.wire.limits import too_large
 
 _OFFSET = r"[ \t]*(?:0x)?(?P<offset>[0-9a-f]{4,16})(?P<gap>:[ \t]+|[ \t]+|$)"
 _WORD = r"(?:0x)?(?:[0-9a-f]{2})+(?!\S)"
-# One space comes between groups, or two after the eighth byte. More start the column of letters.
+# A word is a run of hex digits. Words are one space apart, or two after the eighth byte. A wider
+# gap starts the column of letters.
 _EIGHT_BYTES = r"(?:[0-9a-f]{2} ){8} (?=[0-9a-f]{2}(?!\S))"
 _LINE = re.compile(
     rf"{_OFFSET}(?P<words>(?:{_EIGHT_BYTES})?(?:{_WORD}[ \t]?)*)(?P<letters>.*)", re.IGNORECASE
@@ -24,8 +25,10 @@ _LINE = re.compile(
 
 
 def is_dump(text: str) -> bool:
-    """Whether the first word of some hex is an offset, or may be one."""
-    first, second = [*map(_LINE.fullmatch, text.lstrip()[:400].splitlines()[:2]), None, None][:2]
+    """Whether hex text seems to be a dump, in which the first word of each line is an offset."""
+    lines = text.lstrip()[:400].splitlines()
+    first = _LINE.fullmatch(lines[0]) if lines else None
+    second = _LINE.fullmatch(lines[1]) if len(lines) > 1 else None
     if not first or not first["words"]:
         return False
     offset, words = int(first["offset"], 16), _words(first)
@@ -36,12 +39,13 @@ def is_dump(text: str) -> bool:
         step, size = int(second["offset"], 16) - offset, len("".join(words)) // 2
         if size - len(words[0]) // 2 < step <= size:
             return True
-    is_bytes = all(len(group) == 2 for group in words)
-    return is_bytes and (offset == 0 or (offset % 16 == 0 and len(first["gap"]) > 1))
+    is_bytes = all(len(word) == 2 for word in words)
+    is_set_apart = offset % 16 == 0 and len(first["gap"]) > 1
+    return is_bytes and (offset == 0 or is_set_apart)
 
 
 def read_dump(text: str, max_size: int) -> bytes:
-    """The bytes of a dump, or a `ParseError` with the line at fault."""
+    """Return the bytes that a dump shows, or raise a `ParseError` with the line at fault."""
     lines = [(n, line.rstrip()) for n, line in enumerate(text.splitlines(), 1) if line.strip()]
     first = _parse_line(*lines[0])
     digits = first["offset"]
@@ -49,17 +53,20 @@ def read_dump(text: str, max_size: int) -> bytes:
     if len(lines) == 1 and len(digits) % 2 == 0 and not is_set_apart:
         reason = f"{shown(digits)} could be an offset or data; remove it, or write it as bytes"
         raise ParseError(reason, lines[0][0])
-    # By their options, `od` and `xxd` count in hex or decimal. With seven digits it may be octal.
+    # `od` and `xxd` print offsets in hex or in decimal. Offsets of seven digits may also be octal.
     by_base = {}
     for base in (16, 10, 8) if len(digits) == 7 else (16, 10):
         with suppress(ValueError):
             by_base[base] = _read_lines(lines, base, max_size)
     if len(digits) == 7 and len(set(by_base.values())) > 1:
         raise ParseError("the offsets could be octal, decimal or hex; run od with -v")
-    return next(iter(by_base.values())) if by_base else _read_lines(lines, 16, max_size)
+    if not by_base:
+        return _read_lines(lines, 16, max_size)  # No base works, so raise the error for hex.
+    return next(iter(by_base.values()))
 
 
 def _read_lines(lines: list[tuple[int, str]], base: int, max_size: int) -> bytes:
+    """Return the bytes of numbered lines, and check that their offsets add up in this `base`."""
     data, row, start = bytearray(), b"", None
     repeats = False
     for number, text in lines:
@@ -97,9 +104,9 @@ def _words(line: re.Match[str]) -> list[str]:
 
 def _bytes_of_line(line: re.Match[str], number: int) -> bytes:
     words = _words(line)
-    # Only xxd and tcpdump, which write a colon, keep the two bytes of a group in their order.
+    # Only xxd and tcpdump, which write a colon, keep the two bytes of a word in their order.
     widest = 4 if ":" in line["gap"] else 2
-    if any(len(group) > widest for group in words):
+    if any(len(word) > widest for word in words):
         reason = "the bytes of these words may be swapped; use xxd, hexdump -C or od -Ax -tx1"
         raise ParseError(reason, number)
     row = bytes.fromhex("".join(words))

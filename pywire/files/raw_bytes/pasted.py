@@ -27,7 +27,9 @@ _NOT_HEX = re.compile(r"[^0-9a-fA-F \t\r\n]")
 _NOT_BASE64 = re.compile(r"[^A-Za-z0-9+/_=\s-]")
 _URL_ESCAPE = re.compile(r"%([0-7][0-9a-fA-F])")
 _BEFORE_STRING = re.compile(r"""[\s(]*(?:bytearray\()?b?(?=['"])""")
-QUOTED_STRING = re.compile(r"""(?:'[^'\\\r\n]*(?:\\.[^'\\\r\n]*)*'|"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*")""")
+QUOTED_STRING = re.compile(
+    r"""(?:'[^'\\\r\n]*(?:\\.[^'\\\r\n]*)*'|"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*")"""
+)
 _BYTE_OR_CHARACTER = re.compile(r"(?<!\\)(?:\\\\)*(\\u00[89a-fA-F][0-9a-fA-F])")
 _AFTER_STRINGS = re.compile(r"[\s),;]*\Z")
 
@@ -36,7 +38,9 @@ def read_pasted(text: str, format: PastedFormat, max_size: int) -> bytes:
     """The bytes that `text` stands for, or a `ParseError` that points at the fault."""
     if format == "hex":
         return read_dump(text, max_size) if is_dump(text) else _read_hex(text)
-    return _read_base64(text) if format == "base64" else _read_escaped(text)
+    if format == "base64":
+        return _read_base64(text)
+    return _read_escaped(text)
 
 
 def write_pasted(chunks: Iterable[bytes], format: PastedFormat) -> Iterator[bytes]:
@@ -45,7 +49,7 @@ def write_pasted(chunks: Iterable[bytes], format: PastedFormat) -> Iterator[byte
         yield from (chunk.hex().encode() for chunk in chunks)
     elif format == "base64":
         file = as_file(chunks)
-        while piece := file.read(3 * CHUNK):  # Base64 pads all but multiples of three bytes.
+        while piece := file.read(3 * CHUNK):  # A multiple of three bytes needs no padding.
             yield base64.b64encode(piece)
     else:
         yield b"b'"
@@ -55,11 +59,12 @@ def write_pasted(chunks: Iterable[bytes], format: PastedFormat) -> Iterator[byte
 
 
 def _read_hex(text: str) -> bytes:
-    """Takes `089601`, `08 96 01`, `08:96:01`, `{0x8, 0x96, 0x1}` and `"\\x08\\x96\\x01"`."""
+    """Read `089601`, `08 96 01`, `08:96:01`, `{0x8, 0x96, 0x1}` or `"\\x08\\x96\\x01"`."""
     if array := C_ARRAY.fullmatch(text):
         text = re.sub(r"\S", " ", array[1]) + array[2]
     # Among escapes, a plain character such as `a` or `:` is a byte, not a digit or a separator.
-    if "\\x" in text and (rest := _ONLY_ESCAPES.sub("", text, count=1)):
+    rest = _ONLY_ESCAPES.sub("", text, count=1) if "\\x" in text else ""
+    if rest:
         error = _error("expected every byte as \\x and two hex digits", text, len(text) - len(rest))
         raise error.advise(
             Advice("for bytes as Python or C prints them, pass {}", format="escaped")
@@ -76,7 +81,7 @@ def _read_hex(text: str) -> bytes:
 
 
 def _read_base64(text: str) -> bytes:
-    """Takes both alphabets of RFC 4648, padded or not, on any number of lines or from a URL."""
+    """Read either alphabet of RFC 4648, padded or not, on any number of lines or from a URL."""
     letters = _blanked(_AROUND_BASE64, text)
     letters = _URL_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)).ljust(3), letters)
     if stray := _NOT_BASE64.search(letters):
@@ -93,7 +98,7 @@ def _read_base64(text: str) -> bytes:
 
 
 def _read_escaped(text: str) -> bytes:
-    """Takes `b'\\n\\x03Ada'` and `"\\012\\003Ada"`, several in a row, or one with no quotes."""
+    """Read `b'\\n\\x03Ada'` and `"\\012\\003Ada"`, several such strings, or one with no quotes."""
     if unclear := _BYTE_OR_CHARACTER.search(text):
         reason = f"{unclear[1]} could be one byte, as from JavaScript, or two of UTF-8; write \\x"
         raise _error(reason, text, unclear.start(1))
@@ -123,7 +128,7 @@ def _unescaped(text: str, start: int, stop: int) -> bytes:
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    """`text` with spaces for each match, so that positions stay the same."""
+    """Return `text` with each match replaced by as many spaces, so that positions stay the same."""
     return pattern.sub(lambda match: " " * len(match[0]), text)
 
 

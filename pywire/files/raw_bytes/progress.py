@@ -15,7 +15,10 @@ _QUICKLY_READ = 2**18
 
 @contextmanager
 def reading_bar(name: str) -> Iterator[Callable[[int], object] | None]:
-    """A function to call with the size of each chunk of a file, or `None` if no bar can show."""
+    """Show a bar for reading a file, and give a function to call with the size of each chunk.
+
+    This gives `None` instead if there is no terminal, or if the file is small.
+    """
     total = os.path.getsize(name) if os.path.isfile(name) else None
     if not _has_terminal() or (total is not None and total < _QUICKLY_READ):
         yield None
@@ -27,7 +30,7 @@ def reading_bar(name: str) -> Iterator[Callable[[int], object] | None]:
 
 
 def with_progress(files: list[T]) -> Iterable[T]:
-    """`files`, with a bar for how many are done. Each file alone may be too quick to get a bar."""
+    """Iterate over `files`, with a bar that shows how many of them are done."""
     if len(files) < 2 or not _has_terminal():
         return files
     from tqdm import tqdm

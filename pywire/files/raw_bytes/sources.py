@@ -41,7 +41,7 @@ from pywire.wire.limits import too_large
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _ZLIB_TRIAL = 4096
-"""Other data does not inflate without an error for this many bytes."""
+"""Data counts as zlib if this many bytes of it decompress without an error."""
 _ZLIB_TRIAL_IN_STREAM = 121
 """zlib usually starts with 0x78, which is also the length of a delimited record of 120 bytes.
 
@@ -54,13 +54,17 @@ _NOT_BLOCKING = (
 
 
 @contextmanager
-def open_chunks(source: PathOrFile, exact: bool = False, progress: bool = False) -> Iterator[Chunks]:
-    """The chunks of a file as they are stored. A file that was open already stays open.
+def open_chunks(
+    source: PathOrFile, exact: bool = False, progress: bool = False
+) -> Iterator[Chunks]:
+    """Open a file, and give its bytes as they are stored. A file that was open already stays open.
 
     With `exact`, no more bytes are taken from the file than the reader says that it wants.
     """
     with ExitStack() as stack:
-        on_read = stack.enter_context(reading_bar(name_of(source, True))) if progress else None
+        on_read = None
+        if progress:
+            on_read = stack.enter_context(reading_bar(name_of(source, allow_text=True)))
         if isinstance(source, (str, os.PathLike)):
             yield _FileChunks(stack.enter_context(open(source, "rb")), exact, on_read)
         elif is_text_file(source):
@@ -70,7 +74,10 @@ def open_chunks(source: PathOrFile, exact: bool = False, progress: bool = False)
 
 
 def decompressed(chunks: Chunks, name: str, framing: Framing | None = None) -> Chunks:
-    """The content without its compression, if it has any. Offsets then count these bytes."""
+    """Return `chunks` decompressed if they are gzip or zlib, and otherwise `chunks` itself.
+
+    The offsets in later errors count the decompressed bytes.
+    """
     framing = framing or kind_of_name(name).framing
     if _is_compressed(chunks, name, framing):
         return Chunks(inflated(chunks))
@@ -79,13 +86,13 @@ def decompressed(chunks: Chunks, name: str, framing: Framing | None = None) -> C
 
 
 def unpasted(chunks: Chunks, format: PastedFormat, max_size: int) -> Chunks:
-    """The content that pasted bytes stand for. That may be compressed in its turn."""
+    """Return the bytes that text such as hex stands for, decompressed if they are gzip or zlib."""
     text = source_text(chunks.whole(max_size), max_size)
     return decompressed(Chunks(slices(read_pasted(text, format, max_size))), "")
 
 
 def refuse_lfs_pointer(head: bytes) -> None:
-    """A clone made without Git LFS has a few lines of text in the place of each large file."""
+    """Raise if `head` is the placeholder that a clone without Git LFS has for a large file."""
     if head.removeprefix(b"\xef\xbb\xbf").startswith(_LFS_POINTER):
         raise WrongFileError("this is a Git LFS pointer; run `git lfs pull` to get the file itself")
 
@@ -146,7 +153,7 @@ class _FileChunks(Chunks):
         self._read_some = getattr(file, "read1", file.read)
 
     def whole(self, max_size: int) -> bytes:
-        """A file on a disk or in memory is read at once, which saves a copy."""
+        """Return all the bytes. A file on disk or in memory is read in one call, to save a copy."""
         file = self._file
         status = regular_file(file) if is_direct(file) else None
         if not (status or type(file) is io.BytesIO):
@@ -162,8 +169,8 @@ class _FileChunks(Chunks):
 
     def mapped(self, max_size: int) -> bytes:
         status = regular_file(self._file) if is_direct(self._file) else None
-        is_at_start = status and self._file.tell() == len(self.head)
-        if status and is_at_start and CHUNK < status.st_size <= max_size:
+        is_large = status and CHUNK < status.st_size <= max_size
+        if is_large and self._file.tell() == len(self.head):  # No byte has been taken yet.
             with suppress(OSError):  # Some file systems cannot map a file.
                 return cast("bytes", MappedFile.of(self._file))
         return self.whole(max_size)
@@ -171,8 +178,8 @@ class _FileChunks(Chunks):
     def _read(self, wanted: int) -> bytes:
         try:
             chunk = self._read_some(min(wanted, CHUNK) if wanted and self._exact else CHUNK)
-            # `read1` gives no bytes at the end, and also where none have arrived yet. `read` gives
-            # `None` for the second.
+            # `read1` returns b"" both at the end and if a non-blocking file has no data yet.
+            # `read` tells the two apart, since it returns `None` in the second case.
             if chunk == b"" and isinstance(self._file, io.BufferedIOBase):
                 chunk = b"" if self._file.isatty() else self._file.read(1)
         except BlockingIOError:
