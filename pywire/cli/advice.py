@@ -7,13 +7,14 @@ import argparse
 from pywire.errors import Advice
 
 _DESTINATIONS = {"cls": "type", "from_": "format"}
-"""For a keyword in Python, where argparse keeps its option, if that has another name."""
+"""The Python keywords whose options have another name in the `argparse.Namespace`."""
 
 
 def for_command(advice: Advice, arguments: argparse.Namespace) -> Advice:
-    """The same advice with this command's options.
+    """Return `advice` with its keywords written as the options of the running command.
 
-    If the command lacks a needed option, the advice is to run `pywire convert` with that option.
+    If the command lacks a needed option, the new advice is to run `pywire convert` with that
+    option.
     """
     options = {_DESTINATIONS.get(name, name): value for name, value in advice.options.items()}
     own = {name: value for name, value in options.items() if name in arguments}
@@ -23,10 +24,12 @@ def for_command(advice: Advice, arguments: argparse.Namespace) -> Advice:
 
 
 def _flags(options: dict[str, str | int | None]) -> str:
+    """Write options as a user would type them: `{"skip_bytes": 4}` gives `--skip-bytes 4`."""
     if list(options) == ["type"] and options["type"]:
         return f"-t {options['type']}"
     flags = []
     for name, value in options.items():
         flag = "--from" if name == "format" else f"--{name.replace('_', '-')}"
         flags.append(flag if value is None or value is True else f"{flag} {value}")
-    return (" and " if None in options.values() else " ").join(flags)
+    separator = " and " if None in options.values() else " "
+    return separator.join(flags)

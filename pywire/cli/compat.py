@@ -1,23 +1,25 @@
-"""`pywire compat`."""
+"""`pywire compat`: tell whether a change of schema breaks stored data."""
 
 from __future__ import annotations
 
 import argparse
 
+from pywire.cli.options import SCHEMA_SOURCES, add_include_option, add_switches
 from pywire.cli.terminal import paint
 from pywire.compare.compat.breaks import FORMATS, break_lines, breaks_to_json, chosen_formats
 from pywire.compare.compat.versions import compat
 
-_SOURCE = "a .proto or a folder of them, a descriptor set, module or module:Class"
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("old", metavar="OLD", help=_SOURCE)
-    add("new", metavar="NEW", help="the same, for the later version")
-    add("-I", dest="include", action="append", default=[], metavar="DIR", help="where imports are")
-    add("--formats", default=FORMATS, metavar="LIST", help="look only at these of binary,json,text")
-    add("--json", action="store_true", help="print the changes as JSON")
+    add(
+        "old", metavar="OLD", help=f"the earlier schema: a folder of .proto files, {SCHEMA_SOURCES}"
+    )
+    add("new", metavar="NEW", help="the later schema, given in any of the same ways")
+    add_include_option(parser)
+    purpose = "the formats to check, with commas between them (default: binary,json,text)"
+    add("--formats", default=FORMATS, metavar="LIST", help=purpose)
+    add_switches(parser, "--json")
 
 
 def run(arguments: argparse.Namespace) -> int:

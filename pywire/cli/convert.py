@@ -1,10 +1,10 @@
-"""`pywire convert`."""
+"""`pywire convert`: print a file, or convert it to another format."""
 
 from __future__ import annotations
 
 import argparse
 
-from pywire.cli.options import add_reading_options, natural, reading_options
+from pywire.cli.options import add_reading_options, add_switches, natural, reading_options
 from pywire.conversion.converting import convert
 from pywire.conversion.overwrite_checks import refuse_second_match
 from pywire.errors import PywireError
@@ -12,16 +12,14 @@ from pywire.files.kinds import FILE_FORMATS
 from pywire.files.outputs import implied_format
 
 _SWITCHES = {
-    "utf8": "do not escape printable characters",
-    "deterministic": "write fields by number, and sort maps",
-    "drop_unknown": "leave out fields that the schema lacks",
+    "deterministic": "write fields in the order of their numbers, and sort maps",
     "include_defaults": "in JSON, write the fields that are zero or empty too",
     "proto_names": "in JSON, name fields as the schema does, not in camel case",
     "enum_numbers": "in JSON, write enums as numbers",
     "enum_names": "in Parquet, write enums as names",
     "squeeze": "in Parquet, write a feature that never has several values as a plain column",
 }
-"""The switches that change how a message is written."""
+"""The switches that change how a message is written, and that only this command has."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,25 +29,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "names",
         metavar="INPUT [OUTPUT]",
         nargs="+",
-        help="a file, a SavedModel directory or -; with no OUTPUT, text is printed",
+        help="a file, a SavedModel folder, or - for standard input; no OUTPUT prints text",
     )
-    add("-o", "--output", metavar="OUTPUT", help="the output, so that all other names are inputs")
-    add(
-        "--to", choices=FILE_FORMATS, help="default: by what OUTPUT is called or holds, else binary"
-    )
+    add("-o", "--output", metavar="OUTPUT", help="the file to write; all other names are inputs")
+    purpose = "the output's format (default: told from its name or present content, or else binary)"
+    add("--to", choices=FILE_FORMATS, help=purpose)
+    add_switches(parser, "--raw", "--utf8", "--drop-unknown")
     for name, purpose in _SWITCHES.items():
         add(f"--{name.replace('_', '-')}", action="store_true", help=purpose)
-    add("--time-unit", choices=["ns", "us"], help="in Parquet; us holds the years 1 to 9999")
+    purpose = "in Parquet, the unit of times; only us can hold all the years from 1 to 9999"
+    add("--time-unit", choices=["ns", "us"], help=purpose)
     add("--partial", action="store_true", help="allow required fields to be unset")
-    add("--raw", action="store_true", help="print with no schema, as protoc --decode_raw does")
-    add("--only", action="append", metavar="PATH", help="only these fields; may repeat")
-    add("--each", metavar="PATH", help="the elements of this list of messages, as a stream")
-    add("--limit", type=natural, metavar="N", help="only the first N records of a stream")
+    add("--only", action="append", metavar="PATH", help="read only this field; may repeat")
+    add("--each", metavar="PATH", help="write the elements of this list of messages as a stream")
+    add("--limit", type=natural, metavar="N", help="read only the first N records of a stream")
     add_reading_options(parser, streams=True)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    switches = {name: getattr(arguments, name) for name in _SWITCHES}
+    switches = {name: getattr(arguments, name) for name in ("utf8", "drop_unknown", *_SWITCHES)}
     sources, target = arguments.names, arguments.output
     if target is None and len(sources) > 2:
         raise PywireError("several inputs need -o OUTPUT; to print them, add -o - --to text")

@@ -1,10 +1,10 @@
-"""`pywire diff`."""
+"""`pywire diff`: show what changed between two files."""
 
 from __future__ import annotations
 
 import argparse
 
-from pywire.cli.options import add_reading_options, reading_options
+from pywire.cli.options import add_reading_options, add_switches, reading_options
 from pywire.cli.terminal import note, paint
 from pywire.compare.report import change_line, changes_to_json
 from pywire.conversion.comparing import compare_files, compare_raw_files
@@ -14,11 +14,9 @@ from pywire.files.paths import or_standard_input
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("old", metavar="OLD")
-    add("new", metavar="NEW")
-    add("--json", action="store_true", help="print the changes as JSON")
-    add("--drop-unknown", action="store_true", help="do not compare unknown fields")
-    add("--raw", action="store_true", help="compare by field number, with no schema")
+    add("old", metavar="OLD", help="the earlier file, or - for standard input")
+    add("new", metavar="NEW", help="the later file, or - for standard input")
+    add_switches(parser, "--json", "--drop-unknown", "--raw")
     add_reading_options(parser, streams=True)
 
 

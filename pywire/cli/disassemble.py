@@ -1,19 +1,16 @@
-"""`pywire disassemble`."""
+"""`pywire disassemble`: turn any bytes into text in the Protoscope language."""
 
 from __future__ import annotations
 
 import argparse
 
-from pywire.cli.options import add_binary_options, add_schema_options, reading_options
+from pywire.cli.options import add_binary_options, add_input, add_schema_options, reading_options
 from pywire.cli.terminal import note, write_lines
-from pywire.files.paths import or_standard_input
 from pywire.lab.on_files import disassemble_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "input", metavar="INPUT", type=or_standard_input, help="any file, or - for standard input"
-    )
+    add_input(parser, "any file")
     add_binary_options(parser)
     add_schema_options(parser)
 

@@ -1,14 +1,21 @@
-"""`pywire explain`."""
+"""`pywire explain`: show every byte of a message beside its meaning."""
 
 from __future__ import annotations
 
 import argparse
 from dataclasses import replace
 
-from pywire.cli.options import add_binary_options, add_schema_options, natural, reading_options
+from pywire.cli.options import (
+    add_binary_options,
+    add_input,
+    add_schema_options,
+    add_switches,
+    natural,
+    reading_options,
+)
 from pywire.cli.terminal import note, paint
 from pywire.errors import PywireError
-from pywire.files.paths import or_standard_input, or_standard_output
+from pywire.files.paths import or_standard_output
 from pywire.lab.explaining.focus import Focus
 from pywire.lab.explaining.subject import pasted_bytes
 from pywire.lab.explaining.text import TextOptions
@@ -17,21 +24,15 @@ from pywire.lab.on_files import explain_file, write_page
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "input",
-        metavar="INPUT",
-        nargs="?",
-        type=or_standard_input,
-        help="a binary file, or - for standard input",
-    )
-    add("--data", metavar="TEXT", help="pasted hex, base64 or escaped bytes, in the place of INPUT")
+    add_input(parser, "a binary file", nargs="?")
+    add("--data", metavar="TEXT", help="pasted hex, base64 or escaped bytes, instead of INPUT")
     add("--html", metavar="PAGE", type=or_standard_output, help="write a page for a browser")
     add("--path", metavar="PATH", help="show only the fields at this path")
     add("--depth", type=natural, metavar="N", help="show only the top N levels")
     add("--sizes", action="store_true", help="list the bytes that each field takes, largest first")
     add("--varints", action="store_true", help="show the bits of each varint")
     add("--full", action="store_true", help="do not shorten long payloads")
-    add("--raw", action="store_true", help="do not guess the type; show field numbers")
+    add_switches(parser, "--raw")
     add_binary_options(parser)
     add_schema_options(parser)
 

@@ -1,24 +1,26 @@
-"""`pywire get`."""
+"""`pywire get`: print the values at a field path."""
 
 from __future__ import annotations
 
 import argparse
 import sys
 
-from pywire.cli.options import add_reading_options, reading_options
+from pywire.cli.options import add_input, add_reading_options, add_switches, reading_options
 from pywire.cli.terminal import note
 from pywire.conversion.getting import get_from_file
 from pywire.errors import printable
 from pywire.files.outputs import refuse_terminal
-from pywire.files.paths import or_standard_input
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("input", metavar="INPUT", type=or_standard_input, help="a file, or - for standard input")
-    add("path", metavar="PATH", help="such as node.name or 'node[3].attr[\"T\"].type'")
-    add("--to", choices=("text", "json", "binary"), default="text", help="default: text")
-    add("--utf8", action="store_true", help="do not escape printable characters")
+    add_input(parser, "a file")
+    add(
+        "path", metavar="PATH", help="a field path, such as node.name or 'node[3].attr[\"T\"].type'"
+    )
+    purpose = "the output's format (default: text)"
+    add("--to", choices=("text", "json", "binary"), default="text", help=purpose)
+    add_switches(parser, "--utf8")
     add_reading_options(parser, streams=True)
 
 

@@ -1,31 +1,25 @@
-"""`pywire infer`."""
+"""`pywire infer`: guess a `.proto` file from sample messages."""
 
 from __future__ import annotations
 
 import argparse
 
-from pywire.cli.options import add_binary_options, reading_options
+from pywire.cli.options import add_binary_options, add_input, reading_options
 from pywire.cli.terminal import note, write_lines
-from pywire.files.paths import or_standard_input
 from pywire.lab.inference.functions import read_samples
 from pywire.lab.inference.schema import infer_schema
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "samples",
-        nargs="+",
-        metavar="SAMPLE",
-        type=or_standard_input,
-        help="messages of one type, or - for standard input",
-    )
+    add_input(parser, "files whose messages all have the same type", "samples", nargs="+")
     add_binary_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     _, options = reading_options(arguments)
     inference = infer_schema(read_samples(arguments.samples, options))
-    arguments.status |= not inference.is_exact
+    if not inference.is_exact:
+        arguments.status = 1
     for shortfall in inference.shortfalls:
         note(shortfall)
     write_lines([inference.source.removesuffix("\n")])

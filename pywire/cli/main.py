@@ -1,4 +1,4 @@
-"""Choose a command, run it, and turn whatever goes wrong into one message and a status."""
+"""The entry point: it runs a command, and turns any error into a message and an exit status."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from pywire import __version__
 from pywire.cli.advice import for_command
 from pywire.cli.terminal import note, replace_closed_streams
 from pywire.errors import PywireError
-from pywire.files.paths import path_list, or_standard_input, refuse_overwrite
+from pywire.files.paths import or_standard_input, path_list, refuse_overwrite
 
 _COMMANDS = {
     "convert": "print a message, or convert it between binary, text and JSON",
@@ -23,15 +23,15 @@ _COMMANDS = {
     "set": "change values in a file",
     "diff": "show what changed between two messages",
     "explain": "show every byte of a message beside its meaning",
-    "disassemble": "turn any bytes into Protoscope",
-    "assemble": "turn Protoscope into bytes",
+    "disassemble": "turn any bytes into text in the Protoscope language",
+    "assemble": "turn text in the Protoscope language into bytes",
     "schema": "write a schema as .proto, Python or a descriptor set",
     "compat": "tell whether a change of schema breaks stored data",
     "infer": "guess a .proto from sample messages",
     "fuzz": "test another protobuf implementation",
     "tf": "inspect a TensorFlow model",
     "tf summary": "show inputs, outputs, signatures, op counts and sizes",
-    "tf nodes": "list the nodes, one a line",
+    "tf nodes": "list the nodes, one on each line",
     "tf check": "tell whether a runtime with these ops and kernels will load the model",
     "tf constants": "save the constants as a .npz file",
     "tf variables": "list the variables, or save them as a .npz file",
@@ -43,13 +43,17 @@ _COMMANDS = {
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    """Return 0 for success, 1 if a comparison or check found something, and 2 for bad input."""
-    # Messages hold no cycles, and looking for some would only slow a large decode.
+    """Run the command in `words`, which default to the program's arguments, and return its status.
+
+    The status is 0 for success, 1 if a comparison or check found something, and 2 for bad input.
+    """
+    # Messages hold no reference cycles, so the garbage collector would only slow a large decode.
     gc.set_threshold(1_000_000)
     replace_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # A command whose output may be cut off sets `status` itself, as soon as it is known.
+    # A closed pipe can stop a command before it returns. So a command also stores its exit status
+    # in `arguments.status`, as soon as it knows the status.
     arguments = argparse.Namespace(status=0)
     try:
         run = _parse(sys.argv[1:] if words is None else words, arguments)
@@ -69,7 +73,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
 
 def _refuse_printing_into_input(arguments: argparse.Namespace) -> None:
-    """With `>> INPUT`, what a command prints would ruin its input."""
+    """Raise if standard output is one of the command's input files, as with `>> INPUT`."""
     for name in ("input", "model", "old", "new", "source", "logdir", "files", "samples"):
         sources = path_list(getattr(arguments, name, ()))
         refuse_overwrite(sys.stdout, *map(or_standard_input, sources))
@@ -86,7 +90,7 @@ def _flush() -> None:
 def _parse(
     words: Sequence[str], arguments: argparse.Namespace
 ) -> Callable[[argparse.Namespace], int]:
-    """Fill in `arguments`, and return the command. Only its own module is imported."""
+    """Fill in `arguments`, and return the command's `run`. Only that command is imported."""
     root = argparse.ArgumentParser(prog="pywire", description="Protocol Buffers in pure Python.")
     root.add_argument("--version", action="version", version=f"pywire {__version__}")
     groups = {"": root.add_subparsers(required=True, metavar="COMMAND")}
@@ -107,6 +111,7 @@ def _parse(
 
 
 def _describe(error: BaseException, arguments: argparse.Namespace) -> str:
+    """Return the text to print for an error."""
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     if isinstance(error, MemoryError):

@@ -1,4 +1,4 @@
-"""`pywire set`."""
+"""`pywire set`: change values in a file."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from pywire.files.paths import or_standard_input, or_standard_output
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a file of one message, or - for standard input and output")
-    add("assignments", metavar="PATH=VALUE", nargs="+", help="VALUE is in the text format")
-    add("-o", "--output", metavar="OUTPUT", help="default: FILE itself")
+    add("assignments", metavar="PATH=VALUE", nargs="+", help="a field and its value in text format")
+    add("-o", "--output", metavar="OUTPUT", help="the file to write (default: FILE itself)")
     add_reading_options(parser)
 
 

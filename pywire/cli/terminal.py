@@ -25,14 +25,14 @@ _COLOURS = {
 
 
 def paint(text: str, role: str) -> str:
-    """`text` in the colour of its role, if standard output should have colour."""
+    """Return `text` in the colour for `role`, if standard output should have colour."""
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty():
         return text
     return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m"
 
 
 def note(text: str) -> None:
-    """Say something on standard error."""
+    """Print `text` on standard error, after "pywire:", with control characters escaped."""
     print("pywire:", "\n".join(map(printable, text.split("\n"))), file=sys.stderr)
 
 
@@ -42,10 +42,11 @@ def write_lines(lines: Iterable[str]) -> None:
 
 
 def replace_closed_streams() -> None:
-    """Stand in for each standard stream that the caller closed, as with `>&-`.
+    """Open the null device for each standard stream that the caller closed, as with `>&-`.
 
-    Otherwise the next file to be opened would get its number. Notes then go nowhere, while reading
-    input or writing output fails as it should, since the stand-in is open the other way.
+    Otherwise the next file to be opened would get that stream's descriptor. Notes are then
+    discarded. Reading input or writing output still fails, as it should, because for those two
+    streams the device is opened in the wrong direction.
     """
     for name, flags, mode in (
         ("stdin", os.O_WRONLY, "r"),

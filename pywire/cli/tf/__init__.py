@@ -1,1 +1,4 @@
-"""The commands under `pywire tf`, a module for each. `models` has the options that they share."""
+"""The commands under `pywire tf`, which work on TensorFlow's files. Each has a module of its name.
+
+Start with `models`, which has the MODEL argument that most of them share.
+"""

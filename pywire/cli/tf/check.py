@@ -1,4 +1,4 @@
-"""`pywire tf check`."""
+"""`pywire tf check`: tell whether a runtime with given ops and kernels will load a model."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 
 from pywire.cli.terminal import paint
 from pywire.cli.tf.models import add_model_options, read_model
-from pywire.errors import PywireError, printable
+from pywire.errors import PywireError, counted, printable
 from pywire.files.paths import model_folder, or_standard_input
 from pywire.files.reading import load
 from pywire.model.message import Message
@@ -18,11 +18,10 @@ from pywire.tensorflow.checks.model import check_model
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
-    parser.add_argument(
-        "--ops", metavar="OPLIST", help="the runtime's ops (default: the model's own)"
-    )
-    parser.add_argument("--kernels", metavar="KERNELLIST", help="the runtime's kernels")
-    parser.add_argument("--device", default="CPU", type=str.upper, help="default: CPU")
+    add = parser.add_argument
+    add("--ops", metavar="OPLIST", help="a file of the runtime's ops (default: the model's own)")
+    add("--kernels", metavar="KERNELLIST", help="a file of the runtime's kernels")
+    add("--device", default="CPU", type=str.upper, help="the device to run on (default: CPU)")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -39,20 +38,21 @@ def run(arguments: argparse.Namespace) -> int:
     for part, needs in problems.needs.items():
         print(paint(printable(f"not checked: {part}{_advice(needs)}"), "aside"))
     counts = Counter(problem.kind for problem in problems)
-    verdict = ", ".join(f"{n} {kind}{'s' * (n > 1)}" for kind, n in counts.items())
+    verdict = ", ".join(counted(count, kind) for kind, count in counts.items())
     print(paint(verdict or "no problems in what was checked", "heading"))
     return status
 
 
 def _advice(needs: tuple[str, ...]) -> str:
-    """How to give some arguments of `check_model` on the command line."""
+    """Return a hint on how to supply `needs`, which are arguments that `check_model` lacked."""
     if "folder" in needs:
         return " (name the folder of a SavedModel)"
-    return f" (pass {' and '.join(f'--{name}' for name in needs)})" if needs else ""
+    flags = " and ".join(f"--{name}" for name in needs)
+    return f" (pass {flags})" if flags else ""
 
 
 def _read(arguments: argparse.Namespace, name: str, cls: type[Message]) -> Any:
-    """`--from` and `--skip-bytes` are for the model alone."""
+    """Load the file of `--ops` or `--kernels`. `--from` and `--skip-bytes` do not apply."""
     return load(
         cls,
         or_standard_input(name),

@@ -1,4 +1,4 @@
-"""`pywire tf constants`."""
+"""`pywire tf constants`: save the constants of a model as a `.npz` file."""
 
 from __future__ import annotations
 
@@ -12,7 +12,9 @@ from pywire.tensorflow.graphs.exporting import save_constants
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
-    parser.add_argument("output", metavar="OUT.npz", type=or_standard_output)
+    parser.add_argument(
+        "output", metavar="OUTPUT", type=or_standard_output, help="the .npz file to write"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

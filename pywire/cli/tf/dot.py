@@ -1,4 +1,4 @@
-"""`pywire tf dot`."""
+"""`pywire tf dot`: draw the graph of a model for Graphviz."""
 
 from __future__ import annotations
 
@@ -17,9 +17,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=natural,
         default=2,
         metavar="N",
-        help="collapse name scopes below N levels; 0 for none (default: 2)",
+        help="collapse name scopes below N levels; 0 collapses none (default: 2)",
     )
-    parser.add_argument("--signature", metavar="NAME", help="draw only what this one computes")
+    parser.add_argument("--signature", metavar="NAME", help="draw only this signature's nodes")
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -1,4 +1,4 @@
-"""`pywire tf nodes`."""
+"""`pywire tf nodes`: list the nodes of a model."""
 
 from __future__ import annotations
 

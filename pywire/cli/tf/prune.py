@@ -1,4 +1,4 @@
-"""`pywire tf prune`."""
+"""`pywire tf prune`: keep only the nodes of a model that some outputs need."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "output",
-        metavar="OUT",
+        metavar="OUTPUT",
         type=or_standard_output,
-        help="a file or, for the folder of a SavedModel, a new folder",
+        help="the file to write, or a new folder if MODEL is the folder of a SavedModel",
     )
     add("--outputs", nargs="+", required=True, metavar="NAME", help="the nodes or tensors to keep")
 

@@ -1,24 +1,17 @@
-"""`pywire tf records`."""
+"""`pywire tf records`: show the features in files of Examples."""
 
 from __future__ import annotations
 
 import argparse
 
-from pywire.cli.options import add_binary_options, reading_options
-from pywire.files.paths import expanded, or_standard_input
+from pywire.cli.options import add_binary_options, add_input, add_switches, reading_options
+from pywire.files.paths import expanded
 from pywire.tensorflow.examples.survey_files import survey_files
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "files",
-        metavar="FILE",
-        nargs="+",
-        type=or_standard_input,
-        help="a file, a glob, or - for standard input",
-    )
-    add("--drop-unknown", action="store_true", help="leave out fields that an Example lacks")
+    add_input(parser, "a file of Examples, a glob", "files", nargs="+")
+    add_switches(parser, "--drop-unknown")
     add_binary_options(parser)
 
 

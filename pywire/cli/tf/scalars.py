@@ -1,4 +1,4 @@
-"""`pywire tf scalars`."""
+"""`pywire tf scalars`: print the scalars of a TensorBoard log."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import argparse
 import csv
 import sys
 
+from pywire.cli.options import damage_reporter
 from pywire.cli.terminal import note, paint
-from pywire.errors import PywireError
 from pywire.tensorflow.logs.curves import csv_row, curve_lines
 from pywire.tensorflow.logs.event_files import Scalar, iter_scalars
 
@@ -18,11 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    def report(error: PywireError) -> None:
-        arguments.status = 1
-        note(f"skipped: {error}")
-
-    scalars = iter_scalars(arguments.logdir, on_damage=report)
+    scalars = iter_scalars(arguments.logdir, on_damage=damage_reporter(arguments))
     if arguments.csv:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(Scalar._fields)

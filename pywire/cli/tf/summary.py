@@ -1,4 +1,4 @@
-"""`pywire tf summary`."""
+"""`pywire tf summary`: show the inputs, outputs, signatures, op counts and sizes of a model."""
 
 from __future__ import annotations
 
@@ -15,13 +15,13 @@ from pywire.tensorflow.graphs.overview_text import overview_lines
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
-    parser.add_argument("--json", action="store_true", help="print every list whole, as JSON")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON, in full")
     parser.add_argument(
         "--rows",
         type=natural,
         default=20,
         metavar="N",
-        help="most rows in a list; 0 for no limit (default: 20)",
+        help="the most rows in a list; 0 for no limit (default: 20)",
     )
 
 

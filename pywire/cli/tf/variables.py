@@ -1,4 +1,4 @@
-"""`pywire tf variables`."""
+"""`pywire tf variables`: list the variables of a model, or save them as a `.npz` file."""
 
 from __future__ import annotations
 
@@ -15,16 +15,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("model", metavar="MODEL", help="a SavedModel, a training folder or a checkpoint")
     add(
         "output",
-        metavar="OUT.npz",
+        metavar="OUTPUT",
         type=or_standard_output,
         nargs="?",
-        help="default: list the variables",
+        help="the .npz file to write (default: only list the variables)",
     )
     add(
         "--max-size",
         type=natural,
         metavar="BYTES",
-        help="most bytes to write (default: 2 GiB more than the checkpoint holds)",
+        help="the most bytes to write (default: 2 GiB more than the checkpoint holds)",
     )
 
 
