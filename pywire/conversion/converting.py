@@ -19,12 +19,12 @@ from pywire.files.parquet_folders import with_parquet_parts
 from pywire.files.paths import (
     FilePath,
     PathOrFile,
-    as_list,
     expanded,
     model_file,
     model_file_to_write,
     or_standard_input,
     or_standard_output,
+    path_list,
 )
 from pywire.files.type_names import chosen_schema, find_class
 from pywire.files.writing import WriteOptions
@@ -107,7 +107,7 @@ def convert(
     )
     for_parquet = {"time_unit": time_unit, "enum_names": enum_names, "squeeze": squeeze}
     parquet = {name: value for name, value in for_parquet.items() if value}
-    named = with_parquet_parts(expanded(map(or_standard_input, as_list(sources))))
+    named = with_parquet_parts(expanded(map(or_standard_input, path_list(sources))))
     files = [model_file(file) for file in named]
     if not files:
         raise PywireError("expected at least one input, found none")

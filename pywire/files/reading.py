@@ -1,4 +1,4 @@
-"""From an input to its messages: `load`, `guess_type`, and the same steps for the commands."""
+"""Reading the messages of a file: `load`, `guess_type`, and the steps that the commands share."""
 
 from __future__ import annotations
 
@@ -16,14 +16,19 @@ from pywire.errors import (
 )
 from pywire.files.diagnosis import sniffing
 from pywire.files.diagnosis.evidence import Evidence
-from pywire.files.diagnosis.guessing import better_types, guess_document, guess_records, listed
+from pywire.files.diagnosis.guessing import (
+    better_types,
+    guess_document,
+    guess_records,
+    joined_type_names,
+)
 from pywire.files.diagnosis.refusals import (
     refuse_header,
     refuse_other_content,
     refuse_unless_binary,
 )
-from pywire.files.document import Document, message_reader
-from pywire.files.errors import DROP_FRAMING, DamagedRecordError, UnguessedTypeError, blaming
+from pywire.files.document import Document, reader_for_format
+from pywire.files.errors import DROP_FRAMING, DamagedRecordError, UnguessedTypeError, errors_in_file
 from pywire.files.framing.records import OnDamage, Record, read_records
 from pywire.files.inputs import Input, open_input
 from pywire.files.kinds import FileFormat, Format, Framing
@@ -55,11 +60,12 @@ def load(
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
 ) -> M:
-    """Read a path, an open file or a SavedModel folder. Its name or content tells the format.
+    """Return the message in a path, an open file or a SavedModel folder.
 
-    Content that does not fit `cls`, or seems to be something else, raises `DecodeError`. With
-    `force`, it is read as `decode` would read it. With `only`, just the fields at those paths are
-    read, and the rest of an uncompressed binary file is not even held in memory.
+    The file's name or content tells the format. Content that does not fit `cls`, or that seems to
+    be something else, raises `DecodeError`. With `force`, such content is read as `decode` would
+    read it. With `only`, just the fields at those paths are read, and the rest of an uncompressed
+    binary file is not even held in memory.
     """
     schema_of(cls)
     options = ReadOptions(
@@ -72,11 +78,12 @@ def load(
         max_size=max_size,
         select=selecting(only),
     )
-    options.selection(cls)  # A bad path is no fault of the file, so it is reported first.
+    options.selection(cls)  # Report a bad path in `only` here, without the file's name.
     try:
         with open_input(path, options) as input:
             message: M = read_one(input, cls)
     except PywireError as error:
+        # `load` has no `framing` keyword, so advice to pass one must say where to pass it.
         for index, advice in enumerate(error.advice):
             if framing := advice.options.get("framing"):
                 ways = f"read_stream(..., {{}}) or `pywire convert --framing {framing}`"
@@ -93,10 +100,11 @@ def guess_type(
     framing: Framing | None = None,
     skip_bytes: int = 0,
 ) -> type[Any]:
-    """The class that best fits a file of one message or a stream, as `pywire convert` guesses it.
+    """Return the message class that best fits a file, as `pywire convert` would guess it.
 
-    The candidates are the messages of `registry`, or else the bundled types that people keep in
-    files. If none fits, or several fit equally, the `DecodeError` names the choices.
+    The file may hold one message or a stream. The candidates are the messages of `registry`, or
+    else the bundled types that people keep in files. If no type fits, or several fit equally well,
+    this raises a `DecodeError` that names the choices.
 
     An open file that can seek is left at the position where it was.
     """
@@ -107,14 +115,15 @@ def guess_type(
             if cls is Message:
                 raise UnguessedTypeError("it is empty, so no type stands out")
     except PywireError as error:
-        own = {"format", "framing", "skip_bytes"}
-        error.advice = [advice for advice in error.advice if advice.options.keys() <= own]
+        own_keywords = {"format", "framing", "skip_bytes"}
+        error.advice = [advice for advice in error.advice if advice.options.keys() <= own_keywords]
         raise
     return cls
 
 
 @contextmanager
 def _rewinding(file: Any) -> Iterator[None]:
+    """After the block, put an open file back at its present position, if it can seek."""
     position = file.tell() if hasattr(file, "seekable") and file.seekable() else None
     try:
         yield
@@ -124,7 +133,7 @@ def _rewinding(file: Any) -> Iterator[None]:
 
 
 class TypedInput(NamedTuple):
-    """The records of an input, with their type. One message counts as one record."""
+    """The records of an input, with their type. A file of one message has a single record."""
 
     name: str
     cls: type[Message]
@@ -133,21 +142,22 @@ class TypedInput(NamedTuple):
     is_stream: bool
     records: Iterator[Record]
     read: Callable[[bytes], Any]
-    """Makes the message of one record's content."""
+    """Turns the content of one record into a message."""
     on_damage: OnDamage | None = None
 
     def messages(self) -> Iterator[tuple[Record, Any]]:
-        """Each sound record, with its message."""
-        with self.blamed():
+        """Yield each record with its message. A damaged record raises, or goes to `on_damage`."""
+        with self.placing_errors():
             yield from read_records(self.read, self.records, self.on_damage)
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Add the file's name to errors in the block, and drop their record number if it is no
-        stream.
+    def placing_errors(self) -> Iterator[None]:
+        """Add the file's name to an error in the block, and advice on skipping a damaged record.
+
+        If the input is not a stream, the error's record number is removed.
         """
         try:
-            with blaming(self.name):
+            with errors_in_file(self.name):
                 yield
         except PywireError as error:
             if not self.is_stream:
@@ -158,10 +168,13 @@ class TypedInput(NamedTuple):
 
 
 def read_one(input: Input, cls: type[Message] | None) -> Any:
-    """The message of an input that should hold one. With no class, its header or content tells."""
-    with blaming(input.name):
+    """Return the single message of an input.
+
+    If `cls` is `None`, the type comes from a `# proto-message:` comment, or else is guessed.
+    """
+    with errors_in_file(input.name):
         document = input.document
-    with blaming(input.name, input.options.skip_bytes):
+    with errors_in_file(input.name, input.options.skip_bytes):
         known = cls or _declared_type(document)
         cls = known or guess_document(document)
         document.settle_on(cls)
@@ -176,34 +189,41 @@ def read_one(input: Input, cls: type[Message] | None) -> Any:
 
 
 def typed_input(input: Input, cls: type[Message] | None) -> TypedInput:
-    """The messages of any input. With no class, its header or its first records tell the type."""
-    with blaming(input.name):
+    """Return the records of an input, whether it holds one message or a stream.
+
+    If `cls` is `None`, the type comes from a `# proto-message:` comment, or else is guessed.
+    """
+    with errors_in_file(input.name):
         if not input.is_stream:
             message, document = read_one(input, cls), input.document
             format = document.attempt(type(message)).format
             records = iter([Record(0, 0, document.data)])
             return TypedInput(input.name, type(message), format, False, records, lambda _: message)
-        first, records = look_ahead(input.records(cls or Message), 1 if cls else CHUNK, _weight)
+        sample_size = 1 if cls else CHUNK  # To guess a type takes more than the first record.
+        first, records = look_ahead(input.records(cls or Message), sample_size, _sample_weight)
         if not (cls or first):
             next(records, None)  # If the first frame is damaged, say so, and do not call it empty.
         chosen = cls or _type_of_records(input, first)
     options = input.options
-    read_message = message_reader(chosen, input.format, options, options.selection(chosen))
+    read_message = reader_for_format(chosen, input.format, options, options.selection(chosen))
 
     def read(content: bytes) -> Message:
         try:
             return read_message(content)
         except (DecodeError, ParseError) as error:
             if content is first[0].content:
-                _explain(error, input.record_document(content), chosen)
+                _explain_first_record(error, input.record_document(content), chosen)
             raise
 
     return TypedInput(input.name, chosen, input.format, True, records, read, input.on_damage)
 
 
 def binary_input(input: Input, read: Callable[[bytes], Any] = bytes) -> TypedInput:
-    """The records of an input that must be binary, for `read` to take apart with no schema."""
-    with blaming(input.name):
+    """Return the records of an input that must be binary and is read with no schema.
+
+    `read` will be called on the bytes of each record.
+    """
+    with errors_in_file(input.name):
         if input.framing:
             records = input.records(Message)
             return TypedInput(input.name, Message, "binary", True, records, read, input.on_damage)
@@ -215,33 +235,40 @@ def binary_input(input: Input, read: Callable[[bytes], Any] = bytes) -> TypedInp
 
 
 def with_guessed_type(input: Input, binary: TypedInput) -> TypedInput:
-    """What `binary_input` gave, with the class that fits it best."""
+    """Return `binary`, a result of `binary_input`, with the class that fits its records best."""
     if not binary.is_stream:
         return binary._replace(cls=type(read_one(input, None)))
-    first, records = look_ahead(binary.records, CHUNK, _weight)
+    first, records = look_ahead(binary.records, CHUNK, _sample_weight)
     return binary._replace(cls=_type_of_records(input, first), records=records)
 
 
 def advise_fuller_type(
     error: UnknownFieldsError, content: bytes, cls: type[Message], options: ReadOptions
 ) -> None:
-    """If another type has the fields that `cls` lacks, advise that type, and not dropping them."""
+    """If another type has the fields that `cls` lacks, make `error` advise reading as that type.
+
+    That replaces the usual advice, which is to drop the unknown fields.
+    """
     if error.path:
         return
     better = better_types(Document(content, "", None, options), cls)
     if len(better) == 1:
         is_bundled = better[0] in file_types()
         name = better[0].__name__ if is_bundled else full_name(better[0])
-        error.add_remark(f"it fits {listed(better)}")
+        error.add_remark(f"it fits {joined_type_names(better)}")
         error.advice = [Advice("pass {} to keep all its fields", cls=name)]
 
 
 def _read_document(document: Document, cls: type[Message]) -> Message:
-    """The message, or an error that says what the file seems to be, or which types would fit."""
+    """Return the message, or raise an error that says what the file seems to be instead."""
     attempt = document.attempt(cls)
     try:
         if not document.options.force and _is_in_doubt(document, cls):
-            refuse_other_content(document, cls, _evidence_against(document, cls))
+            if attempt.format == "binary":
+                evidence = document.evidence(cls)
+            else:
+                evidence = Evidence(fault=attempt.fault)
+            refuse_other_content(document, cls, evidence)
         if attempt.fault:
             raise attempt.fault
     except (DecodeError, ParseError) as error:
@@ -253,23 +280,20 @@ def _read_document(document: Document, cls: type[Message]) -> Message:
 
 
 def _is_in_doubt(document: Document, cls: type[Message]) -> bool:
-    """Whether to check that the file is not something else.
+    """Whether the file must be checked for being something other than a `cls`.
 
-    That is needless only for binary which decoded with no error, has no unknown field at the top,
-    and is not printable.
+    The check is skipped only for binary that decoded with no error, has no unknown field at the top
+    level, and is not printable.
     """
     format, message, fault = document.attempt(cls)
-    if fault or format != "binary" or document.options.select:  # Unknown fields were skipped.
+    # A selection skips unknown fields, so the message does not show whether there were any.
+    if fault or format != "binary" or document.options.select:
         return True
     return bool(message.unknown_fields) or sniffing.is_printable(document.data)
 
 
-def _evidence_against(document: Document, cls: type[Message]) -> Evidence:
-    format, _, fault = document.attempt(cls)
-    return document.evidence(cls) if format == "binary" else Evidence(fault=fault)
-
-
-def _explain(error: PywireError, first_record: Document, cls: type[Message]) -> None:
+def _explain_first_record(error: PywireError, first_record: Document, cls: type[Message]) -> None:
+    """Look for why a stream's first record failed: a known header before it, or another type."""
     if first_record.is_binary and not first_record.options.skip_bytes:
         refuse_header(first_record.data)
     _name_better_types(error, first_record, cls)
@@ -277,7 +301,7 @@ def _explain(error: PywireError, first_record: Document, cls: type[Message]) -> 
 
 def _name_better_types(error: PywireError, document: Document, cls: type[Message]) -> None:
     if better := better_types(document, cls):
-        error.add_remark(f"it fits {listed(better)}")
+        error.add_remark(f"it fits {joined_type_names(better)}")
 
 
 def _declared_type(document: Document) -> type[Message] | None:
@@ -287,6 +311,7 @@ def _declared_type(document: Document) -> type[Message] | None:
 
 
 def _type_of_records(input: Input, first: list[Record]) -> type[Message]:
+    """Return the type that the first records declare or fit, or `Message` if there are none."""
     if not first:
         return Message
     documents = [input.record_document(record.content) for record in first]
@@ -305,6 +330,9 @@ def _type_of_records(input: Input, first: list[Record]) -> type[Message]:
     return cls
 
 
-def _weight(record: Record) -> int:
-    """A record's share of the sample: its size, with a minimum that allows 20 records at most."""
+def _sample_weight(record: Record) -> int:
+    """Return how many bytes a record counts for in the sample from which a type is guessed.
+
+    A small record counts for more than its size, so that the sample has at most 20 records.
+    """
     return max(len(record.content), CHUNK // _SAMPLED_RECORDS + 1)

@@ -42,7 +42,7 @@ def _add_stream(survey: Survey, input: Input, drop_unknown: bool) -> None:
     runs = binary_runs(typed._replace(records=records), input.options)
     add_batch = partial(survey.add, drop_unknown=drop_unknown, read=typed.read)
     try:
-        with typed.blamed():
+        with typed.placing_errors():
             for _ in converted(runs, add_batch):
                 pass
     except PywireError:
