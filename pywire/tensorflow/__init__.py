@@ -1,4 +1,18 @@
-"""TensorFlow's answers without TensorFlow. Only what takes or gives an array needs numpy."""
+"""Read, check, compare and edit TensorFlow's files, without installing TensorFlow.
+
+Only the functions that take or return an array need numpy. The folders are:
+
+    tensors      dtypes, shapes and values of tensors, and their conversion to arrays
+    ops          a single node: its attrs, its validation, and the choice of its kernel
+    graphs       whole models: summaries, drawings and edits
+    checkpoints  the saved values of a model's variables
+    checks       whether TensorFlow will load and run a model
+    changes      the differences between two models
+    examples     training data, as files of Example messages
+    logs         TensorBoard's event files
+
+Start with `graphs/models.py`, which explains what a model is made of.
+"""
 
 from typing import TYPE_CHECKING
 

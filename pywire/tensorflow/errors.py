@@ -1,4 +1,4 @@
-"""What `pywire.tensorflow` raises for messages, files and edits that break TensorFlow's rules."""
+"""The errors for messages, files and edits that break TensorFlow's rules."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,19 +8,19 @@ from pywire.errors import PywireError, subscript
 
 
 class TensorError(PywireError):
-    """A dtype, shape or values that do not make a tensor."""
+    """A tensor's dtype, shape or values are invalid, or do not agree with each other."""
 
 
 class AttrError(PywireError):
-    """A Python value that no attr can hold, or an attr that holds lists of several kinds."""
+    """A Python value cannot be held in an attr, or an attr holds lists of several kinds."""
 
 
 class NodeError(PywireError):
-    """A node that does not fit its op."""
+    """A node does not match the definition of its op, or has an invalid name or input."""
 
 
 class EditError(PywireError):
-    """An edit that cannot be made safely. The model is as it was."""
+    """An edit cannot be made safely. The model has not been changed."""
 
 
 class CheckpointError(PywireError):
@@ -44,7 +44,7 @@ class NoKernelError(KernelError):
 
 
 class KernelRequestError(KernelError):
-    """The lookup cannot be decided: an attr is missing or of the wrong kind, or kernels tie."""
+    """A kernel cannot be chosen: an attr is missing or of the wrong kind, or two kernels tie."""
 
     def __init__(self, reason: str, code: str = "INVALID_ARGUMENT") -> None:
         super().__init__(reason)
@@ -52,8 +52,11 @@ class KernelRequestError(KernelError):
 
 
 @contextmanager
-def blame(file: Path, key: str | None = None) -> Iterator[None]:
-    """Turn any error into a `CheckpointError` about a key, in `file` unless it names another."""
+def checkpoint_errors(file: Path, key: str | None = None) -> Iterator[None]:
+    """Turn any `PywireError` in the block into a `CheckpointError` that names a file and a key.
+
+    If the error already names a file, such as a shard, that file is kept in place of `file`.
+    """
     try:
         yield
     except PywireError as error:

@@ -158,7 +158,7 @@ def entry(dtype=DataType.DT_FLOAT, shape=(), **fields):
         (entry(shape=[2**40], size=4), "expected 4398046511104 bytes"),
         (entry(shape=[2**40], size=2**42), "cut short"),
         (entry(DataType.DT_STRING, [2**40], size=8), "expected .* varint"),
-        (entry(size=4, offset=-1), "a place in a shard"),
+        (entry(size=4, offset=-1), "an offset from 0 up"),
         (entry(size=4, shard_id=1), "one of 1 shards"),
         (entry(dtype=99), "DataType"),
         (entry(shape=[2], slices=[TensorSliceProto()]), "within the shape"),
@@ -204,7 +204,7 @@ def test_what_is_no_checkpoint_is_named():
     Path("blank").mkdir()
     Path("blank/checkpoint").touch()
     for path, fault in {
-        "blank": "names no checkpoint",
+        "blank": "does not name a checkpoint",
         "two": "2 checkpoints",
         "stale": "'b', is missing",
         "old.ckpt": "before TensorFlow 0.12",

@@ -1,11 +1,12 @@
-"""What changed between two models or two checkpoints.
+"""Finds what changed between two models or two checkpoints.
 
-`models` has `diff_models`, and `stored` finds the files that go with a path. `comparison` puts the
-rest to work, in three steps:
+Start with `models`, which has `diff_models`. `paths` finds the files that belong to a path.
+`comparison` then uses the other modules in three steps:
 
-1. Give the old model the names of the new (`adoption`). `variable_pairs`, `generated_names`,
-   `local_names` and `scopes` choose the names, and `renaming` puts them in.
+1. Rename things in the old model to match the new model (`adoption`), so that a different name
+   does not look like a removal and an addition. `variable_pairs`, `generated_names`, `local_names`
+   and `scopes` choose the names, and `renaming` applies them.
 2. Compare the messages, and then the variables and assets (`folders`, `tensors`).
-3. Shorten the result for a person to read (`bookkeeping`, `node_lines`). What is only counted
-   there is searched for real changes (`objects`, `readers`).
+3. Shorten the result for a person to read (`node_lines`). Side effects of other changes are only
+   counted (`side_effects`), so `objects` and `readers` look for real changes among them.
 """

@@ -1,4 +1,4 @@
-"""Gives the old model the names of the new one, so that comparing them leaves real changes."""
+"""Renames things in the old model to match the new model, so that only real changes remain."""
 
 from __future__ import annotations
 
@@ -26,10 +26,11 @@ _COPYING = "/Initializer/ReadVariableOp"
 
 
 def adopt_names(old: Graph, new: Graph, variables: dict[str, str]) -> dict[str, str]:
-    """Rename things in `old`, given the new name of each of its `variables`.
+    """Rename the variables, functions, nodes and arguments of `old` to match those of `new`.
 
-    Returns the old and new names of the nodes that followed their layers, as `function:node`.
-    Numbers that TensorFlow generates differ in every export, so those are not returned.
+    `variables` maps each old variable name to its new name. The result maps old to new names, as
+    `function:node`, for the nodes that were renamed with their layers. It leaves out the numbers
+    that TensorFlow generates, because those differ in every export.
     """
     hints, labels = hints_from(variables), variable_labels(variables)
     renamed: dict[str, str] = {}
@@ -53,7 +54,8 @@ def adopt_names(old: Graph, new: Graph, variables: dict[str, str]) -> dict[str, 
             renamed |= _finish_renaming(was, now, nodes)
         if nodes or labels:
             adopt_argument_labels(was, now, labels)
-        if nodes and now.signature.name not in ops:  # As an op, it gives its results by name.
+        # If a function is used as an op, its callers refer to its results by name.
+        if nodes and now.signature.name not in ops:
             adopt_result_names(was, now)
     rename_captured_tensors(old, by_function)
     for body in old.bodies + new.bodies:
@@ -67,17 +69,19 @@ def _copies(old: Graph, new: Graph, labels: dict[str, str]) -> dict[str, str]:
     Saving a Keras 3 model can make numbered copies of its variables. Two copies are paired if they
     are initialised from the same variable.
     """
-    before, after = (
-        {
-            node.input[0]: node.name.removesuffix(_COPYING)
-            for node in graph.main.nodes
-            if node.name.endswith(_COPYING) and node.input
-        }
-        for graph in (old, new)
-    )
+    before, after = _copy_names(old), _copy_names(new)
     new_name = Renaming(labels)
     pairs = {copy: after.get(new_name(original), copy) for original, copy in before.items()}
     return {was: now for was, now in pairs.items() if was != now}
+
+
+def _copy_names(graph: Graph) -> dict[str, str]:
+    """Map the name of each variable that was copied to the name of its copy."""
+    return {
+        node.input[0]: node.name.removesuffix(_COPYING)
+        for node in graph.main.nodes
+        if node.name.endswith(_COPYING) and node.input
+    }
 
 
 def _layer_nodes(old: Body, new: Body, hints: Hints) -> dict[str, str]:
@@ -85,7 +89,7 @@ def _layer_nodes(old: Body, new: Body, hints: Hints) -> dict[str, str]:
 
 
 def _rename(graph: Graph, body: Body, new_name: Renaming) -> bool:
-    """Rename within one body, unless two things would get one name. Returns whether it did."""
+    """Rename within one body, unless two things would get the same name. Return whether it did."""
     present = {node.name for node in body.nodes} | {arg.name for arg in body.signature.input_arg}
     if len(set(map(new_name, present))) < len(present):
         return False
@@ -94,7 +98,10 @@ def _rename(graph: Graph, body: Body, new_name: Renaming) -> bool:
 
 
 def _finish_renaming(old: Body, new: Body, nodes: dict[str, str]) -> dict[str, str]:
-    """Finish after `nodes` were renamed. Returns the full names of those that `new` has."""
+    """Sort the control inputs of both bodies, after `nodes` were renamed in the old body.
+
+    Returns a map from full old names to full new names, for the renamed nodes that `new` has.
+    """
     if nodes:
         sort_control_inputs(old)
         sort_control_inputs(new)

@@ -16,7 +16,7 @@ from pywire.schemas.tensorflow import NodeDef, SavedObjectGraph, TensorProto, Tr
 from pywire.tensorflow.changes.objects import object_count
 from pywire.tensorflow.checkpoints.variables import OBJECT_GRAPH
 from pywire.tensorflow.graphs.models import VARIABLE_OPS, Graph, constant_of
-from pywire.tensorflow.graphs.topology import plumbing
+from pywire.tensorflow.graphs.topology import find_saver
 
 _KERAS_SET = "_all_variables"
 
@@ -30,15 +30,15 @@ _CALL_INPUT = re.compile(r'(PartitionedCall|NoOp)(_\d+)?"\]\.input\[\d+\]$')
 
 
 def sort_keras_variables(graph: Graph) -> None:
-    """Keras lists a set of all variables, in another order each time. Give it one order."""
-    if graph.meta.object_graph_def and _sort_set(graph.meta.object_graph_def):
+    """Sort the set of all variables that Keras stores, whose order differs in each export."""
+    if _sort_set(graph.objects):
         for node in graph.main.nodes:
             if node.op == "Const" and (tensor := constant_of(node)):
                 sort_encoded_variables(tensor)
 
 
 def sort_encoded_variables(tensor: TensorProto) -> None:
-    """The same, if this is the string that holds the objects of a checkpoint."""
+    """Sort Keras's set of all variables in `tensor`, if the tensor holds an encoded object graph."""
     if len(tensor.string_val) == 1 and _KERAS_SET.encode() in tensor.string_val[0]:
         with suppress(DecodeError):
             objects = decode(TrackableObjectGraph, tensor.string_val[0])
@@ -47,7 +47,10 @@ def sort_encoded_variables(tensor: TensorProto) -> None:
 
 
 def _sort_set(objects: SavedObjectGraph | TrackableObjectGraph) -> bool:
-    for edge in objects.nodes[0].children if objects.nodes else ():
+    """Sort Keras's set of all variables, and return whether the object graph has that set."""
+    if not objects.nodes:
+        return False
+    for edge in objects.nodes[0].children:
         if edge.local_name == _KERAS_SET and 0 <= edge.node_id < len(objects.nodes):
             children = objects.nodes[edge.node_id].children
             for child, node_id in zip(children, sorted(c.node_id for c in children), strict=True):
@@ -56,26 +59,27 @@ def _sort_set(objects: SavedObjectGraph | TrackableObjectGraph) -> bool:
     return False
 
 
-class Consequences:
-    """Tells the changes that only follow from a new or lost layer, or from a renamed input."""
+class SideEffects:
+    """Recognises the side effects of adding or removing a layer, and of renaming an input."""
 
     def __init__(self, old: list[Graph], new: list[Graph], changes: list[Change]) -> None:
         values = (change.old or change.new for change in changes)
         ops = {value.op for value in values if isinstance(value, NodeDef)}
         self._has_other_nodes = bool(ops)
         self.has_other_variables = bool(ops & VARIABLE_OPS)
-        object_counts = [list(map(object_count, graphs)) for graphs in (old, new)]
+        counts_differ = list(map(object_count, old)) != list(map(object_count, new))
         self.has_other_objects = self.has_other_variables or (
-            self._has_other_nodes and object_counts[0] != object_counts[1]
+            self._has_other_nodes and counts_differ
         )
         self._inputs = [pair for a, b in zip(old, new, strict=False) for pair in _inputs(a, b)]
         self._saver: set[tuple[str, str]] = set()
-        for nodes, functions in map(plumbing, old + new if self.has_other_objects else []):
-            self._saver |= {("node", name) for name in nodes}
-            self._saver |= {("function", name) for name in functions}
+        if self.has_other_objects:
+            for nodes, functions in map(find_saver, old + new):
+                self._saver |= {("node", name) for name in nodes}
+                self._saver |= {("function", name) for name in functions}
 
     def kind_of(self, change: Change) -> str | None:
-        """A name for the consequence that a change is, if it is one."""
+        """Return a name for the kind of side effect that a change is, or `None` for a real change."""
         steps = {(field.name, key) for field, key in change.steps if field}
         in_objects = ("object_graph_def", None) in steps or change.path == OBJECT_GRAPH
         if self.has_other_objects and in_objects:
@@ -92,13 +96,16 @@ class Consequences:
         if not self.has_other_variables:
             return None
         if change.kind == "moved" and ".input_arg[" in change.path:
-            return None  # Inputs go by position, so another order computes something else.
+            return None  # Arguments are passed by position, so a new order is a real change.
         passed = change.kind in ("added", "removed") and _CALL_INPUT.search(change.path)
         return "variables passed to functions" if passed or _PASSING.search(change.path) else None
 
 
 def _inputs(old: Graph, new: Graph) -> Iterator[tuple[str, str] | tuple[bytes, bytes]]:
-    """The old and new name of each signature's only renamed input, as text and as bytes."""
+    """Yield the old and new name of each renamed input, once as text and once as bytes.
+
+    An input counts as renamed if its signature lost exactly one input and gained exactly one.
+    """
     for key in old.meta.signature_def.keys() & new.meta.signature_def.keys():
         before, after = (set(graph.meta.signature_def[key].inputs) for graph in (old, new))
         if len(before - after) == len(after - before) == 1:

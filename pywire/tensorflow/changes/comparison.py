@@ -1,4 +1,4 @@
-"""What changed between two models, in the order in which it matters to those who call them."""
+"""Compares two models, and orders the changes by how much they matter to the models' callers."""
 
 from __future__ import annotations
 
@@ -11,17 +11,17 @@ from pywire.compare.report import count_line, count_lines
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import GraphDef, SavedModel, TensorProto
 from pywire.tensorflow.changes.adoption import adopt_names
-from pywire.tensorflow.changes.bookkeeping import Consequences, sort_keras_variables
+from pywire.tensorflow.changes.bookkeeping import SideEffects, sort_keras_variables
 from pywire.tensorflow.changes.folders import (
     asset_changes,
     layout_changes,
-    renamed,
+    name_changes,
     variable_changes,
 )
 from pywire.tensorflow.changes.node_lines import node_lines
 from pywire.tensorflow.changes.objects import object_changes
 from pywire.tensorflow.changes.readers import reader_changes
-from pywire.tensorflow.changes.tensors import described
+from pywire.tensorflow.changes.tensors import describe_tensor_change
 from pywire.tensorflow.changes.variable_pairs import (
     declared_variables,
     pair_variables,
@@ -39,14 +39,15 @@ _FIELDS = {
     "function": "functions",
     "object_graph_def": "objects",
 }
-"""The part that a change is in is told by the first of these fields in its path."""
+"""Maps a field to a section of the report. The first such field in a change's path decides."""
 
 
 class ModelChanges:
-    """Compares two models of one class. What differs by chance is first made equal in them.
+    """The changes between two models of the same class.
 
-    With `checkpoints`, their variables are compared too, and with `folders`, their assets. The
-    checkpoint of a model that has no variables is `None`.
+    The models are edited first, to remove the differences that mean nothing, such as generated
+    numbers. Variables are compared if `checkpoints` is given, and assets if `folders` is given. In
+    `checkpoints`, a model that has no variables has `None`.
     """
 
     def __init__(
@@ -57,7 +58,8 @@ class ModelChanges:
         folders: tuple[Path, Path] | None,
         max_depth: int,
     ) -> None:
-        self._is_graph, self._has_variables = isinstance(old, GraphDef), bool(checkpoints)
+        self._is_graph = isinstance(old, GraphDef)
+        self._has_variables = bool(checkpoints)
         before, after = graphs_in(old), graphs_in(new)
         variables: dict[str, str] = {}
         if checkpoints:
@@ -70,90 +72,101 @@ class ModelChanges:
         self._models = old, new
         for graph in before + after:
             sort_keras_variables(graph)
-        self._parts: dict[str, list[Change]] = {part: [] for part in _ORDER}
+        self._sections: dict[str, list[Change]] = {section: [] for section in _ORDER}
         for change in differences(old, new, max_depth, whole=TensorProto):
             is_tensor = isinstance(change.old or change.new, TensorProto)
-            self._parts[_part(change)].append(described(change) if is_tensor else change)
-        self._parts["names"] += [
-            *renamed("variable names", variables),
-            *renamed("node names", nodes),
+            self._sections[_section(change)].append(
+                describe_tensor_change(change) if is_tensor else change
+            )
+        self._sections["names"] += [
+            *name_changes("variable names", variables),
+            *name_changes("node names", nodes),
         ]
         if checkpoints:
-            self._parts["variables"] += variable_changes(*checkpoints, variables)
-            self._parts["objects"] += layout_changes(*checkpoints, variables)
+            self._sections["variables"] += variable_changes(*checkpoints, variables)
+            self._sections["objects"] += layout_changes(*checkpoints, variables)
         if folders:
-            self._parts["assets"] += asset_changes(*folders)
-        self._folded: dict[int, str] = {}
-        self._fold(graphs_in(old), after)
+            self._sections["assets"] += asset_changes(*folders)
+        self._side_effects: dict[int, str] = {}
+        self._find_side_effects(graphs_in(old), after)
 
-    def _fold(self, old: list[Graph], new: list[Graph]) -> None:
-        """Find the changes to count and not to show, and then the real changes among those."""
-        consequences = Consequences(old, new, self.changes)
+    def _find_side_effects(self, old: list[Graph], new: list[Graph]) -> None:
+        """Mark the side effects, which are only counted.
+
+        Add any real changes that they could hide.
+        """
+        side_effects = SideEffects(old, new, self.changes)
         for change in self.changes:
-            if kind := consequences.kind_of(change):
-                self._folded[id(change)] = kind
+            if kind := side_effects.kind_of(change):
+                self._side_effects[id(change)] = kind
         for was, now in zip(old, new, strict=False):
-            objects = was.meta.object_graph_def, now.meta.object_graph_def
-            if consequences.has_other_objects and objects[0] and objects[1]:
-                self._parts["objects"] += object_changes(objects[0], objects[1])
-            if consequences.has_other_variables:
-                self._parts["objects"] += reader_changes(was, now)
+            have_objects = was.meta.object_graph_def and now.meta.object_graph_def
+            if side_effects.has_other_objects and have_objects:
+                self._sections["objects"] += object_changes(was.objects, now.objects)
+            if side_effects.has_other_variables:
+                self._sections["objects"] += reader_changes(was, now)
 
     @property
     def changes(self) -> list[Change]:
-        """All of them, part by part."""
-        return [change for changes in self._parts.values() for change in changes]
+        """All the changes, in the order of the report's sections."""
+        return [change for changes in self._sections.values() for change in changes]
 
     def abridged(self) -> list[Change]:
-        """The changes for people to read. Those that only follow from others are counted."""
-        counts = Counter(self._folded.values())
+        """Return the changes for a person to read, with a count in place of the side effects."""
+        counts = Counter(self._side_effects.values())
         old, new = ([body for g in graphs_in(m) for body in g.bodies] for m in self._models)
-        return node_lines(self._unfolded(), old, new) + [
+        return node_lines(self._real_changes(), old, new) + [
             Described("changed", kind, None, None, words=f"{count} more, which --json lists")
             for kind, count in counts.items()
         ]
 
-    def _unfolded(self) -> list[Change]:
-        return [change for change in self.changes if id(change) not in self._folded]
+    def _real_changes(self) -> list[Change]:
+        return [change for change in self.changes if id(change) not in self._side_effects]
 
     def count_lines(self) -> Iterator[str]:
-        """How many things of each kind were affected. Nodes include those in functions."""
-        parts = self._parts
-        if parts["names"] and len(parts["names"]) == len(self.changes):
+        """Yield lines that count the added, removed and changed things of each kind.
+
+        The count of nodes includes the nodes in functions.
+        """
+        sections = self._sections
+        if sections["names"] and len(sections["names"]) == len(self.changes):
             yield ONLY_NAMES if self._has_variables else f"{ONLY_NAMES}, in the graphs alone"
             return
         if self._is_graph:
             yield from count_lines([change for change in self.changes if change.steps])
             return
-        if parts["signatures"]:
-            yield count_line("signatures", _affected(parts["signatures"], "signature_def"))
-        if parts["assets"]:
-            yield count_line("assets", (change.kind for change in parts["assets"]))
-        if others := [
-            c.kind for c in parts["other"] + parts["objects"] if id(c) not in self._folded
-        ]:
+        if sections["signatures"]:
+            yield count_line("signatures", _affected(sections["signatures"], "signature_def"))
+        if sections["assets"]:
+            yield count_line("assets", (change.kind for change in sections["assets"]))
+        others = [
+            c.kind
+            for c in sections["other"] + sections["objects"]
+            if id(c) not in self._side_effects
+        ]
+        if others:
             yield count_line("other fields", others)
-        yield count_line("nodes", _affected(self._unfolded(), "node", "node_def"))
-        yield count_line("functions", _affected(parts["functions"], "function"))
+        yield count_line("nodes", _affected(self._real_changes(), "node", "node_def"))
+        yield count_line("functions", _affected(sections["functions"], "function"))
         if self._has_variables:
-            yield count_line("variables", (change.kind for change in parts["variables"]))
+            yield count_line("variables", (change.kind for change in sections["variables"]))
 
 
 def graphs_in(model: Message) -> list[Graph]:
-    """The graphs of a model. In a comparison, an empty file is a SavedModel with no graph."""
+    """Return the graphs of a model. Unlike `graphs_of`, this accepts an empty SavedModel."""
     return [] if isinstance(model, SavedModel) and not model.meta_graphs else graphs_of(model)
 
 
-def _part(change: Change) -> str:
+def _section(change: Change) -> str:
     names = (field.name for field, _ in change.steps if field)
     return next((_FIELDS[name] for name in names if name in _FIELDS), "other")
 
 
 def _affected(changes: list[Change], *fields: str) -> Iterator[Kind]:
-    """What happened to each element of these fields that has a change in it."""
+    """Yield "added", "removed" or "changed" once for each element of `fields` that has a change."""
     elements: dict[Hashable, Kind] = {}
     for change in changes:
-        steps = [(field and field.name, key) for field, key in change.steps]
+        steps = [(field.name if field else None, key) for field, key in change.steps]
         for depth, (name, _) in enumerate(steps, 1):
             if name in fields:
                 elements[tuple(steps[:depth])] = change.kind if depth == len(steps) else "changed"

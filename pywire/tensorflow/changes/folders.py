@@ -1,4 +1,4 @@
-"""What differs between the checkpoints and the assets of two models."""
+"""Compares the checkpoints and the assets of two models."""
 
 from __future__ import annotations
 
@@ -12,20 +12,21 @@ from pywire.errors import subscript
 from pywire.files.raw_bytes.chunks import CHUNK
 from pywire.tensorflow.changes.bookkeeping import sort_encoded_variables
 from pywire.tensorflow.changes.renaming import relabel_encoded_variables, variable_labels
-from pywire.tensorflow.changes.tensors import described
+from pywire.tensorflow.changes.tensors import describe_tensor_change
 from pywire.tensorflow.checkpoints.reader import Checkpoint
-from pywire.tensorflow.checkpoints.variables import OBJECT_GRAPH, by_name
-from pywire.tensorflow.graphs.model_folder import ASSETS, contents_of
+from pywire.tensorflow.checkpoints.variables import OBJECT_GRAPH, by_variable_name
+from pywire.tensorflow.graphs.model_folder import ASSETS, list_folder
 
 
 def variable_changes(
     old: Checkpoint | None, new: Checkpoint | None, pairs: dict[str, str]
 ) -> Iterator[Change]:
-    """The variables that differ. `pairs` has the new name of each old variable that is still there.
+    """Yield a change for each variable that was added, removed or changed.
 
-    Every variable is read, so that damage cannot pass for no change.
+    `pairs` maps the old name to the new name for each variable that both models have. Every
+    variable is read, so that a damaged checkpoint raises an error and is not reported as equal.
     """
-    before, after = (each and by_name(each) for each in (old, new))
+    before, after = (by_variable_name(each) if each else None for each in (old, new))
     old_names = {now: was for was, now in pairs.items()}
     rows: list[tuple[str, str | None, str | None]]
     rows = [(name, name, None) for name in before or () if name not in pairs]
@@ -34,11 +35,16 @@ def variable_changes(
         was = before.tensor(old_name) if before and old_name is not None else None
         now = after.tensor(new_name) if after and new_name is not None else None
         if was != now:
-            yield described(Change(_kind(was, now), f"variables{subscript(name)}", was, now))
+            yield describe_tensor_change(
+                Change(_kind(was, now), f"variables{subscript(name)}", was, now)
+            )
 
 
-def renamed(path: str, names: dict[str, str]) -> Iterator[Change]:
-    """One change for all the names that differ, if any do. Its values list the names in pairs."""
+def name_changes(path: str, names: dict[str, str]) -> Iterator[Change]:
+    """Yield a single change for all the names that differ, or nothing if no name differs.
+
+    The change's `old` and `new` are lists of names in matching order.
+    """
     old = sorted(name for name in names if names[name] != name)
     if old:
         new = [names[name] for name in old]
@@ -51,7 +57,7 @@ def renamed(path: str, names: dict[str, str]) -> Iterator[Change]:
 def layout_changes(
     old: Checkpoint | None, new: Checkpoint | None, pairs: dict[str, str]
 ) -> Iterator[Change]:
-    """A change in which object of the model gets which variable."""
+    """Yield a change if the checkpoints' object graphs, which assign keys to variables, differ."""
     before, after = (
         each.tensor(OBJECT_GRAPH) if each and OBJECT_GRAPH in each else None for each in (old, new)
     )
@@ -65,7 +71,7 @@ def layout_changes(
 
 
 def asset_changes(old: Path, new: Path) -> Iterator[Change]:
-    """The files whose content differs, and the links that lead to another folder."""
+    """Yield a change for each asset whose content differs, and each link whose target differs."""
     sides = _assets(old), _assets(new)
     for name in sorted({*sides[0], *sides[1]}):
         before, after = (side.get(name) for side in sides)
@@ -75,7 +81,7 @@ def asset_changes(old: Path, new: Path) -> Iterator[Change]:
 
 
 def _assets(folder: Path) -> dict[str, dict[str, Any]]:
-    files, links = contents_of(folder, *ASSETS)
+    files, links = list_folder(folder, *ASSETS)
     digests = {name: _digest(path) for name, path in files.items()}
     return digests | {name: {"link": target} for name, target in links.items()}
 
@@ -95,4 +101,6 @@ def _digest(path: Path) -> dict[str, Any]:
 
 
 def _kind(old: object, new: object) -> Kind:
-    return "added" if old is None else "removed" if new is None else "changed"
+    if old is None:
+        return "added"
+    return "removed" if new is None else "changed"

@@ -1,9 +1,10 @@
-"""Gives one export of a model the generated names of another, so that only real changes are left.
+"""Replaces the generated names in one export of a model with those of another export.
 
-TensorFlow numbers functions, tables and some arguments by a counter, or by an address. Each is
-paired with one of the other graph that has the same name but for its numbers, and takes that name
-everywhere. No two get the same name, so the graph computes what it did: a poor pairing can make a
-comparison longer, but cannot hide anything from it.
+TensorFlow numbers functions, tables and some arguments by a counter or by a memory address, so
+their names differ in each export. Each old name is paired with a new name, usually one that differs
+only in its numbers, and is replaced by that name everywhere. No two things get the same name, so
+the graph still computes the same. A poor pairing can therefore make a comparison longer, but cannot
+hide a change.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from functools import partial
 from typing import NamedTuple
 
 from pywire import encode
-from pywire.schemas.tensorflow import AttrValue, FunctionDefLibrary, SavedObjectGraph
+from pywire.schemas.tensorflow import AttrValue, FunctionDefLibrary
 from pywire.tensorflow.changes.local_names import node_stem
 from pywire.tensorflow.changes.objects import has_steady_path, object_count, object_paths
 from pywire.tensorflow.changes.renaming import Renaming
@@ -35,15 +36,17 @@ _GRADIENT_FIELDS = ("function_name", "gradient_func", "registered_op_type")
 
 
 class _Mention(NamedTuple):
+    """One use of a generated name. Calling `replace` puts another name in its place."""
+
     place: Hashable
-    """Where it stands, in terms that hold for both graphs."""
+    """A key for where the name is used, which is equal for the same place in the other graph."""
     name: str
     replace: Callable[[str], None]
     node: str = ""
-    """The node that it stands in, if any."""
+    """The name of the node that has the mention, or empty if the mention is not in a node."""
 
 
-class _Side:
+class _GraphMentions:
     """One graph, with all its mentions of generated names."""
 
     def __init__(self, graph: Graph, has_moved_objects: bool) -> None:
@@ -60,14 +63,14 @@ class _Side:
 
 
 def adopt_generated_names(old: Graph, new: Graph, hints: Hints) -> list[tuple[Body, Body]]:
-    """Rename what is generated in `old` after its counterpart in `new`.
+    """Replace each generated name in `old` with the corresponding name in `new`.
 
-    Returns the functions that were paired.
+    Returns the pairs of old and new functions.
     """
     if not (old.functions and new.functions):
         return []
     has_moved_objects = object_count(old) != object_count(new)
-    before, after = _Side(old, has_moved_objects), _Side(new, has_moved_objects)
+    before, after = _GraphMentions(old, has_moved_objects), _GraphMentions(new, has_moved_objects)
     names = _Pairing(before, after, hints).names
     new_name = Renaming(names)
     for mention in [*before.outside, *(m for each in before.inside.values() for m in each)]:
@@ -81,7 +84,13 @@ def adopt_generated_names(old: Graph, new: Graph, hints: Hints) -> list[tuple[Bo
 
 
 class _Pairing:
-    def __init__(self, old: _Side, new: _Side, hints: Hints) -> None:
+    """Pairs the generated names of two graphs. `names` maps each old name to its new name.
+
+    The surest evidence is used first: the place of a mention, then the Keras layer, then the
+    content of a function, and last the name without its numbers.
+    """
+
+    def __init__(self, old: _GraphMentions, new: _GraphMentions, hints: Hints) -> None:
         self.old, self.new, self.hints = old, new, hints
         self.new_layer = Renaming({layer: next(iter(names)) for layer, names in hints.items()})
         self.names: dict[str, str] = {}
@@ -112,45 +121,55 @@ class _Pairing:
         before, after = self.old.outlines.get(old), self.new.outlines.get(new)
         if before is None or after is None or before == after:
             return before == after
-        # If either is in the other graph unchanged, then it is the call that has changed.
+        # If either function is in the other graph unchanged, then the node calls another function
+        # now, and the two are not a pair.
         return before not in self.new.all_outlines and after not in self.old.all_outlines
 
     def _pair(self, old: str, new: str) -> tuple[list[_Mention], list[_Mention]]:
+        """Record a pair, and return the mentions inside the old function and the new function."""
         self.names[old] = new
         self.taken.add(new)
         return self.old.inside.get(old, []), self.new.inside.get(new, [])
 
-    def _pair_rest(self, key: Callable[[_Side, str], Hashable]) -> None:
+    def _pair_rest(self, key: Callable[[_GraphMentions, str], Hashable]) -> None:
+        """Pair the functions that are still unpaired and for which `key` gives equal values."""
         groups: dict[Hashable, list[str]] = {}
         for name in reversed(self.new.order):
             groups.setdefault(key(self.new, name), []).append(name)
         for name, wanted in [(name, key(self.old, name)) for name in self.old.order]:
             group = groups.get(wanted, [])
             while group and name not in self.names:
-                if (other := group.pop()) not in self.taken:
+                other = group.pop()
+                if other not in self.taken:
                     self._follow(*self._pair(name, other))
 
-    def _with_layer(self, side: _Side, name: str) -> Hashable:
-        """Keras 2 names a function after its layer. Any other function matches nothing here."""
+    def _with_layer(self, side: _GraphMentions, name: str) -> Hashable:
+        """Return the layer that a Keras 2 function is named after, and the function's role.
+
+        Any other function gets a key that matches nothing in the other graph.
+        """
         match = _LAYER_FUNCTION.fullmatch(name)
         if not match:
             return side, name
         layer, role = match.groups()
-        return self.new_layer(layer) if side is self.old else layer, role
+        if side is self.old:
+            layer = self.new_layer(layer)
+        return layer, role
 
-    def _with_mentions(self, side: _Side, name: str) -> Hashable:
-        """The outline of a function, and which of the paired names it mentions."""
+    def _with_mentions(self, side: _GraphMentions, name: str) -> Hashable:
+        """Return the outline of a function, and the already paired names that the function uses."""
         names = [mention.name for mention in side.inside[name]]
         paired = map(self.names.get, names) if side is self.old else self.taken.intersection(names)
         return side.outlines[name], frozenset(filter(None, paired))
 
 
 def _stem(name: str) -> str:
+    """Return a name without its generated numbers."""
     return _NUMBER.sub("#", name).replace("_#", "")
 
 
 def _outline(body: Body) -> int:
-    """A hash that two exports of one function share, and that other functions seldom do."""
+    """Return a hash that two exports of a function share, and that other functions seldom share."""
     nodes = frozenset(
         (node_stem(node.name), _stem(node.op), encode(node.attr.get("value", AttrValue())))
         for node in body.nodes
@@ -159,17 +178,20 @@ def _outline(body: Body) -> int:
 
 
 def _in_body(graph: Graph, body: Body) -> Iterator[_Mention]:
+    """Yield the mentions in the nodes of a body, and in the attrs of its function."""
     yield from _in_attrs("", body.function.attr if body.function else {}, _NAMING_ATTRS)
     for node in body.nodes:
         if node.op in graph.functions:
             yield _Mention("op", node.op, partial(setattr, node, "op"), node.name)
-        is_table = "Table" in node.op
-        yield from _in_attrs(
-            node.name, node.attr, _NAMING_ATTRS | {"shared_name"} if is_table else _NAMING_ATTRS
-        )
+        naming = (_NAMING_ATTRS | {"shared_name"}) if "Table" in node.op else _NAMING_ATTRS
+        yield from _in_attrs(node.name, node.attr, naming)
 
 
 def _in_attrs(node: str, attrs: dict[str, AttrValue], naming: set[str]) -> Iterator[_Mention]:
+    """Yield the mentions in some attrs.
+
+    The attrs whose keys are in `naming` hold a name as text.
+    """
     for key, attr in attrs.items():
         # TensorFlow names its gradients like `CustomGradient-12`. Any other name is the user's.
         if key in naming and attr.s and (key != "_gradient_op_type" or b"-" in attr.s):
@@ -184,16 +206,16 @@ def _set_string(attr: AttrValue, name: str) -> None:
 
 
 def _in_objects(graph: Graph, has_moved_objects: bool) -> Iterator[_Mention]:
-    """The mentions in the object graph, and in the library's lists of gradients."""
+    """Yield the mentions in the object graph, and in the library's lists of gradients."""
     library = graph.definition.library or FunctionDefLibrary()
     holders: list[tuple[Hashable, object, str]] = []
-    objects = graph.meta.object_graph_def or SavedObjectGraph()
-    paths = object_paths(objects)
-    for index, node in enumerate(objects.nodes):
+    paths = object_paths(graph.objects)
+    for index, node in enumerate(graph.objects.nodes):
         holder_place: Hashable = index
         if has_moved_objects:
             is_steady = index in paths and has_steady_path(paths[index])
-            holder_place = paths[index] if is_steady else (graph, index)  # That matches nothing.
+            # A key that contains the graph matches nothing in the other graph.
+            holder_place = paths[index] if is_steady else (graph, index)
         traces = node.function.concrete_functions if node.function else []
         for number, name in enumerate(traces):
             yield _Mention((holder_place, number), name, partial(traces.__setitem__, number))

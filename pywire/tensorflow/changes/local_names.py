@@ -1,4 +1,4 @@
-"""Chooses the names within one function of the old model, after its counterpart in the new."""
+"""Chooses new names within one function of the old model, to match the new model's function."""
 
 from __future__ import annotations
 
@@ -15,29 +15,30 @@ _LABEL_ATTR = "_user_specified_name"
 
 
 def node_stem(name: str) -> str:
-    """A node's name without its generated number. Only the nodes that fill a table have one."""
+    """Return a node's name without its generated number. Only nodes that fill a table have one."""
     return re.sub(r"\d+", "#", name, count=1) if name.startswith(_NUMBERED_SCOPE) else name
 
 
 def table_node_names(old: Body, new: Body) -> dict[str, str]:
-    """The new names of the nodes that fill tables."""
+    """Map the old names of the nodes that fill lookup tables to their new names."""
     before, after = (
         [node.name for node in body.nodes if node.name.startswith(_NUMBERED_SCOPE)]
         for body in (old, new)
     )
-    return _in_order(before, after, node_stem)
+    return _pair_by_stem(before, after, node_stem)
 
 
 def argument_names(old: Body, new: Body, nodes: dict[str, str]) -> dict[str, str]:
-    """The new names of a function's arguments, given those of its `nodes`.
+    """Map the old names of a function's arguments to their new names.
 
-    Arguments are passed by position, so their names mean nothing outside the function.
+    `nodes` maps the old names of renamed nodes to their new names. Arguments are passed by
+    position, so renaming them changes nothing outside the function.
     """
     before, after = ([arg.name for arg in body.signature.input_arg] for body in (old, new))
-    names = _in_order(before, after, _argument_stem)
+    names = _pair_by_stem(before, after, _argument_stem)
     # TensorFlow names the argument for a variable after the first node that reads it.
     unpaired, free = _resources(old) - names.keys(), _resources(new) - set(names.values())
-    if not nodes:  # No layer has another name, so an argument that kept its name is the same one.
+    if not nodes:  # No layer was renamed, so an argument that kept its name needs no pairing.
         unpaired, free = unpaired - free, free - unpaired
     new_inputs = {node.name: node.input for node in new.nodes}
     for node in old.nodes:
@@ -54,7 +55,7 @@ def adopt_result_names(old: Body, new: Body) -> None:
     """Rename the results of a function whose callers take them by position, as a loop does."""
     assert old.function
     before, after = ([arg.name for arg in body.signature.output_arg] for body in (old, new))
-    names = _in_order(before, after, without_numbers)
+    names = _pair_by_stem(before, after, without_numbers)
     if set(before) == names.keys() == old.function.ret.keys() and len(before) == len(names):
         for result in old.signature.output_arg:
             result.name = names[result.name]
@@ -62,7 +63,10 @@ def adopt_result_names(old: Body, new: Body) -> None:
 
 
 def adopt_argument_labels(old: Body, new: Body, variables: dict[str, str]) -> None:
-    """An argument is labelled with the name of the variable or node that was passed for it."""
+    """Give an old argument the new argument's label, if the two differ only by a renaming.
+
+    The label is the name of the variable or node that was passed for the argument.
+    """
     assert old.function and new.function
     for index, argument in old.function.arg_attr.items():
         label = argument.attr.get(_LABEL_ATTR)
@@ -83,18 +87,20 @@ def _argument_stem(name: str) -> str:
     return re.sub(r"\d+", "#", without_numbers(name))
 
 
-def _in_order(old: list[str], new: list[str], stem: Callable[[str], str]) -> dict[str, str]:
-    """Pair the names of each stem that both lists have equally often."""
+def _pair_by_stem(old: list[str], new: list[str], stem: Callable[[str], str]) -> dict[str, str]:
+    """Pair the old and new names that have the same `stem`, in the order of the lists.
+
+    If the lists have different numbers of names with some stem, those names are not paired.
+    """
     groups: dict[str, tuple[list[str], list[str]]] = {}
     for side, names in enumerate((old, new)):
         for name in names:
             groups.setdefault(stem(name), ([], []))[side].append(name)
-    return {
-        a: b
-        for was, now in groups.values()
-        if len(was) == len(now)
-        for a, b in zip(was, now, strict=True)
-    }
+    pairs: dict[str, str] = {}
+    for before, after in groups.values():
+        if len(before) == len(after):
+            pairs.update(zip(before, after, strict=True))
+    return pairs
 
 
 def forget_tensor_ids(body: Body) -> None:

@@ -1,8 +1,7 @@
-"""`diff_models`, and the two comparisons that it shares with `pywire diff`."""
+"""`diff_models`, and the comparisons of models and of checkpoints that `pywire diff` also uses."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeAlias
 
@@ -16,12 +15,12 @@ from pywire.files.paths import MODEL_FILES, PathOrFile, model_folder
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import GraphDef, MetaGraphDef, SavedModel
 from pywire.tensorflow.changes.comparison import ONLY_NAMES, ModelChanges, graphs_in
-from pywire.tensorflow.changes.folders import layout_changes, renamed, variable_changes
+from pywire.tensorflow.changes.folders import layout_changes, name_changes, variable_changes
 from pywire.tensorflow.changes.stored import as_path, index_beside, names_checkpoint
 from pywire.tensorflow.changes.variable_pairs import pair_variables, stored_variables
 from pywire.tensorflow.checkpoints.reader import Checkpoint, load_checkpoint
 from pywire.tensorflow.checkpoints.variables import checkpoint_of, needs_checkpoint
-from pywire.tensorflow.graphs.model_folder import existing
+from pywire.tensorflow.graphs.model_folder import find_in_any_case
 from pywire.wire import MAX_DEPTH
 
 Model: TypeAlias = PathOrFile | Message | Checkpoint
@@ -30,13 +29,13 @@ _MODEL_CLASSES = (GraphDef, MetaGraphDef, SavedModel)
 
 
 def diff_models(old: Model, new: Model) -> list[Change]:
-    """The changes between two models or two checkpoints, as `pywire diff --json` lists them.
+    """Return the changes between two models or checkpoints, as `pywire diff --json` lists them.
 
     A model is a GraphDef, a MetaGraphDef or a SavedModel: a message, a file or a folder. Variables
     are compared for two SavedModel folders, and for two `.meta` files with checkpoints beside them.
     A checkpoint is a prefix, an `.index` file, a training folder or a `Checkpoint`.
 
-    Messages that are passed in are left as they are.
+    Messages that are passed in are not changed.
     """
     if any(isinstance(each, Checkpoint) or names_checkpoint(each) for each in (old, new)):
         return compare_checkpoints(old, new).changes
@@ -69,7 +68,7 @@ def _model_class(cls: type) -> type[Message]:
 
 
 def _own_copy(model: Model, cls: type[Message]) -> Message:
-    """A message that the comparison may edit."""
+    """Return the model as a new message, which the comparison is free to edit."""
     if isinstance(model, cls):
         return decode(cls, encode(model))
     if isinstance(model, (Message, Checkpoint)):
@@ -81,9 +80,9 @@ def _own_copy(model: Model, cls: type[Message]) -> Message:
 def compare_models(
     old: Message, new: Message, old_source: Model, new_source: Model, max_depth: int = MAX_DEPTH
 ) -> Comparison:
-    """Compare two models of one class, which this edits, and the files that go with them.
+    """Compare two models of the same class, and their variables and assets. Edits both messages.
 
-    The sources are where the models were read from.
+    `old_source` and `new_source` are where the models were read from.
     """
     old_folder, new_folder = _folder(old_source), _folder(new_source)
     old_index, new_index = index_beside(old_source), index_beside(new_source)
@@ -112,17 +111,17 @@ def _folder(source: Model) -> Path | None:
 
 
 def compare_checkpoints(old: Model, new: Model) -> Comparison:
-    """Compare the variables of two checkpoints. A SavedModel stands for its checkpoint."""
+    """Compare the variables of two checkpoints. For a SavedModel, its checkpoint is used."""
     before, after = _checkpoint(old), _checkpoint(new)
     pairs = pair_variables(stored_variables(before), stored_variables(after))
     variables = list(variable_changes(before, after, pairs))
-    names = list(renamed("variable names", pairs))
+    names = list(name_changes("variable names", pairs))
     changes = [*variables, *names, *layout_changes(before, after, pairs)]
     counts = [count_line("variables", (change.kind for change in variables))]
     if changes == names:
         counts = [ONLY_NAMES]
     left_out = ""
-    if any(path for each in (before, after) for path in _graph_files(each)):
+    if _has_graph_file(before) or _has_graph_file(after):
         left_out = "only variables are compared; for the graphs too, name two .meta files or two "
         left_out += "SavedModel folders"
     return Comparison(changes, changes, counts, left_out)
@@ -136,9 +135,10 @@ def _checkpoint(source: Model) -> Checkpoint:
     raise PywireError(f"expected the path of a second checkpoint, found {shown(source)}")
 
 
-def _graph_files(checkpoint: Checkpoint) -> Iterator[Path | None]:
-    """The file in each place where the graph that goes with a checkpoint could be."""
-    yield existing(checkpoint.index.with_suffix(".meta"))
-    if checkpoint.index.name.lower() == "variables.index":
-        for name in MODEL_FILES.values():
-            yield existing(checkpoint.index.parent.parent / name)
+def _has_graph_file(checkpoint: Checkpoint) -> bool:
+    """Return whether a checkpoint has a `.meta` file beside it, or is part of a SavedModel."""
+    index = checkpoint.index
+    paths = [index.with_suffix(".meta")]
+    if index.name.lower() == "variables.index":
+        paths += [index.parent.parent / name for name in MODEL_FILES.values()]
+    return any(map(find_in_any_case, paths))

@@ -1,4 +1,4 @@
-"""Changes of nodes as a person reads them: short, and with a function's node as `function:node`."""
+"""Shortens changes of nodes for a person to read. A node in a function is `function:node`."""
 
 from __future__ import annotations
 
@@ -6,16 +6,17 @@ import dataclasses
 from typing import NamedTuple
 
 from pywire.compare.changes import Change, Described, step_text
+from pywire.errors import counted
 from pywire.schemas.tensorflow import FunctionDef, NodeDef
 from pywire.tensorflow.graphs.models import Body
 
 _MOST_NODES = 20
-"""With more added and removed nodes than this, those of one layer share a line."""
+"""If more nodes than this were added or removed, the nodes of one layer share a line."""
 
 _MOST_WORDS = 6
 
 
-class _Place(NamedTuple):
+class _NodeLocation(NamedTuple):
     """Where a changed node is."""
 
     prefix: str
@@ -23,7 +24,7 @@ class _Place(NamedTuple):
     name: str
     in_function: bool
     rest: str
-    """The path within the node, with a dot before it."""
+    """The field path of the change within the node, after a dot. It is empty for a whole node."""
 
 
 def node_lines(changes: list[Change], old: list[Body], new: list[Body]) -> list[Change]:
@@ -31,7 +32,7 @@ def node_lines(changes: list[Change], old: list[Body], new: list[Body]) -> list[
 
     `old` and `new` are the main graphs and the functions of the two models.
     """
-    places = [_place(change) for change in changes]
+    places = [_locate(change) for change in changes]
     whole = [(c, p) for c, p in zip(changes, places, strict=True) if p and not p.rest]
     layers = _layers(whole, old, new) if len(whole) > _MOST_NODES else {}
     lines: list[Change] = []
@@ -49,18 +50,23 @@ def node_lines(changes: list[Change], old: list[Body], new: list[Body]) -> list[
 
 
 def _summary(change: Change, path: str, nodes: list[NodeDef]) -> Change:
-    """One line for all the nodes of a layer or of a function."""
+    """Return one change that stands for all the nodes of a layer or of a function."""
     ops = list(dict.fromkeys(node.op for node in nodes))
-    count = "1 node" if len(nodes) == 1 else f"{len(nodes)} nodes"
+    count = counted(len(nodes), "node")
     return Described(change.kind, path, None, None, words=f"{count} ({_first_few(ops)})")
 
 
 def _first_few(words: list[str]) -> str:
-    return ", ".join(words[:_MOST_WORDS] + ["..."] * (len(words) > _MOST_WORDS))
+    text = ", ".join(words[:_MOST_WORDS])
+    return f"{text}, ..." if len(words) > _MOST_WORDS else text
 
 
-def _place(change: Change) -> _Place | None:
-    """`None` unless the change is of a node that has a name of its own, or is within one."""
+def _locate(change: Change) -> _NodeLocation | None:
+    """Return which node a change is in.
+
+    Returns `None` if the change is not in a node, or if the node or its function is identified by
+    its position in a list and not by its name.
+    """
     prefix = ""
     for depth, (field, key) in enumerate(change.steps, 1):
         name = field.name if field else ""
@@ -72,11 +78,11 @@ def _place(change: Change) -> _Place | None:
             prefix += f"{key}:"
         elif field and field.message is NodeDef:
             rest = "".join(f".{step_text(*step)}" for step in change.steps[depth:])
-            return _Place(prefix, key, name == "node_def", rest)
+            return _NodeLocation(prefix, key, name == "node_def", rest)
     return None
 
 
-def _short(change: Change, place: _Place) -> Change:
+def _short(change: Change, place: _NodeLocation) -> Change:
     path = place.prefix + place.name + place.rest if place.in_function else change.path
     if place.rest:
         return dataclasses.replace(change, path=path)
@@ -85,10 +91,11 @@ def _short(change: Change, place: _Place) -> Change:
 
 
 def _layers(
-    nodes: list[tuple[Change, _Place]], old: list[Body], new: list[Body]
+    nodes: list[tuple[Change, _NodeLocation]], old: list[Body], new: list[Body]
 ) -> dict[int, tuple[str, list[Change]]]:
-    """By the `id` of a change: the widest scope that came or went with its node, and all the
-    changes in that scope.
+    """Group added and removed nodes by the widest name scope that was added or removed as a whole.
+
+    The result maps the `id` of each change to its scope and to all the changes in that scope.
     """
     scopes_without = {"added": _all_scopes(old), "removed": _all_scopes(new)}
     members: dict[tuple[str, str], list[Change]] = {}
@@ -108,5 +115,5 @@ def _all_scopes(bodies: list[Body]) -> set[str]:
 
 
 def _scopes(prefix: str, name: str) -> list[str]:
-    """`a/b/c` is in `a`, in `a/b`, and in the scope that has its own name."""
+    """Return the scopes that a node is in. For `a/b/c`, those are `a`, `a/b` and `a/b/c`."""
     return [prefix + name[:end] for end, char in enumerate(f"{name}/") if char == "/"]

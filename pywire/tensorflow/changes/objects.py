@@ -1,4 +1,8 @@
-"""Real changes in the objects of TensorFlow 2, once a new or lost object has renumbered them."""
+"""Finds the real changes between two object graphs whose objects have been renumbered.
+
+In TensorFlow 2, the object graph describes a model's Python objects, which refer to each other by
+index. Adding or removing one object changes the indices of many others.
+"""
 
 from __future__ import annotations
 
@@ -7,8 +11,8 @@ from collections.abc import Iterator
 
 from pywire.compare.changes import Change, Described
 from pywire.errors import subscript
-from pywire.schemas.tensorflow import SavedObject, SavedObjectGraph
-from pywire.tensorflow.graphs.models import Graph
+from pywire.schemas.tensorflow import SavedObjectGraph
+from pywire.tensorflow.graphs.models import Graph, concrete_functions
 
 
 def object_changes(old: SavedObjectGraph, new: SavedObjectGraph) -> Iterator[Change]:
@@ -20,12 +24,17 @@ def object_changes(old: SavedObjectGraph, new: SavedObjectGraph) -> Iterator[Cha
     shared = {*variable_names(old).values()} & {*variable_names(new).values()}
     before, after = (dict(_facts(objects, shared)) for objects in (old, new))
     for name, now in after.items():
-        if (was := before.get(name, now)) != now:
+        was = before.get(name)
+        if was is not None and was != now:
             words = f"{was} -> {now}"
             yield Described("changed", f"objects{subscript(name)}", was, now, words=words)
 
 
 def _facts(objects: SavedObjectGraph, shared: set[str]) -> Iterator[tuple[str, str]]:
+    """Yield `(subject, description)` for each fact that does not depend on the objects' indices.
+
+    `shared` has the names of the variables that both models have.
+    """
     names = {index: name for index, name in variable_names(objects).items() if name in shared}
     for index, path in object_paths(objects).items():
         node = objects.nodes[index]
@@ -33,7 +42,7 @@ def _facts(objects: SavedObjectGraph, shared: set[str]) -> Iterator[tuple[str, s
             yield names[index], "trainable" if node.variable.trainable else "not trainable"
         if path == "signatures":
             yield path, f"has [{', '.join(sorted(child.local_name for child in node.children))}]"
-        if has_steady_path(path) and (traces := _traces(node)):
+        if has_steady_path(path) and (traces := concrete_functions(node)):
             yield path, f"calls {', '.join(traces)}"
     for name, trace in objects.concrete_functions.items():
         given = ", ".join(names[each] for each in trace.bound_inputs if each in names)
@@ -41,23 +50,23 @@ def _facts(objects: SavedObjectGraph, shared: set[str]) -> Iterator[tuple[str, s
 
 
 def object_count(graph: Graph) -> int:
-    """How many objects a model has. If that changes, the objects are numbered anew."""
-    return len(graph.meta.object_graph_def.nodes) if graph.meta.object_graph_def else 0
+    """Return how many objects a model has. If this number changes, the objects are renumbered."""
+    return len(graph.objects.nodes)
 
 
 def has_steady_path(path: str) -> bool:
-    """Whether an object stays at its path when a layer is added, as a signature does."""
+    """Return whether the object at `path` keeps that path when a layer is added.
+
+    This holds for signatures, and for the root object and its direct children.
+    """
     return "/" not in path.removeprefix("signatures/")
 
 
-def _traces(node: SavedObject) -> list[str]:
-    if node.bare_concrete_function:
-        return [node.bare_concrete_function.concrete_function_name]
-    return node.function.concrete_functions if node.function else []
-
-
 def variable_names(objects: SavedObjectGraph) -> dict[int, str]:
-    """Each variable's name by its index. A name that several share gets `@` and the path."""
+    """Return each variable's name by its index.
+
+    Variables that share a name are each `name@path`.
+    """
     paths = object_paths(objects)
     names = {i: variable.name for i in paths if (variable := objects.nodes[i].variable)}
     uses = Counter(names.values())
@@ -65,7 +74,7 @@ def variable_names(objects: SavedObjectGraph) -> dict[int, str]:
 
 
 def object_paths(objects: SavedObjectGraph) -> dict[int, str]:
-    """The shortest way from the root to each object, such as `net/hidden/kernel`."""
+    """Return the shortest path from the root to each object, such as `net/hidden/kernel`, by index."""
     paths = {0: ""} if objects.nodes else {}
     pending = list(paths)
     for parent in pending:

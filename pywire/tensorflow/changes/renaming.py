@@ -1,7 +1,7 @@
-"""Puts new names into the old model of a comparison, wherever the old names are used.
+"""Applies new names to the old model of a comparison, wherever the old names are used.
 
-No two things end up with one name, so the model computes what it did. That is why a poor choice of
-names can make a comparison longer, but cannot hide a change from it.
+No two things end up with the same name, so the model still computes the same. A poor choice of
+names can therefore make a comparison longer, but cannot hide a change.
 """
 
 from __future__ import annotations
@@ -39,12 +39,12 @@ class Renaming:
         return f"{name} (old)" if name in self._taken else name
 
     def of_bytes(self, name: bytes) -> bytes:
-        """The same for a name that is held in an attr."""
+        """Return the new name for a name in bytes, which is how an attr holds it."""
         return self(name.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
 
 
 def rename_nodes(graph: Graph, body: Body, new_name: Renaming) -> None:
-    """Rename the nodes and arguments of one body, and all that refers to them."""
+    """Rename the nodes and arguments of one body, and update every reference to them."""
 
     def new_input(text: str) -> str:
         source = source_of(text, body)
@@ -53,7 +53,8 @@ def rename_nodes(graph: Graph, body: Body, new_name: Renaming) -> None:
     for node in body.nodes:
         node.name, node.input = new_name(node.name), list(map(new_input, node.input))
         _rename_in_attrs(node, new_name, has_variables=not body.function)
-    if not (function := body.function):
+    function = body.function
+    if function is None:
         rename_references(graph.meta, new_input)
         return
     for argument in body.signature.input_arg:
@@ -64,8 +65,8 @@ def rename_nodes(graph: Graph, body: Body, new_name: Renaming) -> None:
 
 
 def rename_captured_tensors(graph: Graph, by_function: dict[str, Renaming]) -> None:
-    """An object can stand for a tensor in a function. Follow the renaming of that function."""
-    for each in graph.meta.object_graph_def.nodes if graph.meta.object_graph_def else ():
+    """Update the objects that refer to a tensor in a function, after that function's renaming."""
+    for each in graph.objects.nodes:
         tensor = each.captured_tensor
         if tensor and tensor.concrete_function in by_function:
             node, colon, port = tensor.name.partition(":")
@@ -86,7 +87,10 @@ def _rename_in_attrs(node: NodeDef, new_name: Renaming, has_variables: bool) -> 
 
 
 def sort_control_inputs(body: Body) -> None:
-    """TensorFlow lists control inputs by name, so new names change an order that means nothing."""
+    """Sort the control inputs of each node, and the control outputs of a function.
+
+    Their order means nothing. TensorFlow lists them by name, so a renaming would change the order.
+    """
     body.signature.control_output.sort()
     for node in body.nodes:
         places = [index for index, text in enumerate(node.input) if text.startswith("^")]
@@ -95,15 +99,15 @@ def sort_control_inputs(body: Body) -> None:
 
 
 def variable_labels(variables: dict[str, str]) -> dict[str, str]:
-    """The names that changed, as a model spells them: without the `@object` of a shared name."""
+    """Return the variable names that changed, as the model stores them: without any `@object`."""
     labels = {old.partition("@")[0]: new.partition("@")[0] for old, new in variables.items()}
     return {old: new for old, new in labels.items() if old != new}
 
 
 def relabel_variables(graph: Graph, labels: dict[str, str]) -> None:
-    """Rename variables in the places where a name only describes a variable."""
+    """Rename variables in the object graph, and in the encoded copy of it that the saver holds."""
     new_name = Renaming(labels)
-    for each in graph.meta.object_graph_def.nodes if graph.meta.object_graph_def else ():
+    for each in graph.objects.nodes:
         if each.variable:
             each.variable.name = new_name(each.variable.name)
     for node in graph.main.nodes:
@@ -112,7 +116,7 @@ def relabel_variables(graph: Graph, labels: dict[str, str]) -> None:
 
 
 def relabel_encoded_variables(tensor: TensorProto, labels: dict[str, str]) -> None:
-    """The same, if `tensor` is the string that holds the objects of a checkpoint."""
+    """Rename the variables in `tensor`, if the tensor holds a checkpoint's encoded object graph."""
     if labels and len(tensor.string_val) == 1:
         with suppress(DecodeError):
             objects = decode(TrackableObjectGraph, tensor.string_val[0])

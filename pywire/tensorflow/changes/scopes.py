@@ -1,7 +1,7 @@
-"""Pairs the nodes of two graphs or functions whose layers have other names.
+"""Pairs the nodes of two graphs or functions whose layers have been renamed.
 
-A node's name is a path of scopes, such as `sequential/dense_1/MatMul`. Scopes are paired from the
-outside in, so all the nodes of a layer go with that layer.
+A node's name is a series of scopes, such as `sequential/dense_1/MatMul`. Scopes are paired from the
+outside in, so all the nodes of a layer stay with that layer.
 """
 
 from __future__ import annotations
@@ -22,17 +22,17 @@ _NUMBER = re.compile(r"_\d+(?![^_/])")
 
 
 def without_numbers(name: str) -> str:
-    """A name without the numbers that keep it unique: `model_1/dense_2` gives `model/dense`."""
+    """Remove the numbers that keep a name unique: `model_1/dense_2` gives `model/dense`."""
     return _NUMBER.sub("", name)
 
 
 def in_numeric_order(name: str) -> list[tuple[int, str]]:
-    """A key for sorting by which `dense_9` comes before `dense_10`."""
+    """Return a sort key with which `dense_9` comes before `dense_10`."""
     return [(len(part) if part.isdigit() else 0, part) for part in re.split(r"(\d+)", name)]
 
 
 def hints_from(variables: dict[str, str]) -> Hints:
-    """What the old and new names of variables say about the names of their layers."""
+    """Return the new names of layers, as far as the old and new names of `variables` show them."""
     hints: Hints = {}
     for old, new in variables.items():
         for was, now in zip(reversed(old.split("/")), reversed(new.split("/")), strict=False):
@@ -41,7 +41,7 @@ def hints_from(variables: dict[str, str]) -> Hints:
 
 
 def pair_nodes(old: list[str], new: list[str], hints: Hints) -> dict[str, str]:
-    """The new name for each old node that should have another one."""
+    """Map each old node name that should change to its new name."""
     names = {}
     pending = [("", "", _tree(old), _tree(new))]
     for old_scope, new_scope, before, after in pending:
@@ -66,7 +66,10 @@ def _tree(names: Iterable[str]) -> _Tree:
 
 
 def _pair_parts(old: _Tree, new: _Tree, hints: Hints) -> dict[str, str]:
-    """Pair what is directly in two scopes: by the hints, then by numbers, then by equal names."""
+    """Pair the direct children of an old scope and a new scope.
+
+    The hints are used first, then the order of the children's numbers, and last equal names.
+    """
     pairs: dict[str, str] = {}
     free = set(new)
 
@@ -77,12 +80,17 @@ def _pair_parts(old: _Tree, new: _Tree, hints: Hints) -> dict[str, str]:
 
     for part in old:
         hinted = hints.get(part, {})
-        for other in [part] if part in hinted and part in new else hinted:
+        if part in hinted and part in new:
+            pair(part, part)
+            continue
+        for other in hinted:
             pair(part, other)
     # Layers that have no variables, such as `re_lu_3`, are numbered in the order they were made.
     kinds: dict[str, tuple[list[str], list[str]]] = {}
-    for side, (tree, parts) in enumerate([(old, old.keys() - pairs.keys()), (new, free)]):
-        for part in sorted((part for part in parts if tree[part]), key=in_numeric_order):
+    old_scopes = [part for part in old if old[part] and part not in pairs]
+    new_scopes = [part for part in free if new[part]]
+    for side, scopes in enumerate((old_scopes, new_scopes)):
+        for part in sorted(scopes, key=in_numeric_order):
             kinds.setdefault(without_numbers(part), ([], []))[side].append(part)
     for before, after in kinds.values():
         if len(before) == len(after) or set(before).isdisjoint(after):

@@ -1,4 +1,4 @@
-"""Which files on a disk go with the path that names one side of a comparison."""
+"""Recognises the paths of checkpoints, and finds the checkpoint that belongs to a `.meta` file."""
 
 from __future__ import annotations
 
@@ -7,18 +7,18 @@ import re
 from pathlib import Path
 
 from pywire.files.paths import MODEL_FILES
-from pywire.tensorflow.graphs.model_folder import existing
+from pywire.tensorflow.graphs.model_folder import find_in_any_case
 
 _CHECKPOINT_FILE = re.compile(r"\.(index|data-\d+-of-\d+)$", re.IGNORECASE)
 
 
 def as_path(source: object) -> Path | None:
-    """`source` as a `Path`, or `None` if it is an open file or a message."""
+    """Return `source` as a `Path`, or `None` if it is an open file or a message."""
     return Path(os.fsdecode(source)) if isinstance(source, (str, os.PathLike)) else None
 
 
 def names_checkpoint(source: object) -> bool:
-    """Whether `source` is the prefix of a checkpoint, one of its files, or a training folder."""
+    """Return whether `source` is a checkpoint's prefix, one of its files, or a training folder."""
     path = as_path(source)
     if path is None:
         return False
@@ -28,12 +28,12 @@ def names_checkpoint(source: object) -> bool:
         return has_checkpoint and names.isdisjoint(MODEL_FILES.values())
     if os.path.exists(path):
         return bool(_CHECKPOINT_FILE.search(path.name))
-    return bool(existing(Path(f"{path}.index")))
+    return bool(find_in_any_case(Path(f"{path}.index")))
 
 
 def index_beside(source: object) -> Path | None:
-    """For `PREFIX.meta`, the file `PREFIX.index` that a saver wrote with it, if that is there."""
+    """Return `PREFIX.index` if `source` is `PREFIX.meta` and that index exists, or else `None`."""
     path = as_path(source)
     if path is None or path.suffix.lower() != ".meta":
         return None
-    return existing(path.with_suffix(".index"))
+    return find_in_any_case(path.with_suffix(".index"))

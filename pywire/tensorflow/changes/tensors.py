@@ -1,4 +1,4 @@
-"""A changed tensor in words: its dtype, its shape, and how far its values moved."""
+"""Describes a changed tensor in words: its dtype, its shape, and how much its values changed."""
 
 from __future__ import annotations
 
@@ -19,23 +19,32 @@ _SAME = "the same values, stored in another way"
 _UNMEASURED = "its content differs"
 
 _CHUNK = 1 << 18
-"""How many values are Python objects at a time."""
+"""How many values are unpacked into Python objects at a time, which limits the memory used."""
 
 
-def described(change: Change) -> Change:
-    """The same change of TensorProtos in words. That of an invalid tensor stays as it is."""
+def describe_tensor_change(change: Change) -> Change:
+    """Return a change of a TensorProto with a short description in place of the two tensors.
+
+    If either tensor is invalid, the change is returned as it is.
+    """
     try:
-        old, new = (tensor and TensorReader(tensor) for tensor in (change.old, change.new))
+        old = TensorReader(change.old) if change.old else None
+        new = TensorReader(change.new) if change.new else None
     except TensorError:
         return change
-    try:
-        detail, facts = _compare(old, new) if old and new and old.shape == new.shape else ("", {})
-    except (TensorError, OverflowError):  # Invalid content, or complex numbers too far apart.
-        detail, facts = _UNMEASURED, {}
-    words = dict.fromkeys(_type(each) for each in (old, new) if each)
-    before, after = (r and {"dtype": r.dtype.name, "shape": list(r.shape)} for r in (old, new))
-    text = " -> ".join(words) + (detail and f", {detail}")
-    return Described(change.kind, change.path, before, after, change.steps, text, facts)
+    words = " -> ".join(dict.fromkeys(_type(each) for each in (old, new) if each))
+    facts: dict[str, Any] = {}
+    if old and new and old.shape == new.shape:
+        try:
+            detail, facts = _compare(old, new)
+        except (TensorError, OverflowError):  # Invalid content, or complex numbers too far apart.
+            detail = _UNMEASURED
+        words += f", {detail}"
+    before, after = (
+        {"dtype": each.dtype.name, "shape": list(each.shape)} if each else None
+        for each in (old, new)
+    )
+    return Described(change.kind, change.path, before, after, change.steps, words, facts)
 
 
 def _type(reader: TensorReader) -> str:
@@ -43,6 +52,7 @@ def _type(reader: TensorReader) -> str:
 
 
 def _compare(old: TensorReader, new: TensorReader) -> tuple[str, dict[str, Any]]:
+    """Compare the values of two tensors of the same shape. Return words, and facts for `--json`."""
     if old.dtype.type == new.dtype.type == DataType.DT_STRING:
         return _first_difference(old, new), {}
     if not (old.dtype.element and new.dtype.element):
@@ -70,9 +80,8 @@ def _not_finite(value: float) -> str:
 
 def _first_difference(old: TensorReader, new: TensorReader) -> str:
     listed = max(len(each.stored_objects(each.count)) for each in (old, new))
-    for index, (before, after) in enumerate(
-        zip(old.values(listed), new.values(listed), strict=True)
-    ):
+    pairs = zip(old.values(listed), new.values(listed), strict=True)
+    for index, (before, after) in enumerate(pairs):
         if before != after:
             place = f"first at element {index}: " if old.count > 1 else ""
             return f"{place}{shown(before)} -> {shown(after)}"
@@ -99,15 +108,21 @@ def _unequal_chunks(old: TensorReader, new: TensorReader) -> Iterator[tuple[list
 
 
 def _stretch(content: memoryview, size: int, start: int, stop: int) -> bytes:
+    """Return the bytes of the values from `start` to `stop`, repeating the last value as needed."""
     stored = bytes(content[start * size : stop * size])
     return stored + bytes(content[-size:]) * (stop - start - len(stored) // size)
 
 
 def _largest_distance(old: list[Any], new: list[Any]) -> float:
-    """NaN if only one has a NaN in some place. A NaN or an infinity that stays is no change."""
+    """Return the largest difference between corresponding values.
+
+    The result is NaN if only one value of some pair is NaN. A NaN or an infinity that is in both
+    lists does not count as a difference.
+    """
     distances = list(map(abs, map(operator.sub, old, new)))
     if math.isnan(sum(distances)):
         pairs = zip(old, new, strict=True)
+        # Only a NaN is unequal to itself. Unlike `math.isnan`, this test takes complex numbers.
         return _largest([abs(a - b) for a, b in pairs if a != b and (a == a or b == b)])
     largest: float = max(distances)
     return largest

@@ -1,8 +1,9 @@
-"""Which variable of the old model is which variable of the new one.
+"""Pairs each variable of the old model with the corresponding variable of the new model.
 
-Neither a name nor a checkpoint key can be trusted alone. Keras numbers its layers anew when a model
-is built again, which changes the names and keeps the keys. A new layer shifts the keys after it,
-and often the names too. So each way to pair is tried, and the way whose pairs are most alike wins.
+Neither a name nor a checkpoint key can be trusted alone. Keras renumbers its layers when a model is
+built again, which changes the names and keeps the keys. A new layer shifts the keys after it, and
+often the names too. So several ways of pairing are tried, and the way whose pairs are most alike is
+used.
 """
 
 from __future__ import annotations
@@ -16,11 +17,10 @@ from operator import attrgetter
 from typing import TypeAlias
 
 from pywire import encode
-from pywire.schemas.tensorflow import SavedObjectGraph
 from pywire.tensorflow.changes.objects import object_paths, variable_names
 from pywire.tensorflow.changes.scopes import in_numeric_order, without_numbers
 from pywire.tensorflow.checkpoints.reader import Checkpoint
-from pywire.tensorflow.checkpoints.variables import OBJECT_GRAPH, by_name
+from pywire.tensorflow.checkpoints.variables import OBJECT_GRAPH, by_variable_name
 from pywire.tensorflow.graphs.models import Graph
 
 
@@ -41,23 +41,26 @@ class NamedVariable:
         return hashlib.sha256(encode(self.checkpoint.tensor(self.key))).digest()
 
 
-_Pairs: TypeAlias = list[tuple[NamedVariable, NamedVariable]]
+_VariablePairs: TypeAlias = list[tuple[NamedVariable, NamedVariable]]
 
 
 def stored_variables(checkpoint: Checkpoint | None) -> list[NamedVariable]:
-    """The variables in a checkpoint."""
+    """Return the variables in a checkpoint, or an empty list for `None`."""
     if checkpoint is None:
         return []
     keys = [key for key in checkpoint if key != OBJECT_GRAPH]
     return [
         NamedVariable(name, key, (checkpoint.dtype(key), checkpoint.shape(key)), checkpoint)
-        for name, key in zip(by_name(checkpoint), keys, strict=True)
+        for name, key in zip(by_variable_name(checkpoint), keys, strict=True)
     ]
 
 
 def declared_variables(graph: Graph) -> list[NamedVariable]:
-    """The variables in an object graph. TensorFlow makes a variable's key from its path there."""
-    objects = graph.meta.object_graph_def or SavedObjectGraph()
+    """Return the variables in the object graph, with each variable's path there as its key.
+
+    TensorFlow makes a variable's checkpoint key from that path.
+    """
+    objects = graph.objects
     paths = object_paths(objects)
     variables = []
     for index, name in variable_names(objects).items():
@@ -69,7 +72,7 @@ def declared_variables(graph: Graph) -> list[NamedVariable]:
 
 
 def pair_variables(old: list[NamedVariable], new: list[NamedVariable]) -> dict[str, str]:
-    """The new name of each old variable that is still there. No two get the same name."""
+    """Map the old name to the new name for each variable that both models have, one to one."""
     name, key = attrgetter("name"), attrgetter("key")
     best = _pair_by(old, new, name, key)
     if len(best) < max(len(old), len(new)) or any(was.key != now.key for was, now in best):
@@ -81,7 +84,7 @@ def pair_variables(old: list[NamedVariable], new: list[NamedVariable]) -> dict[s
 
 def _pair_by(
     old: list[NamedVariable], new: list[NamedVariable], *traits: Callable[[NamedVariable], str]
-) -> _Pairs:
+) -> _VariablePairs:
     """Pair the variables that agree in the first trait, and then the rest by the next trait."""
     pairs: dict[NamedVariable, NamedVariable] = {}
     for trait in traits:
@@ -93,7 +96,7 @@ def _pair_by(
     return list(pairs.items())
 
 
-def _pair_around_gap(old: list[NamedVariable], new: list[NamedVariable]) -> _Pairs:
+def _pair_around_gap(old: list[NamedVariable], new: list[NamedVariable]) -> _VariablePairs:
     """Pair in the order of the keys, as if layers had been added or removed in one place."""
     # In TensorFlow 1 a key is a name, and says nothing of a layer's position.
     if len(old) == len(new) or all(each.key == each.name for each in old + new):
@@ -102,6 +105,8 @@ def _pair_around_gap(old: list[NamedVariable], new: list[NamedVariable]) -> _Pai
     count = min(len(old), len(new))
     from_start = list(zip(old, new, strict=False))
     from_end = list(zip(old[len(old) - count :], new[len(new) - count :], strict=True))
+    # `scores[i]` rates a gap at position i: the pairs before the gap are counted from the start of
+    # both lists, and the others from the end. The gap may only lie between two layers.
     gains = (_likeness(*a) - _likeness(*b) for a, b in zip(from_start, from_end, strict=True))
     scores = list(accumulate(gains, initial=0))
     layers = [each.name.rpartition("/")[0] for each in min(old, new, key=len)]
@@ -116,6 +121,7 @@ def _have_like_names(old: NamedVariable, new: NamedVariable) -> bool:
 
 
 def _likeness(old: NamedVariable, new: NamedVariable) -> int:
-    """One point each for like names, for the same dtype and shape, and for the same values."""
+    """Score a pair: a point each for similar names, the same dtype and shape, and the same values."""
     same_type = old.dtype_and_shape == new.dtype_and_shape
-    return _have_like_names(old, new) + same_type + (same_type and old.digest == new.digest)
+    same_values = same_type and old.digest == new.digest
+    return sum([_have_like_names(old, new), same_type, same_values])

@@ -1,23 +1,23 @@
-"""A checkpoint as a mapping to arrays. Only asking for an array needs numpy."""
+"""Reads a checkpoint as a mapping from keys to arrays. numpy is needed only to get an array."""
 
 from __future__ import annotations
 
 import copy
 import math
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pywire import decode
 from pywire.errors import subscript
+from pywire.files.paths import FilePath
 from pywire.files.raw_bytes.sources import refuse_lfs_pointer
 from pywire.schemas.tensorflow import BundleEntryProto, BundleHeaderProto, DataType, TensorProto
 from pywire.tensorflow.checkpoints.index_table import read_table
 from pywire.tensorflow.checkpoints.paths import find_index, shard_path
 from pywire.tensorflow.checkpoints.shards import read_values, shard_size
 from pywire.tensorflow.checkpoints.slices import SLICE_MARK, fill, ranges_of, slice_key
-from pywire.tensorflow.errors import CheckpointError, TensorError, blame
+from pywire.tensorflow.errors import CheckpointError, TensorError, checkpoint_errors
 from pywire.tensorflow.tensors.dtypes import dtype_of
 from pywire.tensorflow.tensors.shapes import element_count, sizes_of, to_shape
 
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 _BUNDLE_VERSION = 1
 
 
-def load_checkpoint(path: str | os.PathLike[str]) -> Checkpoint:
-    """The tensors of a checkpoint by key. Only the index is read until one is asked for.
+def load_checkpoint(path: FilePath) -> Checkpoint:
+    """Return the tensors of a checkpoint, by key. Each tensor is read only when it is looked up.
 
     `path` is a prefix, an `.index` file, a training folder or a SavedModel.
     """
@@ -36,11 +36,11 @@ def load_checkpoint(path: str | os.PathLike[str]) -> Checkpoint:
 
 
 class Checkpoint(Mapping[str, "NDArray[Any]"]):
-    """Each lookup reads one tensor, verifies its checksum, and gives a read-only array."""
+    """A mapping from keys to read-only arrays. A lookup reads a tensor and checks its checksum."""
 
     def __init__(self, index: Path) -> None:
         self.index = index
-        with blame(index):
+        with checkpoint_errors(index):
             data = index.read_bytes()
             refuse_lfs_pointer(data)
             self._table = read_table(data)
@@ -55,7 +55,7 @@ class Checkpoint(Mapping[str, "NDArray[Any]"]):
         from pywire.tensorflow.tensors.arrays import to_numpy
 
         try:
-            # Nothing is expanded: all the values were on the disk.
+            # No limit is needed: every value is stored, so a small file cannot give a huge array.
             return to_numpy(self.tensor(key), max_size=2**63)
         except TensorError as error:
             error.file, error.path = str(self.index), subscript(key)
@@ -74,17 +74,17 @@ class Checkpoint(Mapping[str, "NDArray[Any]"]):
         return f"<Checkpoint of {len(self)} tensors in {str(self.index)!r}>"
 
     def dtype(self, key: str) -> DataType:
-        """The dtype of a tensor, from the index."""
+        """Return the dtype of a tensor, without reading its values."""
         return self._entry(key).dtype
 
     def shape(self, key: str) -> tuple[int, ...]:
-        """The shape of a tensor, from the index."""
+        """Return the shape of a tensor, without reading its values."""
         return sizes_of(self._entry(key).shape)
 
     def tensor(self, key: str) -> TensorProto:
-        """A tensor as a message, which needs no numpy and can hold a variant."""
+        """Return a tensor as a TensorProto. This needs no numpy, and also works for a variant."""
         entry = self._entry(key)
-        with blame(self.index, key):
+        with checkpoint_errors(self.index, key):
             values = self._assemble(key, entry) if entry.slices else self._read(entry)
         tensor = TensorProto(dtype=entry.dtype, tensor_shape=to_shape(sizes_of(entry.shape)))
         dtype = dtype_of(entry.dtype)
@@ -92,20 +92,21 @@ class Checkpoint(Mapping[str, "NDArray[Any]"]):
         return tensor
 
     def files(self) -> list[Path]:
-        """The index, and the shards that its entries name."""
-        with blame(self.index):
+        """Return the path of the index, and of each shard that the index refers to."""
+        with checkpoint_errors(self.index):
             numbers = {decode(BundleEntryProto, value).shard_id for value in self._table.values()}
             return [self.index, *map(self._shard, sorted(numbers))]
 
     def renamed(self, keys: Mapping[str, str]) -> Checkpoint:
-        """Some of the tensors under other names. `keys` gives the key for each name."""
+        """Return a view with only the tensors in `keys`, which maps each new name to a present key."""
         view = copy.copy(self)
         view._keys = {name: self._keys[key] for name, key in keys.items()}
         return view
 
     def _entry(self, key: str) -> BundleEntryProto:
+        """Return a tensor's entry in the index. Raises if its dtype or shape is invalid."""
         value = self._table[self._keys[key]]
-        with blame(self.index, key):
+        with checkpoint_errors(self.index, key):
             entry = decode(BundleEntryProto, value)
             dtype_of(entry.dtype)
             element_count(sizes_of(entry.shape))
@@ -122,9 +123,11 @@ class Checkpoint(Mapping[str, "NDArray[Any]"]):
         return read_values(self._shard(entry.shard_id), entry, big_endian)
 
     def _assemble(self, key: str, entry: BundleEntryProto) -> Any:
+        """Return the values of a tensor that was saved in slices, as bytes or as a list."""
         shape, element = sizes_of(entry.shape), dtype_of(entry.dtype).element
         parts = list(self._slices(key, entry))
-        count, stored = math.prod(shape), sum(math.prod(map(len, ranges)) for ranges, _ in parts)
+        count = math.prod(shape)
+        stored = sum(math.prod(map(len, ranges)) for ranges, _ in parts)
         if stored != count:
             raise CheckpointError(f"expected slices with {count} values in all, found {stored}")
         size = count * (element.size if element else 1)
@@ -137,6 +140,7 @@ class Checkpoint(Mapping[str, "NDArray[Any]"]):
     def _slices(
         self, key: str, whole: BundleEntryProto
     ) -> Iterator[tuple[list[range], BundleEntryProto]]:
+        """Yield the indices that each slice covers, with the slice's own entry in the index."""
         for part in whole.slices:
             ranges = ranges_of(part, sizes_of(whole.shape))
             entry = decode(BundleEntryProto, self._table.get(slice_key(self._keys[key], part), b""))
@@ -151,5 +155,7 @@ def _header(value: bytes | None) -> BundleHeaderProto:
         raise CheckpointError("expected a header under the empty key, found none")
     header = decode(BundleHeaderProto, value)
     if header.version and header.version.min_consumer > _BUNDLE_VERSION:
-        raise CheckpointError(f"it needs a reader of version {header.version.min_consumer}")
+        raise CheckpointError(
+            f"the checkpoint needs a reader of version {header.version.min_consumer}"
+        )
     return header

@@ -1,10 +1,10 @@
-"""The bytes of one tensor in a shard of a checkpoint.
+"""Reads one tensor from a shard, which is a data file of a checkpoint. The layout depends on dtype:
 
     numbers   as in `tensor_content`, but in the checkpoint's byte order
     strings   a varint length for each, the masked CRC of those lengths, then all the strings
     variants  for each, a varint length, a VariantTensorDataProto, and the masked CRC so far
 
-A checksum takes in each length not as its varint, but as a number of fixed size.
+When a checksum is computed, each length is included as a number of fixed size, not as a varint.
 """
 
 from __future__ import annotations
@@ -27,25 +27,31 @@ _CRC = 4
 
 
 def read_values(shard: Path, entry: BundleEntryProto, big_endian: bool) -> bytes | list[Any]:
-    """The `tensor_content` of an entry, or its strings or variants, with its checksum verified."""
+    """Return the values of the tensor that `entry` describes, after verifying their checksum.
+
+    Numbers are returned as little-endian bytes. Strings and variants are returned as a list.
+    """
     dtype, count = dtype_of(entry.dtype), element_count(sizes_of(entry.shape))
     if dtype.element and entry.size != count * dtype.element.size:
         raise CheckpointError(f"expected {count * dtype.element.size} bytes, found {entry.size}")
-    data, order = _read(shard, entry.offset, entry.size), ">" if big_endian else "<"
+    data = _read(shard, entry.offset, entry.size)
+    order = ">" if big_endian else "<"
     values: bytes | list[Any]
     if dtype.element:
-        values, summed = _swapped(data, dtype.element) if big_endian else data, data
+        values = _swapped(data, dtype.element) if big_endian else data
+        summed = data
     elif dtype.type == DataType.DT_STRING:
         values, summed = _strings(data, count, order)
     else:
         values, summed = _variants(data, count, order)
     if int.from_bytes(masked_crc(summed), "little") != entry.crc32c:
-        raise CheckpointError("its bytes do not match their checksum; the file is damaged", shard)
+        reason = "the tensor's bytes do not match their checksum; the file is damaged"
+        raise CheckpointError(reason, shard)
     return values
 
 
 def shard_size(shard: Path) -> int:
-    """The bytes in a shard, which must exist."""
+    """Return the size of a shard in bytes. Raises if the shard is missing."""
     if not shard.is_file():
         raise CheckpointError("this shard of the checkpoint is missing", shard)
     return shard.stat().st_size
@@ -53,7 +59,9 @@ def shard_size(shard: Path) -> int:
 
 def _read(shard: Path, offset: int, size: int) -> bytes:
     if min(offset, size) < 0:
-        raise CheckpointError(f"expected a place in a shard, found {size} bytes at {offset}")
+        raise CheckpointError(
+            f"expected a size and an offset from 0 up, found {size} bytes at {offset}"
+        )
     present = shard_size(shard)
     with shard.open("rb") as file:
         if offset + size > present:
@@ -65,6 +73,7 @@ def _read(shard: Path, offset: int, size: int) -> bytes:
 
 
 def _swapped(data: bytes, element: Element) -> bytes:
+    """Reverse the bytes of each number. The two halves of a complex number stay in their order."""
     width = element.size // 2 if isinstance(element, Complex) else element.size
     swapped = bytearray(len(data))
     for byte in range(width):
@@ -73,7 +82,7 @@ def _swapped(data: bytes, element: Element) -> bytes:
 
 
 def _strings(data: bytes, count: int, order: str) -> tuple[list[bytes], bytes]:
-    """The strings, and the bytes that the entry's checksum is of."""
+    """Return the strings of a tensor, and the bytes from which its checksum is computed."""
     lengths, position = [], 0
     for _ in range(count):
         length, position = read_varint(data, position, len(data))
@@ -89,7 +98,7 @@ def _strings(data: bytes, count: int, order: str) -> tuple[list[bytes], bytes]:
 
 
 def _variants(data: bytes, count: int, order: str) -> tuple[list[Any], bytes]:
-    """The messages, and the bytes that the entry's checksum is of."""
+    """Return the variants of a tensor, and the bytes from which its checksum is computed."""
     messages, summed, position = [], [], 0
     for _ in range(count):
         length, start = read_varint(data, position, len(data))
@@ -103,4 +112,4 @@ def _variants(data: bytes, count: int, order: str) -> tuple[list[Any], bytes]:
 def _require_end(position: int, data: bytes) -> None:
     if position != len(data):
         reason = f"expected lengths that add up to {len(data)} bytes, found {position}"
-        raise CheckpointError(f"{reason}, so that no checksum holds; the file is damaged")
+        raise CheckpointError(f"{reason}, so the checksum cannot match; the file is damaged")

@@ -1,4 +1,8 @@
-"""A partitioned variable: the keys of its slices, and how they fit together."""
+"""Joins a partitioned variable: a variable that was saved as several rectangular slices.
+
+Each slice has its own entry in the index, under a key made from the variable's key and the slice's
+position.
+"""
 
 from __future__ import annotations
 
@@ -11,32 +15,42 @@ from pywire.schemas.tensorflow import TensorSliceProto
 from pywire.tensorflow.errors import CheckpointError
 
 SLICE_MARK = b"\0"
-"""What the key of a slice starts with."""
+"""The first byte of every slice's key."""
 
 _WHOLE = -1
+"""The length of a slice in a dimension that it covers completely."""
 
 
 def slice_key(key: bytes, part: TensorSliceProto) -> bytes:
-    """The key of one slice, in TensorFlow's "ordered code", whose bytes sort as its values do."""
+    """Return the key of one slice of the variable whose key is `key`.
+
+    The key is in TensorFlow's "ordered code", in which the bytes sort in the same order as the
+    values that they encode.
+    """
     escaped = b"\0\xff".join(piece.replace(b"\xff", b"\xff\0") for piece in key.split(b"\0"))
     rank = bytes([1, len(part.extent)]) if part.extent else b"\0"
-    numbers = [(e.start, _WHOLE if e.length is None else e.length) for e in part.extent]
-    return SLICE_MARK + escaped + b"\0\1" + rank + b"".join(map(_ordered, sum(numbers, ())))
+    numbers = []
+    for extent in part.extent:
+        numbers += [extent.start, _WHOLE if extent.length is None else extent.length]
+    return SLICE_MARK + escaped + b"\0\1" + rank + b"".join(map(_ordered, numbers))
 
 
 def _ordered(number: int) -> bytes:
-    """A two's complement number of n bytes, whose first n bits are flipped."""
+    """Encode a signed number as n bytes of two's complement, with the first n bits flipped."""
     size = max(number, ~number).bit_length() // 7 + 1
-    flipped = (1 << size) - 1 << 7 * size
-    return (number % (1 << 8 * size) ^ flipped).to_bytes(size, "big")
+    twos_complement = number % (1 << (8 * size))
+    first_bits = ((1 << size) - 1) << (7 * size)
+    return (twos_complement ^ first_bits).to_bytes(size, "big")
 
 
 def ranges_of(part: TensorSliceProto, shape: Sequence[int]) -> list[range]:
-    """The indices that a slice covers in each dimension."""
-    ranges = [
-        range(size) if e.length in (None, _WHOLE) else range(e.start, e.start + (e.length or 0))
-        for e, size in zip(part.extent, shape, strict=False)
-    ]
+    """Return the range of indices that a slice covers in each dimension of `shape`."""
+    ranges = []
+    for extent, size in zip(part.extent, shape, strict=False):
+        if extent.length is None or extent.length == _WHOLE:
+            ranges.append(range(size))
+        else:
+            ranges.append(range(extent.start, extent.start + extent.length))
     fits = (0 <= r.start <= r.stop <= size for r, size in zip(ranges, shape, strict=False))
     if len(part.extent) != len(shape) or not all(fits):
         raise CheckpointError(f"expected slices within the shape {list(shape)}")
@@ -44,23 +58,28 @@ def ranges_of(part: TensorSliceProto, shape: Sequence[int]) -> list[range]:
 
 
 def fill(whole: Any, shape: Sequence[int], parts: Iterable[tuple[list[range], Any]]) -> None:
-    """Copy each slice's values to their place. They are bytes of numbers, or lists of objects."""
+    """Copy the values of each slice to their place in `whole`. Raises if the slices leave a gap.
+
+    For numbers, `whole` and the values are bytes. For strings and variants they are lists.
+    """
     covered = bytearray(math.prod(shape))
     if not covered:
         return
     width = len(whole) // len(covered)
     for ranges, values in parts:
+        if not values:
+            continue
         taken = 0
-        for start, length in _runs(ranges, shape) if values else ():
+        for start, length in _stretches(ranges, shape):
             whole[start * width : (start + length) * width] = values[taken : taken + length * width]
             covered[start : start + length] = b"\1" * length
             taken += length * width
     if 0 in covered:
-        raise CheckpointError(f"its slices leave a gap in the shape {list(shape)}")
+        raise CheckpointError(f"the tensor's slices leave a gap in the shape {list(shape)}")
 
 
-def _runs(ranges: list[range], shape: Sequence[int]) -> Iterator[tuple[int, int]]:
-    """The start and length of each stretch of a slice that is unbroken in row-major order."""
+def _stretches(ranges: list[range], shape: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """Yield the start and length of each stretch of a slice that is contiguous in the whole tensor."""
     strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
     cut = [axis for axis, size in enumerate(shape) if len(ranges[axis]) != size]
     if not cut:

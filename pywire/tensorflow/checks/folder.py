@@ -1,4 +1,4 @@
-"""Whether the folder of a SavedModel has the variables and the assets that its graphs need."""
+"""Checks that the folder of a SavedModel has the variables and the assets that its graphs need."""
 
 from __future__ import annotations
 
@@ -16,19 +16,22 @@ from pywire.tensorflow.checkpoints.variables import (
 )
 from pywire.tensorflow.checks.problems import Problem
 from pywire.tensorflow.errors import CheckpointError
-from pywire.tensorflow.graphs.model_folder import existing
+from pywire.tensorflow.graphs.model_folder import find_in_any_case
 from pywire.tensorflow.graphs.models import Graph, constant_of, source_of
 from pywire.tensorflow.graphs.references import assets_of
-from pywire.tensorflow.graphs.topology import called, callees, reach, sources
+from pywire.tensorflow.graphs.topology import callees, functions_called, reachable, sources
 from pywire.tensorflow.tensors.dtypes import python_name
 from pywire.tensorflow.tensors.shapes import compatible, summarize_shape, to_shape
 
 
 def folder_problems(graphs: list[Graph], folder: Path) -> Iterator[Problem]:
-    """Every tensor of the checkpoint is read, so that its checksum is verified."""
+    """Yield the missing assets and the faults of the checkpoint.
+
+    Every tensor of the checkpoint is read, so that its checksum is verified.
+    """
     for graph in graphs:
         for asset in assets_of(graph.meta):
-            if not existing(folder / "assets" / asset.filename):
+            if not find_in_any_case(folder / "assets" / asset.filename):
                 yield Problem("missing asset", f"assets/{asset.filename}", "there is no such file")
     for reason in _checkpoint_faults(graphs, folder):
         yield Problem("bad checkpoint", "variables", reason)
@@ -39,15 +42,17 @@ def _checkpoint_faults(graphs: list[Graph], folder: Path) -> Iterator[str]:
         checkpoint = checkpoint_of(graphs, folder)
         if checkpoint is None:
             return
-        yield from (damage := _damage(checkpoint))
-        for graph in () if damage else graphs:
+        if damage := _damage(checkpoint):
+            yield from damage
+            return
+        for graph in graphs:
             yield from _mismatches(graph, checkpoint)
     except CheckpointError as error:
         yield str(error)
 
 
 def _damage(checkpoint: Checkpoint) -> list[str]:
-    """The first fault in each file."""
+    """Read every tensor, and return the text of the first error in each file."""
     faults: dict[str, str] = {}
     for key in checkpoint:
         try:
@@ -58,20 +63,23 @@ def _damage(checkpoint: Checkpoint) -> list[str]:
 
 
 def _mismatches(graph: Graph, checkpoint: Checkpoint) -> Iterator[str]:
+    """Yield a reason for each variable that the checkpoint lacks, or has with another type."""
     wanted = dict.fromkeys(_restored_keys(graph))
     keys = keys_by_object(checkpoint)
     for variable in variables_of(graph):
-        key = variable.name if variable.object_id is None else keys.get(variable.object_id)
+        key = variable.key_in(keys)
         if key is None:
             yield f"it has no value for the variable {shown(variable.name)}"
         elif key in checkpoint:
-            yield from _misfit(variable, checkpoint.dtype(key), to_shape(checkpoint.shape(key)))
+            yield from _type_mismatch(
+                variable, checkpoint.dtype(key), to_shape(checkpoint.shape(key))
+            )
         elif variable.object_id is not None:  # A saver of TensorFlow 1 may use other names.
             wanted[key] = None
     yield from (f"it has no tensor {shown(key)}" for key in wanted if key not in checkpoint)
 
 
-def _misfit(variable: Variable, dtype: DataType, shape: TensorShapeProto) -> Iterator[str]:
+def _type_mismatch(variable: Variable, dtype: DataType, shape: TensorShapeProto) -> Iterator[str]:
     if dtype != variable.dtype or (variable.shape and not compatible(variable.shape, shape)):
         expected = f"{python_name(variable.dtype)} {summarize_shape(variable.shape)}"
         found = f"{python_name(dtype)} {summarize_shape(shape)}"
@@ -79,13 +87,12 @@ def _misfit(variable: Variable, dtype: DataType, shape: TensorShapeProto) -> Ite
 
 
 def _restored_keys(graph: Graph) -> Iterator[str]:
-    """The keys that the saver asks for."""
+    """Yield the checkpoint keys that the graph's restore op reads."""
     saver = graph.meta.saver_def
-    nodes = reach(
-        [source_of(saver.restore_op_name, graph.main)] if saver else [], sources(graph.main)
-    )
+    restore_ops = [source_of(saver.restore_op_name, graph.main)] if saver else []
+    nodes = reachable(restore_ops, sources(graph.main))
     main = graph.main._replace(nodes=[node for node in graph.main.nodes if node.name in nodes])
-    functions = reach(called(graph, main.nodes), callees(graph))
+    functions = reachable(functions_called(graph, main.nodes), callees(graph))
     for body in [main, *(graph.functions[name] for name in sorted(functions))]:
         constants = {node.name: constant_of(node) for node in body.nodes if node.op == "Const"}
         for node in body.nodes:

@@ -1,4 +1,4 @@
-"""What TensorFlow asks of any graph, whichever ops it has."""
+"""Checks the rules that TensorFlow applies to every graph, which need no op definitions."""
 
 from __future__ import annotations
 
@@ -20,8 +20,16 @@ from pywire.schemas.tensorflow import (
 )
 from pywire.tensorflow.checks.problems import Problem
 from pywire.tensorflow.errors import TensorError
-from pywire.tensorflow.graphs.models import CALL_OPS, Body, Graph, colocations, constant_of
-from pywire.tensorflow.graphs.topology import awaited, cycles, direct_calls, reach
+from pywire.tensorflow.graphs.models import (
+    CALL_OPS,
+    OUTPUT_SHAPES,
+    Body,
+    Graph,
+    colocations,
+    concrete_functions,
+    constant_of,
+)
+from pywire.tensorflow.graphs.topology import cycles, direct_calls, prerequisites, reachable
 from pywire.tensorflow.ops.validation import NODE_NAME, input_order_faults, kind_fault
 from pywire.tensorflow.tensors.dtypes import cpp_name
 from pywire.tensorflow.tensors.shapes import MAX_RANK, UNKNOWN, compatible, summarize_shape
@@ -30,49 +38,64 @@ from pywire.tensorflow.tensors.tensor_proto import TensorReader
 _RELEASE, _GRAPH_VERSION = "TensorFlow 2.22", 2474
 _PLACE = re.compile(r"|job:[^:]*|(replica|task):\d+")
 _DEVICE = re.compile(r"(device:[^:]+:|(?i:[cgt]pu|custom):)(\d+|\*)|(?i:[cgt]pu)")
-"""Import lets a negative number pass, but then no session can place the node."""
+"""A device's type and number.
+
+TensorFlow's import accepts a negative number, but no session can then run the node, so this pattern
+does not.
+"""
 _RUNTIME_OPS = {"_Arg", "_Retval", "_Send", "_Recv"}
 _SHOWN_CYCLE = 8
 
 
 def graph_problems(graph: Graph) -> Iterator[Problem]:
-    """The faults that lie in no one node."""
+    """Yield the problems with a graph's version, functions, object graph, cycles and node names."""
     prefix = graph.main.prefix
     for reason in _version_faults(graph.definition.versions or VersionDef()):
         yield Problem("bad version", f"{prefix}versions", reason)
     for name, reason in _function_faults(graph, graph.definition.library or FunctionDefLibrary()):
         yield Problem("bad function", prefix + name, reason)
-    for reason in _object_faults(graph, graph.meta.object_graph_def or SavedObjectGraph()):
+    for reason in _object_faults(graph, graph.objects):
         yield Problem("dangling reference", f"{prefix}object_graph_def", reason)
     yield from _cycle_problems(graph)
     yield from _name_problems(graph.main)
 
 
 def _cycle_problems(graph: Graph) -> Iterator[Problem]:
-    """Import follows calls to infer shapes, so a function may recurse only in a branch or loop."""
+    """Yield the cycles among nodes, and the cycles among functions that call each other directly.
+
+    TensorFlow's import follows direct calls to infer shapes, so a function may call itself only
+    within a branch or a loop.
+    """
     for body in graph.bodies:
-        for cycle in cycles(awaited(body)):
+        for cycle in cycles(prerequisites(body)):
             yield Problem("cycle", body.prefix + cycle[0], _round_trip(cycle, " needs "))
     calls = direct_calls(graph)
-    followed = reach([graph.main.prefix], calls)
+    followed = reachable([graph.main.prefix], calls)
     for cycle in cycles({prefix: calls[prefix] for prefix in calls if prefix in followed}):
         names = [prefix.removesuffix(":") for prefix in cycle]
         yield Problem("cycle", names[0], _round_trip(names, " calls "))
 
 
 def _round_trip(cycle: list[str], verb: str) -> str:
-    return verb.join([*cycle[:_SHOWN_CYCLE], *["..."] * (len(cycle) > _SHOWN_CYCLE), cycle[0]])
+    """Describe a cycle, as in `a needs b needs a`. A long cycle is shortened."""
+    names = cycle[:_SHOWN_CYCLE]
+    if len(cycle) > _SHOWN_CYCLE:
+        names.append("...")
+    return verb.join([*names, cycle[0]])
 
 
 def _name_problems(body: Body) -> Iterator[Problem]:
-    """In a function, TensorFlow takes any name, and ignores a colocation that leads nowhere."""
+    """Yield the invalid node names in a main graph, and the colocations with missing nodes.
+
+    Functions are not checked, because TensorFlow accepts both faults there.
+    """
     known = {node.name for node in body.nodes}
-    # A graph that the runtime has rewritten holds its own nodes, which start with an underscore.
+    # When the runtime rewrites a graph, it adds nodes whose names start with an underscore.
     rewritten = any(node.op in _RUNTIME_OPS for node in body.nodes)
     for node in body.nodes:
         if not NODE_NAME.fullmatch(node.name.replace("_", "a", 1) if rewritten else node.name):
             reason = (
-                "a name is made of letters, digits and . _ - / >, and starts with none of _ - / >"
+                "a name may have only letters, digits and . _ - / >, and may not start with _ - / >"
             )
             yield Problem("bad node", body.prefix + node.name, reason)
         for name in colocations(node):
@@ -82,7 +105,7 @@ def _name_problems(body: Body) -> Iterator[Problem]:
 
 
 def own_faults(graph: Graph, body: Body, node: NodeDef) -> Iterator[str]:
-    """The faults of a node that show without the definition of its op."""
+    """Yield the faults of a node that can be found without the definition of its op."""
     devices = [part for part in node.device.split("/") if not _PLACE.fullmatch(part)]
     if len(devices) > 1 or not all(map(_DEVICE.fullmatch, devices)):
         yield f"expected a device such as '/job:a/device:GPU:0', found {shown(node.device)}"
@@ -90,7 +113,7 @@ def own_faults(graph: Graph, body: Body, node: NodeDef) -> Iterator[str]:
     if "_class" in node.attr and (reason := kind_fault(node.attr["_class"], "list(string)")):
         yield f"attr '_class': {reason}"
     for name, attr in node.attr.items():
-        if name == "_output_shapes" or not name.startswith("_"):
+        if name == OUTPUT_SHAPES or not name.startswith("_"):
             yield from (f"attr {shown(name)}: {reason}" for reason in _attr_faults(attr, body))
     if node.op == "Const":
         yield from _constant_faults(node)
@@ -131,24 +154,27 @@ def _object_faults(graph: Graph, objects: SavedObjectGraph) -> Iterator[str]:
     ids = [i for trace in objects.concrete_functions.values() for i in trace.bound_inputs]
     for node in objects.nodes:
         ids += [child.node_id for child in node.children]
-        functions += node.function.concrete_functions if node.function else []
-        if node.bare_concrete_function:
-            functions.append(node.bare_concrete_function.concrete_function_name)
+        functions += concrete_functions(node)
     for name in dict.fromkeys(functions):
         if name not in graph.functions:
             yield f"there is no function {shown(name)}"
-    yield from (f"there is no object {i}" for i in sorted({*ids} - {*range(len(objects.nodes))}))
+    for index in sorted(set(ids)):
+        if not 0 <= index < len(objects.nodes):
+            yield f"there is no object {index}"
 
 
 def _attr_faults(attr: AttrValue, body: Body) -> Iterator[str]:
     if attr.placeholder is not None and not body.function:
         yield "only a node in a function can have a placeholder"
-    for shape in [attr.shape] if attr.shape else attr.list.shape if attr.list else ():
-        if reason := _shape_fault(shape):
-            yield reason
-    for tensor in [attr.tensor] if attr.tensor else attr.list.tensor if attr.list else ():
-        if reason := _tensor_fault(tensor):
-            yield reason
+    if attr.shape:
+        reasons = [_shape_fault(attr.shape)]
+    elif attr.tensor:
+        reasons = [_tensor_fault(attr.tensor)]
+    elif attr.list:
+        reasons = [*map(_shape_fault, attr.list.shape), *map(_tensor_fault, attr.list.tensor)]
+    else:
+        return
+    yield from filter(None, reasons)
 
 
 def _shape_fault(shape: TensorShapeProto) -> str | None:
@@ -158,7 +184,7 @@ def _shape_fault(shape: TensorShapeProto) -> str | None:
     if min(sizes, default=0) < UNKNOWN:
         return f"expected sizes from -1 up, found {summarize_shape(shape)}"
     if shape.unknown_rank and sizes:
-        return "a shape of unknown rank has no dimensions"
+        return "a shape of unknown rank must have no dimensions"
     if UNKNOWN not in sizes and math.prod(sizes) > INT64.high:
         return f"expected fewer than 2**63 elements, found {summarize_shape(shape)}"
     return None
@@ -186,8 +212,8 @@ def _constant_faults(node: NodeDef) -> Iterator[str]:
 
 
 def _recorded_shape_faults(graph: Graph, node: NodeDef) -> Iterator[str]:
-    """`_output_shapes` must agree with the shape that a node has by its own attrs."""
-    recorded = node.attr.get("_output_shapes")
+    """Yield a reason if `_output_shapes` disagrees with the shape that the node's other attrs give."""
+    recorded = node.attr.get(OUTPUT_SHAPES)
     if not (recorded and recorded.list and recorded.list.shape):
         return
     own, first = _own_shape(graph, node), recorded.list.shape[0]
@@ -196,6 +222,7 @@ def _recorded_shape_faults(graph: Graph, node: NodeDef) -> Iterator[str]:
 
 
 def _own_shape(graph: Graph, node: NodeDef) -> TensorShapeProto | None:
+    """Return the shape that a constant, placeholder or variable declares, or else `None`."""
     if node.op == "Const" and (tensor := constant_of(node)):
         return tensor.tensor_shape or TensorShapeProto()
     shape = node.attr.get("shape", AttrValue()).shape
@@ -209,6 +236,6 @@ def _call_faults(node: NodeDef, callee: Body) -> Iterator[str]:
     signature = callee.signature
     for name, args in (("Tin", signature.input_arg), ("Tout", signature.output_arg)):
         attr = node.attr.get(name)
-        # Only the types of a function that is no template are known here.
+        # If a function has attrs of its own, they may decide its types, so it is not checked.
         if attr and attr.list and not signature.attr and attr.list.type != [a.type for a in args]:
             yield f"the types in {name} are not those of the function {shown(signature.name)}"

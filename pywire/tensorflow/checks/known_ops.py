@@ -1,4 +1,4 @@
-"""The ops that a graph is checked against: those of a runtime, its own list, or none."""
+"""Chooses the op definitions for a check: those of a runtime, those in the model, or none."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import re
 
 from pywire.schemas.tensorflow import OpList
 from pywire.tensorflow.graphs.models import Body, Graph
-from pywire.tensorflow.graphs.topology import direct_calls, reach
+from pywire.tensorflow.graphs.topology import direct_calls, reachable
 
 _OP_NAME = re.compile(r"_?[A-Z][\w>]*", re.ASCII)
-"""A runtime can register no op of another name."""
+"""The form of a name under which a runtime can register an op."""
 
 
 class KnownOps:
@@ -17,17 +17,18 @@ class KnownOps:
 
     def __init__(self, graph: Graph, runtime: OpList | None) -> None:
         info = graph.meta.meta_info_def
-        listed = runtime or (info and info.stripped_op_list) or OpList()
-        self.ops = {op.name: op for op in listed.op}
+        saved_list = info.stripped_op_list if info else None
+        op_list = runtime or saved_list or OpList()
+        self.ops = {op.name: op for op in op_list.op}
         self.by_name = {name: body.signature for name, body in graph.functions.items()} | self.ops
         self.own = runtime is None and bool(self.ops)
-        """Whether the list is the one that was saved with the model."""
+        """Whether the ops come from the list that was saved with the model."""
         self._covered = {body.prefix for body in graph.bodies} if runtime else set()
         if self.own:
             self._covered = self._covered_by_own_list(graph)
 
     def lacks(self, name: str, body: Body) -> bool:
-        """Whether it is certain that a node in `body` can use no op or function of this name."""
+        """Return whether it is certain that a node in `body` has no op or function of this name."""
         certain = body.prefix in self._covered or not _OP_NAME.fullmatch(name)
         return certain and name not in self.by_name
 
@@ -40,4 +41,4 @@ class KnownOps:
         """
         if self.ops.keys() <= {node.op for node in graph.main.nodes}:
             return {graph.main.prefix}
-        return reach([graph.main.prefix], direct_calls(graph))
+        return reachable([graph.main.prefix], direct_calls(graph))

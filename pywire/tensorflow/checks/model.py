@@ -1,11 +1,11 @@
-"""`check_model`, and which functions need kernels for the device."""
+"""`check_model`, which runs all the checks on each graph of a model."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from pywire.files.paths import FilePath
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import AttrValue, FunctionDef, KernelList, OpList, SavedModel
 from pywire.tensorflow.checks.folder import folder_problems
@@ -13,11 +13,11 @@ from pywire.tensorflow.checks.import_rules import graph_problems
 from pywire.tensorflow.checks.known_ops import KnownOps
 from pywire.tensorflow.checks.nodes import NodeChecker
 from pywire.tensorflow.checks.omissions import omissions
-from pywire.tensorflow.checks.problems import Problem, Problems, listed
+from pywire.tensorflow.checks.problems import Problem, Problems, quoted_names
 from pywire.tensorflow.checks.running import ExecutedNodes
 from pywire.tensorflow.checks.signatures import signature_problems
 from pywire.tensorflow.graphs.models import Graph, graphs_of
-from pywire.tensorflow.graphs.topology import called, callees, reach
+from pywire.tensorflow.graphs.topology import callees, functions_called, reachable
 from pywire.tensorflow.ops.kernels import KernelIndex
 
 
@@ -27,13 +27,13 @@ def check_model(
     kernels: KernelList | None = None,
     device: str = "CPU",
     *,
-    folder: str | os.PathLike[str] | None = None,
+    folder: FilePath | None = None,
 ) -> Problems:
-    """All problems of a GraphDef, MetaGraphDef or SavedModel, which is not changed.
+    """Return all the problems of a GraphDef, MetaGraphDef or SavedModel. The model is not changed.
 
-    Without `ops`, a graph is held against its own op list, if it has one. With the `folder` of a
-    SavedModel, its variables and assets are checked too. The result is a list, whose `not_checked`
-    names what was left out.
+    Without `ops`, a graph is checked against its own op list, if it has one. With `kernels`, each
+    node must have a kernel for `device`. With the `folder` of a SavedModel, its variables and
+    assets are checked too. The result is a list, whose `not_checked` names what was left out.
     """
     index = None if kernels is None else KernelIndex(kernels)
     graphs = graphs_of(model)
@@ -50,11 +50,12 @@ def check_model(
         problems += _definition_problems(graph, ops, index, device, elsewhere)
         problems += runs.problems()
         if index is not None and elsewhere:
-            problems.needs[
-                f"kernels in functions for XLA or other devices: {listed(elsewhere)}"
-            ] = ()
+            names = quoted_names(elsewhere)
+            problems.needs[f"kernels in functions for XLA or other devices: {names}"] = ()
         if callbacks := runs.callbacks(needed=False):
-            problems.needs[f"Python callbacks that no signature needs: {listed(callbacks)}"] = ()
+            problems.needs[
+                f"Python callbacks that no signature needs: {quoted_names(callbacks)}"
+            ] = ()
     if folder is not None:
         problems += folder_problems(graphs, Path(folder))
     return problems
@@ -63,7 +64,10 @@ def check_model(
 def _definition_problems(
     graph: Graph, ops: OpList | None, kernels: KernelIndex | None, device: str, elsewhere: set[str]
 ) -> Iterator[Problem]:
-    """The faults of nodes, functions and signatures. Functions in `elsewhere` need no kernels."""
+    """Yield the problems of nodes, functions and signatures.
+
+    The functions in `elsewhere` run on another device, so their kernels are not checked.
+    """
     known = KnownOps(graph, ops)
     for body in graph.bodies:
         checker = NodeChecker(graph, body, known)
@@ -71,8 +75,9 @@ def _definition_problems(
         yield from checker.problems(kernels if runs_here else None, device)
         if body is graph.main:
             yield from signature_problems(graph, checker)
-    for name in sorted(graph.functions.keys() & known.ops.keys()) if ops else ():
-        yield Problem("bad function", graph.main.prefix + name, "an op has its name")
+    if ops:
+        for name in sorted(graph.functions.keys() & known.ops.keys()):
+            yield Problem("bad function", graph.main.prefix + name, "an op has the same name")
     yield from graph_problems(graph)
 
 
@@ -84,16 +89,15 @@ def _for_other_devices(graph: Graph, device: str) -> set[str]:
     """
     calls = callees(graph)
     foreign = {n for n, body in graph.functions.items() if _runs_elsewhere(body.function, device)}
-    beyond = reach(foreign, calls)
-    here = [*called(graph, graph.main.nodes), *(graph.functions.keys() - beyond)]
+    beyond = reachable(foreign, calls)
+    here = [*functions_called(graph, graph.main.nodes), *(graph.functions.keys() - beyond)]
     own_calls = {name: each for name, each in calls.items() if name not in foreign}
-    return beyond - (reach(here, own_calls) - foreign)
+    return beyond - (reachable(here, own_calls) - foreign)
 
 
 def _runs_elsewhere(function: FunctionDef | None, device: str) -> bool:
-    """Whether a function prefers another device, or is compiled with the kernels of XLA."""
+    """Return whether a function prefers another device, or must be compiled by XLA."""
     attrs = function.attr if function else {}
     preferred = attrs.get("api_preferred_device", AttrValue()).s
-    return preferred not in (None, b"", device.encode()) or bool(
-        attrs.get("_XlaMustCompile", AttrValue()).b
-    )
+    must_compile = attrs.get("_XlaMustCompile", AttrValue()).b
+    return bool(must_compile) or preferred not in (None, b"", device.encode())

@@ -1,4 +1,4 @@
-"""Each node against its op, its inputs and its kernels."""
+"""Checks each node against its op, its inputs and the available kernels."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from pywire.tensorflow.checks.problems import Problem
 from pywire.tensorflow.errors import KernelError, NoKernelError
 from pywire.tensorflow.graphs.models import (
     CONTROL,
+    OUTPUT_SHAPES,
     Body,
     Graph,
     function_names,
@@ -28,7 +29,7 @@ from pywire.tensorflow.tensors.dtypes import REFERENCE, cpp_name
 
 
 class NodeChecker:
-    """Checks the nodes of one body."""
+    """Checks the nodes of one main graph or function."""
 
     def __init__(self, graph: Graph, body: Body, known: KnownOps) -> None:
         self.graph = graph
@@ -54,7 +55,9 @@ class NodeChecker:
             is_op = node.op in self.ops and node.op not in self.graph.functions
             if kernels and is_op and not found:
                 found += _kernel_faults(node, kernels, device)
-            found += [("dangling input", r) for r in map(self._dangling, node.input) if r]
+            for text in node.input:
+                if fault := self._dangling(text):
+                    found.append(("dangling input", fault))
             for kind, reason in found:
                 yield Problem(kind, self.body.prefix + node.name, " ".join(reason.split()))
         for name, source in self._results():
@@ -64,7 +67,9 @@ class NodeChecker:
         for result in self.body.signature.output_arg:
             if fault := self._type_fault(returned.get(result.name, ""), result.type):
                 yield Problem("bad function", self.body.prefix + result.name, fault)
-        for place, name in () if self.body.function else references(self.graph.meta):
+        if self.body.function:
+            return
+        for place, name in references(self.graph.meta):
             # Outside the graph, a name with no port means the node, which may have no output.
             if fault := self._dangling(name if ":" in name else "^" + name.removeprefix("^")):
                 yield Problem("dangling reference", self.body.prefix + place, fault)
@@ -74,22 +79,26 @@ class NodeChecker:
         return dataclasses.replace(node, attr=defaults | node.attr) if defaults else node
 
     def _results(self) -> Iterator[tuple[str, str]]:
+        """Yield the name of each result of the function, with the input string that it returns."""
         if function := self.body.function:
             yield from function.ret.items()
             yield from ((name, f"^{node}") for name, node in function.control_ret.items())
 
     def _node_faults(self, node: NodeDef) -> Iterator[tuple[str, str]]:
+        """Yield the kind and the reason of each fault of a node."""
         if self.by_name[node.name] is not node:
             yield "bad node", "another node has the same name"
         op = self.ops.get(node.op)
         faults = list(own_faults(self.graph, self.body, node))
         if op and not faults:
             faults = [f.reason for f in node_faults(node, op, template=bool(self.body.function))]
-            faults = faults or [*self._type_faults(node, op), *self._shape_count_faults(node)]
+        if op and not faults:
+            faults = [*self._type_faults(node, op), *self._shape_count_faults(node)]
         yield from (("bad node", reason) for reason in faults)
         yield from (("missing op", reason) for reason in self._missing(node, op))
 
     def _missing(self, node: NodeDef, op: OpDef | None) -> Iterator[str]:
+        """Yield a reason for a missing or removed op, and for each missing function in the attrs."""
         if self.known.lacks(node.op, self.body):
             where = " in the model's own op list" if self.known.own else ""
             yield f"there is no op or function {shown(node.op)}{where}"
@@ -99,14 +108,17 @@ class NodeChecker:
         if op and op.deprecation and versions and versions.producer >= op.deprecation.version:
             gone = f"{op.name} was removed in GraphDef version {op.deprecation.version}"
             yield f"{gone}: {op.deprecation.explanation}"
-        declared = [a.name for a in op.attr] if op else [k for k in node.attr if k[:1] != "_"]
-        for key in declared:
-            for name in function_names(node.attr[key]) if key in node.attr else ():
+        if op:
+            keys = [attr.name for attr in op.attr if attr.name in node.attr]
+        else:
+            keys = [key for key in node.attr if not key.startswith("_")]
+        for key in keys:
+            for name in function_names(node.attr[key]):
                 if name and self.known.lacks(name, self.body):
                     yield f"there is no function {shown(name)} for {key}"
 
     def _shape_count_faults(self, node: NodeDef) -> Iterator[str]:
-        attr = None if self.body.function else node.attr.get("_output_shapes")
+        attr = None if self.body.function else node.attr.get(OUTPUT_SHAPES)
         count = self.outputs[node.name].count if node.name in self.outputs else None
         if attr and attr.list and count and len(attr.list.shape) < count:
             yield f"it has {count} outputs, but _output_shapes has {len(attr.list.shape)}"
@@ -124,7 +136,7 @@ class NodeChecker:
         return None
 
     def dtype(self, text: str) -> int:
-        """The dtype that an input carries, or `DT_INVALID` if that is not known."""
+        """Return the dtype of the tensor that the input `text` names, or `DT_INVALID` if unknown."""
         ports, port = self.outputs.get(source_of(text, self.body)), split_input(text)[1]
         if text in self.arguments or ports is None or port == CONTROL:
             return self.arguments.get(text, DataType.DT_INVALID)
@@ -134,7 +146,7 @@ class NodeChecker:
         return ports.type(span[port]) if port < len(span) else DataType.DT_INVALID
 
     def _dangling(self, text: str) -> str | None:
-        """Why an input leads nowhere, if it does."""
+        """Return a reason if the input `text` names a missing node or output, or else `None`."""
         source = source_of(text, self.body)
         if source in self.arguments and text.count(":") < 2:
             return None
@@ -156,13 +168,14 @@ class NodeChecker:
 
 
 def _output_name(text: str) -> str:
-    """In a function, an input is `node:output:index`."""
-    return [*text.split(":"), ""][1]
+    """Return the `output` of `node:output:index`, which is the form of an input in a function."""
+    parts = text.split(":")
+    return parts[1] if len(parts) > 1 else ""
 
 
 def _kernel_faults(node: NodeDef, kernels: KernelIndex, device: str) -> list[tuple[str, str]]:
     if any(attr.placeholder is not None for attr in node.attr.values()):
-        return []  # The caller of its function will choose.
+        return []  # The kernel depends on attrs that the function's caller supplies.
     try:
         kernels.find(node, device)
     except NoKernelError:

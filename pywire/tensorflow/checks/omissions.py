@@ -1,4 +1,4 @@
-"""What a check leaves out, so that "no problems" is never taken for more than it says."""
+"""Lists what a check leaves out, so that "no problems" is not mistaken for a full guarantee."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ from pywire.tensorflow.graphs.references import assets_of
 def omissions(
     graphs: list[Graph], *, has_ops: bool, has_kernels: bool, has_folder: bool
 ) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each thing that is not checked, with the arguments of `check_model` that would check it."""
+    """Yield each unchecked thing, with the arguments of `check_model` that would check it.
+
+    If no argument would check the thing, the tuple of arguments is empty.
+    """
     if not has_ops:
         yield from _of_ops(graphs)
     if not has_kernels:
@@ -30,6 +33,7 @@ def omissions(
 
 
 def _of_ops(graphs: list[Graph]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Yield the things that are not checked because the caller gave no list of ops."""
     lists = [(graph, KnownOps(graph, None)) for graph in graphs]
     if not all(known.own for _, known in lists):
         yield "ops, their attrs, and the number and types of their inputs", ("ops",)

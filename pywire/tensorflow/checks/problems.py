@@ -1,4 +1,4 @@
-"""What a check finds, and what it did not look at."""
+"""The result of `check_model`: the problems that it found, and the things that it did not check."""
 
 from __future__ import annotations
 
@@ -16,28 +16,34 @@ class Problem(NamedTuple):
     `bad function`, `bad version`, `bad signature`, `Python callback`, `partial edit`,
     `bad checkpoint` or `missing asset`."""
     node: str
-    """`node`, `function:node`, or another part of the model, such as `saver_def`."""
+    """Where the problem is: `node`, `function:node`, or another part, such as `saver_def`."""
     reason: str
 
 
 class Problems(list[Problem]):
-    """The list of a model's problems. An empty list says nothing about `not_checked`."""
+    """The list of a model's problems.
+
+    Even if it is empty, the things in `not_checked` may be wrong.
+    """
 
     def __init__(
         self, problems: Iterable[Problem] = (), needs: Mapping[str, tuple[str, ...]] | None = None
     ) -> None:
         super().__init__(problems)
         self.needs = dict(needs or {})
-        """For each entry of `not_checked`, the arguments with which it is checked, if any."""
+        """Maps each text in `not_checked` to the arguments of `check_model` that would check it."""
 
     @property
     def not_checked(self) -> list[str]:
-        """What the check did not look at, in words."""
+        """A description of each thing that was not checked."""
         return list(self.needs)
 
 
-def listed(names: Iterable[str]) -> str:
-    """Some names for a sentence: in order, and only the first few of many."""
+def quoted_names(names: Iterable[str]) -> str:
+    """Return the names sorted, quoted and joined with commas.
+
+    Past the first few, they are counted.
+    """
     ordered = sorted(names)
     text = ", ".join(map(repr, ordered[:_MOST_LISTED]))
     if len(ordered) > _MOST_LISTED:

@@ -1,4 +1,4 @@
-"""Whether each signature can run, once a session in a new process has loaded the model.
+"""Checks that each signature can run after a session in a new process has loaded the model.
 
 TensorFlow Serving and the C API load a model that way: they run the saver's restore op and the
 init op, and nothing else. `tf.saved_model.load` restores Python objects instead, so a model can
@@ -11,12 +11,12 @@ from collections.abc import Iterator
 
 from pywire.errors import subscript
 from pywire.schemas.tensorflow import SignatureDef
-from pywire.tensorflow.checks.problems import Problem, listed
+from pywire.tensorflow.checks.problems import Problem, quoted_names
 from pywire.tensorflow.graphs.models import Graph, node_names
-from pywire.tensorflow.graphs.references import assets_of, collected_variables, names_in
+from pywire.tensorflow.graphs.references import assets_of, collected_variables, nodes_named_in
 from pywire.tensorflow.graphs.signatures import run_on_loading, signatures_of
 from pywire.tensorflow.graphs.state import TABLE_OPS, StateFlow
-from pywire.tensorflow.graphs.topology import called, callees, reach, sources
+from pywire.tensorflow.graphs.topology import callees, functions_called, reachable, sources
 
 _CALLBACK_OPS = {"PyFunc", "PyFuncStateless", "EagerPyFunc"}
 _PLACEHOLDERS = {"Placeholder", "PlaceholderV2"}
@@ -32,11 +32,13 @@ class ExecutedNodes:
         self._ops = {node.name: node.op for node in graph.main.nodes}
         saver = graph.meta.saver_def
         self._restore = node_names([saver.restore_op_name] if saver else [])
-        self._loading = reach(self._restore | node_names(run_on_loading(graph.meta)), self._sources)
+        self._loading = reachable(
+            self._restore | node_names(run_on_loading(graph.meta)), self._sources
+        )
         self._calls = {name: self._run_by(each) for name, each in signatures_of(graph).items()}
 
     def problems(self) -> Iterator[Problem]:
-        """The reasons why loading the graph, or calling a signature, will fail."""
+        """Yield the reasons why loading the graph, or calling a signature, will fail."""
         for name, reason in [*self._unfed(), *self._without_value()]:
             place = f"{self._graph.main.prefix}signature_def{subscript(name)}"
             yield Problem("bad signature", place, reason)
@@ -45,17 +47,21 @@ class ExecutedNodes:
             yield Problem("Python callback", name, reason)
 
     def callbacks(self, needed: bool) -> list[str]:
-        """The nodes that call back into Python: those that are known to run, or else the others.
+        """Return the names of the nodes that call back into Python.
 
-        A graph with a saver and no signature is a snapshot of training. Its callbacks usually
-        read the training data, and whoever imports the graph feeds the nodes after them.
+        With `needed=True`, these are the callbacks that are known to run. With `needed=False`, they
+        are all the other callbacks.
+
+        A graph with a saver and no signature is a snapshot of training. Its callbacks usually read
+        the training data, and a program that imports the graph feeds the nodes after them, so they
+        do not count as running.
         """
         graph = self._graph
         is_snapshot = graph.meta.saver_def is not None and not self._is_saved_model
         if self._calls or is_snapshot:
             nodes = self._loading.union(*self._calls.values())
             running = (node for node in graph.main.nodes if node.name in nodes)
-            functions = reach(called(graph, running), callees(graph))
+            functions = reachable(functions_called(graph, running), callees(graph))
         else:
             nodes, functions = set(self._ops), set(graph.functions)
         found = []
@@ -68,22 +74,25 @@ class ExecutedNodes:
         return found
 
     def _run_by(self, signature: SignatureDef) -> set[str]:
-        """The nodes between the inputs and the outputs of a signature. A fed node does not run."""
-        fed = node_names(name for info in signature.inputs.values() for name in names_in(info))
-        fetched = node_names(name for info in signature.outputs.values() for name in names_in(info))
-        return reach(fetched, self._sources | {name: [] for name in fed}) - fed
+        """Return the nodes that a signature runs. The nodes that its caller feeds do not run."""
+        fed = nodes_named_in(signature.inputs.values())
+        fetched = nodes_named_in(signature.outputs.values())
+        return reachable(fetched, self._sources | {name: [] for name in fed}) - fed
 
     def _unfed(self) -> Iterator[tuple[str, str]]:
-        assets = node_names(
-            name for asset in assets_of(self._graph.meta) for name in names_in(asset)
-        )
+        """Yield `(signature, reason)` if a signature needs a placeholder that nothing feeds."""
+        assets = nodes_named_in(assets_of(self._graph.meta))
         for name, nodes in self._calls.items():
             if unfed := {node for node in nodes - assets if self._ops.get(node) in _PLACEHOLDERS}:
-                yield name, f"it needs placeholders that are not among its inputs: {listed(unfed)}"
+                yield (
+                    name,
+                    f"it needs placeholders that are not among its inputs: {quoted_names(unfed)}",
+                )
 
     def _without_value(self) -> Iterator[tuple[str, str]]:
+        """Yield `(signature, reason)` if a signature reads a variable or table that nothing sets."""
         if not self._calls or not self._restore <= self._ops.keys():
-            return  # A saver that names no node is a problem already.
+            return  # A missing restore op is already reported as a dangling reference.
         flow = StateFlow(self._graph)
         uses = {name: flow.uses(nodes) for name, nodes in self._calls.items()}
         ready = flow.uses(self._loading).assigned
@@ -96,18 +105,21 @@ class ExecutedNodes:
             fails = "so it fails in a session, as in TensorFlow Serving"
             if variables := lacking - tables:
                 reason = f"it reads variables that the saver does not restore, {fails}"
-                yield name, f"{reason}: {listed(variables)}"
+                yield name, f"{reason}: {quoted_names(variables)}"
             if tables:
-                yield name, f"it reads tables that no init op fills, {fails}: {listed(tables)}"
+                yield (
+                    name,
+                    f"it reads tables that no init op fills, {fails}: {quoted_names(tables)}",
+                )
 
     def _set_elsewhere(self) -> set[str]:
-        """The nodes whose values may come from something other than the graph's own ops."""
+        """Return the nodes that may get their values from something other than the graph's ops."""
         meta = self._graph.meta
         if self._is_saved_model and meta.saver_def:
             return set()
         if self._is_saved_model:  # Python's loader makes a saver for this collection.
             return node_names(collected_variables(meta, "variables"))
-        # The program that imports a bare graph initialises whatever no saver is there for.
+        # A program that imports a graph must itself initialise everything that no saver restores.
         if not meta.saver_def:
             return set(self._ops)
         tables = {name for name, op in self._ops.items() if op in TABLE_OPS}

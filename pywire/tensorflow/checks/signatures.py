@@ -1,4 +1,4 @@
-"""Whether a signature agrees with its nodes, and with its second copy in the object graph.
+"""Checks that each signature agrees with its nodes, and with its second copy in the object graph.
 
 A session takes signatures from `signature_def`, and `tf.saved_model.load` takes them from the
 object graph. After an edit to only one of the two, the loaders give different models.
@@ -27,7 +27,7 @@ _OPS_WITH_DTYPE = {"Placeholder", "PlaceholderV2", "PlaceholderWithDefault", "Co
 
 
 def signature_problems(graph: Graph, main: NodeChecker) -> Iterator[Problem]:
-    """The problems of all signatures. `main` is the checker of the graph's own nodes."""
+    """Yield the problems of all signatures. `main` is the checker of the main graph's nodes."""
     place = f"{graph.main.prefix}signature_def"
     for name, signature in signatures_of(graph).items():
         for side, infos in (("input", signature.inputs), ("output", signature.outputs)):
@@ -40,21 +40,24 @@ def signature_problems(graph: Graph, main: NodeChecker) -> Iterator[Problem]:
 
 
 def _tensor_faults(info: TensorInfo, main: NodeChecker) -> Iterator[str]:
+    """Yield a reason if an input or output of a signature has another dtype or shape than its node."""
     for component in info.composite_tensor.components if info.composite_tensor else ():
         yield from _tensor_faults(component, main)
     name = info.coo_sparse.values_tensor_name if info.coo_sparse else info.name
     node = main.by_name.get(split_input(name or "")[0])
     if not name or node is None:
         return
+    # The remainder turns a reference dtype, such as DT_FLOAT_REF, into its plain dtype.
     declared, found = info.dtype % REFERENCE, _dtype(name, main) % REFERENCE
     if declared and found and declared != found:
         yield f"is {python_name(declared)}, but the tensor {shown(name)} is {python_name(found)}"
     shape = node.attr.get("shape", AttrValue()).shape
     # In old graphs, a shape with no dimensions also stands for any shape.
-    has_shapes = info.name and node.op == "Placeholder" and shape and shape.dim
-    if has_shapes and shape and info.tensor_shape and not compatible(shape, info.tensor_shape):
-        shapes = summarize_shape(info.tensor_shape), summarize_shape(shape)
-        yield f"has the shape {shapes[0]}, but the tensor {shown(name)} has {shapes[1]}"
+    if not (info.name and node.op == "Placeholder" and shape and shape.dim):
+        return
+    if info.tensor_shape and not compatible(shape, info.tensor_shape):
+        claimed, actual = summarize_shape(info.tensor_shape), summarize_shape(shape)
+        yield f"has the shape {claimed}, but the tensor {shown(name)} has {actual}"
 
 
 def _dtype(tensor: str, main: NodeChecker) -> int:
@@ -75,7 +78,7 @@ def _dtype(tensor: str, main: NodeChecker) -> int:
 
 
 def _differences(graph: Graph, main: NodeChecker) -> Iterator[tuple[str, str]]:
-    """Each way in which the two copies of the signatures differ, after the signature's name."""
+    """Yield `(signature, reason)` for each difference between the two copies of a signature."""
     objects, copies = graph.meta.object_graph_def, object_signatures(graph)
     if objects is None or copies is None:
         return
@@ -90,6 +93,7 @@ def _differences(graph: Graph, main: NodeChecker) -> Iterator[tuple[str, str]]:
 
 
 def _one_sided(what: str, key: str, defined: Collection[str], copied: Collection[str]) -> str:
+    """Return a reason if `key` is in only one of `signature_def` and the object graph, or else ""."""
     if key not in defined:
         return (
             f"tf.saved_model.load still has {what}, from the object graph, but a session does not"
@@ -102,6 +106,7 @@ def _one_sided(what: str, key: str, defined: Collection[str], copied: Collection
 def _key_faults(
     signature: SignatureDef, copy: SavedBareConcreteFunction, objects: SavedObjectGraph
 ) -> Iterator[str]:
+    """Yield a reason for each input or output that only one copy of a signature has."""
     sides = [("input", set(signature.inputs), set(copy.argument_keywords))]
     trace = objects.concrete_functions.get(copy.concrete_function_name)
     if trace and trace.output_signature and (results := trace.output_signature.dict_value):
@@ -114,7 +119,10 @@ def _key_faults(
 def _result_faults(
     graph: Graph, main: NodeChecker, signature: SignatureDef, copy: SavedBareConcreteFunction
 ) -> Iterator[str]:
-    """The outputs of a signature are the results of one call, in the order of their keys."""
+    """Yield a reason for each output that the two copies of a signature take from different places.
+
+    The outputs should be the results of a call to the copy's function, in the order of their keys.
+    """
     function = graph.functions.get(copy.concrete_function_name)
     if function is None or not all(info.name for info in signature.outputs.values()):
         return

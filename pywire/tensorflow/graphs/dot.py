@@ -1,4 +1,7 @@
-"""A model in Graphviz's DOT. Names from the model appear only in labels, and are escaped there."""
+"""Draws a model in Graphviz's DOT language.
+
+Names from the model appear only in labels, where they are escaped.
+"""
 
 from __future__ import annotations
 
@@ -24,9 +27,11 @@ _FILLS = {
 
 
 def dot_lines(model: Message, depth: int, signature: str | None = None) -> Iterator[str]:
-    """A box for each node or, below `depth` parts of a name, for each scope. 0 collapses nothing.
+    """Yield the lines of a DOT file that draws the model, or only what `signature` computes.
 
-    Each function is a cluster. Control inputs are dashed, and calls are dotted.
+    Nodes whose names start with the same `depth` parts share a box: at depth 1, `dense/MatMul` and
+    `dense/Relu` become the box `dense`. At depth 0, every node has its own box. Each function is
+    drawn in a frame. Control inputs are dashed, and calls are dotted.
     """
     views = _views(model, signature)
     yield "digraph model {"
@@ -50,6 +55,8 @@ def _views(model: Message, signature: str | None) -> list[View]:
 
 
 class _Drawing:
+    """Writes the boxes and edges of one view. Every DOT identifier starts with `id`."""
+
     def __init__(self, view: View, id: str, depth: int) -> None:
         self.view = view
         self.depth = depth
@@ -74,16 +81,19 @@ class _Drawing:
         scopes: dict[tuple[str, bool], list[NodeDef]] = {}
         for node in body.nodes:
             is_end = _kind(node) in ("input", "output")
-            parts = node.name.split("/")[: None if is_end else self.depth or None]
+            parts = node.name.split("/")
+            if self.depth and not is_end:
+                parts = parts[: self.depth]
             scopes.setdefault(("/".join(parts), is_end), []).append(node)
         for index, ((scope, _), members) in enumerate(scopes.items()):
             box = f"{self.ids[body.prefix]}n{index}"
             self.boxes |= {(body.prefix, node.name): box for node in members}
-            noun = "variables" if all(node.op in VARIABLE_OPS for node in members) else "nodes"
-            label, fill = _quoted(scope, f"{len(members)} {noun}"), _SCOPE
             if len(members) == 1:
                 (node,) = members
                 label, fill = _quoted(node.name.strip(), node.op), _FILLS.get(_kind(node), "white")
+            else:
+                noun = "variables" if all(node.op in VARIABLE_OPS for node in members) else "nodes"
+                label, fill = _quoted(scope, f"{len(members)} {noun}"), _SCOPE
             yield f'{box} [label={label}, fillcolor="{fill}"]'
         if body.prefix and not scopes:
             yield f"{self.ids[body.prefix]}n0 [shape=point]"
@@ -93,7 +103,8 @@ class _Drawing:
         for node in body.nodes:
             target = self.boxes[body.prefix, node.name]
             for prefix, name, is_data in self.view.sources(body, node):
-                if (source := self.boxes.get((prefix, name), target)) != target:
+                source = self.boxes.get((prefix, name))
+                if source is not None and source != target:
                     data_edges[source, target] += is_data
         for (source, target), count in data_edges.items():
             yield f"{source} -> {target}" + ("" if count else " [style=dashed]")
@@ -109,12 +120,18 @@ class _Drawing:
 
 
 def _kind(node: NodeDef) -> str:
-    """Its op. The input of a signature has `input KEY` for that."""
+    """Return the node's op.
+
+    An input of a signature has the made-up op `input KEY`: return `input`.
+    """
     return node.op.partition(" ")[0]
 
 
 def _quoted(*lines: str) -> str:
-    """In a label, a backslash starts an escape and an ampersand starts an entity."""
+    """Return the lines as a quoted DOT label, with long lines shortened.
+
+    Backslashes and ampersands are escaped, because Graphviz gives both a meaning in a label.
+    """
     short = (
         line if len(line) <= _LONGEST_LABEL else "..." + line[-_LONGEST_LABEL:] for line in lines
     )

@@ -1,4 +1,4 @@
-"""The part of a graph that a drawing shows: all of it, or what one signature computes."""
+"""Chooses the nodes and edges of a drawing: the whole graph, or what one signature computes."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from typing import NamedTuple
 from pywire.schemas.tensorflow import NodeDef, SignatureDef
 from pywire.tensorflow.graphs.models import CALL_OPS, CONTROL, Body, Graph, source_of, split_input
 from pywire.tensorflow.graphs.references import names_in
-from pywire.tensorflow.graphs.topology import called, reach, sources
+from pywire.tensorflow.graphs.topology import functions_called, reachable, sources
 
 
-class Source(NamedTuple):
-    """Where an edge starts."""
+class EdgeStart(NamedTuple):
+    """The node at which an edge starts, and whether the edge carries data or is a control input."""
 
     prefix: str
     name: str
@@ -27,23 +27,23 @@ class View:
         self.graph = graph
         self.bodies = [body._replace(nodes=_arguments(body) + body.nodes) for body in graph.bodies]
 
-    def sources(self, body: Body, node: NodeDef) -> Iterator[Source]:
-        """Where the inputs of a node come from."""
+    def sources(self, body: Body, node: NodeDef) -> Iterator[EdgeStart]:
+        """Yield the start of the edge for each input of a node."""
         for text in node.input:
-            yield Source(body.prefix, source_of(text, body), not text.startswith("^"))
+            yield EdgeStart(body.prefix, source_of(text, body), not text.startswith("^"))
 
 
 class SignatureView(View):
-    """What the outputs of a signature need, from its inputs on.
+    """The nodes between the inputs and the outputs of one signature.
 
-    Edges run straight into and out of a function that is called in one place only, so that the call
-    and the arguments are not shown. Nor is a NoOp, which computes nothing.
+    If a function is called in only one place, the call and the function's arguments are hidden, and
+    edges run straight into and out of the function. NoOp nodes are hidden too.
     """
 
     def __init__(self, graph: Graph, signature: SignatureDef) -> None:
         self.graph = graph
         bodies = _needed(graph, _with_ends(graph.main, signature))
-        uses = Counter(name for body in bodies for name in called(graph, body.nodes))
+        uses = Counter(name for body in bodies for name in functions_called(graph, body.nodes))
         self._callees: dict[tuple[str, str], Body] = {}
         self._callers: dict[str, tuple[Body, NodeDef]] = {}
         for body in bodies:
@@ -59,13 +59,18 @@ class SignatureView(View):
         }
         self.bodies = [body._replace(nodes=self._shown(body)) for body in bodies]
 
-    def sources(self, body: Body, node: NodeDef) -> Iterator[Source]:
+    def sources(self, body: Body, node: NodeDef) -> Iterator[EdgeStart]:
         for text in node.input:
-            place, seen = (body, text), set()
-            while (step := self._through_call(*place)) and (step[0].prefix, step[1]) not in seen:
-                seen.add((step[0].prefix, step[1]))
-                place = step
-            yield Source(place[0].prefix, source_of(place[1], place[0]), not text.startswith("^"))
+            start_body, start, seen = body, text, set()
+            while step := self._through_call(start_body, start):
+                next_body, next_input = step
+                if (next_body.prefix, next_input) in seen:
+                    break
+                seen.add((next_body.prefix, next_input))
+                start_body, start = step
+            yield EdgeStart(
+                start_body.prefix, source_of(start, start_body), not text.startswith("^")
+            )
 
     def _shown(self, body: Body) -> list[NodeDef]:
         used = {source_of(text, body) for node in body.nodes for text in node.input}
@@ -75,7 +80,11 @@ class SignatureView(View):
         return arguments + [node for node in nodes if node.op != "NoOp"]
 
     def _through_call(self, body: Body, text: str) -> tuple[Body, str] | None:
-        """The input that an argument stands for, or the result that the output of a call does."""
+        """Follow an input one step through a hidden call, and return the new body and input.
+
+        An argument leads to the caller's input, and an output of the call leads to the function's
+        result. Returns `None` if the input comes from neither.
+        """
         place = body.prefix, source_of(text, body)
         if place in self._positions:
             caller, call = self._callers[body.prefix]
@@ -86,6 +95,7 @@ class SignatureView(View):
             return None
         results = [result.name for result in callee.signature.output_arg]
         if body.function and self._callers[callee.prefix][1].op not in CALL_OPS:
+            # The op is the function's own name, so the input names the result: `node:result:0`.
             results, port = text.split(":")[1:], 0
         source = callee.function.ret.get(results[port]) if port < len(results) else None
         return (callee, source) if source else None
@@ -96,7 +106,11 @@ def _arguments(body: Body) -> list[NodeDef]:
 
 
 def _with_ends(main: Body, signature: SignatureDef) -> Body:
-    """The graph with a node for each output. What feeds an input is cut off."""
+    """Return the part of the main graph that a signature runs, with nodes for its two ends.
+
+    A node is added for each output. Each node that the signature feeds loses its own inputs, and
+    gets the made-up op `input KEY`.
+    """
     fed = {
         source_of(name, main): key
         for key, info in signature.inputs.items()
@@ -105,7 +119,7 @@ def _with_ends(main: Body, signature: SignatureDef) -> Body:
     nodes = [
         NodeDef(name=n.name, op=f"input {fed[n.name]}") if n.name in fed else n for n in main.nodes
     ]
-    # No node of a model has a space in its name.
+    # The leading space keeps these names apart from real ones, which cannot contain a space.
     outputs = [
         NodeDef(name=f" {key}", op="output", input=list(names_in(info)))
         for key, info in sorted(signature.outputs.items())
@@ -114,9 +128,10 @@ def _with_ends(main: Body, signature: SignatureDef) -> Body:
 
 
 def _needed(graph: Graph, main: Body) -> list[Body]:
+    """Return `main` and the functions that it reaches, each cut down to what its results need."""
     bodies, seen = [main], set()
     for body in bodies:
-        for name in called(graph, body.nodes):
+        for name in functions_called(graph, body.nodes):
             callee = graph.functions[name]
             if callee.function and name not in seen:
                 seen.add(name)
@@ -126,5 +141,5 @@ def _needed(graph: Graph, main: Body) -> list[Body]:
 
 
 def _pruned(body: Body, roots: list[str]) -> Body:
-    needed = reach(roots, sources(body))
+    needed = reachable(roots, sources(body))
     return body._replace(nodes=[node for node in body.nodes if node.name in needed])

@@ -1,7 +1,7 @@
-"""`rename_node` and `set_constant`. Each finds every reason to refuse before it changes anything.
+"""Renames a node or replaces a constant. Each edit is fully checked before anything changes.
 
-A node in a function is called `function:node`. A name that several graphs of a SavedModel have
-means the node in each of them, unless it starts with `meta_graphs[N]:`.
+A node in a function is called `function:node`. If several graphs of a SavedModel have a node of the
+given name, all those nodes are edited, unless the name starts with `meta_graphs[N]:`.
 """
 
 from __future__ import annotations
@@ -16,28 +16,34 @@ from pywire.schemas.tensorflow import AttrValue, MetaGraphDef, NodeDef, TensorPr
 from pywire.tensorflow.errors import EditError
 from pywire.tensorflow.graphs.models import (
     COLOCATION,
+    OUTPUT_SHAPES,
     Body,
     Graph,
     constant_of,
     graphs_of,
     source_of,
 )
-from pywire.tensorflow.graphs.recorded_shapes import OUTPUT_SHAPES, stale_nodes
-from pywire.tensorflow.graphs.references import Rename, items_of, opened, rename_references
+from pywire.tensorflow.graphs.recorded_shapes import stale_nodes
+from pywire.tensorflow.graphs.references import (
+    Rename,
+    decode_element,
+    elements_of,
+    rename_references,
+)
 from pywire.tensorflow.ops.validation import NODE_NAME
 from pywire.tensorflow.tensors.builders import tensor_of
 from pywire.tensorflow.tensors.dtypes import python_name
 from pywire.tensorflow.tensors.tensor_proto import TensorReader
 
 
-class _Place(NamedTuple):
+class _FoundNode(NamedTuple):
     graph: Graph
     body: Body
     node: NodeDef
 
 
 def rename_node(model: Message, old: str, new: str) -> None:
-    """Give a node another name, in place, there and wherever the model refers to it."""
+    """Rename a node in place, and update every reference to it in the model."""
     places = _find(model, old)
     if isinstance(new, str):
         new = new.removeprefix(old.removesuffix(places[0].node.name))
@@ -54,7 +60,7 @@ def rename_node(model: Message, old: str, new: str) -> None:
 
 
 def set_constant(model: Message, name: str, value: Any) -> None:
-    """Replace the value of a `Const`, in place. It keeps its dtype, or the value is refused.
+    """Replace the value of a `Const` node, in place. The value must fit the node's dtype.
 
     `value` is a TensorProto, an array, a number, a string, or nested lists.
     """
@@ -68,39 +74,45 @@ def set_constant(model: Message, name: str, value: Any) -> None:
             del each.attr[OUTPUT_SHAPES]
 
 
-def _find(model: Message, name: str) -> list[_Place]:
+def _find(model: Message, name: str) -> list[_FoundNode]:
+    """Return the node of this name from each graph that has one. Raises if no graph has one."""
     if not isinstance(name, str):
         raise EditError(f"expected the name of a node, found {shown(name)}")
     places, known = [], []
     for graph in graphs_of(model):
         for body in graph.bodies:
-            prefixes = body.prefix, body.prefix.removeprefix(graph.main.prefix)
-            nodes = [n for n in body.nodes if name in (prefixes[0] + n.name, prefixes[1] + n.name)]
+            short_prefix = body.prefix.removeprefix(graph.main.prefix)
+            nodes = [n for n in body.nodes if name in (body.prefix + n.name, short_prefix + n.name)]
             if len(nodes) > 1:
                 raise EditError(f"{len(nodes)} nodes are called {shown(name)}")
-            places += [_Place(graph, body, node) for node in nodes]
+            places += [_FoundNode(graph, body, node) for node in nodes]
             known += [(body.prefix, node.name) for node in body.nodes]
     if not places:
         inside = [prefix + each for prefix, each in known if each == name]
-        hint = suggestion(name, [prefix + each for prefix, each in known])
-        hint = f"; did you mean {inside[0]!r}?" if inside else hint
+        if inside:
+            hint = f"; did you mean {inside[0]!r}?"
+        else:
+            hint = suggestion(name, [prefix + each for prefix, each in known])
         raise EditError(f"there is no node {shown(name)}{hint}")
     return places
 
 
 def _refuse_hidden_mentions(meta: MetaGraphDef, name: str) -> None:
-    """A collection may hold bytes of any form, in which a name cannot be changed safely."""
-    # In a message, a name comes after its length, which from 45 up may pass for part of a name.
+    """Raise if the name occurs in a collection whose bytes cannot be decoded, and so not edited."""
+    # In an encoded message, the byte before a name is the name's length. From 45, which is "-",
+    # that byte may look like part of a longer name, so it cannot be used to rule a match out.
     start = rb"(?<![\w./-])" if len(name) < 45 else b""
     mention = re.compile(start + re.escape(name.encode()) + rb"(?![\w./-])")
     for key, collection in meta.collection_def.items():
-        for item in items_of(collection):
-            if opened(key, item) is None and mention.search(getattr(item, "value", item)):
+        for element in elements_of(collection):
+            if decode_element(key, element) is None and mention.search(
+                getattr(element, "value", element)
+            ):
                 place = f"the collection {shown(key)}, whose form is not known"
                 raise EditError(f"{shown(name)} is mentioned in {place}")
 
 
-def _rename(place: _Place, new: str) -> None:
+def _rename(place: _FoundNode, new: str) -> None:
     graph, body, node = place
     old, node.name = node.name, new
 
@@ -118,8 +130,9 @@ def _rename(place: _Place, new: str) -> None:
         rename_references(graph.meta, rename)
     if info := graph.definition.debug_info:
         by_node: list[dict[str, Any]] = [info.traces, info.name_to_trace_id]
+        scopes = [f"@{body.signature.name}"] if body.function else ["@", ""]
         for traces in by_node:
-            for scope in [f"@{body.signature.name}"] if body.function else ["@", ""]:
+            for scope in scopes:
                 if old + scope in traces:
                     traces[new + scope] = traces.pop(old + scope)
 
@@ -128,15 +141,17 @@ def _rename_results(graph: Graph, body: Body, rename: Rename) -> None:
     assert body.function
     for results in (body.function.ret, body.function.control_ret):
         results.update({key: rename(text) for key, text in results.items()})
-    for each in graph.meta.object_graph_def.nodes if graph.meta.object_graph_def else ():
+    for each in graph.objects.nodes:
         if each.captured_tensor and each.captured_tensor.concrete_function == body.signature.name:
             each.captured_tensor.name = rename(each.captured_tensor.name)
 
 
 def _tensor_for(node: NodeDef, value: Any) -> TensorProto:
+    """Return `value` as a new tensor with the dtype of the `Const` node."""
     if node.op != "Const":
         raise EditError(f"expected a Const, found that {shown(node.name)} is {shown(node.op)}")
-    dtype = node.attr.get("dtype", AttrValue()).type or (constant_of(node) or TensorProto()).dtype
+    old_tensor = constant_of(node) or TensorProto()
+    dtype = node.attr.get("dtype", AttrValue()).type or old_tensor.dtype
     if not isinstance(value, TensorProto):
         return tensor_of(dtype, value)
     if value.dtype != dtype:

@@ -1,7 +1,7 @@
-"""From a model to a new file: its constants as an archive, or a pruned copy.
+"""Writes a new file from a model: an archive of its constants, or a pruned copy.
 
-`source` is where the model was read from, so that no output replaces one of its files. `report`
-gets each note for the user.
+In both functions, `source` is where the model was read from. It is needed so that the output cannot
+replace a file of the model. `report` is called with each note for the user.
 """
 
 from __future__ import annotations
@@ -64,6 +64,7 @@ def _node_count(model: Message) -> int:
 
 
 def _signature_ends(model: Message) -> set[tuple[str, str, str]]:
+    """Return `(signature, "input" or "output", key)` for each input and output of a signature."""
     return {
         (name, side, key)
         for name, signature in signatures(model).items()

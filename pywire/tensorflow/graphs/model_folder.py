@@ -1,4 +1,4 @@
-"""The files in the folder of a SavedModel."""
+"""Lists, protects and copies the files in the folder of a SavedModel."""
 
 from __future__ import annotations
 
@@ -18,31 +18,35 @@ from pywire.files.writing import dump
 from pywire.model.message import Message
 
 ASSETS = ("assets", "assets.extra", "keras_metadata.pb")
-"""What a model has beside its message and variables. `fingerprint.pb` only identifies an export."""
+"""The files and folders that belong to a model, apart from its message and its variables.
+
+`fingerprint.pb` is not among them, because it only identifies one export.
+"""
 
 
 def model_files(folder: Path) -> list[Path]:
-    """All the files that make up a model."""
+    """Return the paths of the message, the variables and the assets in a SavedModel's folder."""
     return list(files_of(folder, *MODEL_FILES.values(), "variables", *ASSETS).values())
 
 
 def protect_model(model: PathOrFile, target: PathOrFile) -> None:
-    """Refuse an output that is the model, or one of the files of a SavedModel."""
+    """Raise if writing `target` would overwrite the model, or any file of a SavedModel's folder."""
     folder = model_folder(model)
     refuse_overwrite(target, model, *(model_files(folder) if folder else ()))
 
 
 def refuse_second_model(model: PathOrFile, target: PathOrFile) -> None:
-    """Refuse an output that seems to be a second model which a glob such as `g-*.pb` matched."""
+    """Raise if `target` seems to be a second model that a glob such as `g-*.pb` matched."""
     if is_second_match(model, target):
         reason = "exists, and looks like a second model that a glob matched"
         raise EncodeError(f"{printable(name_of(target))} {reason}; remove it, or name another file")
 
 
 def write_model(model: Message, source: Path | None, target: PathOrFile) -> None:
-    """Write an edited model. One that came from the folder `source` goes to a new folder.
+    """Write an edited model to `target`.
 
-    A name that ends in `.pb` or `.pbtxt` asks for the message alone.
+    If the model came from the folder `source`, then `target` becomes a new folder with copies of
+    the variables and assets. A `target` that ends in `.pb` or `.pbtxt` gets only the message.
     """
     if isinstance(target, (str, os.PathLike)) and source:
         name = os.fsdecode(target)
@@ -59,16 +63,16 @@ def write_model(model: Message, source: Path | None, target: PathOrFile) -> None
 
 
 def _write_folder(model: Message, source: Path, target: Path) -> None:
-    """Make a folder with copies of the variables and assets in `source`.
+    """Make the folder `target`, with the model and copies of the variables and assets in `source`.
 
-    It appears only once it is complete, and replaces nothing but an empty folder.
+    The folder appears only once it is complete. If `target` exists, it must be an empty folder.
     """
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise FileExistsError(errno.EEXIST, "it exists already; name a new folder", str(target))
     target.parent.mkdir(parents=True, exist_ok=True)
     with draft_of(os.path.realpath(target), str(target)) as draft:
         Path(draft, "variables").mkdir(parents=True)
-        files, links = contents_of(source, "variables", *ASSETS)
+        files, links = list_folder(source, "variables", *ASSETS)
         for name, path in files.items():
             Path(draft, name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, Path(draft, name))
@@ -79,48 +83,59 @@ def _write_folder(model: Message, source: Path, target: Path) -> None:
         dump(model, Path(draft, MODEL_FILES["binary"]))
 
 
-class Contents(NamedTuple):
-    """What is in some parts of a model's folder, by paths within that folder."""
+class FolderListing(NamedTuple):
+    """The files and links found in a model's folder. The keys are paths within that folder."""
 
     files: dict[str, Path]
     links: dict[str, str]
-    """For each link to a folder that is listed already, or that holds the model: that folder."""
+    """The target of each link that was not followed.
+
+    Such a link leads to a folder that is already listed, or to a folder that holds the model.
+    """
 
 
-def contents_of(folder: Path, *parts: str) -> Contents:
-    """List some parts of a folder. Links are followed, but no folder is entered twice."""
-    contents = Contents({}, {})
+def list_folder(folder: Path, *parts: str) -> FolderListing:
+    """List the files at or below the names `parts` in a folder.
+
+    Links are followed, but no folder is entered twice.
+    """
+    listing = FolderListing({}, {})
     root = folder.resolve()
     entered = {each: Path(os.path.relpath(each, root)).as_posix() for each in (root, *root.parents)}
-    pending = deque((part, top) for part in parts if (top := existing(folder / part)))
+    pending = deque((part, top) for part in parts if (top := find_in_any_case(folder / part)))
     while pending:
         name, path = pending.popleft()
         if path.is_file():
-            contents.files[name] = path
+            listing.files[name] = path
         elif path.is_dir() and path.resolve() in entered:
-            contents.links[name] = entered[path.resolve()]
+            listing.links[name] = entered[path.resolve()]
         elif path.is_dir():
             entered[path.resolve()] = name
             for child in sorted(path.iterdir()):
                 # Links wait until last, so that a folder is listed under its own name.
-                add = pending.append if child.is_symlink() else pending.appendleft
-                add((f"{name}/{child.name}", child))
-    return contents
+                if child.is_symlink():
+                    pending.append((f"{name}/{child.name}", child))
+                else:
+                    pending.appendleft((f"{name}/{child.name}", child))
+    return listing
 
 
 def files_of(folder: Path, *parts: str) -> dict[str, Path]:
-    """The files in some parts of a folder, by their paths within it."""
-    return contents_of(folder, *parts).files
+    """Return the files at or below the names `parts`, by their paths within the folder."""
+    return list_folder(folder, *parts).files
 
 
 def saved_model_index(folder: Path) -> Path | None:
-    """The index of the variables of a SavedModel, if it has one."""
-    variables = existing(folder / "variables")
-    return variables and existing(variables / "variables.index")
+    """Return the path of a SavedModel's `variables/variables.index`, or `None` if it is missing."""
+    variables = find_in_any_case(folder / "variables")
+    return find_in_any_case(variables / "variables.index") if variables else None
 
 
-def existing(path: Path) -> Path | None:
-    """`path` if it exists, or else the one whose name differs only in letter case."""
+def find_in_any_case(path: Path) -> Path | None:
+    """Return `path` if it exists, or else a file beside it whose name differs only in letter case.
+
+    Returns `None` if there is neither.
+    """
     if os.path.exists(path):
         return path
     siblings = sorted(path.parent.iterdir()) if os.path.isdir(path.parent) else []

@@ -1,4 +1,7 @@
-"""A model at a glance, as plain values: what goes in and out, its weights, and its bytes."""
+"""Collects the facts for `pywire tf summary`: a model's inputs, outputs, weights, ops and size.
+
+The facts are dicts, lists, strings and numbers, so they can be printed as JSON.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ from pywire.model.message import Message
 from pywire.schemas.tensorflow import AttrValue, MetaGraphDef, NodeDef, TensorInfo, TensorShapeProto
 from pywire.tensorflow.checkpoints.reader import Checkpoint
 from pywire.tensorflow.checkpoints.variables import Variable, keys_by_object, variables_of
-from pywire.tensorflow.graphs.model_folder import existing, files_of, saved_model_index
+from pywire.tensorflow.graphs.model_folder import files_of, find_in_any_case, saved_model_index
 from pywire.tensorflow.graphs.models import (
     VARIABLE_OPS,
     Body,
@@ -24,14 +27,14 @@ from pywire.tensorflow.graphs.models import (
 )
 from pywire.tensorflow.graphs.references import assets_of, names_in
 from pywire.tensorflow.graphs.signatures import signatures_of
-from pywire.tensorflow.graphs.topology import Plumbing, plumbing
+from pywire.tensorflow.graphs.topology import SaverParts, find_saver
 from pywire.tensorflow.tensors.dtypes import python_name
 from pywire.tensorflow.tensors.shapes import UNKNOWN, sizes_of, to_shape
 
 Facts: TypeAlias = dict[str, Any]
 
 _INPUT_OPS = {"Placeholder", "PlaceholderV2", "PlaceholderWithDefault"}
-# Nothing reads these either, but they are no results.
+# A node with one of these ops is not listed as an output, even if nothing reads it.
 _NOT_OUTPUTS = {
     *(_INPUT_OPS | VARIABLE_OPS),
     *("Const", "NoOp", "Assert", "Assign", "AssignVariableOp", "VarIsInitializedOp"),
@@ -48,27 +51,32 @@ _WEIGHT_TYPES = (
     "uint4",
     "uint8",
 )
-"""How the dtypes of weights start. Wider integers in a frozen graph are shapes and indices."""
+"""A constant counts as a weight if the name of its dtype starts with one of these.
+
+Wider integers are left out, because in a frozen graph they are shapes and indices.
+"""
 _LARGEST_CONSTANTS = 5
 
 
 def overview(model: Message, folder: Path | None = None) -> list[Facts]:
-    """The facts of each graph. The checkpoint in `folder` gives the shapes that the model lacks."""
+    """Return the facts of each graph of a model.
+
+    The `folder` of a SavedModel supplies the sizes of assets, and any shapes that the graph lacks.
+    """
     graphs = graphs_of(model)
-    return [
-        {
-            "type": type(model).__name__,
-            **_facts(graph, _size([model if len(graphs) == 1 else graph.meta]), folder),
-        }
-        for graph in graphs
-    ]
+    overviews = []
+    for graph in graphs:
+        size = encoded_size(model if len(graphs) == 1 else graph.meta)
+        overviews.append({"type": type(model).__name__, **_facts(graph, size, folder)})
+    return overviews
 
 
 def _facts(graph: Graph, size: int, folder: Path | None) -> Facts:
     info = graph.meta.meta_info_def or MetaGraphDef.MetaInfoDef()
-    saver = plumbing(graph)
+    saver = find_saver(graph)
     constants = list(_constants(graph, saver))
     largest = Counter({name: _size([node.attr.get("value")]) for name, node in constants})
+    weights = _with_shapes(variables_of(graph), folder) or _frozen_weights(constants)
     return {
         "tags": info.tags,
         "tensorflow_version": info.tensorflow_version,
@@ -79,7 +87,7 @@ def _facts(graph: Graph, size: int, folder: Path | None) -> Facts:
             name: {"inputs": _tensors(each.inputs), "outputs": _tensors(each.outputs)}
             for name, each in signatures_of(graph).items()
         },
-        **_parameters(_with_shapes(variables_of(graph), folder) or _frozen_weights(constants)),
+        **_parameters(weights),
         "assets": _assets(graph, folder),
         **_ends(graph.main, saver),
         "ops": dict(Counter(n.op for body in graph.bodies for n in body.nodes).most_common()),
@@ -90,7 +98,7 @@ def _facts(graph: Graph, size: int, folder: Path | None) -> Facts:
 
 
 def _typed(dtype: int, shape: TensorShapeProto | None) -> Facts:
-    """An unknown size is `None`, and so is a shape of unknown rank."""
+    """Return a dtype and a shape as facts. An unknown size or an unknown rank is `None`."""
     sizes = [None if size == UNKNOWN else size for size in sizes_of(shape)]
     return {"dtype": python_name(dtype), "shape": None if shape and shape.unknown_rank else sizes}
 
@@ -103,14 +111,14 @@ def _tensors(infos: dict[str, TensorInfo]) -> Facts:
 
 
 def _assets(graph: Graph, folder: Path | None) -> list[Facts]:
-    """The files that a graph names, and the other assets in its folder.
+    """Return the facts of each asset that a graph names, and of the other assets in its folder.
 
-    `bytes` is `None` if a file is not there. With no folder, `missing` is `None` too.
+    `bytes` is `None` if the file is not there. Without a folder, `bytes` and `missing` are `None`.
     """
     named = {f"assets/{asset.filename}" for asset in assets_of(graph.meta)}
     files = files_of(folder, "assets", "assets.extra") if folder else {}
     for name in named - files.keys():
-        if folder and (path := existing(folder / name)):  # It has another letter case.
+        if folder and (path := find_in_any_case(folder / name)):  # Only the letter case differs.
             files = {key: each for key, each in files.items() if each != path} | {name: path}
     return [
         {
@@ -122,7 +130,8 @@ def _assets(graph: Graph, folder: Path | None) -> list[Facts]:
     ]
 
 
-def _ends(body: Body, saver: Plumbing) -> Facts:
+def _ends(body: Body, saver: SaverParts) -> Facts:
+    """Return the placeholders as the inputs, and the nodes that nothing reads as the outputs."""
     nodes = [node for node in body.nodes if node.name not in saver.nodes]
     used = {split_input(text)[0] for node in nodes for text in node.input}
     used |= {n.name for n in nodes if n.name.endswith(("/read", "/Read/ReadVariableOp"))}
@@ -138,7 +147,8 @@ def _placeholder(node: NodeDef) -> Facts:
     return {**typed, "has_default": node.op == "PlaceholderWithDefault"}
 
 
-def _constants(graph: Graph, saver: Plumbing) -> Iterator[tuple[str, NodeDef]]:
+def _constants(graph: Graph, saver: SaverParts) -> Iterator[tuple[str, NodeDef]]:
+    """Yield the full name and the node of each `Const` that does not belong to the saver."""
     for body in graph.bodies:
         if not body.function or body.signature.name not in saver.functions:
             for node in body.nodes:
@@ -147,7 +157,10 @@ def _constants(graph: Graph, saver: Plumbing) -> Iterator[tuple[str, NodeDef]]:
 
 
 def _frozen_weights(constants: list[tuple[str, NodeDef]]) -> list[Variable]:
-    """A graph with no variables has its weights in constants."""
+    """Return the constants that look like weights.
+
+    A frozen graph has those in place of variables.
+    """
     return [
         Variable(name, tensor.dtype, tensor.tensor_shape, trainable=False)
         for name, node in constants
@@ -157,23 +170,27 @@ def _frozen_weights(constants: list[tuple[str, NodeDef]]) -> list[Variable]:
 
 
 def _with_shapes(variables: list[Variable], folder: Path | None) -> list[Variable]:
-    index = folder and saved_model_index(folder)
-    if index is None or None not in (_count(variable.shape) for variable in variables):
+    """Return the variables, with the checkpoint's shapes if the graph leaves any size unknown."""
+    index = saved_model_index(folder) if folder else None
+    if index is None or all(_count(variable.shape) is not None for variable in variables):
         return variables
     checkpoint = Checkpoint(index)
     keys = keys_by_object(checkpoint)
-    return [
-        variable._replace(shape=to_shape(checkpoint.shape(key))) if key in checkpoint else variable
-        for variable in variables
-        for key in [
-            variable.name if variable.object_id is None else keys.get(variable.object_id, "")
-        ]
-    ]
+    completed = []
+    for variable in variables:
+        key = variable.key_in(keys)
+        if key is not None and key in checkpoint:
+            variable = variable._replace(shape=to_shape(checkpoint.shape(key)))
+        completed.append(variable)
+    return completed
 
 
 def _count(shape: TensorShapeProto | None) -> int | None:
+    """Return the number of elements in a shape, or `None` if that is not known."""
     sizes = sizes_of(shape)
-    return None if (shape and shape.unknown_rank) or min(sizes, default=0) < 0 else math.prod(sizes)
+    if (shape and shape.unknown_rank) or any(size < 0 for size in sizes):
+        return None
+    return math.prod(sizes)
 
 
 def _parameters(variables: list[Variable]) -> Facts:
@@ -198,6 +215,7 @@ def _parameters(variables: list[Variable]) -> Facts:
 
 
 def _parts(graph: Graph, size: int) -> Counter[str]:
+    """Return how many of a graph's `size` bytes each of its parts takes, without the empty parts."""
     meta = graph.meta
     every = [node for body in graph.bodies for node in body.nodes]
     constants = _size(node.attr.get("value") for node in every if node.op == "Const")
@@ -213,7 +231,7 @@ def _parts(graph: Graph, size: int) -> Counter[str]:
         "signatures": _size(meta.signature_def.values()),
     }
     parts["other"] = size - sum(parts.values())
-    return +Counter(parts)
+    return Counter({part: amount for part, amount in parts.items() if amount > 0})
 
 
 def _size(messages: Iterable[Message | None]) -> int:

@@ -1,26 +1,28 @@
-"""The facts of `overview` as lines for people."""
+"""Turns the facts from `overview` into the text that `pywire tf summary` prints."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
 
 from pywire.errors import printable
 from pywire.tensorflow.graphs.overview import Facts
 from pywire.tensorflow.text_tables import table_lines
-
-Paint: TypeAlias = Callable[[str, str], str]
 
 _LARGEST_WEIGHTS = 10
 _BAR = 30
 _PARTS_OF_A_CELL = " ▏▎▍▌▋▊▉"
 
 
-def overview_lines(facts: Facts, rows: int, paint: Paint) -> Iterator[str]:
-    """The summary of one graph. No list in it has more than `rows` entries, unless that is 0."""
+def overview_lines(facts: Facts, rows: int, paint: Callable[[str, str], str]) -> Iterator[str]:
+    """Yield the lines of one graph's summary.
+
+    Each list is cut to `rows` lines, unless `rows` is 0. `paint(text, role)` adds colour.
+    """
     yield paint(_title(facts), "heading")
     for heading, lists in _sections(facts, rows, paint):
-        yield from ("", paint(printable(heading), "heading")) if any(lists) else ()
+        if any(lists):
+            yield ""
+            yield paint(printable(heading), "heading")
         for lines in lists:
             yield from ("  " + line for line in lines[: rows or None])
             if 0 < rows < len(lines):
@@ -38,8 +40,10 @@ def _title(facts: Facts) -> str:
     return printable(", ".join(parts))
 
 
-def _sections(facts: Facts, rows: int, paint: Paint) -> Iterator[tuple[str, list[list[str]]]]:
-    """Each heading, with the lists below it."""
+def _sections(
+    facts: Facts, rows: int, paint: Callable[[str, str], str]
+) -> Iterator[tuple[str, list[list[str]]]]:
+    """Yield each heading, with the lists of lines that go below the heading."""
     for name, signature in facts["signatures"].items():
         lines = table_lines(
             (side, key, _type(tensor), tensor["tensor"])
@@ -49,12 +53,8 @@ def _sections(facts: Facts, rows: int, paint: Paint) -> Iterator[tuple[str, list
         inputs = len(signature["inputs"])
         yield f"Signature {name}", [lines[:inputs], lines[inputs:]]
     if not facts["signatures"]:
-        placeholders = facts["inputs"].items()
-        default = " (has a default)"
-        yield (
-            "Inputs",
-            [table_lines((n, _type(p) + default * p["has_default"]) for n, p in placeholders)],
-        )
+        placeholders = [(name, _input_type(each)) for name, each in facts["inputs"].items()]
+        yield "Inputs", [table_lines(placeholders)]
         yield "Outputs (nodes that nothing reads)", [table_lines(facts["outputs"].items())]
     yield f"Parameters ({facts['parameters']:,})", [_parameters(facts)]
     largest = facts["weights"][: _LARGEST_WEIGHTS if rows else None]
@@ -75,9 +75,8 @@ def _parameters(facts: Facts) -> list[str]:
         return []
     line = "the model does not say which are trainable"
     if facts["trainable_parameters"] is not None:
-        line = "{trainable_parameters:,} trainable, {non_trainable_parameters:,} not".format(
-            **facts
-        )
+        line = f"{facts['trainable_parameters']:,} trainable, "
+        line += f"{facts['non_trainable_parameters']:,} not"
     unknown = sum(weight["size"] is None for weight in facts["weights"])
     return [line + (f"; not counted: {unknown} of unknown size" if unknown else "")]
 
@@ -97,12 +96,18 @@ def _type(tensor: Facts) -> str:
     return f"{tensor['dtype']} " + ("<unknown>" if tensor["shape"] is None else f"[{sizes}]")
 
 
-def _bars(amounts: dict[str, int], total: int, paint: Paint) -> list[str]:
+def _input_type(placeholder: Facts) -> str:
+    return _type(placeholder) + (" (has a default)" if placeholder["has_default"] else "")
+
+
+def _bars(amounts: dict[str, int], total: int, paint: Callable[[str, str], str]) -> list[str]:
+    """Return a bar chart. Each line has an amount, its share of `total`, a bar and a name."""
     most = max(amounts.values(), default=0) or 1
+    width = len(f"{most:,}")
     lines = []
     for name, amount in amounts.items():
         cells, eighths = divmod(round(8 * _BAR * amount / most), 8)
         bar = ("█" * cells + _PARTS_OF_A_CELL[eighths].strip()).ljust(_BAR)
-        figures = f"{amount:>{len(f'{most:,}')},} {amount / (total or 1):6.1%}"
+        figures = f"{amount:>{width},} {amount / (total or 1):6.1%}"
         lines.append(f"{figures} {paint(bar, 'bar')} {printable(name)}")
     return lines

@@ -1,4 +1,4 @@
-"""`prune`: a model cut down to what some outputs need."""
+"""Cuts a model down to the nodes and functions that some outputs need."""
 
 from __future__ import annotations
 
@@ -9,16 +9,24 @@ from pywire.model.message import Message
 from pywire.schemas.tensorflow import FunctionDefLibrary, MetaGraphDef, VariableDef
 from pywire.tensorflow.errors import EditError
 from pywire.tensorflow.graphs.models import Graph, colocations, graphs_of, node_names, split_input
-from pywire.tensorflow.graphs.references import assets_of, collected, items_of, names_in, opened
+from pywire.tensorflow.graphs.references import (
+    assets_of,
+    decode_collection,
+    decode_element,
+    elements_of,
+    names_in,
+    nodes_named_in,
+)
 from pywire.tensorflow.graphs.signatures import run_on_loading
-from pywire.tensorflow.graphs.topology import Edges, called, callees, reach, sources
+from pywire.tensorflow.graphs.topology import Edges, callees, functions_called, reachable, sources
 
 
 def prune(graph: Message, outputs: Iterable[str]) -> None:
-    """Keep only the nodes and functions that `outputs` need, in place. Each is a node or a tensor.
+    """Remove, in place, the nodes and functions that `outputs` do not need.
 
-    A MetaGraphDef or SavedModel also keeps what it takes to load those: the ops that initialise
-    it and, if a variable is left, the saver. Signatures and collections lose what is gone.
+    Each output is the name of a node or a tensor. A MetaGraphDef or SavedModel also keeps the nodes
+    that are needed to load it: those that initialise it and, if a variable is left, the saver.
+    References to removed nodes are dropped from signatures and collections.
     """
     names = [outputs] if isinstance(outputs, str) else list(outputs)
     if not names or not all(isinstance(name, str) for name in names):
@@ -44,30 +52,39 @@ def _needed_nodes(graph: Graph, outputs: set[str]) -> set[str]:
     needs = sources(graph.main)
     for node in graph.main.nodes:
         needs[node.name] += colocations(node)
-    restored = reach(node_names([meta.saver_def.restore_op_name] if meta.saver_def else []), needs)
+    restored = reachable(
+        node_names([meta.saver_def.restore_op_name] if meta.saver_def else []), needs
+    )
     for key in meta.collection_def:
-        for item in collected(meta, key):
-            if isinstance(item, VariableDef):  # It cannot be imported without all its parts.
-                needs.get(split_input(item.variable_name)[0], []).extend(node_names(names_in(item)))
+        for element in decode_collection(meta, key):
+            # Importing a variable needs every node that its VariableDef names.
+            if isinstance(element, VariableDef):
+                variable, _ = split_input(element.variable_name)
+                if variable in needs:
+                    needs[variable] += nodes_named_in([element])
     roots = outputs | node_names(_needed_on_loading(meta))
-    needed = reach(roots, needs)
-    if any(n.name in needed and n.name in restored and n.op != "Const" for n in graph.main.nodes):
-        return reach(roots | node_names(names_in(meta.saver_def)), needs)
+    needed = reachable(roots, needs)
+    shared_with_saver = needed & restored
+    if any(node.name in shared_with_saver and node.op != "Const" for node in graph.main.nodes):
+        return reachable(roots | nodes_named_in([meta.saver_def]), needs)
     return needed
 
 
 def _needed_on_loading(meta: MetaGraphDef) -> Iterator[str]:
+    """Yield the names of the nodes and tensors that a loader uses, whichever outputs are wanted."""
     yield from run_on_loading(meta)
-    for holder in [*assets_of(meta), *collected(meta, "table_initializer")]:
+    for holder in [*assets_of(meta), *decode_collection(meta, "table_initializer")]:
         yield from names_in(holder)
-    if meta.object_graph_def:  # Python's loader revives every object, whatever the signatures use.
+    if meta.object_graph_def:  # `tf.saved_model.load` rebuilds every object, used or not.
         yield from names_in(meta.object_graph_def)
         yield from names_in(meta.saver_def)
 
 
 def _drop_references(meta: MetaGraphDef, gone: set[str]) -> None:
+    """Remove the saver, the parts of signatures and the collected elements that name a lost node."""
+
     def is_whole(holder: Message | None) -> bool:
-        return gone.isdisjoint(node_names(names_in(holder)))
+        return gone.isdisjoint(nodes_named_in([holder]))
 
     if not is_whole(meta.saver_def):
         meta.saver_def = None
@@ -80,18 +97,20 @@ def _drop_references(meta: MetaGraphDef, gone: set[str]) -> None:
             if not signature.outputs:
                 del meta.signature_def[name]
     for key, collection in list(meta.collection_def.items()):
-        if items := items_of(collection):
-            items[:] = [item for item in items if is_whole(opened(key, item))]
-            if not items:
+        if elements := elements_of(collection):
+            elements[:] = [
+                element for element in elements if is_whole(decode_element(key, element))
+            ]
+            if not elements:
                 del meta.collection_def[key]
 
 
 def _drop_functions(graph: Graph, library: FunctionDefLibrary) -> None:
-    roots = called(graph, graph.main.nodes)
+    roots = functions_called(graph, graph.main.nodes)
     roots += [gradient.gradient_func for gradient in library.registered_gradients]
     if graph.meta.object_graph_def:
         roots += graph.functions
-    needed = reach(roots, _function_needs(graph, library))
+    needed = reachable(roots, _function_needs(graph, library))
     library.function = [
         b.function for b in graph.bodies if b.function and b.signature.name in needed
     ]
@@ -101,7 +120,11 @@ def _drop_functions(graph: Graph, library: FunctionDefLibrary) -> None:
 
 
 def _function_needs(graph: Graph, library: FunctionDefLibrary) -> Edges:
-    """A function needs those that it calls, its gradient, and those that may take its place."""
+    """Return the functions that each function needs.
+
+    Those are the functions that it calls or names in its attrs, its gradient, and the functions
+    with the same `api_implements`, which TensorFlow may run in its place.
+    """
     needs = callees(graph)
     for gradient in library.gradient:
         needs.setdefault(gradient.function_name, []).append(gradient.gradient_func)

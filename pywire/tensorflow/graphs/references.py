@@ -1,12 +1,13 @@
-"""Every place outside a graph's nodes that names one of them.
+"""Finds and renames the references to nodes that a MetaGraphDef holds outside its graph.
 
-TensorFlow 1 keeps some of these in collections, as encoded messages. The classes here declare only
-the fields of those that hold names. The rest are carried along as unknown fields.
+They are in signatures, the saver, assets, the object graph and collections. A collection is a named
+list, and TensorFlow 1 keeps encoded messages in some collections. The classes here declare only
+those fields of such messages that hold names. The other fields are kept as unknown fields.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -23,6 +24,7 @@ from pywire.schemas.tensorflow import (
     TensorInfo,
     VariableDef,
 )
+from pywire.tensorflow.graphs.models import node_names
 
 Rename: TypeAlias = Callable[[str], str]
 
@@ -80,6 +82,7 @@ _NAME_FIELDS: dict[type[Message], str] = {
     "maximum_iterations_name",
     _QueueRunner: "queue_name enqueue_op_name close_op_name cancel_op_name",
 }
+"""For each class of message, the fields that hold names of nodes or tensors."""
 
 _COLLECTED: dict[str, type[Message]] = {
     "cond_context": _Cond,
@@ -93,83 +96,107 @@ _COLLECTED: dict[str, type[Message]] = {
         for kind in ("trainable", "local", "model", "metric", "moving_average")
     },
 }
-"""The collections whose bytes TensorFlow reads as messages."""
+"""The class of the encoded messages in each collection that TensorFlow decodes."""
 
 
 def references(meta: MetaGraphDef) -> Iterator[tuple[str, str]]:
-    """Each name of a node or a tensor outside the graph itself, after the place that holds it."""
+    """Yield `(place, name)` for each name of a node or tensor that is held outside the graph."""
     for place, holder in _holders(meta):
         yield from ((place, name) for name in names_in(holder))
     for key, collection in meta.collection_def.items():
-        for item in items_of(collection):
+        for element in elements_of(collection):
             place = f"collection_def{subscript(key)}"
-            yield from ((place, name) for name in names_in(opened(key, item)))
+            yield from ((place, name) for name in names_in(decode_element(key, element)))
 
 
 def rename_references(meta: MetaGraphDef, rename: Rename) -> None:
-    """Put `rename(name)` in the place of each name that `references` gives."""
+    """Replace each name that `references` yields with `rename(name)`."""
     for _, holder in _holders(meta):
         _rename_in(holder, rename)
     for key, collection in meta.collection_def.items():
-        items = items_of(collection)
-        for index, item in enumerate(items):
-            message = opened(key, item)
+        elements = elements_of(collection)
+        for index, element in enumerate(elements):
+            message = decode_element(key, element)
             if message is None or all(rename(name) == name for name in names_in(message)):
                 continue
             _rename_in(message, rename)
-            if isinstance(item, google.Any):
-                item.value = encode(message)
+            if isinstance(element, google.Any):
+                element.value = encode(message)
+            elif isinstance(element, str):
+                elements[index] = rename(element)
             else:
-                items[index] = rename(item) if isinstance(item, str) else encode(message)
+                elements[index] = encode(message)
 
 
 def names_in(root: Message | None) -> Iterator[str]:
-    """The names of nodes and tensors in a message, such as a signature, at any depth."""
+    """Yield the names of nodes and tensors in a message, such as a signature, at any depth."""
     for message, attribute in _name_fields(root):
         value = getattr(message, attribute)
         if isinstance(value, dict):
             value = [*value, *value.values()]
-        yield from filter(None, [value] if isinstance(value, str) else value)
+        elif isinstance(value, str):
+            value = [value]
+        yield from filter(None, value)
 
 
-def items_of(collection: CollectionDef) -> list[Any]:
-    """The collection's own list of names, bytes or `Any`s. Numbers refer to nothing."""
+def nodes_named_in(messages: Iterable[Message | None]) -> set[str]:
+    """Return the names of the nodes that any of the messages refers to, without ports."""
+    return node_names(name for message in messages for name in names_in(message))
+
+
+def elements_of(collection: CollectionDef) -> list[Any]:
+    """Return a collection's list of names, bytes or `Any`s. Editing the list edits the collection.
+
+    A collection of numbers cannot name a node, and gives an empty list.
+    """
     held = collection.node_list or collection.bytes_list or collection.any_list
     return held.value if held else []
 
 
-def opened(key: str, item: str | bytes | google.Any) -> Message | None:
-    """An item of a collection as a new message, or `None` if its form is not known."""
-    if isinstance(item, str):
-        return CollectionDef.NodeList(value=[item])
+def decode_element(key: str, element: str | bytes | google.Any) -> Message | None:
+    """Return an element of the collection `key` as a new message, or `None` if its type is unknown.
+
+    A plain name is wrapped in a NodeList. Bytes that fail to decode also give `None`.
+    """
+    if isinstance(element, str):
+        return CollectionDef.NodeList(value=[element])
     cls = _COLLECTED.get(key)
-    if isinstance(item, google.Any):
-        cls = AssetFileDef if item.type_url.endswith("/tensorflow.AssetFileDef") else None
-        item = item.value
+    if isinstance(element, google.Any):
+        cls = AssetFileDef if element.type_url.endswith("/tensorflow.AssetFileDef") else None
+        element = element.value
     try:
-        return decode(cls, item) if cls else None
+        return decode(cls, element) if cls else None
     except DecodeError:
         return None
 
 
-def collected(meta: MetaGraphDef, key: str) -> list[Message | None]:
-    """Each item of a collection, opened."""
-    return [opened(key, item) for item in items_of(meta.collection_def.get(key, CollectionDef()))]
+def decode_collection(meta: MetaGraphDef, key: str) -> list[Message | None]:
+    """Return the result of `decode_element` for each element of the collection `key`."""
+    return [
+        decode_element(key, element)
+        for element in elements_of(meta.collection_def.get(key, CollectionDef()))
+    ]
 
 
 def collected_variables(meta: MetaGraphDef, key: str) -> Iterator[str]:
-    """The tensors of the variables in a collection. Old files list them as plain names."""
-    for item in collected(meta, key):
-        yield from [item.variable_name] if isinstance(item, VariableDef) else names_in(item)
+    """Yield the tensor name of each variable in a collection. Old files list plain names there."""
+    for element in decode_collection(meta, key):
+        yield from (
+            [element.variable_name] if isinstance(element, VariableDef) else names_in(element)
+        )
 
 
 def assets_of(meta: MetaGraphDef) -> list[AssetFileDef]:
-    """The files that a model needs. TensorFlow 1 lists them in a collection."""
-    listed = collected(meta, "saved_model_assets")
-    return [*meta.asset_file_def, *(item for item in listed if isinstance(item, AssetFileDef))]
+    """Return the files that a model needs, such as vocabularies. TensorFlow 1 uses a collection."""
+    listed = decode_collection(meta, "saved_model_assets")
+    return [
+        *meta.asset_file_def,
+        *(element for element in listed if isinstance(element, AssetFileDef)),
+    ]
 
 
 def _holders(meta: MetaGraphDef) -> Iterator[tuple[str, Message | None]]:
+    """Yield the place and the value of each message outside the collections that can name a node."""
     for key, signature in meta.signature_def.items():
         yield f"signature_def{subscript(key)}", signature
     yield "saver_def", meta.saver_def
@@ -179,6 +206,7 @@ def _holders(meta: MetaGraphDef) -> Iterator[tuple[str, Message | None]]:
 
 
 def _name_fields(root: Message | None) -> Iterator[tuple[Message, str]]:
+    """Yield `(message, attribute)` for each non-empty field within `root` that holds names."""
     for message, _ in walk(root) if root else ():
         for attribute in _NAME_FIELDS.get(type(message), "").split():
             if getattr(message, attribute):
@@ -189,7 +217,9 @@ def _rename_in(root: Message | None, rename: Rename) -> None:
     for message, attribute in list(_name_fields(root)):
         value = getattr(message, attribute)
         if isinstance(value, dict):
-            value = {rename(key): rename(item) for key, item in value.items()}
+            value = {rename(key): rename(element) for key, element in value.items()}
+        elif isinstance(value, str):
+            value = rename(value)
         else:
-            value = rename(value) if isinstance(value, str) else list(map(rename, value))
+            value = list(map(rename, value))
         setattr(message, attribute, value)

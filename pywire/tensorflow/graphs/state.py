@@ -1,8 +1,9 @@
-"""Which variables and lookup tables a run of a graph reads, and which it gives a value.
+"""Works out which variables and lookup tables a run of a graph reads, and which it assigns.
 
-A node such as VarHandleOp gives a handle, which other nodes pass on through calls, branches and
-loops until an op uses it. So each function is first summed up by what it does to its arguments,
-callees before callers, and then no call has to be followed twice.
+Variables and tables are called resources. A node such as VarHandleOp gives a handle to a resource,
+and other nodes pass the handle on through calls, branches and loops until an op uses it. To avoid
+following a call twice, this module first records what each function does to its arguments, starting
+with the functions that call no others.
 """
 
 from __future__ import annotations
@@ -12,17 +13,17 @@ from typing import NamedTuple
 
 from pywire.schemas.tensorflow import AttrValue, DataType, NodeDef
 from pywire.tensorflow.graphs.models import VARIABLE_OPS, Body, Graph, source_of
-from pywire.tensorflow.graphs.topology import awaited, callees, in_order
+from pywire.tensorflow.graphs.topology import callees, prerequisites, topological_order
 
 TABLE_OPS = frozenset(["HashTable", "HashTableV2"])
-"""These tables fail until they are filled. A mutable table starts empty, and works."""
+"""Tables that cannot be read until they are filled. A mutable table can be read while empty."""
 
 _SETTERS = {
     *("Assign", "AssignVariableOp", "LookupTableImport", "LookupTableImportV2"),
     *("InitializeTable", "InitializeTableV2", "InitializeTableFromDataset"),
     *("InitializeTableFromTextFile", "InitializeTableFromTextFileV2"),
 }
-"""Each gives a value to its first input."""
+"""Ops that give a value to the resource in their first input."""
 _NEED_NO_VALUE = {
     *("VarIsInitializedOp", "IsVariableInitialized", "DisableCopyOnRead", "DestroyResourceOp"),
     *("LookupTableSize", "LookupTableSizeV2"),
@@ -35,38 +36,44 @@ _ANONYMOUS = b"cd2c89b7-88b7-44c8-ad83-06c2a9158347"
 
 
 class Uses(NamedTuple):
-    """What a run does to variables and tables or, in a function, to its arguments."""
+    """The resources that a run reads and assigns. For a function, these are names of arguments."""
 
     needed: set[str]
-    """Those that are read before the run has given them a value."""
+    """The resources that are read before the run has assigned them."""
     assigned: set[str]
 
 
 class StateFlow:
-    """Follows the handles of one graph. Nodes that share a resource go by the first one's name."""
+    """Follows the handles of one graph. A resource is known by the name of its first node."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self.holders: dict[str, str] = {}
-        """For each node that is a variable or a table, the name that stands for its resource."""
+        """Maps each variable or table node to the name of the first node with the same resource."""
         first: dict[object, str] = {}
         for node in graph.main.nodes:
             if node.op in VARIABLE_OPS or node.op in TABLE_OPS:
                 self.holders[node.name] = first.setdefault(_resource(node), node.name)
         self._main = _ordered(graph.main)
         self._functions: dict[str, Uses] = {}
-        for name in in_order(callees(graph)) if self.holders else ():
+        if not self.holders:
+            return
+        for name in topological_order(callees(graph)):
             body = graph.functions[name]
             arguments = {arg.name: arg.name for arg in body.signature.input_arg}
             self._functions[name] = self._follow(body, _ordered(body), arguments)
 
     def uses(self, nodes: set[str]) -> Uses:
-        """What happens when these nodes of the graph run."""
+        """Return the resources that are read and assigned when these nodes of the main graph run."""
         running = [node for node in self._main if node.name in nodes]
         holders = {name: holder for name, holder in self.holders.items() if name in nodes}
         return self._follow(self._graph.main, running, holders)
 
     def _follow(self, body: Body, nodes: list[NodeDef], holders: Mapping[str, str]) -> Uses:
+        """Return what `nodes` do to resources.
+
+        `holders` maps the first handles to their resources.
+        """
         handles = dict(holders)
         uses = Uses(set(), set())
         for node in nodes:
@@ -86,7 +93,7 @@ class StateFlow:
         return uses
 
     def _effect(self, node: NodeDef, index: int) -> tuple[bool, bool]:
-        """Whether a node needs the value behind one of its inputs, and whether it sets one."""
+        """Return whether a node reads, and whether it assigns, the resource at input `index`."""
         if node.op in _SETTERS and index == 0:
             return False, True
         reads = assigns = False
@@ -102,7 +109,7 @@ class StateFlow:
         return reads, assigns
 
     def _receivers(self, node: NodeDef, index: int) -> Iterator[tuple[str, str]]:
-        """Each function that gets an input of a node, with the name of the argument."""
+        """Yield `(function, argument)` for each function to which the node passes input `index`."""
         if node.op in _BRANCHES:
             index -= 1  # The first input chooses the branch.
         elif node.op not in _LOOPS and not self._graph.callee(node):
@@ -118,12 +125,13 @@ class StateFlow:
 
 
 def _ordered(body: Body) -> list[NodeDef]:
+    """Return the nodes in an order in which they can run."""
     nodes = {node.name: node for node in body.nodes}
-    return [nodes[name] for name in in_order(awaited(body))]
+    return [nodes[name] for name in topological_order(prerequisites(body))]
 
 
 def _resource(node: NodeDef) -> object:
-    """A key that is equal for the nodes that stand for one variable or table."""
+    """Return a key that is equal for all the nodes that stand for the same variable or table."""
     container, shared = (node.attr.get(key, AttrValue()).s for key in ("container", "shared_name"))
     if not shared or shared == _ANONYMOUS:
         shared = node.name.encode()
@@ -131,6 +139,6 @@ def _resource(node: NodeDef) -> object:
 
 
 def _reads_reference(node: NodeDef, body: Body) -> bool:
-    """Whether a node is the `w/read` of TensorFlow 1: an Identity that gives no handle."""
+    """Return whether a node is like `w/read` in TensorFlow 1: an Identity that reads a value."""
     dtype = node.attr.get("T", AttrValue()).type
     return node.op == "Identity" and not body.function and dtype != DataType.DT_RESOURCE

@@ -1,4 +1,7 @@
-"""What leads to what in a graph. Everything here takes linear time, and nothing recurses."""
+"""Works out which nodes and functions of a graph depend on which.
+
+Everything here takes linear time, and nothing recurses, so a very large graph is safe.
+"""
 
 from __future__ import annotations
 
@@ -11,14 +14,15 @@ from pywire.tensorflow.graphs.models import Body, Graph, source_of
 from pywire.tensorflow.graphs.references import names_in
 
 Edges: TypeAlias = dict[str, list[str]]
+"""Maps each name to the names that it leads to."""
 
 _SAVER_OPS = {"Save", "SaveSlices", "SaveV2", "Restore", "RestoreSlice", "RestoreV2"}
 _MERGES = {"Merge", "RefMerge", "_XlaMerge"}
 _NEXT_ITERATIONS = {"NextIteration", "RefNextIteration"}
 
 
-def reach(roots: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
-    """The roots, and all that their edges lead to."""
+def reachable(roots: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
+    """Return the roots, and every name that can be reached from them along the edges."""
     found = set(roots)
     pending = list(found)
     while pending:
@@ -30,12 +34,12 @@ def reach(roots: Iterable[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
 
 
 def sources(body: Body) -> Edges:
-    """For each node, where its data and control inputs come from."""
+    """Return the edges from each node to the nodes or arguments of its data and control inputs."""
     return {node.name: [source_of(text, body) for text in node.input] for node in body.nodes}
 
 
 def reverse(edges: Edges) -> Edges:
-    """The same edges, pointing the other way."""
+    """Return the same edges, pointing the other way."""
     reversed_edges: Edges = {}
     for name, targets in edges.items():
         for target in targets:
@@ -44,27 +48,31 @@ def reverse(edges: Edges) -> Edges:
 
 
 def callees(graph: Graph) -> Edges:
-    """For each function, those that its nodes call or name."""
-    return {name: called(graph, body.nodes) for name, body in graph.functions.items()}
+    """Return the edges from each function to the functions that its nodes call or name."""
+    return {name: functions_called(graph, body.nodes) for name, body in graph.functions.items()}
 
 
-def called(graph: Graph, nodes: Iterable[NodeDef]) -> list[str]:
-    """The functions that some nodes call or name, once for each node that does."""
+def functions_called(graph: Graph, nodes: Iterable[NodeDef]) -> list[str]:
+    """Return the functions that the nodes call or name. A function is listed once for each node."""
     return [name for node in nodes for name in graph.called_by(node)] if graph.functions else []
 
 
 def direct_calls(graph: Graph) -> Edges:
-    """For the prefix of each body, those of the functions it calls, less loops and branches."""
+    """Return the edges from each body to the functions that it calls directly, by their prefixes.
+
+    The functions that a loop or a branch runs are not included.
+    """
     return {
         body.prefix: [callee.prefix for callee in map(graph.callee, body.nodes) if callee]
         for body in graph.bodies
     }
 
 
-def awaited(body: Body) -> Edges:
-    """For each node, those that must run first.
+def prerequisites(body: Body) -> Edges:
+    """Return the edges from each node to the nodes that must run before it.
 
-    A loop is no cycle: a Merge that has another input does not wait for its NextIteration.
+    In a loop, a NextIteration node feeds a Merge node at the loop's start. That edge is left out if
+    the Merge has another input, so that a proper loop is not taken for a cycle.
     """
     ops = {node.name: node.op for node in body.nodes}
     waits = {name: [s for s in inputs if s in ops] for name, inputs in sources(body).items()}
@@ -74,8 +82,11 @@ def awaited(body: Body) -> Edges:
     return waits
 
 
-def in_order(waits: Edges) -> list[str]:
-    """The names, each after those that it waits for. A name that waits for a cycle is left out."""
+def topological_order(waits: Edges) -> list[str]:
+    """Return the names, ordered so that each comes after all the names that it waits for.
+
+    A name that is in a cycle, or that waits for a cycle, is left out.
+    """
     readers = reverse(waits)
     waiting = Counter({name: len(inputs) for name, inputs in waits.items()})
     ready = [name for name in waits if not waiting[name]]
@@ -88,8 +99,8 @@ def in_order(waits: Edges) -> list[str]:
 
 
 def cycles(waits: Edges) -> Iterator[list[str]]:
-    """One cycle from each tangle of names that wait for each other."""
-    ready = set(in_order(waits))
+    """Yield cycles of names that wait for each other. No name is in more than one of the cycles."""
+    ready = set(topological_order(waits))
     seen = set(ready)
     for name in waits:
         trail = []
@@ -101,28 +112,30 @@ def cycles(waits: Edges) -> Iterator[list[str]]:
             yield trail[trail.index(name) :]
 
 
-class Plumbing(NamedTuple):
+class SaverParts(NamedTuple):
     """The names of the nodes, and of the functions, that serve only to save and restore."""
 
     nodes: set[str]
     functions: set[str]
 
 
-def plumbing(graph: Graph) -> Plumbing:
-    """All that leads to or from a saver's ops, and to no other result."""
+def find_saver(graph: Graph) -> SaverParts:
+    """Return the nodes and functions that serve only to save and restore variables.
+
+    These are the nodes before or after a save or restore op that no other result needs, and the
+    functions that only those nodes call.
+    """
     calls, inputs = callees(graph), sources(graph.main)
     readers = reverse(inputs)
     saving = [name for name, f in graph.functions.items() if _SAVER_OPS & {n.op for n in f.nodes}]
-    saver_ops = _SAVER_OPS | reach(saving, reverse(calls))
+    saver_ops = _SAVER_OPS | reachable(saving, reverse(calls))
     seeds = [source_of(name, graph.main) for name in names_in(graph.meta.saver_def)]
-    seeds += [n.name for n in graph.main.nodes if saver_ops & {n.op, *called(graph, [n])}]
-    ends = reach(seeds, readers)
+    seeds += [n.name for n in graph.main.nodes if saver_ops & {n.op, *functions_called(graph, [n])}]
+    ends = reachable(seeds, readers)
     results = [name for name in inputs if name not in readers and name not in ends]
     for signature in graph.meta.signature_def.values():
         results += [source_of(name, graph.main) for name in names_in(signature)]
-    nodes = reach(ends, inputs) - reach(results, inputs)
-    ours, others = (
-        reach(called(graph, (n for n in graph.main.nodes if (n.name in nodes) is wanted)), calls)
-        for wanted in (True, False)
-    )
-    return Plumbing(nodes, ours - others)
+    nodes = reachable(ends, inputs) - reachable(results, inputs)
+    called_by_saver = functions_called(graph, (n for n in graph.main.nodes if n.name in nodes))
+    called_by_others = functions_called(graph, (n for n in graph.main.nodes if n.name not in nodes))
+    return SaverParts(nodes, reachable(called_by_saver, calls) - reachable(called_by_others, calls))

@@ -1,4 +1,4 @@
-"""Attrs, between AttrValue and Python."""
+"""Converts attrs, the named settings of a node, between AttrValue messages and Python values."""
 
 from __future__ import annotations
 
@@ -31,7 +31,10 @@ KINDS = {
     "tensor": "tensor",
     "func": "func",
 }
-"""The fields that an attr and its list share, in TensorFlow's order, as an OpDef names them."""
+"""Maps each field of both AttrValue and its ListValue to the name of that kind in an OpDef.
+
+The fields are in the order in which TensorFlow looks at them.
+"""
 
 # A bool and a DataType are integers too, so the order matters.
 _FIELDS: list[tuple[Any, str, Any]] = [
@@ -48,14 +51,16 @@ _FIELDS: list[tuple[Any, str, Any]] = [
 
 
 def to_attr(value: object) -> AttrValue:
-    """The attr for a Python value, or for a list or tuple of values of one kind.
+    """Return the attr for a Python value, or for a list or tuple of values of one kind.
 
     A value is a bool, int, float, str, bytes, DataType, TensorShapeProto, TensorProto or
-    NameAttrList, or numpy's scalar, dtype or array. `None` gives an unset attr, and an AttrValue
-    is returned as it is.
+    NameAttrList, or numpy's scalar, dtype or array. `None` gives an unset attr, and an AttrValue is
+    returned as it is.
     """
-    if value is None or isinstance(value, AttrValue):
-        return value or AttrValue()
+    if value is None:
+        return AttrValue()
+    if isinstance(value, AttrValue):
+        return value
     if not isinstance(value, (list, tuple)):
         field, item = _classify(value)
         return AttrValue(**{field: item})
@@ -69,20 +74,21 @@ def to_attr(value: object) -> AttrValue:
 
 
 def from_attr(attr: AttrValue) -> Any:
-    """The value of an attr, which `to_attr` turns back. Strings are bytes, as in TensorFlow.
+    """Return the Python value of an attr. Strings are returned as bytes, as in TensorFlow.
 
-    A placeholder has no value until its function is called, so it stays an AttrValue.
+    A placeholder stands for an attr of the enclosing function. It has no value until that function
+    is called, so it is returned as an AttrValue.
     """
-    field, value = contents(attr)
+    field, value = field_and_value(attr)
     if field == "list":
         lists = filled_lists(value)
         _require_one_kind(lists)
-        return list(next(iter(lists.values()), []))
+        return [element for elements in lists.values() for element in elements]
     return attr if field == "placeholder" else value
 
 
-def contents(attr: AttrValue) -> tuple[str | None, Any]:
-    """The field that is set and its value, or two `None`s."""
+def field_and_value(attr: AttrValue) -> tuple[str | None, Any]:
+    """Return the name and the value of the field that is set in an attr, or `(None, None)`."""
     if not isinstance(attr, AttrValue):
         raise AttrError(f"expected an AttrValue, found {shown(attr)}")
     field = which_oneof(attr, "value")
@@ -95,9 +101,14 @@ def contents(attr: AttrValue) -> tuple[str | None, Any]:
 
 
 def filled_lists(values: AttrValue.ListValue | None) -> dict[str, list[Any]]:
-    """The lists that have elements, by field. A sound attr has at most one."""
+    """Return the non-empty lists of a ListValue, by field name. A valid attr has at most one."""
     lists = {f.name: f.checked_list(value) for f, value in held_fields(values)} if values else {}
     return {name: lists[name] for name in KINDS if lists.get(name)}
+
+
+def first_list(values: AttrValue.ListValue) -> tuple[str, list[Any]]:
+    """Return the field name and the elements of the first non-empty list, or `("", [])`."""
+    return next(iter(filled_lists(values).items()), ("", []))
 
 
 def _require_one_kind(fields: Iterable[str]) -> None:
@@ -107,7 +118,7 @@ def _require_one_kind(fields: Iterable[str]) -> None:
 
 
 def _classify(value: Any) -> tuple[str, Any]:
-    """The field for a single value, and the value as that field holds it."""
+    """Return the name of the AttrValue field for a single value, and the value converted for it."""
     value = _without_numpy(value)
     for types, field, convert in _FIELDS:
         if isinstance(value, types):
@@ -119,6 +130,7 @@ def _classify(value: Any) -> tuple[str, Any]:
 
 
 def _without_numpy(value: Any) -> Any:
+    """Convert a numpy array, scalar or dtype to a TensorProto, a Python scalar or a DataType."""
     numpy = sys.modules.get("numpy")  # No value can be numpy's unless the caller has imported it.
     if numpy is None:
         return value
@@ -129,6 +141,6 @@ def _without_numpy(value: Any) -> Any:
     if isinstance(value, numpy.generic):
         return value.item()
     if isinstance(value, type) and issubclass(value, numpy.generic):
-        with suppress(TypeError):  # An abstract one, such as `floating`, is refused below.
+        with suppress(TypeError):  # `_classify` refuses abstract types, such as `floating`.
             value = numpy.dtype(value)
     return dtype_for(value).type if isinstance(value, numpy.dtype) else value

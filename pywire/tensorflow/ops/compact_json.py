@@ -1,7 +1,7 @@
-"""Attrs and nodes as short JSON for profilers and logs. Unlike ProtoJSON, it does not read back.
+"""Prints attrs and nodes as short JSON, for profilers and logs. It cannot be read back.
 
-The form is that of the NVTX plugin for TensorFlow, but always valid: ASCII, with no spaces. A byte
-that is not UTF-8 becomes the four characters `\\xNN`.
+The layout is that of the NVTX plugin for TensorFlow, except that the result is always valid JSON.
+It is ASCII, with no spaces. A byte that is not UTF-8 becomes the four characters `\\xNN`.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from typing import Any
 from pywire.model.editing import check_fields
 from pywire.model.scalars import UNVALIDATED_STRING
 from pywire.schemas.tensorflow import AttrValue, NodeDef
-from pywire.tensorflow.ops.attrs import contents, filled_lists
+from pywire.tensorflow.ops.attrs import field_and_value, first_list
 from pywire.tensorflow.ops.one_line import summarize_attr
 from pywire.tensorflow.tensors.dtypes import DTYPES, OPAQUE, REFERENCE
 from pywire.tensorflow.tensors.one_line import float_text
@@ -23,20 +23,23 @@ _NOT_FINITE = {"nan": '"NaN"', "-nan": '"NaN"', "inf": '"Infinity"', "-inf": '"-
 
 
 def attr_to_json(attr: AttrValue) -> str:
-    """The value of an attr. A tensor or a function is its brief summary; unset is `null`."""
-    field, value = contents(attr)
+    """Return the value of an attr as JSON.
+
+    A tensor or a function becomes a string with its brief summary. An unset attr becomes `null`.
+    """
+    field, value = field_and_value(attr)
     if field is None:
         return "null"
     if field != "list":
         return _value(field, value)
-    field, items = next(iter(filled_lists(value).items()), ("", []))
+    field, items = first_list(value)
     return _array(_value(field, item) for item in items)
 
 
 def node_to_json(node: NodeDef, *, function: str | None = None) -> str:
-    """A node's op, name, inputs and attrs, and the name of its `function` if one is given.
+    """Return a node's op, name, inputs and attrs as JSON, with the name of `function` if given.
 
-    A NodeDef does not hold the shapes of its inputs, so each of those is `null`.
+    A NodeDef does not hold the shapes of its inputs, so the `shape` of each input is `null`.
     """
     check_fields(node, NodeDef)
     args = (_object({"name": _string(name), "shape": "null"}) for name in node.input)
@@ -52,6 +55,7 @@ def node_to_json(node: NodeDef, *, function: str | None = None) -> str:
 
 
 def _value(field: str, value: Any) -> str:
+    """Return the JSON for a single value of the AttrValue field that is called `field`."""
     if field == "s":
         return _bytes(value)
     if field == "type":

@@ -1,4 +1,8 @@
-"""Which kernel runs a node: the rules and the messages of TensorFlow's `FindKernelDef`."""
+"""Finds the kernel for a node, with the rules and error texts of TensorFlow's `FindKernelDef`.
+
+A kernel is the code that runs one op on one type of device. Its constraints limit the values of the
+node's attrs, for example to `T in [DT_FLOAT]`.
+"""
 
 from __future__ import annotations
 
@@ -11,11 +15,11 @@ from pywire.tensorflow.ops.validation import kind_fault
 
 _ANY_DEVICE = "DEFAULT"
 _SYMBOLIC_DEVICES = {"XLA_CPU_JIT"}
-"""Devices that compile a graph and run nothing. They cannot use the kernels for DEFAULT."""
+"""Devices that only compile a graph. They cannot fall back on the kernels for DEFAULT."""
 
 
 class KernelIndex:
-    """The kernels of a runtime. A lookup sees only those of one op, device type and label."""
+    """The kernels of a TensorFlow runtime, indexed by op, device type and label."""
 
     def __init__(self, kernel_list: KernelList) -> None:
         self._by_op: dict[str, list[KernelDef]] = {}
@@ -26,9 +30,10 @@ class KernelIndex:
             self._by_key.setdefault(key, []).append(kernel)
 
     def find(self, node: NodeDef, device_type: str) -> KernelDef:
-        """The kernel for a node, which must have its defaults already. `node.device` is ignored.
+        """Return the kernel that TensorFlow would choose for a node. `node.device` is ignored.
 
-        Raises `NoKernelError` if none suits, and `KernelRequestError` if that cannot be decided.
+        Call `add_defaults` on the node first. Raises `NoKernelError` if no kernel suits the node,
+        and `KernelRequestError` if an attr is missing or of the wrong kind, or if two kernels tie.
         """
         label = (node.attr["_kernel"].s or b"") if "_kernel" in node.attr else b""
         candidates = self._by_key.get((node.op, device_type, label), [])
@@ -41,9 +46,10 @@ class KernelIndex:
             if matches := [kernel for kernel in fallbacks if _suits(kernel, node)]:
                 return _only(matches, node, "Default OpKernel registrations match NodeDef")
             candidates = candidates or fallbacks
-        raise NoKernelError(self._absence(node, device_type, mismatched=bool(candidates)))
+        raise NoKernelError(self._not_found_text(node, device_type, mismatched=bool(candidates)))
 
-    def _absence(self, node: NodeDef, device_type: str, mismatched: bool) -> str:
+    def _not_found_text(self, node: NodeDef, device_type: str, mismatched: bool) -> str:
+        """Return the error text. `mismatched` means that kernels exist, but for other attrs."""
         parts = [
             f"No registered '{node.op}' OpKernel for {device_type} devices "
             f"compatible with node {node_tag(node)}"
@@ -58,6 +64,7 @@ class KernelIndex:
 
 
 def _listing(kernel: KernelDef) -> str:
+    """Describe a kernel for the list of registered kernels in an error."""
     parts = [f"device='{kernel.device_type}'"]
     if kernel.label:
         parts.append(f"label='{kernel.label}'")
@@ -68,6 +75,7 @@ def _listing(kernel: KernelDef) -> str:
 
 
 def _only(matches: list[KernelDef], node: NodeDef, clash: str) -> KernelDef:
+    """Return the only match. If there are several, raise an error with the words in `clash`."""
     if len(matches) > 1:
         both = f"'{_text(matches[0])}' and '{_text(matches[1])}'"
         raise KernelRequestError(f"Multiple {clash} '{node_tag(node)}': {both}")
@@ -79,6 +87,7 @@ def _suits(kernel: KernelDef, node: NodeDef) -> bool:
 
 
 def _meets(constraint: KernelDef.AttrConstraint, kernel: KernelDef, node: NodeDef) -> bool:
+    """Return whether the node's attr has a value that the constraint allows."""
     field, allowed = _allowed(constraint, kernel)
     attr = node.attr.get(constraint.name)
     if attr is None:
@@ -105,10 +114,12 @@ def _meets(constraint: KernelDef.AttrConstraint, kernel: KernelDef, node: NodeDe
 
 
 def _allowed(constraint: KernelDef.AttrConstraint, kernel: KernelDef) -> tuple[str, list[object]]:
-    """The field that a constraint looks at, and the values that it allows there."""
+    """Return the name of the AttrValue field that a constraint tests, and the allowed values."""
     allowed = constraint.allowed_values or AttrValue()
     lists = [
-        pair for pair in filled_lists(allowed.list).items() if pair[0] in ("type", "s", "i", "b")
+        (field, values)
+        for field, values in filled_lists(allowed.list).items()
+        if field in ("type", "s", "i", "b")
     ]
     if len(lists) == 1:
         return lists[0]

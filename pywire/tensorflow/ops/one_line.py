@@ -1,7 +1,7 @@
-"""Attrs, nodes and ops in one line, as TensorFlow prints them in its messages.
+"""Prints an attr, a node or an op on one line, exactly as TensorFlow does in its errors.
 
-Bytes of a string tensor that are not UTF-8 are held with `surrogateescape`. With `brief=True`, no
-tensor is printed whole, as TensorFlow does with one that is invalid or larger than 32 MiB.
+Bytes of a string tensor that are not UTF-8 are decoded with `surrogateescape`. TensorFlow prints
+the whole of a tensor that is invalid or larger than 32 MiB. `brief=True` keeps those short too.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from pywire.model.editing import check_fields
 from pywire.model.scalars import UNVALIDATED_STRING
 from pywire.schemas.tensorflow import AttrValue, NodeDef, OpDef
 from pywire.tensorflow.errors import AttrError
-from pywire.tensorflow.ops.attrs import contents, filled_lists
+from pywire.tensorflow.ops.attrs import field_and_value, first_list
 from pywire.tensorflow.tensors.dtypes import cpp_name, enum_name
 from pywire.tensorflow.tensors.one_line import brief_tensor, float_text, summarize_tensor
 from pywire.tensorflow.tensors.shapes import summarize_shape
@@ -24,23 +24,23 @@ _LONG_LIST, _LIST_ENDS = 30, 5
 
 
 def summarize_attr(attr: AttrValue, *, brief: bool = False) -> str:
-    """What `SummarizeAttrValue` gives, without the hash that it appends to a long list."""
+    """Return the text of TensorFlow's `SummarizeAttrValue`, without the hash after a long list."""
     return _attr_text(attr, brief, 0)
 
 
 def summarize_node(node: NodeDef, *, brief: bool = False) -> str:
-    """What `SummarizeNodeDef` gives: `{{node y}} = Add[T=DT_FLOAT](a, b)`."""
+    """Return the text of TensorFlow's `SummarizeNodeDef`: `{{node y}} = Add[T=DT_FLOAT](a, b)`."""
     check_fields(node, NodeDef)
     return f"{node_tag(node)} = {node.op}[{summarize_attrs(node, brief)}]({', '.join(node.input)})"
 
 
 def node_tag(node: NodeDef) -> str:
-    """How TensorFlow's messages name a node."""
+    """Return `{{node NAME}}`, which is how TensorFlow's errors name a node."""
     return "{{node " + node.name + "}}"
 
 
 def summarize_attrs(node: NodeDef, brief: bool = False) -> str:
-    """The attrs of a node in order of name, then its device."""
+    """Return a node's attrs as `name=value`, sorted by name and followed by the node's device."""
     pairs = [f"{name}={_attr_text(node.attr[name], brief, 0)}" for name in sorted(node.attr)]
     if node.device:
         pairs.append(f'_device="{node.device}"')
@@ -48,7 +48,7 @@ def summarize_attrs(node: NodeDef, brief: bool = False) -> str:
 
 
 def summarize_op(op: OpDef) -> str:
-    """What `SummarizeOpDef` gives: `Op<name=Neg; signature=x:T -> y:T; attr=T:type>`."""
+    """Return the text of `SummarizeOpDef`: `Op<name=Neg; signature=x:T -> y:T; attr=T:type>`."""
     inputs, outputs = (", ".join(map(_arg_text, args)) for args in (op.input_arg, op.output_arg))
     parts = [f"name={op.name}", f"signature={inputs} -> {outputs}"]
     for attr in op.attr:
@@ -74,12 +74,12 @@ def _arg_text(arg: OpDef.ArgDef) -> str:
 
 
 def _attr_text(attr: AttrValue, brief: bool, depth: int) -> str:
-    field, value = contents(attr)
+    field, value = field_and_value(attr)
     if field is None:
         return "<Unknown AttrValue type>"
     if field != "list":
         return _value_text(field, value, brief, depth)
-    field, items = next(iter(filled_lists(value).items()), ("", []))
+    field, items = first_list(value)
     long = len(items) >= _LONG_LIST
     shown = [*items[:_LIST_ENDS], *items[-_LIST_ENDS:]] if long else items
     texts = [_value_text(field, item, brief, depth) for item in shown]
@@ -112,4 +112,4 @@ def _value_text(field: str, value: Any, brief: bool, depth: int) -> str:
                 raise AttrError(f"expected functions nested at most {MAX_DEPTH} deep, found more")
             pairs = [f"{k}={_attr_text(v, brief, depth + 1)}" for k, v in value.attr.items()]
             return f"{value.name}[{', '.join(sorted(pairs, key=UNVALIDATED_STRING.to_raw))}]"
-    return f"${value}"
+    return f"${value}"  # A placeholder.

@@ -1,4 +1,4 @@
-"""The tensors that an op takes or gives, once a node's attrs settle their number and types."""
+"""Works out how many tensors a node takes or gives, and their dtypes, from its op and its attrs."""
 
 from __future__ import annotations
 
@@ -10,17 +10,18 @@ from pywire.tensorflow.tensors.dtypes import REFERENCE
 
 
 class Ports:
-    """The inputs or the outputs of a node, numbered from 0. One argument may span several.
+    """The inputs or the outputs of a node. Each is a port, and ports are numbered from 0.
 
-    For example, AddN with the attrs N=3 and T=float has three float inputs. A type that the attrs
-    do not give is `DT_INVALID`, and if they do not give a number, `count` is `None`. Ports of one
-    type in a row are stored once, so a huge N takes no memory.
+    One argument of an op may have several ports. For example, AddN with the attrs N=3 and T=float
+    has three float inputs. If the attrs do not give the dtype of a port, it is `DT_INVALID`. If
+    they do not give the number of ports, `count` is `None`. Consecutive ports with the same dtype
+    are stored once, so a huge N takes no memory.
     """
 
     def __init__(self, args: Iterable[OpDef.ArgDef], attrs: Mapping[str, AttrValue]) -> None:
         self.count: int | None = 0
         self.spans: dict[str, range | None] = {}
-        """The ports of each argument, where they are known."""
+        """The port numbers of each argument, or `None` if they are not known."""
         self._starts: list[int] = []
         self._types: list[int] = []
         for arg in args:
@@ -36,14 +37,17 @@ class Ports:
             self.spans[arg.name] = range(start, self.count)
 
     def type(self, port: int) -> int:
-        """The dtype at a port."""
+        """Return the dtype of a port, or `DT_INVALID` if it is unknown or there is no such port."""
         if self.count is None or port >= self.count:
             return DataType.DT_INVALID
         return self._types[bisect_right(self._starts, port) - 1]
 
 
 def _runs(arg: OpDef.ArgDef, attrs: Mapping[str, AttrValue]) -> list[tuple[int, int]] | None:
-    """The dtypes of an argument, each with the number of ports in a row that have it."""
+    """Return an argument's ports as pairs of a dtype and a number of consecutive ports.
+
+    Returns `None` if the attrs do not say how many ports the argument has.
+    """
     if arg.type_list_attr:
         attr = attrs.get(arg.type_list_attr)
         if attr is None or attr.placeholder is not None:

@@ -1,4 +1,4 @@
-"""A node against its op: the rules and the messages of TensorFlow's `ValidateNodeDef`."""
+"""Checks a node against its op, with the rules and error texts of `ValidateNodeDef`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pywire.errors import shown
 from pywire.model.editing import check_fields
 from pywire.schemas.tensorflow import AttrValue, NodeDef, OpDef
 from pywire.tensorflow.errors import NodeError
-from pywire.tensorflow.ops.attrs import KINDS, contents, filled_lists
+from pywire.tensorflow.ops.attrs import KINDS, field_and_value, filled_lists
 from pywire.tensorflow.ops.one_line import node_tag, summarize_op
 from pywire.tensorflow.ops.ports import Ports
 from pywire.tensorflow.tensors.dtypes import REFERENCE, cpp_name, enum_name
@@ -24,20 +24,21 @@ _LISTED_INPUTS = 100
 
 
 class Fault(NamedTuple):
-    """What is wrong with a node, and the rest of TensorFlow's message, with `{node}` and `{op}`."""
+    """One thing that is wrong with a node."""
 
     reason: str
     context: str
+    """The rest of TensorFlow's error text, in which `{node}` and `{op}` are to be filled in."""
 
 
 def add_defaults(node: NodeDef, op_def: OpDef) -> None:
-    """Give a node its own copy of each default that it does not override."""
+    """Add to a node a copy of the op's default value for each attr that the node lacks."""
     for name, value in missing_defaults(node, op_def).items():
         node.attr[name] = copy.deepcopy(value)
 
 
 def missing_defaults(node: NodeDef, op_def: OpDef) -> dict[str, AttrValue]:
-    """The defaults that apply to a node."""
+    """Return the op's default value for each attr that the node lacks, by the attr's name."""
     return {
         a.name: a.default_value for a in op_def.attr if a.default_value and a.name not in node.attr
     }
@@ -51,7 +52,7 @@ def validate_node(node: NodeDef, op_def: OpDef) -> None:
 
 
 def validate_syntax(node: NodeDef) -> None:
-    """Raise `NodeError` unless the name and the inputs are spelt as a GraphDef requires."""
+    """Raise `NodeError` unless the node's name and inputs have the form that a graph requires."""
     if not NODE_NAME.fullmatch(node.name):
         raise NodeError(f"expected a node name, found {shown(node.name)}", "name")
     for index, name in enumerate(node.input):
@@ -63,9 +64,10 @@ def validate_syntax(node: NodeDef) -> None:
 
 
 def node_faults(node: NodeDef, op_def: OpDef, template: bool = False) -> Iterator[Fault]:
-    """All that is wrong with a node, in the order in which TensorFlow looks.
+    """Yield everything that is wrong with a node, in the order in which TensorFlow checks.
 
-    A `template` is a node in a function, where a placeholder can stand for any attr.
+    Pass `template=True` for a node in a function. There, any attr may be a placeholder, whose value
+    the function's caller supplies.
     """
     if node.op != op_def.name:
         yield Fault(f"NodeDef op '{node.op}' does not match", " {op}; NodeDef: {node}")
@@ -83,18 +85,19 @@ def node_faults(node: NodeDef, op_def: OpDef, template: bool = False) -> Iterato
 
 
 def kind_fault(attr: AttrValue, kind: str) -> str | None:
-    """Why an attr is not of a kind such as `int` or `list(type)`, if it is not."""
-    field, value = contents(attr)
+    """Return why an attr is not a valid value of `kind`, such as `list(type)`, or else `None`."""
+    field, value = field_and_value(attr)
     if field == "placeholder":
         return "AttrValue had value with unexpected type 'placeholder'"
     lists = filled_lists(attr.list)
-    found = [KINDS[field]] if field in KINDS else [f"list({KINDS[each]})" for each in lists]
+    found = [KINDS[field]] if field in KINDS else [f"list({KINDS[name]})" for name in lists]
     for other in found:
         if other != kind:
             return f"AttrValue had value with type '{other}' when '{kind}' expected"
     if not found and not kind.startswith("list("):
         return f"AttrValue missing value with expected type '{kind}'"
-    for dtype in [value] if field == "type" else lists.get("type", []):
+    dtypes = [value] if field == "type" else lists.get("type", [])
+    for dtype in dtypes:
         if not enum_name(dtype):
             return f"AttrValue has invalid DataType enum: {int(dtype)}"
         if dtype > REFERENCE:
@@ -105,7 +108,10 @@ def kind_fault(attr: AttrValue, kind: str) -> str | None:
 
 
 def input_order_faults(node: NodeDef) -> Iterator[str]:
-    """Control inputs come last, and have no port."""
+    """Yield a reason for each control input that has a port, and each data input that follows one.
+
+    A control input, written `^node`, carries no data and only makes this node wait for that node.
+    """
     after_control = False
     for name in node.input:
         if name.startswith("^"):
@@ -120,27 +126,32 @@ def _attr_faults(node: NodeDef, op_def: OpDef, template: bool) -> Iterator[Fault
     # An attr that the op does not have is accepted, as it may come from a newer release.
     args = [*op_def.input_arg, *op_def.output_arg]
     counts = {arg.number_attr for arg in args}
-    needed = counts | {arg.type_attr or arg.type_list_attr for arg in args}
+    port_attrs = counts | {arg.type_attr or arg.type_list_attr for arg in args}
     missing = []
     for definition in op_def.attr:
         attr = node.attr.get(definition.name)
         if attr is None:
             missing.append(definition.name)
-        elif attr.placeholder is None or (definition.name in needed and not template):
-            if reason := kind_fault(attr, definition.type):
-                reason += f"\n\t for attr '{definition.name}'"
-            else:
-                reason = _minimum_fault(attr, definition, definition.name in counts)
-            if reason := reason or _choice_fault(attr, definition):
+        elif attr.placeholder is None or (definition.name in port_attrs and not template):
+            if reason := _attr_fault(attr, definition, is_count=definition.name in counts):
                 yield Fault(reason, "\n\t; NodeDef: {node}; {op}")
     if missing:
-        names = ("attr " if len(missing) == 1 else "attrs ") + ", ".join(
-            map("'{}'".format, missing)
-        )
-        yield Fault(f"NodeDef missing {names}", " from {op}; NodeDef: {node}")
+        noun = "attr" if len(missing) == 1 else "attrs"
+        names = ", ".join(f"'{name}'" for name in missing)
+        yield Fault(f"NodeDef missing {noun} {names}", " from {op}; NodeDef: {node}")
+
+
+def _attr_fault(attr: AttrValue, definition: OpDef.AttrDef, is_count: bool) -> str | None:
+    if reason := kind_fault(attr, definition.type):
+        return f"{reason}\n\t for attr '{definition.name}'"
+    return _minimum_fault(attr, definition, is_count) or _choice_fault(attr, definition)
 
 
 def _minimum_fault(attr: AttrValue, definition: OpDef.AttrDef, is_count: bool) -> str | None:
+    """Return a reason if an integer, or the length of a list, is below the attr's minimum.
+
+    `is_count` means that the attr gives a number of ports, which can never be negative.
+    """
     if not definition.has_minimum and not is_count:
         return None
     minimum = max(definition.minimum, 0) if is_count else definition.minimum
@@ -153,12 +164,14 @@ def _minimum_fault(attr: AttrValue, definition: OpDef.AttrDef, is_count: bool) -
 
 
 def _choice_fault(attr: AttrValue, definition: OpDef.AttrDef) -> str | None:
+    """Return a reason if the attr has a dtype or a string that is not among its allowed values."""
     if definition.allowed_values is None:
         return None
     for field in ("type", "s"):
         allowed = filled_lists(definition.allowed_values.list).get(field, [])
         single = getattr(attr, field)
-        for value in filled_lists(attr.list).get(field, []) if single is None else [single]:
+        values = filled_lists(attr.list).get(field, []) if single is None else [single]
+        for value in values:
             if value not in allowed:
                 return (
                     f"Value for attr '{definition.name}' of {_choice(value)} is not in the list "
