@@ -15,7 +15,7 @@ from pywire.files.reading import binary_input
 from pywire.model import editing
 from pywire.model.message import Message
 from pywire.model.schema import full_name
-from pywire.tensorflow.changes.stored import names_checkpoint
+from pywire.tensorflow.changes.paths import names_checkpoint
 
 _MODELS = ("tensorflow.GraphDef", "tensorflow.MetaGraphDef", "tensorflow.SavedModel")
 

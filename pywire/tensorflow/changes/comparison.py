@@ -11,7 +11,6 @@ from pywire.compare.report import count_line, count_lines
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import GraphDef, SavedModel, TensorProto
 from pywire.tensorflow.changes.adoption import adopt_names
-from pywire.tensorflow.changes.bookkeeping import SideEffects, sort_keras_variables
 from pywire.tensorflow.changes.folders import (
     asset_changes,
     layout_changes,
@@ -21,6 +20,7 @@ from pywire.tensorflow.changes.folders import (
 from pywire.tensorflow.changes.node_lines import node_lines
 from pywire.tensorflow.changes.objects import object_changes
 from pywire.tensorflow.changes.readers import reader_changes
+from pywire.tensorflow.changes.side_effects import SideEffects, sort_keras_variables
 from pywire.tensorflow.changes.tensors import describe_tensor_change
 from pywire.tensorflow.changes.variable_pairs import (
     declared_variables,
@@ -74,10 +74,9 @@ class ModelChanges:
             sort_keras_variables(graph)
         self._sections: dict[str, list[Change]] = {section: [] for section in _ORDER}
         for change in differences(old, new, max_depth, whole=TensorProto):
-            is_tensor = isinstance(change.old or change.new, TensorProto)
-            self._sections[_section(change)].append(
-                describe_tensor_change(change) if is_tensor else change
-            )
+            if isinstance(change.old or change.new, TensorProto):
+                change = describe_tensor_change(change)
+            self._sections[_section(change)].append(change)
         self._sections["names"] += [
             *name_changes("variable names", variables),
             *name_changes("node names", nodes),

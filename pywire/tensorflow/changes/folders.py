@@ -10,8 +10,8 @@ from typing import Any
 from pywire.compare.changes import Change, Described, Kind
 from pywire.errors import subscript
 from pywire.files.raw_bytes.chunks import CHUNK
-from pywire.tensorflow.changes.bookkeeping import sort_encoded_variables
 from pywire.tensorflow.changes.renaming import relabel_encoded_variables, variable_labels
+from pywire.tensorflow.changes.side_effects import sort_encoded_variables
 from pywire.tensorflow.changes.tensors import describe_tensor_change
 from pywire.tensorflow.checkpoints.reader import Checkpoint
 from pywire.tensorflow.checkpoints.variables import OBJECT_GRAPH, by_variable_name

@@ -16,7 +16,7 @@ from pywire.model.message import Message
 from pywire.schemas.tensorflow import GraphDef, MetaGraphDef, SavedModel
 from pywire.tensorflow.changes.comparison import ONLY_NAMES, ModelChanges, graphs_in
 from pywire.tensorflow.changes.folders import layout_changes, name_changes, variable_changes
-from pywire.tensorflow.changes.stored import as_path, index_beside, names_checkpoint
+from pywire.tensorflow.changes.paths import as_path, index_beside, names_checkpoint
 from pywire.tensorflow.changes.variable_pairs import pair_variables, stored_variables
 from pywire.tensorflow.checkpoints.reader import Checkpoint, load_checkpoint
 from pywire.tensorflow.checkpoints.variables import checkpoint_of, needs_checkpoint

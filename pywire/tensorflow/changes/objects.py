@@ -74,7 +74,7 @@ def variable_names(objects: SavedObjectGraph) -> dict[int, str]:
 
 
 def object_paths(objects: SavedObjectGraph) -> dict[int, str]:
-    """Return the shortest path from the root to each object, such as `net/hidden/kernel`, by index."""
+    """Map each object's index to its shortest path from the root, such as `net/hidden/kernel`."""
     paths = {0: ""} if objects.nodes else {}
     pending = list(paths)
     for parent in pending:

@@ -15,7 +15,7 @@ from pywire.tensorflow.graphs.topology import Edges, find_saver, reachable
 
 
 def reader_changes(old: Graph, new: Graph) -> Iterator[Change]:
-    """Yield a change for each input of a node that receives different variables in the two graphs."""
+    """Yield a change for each node input that receives different variables in the two graphs."""
     before, after = _variables_read(old), _variables_read(new)
     for place, now in after.items():
         was = before.get(place)

@@ -121,7 +121,7 @@ def _have_like_names(old: NamedVariable, new: NamedVariable) -> bool:
 
 
 def _likeness(old: NamedVariable, new: NamedVariable) -> int:
-    """Score a pair: a point each for similar names, the same dtype and shape, and the same values."""
+    """Score a pair: a point each for similar names, equal dtype and shape, and equal values."""
     same_type = old.dtype_and_shape == new.dtype_and_shape
     same_values = same_type and old.digest == new.digest
     return sum([_have_like_names(old, new), same_type, same_values])

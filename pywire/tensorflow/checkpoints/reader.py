@@ -98,7 +98,7 @@ class Checkpoint(Mapping[str, "NDArray[Any]"]):
             return [self.index, *map(self._shard, sorted(numbers))]
 
     def renamed(self, keys: Mapping[str, str]) -> Checkpoint:
-        """Return a view with only the tensors in `keys`, which maps each new name to a present key."""
+        """Return a view of some tensors under new names. `keys` maps each new name to a key."""
         view = copy.copy(self)
         view._keys = {name: self._keys[key] for name, key in keys.items()}
         return view

@@ -79,7 +79,7 @@ def fill(whole: Any, shape: Sequence[int], parts: Iterable[tuple[list[range], An
 
 
 def _stretches(ranges: list[range], shape: Sequence[int]) -> Iterator[tuple[int, int]]:
-    """Yield the start and length of each stretch of a slice that is contiguous in the whole tensor."""
+    """Yield the start and length of each piece of a slice that is contiguous in the tensor."""
     strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
     cut = [axis for axis, size in enumerate(shape) if len(ranges[axis]) != size]
     if not cut:

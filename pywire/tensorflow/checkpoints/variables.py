@@ -44,8 +44,7 @@ class Variable(NamedTuple):
     trainable: bool | None
     """Whether training changes the variable, or `None` if the model does not say."""
     object_id: int | None = None
-    """In TensorFlow 2, the variable's index in the object graphs of the model and the checkpoint.
-    """
+    """In TensorFlow 2, the variable's index in the model's and the checkpoint's object graph."""
 
     def key_in(self, keys: dict[int, str]) -> str | None:
         """Return the variable's checkpoint key, or `None`. `keys` comes from `keys_by_object`."""

@@ -212,7 +212,7 @@ def _constant_faults(node: NodeDef) -> Iterator[str]:
 
 
 def _recorded_shape_faults(graph: Graph, node: NodeDef) -> Iterator[str]:
-    """Yield a reason if `_output_shapes` disagrees with the shape that the node's other attrs give."""
+    """Yield a reason if `_output_shapes` disagrees with the shape that the node declares."""
     recorded = node.attr.get(OUTPUT_SHAPES)
     if not (recorded and recorded.list and recorded.list.shape):
         return

@@ -98,7 +98,7 @@ class NodeChecker:
         yield from (("missing op", reason) for reason in self._missing(node, op))
 
     def _missing(self, node: NodeDef, op: OpDef | None) -> Iterator[str]:
-        """Yield a reason for a missing or removed op, and for each missing function in the attrs."""
+        """Yield a reason for a missing or removed op, and each missing function in the attrs."""
         if self.known.lacks(node.op, self.body):
             where = " in the model's own op list" if self.known.own else ""
             yield f"there is no op or function {shown(node.op)}{where}"
@@ -136,7 +136,7 @@ class NodeChecker:
         return None
 
     def dtype(self, text: str) -> int:
-        """Return the dtype of the tensor that the input `text` names, or `DT_INVALID` if unknown."""
+        """Return the dtype of the input `text`, or `DT_INVALID` if that is not known."""
         ports, port = self.outputs.get(source_of(text, self.body)), split_input(text)[1]
         if text in self.arguments or ports is None or port == CONTROL:
             return self.arguments.get(text, DataType.DT_INVALID)

@@ -90,7 +90,7 @@ class ExecutedNodes:
                 )
 
     def _without_value(self) -> Iterator[tuple[str, str]]:
-        """Yield `(signature, reason)` if a signature reads a variable or table that nothing sets."""
+        """Yield `(signature, reason)` if a signature reads a variable or table with no value."""
         if not self._calls or not self._restore <= self._ops.keys():
             return  # A missing restore op is already reported as a dangling reference.
         flow = StateFlow(self._graph)

@@ -40,7 +40,7 @@ def signature_problems(graph: Graph, main: NodeChecker) -> Iterator[Problem]:
 
 
 def _tensor_faults(info: TensorInfo, main: NodeChecker) -> Iterator[str]:
-    """Yield a reason if an input or output of a signature has another dtype or shape than its node."""
+    """Yield a reason if a signature's input or output differs from its node in dtype or shape."""
     for component in info.composite_tensor.components if info.composite_tensor else ():
         yield from _tensor_faults(component, main)
     name = info.coo_sparse.values_tensor_name if info.coo_sparse else info.name
@@ -93,7 +93,7 @@ def _differences(graph: Graph, main: NodeChecker) -> Iterator[tuple[str, str]]:
 
 
 def _one_sided(what: str, key: str, defined: Collection[str], copied: Collection[str]) -> str:
-    """Return a reason if `key` is in only one of `signature_def` and the object graph, or else ""."""
+    """Return a reason if `key` is in only one copy of the signatures, or else an empty string."""
     if key not in defined:
         return (
             f"tf.saved_model.load still has {what}, from the object graph, but a session does not"

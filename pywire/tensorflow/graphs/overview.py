@@ -215,7 +215,7 @@ def _parameters(variables: list[Variable]) -> Facts:
 
 
 def _parts(graph: Graph, size: int) -> Counter[str]:
-    """Return how many of a graph's `size` bytes each of its parts takes, without the empty parts."""
+    """Return how many of a graph's `size` bytes each non-empty part takes."""
     meta = graph.meta
     every = [node for body in graph.bodies for node in body.nodes]
     constants = _size(node.attr.get("value") for node in every if node.op == "Const")

@@ -81,7 +81,11 @@ def _needed_on_loading(meta: MetaGraphDef) -> Iterator[str]:
 
 
 def _drop_references(meta: MetaGraphDef, gone: set[str]) -> None:
-    """Remove the saver, the parts of signatures and the collected elements that name a lost node."""
+    """Remove each reference to a node in `gone` from the saver, signatures and collections.
+
+    A saver that has such a reference is removed as a whole, and so is a signature with no output
+    left.
+    """
 
     def is_whole(holder: Message | None) -> bool:
         return gone.isdisjoint(nodes_named_in([holder]))

@@ -196,7 +196,7 @@ def assets_of(meta: MetaGraphDef) -> list[AssetFileDef]:
 
 
 def _holders(meta: MetaGraphDef) -> Iterator[tuple[str, Message | None]]:
-    """Yield the place and the value of each message outside the collections that can name a node."""
+    """Yield `(place, message)` for each message outside the collections that can name a node."""
     for key, signature in meta.signature_def.items():
         yield f"signature_def{subscript(key)}", signature
     yield "saver_def", meta.saver_def

@@ -64,7 +64,7 @@ class StateFlow:
             self._functions[name] = self._follow(body, _ordered(body), arguments)
 
     def uses(self, nodes: set[str]) -> Uses:
-        """Return the resources that are read and assigned when these nodes of the main graph run."""
+        """Return the resources that are read and assigned when these main-graph nodes run."""
         running = [node for node in self._main if node.name in nodes]
         holders = {name: holder for name, holder in self.holders.items() if name in nodes}
         return self._follow(self._graph.main, running, holders)

@@ -133,7 +133,8 @@ def _attr_faults(node: NodeDef, op_def: OpDef, template: bool) -> Iterator[Fault
         if attr is None:
             missing.append(definition.name)
         elif attr.placeholder is None or (definition.name in port_attrs and not template):
-            if reason := _attr_fault(attr, definition, is_count=definition.name in counts):
+            reason = _attr_fault(attr, definition, is_count=definition.name in counts)
+            if reason:
                 yield Fault(reason, "\n\t; NodeDef: {node}; {op}")
     if missing:
         noun = "attr" if len(missing) == 1 else "attrs"

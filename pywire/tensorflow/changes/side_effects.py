@@ -38,7 +38,7 @@ def sort_keras_variables(graph: Graph) -> None:
 
 
 def sort_encoded_variables(tensor: TensorProto) -> None:
-    """Sort Keras's set of all variables in `tensor`, if the tensor holds an encoded object graph."""
+    """Sort Keras's set of all variables, if `tensor` holds an encoded object graph."""
     if len(tensor.string_val) == 1 and _KERAS_SET.encode() in tensor.string_val[0]:
         with suppress(DecodeError):
             objects = decode(TrackableObjectGraph, tensor.string_val[0])
@@ -79,7 +79,7 @@ class SideEffects:
                 self._saver |= {("function", name) for name in functions}
 
     def kind_of(self, change: Change) -> str | None:
-        """Return a name for the kind of side effect that a change is, or `None` for a real change."""
+        """Return the kind of side effect that a change is, or `None` for a real change."""
         steps = {(field.name, key) for field, key in change.steps if field}
         in_objects = ("object_graph_def", None) in steps or change.path == OBJECT_GRAPH
         if self.has_other_objects and in_objects:
