@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 from pywire.binary.packed import pack
 from pywire.binary.writer import encode
-from pywire.compare.alignment import equal_pairs, in_order, pairs_between
+from pywire.compare.alignment import Match, align
 from pywire.errors import EncodeError, shown
 from pywire.model.element_names import element_name
 from pywire.model.equality import same_scalar, same_unknown_fields
@@ -20,170 +22,192 @@ from pywire.model.schema import same_type
 from pywire.model.storage import UNKNOWN, held, stored
 from pywire.wire import MAX_DEPTH, encode_field, iter_fields
 
-Kind: TypeAlias = Literal["added", "removed", "changed", "moved"]
+ChangeKind: TypeAlias = Literal["added", "removed", "changed", "moved"]
 
-_Steps: TypeAlias = tuple[tuple[Field | None, Any], ...]
+_FieldPath: TypeAlias = tuple[tuple[Field | None, Any], ...]
+"""A path as fields, each with its index or key. An unknown field is `None` with its number."""
 
-_Whole: TypeAlias = type[Message] | None
+_OpaqueClass: TypeAlias = type[Message] | None
+"""A class whose messages are only tested for equality, and not compared field by field."""
 
-_MOST_DETAILS = 16
-"""A list of numbers or bytes with more differences than this is one change."""
+_MOST_ELEMENT_CHANGES = 16
+"""A list of numbers or bytes with more differences than this is reported as one change."""
 
 
 @dataclasses.dataclass(frozen=True)
 class Change:
-    """One difference. `old` or `new` is `None` for what is absent; for `moved` they are indices."""
+    """One difference between two messages.
 
-    kind: Kind
+    `old` is `None` for an added value, and `new` is `None` for a removed value. For a moved
+    element, `old` and `new` are its indices.
+    """
+
+    kind: ChangeKind
     path: str
     old: Any
     new: Any
-    steps: _Steps = dataclasses.field(default=(), repr=False, compare=False)
-    """The path as fields, each with its index or key. An unknown field is `None` and its number."""
+    steps: _FieldPath = dataclasses.field(default=(), repr=False, compare=False)
+
 
 
 @dataclasses.dataclass(frozen=True)
 class Described(Change):
-    """A change in the words of code that knows what the data means. Its values are plain JSON."""
+    """A change that brings its own description, from code that knows what the data means.
+
+    A report prints `words` in the place of `old` and `new`, which must be values that JSON can
+    hold.
+    """
 
     words: str = ""
     facts: dict[str, Any] = dataclasses.field(default_factory=dict)
-    """More members for its JSON object."""
+    """Further members for the change's object in a JSON report."""
 
 
 def diff(old: Message, new: Message, *, max_depth: int = MAX_DEPTH) -> list[Change]:
-    """The differences between two messages of one class, in the order of their fields.
+    """Return the differences between two messages of one class, in the order of their fields.
 
-    Elements of a list are matched by their name where it is unique, and else by their content.
+    An element of a list is matched by its name if the name is unique, and otherwise by its content.
     """
-    return differences(old, new, max_depth, whole=None)
+    return differences(old, new, max_depth, opaque=None)
 
 
-def differences(old: Message, new: Message, max_depth: int, whole: _Whole) -> list[Change]:
-    """What `diff` gives, except that a sub-message of the class `whole` is one change."""
+def differences(old: Message, new: Message, max_depth: int, opaque: _OpaqueClass) -> list[Change]:
+    """Like `diff`, but report a changed sub-message of the class `opaque` as a single change."""
     if not isinstance(old, Message) or not same_type(old, new):
         raise EncodeError(
             f"expected two messages of one class, found {shown(old)} and {shown(new)}"
         )
-    # Encoding checks every value, so nothing below has to.
-    if len({encode(each, partial=True, max_depth=max_depth) for each in (old, new)}) == 1:
+    # Encoding raises for any invalid value, so the functions below can assume valid messages.
+    old_data, new_data = (encode(each, partial=True, max_depth=max_depth) for each in (old, new))
+    if old_data == new_data:
         return []
-    return list(_messages(old, new, (), whole))
+    return list(_message_changes(old, new, (), opaque))
 
 
 def step_text(field: Field | None, key: Any) -> str:
-    """One step of a path."""
+    """Return one step of a path, such as `items[2]`. For an unknown field, `key` is its number."""
     return field.step(key) if field else f"{UNKNOWN}[{key}]"
 
 
-def _change(kind: Kind, steps: _Steps, old: Any, new: Any) -> Change:
+def _change(kind: ChangeKind, steps: _FieldPath, old: Any, new: Any) -> Change:
     return Change(kind, ".".join(step_text(*step) for step in steps), old, new, steps)
 
 
-def _messages(old: Message, new: Message, steps: _Steps, whole: _Whole) -> Iterator[Change]:
+def _message_changes(old: Message, new: Message, steps: _FieldPath, opaque: _OpaqueClass) -> Iterator[Change]:
     present = {**stored(old), **stored(new)}
     for field in old.__schema__.by_number.values():
         if field.attribute in present:
             before, after = held(old, field), held(new, field)
             if field.entry:
                 for key in {**before, **after}:
-                    yield from _values(
-                        before.get(key), after.get(key), (*steps, (field, key)), whole
+                    yield from _value_changes(
+                        before.get(key), after.get(key), (*steps, (field, key)), opaque
                     )
             elif field.repeated:
-                yield from _lists(
-                    field, field.checked_list(before), field.checked_list(after), steps, whole
+                yield from _list_changes(
+                    field, field.checked_list(before), field.checked_list(after), steps, opaque
                 )
             else:
-                yield from _values(before, after, (*steps, (field, None)), whole)
+                yield from _value_changes(before, after, (*steps, (field, None)), opaque)
     if not same_unknown_fields(old.unknown_fields, new.unknown_fields):
-        before, after = _by_number(old.unknown_fields), _by_number(new.unknown_fields)
+        before, after = _encodings_by_number(old.unknown_fields), _encodings_by_number(new.unknown_fields)
         for number in sorted({*before, *after}):
-            yield from _values(
-                before.get(number), after.get(number), (*steps, (None, number)), whole
+            yield from _value_changes(
+                before.get(number), after.get(number), (*steps, (None, number)), opaque
             )
 
 
-def _values(old: Any, new: Any, steps: _Steps, whole: _Whole) -> Iterator[Change]:
+def _value_changes(old: Any, new: Any, steps: _FieldPath, opaque: _OpaqueClass) -> Iterator[Change]:
+    """Compare two single values of the last field in `steps`. An absent value is `None`."""
     field = steps[-1][0]
     if old is None or new is None:
         if old is not new:
             yield _change("added" if old is None else "removed", steps, old, new)
-    elif whole and isinstance(old, whole):
-        if old != new:
-            yield _change("changed", steps, old, new)
-    elif field and not field.scalar:
-        yield from _messages(old, new, steps, whole)
-    elif not (
-        same_scalar(field.scalar, old, new)
-        if field and field.scalar
-        else same_unknown_fields(old, new)
-    ):
+        return
+    if field is None:
+        is_same = same_unknown_fields(old, new)
+    elif field.scalar:
+        is_same = same_scalar(field.scalar, old, new)
+    elif opaque and isinstance(old, opaque):
+        is_same = old == new
+    else:
+        yield from _message_changes(old, new, steps, opaque)
+        return
+    if not is_same:
         yield _change("changed", steps, old, new)
 
 
-def _by_number(unknown_fields: bytes) -> dict[int, bytes]:
+def _encodings_by_number(unknown_fields: bytes) -> dict[int, bytes]:
     parts: dict[int, list[bytes]] = {}
     for field in iter_fields(unknown_fields):
         parts.setdefault(field.number, []).append(encode_field(*field))
     return {number: b"".join(encodings) for number, encodings in parts.items()}
 
 
-def _lists(
-    field: Field, old: list[Any], new: list[Any], steps: _Steps, whole: _Whole
+def _list_changes(
+    field: Field, old: list[Any], new: list[Any], steps: _FieldPath, opaque: _OpaqueClass
 ) -> Iterator[Change]:
     if field.packable and pack(field, old) == pack(field, new):
         return
-    changes = _elements(field, old, new, steps, whole)
+    changes = _element_changes(field, old, new, steps, opaque)
     if field.packable or field.scalar is BYTES:
-        few = [change for change, _ in zip(changes, range(_MOST_DETAILS + 1), strict=False)]
-        one = _change("changed", (*steps, (field, None)), old, new)
-        changes = iter([one] if len(few) > _MOST_DETAILS else few)
-    yield from changes
+        first_changes = list(islice(changes, _MOST_ELEMENT_CHANGES + 1))
+        if len(first_changes) > _MOST_ELEMENT_CHANGES:
+            yield _change("changed", (*steps, (field, None)), old, new)
+        else:
+            yield from first_changes
+    else:
+        yield from changes
 
 
-def _elements(
-    field: Field, old: list[Any], new: list[Any], steps: _Steps, whole: _Whole
+def _element_changes(
+    field: Field, old: list[Any], new: list[Any], steps: _FieldPath, opaque: _OpaqueClass
 ) -> Iterator[Change]:
     old_names, new_names = _unique_names(field, old, new)
     old_keys, new_keys = _keys(field, old, old_names), _keys(field, new, new_names)
+    matches: Iterable[Match]
     if field.packable and len(old) == len(new) and Counter(old_keys) != Counter(new_keys):
-        pairs = kept = [(i, i) for i in range(len(old))]  # Numbers belong to their places.
+        # Compare lists of numbers index by index, unless they were only reordered.
+        matches = ((i, i, False) for i in range(len(old)))
     else:
-        pairs = equal_pairs(old_keys, new_keys)
-        kept = in_order(pairs)
-    moved = set() if field.unordered else {*pairs} - {*kept}
-    old_rest = {i for i, name in enumerate(old_names) if not name} - {i for i, _ in pairs}
-    new_rest = {j for j, name in enumerate(new_names) if not name} - {j for _, j in pairs}
-    source = {j: i for i, j in (*pairs, *pairs_between(kept, old_rest, new_rest))}
-    for i in sorted({*range(len(old))} - {*source.values()}):
-        yield _change("removed", (*steps, (field, old_names[i] or i)), old[i], None)
-    for j, element in enumerate(new):
-        here = (*steps, (field, new_names[j] or j))
-        if j not in source:
-            yield _change("added", here, None, element)
+        names = {*old_names, *new_names} - {""}
+        matches = align(old_keys, new_keys, is_name=lambda key: isinstance(key, str) and key in names)
+    for i, j, has_moved in matches:
+        if j is None:
+            assert i is not None
+            yield _change("removed", (*steps, (field, old_names[i] or i)), old[i], None)
             continue
-        i = source[j]
-        if (i, j) in moved:
+        here = (*steps, (field, new_names[j] or j))
+        if i is None:
+            yield _change("added", here, None, new[j])
+            continue
+        if has_moved and not field.unordered:
             yield _change("moved", here, i, j)
+        # Equal keys mean equal content, unless the keys are names.
         if new_names[j] or old_keys[i] != new_keys[j]:
-            yield from _values(old[i], element, here, whole)
+            yield from _value_changes(old[i], new[j], here, opaque)
 
 
 def _unique_names(field: Field, old: list[Any], new: list[Any]) -> list[list[str]]:
-    """For each list, the name of each element, or "" if it has none or shares it."""
-    names = [
-        [element_name(each) if field.message else "" for each in items] for items in (old, new)
-    ]
-    shared = {name for each in names for name, count in Counter(each).items() if count > 1}
-    return [["" if name in shared else name for name in each] for each in names]
+    """Return the names of the old elements, and the names of the new elements.
+
+    An element gets "" if it has no name, or if either list has that name more than once.
+    """
+    if not field.message:
+        return [[""] * len(old), [""] * len(new)]
+    both = [list(map(element_name, old)), list(map(element_name, new))]
+    shared: set[str] = set()
+    for names in both:
+        shared.update(name for name, count in Counter(names).items() if count > 1)
+    return [["" if name in shared else name for name in names] for names in both]
 
 
 def _keys(field: Field, elements: list[Any], names: list[str]) -> list[Hashable]:
-    """What makes two elements the same one: the name, or else the content."""
+    """Return the key by which each element is matched: its name, or else its content."""
     if isinstance(field.scalar, Float):
         floats = map(field.scalar.check, elements)
-        return [field.scalar.to_raw(value) if value == value else -1 for value in floats]
+        # Use the bits, so that 0.0 and -0.0 differ. Every NaN gets the same key.
+        return [-1 if math.isnan(value) else field.scalar.to_raw(value) for value in floats]
     if field.scalar:
         return [field.scalar.check(value) for value in elements]
     return [

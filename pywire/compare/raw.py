@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pywire.binary.schemaless import judge_payloads
-from pywire.compare.alignment import equal_pairs, in_order, pairs_between
-from pywire.compare.changes import Change, Kind
+from pywire.compare.alignment import align
+from pywire.compare.changes import Change, ChangeKind
 from pywire.model.declarations import Declaration
 from pywire.model.fields import Field
 from pywire.model.message import Message
@@ -18,21 +18,24 @@ _NUMBER, _STRING, _BYTES = (
     Field(Message, "value", Declaration("optional", 1, scalar))
     for scalar in (UINT64, UNVALIDATED_STRING, BYTES)
 )
-"""They tell a report how to show a value."""
+"""Made-up fields for `Change.steps`. A report formats a value according to its field's type."""
 
 
 def diff_raw(old: bytes, new: bytes) -> list[Change]:
-    """The differences between two well-formed messages. Only the order of numbers is ignored."""
-    return list(_messages(_by_tag(old), _by_tag(new), "", 0))
+    """Return the differences between two well-formed encoded messages.
+
+    The order of fields with different numbers is ignored. The order of one field's values counts.
+    """
+    return list(_message_changes(_values_by_tag(old), _values_by_tag(new), "", 0))
 
 
 def diff_raw_records(old: Sequence[bytes], new: Sequence[bytes]) -> list[Change]:
-    """The same for two streams."""
-    return list(_lists(old, new, "record", 0, is_list=True))
+    """Like `diff_raw`, for two streams. The paths start with `record[N]`."""
+    return list(_list_changes(old, new, "record", 0, is_list=True))
 
 
-def _by_tag(data: bytes) -> dict[tuple[int, WireType], list[Any]]:
-    """The values of each field number and wire type: numbers, or the bytes of payloads."""
+def _values_by_tag(data: bytes) -> dict[tuple[int, WireType], list[Any]]:
+    """Return the values for each field number and wire type. A value is an integer or bytes."""
     values: dict[tuple[int, WireType], list[Any]] = {}
     for span in iter_spans(data):
         value: Any = data[span.value_start : span.value_end]
@@ -44,48 +47,44 @@ def _by_tag(data: bytes) -> dict[tuple[int, WireType], list[Any]]:
     return values
 
 
-def _messages(
+def _message_changes(
     old: dict[Any, list[Any]], new: dict[Any, list[Any]], prefix: str, depth: int
 ) -> Iterator[Change]:
     for tag in sorted({*old, *new}):
         before, after = old.get(tag, []), new.get(tag, [])
-        yield from _lists(
-            before, after, f"{prefix}{tag[0]}", depth, max(len(before), len(after)) > 1
-        )
+        is_list = len(before) > 1 or len(after) > 1
+        yield from _list_changes(before, after, f"{prefix}{tag[0]}", depth, is_list)
 
 
-def _lists(
+def _list_changes(
     old: Sequence[Any], new: Sequence[Any], path: str, depth: int, is_list: bool
 ) -> Iterator[Change]:
-    pairs = equal_pairs(old, new)
-    kept = in_order(pairs)
-    moved = {*pairs} - {*kept}
-    old_rest = {*range(len(old))} - {i for i, _ in pairs}
-    new_rest = {*range(len(new))} - {j for _, j in pairs}
-    source = {j: i for i, j in (*pairs, *pairs_between(kept, old_rest, new_rest))}
-    for i in sorted(old_rest - {*source.values()}):
-        yield _change("removed", f"{path}[{i}]" if is_list else path, old[i], None)
-    for j, value in enumerate(new):
-        here = f"{path}[{j}]" if is_list else path
-        if j not in source:
-            yield _change("added", here, None, value)
-        elif (source[j], j) in moved:
-            yield _change("moved", here, source[j], j)
-        elif j in new_rest:
-            before = old[source[j]]
-            yield from _inside(before, value, here, depth) or [
-                _change("changed", here, before, value)
-            ]
+    """Compare the old and new values of one field. With `is_list`, each path gets an index."""
+    for i, j, has_moved in align(old, new):
+        index = i if j is None else j
+        here = f"{path}[{index}]" if is_list else path
+        before = None if i is None else old[i]
+        after = None if j is None else new[j]
+        if after is None:
+            yield _change("removed", here, before, None)
+        elif before is None:
+            yield _change("added", here, None, after)
+        elif has_moved:
+            yield _change("moved", here, i, j)
+        elif before != after:
+            inner_changes = _payload_changes(before, after, here, depth)
+            yield from inner_changes or [_change("changed", here, before, after)]
 
 
-def _inside(old: Any, new: Any, path: str, depth: int) -> list[Change]:
-    """The changes in two payloads, if they seem to be messages."""
+def _payload_changes(old: Any, new: Any, path: str, depth: int) -> list[Change]:
+    """Return the changes inside two values if both seem to be messages, and otherwise `[]`."""
     if isinstance(old, int) or depth >= MAX_DEPTH or judge_payloads([old, new]) != "message":
         return []
-    return list(_messages(_by_tag(old), _by_tag(new), f"{path}.", depth + 1))
+    return list(_message_changes(_values_by_tag(old), _values_by_tag(new), f"{path}.", depth + 1))
 
 
-def _change(kind: Kind, path: str, old: Any, new: Any) -> Change:
+def _change(kind: ChangeKind, path: str, old: Any, new: Any) -> Change:
+    """Return a `Change` whose values a report shows as numbers, strings or bytes, as fits best."""
     values = [value for value in (old, new) if value is not None]
     field = _NUMBER if isinstance(values[0], int) else _BYTES
     if field is _BYTES and judge_payloads(values) == "string":

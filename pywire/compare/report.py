@@ -1,15 +1,16 @@
-"""Changes as lines for people and as JSON for programs. Large values are summarised in both."""
+"""Formats changes as lines for people, or as JSON for programs. Both shorten large values."""
 
 from __future__ import annotations
 
 import json
+import os
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from pywire.binary.packed import pack
-from pywire.compare.changes import Change, Described, Kind
+from pywire.compare.changes import Change, Described, ChangeKind
 from pywire.errors import EncodeError, printable
 from pywire.model.fields import Field
 from pywire.model.message import Message
@@ -20,26 +21,26 @@ from pywire.text.raw import unknown_lines
 from pywire.text.spelling import speller
 from pywire.wire import MAX_DEPTH, iter_fields
 
-_SIGNS: dict[Kind, str] = {"added": "+", "removed": "-", "changed": "~", "moved": ">"}
+_SIGNS: dict[ChangeKind, str] = {"added": "+", "removed": "-", "changed": "~", "moved": ">"}
 _LONG_BYTES = 200
 _LONG_LIST = 32
-_LINE = 120
+_LONGEST_TEXT = 120
 
 
 class Comparison(NamedTuple):
-    """What differs between two files."""
+    """The result of comparing two files."""
 
     changes: list[Change]
     abridged: list[Change]
-    """The changes without those that only follow from others, for a person to read."""
+    """The changes to show to a person: all but those that are only a result of other changes."""
     counts: Iterable[str] = ()
     """Lines that count the changes."""
     left_out: str = ""
-    """A sentence on what was not compared."""
+    """If a part of the files was not compared, a sentence that says so."""
 
 
 def change_line(change: Change) -> str:
-    """One change, on one line."""
+    """Return a line such as `~ items[2].count: 1 -> 5`."""
     if isinstance(change, Described):
         detail = change.words
     elif change.kind == "moved":
@@ -48,13 +49,17 @@ def change_line(change: Change) -> str:
         detail = " -> ".join(_near_difference(change.old, change.new))
     else:
         values = [value for value in (change.old, change.new) if value is not None]
-        detail = " -> ".join(_cut(_words(change.steps[-1][0], value)) for value in values)
+        field = change.steps[-1][0]
+        detail = " -> ".join(_joined_and_shortened(_words(field, value)) for value in values)
     return printable(f"{_SIGNS[change.kind]} {change.path}: {detail}")
 
 
 def count_lines(changes: list[Change]) -> Iterator[str]:
-    """For each top-level field, how many of its elements were affected, and how."""
-    affected: dict[str, set[tuple[Kind, object]]] = {}
+    """Yield a `count_line` for each top-level field that has changes.
+
+    An element of a list counts as changed only once, however many changes lie inside it.
+    """
+    affected: dict[str, set[tuple[ChangeKind, object]]] = {}
     for change in changes:
         (field, key), *deeper = change.steps
         name = field.name if field else UNKNOWN
@@ -63,31 +68,39 @@ def count_lines(changes: list[Change]) -> Iterator[str]:
         yield count_line(name, (kind for kind, _ in elements))
 
 
-def count_line(name: str, kinds: Iterable[Kind]) -> str:
-    """How many things of one name were added, removed, changed and, if any were, moved."""
+def count_line(name: str, kinds: Iterable[ChangeKind]) -> str:
+    """Return a line such as `items: 1 added, 0 removed, 2 changed`, with any moves at the end."""
     counts = Counter(kinds)
     shown = [kind for kind in _SIGNS if kind != "moved" or counts["moved"]]
     return f"{name}: " + ", ".join(f"{counts[kind]} {kind}" for kind in shown)
 
 
 def changes_to_json(changes: list[Change]) -> str:
-    """A JSON array with a change on each line. Scalars are as in ProtoJSON."""
-    lines = [json.dumps(_change_object(change)) for change in changes]
+    """Return a JSON array with one change on each line. Scalars are written as in ProtoJSON."""
+    return json_array(map(_change_object, changes))
+
+
+def json_array(objects: Iterable[dict[str, Any]]) -> str:
+    """Return a JSON array with one object on each line."""
+    lines = [json.dumps(each) for each in objects]
     return "[\n  " + ",\n  ".join(lines) + "\n]" if lines else "[]"
 
 
 def _change_object(change: Change) -> dict[str, Any]:
-    record = {"kind": change.kind, "path": change.path, "old": change.old, "new": change.new}
+    members = {"kind": change.kind, "path": change.path, "old": change.old, "new": change.new}
     if isinstance(change, Described):
-        return record | change.facts
+        return members | change.facts
     for side in ("old", "new"):
-        if change.kind != "moved" and record[side] is not None:
-            record[side] = _json(change.steps[-1][0], record[side])
-    return record
+        if change.kind != "moved" and members[side] is not None:
+            members[side] = _json_value(change.steps[-1][0], members[side])
+    return members
 
 
 def _summary(field: Field | None, value: Any) -> str | None:
-    """What stands for a value that is too large to show. The checksum tells two apart."""
+    """Return a short text for a value that is too large to show, and `None` for any other value.
+
+    The text includes a checksum, so that two values of the same size can be told apart.
+    """
     if isinstance(value, (bytes, bytearray, memoryview)) and len(value) > _LONG_BYTES:
         return f"<{len(value)} bytes, crc32 {zlib.crc32(value):08x}>"
     if field and field.packable and isinstance(value, (list, tuple)) and len(value) > _LONG_LIST:
@@ -97,27 +110,30 @@ def _summary(field: Field | None, value: Any) -> str | None:
     return None
 
 
-def _set_fields(message: Message) -> Iterator[tuple[Field | None, Any]]:
+def _present_fields(message: Message) -> Iterator[tuple[Field | None, Any]]:
+    """Yield each field that is set, with its value. Any unknown fields come last, under `None`."""
     for field in message.__schema__.by_number.values():
         value = held(message, field)
-        value = field.checked_list(value) if field.repeated else value
-        if value if field.repeated or field.entry else field.elements(value):
+        if field.repeated:
+            value = field.checked_list(value)
+        is_present = bool(value if field.repeated or field.entry else field.elements(value))
+        if is_present:
             yield field, value
     if message.unknown_fields:
         yield None, message.unknown_fields
 
 
-def _json(field: Field | None, value: Any) -> Any:
+def _json_value(field: Field | None, value: Any) -> Any:
     if summary := _summary(field, value):
         return summary
     if field is None:
-        return _cut(_words(None, value))
+        return _joined_and_shortened(_words(None, value))
     if isinstance(value, dict):
-        return {key: _json(field, item) for key, item in value.items()}
+        return {key: _json_value(field, item) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
-        return [_json(field, item) for item in value]
+        return [_json_value(field, item) for item in value]
     if field.scalar is None:
-        return {f.name if f else UNKNOWN: _json(f, item) for f, item in _set_fields(value)}
+        return {f.name if f else UNKNOWN: _json_value(f, item) for f, item in _present_fields(value)}
     try:
         return json.loads(formatter(field.scalar, enum_numbers=False)(field.check(value)))
     except EncodeError:  # A proto2 string that is not UTF-8.
@@ -125,42 +141,54 @@ def _json(field: Field | None, value: Any) -> Any:
 
 
 def _words(field: Field | None, value: Any) -> Iterator[str]:
-    """A value much as the text format has it, lazily, since only the start is shown."""
+    """Yield the words of a value, in roughly the text format.
+
+    This is a generator because a report shows only the start of a large value.
+    """
     if summary := _summary(field, value):
         yield summary
     elif field is None:
         yield from unknown_lines(iter_fields(value), "", "", MAX_DEPTH)
     elif isinstance(value, (dict, list, tuple)):
         yield "["
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from [f"{json.dumps(key)}:"] if field.entry else []
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        for key, item in items:
+            if field.entry:
+                yield f"{json.dumps(key)}:"
             yield from _words(field, item)
         yield "]"
     elif field.scalar:
         value = field.check(value)
-        yield speller(field.scalar, utf8=True)(value[: _LINE + 1] if type(value) is str else value)
+        if type(value) is str:
+            value = value[: _LONGEST_TEXT + 1]
+        yield speller(field.scalar, utf8=True)(value)
     else:
         yield "{"
-        for inner, item in _set_fields(value):
-            yield from [f"{inner.name}:"] if inner else []
+        for inner, item in _present_fields(value):
+            if inner:
+                yield f"{inner.name}:"
             yield from _words(inner, item)
         yield "}"
 
 
-def _cut(words: Iterator[str]) -> str:
+def _joined_and_shortened(words: Iterator[str]) -> str:
     text = next(words)
     for word in words:
-        if len(text) > _LINE:
+        if len(text) > _LONGEST_TEXT:
             break
         text += " " + word
-    return text if len(text) <= _LINE else text[:_LINE] + "..."
+    return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "..."
 
 
 def _near_difference(old: str, new: str) -> Iterator[str]:
-    """Two strings, each shortened around the place where they part."""
-    common = next((i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), None)
-    common = min(len(old), len(new)) if common is None else common
-    start = max(common - _LINE // 4, 0) if max(len(old), len(new)) > _LINE else 0
+    """Yield both strings in quotes. Long strings are cut to the text near the first difference."""
+    start = 0
+    if max(len(old), len(new)) > _LONGEST_TEXT:
+        common_length = len(os.path.commonprefix([old, new]))
+        start = max(common_length - _LONGEST_TEXT // 4, 0)
+    stop = start + _LONGEST_TEXT
     for text in (old, new):
-        part = speller(UNVALIDATED_STRING, utf8=True)(text[start : start + _LINE])
-        yield "..." * (start > 0) + part + "..." * (start + _LINE < len(text))
+        part = speller(UNVALIDATED_STRING, utf8=True)(text[start:stop])
+        before = "..." if start > 0 else ""
+        after = "..." if stop < len(text) else ""
+        yield before + part + after

@@ -17,7 +17,8 @@ from pywire.model.schema import full_name
 
 
 class Side(NamedTuple):
-    """One file, read whole."""
+    """The old or the new file of a comparison, with each of its messages as bytes and as an object.
+    """
 
     cls: type[Message]
     format: Format
@@ -35,7 +36,11 @@ def read_sides(
 
 
 def _read_both(old: Input, new: Input, cls: type[Message] | None) -> tuple[Side, Side]:
-    """Either file can tell the type of both, as when the other is empty."""
+    """Read both inputs as one type.
+
+    With no class, the type is guessed from the old input. If that fails, as it does for an empty
+    file, the type is guessed from the new input.
+    """
     try:
         before = _read(old, cls)
     except UnguessedTypeError:
@@ -56,9 +61,11 @@ def _read(input: Input, cls: type[Message] | None) -> Side:
 
 
 def refuse_hidden_difference(before: Side, after: Side, is_guess: bool, max_depth: int) -> None:
-    """The files read as equal messages. Raise if a wrong type could be hiding a difference.
+    """Raise if two files decode to equal messages, but a wrong type could be hiding a difference.
 
-    A type that was given is believed, unless it lacks some fields or the bytes are suspect.
+    Call this only if the messages are equal. Records whose bytes differ are examined. Bytes that no
+    encoder would write for this type always raise. Bytes that only some encoders write raise if the
+    type is a guess, or if the type lacks some of the record's top-level fields.
     """
     if not before.format == after.format == "binary":
         return

@@ -78,7 +78,7 @@ def through(format, message, cls):
             'a: "text"',
             r'a: "\265\354m"',
         ),
-        ("swapped", "binary", "'a' in old data is taken for b", "a: 5", "b: 5"),
+        ("swapped", "binary", "'a' in old data is read as the field b", "a: 5", "b: 5"),
         ("renamed", "json", "'a' in old data is refused", "a: 5", None),
         ("renamed", "text", "'a' in old data is refused", "a: 5", None),
         ("JSON name", "json", "'x' in new data is refused by old readers", "a: 5", None),

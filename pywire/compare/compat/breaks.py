@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from pywire.compare.report import json_array
 from pywire.errors import PywireError, printable, shown
 
 BINARY, JSON, TEXT = FORMATS = "binary", "json", "text"
 
 
 class Break(NamedTuple):
-    """A change at a path such as `shop.Order.count`."""
+    """One breaking change. `path` names the changed declaration, such as `shop.Order.count`."""
 
     path: str
     change: str
@@ -26,11 +26,9 @@ def effect(value: str, outcome: str, is_old_data: bool = True) -> str:
     If `is_old_data` is false, the sentence is about programs that still have the old schema: "1 in
     new data is read as -1 by old readers".
     """
-    return (
-        f"{value} in old data {outcome}"
-        if is_old_data
-        else f"{value} in new data {outcome} by old readers"
-    )
+    if is_old_data:
+        return f"{value} in old data {outcome}"
+    return f"{value} in new data {outcome} by old readers"
 
 
 def in_all_formats(sentence: str) -> dict[str, str]:
@@ -39,7 +37,7 @@ def in_all_formats(sentence: str) -> dict[str, str]:
 
 
 def chosen_formats(formats: str | Iterable[str]) -> set[str]:
-    """The formats in a list, or in a string such as "binary,json". Letter case does not matter."""
+    """Check and return the formats in a list, or in a string such as "binary,JSON"."""
     names = formats.split(",") if isinstance(formats, str) else list(formats)
     chosen = {str(name).strip().lower() for name in names}
     if not chosen or not chosen.issubset(FORMATS):
@@ -52,8 +50,9 @@ def filter_by_format(formats: Collection[str], breaks: Iterable[Break]) -> list[
     """Return the breaks that affect any of `formats`, without their effects in other formats."""
     kept = []
     for path, change, effects in breaks:
-        if hit := {f: effects[f] for f in FORMATS if f in effects and f in formats}:
-            kept.append(Break(path, change, hit))
+        affected = {f: effects[f] for f in FORMATS if f in effects and f in formats}
+        if affected:
+            kept.append(Break(path, change, affected))
     return kept
 
 
@@ -63,23 +62,23 @@ def break_lines(found: Break, checked_formats: Collection[str]) -> Iterator[str]
     The heading says "breaks only ..." if binary is among the formats in `checked_formats`, and the
     change is safe in binary.
     """
-    hit = list(found.effects)
-    only = "only " if BINARY in checked_formats and BINARY not in hit else ""
-    yield printable(f"{found.path}: {found.change} (breaks {only}{_listed(hit)})")
-    for sentence in dict.fromkeys(found.effects[format] for format in hit):
-        formats = [format for format in hit if found.effects[format] == sentence]
-        yield printable(f"  {_listed(formats)}: {sentence}")
+    affected = list(found.effects)
+    only = "only " if BINARY in checked_formats and BINARY not in affected else ""
+    yield printable(f"{found.path}: {found.change} (breaks {only}{_format_names(hit)})")
+    for sentence in dict.fromkeys(found.effects[format] for format in affected):
+        formats = [format for format in affected if found.effects[format] == sentence]
+        yield printable(f"  {_format_names(formats)}: {sentence}")
 
 
 def breaks_to_json(breaks: list[Break]) -> str:
     """Return a JSON array with one change on each line. An unaffected format has `null`."""
-    lines = [
-        json.dumps({"path": path, "change": change} | {f: effects.get(f) for f in FORMATS})
+    return json_array(
+        {"path": path, "change": change} | {format: effects.get(format) for format in FORMATS}
         for path, change, effects in breaks
-    ]
-    return "[\n  " + ",\n  ".join(lines) + "\n]" if lines else "[]"
+    )
 
 
-def _listed(formats: list[str]) -> str:
-    words = ["JSON" if format == JSON else format for format in formats]
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+def _format_names(formats: list[str]) -> str:
+    """Return a phrase such as "binary, JSON and text"."""
+    *others, last = ["JSON" if format == JSON else format for format in formats]
+    return f"{', '.join(others)} and {last}" if others else last

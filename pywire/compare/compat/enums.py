@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from pywire.compare.compat.breaks import BINARY, JSON, TEXT, Break, effect, in_all_formats
-from pywire.compare.compat.reserved import removal
+from pywire.compare.compat.reserved import describe_removal
 from pywire.errors import shown
 from pywire.model.enums import EnumSchema
 from pywire.model.reserved import Reserved
@@ -27,32 +27,29 @@ def enum_breaks(path: str, old: EnumSchema, new: EnumSchema, reserved: Reserved)
     if new.closed and not old.closed:
         number = next(n for n in count() if n not in old.names and n not in new.names)
         value = f"{number}, which has no name,"
-        effects = in_all_formats(effect(value, "is refused")) | {
-            BINARY: effect(value, "is not read")
-        }
+        effects = in_all_formats(effect(value, "is refused"))
+        effects[BINARY] = effect(value, "is not read")
         yield Break(path, "became a closed enum", effects)
 
 
 def _member_break(
     path: str, name: str, number: int, old: EnumSchema, new: EnumSchema, reserved: Reserved
 ) -> Break | None:
-    heir = new.names.get(number)
-    outcome = "is not read" if new.closed and not heir else f"is read as {heir or number}"
+    """Return the breaking change to the old member that has this name and number, if any."""
+    name_at_number = new.names.get(number)
+    outcome = "is not read" if new.closed and not name_at_number else f"is read as {heir or number}"
     if name in new.by_name and new.by_name[name] != number:
         change = f"the number {number} became {int(new.by_name[name])}"
         return Break(path, change, {BINARY: effect(shown(name), outcome)})
     if name in new.by_name:
-        effects = _spelling_effects(number, old, new) if old.names[number] == name else {}
+        effects = _written_name_effects(number, old, new) if old.names[number] == name else {}
         return Break(path, "is written under another name", effects) if effects else None
     # The old name is gone. If a new member has the old number, take that as a rename, unless the
     # old enum already had the new member's name under another number.
-    if heir and old.by_name.get(heir, number) == number:
-        return Break(
-            path,
-            f"renamed to {heir}",
-            dict.fromkeys((JSON, TEXT), effect(shown(name), "is refused")),
-        )
-    change, effects = removal(reserved, name, number, outcome)
+    if name_at_number and old.by_name.get(name_at_number, number) == number:
+        effects = dict.fromkeys((JSON, TEXT), effect(shown(name), "is refused"))
+        return Break(path, f"renamed to {name_at_number}", effects)
+    change, effects = describe_removal(reserved, name, number, outcome)
     if not effects:
         change = "removed, and another member has its JSON name"
     for key in (name, old.json_names[number]):
@@ -61,7 +58,7 @@ def _member_break(
     return Break(path, change, effects) if effects else None
 
 
-def _spelling_effects(number: int, old: EnumSchema, new: EnumSchema) -> dict[str, str]:
+def _written_name_effects(number: int, old: EnumSchema, new: EnumSchema) -> dict[str, str]:
     """Return the effects in JSON and text of a change to the name that is written for `number`.
 
     The written name can change although the member keeps its name: an alias (another name for the
@@ -74,10 +71,8 @@ def _spelling_effects(number: int, old: EnumSchema, new: EnumSchema) -> dict[str
             (TEXT, writer.names[number], reader.by_name),
         ):
             if known.get(written) != number:
-                outcome = (
-                    f"is read as {reader.names[known[written]]}"
-                    if written in known
-                    else "is refused"
-                )
+                outcome = "is refused"
+                if written in known:
+                    outcome = f"is read as {reader.names[known[written]]}"
                 effects[format] = effect(shown(written), outcome, writer is old)
     return effects

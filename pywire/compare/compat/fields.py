@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from pywire.compare.compat.breaks import BINARY, JSON, TEXT, Break, effect, in_all_formats
-from pywire.compare.compat.reserved import removal, unreserved_breaks
-from pywire.compare.compat.sameness import meaning
-from pywire.compare.compat.trial import format_value, json_form, type_effects
+from pywire.compare.compat.reserved import describe_removal, unreserved_breaks
+from pywire.compare.compat.sameness import comparable
+from pywire.compare.compat.type_changes import format_value, special_json_name, type_effects
 from pywire.errors import shown
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field, camel_case
@@ -20,6 +20,8 @@ from pywire.model.scalars import UNVALIDATED_STRING
 from pywire.model.schema import Schema, full_name
 from pywire.text.names import text_name
 from pywire.wire import WireType
+
+_INCOMPLETE = "is seen as lacking a required field"
 
 
 def pair_fields(old: Schema, new: Schema) -> dict[Field, Field]:
@@ -30,11 +32,11 @@ def pair_fields(old: Schema, new: Schema) -> dict[Field, Field]:
     """
     pairs = {}
     for field in old.fields:
-        heir = new.by_number.get(field.number)
+        field_at_number = new.by_number.get(field.number)
         if field.name in new.by_name:
             pairs[field] = new.by_name[field.name]
-        elif heir and heir.name not in old.by_name:
-            pairs[field] = heir
+        elif field_at_number and field_at_number.name not in old.by_name:
+            pairs[field] = field_at_number
     return pairs
 
 
@@ -45,17 +47,17 @@ def message_breaks(path: str, old: Schema, new: Schema) -> Iterator[Break]:
     """
     pairs, reserved = pair_fields(old, new), new.reservations
     for field in old.fields:
-        for change, effects in _changes(old, new, field, pairs.get(field), reserved):
+        for change, effects in _field_changes(old, new, field, pairs.get(field), reserved):
             if effects:
                 yield Break(f"{path}.{field.name}", change, effects)
     paired = set(pairs.values())
     for field in new.fields:
         if field.required and field not in paired:
-            yield Break(
-                f"{path}.{field.name}", "added as required", _missing_required_effects(field, True)
-            )
+            effects = _missing_required_effects(field, is_old_data=True)
+            yield Break(f"{path}.{field.name}", "added as required", effects)
     yield from _oneof_breaks(path, pairs, is_old_data=True)
-    yield from _oneof_breaks(path, {after: before for before, after in pairs.items()}, False)
+    new_to_old = {after: before for before, after in pairs.items()}
+    yield from _oneof_breaks(path, new_to_old, is_old_data=False)
     yield from unreserved_breaks(
         path, old.reservations, reserved, {f.number: f.name for f in new.fields}
     )
@@ -65,7 +67,7 @@ def message_breaks(path: str, old: Schema, new: Schema) -> Iterator[Break]:
         yield Break(path, change, {BINARY: effect("an extension", "may not be read")})
 
 
-def _changes(
+def _field_changes(
     old: Schema, new: Schema, before: Field, after: Field | None, reserved: Reserved
 ) -> Iterator[tuple[str, dict[str, str]]]:
     """Yield a description and the effects of each possible change to the field `before`.
@@ -73,15 +75,15 @@ def _changes(
     `after` is the field's new version, or `None` if the field was removed. Where the effects are
     empty, nothing breaks, and the caller drops the description.
     """
-    heir = new.by_number.get(before.number)
-    outcome = f"is taken for {heir.name}" if heir else "is not read"
+    field_at_number = new.by_number.get(before.number)
+    outcome = f"is read as the field {field_at_number.name}" if field_at_number else "is not read"
     if after is None:
-        change, effects = removal(reserved, before.name, before.number, outcome)
+        change, effects = describe_removal(reserved, before.name, before.number, outcome)
         if not effects:
             change = "removed, and another field has its JSON name"
         for key in _json_keys(old, before):
             if key in new.by_json_key:
-                effects[JSON] = effect(shown(key), f"is taken for {new.by_json_key[key].name}")
+                effects[JSON] = effect(shown(key), f"is read as the field {new.by_json_key[key].name}")
         yield "removed" if before.extension else change, effects
     else:
         if before.number != after.number:
@@ -99,7 +101,8 @@ def _changes(
                 "is required, and the members of its enum changed",
                 _required_enum_effects(before, after),
             )
-    if before.required != bool(after and after.required):
+    is_required_now = after is not None and after.required
+    if before.required != is_required_now:
         change = "is no longer required" if before.required else "became required"
         yield change, _missing_required_effects(before, is_old_data=not before.required)
 
@@ -132,7 +135,7 @@ def _reused_json_names(path: str, old: Schema, new: Schema) -> Iterator[Break]:
             field = new.by_json_key.get(key)
             if field and name in new.reservations and key not in old.by_json_key:
                 sentence = (
-                    f"{shown(key)} in data from before it was reserved is taken for {field.name}"
+                    f"{shown(key)} in data from before it was reserved is read as the field {field.name}"
                 )
                 change = f"has the JSON name of the reserved {name}"
                 yield Break(f"{path}.{field.name}", change, {JSON: sentence})
@@ -155,26 +158,26 @@ def _required_enum_effects(before: Field, after: Field) -> dict[str, str]:
         for number, name in writer.names.items():
             if number not in reader.names:
                 value = f"a message with {name}"
-                effects[BINARY] = effect(value, "is found incomplete", is_old_data)
+                effects[BINARY] = effect(value, _INCOMPLETE, is_old_data)
                 if name not in reader.by_name:
                     effects[JSON] = effects[TEXT] = effect(value, "is refused", is_old_data)
         if not writer.closed and not effects:
             effects = in_all_formats(effect("a number with no name", "is refused", is_old_data))
-            effects[BINARY] = effect("a number with no name", "is found incomplete", is_old_data)
+            effects[BINARY] = effect("a number with no name", _INCOMPLETE, is_old_data)
     return effects
 
 
 def _name_effects(old: Schema, new: Schema, before: Field, after: Field) -> dict[str, str]:
     """Return the effects in JSON and text when each version reads the other's name for a field."""
     effects = {}
-    for writer, written, reader, meant in ((new, after, old, before), (old, before, new, after)):
+    for writer, written, reader, intended in ((new, after, old, before), (old, before, new, after)):
         for key in _json_keys(writer, written):
             found = reader.by_json_key.get(key)
-            if found is not meant:
-                outcome = f"is taken for {found.name}" if found else "is refused"
+            if found is not intended:
+                outcome = f"is read as the field {found.name}" if found else "is refused"
                 effects[JSON] = effect(shown(key), outcome, written is before)
         name = text_name(writer, written)
-        if name not in (meant.name, text_name(reader, meant)):
+        if name not in (intended.name, text_name(reader, intended)):
             outcome = "is skipped" if name in reader.reservations else "is refused"
             effects[TEXT] = effect(shown(name), outcome, written is before)
     return effects
@@ -187,10 +190,11 @@ def _encoding(field: Field) -> tuple[Any, ...]:
     """
     kind: object = field.scalar
     if isinstance(kind, EnumSchema):
-        kind = EnumSchema, json_form(field.type)
+        kind = EnumSchema, special_json_name(field.type)
     elif field.message:
-        kind = json_form(field.message)
-    return kind, field.repeated, field.group, field.entry and field.entry[0].scalar
+        kind = special_json_name(field.message)
+    key_type = field.entry[0].scalar if field.entry else None
+    return kind, field.repeated, field.group, key_type
 
 
 def _type_name(field: Field) -> str:
@@ -201,7 +205,8 @@ def _type_name(field: Field) -> str:
 
     if field.entry:
         return f"map<{name(field.entry[0])}, {name(field.entry[1])}>"
-    return "repeated " * field.repeated + "group " * field.group + name(field)
+    element = f"group {name(field)}" if field.group else name(field)
+    return f"repeated {element}" if field.repeated else element
 
 
 def _has_another_default(before: Field, after: Field) -> bool:
@@ -214,14 +219,12 @@ def _has_another_default(before: Field, after: Field) -> bool:
         return False
     if (before.wire_type is WireType.LEN) != (after.wire_type is WireType.LEN):
         return False
-    is_spelt_alike = format_value(before, before.default) == format_value(after, after.default)
-    return not is_spelt_alike and meaning(before.default) != meaning(after.default)
+    is_printed_alike = format_value(before, before.default) == format_value(after, after.default)
+    return not is_printed_alike and comparable(before.default) != comparable(after.default)
 
 
 def _missing_required_effects(field: Field, is_old_data: bool) -> dict[str, str]:
-    return in_all_formats(
-        effect(f"a message without {field.name}", "is found incomplete", is_old_data)
-    )
+    return in_all_formats(effect(f"a message without {field.name}", _INCOMPLETE, is_old_data))
 
 
 def _oneof_breaks(path: str, pairs: dict[Field, Field], is_old_data: bool) -> Iterator[Break]:
@@ -234,13 +237,15 @@ def _oneof_breaks(path: str, pairs: dict[Field, Field], is_old_data: bool) -> It
     # at the field that moved.
     for written in sorted(pairs, key=lambda field: field.oneof != pairs[field].oneof):
         oneof = pairs[written].oneof
-        first = first_members.setdefault(oneof, written) if oneof else written
-        if first is not written and (first.oneof is None or first.oneof != written.oneof):
+        if not oneof:
+            continue
+        first = first_members.setdefault(oneof, written)
+        writer_may_set_both = first.oneof is None or first.oneof != written.oneof
+        if first is not written and writer_may_set_both:
             both = f"a message with both {first.name} and {written.name}"
             effects = in_all_formats(effect(both, "is refused", is_old_data))
             effects[BINARY] = effect(both, "is read as having only one", is_old_data)
             when = "now" if is_old_data else "no longer"
             change = f"{when} shares the oneof {oneof} with {first.name}"
-            yield Break(
-                f"{path}.{(written if is_old_data else pairs[written]).name}", change, effects
-            )
+            old_field = written if is_old_data else pairs[written]
+            yield Break(f"{path}.{old_field.name}", change, effects)

@@ -16,7 +16,7 @@ from pywire.proto.registry import LoadedRegistry
 from pywire.proto.rules.numbers_and_names import reservations_of
 
 
-def removal(reserved: Reserved, name: str, number: int, outcome: str) -> tuple[str, dict[str, str]]:
+def describe_removal(reserved: Reserved, name: str, number: int, outcome: str) -> tuple[str, dict[str, str]]:
     """Return the description and the effects of removing a field or an enum member.
 
     Reserving declares that the old values are no longer wanted. So there is no effect in binary if
@@ -41,13 +41,12 @@ def unreserved_breaks(
     `used` maps each number in the new message or enum to the name of its field or member.
     """
     older = "a value in data from before it was reserved"
-    reused = {number: span for number in used if (span := old.span_of(number))}
-    for number in reused:
-        change = f"has the number {number}, which was reserved"
-        yield Break(
-            f"{path}.{used[number]}", change, {BINARY: f"{older} is read as {used[number]}"}
-        )
-    reported = set(reused.values())
+    reported = set()
+    for number, name in used.items():
+        if span := old.span_of(number):
+            reported.add(span)
+            change = f"has the number {number}, which was reserved"
+            yield Break(f"{path}.{name}", change, {BINARY: f"{older} is read as {name}"})
     for span in old.spans:
         kept = new.span_of(span.start)
         if span not in reported and not (kept and kept.stop >= span.stop):

@@ -34,7 +34,7 @@ def is_same(format: str, written: Any, found: Any) -> bool:
     return all(_is_same_element(format, a, b) for a, b in zip(left, right, strict=True))
 
 
-def meaning(element: Any) -> Any:
+def comparable(element: Any) -> Any:
     """Return a value in a form for comparing: bytes for a string or a message, else the value."""
     if isinstance(element, Message):
         return encode(element, partial=True)
@@ -42,6 +42,7 @@ def meaning(element: Any) -> Any:
 
 
 def _elements(format: str, value: Any) -> list[Any]:
+    """Return a value as a list: a list's elements, a map's entries, or the single value."""
     value = _unwrapped(format, value)
     if isinstance(value, dict):
         return [_Entry(*item) for item in value.items()]
@@ -51,7 +52,10 @@ def _elements(format: str, value: Any) -> list[Any]:
 
 
 def _unwrapped(format: str, value: Any) -> Any:
-    """In JSON, a wrapper such as `Int32Value` is just the value of its only field."""
+    """Return the value inside a wrapper such as `Int32Value` if the format is JSON, else `value`.
+
+    JSON writes such a wrapper as only the value of its one field.
+    """
     if format == JSON and isinstance(value, Message) and is_special(value.__schema__):
         name = AS_ONE_FIELD.get(value.__schema__.name)
         return getattr(value, name) if name else value
@@ -66,11 +70,11 @@ def _is_same_element(format: str, written: Any, found: Any) -> bool:
         return all(is_same(format, left.get(key), right.get(key)) for key in left | right)
     if isinstance(written, Enum) and isinstance(found, Enum) and format != BINARY:
         return True  # The member was read by its name, whatever number it has now.
-    return bool(meaning(written) == meaning(found))
+    return bool(comparable(written) == comparable(found))
 
 
 def _fields(format: str, value: Message | _Entry) -> dict[Any, Any]:
-    """The values of the fields: by their numbers in binary, and otherwise by their names."""
+    """Return the values of the fields that are set, by number in binary and otherwise by name."""
     if isinstance(value, _Entry):
         return dict(enumerate(value, 1)) if format == BINARY else value._asdict()
     return {
@@ -82,4 +86,4 @@ def _fields(format: str, value: Message | _Entry) -> dict[Any, Any]:
 
 def _is_zero(element: Any) -> bool:
     """Whether an unset field means the same as this element."""
-    return not meaning(element)
+    return not comparable(element)

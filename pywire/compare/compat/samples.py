@@ -26,7 +26,7 @@ _SCALARS: dict[Any, list[Any]] = {
 }
 
 
-def samples(field: Field, fill_messages: bool = False) -> list[Any]:
+def sample_values(field: Field, fill_messages: bool = False) -> list[Any]:
     """Return sample values for `field`. Lists and maps have one or two elements.
 
     For a message type, the sample is an empty message. With `fill_messages`, there are also samples
@@ -39,7 +39,8 @@ def samples(field: Field, fill_messages: bool = False) -> list[Any]:
         maps = [{keys[0]: element} for element in elements] + [{key: first} for key in keys[1:]]
         return [*maps, dict.fromkeys(keys[:2], first)]
     if field.repeated:
-        lists = [[first, element] for element in elements[1:] or elements]
+        second_elements = elements[1:] if len(elements) > 1 else elements
+        lists = [[first, element] for element in second_elements]
         return lists + [[element] for element in elements]
     return elements
 
@@ -61,7 +62,7 @@ def _elements(field: Field, fill_messages: bool) -> list[Any]:
 def _filled_messages(cls: Any) -> list[Any]:
     messages = []
     for field in cls.__schema__.fields:
-        for value in samples(field):
+        for value in sample_values(field):
             message = blank(cls)
             setattr(message, field.attribute, value)
             messages.append(message)

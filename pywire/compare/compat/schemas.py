@@ -21,7 +21,7 @@ from pywire.compare.compat.breaks import (
 from pywire.compare.compat.enums import enum_breaks
 from pywire.compare.compat.fields import message_breaks, pair_fields
 from pywire.compare.compat.reserved import reserved_in_enum, unreserved_breaks
-from pywire.compare.compat.trial import json_form, json_form_effects
+from pywire.compare.compat.type_changes import special_json_name, json_form_effects
 from pywire.errors import SchemaError
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
@@ -33,7 +33,7 @@ from pywire.proto.registry import LoadedRegistry
 
 
 def registry_breaks(old: Registry, new: Registry) -> list[Break]:
-    """All changes between two whole schemas that break old data or old readers."""
+    """Return all changes between two whole schemas that break old data or old readers."""
     pairs = _Pairs()
     for name in old:
         # Skip types such as `google.protobuf.FieldOptions`. They describe the schema and not its
@@ -82,7 +82,7 @@ class _Pairs:
         seen = self._seen.setdefault((before, after), set())
         unseen = set(formats) - seen
         # A type such as `Timestamp` has a special JSON form, which does not show the type's fields.
-        if json_form(old) != json_form(new):
+        if special_json_name(old) != special_json_name(new):
             unseen.discard(JSON)
         if unseen:
             seen |= unseen
@@ -99,11 +99,14 @@ class _Pairs:
         """
         if bool(old.entry) == bool(new.entry):
             self.add(path, old.type, new.type, formats)
-        elif (old_value := _entry_value(old)) and (new_value := _entry_value(new)):
+            return
+        old_value, new_value = _entry_value(old), _entry_value(new)
+        if old_value and new_value:
             self.add(f"{path}.value", old_value.type, new_value.type, formats - {JSON})
 
 
 def _entry_value(field: Field) -> Field | None:
+    """Return the field for a map's values or, if `field` holds messages, their field 2."""
     if field.entry:
         return field.entry[1]
     return field.message.__schema__.by_number.get(2) if field.message else None
@@ -134,7 +137,12 @@ def _json_form_breaks(path: str, old: type, new: type) -> Iterator[Break]:
 
 
 def _removed_messages(old: Registry, new: Registry, pairs: _Pairs) -> Iterator[Break]:
-    """Removing a message is not reported if the last field that uses it was removed or changed."""
+    """Yield a break for each old message type that was removed.
+
+    A type is not reported if it is paired with a new type, or if a paired old type uses it,
+    directly or indirectly. In that case the field that used the type was removed or changed, and
+    that field is checked instead.
+    """
     kept = [pair.old for pair in pairs.found if isinstance(pair.old, Schema)]
     covered = set(kept)
     for schema in kept:

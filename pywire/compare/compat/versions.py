@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias
@@ -29,12 +28,13 @@ def compat(
     formats: str | Iterable[str] = FORMATS,
     include: FilePath | Iterable[FilePath] = (),
 ) -> list[Break]:
-    """The changes from `old` to `new` that break old data or old readers. Empty means safe.
+    """Return the changes from `old` to `new` that break old data or old readers.
 
-    A version is a `.proto` or a folder of them, a descriptor set (its path or its bytes), a module
-    or its name, `"module:Class"`, a Registry or a class. Two classes are compared whatever their
-    names. `formats` are those to look at, of "binary", "json" and "text". Imports are sought in a
-    version's own folders, then in the `include` folders, and then in the working directory.
+    An empty list means that the new version is safe. A version is a `.proto` or a folder of them, a
+    descriptor set (its path or its bytes), a module or its name, `"module:Class"`, a Registry or a
+    class. Two classes are compared even if their names differ. `formats` are the formats to check,
+    out of "binary", "json" and "text". Imports are looked for in a version's own folders, then in
+    the `include` folders, and then in the working directory.
     """
     chosen = chosen_formats(formats)
     folders = [include] if isinstance(include, (str, os.PathLike)) else list(include)
@@ -92,7 +92,12 @@ def _import_folders(source: Path, other: Path) -> list[str]:
     and `v2/shop/a.proto`, the result is `v1` and `v1/shop`.
     """
     own, others = ([path, *path.parents] for path in (source.absolute(), other.absolute()))
-    pairs = zip(own, others, strict=False)
-    alike = len(list(takewhile(lambda pair: pair[0].name == pair[1].name, pairs)))
-    folders = own[: max(alike, not own[0].is_dir()) + 1]
+    outermost = 0  # An index in `own`.
+    for own_path, other_path in zip(own, others, strict=False):
+        if own_path.name != other_path.name:
+            break
+        outermost += 1
+    if not own[0].is_dir():
+        outermost = max(outermost, 1)  # Always include the folder that holds the file.
+    folders = own[: outermost + 1]
     return [str(folder) for folder in reversed(folders) if folder.is_dir()]

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from pathlib import Path
 
-from pywire.compare.changes import Change, Described, Kind, differences
+from pywire.compare.changes import Change, Described, ChangeKind, differences
 from pywire.compare.report import count_line, count_lines
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import GraphDef, SavedModel, TensorProto
@@ -71,7 +71,7 @@ class ModelChanges:
         for graph in before + after:
             sort_keras_variables(graph)
         self._parts: dict[str, list[Change]] = {part: [] for part in _ORDER}
-        for change in differences(old, new, max_depth, whole=TensorProto):
+        for change in differences(old, new, max_depth, opaque=TensorProto):
             is_tensor = isinstance(change.old or change.new, TensorProto)
             self._parts[_part(change)].append(described(change) if is_tensor else change)
         self._parts["names"] += [
@@ -149,9 +149,9 @@ def _part(change: Change) -> str:
     return next((_FIELDS[name] for name in names if name in _FIELDS), "other")
 
 
-def _affected(changes: list[Change], *fields: str) -> Iterator[Kind]:
+def _affected(changes: list[Change], *fields: str) -> Iterator[ChangeKind]:
     """What happened to each element of these fields that has a change in it."""
-    elements: dict[Hashable, Kind] = {}
+    elements: dict[Hashable, ChangeKind] = {}
     for change in changes:
         steps = [(field and field.name, key) for field, key in change.steps]
         for depth, (name, _) in enumerate(steps, 1):

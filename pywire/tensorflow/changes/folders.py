@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pywire.compare.changes import Change, Described, Kind
+from pywire.compare.changes import Change, Described, ChangeKind
 from pywire.errors import subscript
 from pywire.files.raw_bytes.chunks import CHUNK
 from pywire.tensorflow.changes.bookkeeping import sort_encoded_variables
@@ -94,5 +94,5 @@ def _digest(path: Path) -> dict[str, Any]:
         return {"bytes": file.tell(), "sha256": digest.hexdigest()}
 
 
-def _kind(old: object, new: object) -> Kind:
+def _kind(old: object, new: object) -> ChangeKind:
     return "added" if old is None else "removed" if new is None else "changed"

@@ -15,7 +15,7 @@ from pywire.binary.reader import decode
 from pywire.binary.writer import encode
 from pywire.compare.compat.breaks import BINARY, JSON, TEXT, effect
 from pywire.compare.compat.sameness import is_same
-from pywire.compare.compat.samples import samples
+from pywire.compare.compat.samples import sample_values
 from pywire.errors import EncodeError, PywireError
 from pywire.model.declarations import Declaration, mapping, optional, repeated
 from pywire.model.enums import EnumSchema
@@ -36,24 +36,23 @@ _CODECS: dict[str, tuple[Callable[[Any], Any], Callable[[Any, Any], Any]]] = {
 }
 
 
-def json_form(cls: Any) -> str | None:
+def special_json_name(cls: Any) -> str | None:
     """Return the full name of a class that has a special JSON form, and otherwise `None`.
 
     For example, a `Timestamp` is written in JSON as a string, and not as an object of fields.
     """
     schema = cls.__schema__
-    has_own_form = (
-        schema.name == NULL_VALUE if isinstance(schema, EnumSchema) else is_special(schema)
-    )
-    return schema.name if has_own_form else None
+    if isinstance(schema, EnumSchema):
+        return NULL_VALUE if schema.name == NULL_VALUE else None
+    return schema.name if is_special(schema) else None
 
 
 def json_form_effects(old: type, new: type) -> dict[str, str]:
     """Return the effect in JSON of replacing the message class `old` with `new`.
 
-    The result is empty unless one of the classes has a special JSON form; see `json_form`.
+    The result is empty unless one of the classes has a special JSON form; see `special_json_name`.
     """
-    if json_form(old) == json_form(new):
+    if special_json_name(old) == special_json_name(new):
         return {}
     before, after = (Field(Message, "value", Declaration("optional", 1, cls)) for cls in (old, new))
     effects = type_effects(before, after)
@@ -68,11 +67,11 @@ def type_effects(old: Field, new: Field) -> dict[str, str]:
     before, after = _OneFieldMessage(old), _OneFieldMessage(new)
     effects = {}
     for format in _CODECS:
-        harms = chain(
-            _misread_samples(format, before, after, True),
-            _misread_samples(format, after, before, False),
+        sentences = chain(
+            _misread_samples(format, before, after, is_old_data=True),
+            _misread_samples(format, after, before, is_old_data=False),
         )
-        if first := next(harms, None):
+        if first := next(sentences, None):
             effects[format] = first
     return effects
 
@@ -87,10 +86,9 @@ def _values_to_try(format: str, writer: Field, reader: Field, is_old_data: bool)
     is_read_as_entry = bool(reader.entry and not writer.entry)
     has_another_form = False
     if format == JSON and writer.message:
-        has_another_form = json_form(writer.message) != (
-            reader.message and json_form(reader.message)
-        )
-    values = samples(writer, fill_messages=is_read_as_entry or has_another_form)
+        readers_form = special_json_name(reader.message) if reader.message else None
+        has_another_form = special_json_name(writer.message) != readers_form
+    values = sample_values(writer, fill_messages=is_read_as_entry or has_another_form)
     if is_read_as_entry and writer.repeated and not is_old_data:
         # Assume that a list which replaces a map still never has the same key twice.
         return [value for value in values if len(value) == 1]
@@ -105,8 +103,7 @@ def _misread_samples(
     for value in _values_to_try(format, writer.field, reader.field, is_old_data):
         try:
             data = write(writer.cls(value=value))
-        # The value cannot be written in this format, so no reader will ever see it.
-        except EncodeError:
+        except EncodeError:  # This format cannot hold the value, so no reader will ever see it.
             continue
         try:
             found = read(reader.cls, data).value
