@@ -21,7 +21,7 @@ class Mean(Message):
 
 
 async def receive(cls: type[M], reader: asyncio.StreamReader) -> AsyncIterator[M]:
-    """Each message, as soon as its last byte has arrived."""
+    """Yield each message as soon as its last byte has arrived."""
     decoder = StreamDecoder(cls, "delimited", max_size=1_000_000)
     while chunk := await reader.read(65536):
         for message in decoder.feed(chunk):

@@ -11,7 +11,8 @@ from contextlib import nullcontext
 
 import atheris
 
-# Mutating bytes needs the parser's coverage to find a way through it. Mutating fields does not.
+# When it mutates bytes, the fuzzer needs coverage of pywire's parser to find valid messages. When
+# it mutates fields, every input is already valid.
 BY_BYTES = "--bytes" in sys.argv
 with atheris.instrument_imports(include=["pywire"]) if BY_BYTES else nullcontext():
     from pywire import DecodeError, decode, fuzz
@@ -20,7 +21,7 @@ with atheris.instrument_imports(include=["pywire"]) if BY_BYTES else nullcontext
 
 @atheris.instrument_func
 def check_constant(node):
-    """The program under test. It forgets that a dimension's size may be -1, for unknown."""
+    """The program under test. It forgets that a dimension may have the size -1 (unknown)."""
     for attr in node.attr.values():
         tensor = attr.tensor
         if tensor and tensor.dtype == DataType.DT_STRING:

@@ -1,6 +1,6 @@
 """Build a TensorFlow graph with no TensorFlow, edit it, and show what the edit changed.
 
-Usage: python examples/build_graph.py OUTPUT. This is what wrote model.pb.
+Usage: python examples/build_graph.py OUTPUT. This script wrote examples/model.pb.
 """
 
 import copy
@@ -29,7 +29,7 @@ linear = GraphDef(
     versions=VersionDef(producer=27),
 )
 
-# Messages are dataclasses, and their lists are lists.
+# Messages are dataclasses, and repeated fields are ordinary lists.
 rectified = copy.deepcopy(linear)
 rectified.node.insert(3, node("dense/Relu", "Relu", "dense/MatMul", T=FLOAT))
 rectified.node[-1].input[0] = "dense/Relu"

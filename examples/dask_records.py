@@ -1,4 +1,4 @@
-"""Dask's workers turn TFRecord shards into Parquet. Needs dask[distributed], and pyarrow."""
+"""Convert TFRecord shards to Parquet on Dask's workers. Needs dask[distributed] and pyarrow."""
 
 import tempfile
 from pathlib import Path

@@ -1,6 +1,6 @@
 """Save two versions of a tiny model, for the manual and the tests. Needs TensorFlow.
 
-Usage: python examples/save_models.py FOLDER. This is what wrote saved/1 and saved/2.
+Usage: python examples/save_models.py FOLDER. This script wrote the folder examples/saved.
 """
 
 import sys

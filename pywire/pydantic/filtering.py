@@ -1,6 +1,7 @@
-"""pydantic's `include` and `exclude`, applied to the ProtoJSON of a message.
+"""Applies pydantic's options `include` and `exclude` to the ProtoJSON of a message.
 
-Each is a set of names, or a dict from a name to `True` or to the same kind of rule for its value.
+The value of either option is a rule. A rule is a set of field names, or a dict that maps a field's
+name to `True` (the whole field) or to a rule for the field's sub-message.
 """
 
 from __future__ import annotations
@@ -14,12 +15,12 @@ from pywire.protojson.forms import is_special
 
 
 def filtered(data: Any, schema: Schema, rule: Any, keep: bool) -> Any:
-    """`data` with only the fields that `rule` names or, if `keep` is false, without those fields.
+    """Return `data` with only the fields that `rule` names or, if `keep` is false, without them.
 
-    A field may be named by any of its spellings. Rules can lead into singular sub-messages.
+    A rule may use a field's declared name, its JSON name or its Python name.
     """
     if is_special(schema):
-        raise SchemaError(f"include and exclude cannot lead into a {schema.name}")
+        raise SchemaError(f"include and exclude cannot select the fields inside a {schema.name}")
     rules = rule if isinstance(rule, Mapping) else dict.fromkeys(rule, True)
     result = {} if keep else dict(data)
     for name, inner_rule in rules.items():
@@ -37,5 +38,5 @@ def filtered(data: Any, schema: Schema, rule: Any, keep: bool) -> Any:
         elif field.message and field.presence:
             result[key] = filtered(data[key], field.message.__schema__, inner_rule, keep)
         else:
-            raise SchemaError(f"include and exclude must name {field.name} as a whole")
+            raise SchemaError(f"include and exclude can select {field.name} only as a whole")
     return {key: result[key] for key in data if key in result}

@@ -36,7 +36,7 @@ SERIALIZER = SchemaSerializer(core_schema.any_schema(serialization=_SERIALIZATIO
 
 
 def core_schema_of(schema: Schema) -> core_schema.CoreSchema:
-    """pydantic's rules for a message class: ProtoJSON in, and ProtoJSON out."""
+    """Return pydantic's rules for a message class, which read and write it as ProtoJSON."""
     # pydantic shows the function's name in the errors of a union.
     validator: Any = partial(validate, schema)
     validator.__name__ = schema.name
@@ -71,7 +71,8 @@ def json_schema_of(root: Schema, handler: Any) -> JsonSchema:
 
 
 def _key_of(schema: Schema | EnumSchema) -> str:
-    """pydantic's key for a type's definition. The name is not enough: two schemas may share it."""
+    """Return pydantic's key for a type's definition. Two types may share a name, so add the `id`.
+    """
     return f"{schema.name}:{id(schema)}"
 
 

@@ -20,7 +20,7 @@ from pywire.wellknown import ANY
 JsonSchema: TypeAlias = dict[str, Any]
 
 _Refer: TypeAlias = Callable[[Schema | EnumSchema], JsonSchema]
-"""Gives a `$ref` to the definition of a message or an enum."""
+"""A function that returns a `$ref` to the definition of a message or an enum."""
 
 
 def definition_of(schema: Schema | EnumSchema, refer: _Refer) -> JsonSchema:
@@ -61,31 +61,31 @@ def _field(field: Field, refer: _Refer) -> JsonSchema:
     else:
         element = refer(field.type.__schema__)
     if field.entry:
-        return {"type": "object", "additionalProperties": element, **_keys(field.entry[0].type)}
+        return {"type": "object", "additionalProperties": element, **_map_key_rule(field.entry[0].type)}
     if field.repeated:
         return {"type": "array", "items": element}
     return element
 
 
-def _keys(scalar: Scalar[Any]) -> JsonSchema:
-    """The key of a map is always a string in JSON."""
+def _map_key_rule(scalar: Scalar[Any]) -> JsonSchema:
+    """Return the rule for the keys of a map. JSON writes integer and bool keys as strings."""
     if isinstance(scalar, Integer):
-        return {"propertyNames": {"pattern": _digits(scalar)}}
+        return {"propertyNames": {"pattern": _digits_pattern(scalar)}}
     if isinstance(scalar, Bool):
         return {"propertyNames": {"enum": ["true", "false"]}}
     return {}
 
 
-def _digits(scalar: Integer) -> str:
-    return "^-?[0-9]+$" if scalar.low else "^[0-9]+$"
+def _digits_pattern(scalar: Integer) -> str:
+    return "^-?[0-9]+$" if scalar.low < 0 else "^[0-9]+$"
 
 
 def _scalar(scalar: Scalar[Any]) -> JsonSchema:
     """Return the JSON schema of a scalar type. See ProtoJSON, "Representation of each type"."""
     match scalar:
         case Integer(bits=64):
-            width = "int64" if scalar.low else "uint64"
-            return {"type": "string", "format": width, "pattern": _digits(scalar)}
+            width = "int64" if scalar.low < 0 else "uint64"
+            return {"type": "string", "format": width, "pattern": _digits_pattern(scalar)}
         case Integer():
             return {"type": "integer", "minimum": scalar.low, "maximum": scalar.high}
         case String():

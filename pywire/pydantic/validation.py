@@ -28,7 +28,7 @@ _MAY_BE_ROUNDED = "this float may have been rounded; write a large integer in pl
 
 
 def validate(schema: Schema, data: Any) -> Message:
-    """The message that ProtoJSON data stands for. A message of the right class is kept as it is."""
+    """Convert parsed ProtoJSON to a message. A message of the right class is returned as it is."""
     if isinstance(data, Message):
         if isinstance(data, schema.cls) and data.__schema__.original is schema.original:
             return data
@@ -49,6 +49,7 @@ def validate(schema: Schema, data: Any) -> Message:
 
 
 def _has_required_fields(schema: Schema) -> bool:
+    """Whether the type, or any type that it uses, has a required field. The answer is cached."""
     if _has_required_fields not in schema.derived:
         fields = (field for each in schema.reachable for field in each.fields)
         schema.derived[_has_required_fields] = any(field.required for field in fields)
@@ -85,6 +86,7 @@ def _key(key: Any) -> str:
 
 
 def _leaf(data: Any) -> Any:
+    """Convert a value that is neither a list nor a dict; see `_to_json_tree`."""
     if isinstance(data, str):
         return parse_string(str.__str__(data))
     if data is None or isinstance(data, bool):
@@ -92,7 +94,8 @@ def _leaf(data: Any) -> Any:
     if isinstance(data, float) and not math.isfinite(data):
         raise ParseError(f'expected a finite number, or "{json.dumps(data)}" in quotes')
     if _may_be_rounded(data):
-        # This fraction is too small to change a double, but makes an integer field refuse it.
+        # Add .001 so that an integer field refuses the number. A double field gets the same value
+        # as before, because a double of this size has no room for a fraction.
         return f"{data:.0f}.001".encode()
     if isinstance(data, (int, float)):
         return json.dumps(data).encode()

@@ -88,7 +88,8 @@ def _encode(method: Method, role: str, message: Any) -> bytes:
         found = shown(message)
         if isinstance(message, Message):
             found = full_name(type(message))
-            found += " from another schema" if found == full_name(cls) else ""
+            if found == full_name(cls):
+                found += " from another schema"
         raise EncodeError(
             f"expected {full_name(cls)} as the {role} of {method.path}, found {found}"
         )
@@ -96,7 +97,8 @@ def _encode(method: Method, role: str, message: Any) -> bytes:
 
 
 def _handler(method: Method, function: Callable[..., Any], server: object) -> Any:
-    """grpcio's handler of one method, which calls `function` with decoded requests."""
+    """Return grpcio's handler for one method. The handler calls `function` with decoded requests.
+    """
     new_handler = getattr(grpc, f"{_kind(method)}_rpc_method_handler")
     read, write = partial(decode, method.request), partial(_encode, method, "response")
     if isinstance(server, grpc.aio.Server):
@@ -132,7 +134,10 @@ def _send_response(method: Method, context: Any, send: Any, response: Any) -> No
 
 
 class _Stub:
-    """Calls one method. Further arguments, such as `timeout` and `metadata`, are grpcio's."""
+    """A client's callable for one method.
+
+    Further arguments, such as `timeout` and `metadata`, are passed on to grpcio.
+    """
 
     def __init__(self, method: Method, channel: Any) -> None:
         self._method = method
@@ -142,23 +147,23 @@ class _Stub:
         return self._start("__call__", request, arguments, options)
 
     def with_call(self, request: Any = None, *arguments: Any, **options: Any) -> Any:
-        """The response, and the call with its metadata."""
+        """Call the method, and return the response and grpcio's call object, which has metadata."""
         return self._start("with_call", request, arguments, options)
 
     def future(self, request: Any = None, *arguments: Any, **options: Any) -> Any:
-        """A future of the response."""
+        """Start the call, and return a future of the response."""
         return self._start("future", request, arguments, options)
 
     def __repr__(self) -> str:
         return f"<client of {self._method.path}>"
 
-    def _start(self, way: str, request: Any, arguments: Any, options: Any) -> Any:
-        """Start a call. `way` is the grpcio method to use: "__call__", "with_call" or "future".
+    def _start(self, call_style: str, request: Any, arguments: Any, options: Any) -> Any:
+        """Start a call. `call_style` is the grpcio method to use: "__call__", "with_call" or "future".
 
         A finished response is returned as it is. A call that is still in progress, such as a future
         or a stream, is wrapped in a `_Call`.
         """
-        method, codec = self._method, _Codec(self._method)
+        method, codec = self._method, _CallCodec(self._method)
         if method.client_streaming:
             data = codec.encode_stream(options.pop("request_iterator", request))  # grpcio's name.
         else:
@@ -167,32 +172,32 @@ class _Stub:
             method.path, response_deserializer=codec.decode
         )
         try:
-            result = getattr(stub, way)(data, *arguments, **options)
+            result = getattr(stub, call_style)(data, *arguments, **options)
         except grpc.RpcError:
-            with codec.raising_faults():
+            with codec.raising_stored_error():
                 raise
         return result if isinstance(result, (Message, tuple)) else _Call(result, codec)
 
 
-class _Codec:
+class _CallCodec:
     """Encodes the requests of one call, and decodes its responses.
 
-    grpcio does much of that in a thread or task of its own. An error there is kept, and raised when
-    the caller next waits for a response.
+    grpcio runs much of this work in its own thread or task, where the caller would not see an
+    error. So an error is stored, and raised when the caller next waits for a response.
     """
 
     def __init__(self, method: Method) -> None:
         self._method = method
-        self._fault: PywireError | None = None
+        self._error: PywireError | None = None
 
     def encode(self, request: Any) -> bytes:
         return _encode(self._method, "request", request)
 
     def encode_stream(self, requests: Any) -> Any:
         if isinstance(requests, AsyncIterable):
-            return (self._keep_fault(self.encode, request) async for request in requests)
+            return (self._storing_error(self.encode, request) async for request in requests)
         if isinstance(requests, Iterable):
-            return (self._keep_fault(self.encode, request) for request in requests)
+            return (self._storing_error(self.encode, request) for request in requests)
         # With `None`, the caller of a `grpc.aio` method sends the requests later with `write`.
         if requests is not None:
             expected = f"an iterable of requests for {self._method.path}"
@@ -200,32 +205,33 @@ class _Codec:
         return None
 
     def decode(self, data: bytes) -> Any:
-        return self._keep_fault(partial(decode, self._method.response), data)
+        return self._storing_error(partial(decode, self._method.response), data)
 
     @contextmanager
-    def raising_faults(self) -> Iterator[None]:
+    def raising_stored_error(self) -> Iterator[None]:
+        """After the block, raise any stored error, in the place of grpcio's result or error."""
         try:
             yield
         finally:
-            if self._fault:
-                raise self._fault from None
+            if self._error:
+                raise self._error from None
 
-    def _keep_fault(self, convert: Callable[[Any], Any], value: Any) -> Any:
+    def _storing_error(self, convert: Callable[[Any], Any], value: Any) -> Any:
         try:
             return convert(value)
         except PywireError as error:
-            self._fault = error
+            self._error = error
             raise
 
 
 class _Call:
-    """Wraps grpcio's object for a call in progress, and raises the errors that `_Codec` kept.
+    """Wraps grpcio's object for a call in progress, and raises the errors that `_CallCodec` stored.
 
     Other attributes are passed on to grpcio's object. Only this wrapper refers to that object, so
     grpcio still cancels the call when the caller drops the wrapper.
     """
 
-    def __init__(self, call: Any, codec: _Codec) -> None:
+    def __init__(self, call: Any, codec: _CallCodec) -> None:
         self._call = call
         self._codec = codec
 
@@ -245,39 +251,39 @@ class _Call:
         self._call.add_done_callback(lambda _: fn(self))
 
     def exception(self, timeout: float | None = None) -> Any:
-        """The error that `result` raises, or `None`."""
+        """Return the error that `result` would raise, or `None`."""
         try:
-            with self._codec.raising_faults():
+            with self._codec.raising_stored_error():
                 return self._call.exception(timeout)
-        except PywireError as fault:
-            return fault
+        except PywireError as error:
+            return error
 
     def result(self, timeout: float | None = None) -> Any:
-        """The response of a future."""
-        with self._codec.raising_faults():
+        """Wait for the response of a future, and return the response."""
+        with self._codec.raising_stored_error():
             return self._call.result(timeout)
 
     def __iter__(self) -> Iterator[Any]:
         return self
 
     def __next__(self) -> Any:
-        with self._codec.raising_faults():
+        with self._codec.raising_stored_error():
             return next(self._call)
 
     def __await__(self) -> Generator[Any, None, Any]:
-        with self._codec.raising_faults():
+        with self._codec.raising_stored_error():
             return (yield from self._call.__await__())
 
     def __aiter__(self) -> AsyncIterator[Any]:
         return self
 
     async def __anext__(self) -> Any:
-        with self._codec.raising_faults():
+        with self._codec.raising_stored_error():
             return await anext(aiter(self._call))
 
     async def read(self) -> Any:
         """The next response of a `grpc.aio` stream, or `grpc.aio.EOF`."""
-        with self._codec.raising_faults():
+        with self._codec.raising_stored_error():
             return await self._call.read()
 
     async def write(self, request: Any) -> None:

@@ -32,8 +32,8 @@ def check_handler_names(service: Service, implementation: object) -> None:
     for name, method in methods.items():
         if name in in_use or name.startswith("_") or not _takes_request_and_context(method):
             continue
-        for right in service.methods:
-            if _is_close(name, right) and _is_missing_or_inherited(implementation, name, right):
+        for expected in service.methods:
+            if _is_close(name, expected) and _is_missing_or_inherited(implementation, name, expected):
                 raise SchemaError(
                     f"{service.name} has no method named {name!r}; did you mean {right!r}? "
                     f"If {name} is a helper, start its name with _"
@@ -41,7 +41,7 @@ def check_handler_names(service: Service, implementation: object) -> None:
 
 
 def _methods_of(implementation: object) -> dict[str, Callable[..., Any]]:
-    """The functions of an object, by name. Properties are not run."""
+    """Return the methods of an object by name, without running any of its properties."""
     methods: dict[str, Callable[..., Any]] = {}
     for name in dir(implementation):
         stored = inspect.getattr_static(implementation, name, None)
@@ -53,7 +53,7 @@ def _methods_of(implementation: object) -> dict[str, Callable[..., Any]]:
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
-    """The attributes and globals that some code refers to, such as the helpers that it calls."""
+    """Yield the names of the attributes and globals that `code` uses, also in nested functions."""
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
@@ -61,42 +61,48 @@ def _names_in(code: CodeType) -> Iterator[str]:
 
 
 def _takes_request_and_context(method: Callable[..., Any]) -> bool:
-    """Whether the parameters are a handler's. `get_user(self, database, key)` is no handler."""
+    """Whether the first parameter is named like a request, or the second like a context.
+
+    This is false for a helper such as `get_user(self, database, key)`.
+    """
     names = list(inspect.signature(method).parameters)
     return len(names) >= 2 and bool(_REQUEST.fullmatch(names[0]) or _CONTEXT.fullmatch(names[1]))
 
 
-def _is_close(name: str, right: str) -> bool:
+def _is_close(name: str, expected: str) -> bool:
     """Whether two names differ by at most one typing mistake, ignoring case and underscores.
 
     A mistake is a letter that is added, dropped, changed, or swapped with the next. A different
     first letter or a different digit is taken to be deliberate, as in `GetUser` and `SetUser`, or
     `ListV1` and `ListV2`.
     """
-    first, second = (each.replace("_", "").lower() for each in (name, right))
+    first, second = (each.replace("_", "").lower() for each in (name, expected))
     if first == second:
         return True
     if first[:1] != second[:1]:
         return False
-    while first[:1] == second[:1]:
+    while first[:1] == second[:1]:  # Drop the common start, so that both begin at the mistake.
         first, second = first[1:], second[1:]
     if first[:1].isdigit() or second[:1].isdigit():
         return False
     is_swapped = first[:2] == second[:2][::-1] and first[2:] == second[2:]
-    return is_swapped or first[1:] in (second, second[1:]) or first == second[1:]
+    is_changed = first[1:] == second[1:]
+    is_added_or_dropped = first[1:] == second or first == second[1:]
+    return is_swapped or is_changed or is_added_or_dropped
 
 
-def _is_missing_or_inherited(implementation: object, name: str, right: str) -> bool:
-    """Whether the method `name` could have been meant as the handler named `right`.
+def _is_missing_or_inherited(implementation: object, name: str, expected: str) -> bool:
+    """Whether the method `name` could have been meant as the handler named `expected`.
 
-    That is so if `implementation` has no method `right`, or if the class that defines `name` only
-    inherits `right`. The inherited method is often a placeholder that answers UNIMPLEMENTED.
+    That is so if `implementation` has no method `expected`, or if the class that defines `name` only
+    inherits `expected`. The inherited method is often a placeholder that answers UNIMPLEMENTED.
     """
-    if not hasattr(implementation, right):
+    if not hasattr(implementation, expected):
         return True
     classes = type(implementation).__mro__
     with_name = [cls for cls in classes if name in vars(cls)]
-    with_right = [cls for cls in classes if right in vars(cls)]
-    if not (with_name and with_right):
+    with_expected = [cls for cls in classes if expected in vars(cls)]
+    if not (with_name and with_expected):
         return False
-    return with_right[0] in with_name[-1].__mro__[1:]
+    bases = with_name[-1].__mro__[1:]
+    return with_expected[0] in bases

@@ -1,8 +1,9 @@
 """`reflect`: asks a server for its schema, with the protocol called gRPC reflection.
 
-`_SchemaCollector` decides what to ask next and keeps the answers. It does no I/O, so the same code
-serves a blocking channel and a `grpc.aio` channel. Requests are sent in rounds, with one streaming
-call for each round. The answers of one round decide the requests of the next.
+Requests are sent in rounds, with one streaming call for each round. The answers of one round decide
+the requests of the next. `_SchemaCollector` makes the requests and keeps the answers, for both a
+blocking channel and a `grpc.aio` channel. Only the loop that waits for the answers is written
+twice, since one needs `for` and the other `async for`.
 """
 
 from __future__ import annotations
@@ -37,40 +38,38 @@ def reflect(
     channel: grpc.aio.Channel, *, timeout: float = 30, **options: Any
 ) -> Coroutine[Any, Any, Registry]: ...
 def reflect(channel: Any, *, timeout: float = 30, **options: Any) -> Any:
-    """A Registry of the services that a server lists, and of the types that they use.
+    """Return a Registry of the services that a server lists, and of the types that they use.
 
     On a `grpc.aio` channel, await the result. `timeout` is the seconds allowed for all calls
     together. Further arguments, such as `metadata`, go to grpcio with each call.
     """
+    collectors = _collectors(channel, timeout, options)
     if isinstance(channel, grpc.aio.Channel):
-        return _reflect_async(channel, timeout, options)
-    deadline = time.monotonic() + timeout
-    for version in VERSIONS:
-        ask, survey = (
-            client(version.SERVER_REFLECTION, channel).ServerReflectionInfo,
-            _SchemaCollector(version),
-        )
+        return _reflect_async(collectors)
+    for collector in collectors:
         with _unless_unimplemented():
-            for requests in survey.rounds():
-                for response in ask(requests, timeout=deadline - time.monotonic(), **options):
-                    survey.record(response)
-            return survey.registry()
+            for requests in collector.rounds():
+                for response in collector.call(requests):
+                    collector.store(response)
+            return collector.registry()
     raise SchemaError(_NO_REFLECTION)
 
 
-async def _reflect_async(channel: Any, timeout: float, options: dict[str, Any]) -> Registry:
+async def _reflect_async(collectors: Iterator[_SchemaCollector]) -> Registry:
+    for collector in collectors:
+        with _unless_unimplemented():
+            for requests in collector.rounds():
+                async for response in collector.call(requests):
+                    collector.store(response)
+            return collector.registry()
+    raise SchemaError(_NO_REFLECTION)
+
+
+def _collectors(channel: Any, timeout: float, options: Any) -> Iterator[_SchemaCollector]:
+    """Yield a collector for each version of the protocol, newest first. They share one deadline."""
     deadline = time.monotonic() + timeout
     for version in VERSIONS:
-        ask, survey = (
-            client(version.SERVER_REFLECTION, channel).ServerReflectionInfo,
-            _SchemaCollector(version),
-        )
-        with _unless_unimplemented():
-            for requests in survey.rounds():
-                async for response in ask(requests, timeout=deadline - time.monotonic(), **options):
-                    survey.record(response)
-            return survey.registry()
-    raise SchemaError(_NO_REFLECTION)
+        yield _SchemaCollector(version, channel, deadline, options)
 
 
 @contextmanager
@@ -86,7 +85,10 @@ def _unless_unimplemented() -> Iterator[None]:
 class _SchemaCollector:
     """Collects a server's answers, and decides what to ask next, in one version of the protocol."""
 
-    def __init__(self, version: Any) -> None:
+    def __init__(self, version: Any, channel: Any, deadline: float, options: Any) -> None:
+        self._stub = client(version.SERVER_REFLECTION, channel).ServerReflectionInfo
+        self._deadline = deadline
+        self._options = options
         self._version = version
         self._services: set[str] | None = None
         self._files: dict[str, FileDescriptorProto] = {}
@@ -96,7 +98,7 @@ class _SchemaCollector:
     def rounds(self) -> Iterator[list[Any]]:
         """Yield a list of requests for each call.
 
-        Pass all responses of a call to `record` before taking the next list.
+        Pass all responses of a call to `store` before taking the next list.
         """
         requests = [self._version.ServerReflectionRequest(list_services="")]
         asked: set[bytes] = set()
@@ -109,21 +111,26 @@ class _SchemaCollector:
                     requests.append(request)
             self._follow_ups.clear()
 
-    def record(self, response: Any) -> None:
+    def call(self, requests: list[Any]) -> Any:
+        """Start a call with these requests, and return its stream of responses."""
+        return self._stub(requests, timeout=self._deadline - time.monotonic(), **self._options)
+
+    def store(self, response: Any) -> None:
         """Store a response. Errors are ignored: `registry` later reports what is missing."""
         if response.list_services_response is not None:
             self._services = {each.name for each in response.list_services_response.service}
             for name in sorted(self._services):
-                self._ask(file_containing_symbol=name)
+                self._ask_later(file_containing_symbol=name)
         elif response.file_descriptor_response is not None:
             for data in response.file_descriptor_response.file_descriptor_proto:
-                self._record_file(data)
-        elif (extensions := response.all_extension_numbers_response) is not None:
+                self._store_file(data)
+        elif response.all_extension_numbers_response is not None:
+            extensions = response.all_extension_numbers_response
             for number in extensions.extension_number:
                 extension = self._version.ExtensionRequest(
                     containing_type=extensions.base_type_name, extension_number=number
                 )
-                self._ask(file_containing_extension=extension)
+                self._ask_later(file_containing_extension=extension)
 
     def registry(self) -> Registry:
         """Return a Registry of the received files.
@@ -147,24 +154,26 @@ class _SchemaCollector:
         data = encode(FileDescriptorSet(file=list(files)))
         return registry_of(*read_descriptors(data, "", roots), data)
 
-    def _record_file(self, data: bytes) -> None:
+    def _store_file(self, data: bytes) -> None:
         try:
             file = decode(FileDescriptorProto, data)
         except DecodeError as error:
             reason = f"the server sent a faulty file descriptor: {printable(str(error))}"
             raise SchemaError(reason) from None
-        if self._files.setdefault(file.name or "", file) is not file:
+        file_name = file.name or ""
+        if file_name in self._files:
             return
+        self._files[file_name] = file
         for name in file.dependency + file.option_dependency:
-            self._ask(file_by_filename=name)
+            self._ask_later(file_by_filename=name)
         # Do not ask for the extensions of the types in `google.protobuf`. The answer would be every
         # custom option that the server has loaded. The options that this schema uses are in files
         # that the schema imports, so they arrive anyway.
         if file.package != "google.protobuf":
             for name in _extendable(file.message_type):
-                self._ask(all_extension_numbers_of_type=_in_package(file, name))
+                self._ask_later(all_extension_numbers_of_type=_in_package(file, name))
 
-    def _ask(self, **question: Any) -> None:
+    def _ask_later(self, **question: Any) -> None:
         self._follow_ups.append(self._version.ServerReflectionRequest(**question))
 
 

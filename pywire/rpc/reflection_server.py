@@ -24,7 +24,7 @@ VERSIONS = reflection_v1, reflection_v1alpha
 _REFLECTION_SERVICE_NAMES = {version.SERVER_REFLECTION.name for version in VERSIONS}
 
 _catalogs: weakref.WeakKeyDictionary[object, _Catalog] = weakref.WeakKeyDictionary()
-"""A server has one reflection service, which all calls of `serve` on that server add to."""
+"""The catalog of each server. Every call of `serve` with reflection adds to the server's catalog."""
 
 
 def publish(service: Service, server: object) -> list[tuple[Service, object]]:
@@ -143,12 +143,16 @@ class _Conversation:
         return version.ServerReflectionResponse(list_services_response=listed)
 
     def _file(self, name: str | None, wanted: str) -> Any:
-        """The file of that name, followed by its imports. `wanted` is for the error message."""
+        """Return a response with the file `name` and its imports, or an error if there is no such
+        file.
+
+        `wanted` describes the request, for the error message.
+        """
         index, version = self._catalog.index, self._version
         if name is None or name not in index.files:
             return self._error(grpc.StatusCode.NOT_FOUND, f"there is no {wanted}")
         names = [name]
-        for each in names:
+        for each in names:  # This list grows as files lead to their imports.
             unsent = [imported for imported in index.imports[each] if imported not in self._sent]
             self._sent.update([each, *unsent])
             names += unsent
@@ -172,6 +176,7 @@ class _Conversation:
 
 
 class _Servicer:
+    """The implementation of the reflection service for a blocking server."""
     def __init__(self, catalog: _Catalog, version: Any) -> None:
         self._catalog = catalog
         self._version = version
@@ -181,6 +186,7 @@ class _Servicer:
 
 
 class _AsyncServicer:
+    """The implementation of the reflection service for a `grpc.aio` server."""
     def __init__(self, catalog: _Catalog, version: Any) -> None:
         self._catalog = catalog
         self._version = version

@@ -57,7 +57,7 @@ class _Options(TypedDict, total=False):
     compression: grpc.Compression | None
 
 
-class _Call(Protocol):
+class _BlockingCall(Protocol):
     """A call in progress on a blocking channel."""
 
     def cancel(self) -> bool: ...
@@ -70,8 +70,8 @@ class _Call(Protocol):
     def trailing_metadata(self) -> Any: ...
 
 
-class _Stream(_Call, Iterator[Out], Protocol[Out]):
-    """A call whose responses come one by one."""
+class _BlockingResponseStream(_BlockingCall, Iterator[Out], Protocol[Out]):
+    """A call on a blocking channel that has a stream of responses."""
 
 
 class UnaryUnary(Protocol[In, T]):
@@ -85,7 +85,7 @@ class UnaryUnary(Protocol[In, T]):
 class UnaryStream(Protocol[In, Out]):
     """A client's method that sends one request and returns an iterator of responses."""
 
-    def __call__(self, request: In, **options: Unpack[_Options]) -> _Stream[Out]: ...
+    def __call__(self, request: In, **options: Unpack[_Options]) -> _BlockingResponseStream[Out]: ...
 
 
 class StreamUnary(Protocol[In, T]):
@@ -105,7 +105,7 @@ class StreamStream(Protocol[In, Out]):
 
     def __call__(
         self, request_iterator: Iterable[In], **options: Unpack[_Options]
-    ) -> _Stream[Out]: ...
+    ) -> _BlockingResponseStream[Out]: ...
 
 
 class _AsyncCall(Protocol):
@@ -123,42 +123,42 @@ class _AsyncCall(Protocol):
     async def trailing_metadata(self) -> grpc.aio.Metadata: ...
 
 
-class _Awaited(_AsyncCall, Protocol[Out]):
-    """A call with one response."""
+class _AsyncUnaryResponse(_AsyncCall, Protocol[Out]):
+    """A call with one response. Awaiting the call gives that response."""
 
     def __await__(self) -> Generator[Any, None, Out]: ...
 
 
-class _Read(_AsyncCall, Protocol[Out]):
+class _AsyncResponseStream(_AsyncCall, Protocol[Out]):
     """A call with a stream of responses. After the last response, `read` gives `grpc.aio.EOF`."""
 
     def __aiter__(self) -> AsyncIterator[Out]: ...
     async def read(self) -> Out | Any: ...
 
 
-class _Written(Protocol[In]):
+class _AsyncRequestStream(Protocol[In]):
     """A call with a stream of requests."""
 
     async def write(self, request: In) -> None: ...
     async def done_writing(self) -> None: ...
 
 
-class _WrittenAndAwaited(_Written[In], _Awaited[Out], Protocol[In, Out]): ...
+class _AsyncStreamUnaryCall(_AsyncRequestStream[In], _AsyncUnaryResponse[Out], Protocol[In, Out]): ...
 
 
-class _WrittenAndRead(_Written[In], _Read[Out], Protocol[In, Out]): ...
+class _AsyncStreamStreamCall(_AsyncRequestStream[In], _AsyncResponseStream[Out], Protocol[In, Out]): ...
 
 
 class AsyncUnaryUnary(Protocol[In, Out]):
     """An asyncio client's method that sends one request. Await the call for the response."""
 
-    def __call__(self, request: In, **options: Unpack[_Options]) -> _Awaited[Out]: ...
+    def __call__(self, request: In, **options: Unpack[_Options]) -> _AsyncUnaryResponse[Out]: ...
 
 
 class AsyncUnaryStream(Protocol[In, Out]):
     """An asyncio client's method that sends one request. Use `async for` for the responses."""
 
-    def __call__(self, request: In, **options: Unpack[_Options]) -> _Read[Out]: ...
+    def __call__(self, request: In, **options: Unpack[_Options]) -> _AsyncResponseStream[Out]: ...
 
 
 class AsyncStreamUnary(Protocol[In, Out]):
@@ -168,7 +168,7 @@ class AsyncStreamUnary(Protocol[In, Out]):
         self,
         request_iterator: Iterable[In] | AsyncIterable[In] | None = None,
         **options: Unpack[_Options],
-    ) -> _WrittenAndAwaited[In, Out]: ...
+    ) -> _AsyncStreamUnaryCall[In, Out]: ...
 
 
 class AsyncStreamStream(Protocol[In, Out]):
@@ -178,4 +178,4 @@ class AsyncStreamStream(Protocol[In, Out]):
         self,
         request_iterator: Iterable[In] | AsyncIterable[In] | None = None,
         **options: Unpack[_Options],
-    ) -> _WrittenAndRead[In, Out]: ...
+    ) -> _AsyncStreamStreamCall[In, Out]: ...
