@@ -31,7 +31,7 @@ def judge_payloads(payloads: Collection[Buffer], depth: int = MAX_DEPTH) -> Payl
     A payload with groups nested more than `depth` levels deep does not count as a message.
     """
     # Many words parse as fields by chance, but few messages are all printable.
-    if all(map(is_one_line, payloads)):
+    if all(map(is_all_printable, payloads)):
         return "string"
     try:
         in_order = [_has_fields_in_order(payload, depth) for payload in payloads]
@@ -44,7 +44,7 @@ def judge_payloads(payloads: Collection[Buffer], depth: int = MAX_DEPTH) -> Payl
     return "message"
 
 
-def is_one_line(payload: Buffer) -> bool:
+def is_all_printable(payload: Buffer) -> bool:
     """Whether a payload is UTF-8 in which every character is printable."""
     text = _start_as_text(payload)
     return text is not None and text.isprintable()

@@ -9,8 +9,8 @@ from pywire.cli.options import add_binary_options, add_schema_options, natural, 
 from pywire.cli.terminal import note, paint
 from pywire.errors import PywireError
 from pywire.files.paths import or_standard_input, or_standard_output
-from pywire.lab.explaining.focus import Focus
-from pywire.lab.explaining.subject import pasted_bytes
+from pywire.lab.explaining.inputs import pasted_bytes
+from pywire.lab.explaining.selection import FieldSelection
 from pywire.lab.explaining.text import TextOptions
 from pywire.lab.on_files import explain_file, write_page
 
@@ -40,17 +40,17 @@ def run(arguments: argparse.Namespace) -> int:
     if (arguments.input is None) == (arguments.data is None):
         raise PywireError("expected either an INPUT or --data")
     cls, options = reading_options(arguments)
-    source, focus = arguments.input, Focus(arguments.path, arguments.depth)
+    source, selection = arguments.input, FieldSelection(arguments.path, arguments.depth)
     if arguments.data is not None:
         source, options = pasted_bytes(arguments.data, options), replace(options, format="binary")
     if arguments.html is not None:
         left_out = write_page(
-            source, cls, options, arguments.raw, focus, arguments.full, arguments.html
+            source, cls, options, arguments.raw, selection, arguments.full, arguments.html
         )
         if left_out:
             note(left_out)
         return int(arguments.status)
     text_options = TextOptions(arguments.varints, arguments.full, arguments.sizes, paint)
-    for line in explain_file(source, cls, options, arguments.raw, focus, text_options):
+    for line in explain_file(source, cls, options, arguments.raw, selection, text_options):
         print(line)
     return int(arguments.status)

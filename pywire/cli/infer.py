@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
     _, options = reading_options(arguments)
     inference = infer_schema(read_samples(arguments.samples, options))
     arguments.status |= not inference.is_exact
-    for shortfall in inference.shortfalls:
-        note(shortfall)
+    for warning in inference.warnings:
+        note(warning)
     write_lines([inference.source.removesuffix("\n")])
     return int(arguments.status)

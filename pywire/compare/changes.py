@@ -49,7 +49,6 @@ class Change:
     steps: _FieldPath = dataclasses.field(default=(), repr=False, compare=False)
 
 
-
 @dataclasses.dataclass(frozen=True)
 class Described(Change):
     """A change that brings its own description, from code that knows what the data means.
@@ -93,7 +92,9 @@ def _change(kind: ChangeKind, steps: _FieldPath, old: Any, new: Any) -> Change:
     return Change(kind, ".".join(step_text(*step) for step in steps), old, new, steps)
 
 
-def _message_changes(old: Message, new: Message, steps: _FieldPath, opaque: _OpaqueClass) -> Iterator[Change]:
+def _message_changes(
+    old: Message, new: Message, steps: _FieldPath, opaque: _OpaqueClass
+) -> Iterator[Change]:
     present = {**stored(old), **stored(new)}
     for field in old.__schema__.by_number.values():
         if field.attribute in present:
@@ -110,7 +111,10 @@ def _message_changes(old: Message, new: Message, steps: _FieldPath, opaque: _Opa
             else:
                 yield from _value_changes(before, after, (*steps, (field, None)), opaque)
     if not same_unknown_fields(old.unknown_fields, new.unknown_fields):
-        before, after = _encodings_by_number(old.unknown_fields), _encodings_by_number(new.unknown_fields)
+        before, after = (
+            _encodings_by_number(old.unknown_fields),
+            _encodings_by_number(new.unknown_fields),
+        )
         for number in sorted({*before, *after}):
             yield from _value_changes(
                 before.get(number), after.get(number), (*steps, (None, number)), opaque
@@ -171,7 +175,9 @@ def _element_changes(
         matches = ((i, i, False) for i in range(len(old)))
     else:
         names = {*old_names, *new_names} - {""}
-        matches = align(old_keys, new_keys, is_name=lambda key: isinstance(key, str) and key in names)
+        matches = align(
+            old_keys, new_keys, is_name=lambda key: isinstance(key, str) and key in names
+        )
     for i, j, has_moved in matches:
         if j is None:
             assert i is not None

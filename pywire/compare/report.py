@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-import os
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from pywire.binary.packed import pack
-from pywire.compare.changes import Change, Described, ChangeKind
+from pywire.compare.changes import Change, ChangeKind, Described
 from pywire.errors import EncodeError, printable
 from pywire.model.fields import Field
 from pywire.model.message import Message
@@ -133,7 +132,9 @@ def _json_value(field: Field | None, value: Any) -> Any:
     if isinstance(value, (list, tuple)):
         return [_json_value(field, item) for item in value]
     if field.scalar is None:
-        return {f.name if f else UNKNOWN: _json_value(f, item) for f, item in _present_fields(value)}
+        return {
+            f.name if f else UNKNOWN: _json_value(f, item) for f, item in _present_fields(value)
+        }
     try:
         return json.loads(formatter(field.scalar, enum_numbers=False)(field.check(value)))
     except EncodeError:  # A proto2 string that is not UTF-8.
@@ -184,7 +185,8 @@ def _near_difference(old: str, new: str) -> Iterator[str]:
     """Yield both strings in quotes. Long strings are cut to the text near the first difference."""
     start = 0
     if max(len(old), len(new)) > _LONGEST_TEXT:
-        common_length = len(os.path.commonprefix([old, new]))
+        differing = (i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+        common_length = next(differing, min(len(old), len(new)))
         start = max(common_length - _LONGEST_TEXT // 4, 0)
     stop = start + _LONGEST_TEXT
     for text in (old, new):

@@ -17,8 +17,7 @@ from pywire.model.schema import full_name
 
 
 class Side(NamedTuple):
-    """The old or the new file of a comparison, with each of its messages as bytes and as an object.
-    """
+    """One of the two files of a comparison, with each message as bytes and as an object."""
 
     cls: type[Message]
     format: Format

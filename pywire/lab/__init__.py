@@ -1,9 +1,13 @@
 """Tools to see every byte of a message, and to write any bytes.
 
 Start with `parts`, which cuts bytes into fields, and `dissection`, which finds the meaning of each
-field. `explaining` prints the fields as an annotated hex dump. `disassembler` prints them as
-Protoscope, a text notation for protobuf bytes, and `assembler` turns Protoscope into bytes.
-`inference` guesses a schema. Only `grammar` and `constructs` import the package `construct`.
+field. With a schema, `dissection` asks `reader_effects` what a decoder would do with the field.
+With no schema, it asks `type_guesser` for the field's type. `readings` describes a value as text.
+
+`explaining` prints the fields as an annotated hex dump. `disassembler` prints them as Protoscope, a
+text notation for protobuf bytes, and `assembler` turns Protoscope into bytes; both use `literals`.
+`on_files` runs these three tools on files. `inference` guesses a schema. `grammar` and `constructs`
+describe the wire format for the package `construct`, which no other module imports.
 """
 
 from typing import TYPE_CHECKING

@@ -62,7 +62,7 @@ _WIRE_TYPES: dict[str, int] = {**WireType.__members__, **{str(n): n for n in ran
 
 
 def assemble(text: str | bytes) -> bytes:
-    """The bytes that a Protoscope text stands for. They need not be a valid message."""
+    """Return the bytes that a Protoscope text stands for. They need not be a valid message."""
     # No variable holds the decoded text, so its memory is freed before the output is joined.
     return b"".join(_Assembler(source_text(text, MAX_SIZE)).parts())
 
@@ -77,11 +77,13 @@ class _Tag(NamedTuple):
 
 
 class _Brace(NamedTuple):
-    position: int
-    slot: int
-    size_before: int
-    padding: int
-    group: _Tag | None
+    """A `{` or `!{` that has not been closed yet."""
+
+    position: int  # In the text, for an error message.
+    slot: int  # The index in the output at which the length will be put.
+    size_before: int  # The number of bytes that had been output when the brace opened.
+    padding: int  # For the length, from a `long-form:N` before the brace.
+    group: _Tag | None  # For a `!{`, the tag that starts the group.
 
 
 class _Assembler:
@@ -94,6 +96,7 @@ class _Assembler:
         self._size = 0
         self._untyped_tag: _Tag | None = None
         self._padding: int | None = None
+        """The N of a `long-form:N` that is waiting for the next varint."""
 
     def parts(self) -> list[bytes]:
         """Read the whole text, and return the output in parts."""
@@ -122,7 +125,7 @@ class _Assembler:
         elif kind == "varint":
             text = token[kind]
             value = read_integer(text.removesuffix("z"), 64)
-            self._emit(varint_bytes(value, text[-1] == "z", self._use_padding()))
+            self._emit(varint_bytes(value, text.endswith("z"), self._use_padding()))
         elif kind == "open":
             self._emit(b"", WireType.LEN)
             self._open(self._use_padding(), None)
@@ -156,6 +159,7 @@ class _Assembler:
                 self._start = self._text.index("`", self._start + len(digits) + 2)
 
     def _take_unpadded(self, kind: str, token: re.Match[str]) -> None:
+        """Handle a token that cannot follow `long-form:N`."""
         if kind in ("string", "quote"):
             self._emit(read_string(self._text, self._start + 1, self._end - 1))
         elif kind == "hex":
@@ -170,7 +174,7 @@ class _Assembler:
             self._padding = read_integer(text.removeprefix("long-form:"), 64)
             if self._padding > MAX_PADDING:
                 raise ParseError(f"expected at most long-form:{MAX_PADDING}, found {shown(text)}")
-        else:
+        else:  # The `!{` that starts a group.
             tag = self._untyped_tag
             if tag is None:
                 raise ParseError("expected a tag with no wire type, such as 1:, before !{")
@@ -220,6 +224,7 @@ class _Assembler:
             self._size += len(length)
 
     def _use_padding(self) -> int:
+        """Return the waiting `long-form` padding, or 0 if there is none, and clear it."""
         padding, self._padding = self._padding, None
         return padding or 0
 
@@ -231,12 +236,15 @@ class _Assembler:
 
 
 def _read_fixed(text: str) -> bytes:
+    """Return the 4 or 8 bytes for a token such as `7i32`, `1.5` or `-inf64`."""
     bits = 32 if text.endswith(("i32", "inf32")) else 64
     number = text.partition("i")[0]
     if "inf" in text:
-        value = FLOATS[bits].to_raw(-math.inf if number else math.inf)
+        value = FLOATS[bits].to_raw(-math.inf if text.startswith("-") else math.inf)
+    elif "." in number:
+        value = read_real(number, bits)
     else:
-        value = read_real(number, bits) if "." in number else read_integer(number, bits)
+        value = read_integer(number, bits)
     return (value % (1 << bits)).to_bytes(bits // 8, "little")
 
 

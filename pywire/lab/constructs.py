@@ -42,7 +42,10 @@ class Padded(int):
 
 
 class Varint(_Adapter):
-    """A varint of at most `longest` bytes. Construct's own has no limit, and forgets padding."""
+    """A varint of at most `longest` bytes.
+
+    The `VarInt` of `construct` does not serve here: it has no limit, and it forgets padding.
+    """
 
     def __init__(self, longest: int) -> None:
         last = c.RepeatUntil(lambda byte, seen, _: byte < 0x80 or len(seen) == longest, c.Byte)
@@ -51,17 +54,19 @@ class Varint(_Adapter):
 
     def _decode(self, obj: list[int], context: Any, path: str) -> Padded:
         value = sum((byte & 0x7F) << 7 * index for index, byte in enumerate(obj))
-        return Padded(value, len(obj) - _digits(value))
+        return Padded(value, len(obj) - _shortest_size(value))
 
     def _encode(self, obj: int, context: Any, path: str) -> list[int]:
         if obj < 0:
             raise c.IntegerError(f"expected an unsigned value, found {obj}", path)
-        size = _digits(obj) + getattr(obj, "padding", 0)
-        return [obj >> 7 * index & 0x7F | (index < size - 1) << 7 for index in range(size)]
+        size = _shortest_size(obj) + getattr(obj, "padding", 0)
+        digits = [(obj >> 7 * index) & 0x7F for index in range(size)]
+        return [digit | 0x80 for digit in digits[:-1]] + digits[-1:]
 
 
-def _digits(value: int) -> int:
-    return max(1, -(-value.bit_length() // 7))
+def _shortest_size(value: int) -> int:
+    """Return the number of bytes in the shortest varint for `value`."""
+    return max(1, (value.bit_length() + 6) // 7)
 
 
 class Require(_Construct):
@@ -88,10 +93,10 @@ def groups_are_paired(records: Iterable[Any]) -> bool:
     for record in records:
         if record.tag.wire_type == "SGROUP":
             open_groups.append(record.tag.number)
-        elif record.tag.wire_type == "EGROUP" and open_groups[-1:] != [record.tag.number]:
-            return False
         elif record.tag.wire_type == "EGROUP":
-            open_groups.pop()
+            innermost = open_groups.pop() if open_groups else None
+            if innermost != record.tag.number:
+                return False
     return not open_groups
 
 

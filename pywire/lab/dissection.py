@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from pywire.binary.packed import unpack
-from pywire.binary.schemaless import PayloadKind, is_one_line, is_text, judge_payloads
+from pywire.binary.schemaless import PayloadKind, is_all_printable, is_text, judge_payloads
 from pywire.errors import DecodeError, shown
-from pywire.lab.learning import LARGEST_SAMPLED_PAYLOAD, Samples
 from pywire.lab.literals import FIXED_BITS
 from pywire.lab.parts import Part, read_parts
 from pywire.lab.reader_effects import match_with_fields
+from pywire.lab.type_guesser import LARGEST_SAMPLED_PAYLOAD, TypeGuesser
 from pywire.model.declarations import Declaration, optional
 from pywire.model.fields import Field
 from pywire.model.message import Message
@@ -33,7 +33,7 @@ class _MessageSetItem(Message, name="MessageSet.Item"):
 
 
 def as_bytes(data: Buffer) -> bytes:
-    """Any bytes-like object as `bytes`."""
+    """Return any bytes-like object as `bytes`. Raise a `DecodeError` for other objects."""
     try:
         return data if isinstance(data, bytes) else memoryview(data).tobytes()
     except (TypeError, ValueError):
@@ -41,35 +41,37 @@ def as_bytes(data: Buffer) -> bytes:
 
 
 def payload_of(data: bytes, part: Part) -> memoryview:
-    """The bytes of a part after its tag and any length. They are not copied."""
-    return memoryview(data)[part.payload : part.stop]
+    """Return a view of a part's bytes after its tag and any length."""
+    return memoryview(data)[part.payload_start : part.stop]
 
 
 def as_message(data: bytes, part: Part) -> list[Part] | None:
-    """Read a part's payload as a message and return its fields, or `None` if it is no message.
+    """Return the fields in a part's payload, or `None` if the payload is not a message.
 
     If the payload is cut short, its last field may be incomplete. An empty payload, or a payload
     that is nested too deeply, gives `None`.
     """
-    if part.depth >= MAX_DEPTH or part.payload == part.stop:
+    if part.depth >= MAX_DEPTH or part.payload_start == part.stop:
         return None
-    parts = read_parts(data, part.payload, part.stop, MAX_DEPTH - part.depth - 1)
-    complete = parts if part.whole else parts[:-1]
-    return parts if parts[0].number and all(inner.whole for inner in complete) else None
+    parts = read_parts(data, part.payload_start, part.stop, MAX_DEPTH - part.depth - 1)
+    if parts[0].wire_type is None:
+        return None
+    must_be_valid = parts if part.is_well_formed else parts[:-1]
+    return parts if all(inner.is_well_formed for inner in must_be_valid) else None
 
 
 def packed_values(data: bytes, part: Part) -> list[Any] | None:
-    """The elements of a packed list, or `None` if the part is no packed list or has a fault."""
+    """Return the elements of a valid packed list, or `None` for any other part."""
     field = part.field
     if field and field.scalar and field.packable and part.has_length and not part.fault:
-        return unpack(field.scalar, data, part.payload, part.stop)
+        return unpack(field.scalar, data, part.payload_start, part.stop)
     return None
 
 
 class Dissection:
     """The parts of one message. A payload is examined ("opened") only when a caller reaches it.
 
-    With no schema, field types are guessed from `samples`, which by default holds only this
+    With no schema, `guesser` guesses the types of fields. By default its only sample is this
     message. With `alternatives`, a payload that could be a message has its fields read even if it
     is more likely a string or bytes.
     """
@@ -78,18 +80,18 @@ class Dissection:
         self,
         data: bytes,
         cls: type[Message] | None,
-        samples: Samples | None = None,
+        guesser: TypeGuesser | None = None,
         alternatives: bool = False,
     ) -> None:
         self.data = data
         self._cls = cls
-        self._samples = samples or Samples(lambda: [data])
+        self._guesser = guesser or TypeGuesser(lambda: [data])
         self._alternatives = alternatives
 
     def top(self) -> list[Part]:
-        """The outermost parts, not yet opened."""
+        """Return the outermost parts, not yet opened."""
         parts = read_parts(self.data, 0, len(self.data), MAX_DEPTH)
-        self._place(parts, 0, _fields_of(self._cls), self._samples)
+        self._set_context(parts, 0, _fields_of(self._cls), self._guesser)
         return parts
 
     def walk(self, parts: list[Part], levels: int | None = None) -> Iterator[Part]:
@@ -107,44 +109,44 @@ class Dissection:
             part = stack[-1].pop()
             self.open(part)
             if len(stack) == levels:
-                part.inside = None
+                part.children = None
             yield part
-            if part.inside:
-                stack.append(part.inside[::-1])
+            if part.children:
+                stack.append(part.children[::-1])
 
     def open(self, part: Part) -> None:
         """Work out the meaning of a part's value, and store the result on the part.
 
-        This sets `kind` and `inside`. It sets `fault` if the value is invalid for the field's type,
-        such as a string that is not UTF-8.
+        This sets `kind` and `children`. It sets `fault` if the value is invalid for the field's
+        type, such as a string that is not UTF-8.
         """
         if part.is_open or part.wire_type is None:
             return
         # If a singular message field occurs several times, a decoder merges the occurrences. So the
         # fields of all the occurrences are treated here as the fields of one message.
-        inside: list[Part] = []
-        for copy in part.copies or [part]:
-            copy.is_open = True
-            self._read_value(copy)
-            inside += copy.inside or ()
-        if inside:
-            assert part.samples
-            samples = part.samples.inside(part.number, part.wire_type)
-            self._place(inside, part.depth + 1, self._fields_inside(part), samples)
+        children: list[Part] = []
+        for occurrence in part.merged_parts or [part]:
+            occurrence.is_open = True
+            self._read_value(occurrence)
+            children += occurrence.children or ()
+        if children:
+            assert part.guesser
+            guesser = part.guesser.for_field(part.number, part.wire_type)
+            self._set_context(children, part.depth + 1, self._fields_inside(part), guesser)
             if part.field and part.field.entry:
-                for member in inside:
+                for member in children:
                     member.is_in_entry = True
 
-    def _place(
-        self, parts: list[Part], depth: int, fields: dict[int, Field] | None, samples: Samples
+    def _set_context(
+        self, parts: list[Part], depth: int, fields: dict[int, Field] | None, guesser: TypeGuesser
     ) -> None:
-        """Set the `depth`, `samples` and `key` of each part of one message.
+        """Set the `depth`, `guesser` and `key` of each part of one message.
 
         `fields` has the schema's fields by number, and each part is matched with its field. With no
         schema, `fields` is `None`.
         """
         for part in parts:
-            part.depth, part.samples = depth, samples
+            part.depth, part.guesser = depth, guesser
         if fields is not None:
             match_with_fields(self.data, parts, fields)
             return
@@ -160,66 +162,67 @@ class Dissection:
         if part.wire_type is WireType.SGROUP:
             part.kind = "message"
         elif not part.has_length:
-            if field is None and part.wire_type in FIXED_BITS and part.samples:
-                hint = part.samples.hint(part.number, part.wire_type)
-                part.guessed_scalar = hint.scalar if hint else None
+            if field is None and part.wire_type in FIXED_BITS and part.guesser:
+                guess = part.guesser.guess(part.number, part.wire_type)
+                part.guessed_scalar = guess.scalar if guess else None
         elif field is None:
             self._guess_payload(part)
         elif field.entry or field.message:
             part.kind = "message"
             if part.depth < MAX_DEPTH:
                 levels_left = MAX_DEPTH - part.depth - 1
-                part.inside = read_parts(self.data, part.payload, part.stop, levels_left)
+                part.children = read_parts(self.data, part.payload_start, part.stop, levels_left)
             else:
                 part.fault = DecodeError(TOO_DEEP, part.start)
-        elif part.whole:
+        elif part.is_well_formed:
             part.fault = self._fault_in_scalars(part, field)
 
     def _guess_payload(self, part: Part) -> None:
         part.kind = self._likeliest_kind(part)
         if part.kind == "message" or self._alternatives:
-            part.inside = as_message(self.data, part)
-        if part.kind == "message" and part.inside is None:
+            part.children = as_message(self.data, part)
+        if part.kind == "message" and part.children is None:
             part.kind_is_from_samples = False
             part.kind = "string" if is_text([payload_of(self.data, part)]) else "bytes"
 
     def _likeliest_kind(self, part: Part) -> PayloadKind:
         """Guess whether a payload is a string, a message or bytes.
 
-        The field's other values decide if they give a hint. Otherwise the payload is judged alone.
-        This may also set the part's `kind_is_from_samples` and `guessed_scalar`.
+        The field's other values decide, if they give a guess. Otherwise the payload is judged
+        alone. This may also set the part's `kind_is_from_samples` and `guessed_scalar`.
         """
-        assert part.samples
+        assert part.guesser
         payload = payload_of(self.data, part)
-        hint = part.samples.hint(part.number, WireType.LEN)
-        if hint and hint.kind == "message":
+        guess = part.guesser.guess(part.number, WireType.LEN)
+        if guess and guess.kind == "message":
             part.kind_is_from_samples = True
             return "message"
         # `judge_payloads` would not recognise a message that is cut short.
-        if not part.whole:
-            return "string" if is_one_line(payload) else "message"
-        if hint is None or len(payload) > LARGEST_SAMPLED_PAYLOAD:
+        if not part.is_well_formed:
+            return "string" if is_all_printable(payload) else "message"
+        if guess is None or len(payload) > LARGEST_SAMPLED_PAYLOAD:
             return judge_payloads([payload], MAX_DEPTH - part.depth - 1)
-        part.kind_is_from_samples = hint.kind == "string" or hint.scalar is not None
-        if hint.kind == "string":
+        part.kind_is_from_samples = guess.kind == "string" or guess.scalar is not None
+        if guess.kind == "string":
             return "string" if is_text([payload]) else "bytes"
-        part.guessed_scalar = hint.scalar
-        return "string" if is_one_line(payload) and not hint.scalar else "bytes"
+        part.guessed_scalar = guess.scalar
+        return "string" if is_all_printable(payload) and not guess.scalar else "bytes"
 
     def _fault_in_scalars(self, part: Part, field: Field) -> DecodeError | None:
-        """The fault in a string or a packed list, if there is one."""
+        """Return the fault in a string or a packed list, if there is one."""
         try:
             packed_values(self.data, part)
             if field.scalar is STRING:
-                STRING.from_raw(self.data[part.payload : part.stop])
+                STRING.from_raw(self.data[part.payload_start : part.stop])
         except DecodeError as error:
             return error
         except UnicodeDecodeError as error:
-            offset = part.payload + error.start
+            offset = part.payload_start + error.start
             return DecodeError(f"expected UTF-8, found the byte {self.data[offset]:#04x}", offset)
         return None
 
     def _fields_inside(self, part: Part) -> dict[int, Field] | None:
+        """Return the fields, by number, of the message in `part`, or `None` with no schema."""
         if part.field is None:
             return None
         if part.field.entry:
@@ -230,7 +233,7 @@ class Dissection:
         # an extension, and field 3 holds the message of that extension.
         fields = _MessageSetItem.__schema__.by_number
         extensions = part.field.owner.__schema__.by_number
-        for member in part.inside or ():
+        for member in part.children or ():
             if (member.number, member.wire_type) == (2, WireType.VARINT):
                 return fields | {3: extensions.get(member.value, fields[3])}
         return fields

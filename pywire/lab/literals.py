@@ -26,10 +26,12 @@ _NAMED_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n"}
 
 
 def read_integer(text: str, bits: int) -> int:
-    """An integer that fits `bits` bits, signed or unsigned."""
+    """Parse a decimal or hex integer, which must fit `bits` bits as either signed or unsigned."""
     digits = text.lstrip("-").removeprefix("0x").lstrip("0") or "0"
     if len(digits) <= 20:  # Converting a longer one takes quadratic time.
-        value = int(digits, 16 if "x" in text else 10) * (-1 if text[0] == "-" else 1)
+        value = int(digits, 16 if "x" in text else 10)
+        if text.startswith("-"):
+            value = -value
         if -(2 ** (bits - 1)) <= value < 2**bits:
             return value
     raise ParseError(f"expected an integer that fits {bits} bits, found {shown(text)}")
@@ -47,7 +49,7 @@ def read_real(text: str, bits: int) -> int:
 
 
 def read_hex(digits: str) -> bytes:
-    """The bytes between two backticks."""
+    """Return the bytes for the hex digits that stand between two backticks."""
     try:
         return binascii.a2b_hex(digits)
     except ValueError:
@@ -58,7 +60,7 @@ def read_hex(digits: str) -> bytes:
 
 
 def read_string(text: str, start: int, end: int) -> bytes:
-    """The bytes for `text[start:end]`, which is what stands between two quotes."""
+    """Return the bytes for `text[start:end]`, the inside of a quoted string."""
     try:
         if end - start <= PIECE_LENGTH:
             return _ESCAPES.undo(text[start:end])
@@ -81,7 +83,7 @@ def _escape_value(escape: bytes) -> bytes:
 
 
 def _bad_escape(text: str, start: int, end: int) -> ParseError:
-    """The error for the first backslash in `text[start:end]` that starts no escape."""
+    """Return the error for the first backslash in `text[start:end]` that is not a valid escape."""
     matches = re.compile(_ESCAPE).finditer(text, start, end)
     after = next(match.end() for match in matches if match[0] == "\\")
     found = text[after : min(after + 3, end)].encode()[:3].decode("utf-8", "replace")
@@ -96,12 +98,12 @@ _ESCAPES = Escapes(_ESCAPE.encode(), _escape_value, as_in_python=b'nx\\"0123')
 
 
 def varint_bytes(value: int, zigzag: bool = False, padding: int = 0) -> bytes:
-    """The varint that an integer token stands for."""
+    """Return the varint for an integer token, with `padding` more bytes than it needs."""
     return encode_varint(encode_zigzag(to_signed(value, 64)) if zigzag else value, padding)
 
 
 def write_hex(data: bytes) -> str:
-    """A hex literal."""
+    """Return `data` as hex digits between backticks."""
     return f"`{data.hex()}`"
 
 
@@ -130,8 +132,10 @@ def write_real(pattern: int, bits: int) -> str:
     if math.isinf(value):
         return f"{value}{bits}"
     mantissa, _, exponent = repr(shortest_float(value, bits)).partition("e")
-    text = mantissa + ("" if "." in mantissa else ".0") + (f"e{int(exponent)}" if exponent else "")
-    return text + ("i32" if bits == 32 else "")
+    text = mantissa if "." in mantissa else f"{mantissa}.0"
+    if exponent:
+        text += f"e{int(exponent)}"
+    return f"{text}i32" if bits == 32 else text
 
 
 def shortest_float(value: float, bits: int) -> float:

@@ -46,9 +46,9 @@ from pywire.files.streams import records_of, split_runs
 from pywire.files.writing import write_in_format
 from pywire.lab.assembler import assemble
 from pywire.lab.disassembler import disassembled_lines, disassembled_stream
-from pywire.lab.explaining.focus import Focus
+from pywire.lab.explaining.inputs import open_explain_input
 from pywire.lab.explaining.page.html import make_page
-from pywire.lab.explaining.subject import opened_subject
+from pywire.lab.explaining.selection import FieldSelection
 from pywire.lab.explaining.text import TextOptions, text_lines
 from pywire.model.message import Message
 from pywire.wire import MAX_SIZE
@@ -59,12 +59,12 @@ def explain_file(
     cls: type[Message] | None,
     options: ReadOptions,
     raw: bool,
-    focus: Focus,
+    selection: FieldSelection,
     text_options: TextOptions,
 ) -> Iterator[str]:
-    """The lines of `explain` for each record. A fault is raised after the lines that show it."""
-    with opened_subject(source, cls, options, raw) as subject:
-        yield from text_lines(subject, focus, text_options, options.on_damage or _raise)
+    """Yield the lines of `explain` for each record. A fault is raised after its lines."""
+    with open_explain_input(source, cls, options, raw) as input:
+        yield from text_lines(input, selection, text_options, options.on_damage or _raise)
 
 
 def write_page(
@@ -72,7 +72,7 @@ def write_page(
     cls: type[Message] | None,
     options: ReadOptions,
     raw: bool,
-    focus: Focus,
+    selection: FieldSelection,
     full: bool,
     target: PathOrFile,
 ) -> str:
@@ -87,8 +87,8 @@ def write_page(
         refuse_overwrite(target, source)
     if output_kind(target) not in (HTML, UNKNOWN):
         raise wrong_name(target, "a page")
-    with opened_subject(source, cls, options, raw) as subject:
-        page = make_page(subject, focus, full)
+    with open_explain_input(source, cls, options, raw) as input:
+        page = make_page(input, selection, full)
     write_chunks([page.html.encode()], target, is_text=True)
     for fault in page.faults:
         (options.on_damage or _raise)(fault)
@@ -98,7 +98,8 @@ def write_page(
 def disassemble_file(
     source: PathOrFile, cls: type[Message] | None, options: ReadOptions
 ) -> tuple[Iterator[str], PastedFormat | None]:
-    """The lines of Protoscope for a file, and the pasted format that it seems to be in, if any.
+    """Return the lines of Protoscope for a file, and a format such as "hex" if the file looks
+    pasted.
 
     The lines must assemble back to the same bytes. So a gzip file is decompressed only if a framing
     was given.
@@ -106,7 +107,8 @@ def disassemble_file(
     source = model_file(source)
     name = name_of(source)
     with blaming(name), opened(source) as chunks:
-        if options.format and (pasted := split_format(options.format)[1]):
+        pasted = split_format(options.format)[1] if options.format else None
+        if pasted:
             chunks = unpasted(chunks, pasted, options.max_size)
         if options.framing:
             chunks = decompressed(chunks, name, options.framing)
@@ -141,7 +143,9 @@ def assemble_file(source: PathOrFile, target: PathOrFile, format: FileFormat | N
         raise wrong_name(target, "these bytes").advise(Advice("pass {}", to="binary"))
     format = format or implied_format(target) or "binary"
     if format in ("text", "json") and not sniffing.is_printable(data):
-        error = PywireError(f"{printable(output)} is for text, but these bytes are not")
+        error = PywireError(
+            f"{printable(output)} is for text, but the assembled bytes are not text"
+        )
         raise error.advise(Advice("pass {}", to="binary"))
     if format not in PASTED_FORMATS:
         format = "binary"
@@ -171,12 +175,12 @@ def _disassembled(
         with open_input(file, options) as input:
             yield from disassembled_stream(data, binary_input(input).records, cls)
     elif is_tfrecord(data):
-        yield from disassembled_stream(data, _sound_tfrecords(data), cls)
+        yield from disassembled_stream(data, _undamaged_tfrecords(data), cls)
     else:
         yield from disassembled_lines(data[options.skip_bytes :], cls)
 
 
-def _sound_tfrecords(data: bytes) -> Iterator[Record]:
+def _undamaged_tfrecords(data: bytes) -> Iterator[Record]:
     with suppress(DecodeError):
         runs = split_runs(Chunks(slices(data)), "tfrecord", len(data), lambda error: None)
         yield from records_of(runs)

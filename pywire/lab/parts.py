@@ -11,7 +11,7 @@ from typing import Any
 
 from pywire.binary.schemaless import PayloadKind
 from pywire.errors import DecodeError, subscript
-from pywire.lab.learning import Samples
+from pywire.lab.type_guesser import TypeGuesser
 from pywire.model.fields import Field
 from pywire.model.scalars import Scalar
 from pywire.wire import WireType, read_field, read_length, read_tag, read_varint
@@ -23,25 +23,26 @@ from pywire.wire.limits import TOO_DEEP
 class Part:
     """A field, the tag that ends a group, or the remaining bytes if they cannot be read."""
 
+    # These four are offsets in the data. The tag is at `start`, any length is at `after_tag`, and
+    # the value runs from `payload_start` to `stop`.
     start: int
     after_tag: int
-    payload: int
-    """Where the bytes after the tag and any length start."""
+    payload_start: int
     stop: int
     number: int = 0
     wire_type: WireType | None = None
     """`None` if there is no readable tag."""
     value: int = 0
-    """The field's number value as an unsigned integer or, for wire type LEN, the declared length.
-    """
-    whole: bool = False
+    """A varint or a fixed-width value as an unsigned integer or, for LEN, the declared length."""
+    is_well_formed: bool = False
     """Whether the part is a complete, well-formed field, or the end tag that matches its group."""
     fault: DecodeError | None = None
-    inside: list[Part] | None = None
+    children: list[Part] | None = None
     """The members of a group with its end tag, or the fields of a payload read as a message."""
 
     # `Dissection` fills in the rest.
     depth: int = 0
+    """The number of parts that enclose this part."""
     field: Field | None = None
     key: Any = None
     """The part's index in a repeated field, or its key in a map.
@@ -49,15 +50,17 @@ class Part:
     With no schema, this is the index among the message's parts that have the same field number.
     """
     is_in_entry: bool = False
-    """Whether it is the key or the value of a map entry."""
+    """Whether the part is the key or the value of a map entry."""
     note: str = ""
     """A remark such as "kept as unknown", if a decoder would not simply store the value."""
     overwritten_at: int | None = None
-    copies: list[Part] | None = None
-    """If a sub-message comes several times, all the parts that a reader merges into it."""
-    samples: Samples | None = None
-    """Messages of the same type as the message that holds this part, for guessing field types."""
+    """The offset of a later part that replaces this part's value."""
+    merged_parts: list[Part] | None = None
+    """If a singular message field occurs several times, all of its parts. A decoder merges them."""
+    guesser: TypeGuesser | None = None
+    """Guesses the types of the fields of the message that holds this part."""
     is_open: bool = False
+    """Whether `Dissection.open` has examined the value."""
     kind: PayloadKind = "bytes"
     kind_is_from_samples: bool = False
     """With no schema, whether the field's other values have settled the `kind`."""
@@ -66,7 +69,7 @@ class Part:
 
     @property
     def name(self) -> str:
-        """The name of its field, or else the number."""
+        """The name of the part's field or, with no known field, the field number."""
         if self.field:
             return self.field.name
         return "(unreadable)" if self.wire_type is None else str(self.number)
@@ -79,53 +82,56 @@ class Part:
     @property
     def has_length(self) -> bool:
         """Whether a length follows the tag, even one that is more than the bytes that remain."""
-        return self.payload > self.after_tag
+        return self.payload_start > self.after_tag
 
 
-def read_parts(data: bytes, position: int, end: int, depth: int, group: int = 0) -> list[Part]:
+def read_parts(
+    data: bytes, position: int, end: int, levels_left: int, group: int = 0
+) -> list[Part]:
     """Return the parts in `data[position:end]`, without looking inside LEN payloads.
 
     If `group` is a field number, read the members of that group and stop after its end tag. Groups
-    may nest `depth` more levels.
+    may nest `levels_left` more levels.
     """
     parts: list[Part] = []
     while position < end:
-        part = _read_part(data, position, end, depth, group)
+        part = _read_part(data, position, end, levels_left, group)
         parts.append(part)
         position = part.stop
         if group and part.wire_type is WireType.EGROUP:
             return parts
-    if group and (not parts or parts[-1].whole):
+    if group and (not parts or parts[-1].is_well_formed):
         # The group has no end tag. Add a part of no bytes whose fault says so.
-        parts.append(_read_part(data, end, end, depth, group))
+        parts.append(_read_part(data, end, end, levels_left, group))
     return parts
 
 
-def _read_part(data: bytes, start: int, end: int, depth: int, group: int) -> Part:
+def _read_part(data: bytes, start: int, end: int, levels_left: int, group: int) -> Part:
     part = Part(start, start, start, end)
     try:
         if start == end:
-            read_group_end(data, start, end, group)
+            read_group_end(data, start, end, group)  # Raises, since the end tag is missing.
         part.number, part.wire_type, position = read_tag(data, start, end)
-        part.after_tag = part.payload = position
+        part.after_tag = part.payload_start = position
         if part.wire_type is WireType.LEN:
-            part.value, part.payload = read_varint(data, position, end, 5, "length")
-            if part.payload + part.value > end:
-                read_length(data, position, end)
-            part.stop = part.payload + part.value
+            part.value, part.payload_start = read_varint(data, position, end, 5, "length")
+            if part.payload_start + part.value > end:
+                read_length(data, position, end)  # Raises, since the payload is cut short.
+            part.stop = part.payload_start + part.value
         elif part.wire_type is WireType.SGROUP:
-            if depth < 1:
+            if levels_left < 1:
                 raise DecodeError(TOO_DEEP, start)
-            part.inside = read_parts(data, position, end, depth - 1, part.number)
-            part.stop = part.inside[-1].stop
-            part.whole = all(member.whole for member in part.inside)
+            part.children = read_parts(data, position, end, levels_left - 1, part.number)
+            part.stop = part.children[-1].stop
+            part.is_well_formed = all(member.is_well_formed for member in part.children)
             return part
         else:
             if part.wire_type is WireType.EGROUP:
                 part.stop = position
-            if not (group and read_group_end(data, start, end, group)):
+            ends_the_group = group and read_group_end(data, start, end, group)
+            if not ends_the_group:
                 (_, _, part.value), part.stop = read_field(data, start, end)
-        part.whole = True
+        part.is_well_formed = True
     except DecodeError as error:
         part.fault = error.with_traceback(None)
     return part

@@ -21,32 +21,36 @@ KEPT_AS_UNKNOWN = "kept as unknown"
 
 
 def match_with_fields(data: bytes, parts: list[Part], fields: Mapping[int, Field]) -> None:
-    """Set the `field`, `key`, `note` and `copies` of all the parts of one message."""
+    """Set the `field`, `key`, `note` and `merged_parts` of all the parts of one message."""
     elements: Counter[Field] = Counter()
-    holders: dict[object, list[Part]] = {}
+    suppliers: dict[object, list[Part]] = {}
     for part in parts:
         field = fields.get(part.number)
         if field and (part.wire_type is field.wire_type or (field.packable and part.has_length)):
             part.field = field
         if part.field is None:
-            if part.whole and part.wire_type is not WireType.EGROUP:
+            if part.is_well_formed and part.wire_type is not WireType.EGROUP:
                 part.note = KEPT_AS_UNKNOWN
-        elif part.whole and not part.has_length and _is_refused_by_enum(part.field, part.value):
+        elif (
+            part.is_well_formed
+            and not part.has_length
+            and _is_refused_by_enum(part.field, part.value)
+        ):
             part.note = KEPT_AS_UNKNOWN
         elif part.field.entry:
             _read_entry(data, part)
-            if part.whole and not part.note:
-                _merge_or_overwrite(holders, (part.field, part.key), part)
+            if part.is_well_formed and not part.note:
+                _merge_or_overwrite(suppliers, (part.field, part.key), part)
         elif not part.field.repeated:
-            if part.whole:
-                _merge_or_overwrite(holders, part.field.oneof or part.field, part)
+            if part.is_well_formed:
+                _merge_or_overwrite(suppliers, part.field.oneof or part.field, part)
         elif not part.field.packable:
             part.key = elements[part.field]
             elements[part.field] += 1
 
 
 def describe_effect(part: Part) -> str:
-    """A sentence or two on what a reader does with a part."""
+    """Return a sentence or two that tell the user what a decoder does with a part."""
     field = part.field
     if part.fault:
         return "A reader stops here with an error."
@@ -62,24 +66,25 @@ def describe_effect(part: Part) -> str:
     return effect
 
 
-def _merge_or_overwrite(holders: dict[object, list[Part]], place: object, part: Part) -> None:
-    """Record that `part` sets `place`, which is a singular field, a oneof, or one key of a map.
+def _merge_or_overwrite(suppliers: dict[object, list[Part]], target: object, part: Part) -> None:
+    """Record that `part` sets `target`, which is a singular field, a oneof, or one key of a map.
 
-    `holders` maps each place to the parts that supply its current value. If the same message field
-    occurs again, the new part is merged with the earlier parts. In every other case, the earlier
-    parts are marked as overwritten.
+    `suppliers` maps each place to the parts that supply its current value. If the same message
+    field occurs again, the new part is merged with the earlier parts. In every other case, the
+    earlier parts are marked as overwritten.
     """
-    earlier = holders.get(place, [])
+    earlier = suppliers.get(target, [])
     field = part.field
-    if earlier and field and field.message and not field.entry and earlier[0].field is field:
+    is_sub_message = field and field.message and not field.entry
+    if is_sub_message and earlier and earlier[0].field is field:
         part.note = f"merged with offset {earlier[0].start}"
         earlier.append(part)
-        earlier[0].copies = part.copies = earlier
+        earlier[0].merged_parts = part.merged_parts = earlier
         return
     for overwritten in earlier:
         overwritten.note = f"overwritten at offset {part.start}"
         overwritten.overwritten_at = part.start
-    holders[place] = [part]
+    suppliers[target] = [part]
 
 
 def _read_entry(data: bytes, part: Part) -> None:
@@ -90,16 +95,18 @@ def _read_entry(data: bytes, part: Part) -> None:
     """
     assert part.field and part.field.entry
     key_field, value_field = part.field.entry
-    key: Any = key_field.default if part.whole else None
+    key: Any = key_field.default if part.is_well_formed else None
     with suppress(DecodeError, UnicodeDecodeError):
-        for number, wire_type, value in iter_fields(memoryview(data)[part.payload : part.stop]):
+        for number, wire_type, value in iter_fields(
+            memoryview(data)[part.payload_start : part.stop]
+        ):
             if key_field.scalar and (number, wire_type) == (1, key_field.wire_type):
                 key = key_field.scalar.from_raw(
                     bytes(value) if wire_type is WireType.LEN else value
                 )
-            elif (number, wire_type) != (2, value_field.wire_type) or _is_refused_by_enum(
-                value_field, value
-            ):
+                continue
+            is_value = (number, wire_type) == (2, value_field.wire_type)
+            if not is_value or _is_refused_by_enum(value_field, value):
                 part.note = KEPT_AS_UNKNOWN
     part.key = key
 
@@ -125,8 +132,8 @@ def _effect_on_field(part: Part, field: Field) -> str:
         return f"adds all these values to the list {field.name}"
     if field.repeated:
         return f"adds this value to the list {field.name}"
-    if part.copies and part is not part.copies[0]:
-        return f"merges these fields into the {field.name} from offset {part.copies[0].start}"
+    if part.merged_parts and part is not part.merged_parts[0]:
+        return f"merges these fields into the {field.name} from offset {part.merged_parts[0].start}"
     if field.oneof:
         return f"sets {field.name}, and clears any other member of the oneof {field.oneof}"
     return f"sets {field.name}"

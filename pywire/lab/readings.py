@@ -12,7 +12,7 @@ from pywire.binary.packed import unpack
 from pywire.binary.schemaless import has_no_controls, is_text, is_utf8
 from pywire.errors import DecodeError, counted
 from pywire.lab.dissection import as_message, packed_values, payload_of
-from pywire.lab.inference.values import is_likely_float
+from pywire.lab.inference.number_types import is_likely_float
 from pywire.lab.literals import FIXED_BITS, FLOATS, shortest_float, write_string
 from pywire.lab.parts import Part
 from pywire.model import scalars
@@ -63,7 +63,7 @@ WHOLE = DisplayLimits(2**63 - 1, 2**63 - 1)
 def readings(
     data: bytes, part: Part, limits: DisplayLimits, unlikely: bool = False
 ) -> list[Reading]:
-    """The ways to read an opened part, likeliest first. With a schema there is only one.
+    """Return the ways to read an opened part, likeliest first. With a schema there is only one.
 
     With `unlikely`, the result also has the packed lists that are valid but improbable.
     """
@@ -74,8 +74,8 @@ def readings(
         return [_declared_payload(data, part, limits)]
     if part.has_length:
         return _payload_readings(data, part, limits, unlikely)
-    if not part.whole or part.wire_type is None:
-        size = part.stop - part.payload
+    if not part.is_well_formed or part.wire_type is None:
+        size = part.stop - part.payload_start
         return [Reading("", counted(size, "unreadable byte"))] if size else []
     if part.wire_type is WireType.EGROUP:
         return [Reading("", "end of group")]
@@ -117,6 +117,7 @@ def _number(scalar: Scalar[Any], raw: int, label: str = "") -> Reading:
 
 
 def _declared_payload(data: bytes, part: Part, limits: DisplayLimits) -> Reading:
+    """Return the reading of a payload as the type that the schema declares."""
     size = counted(part.value, "byte")
     if name := _message_name(part):
         return Reading(name, f"{name}, {size}", is_message=True)
@@ -136,6 +137,7 @@ def _declared_payload(data: bytes, part: Part, limits: DisplayLimits) -> Reading
 def _payload_readings(
     data: bytes, part: Part, limits: DisplayLimits, unlikely: bool
 ) -> list[Reading]:
+    """Return the readings of a payload that has no declared type, likeliest first."""
     if not part.value:
         empty = Reading("message", "an empty message", "an empty message")
         return [Reading("string", '""'), empty, Reading("bytes", "0 bytes")]
@@ -146,30 +148,29 @@ def _payload_readings(
     if is_utf8(payload):
         text = _string(data, part, limits if part.kind == "string" else SHORT)
         by_kind["string"] = Reading("string", text, text if has_no_controls(payload) else "")
-    inside = part.inside or as_message(data, part)
-    if inside:
-        phrase = f"a message of {counted(len(inside), 'field')}" if part.whole else ""
+    children = part.children or as_message(data, part)
+    if children:
+        phrase = f"a message of {counted(len(children), 'field')}" if part.is_well_formed else ""
         by_kind["message"] = Reading("message", f"message, {size}", phrase, is_message=True)
     by_kind["bytes"] = Reading("bytes", size)
     first = by_kind.pop(part.kind)
-    lists = _packed_readings(data, part, unlikely) if part.whole else {}
+    lists = _packed_readings(data, part, unlikely) if part.is_well_formed else {}
     if part.guessed_scalar in lists:
         return [lists.pop(part.guessed_scalar), first, *by_kind.values(), *lists.values()]
     return [first, *by_kind.values(), *lists.values()]
 
 
 def _packed_readings(data: bytes, part: Part, unlikely: bool) -> dict[Scalar[Any] | None, Reading]:
-    """The lists of numbers that a payload could be, judged by its start."""
+    """Return a reading for each type of packed list that the payload's first bytes could be."""
     found: dict[Scalar[Any] | None, Reading] = {}
-    start = data[part.payload : min(part.stop, part.payload + _SAMPLED_BYTES)]
+    start = data[part.payload_start : min(part.stop, part.payload_start + _SAMPLED_BYTES)]
     for scalar in _PACKED:
         is_guessed = scalar is part.guessed_scalar
         # Any ASCII text is also a valid list of varints. So suggest varints only if the payload
         # looks like neither a string nor a message.
         is_last_resort = scalar is scalars.INT64 and part.kind == "bytes"
-        may_be_likely = (
-            isinstance(scalar, Float) or is_last_resort
-        ) and not part.kind_is_from_samples
+        is_candidate = isinstance(scalar, Float) or is_last_resort
+        may_be_likely = is_candidate and not part.kind_is_from_samples
         if not (unlikely or is_guessed or may_be_likely):
             continue
         values = _unpacked(scalar, start, part, data[part.stop - 1])
@@ -238,13 +239,15 @@ def _value_text(scalar: Scalar[Any], value: Any) -> str:
 
 def _list(scalar: Scalar[Any], values: list[Any], limits: DisplayLimits, ending: str) -> str:
     items = [_value_text(scalar, value) for value in values[: limits.elements]]
-    return f"[{', '.join([*items, ending] if ending else items)}]"
+    if ending:
+        items.append(ending)
+    return f"[{', '.join(items)}]"
 
 
 def _string(data: bytes, part: Part, limits: DisplayLimits) -> str:
-    stop = min(part.stop, part.payload + limits.characters)
+    stop = min(part.stop, part.payload_start + limits.characters)
     for _ in range(3):  # Do not stop in the middle of a character.
         if stop < part.stop and data[stop] & 0xC0 == 0x80:
             stop += 1
-    text = write_string(data[part.payload : stop])
+    text = write_string(data[part.payload_start : stop])
     return text if stop == part.stop else f"{text}... {counted(part.value, 'byte')}"

@@ -71,8 +71,7 @@ def json_schema_of(root: Schema, handler: Any) -> JsonSchema:
 
 
 def _key_of(schema: Schema | EnumSchema) -> str:
-    """Return pydantic's key for a type's definition. Two types may share a name, so add the `id`.
-    """
+    """Return pydantic's key for a type's definition. It has the `id`, as names can repeat."""
     return f"{schema.name}:{id(schema)}"
 
 

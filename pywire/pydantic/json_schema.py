@@ -61,7 +61,11 @@ def _field(field: Field, refer: _Refer) -> JsonSchema:
     else:
         element = refer(field.type.__schema__)
     if field.entry:
-        return {"type": "object", "additionalProperties": element, **_map_key_rule(field.entry[0].type)}
+        return {
+            "type": "object",
+            "additionalProperties": element,
+            **_map_key_rule(field.entry[0].type),
+        }
     if field.repeated:
         return {"type": "array", "items": element}
     return element

@@ -97,8 +97,7 @@ def _encode(method: Method, role: str, message: Any) -> bytes:
 
 
 def _handler(method: Method, function: Callable[..., Any], server: object) -> Any:
-    """Return grpcio's handler for one method. The handler calls `function` with decoded requests.
-    """
+    """Return grpcio's handler for one method, which calls `function` with decoded requests."""
     new_handler = getattr(grpc, f"{_kind(method)}_rpc_method_handler")
     read, write = partial(decode, method.request), partial(_encode, method, "response")
     if isinstance(server, grpc.aio.Server):
@@ -158,7 +157,8 @@ class _Stub:
         return f"<client of {self._method.path}>"
 
     def _start(self, call_style: str, request: Any, arguments: Any, options: Any) -> Any:
-        """Start a call. `call_style` is the grpcio method to use: "__call__", "with_call" or "future".
+        """Start a call. `call_style` is the grpcio method to use: "__call__", "with_call" or
+        "future".
 
         A finished response is returned as it is. A call that is still in progress, such as a future
         or a stream, is wrapped in a `_Call`.

@@ -33,9 +33,11 @@ def check_handler_names(service: Service, implementation: object) -> None:
         if name in in_use or name.startswith("_") or not _takes_request_and_context(method):
             continue
         for expected in service.methods:
-            if _is_close(name, expected) and _is_missing_or_inherited(implementation, name, expected):
+            if _is_close(name, expected) and _is_missing_or_inherited(
+                implementation, name, expected
+            ):
                 raise SchemaError(
-                    f"{service.name} has no method named {name!r}; did you mean {right!r}? "
+                    f"{service.name} has no method named {name!r}; did you mean {expected!r}? "
                     f"If {name} is a helper, start its name with _"
                 )
 
@@ -94,8 +96,9 @@ def _is_close(name: str, expected: str) -> bool:
 def _is_missing_or_inherited(implementation: object, name: str, expected: str) -> bool:
     """Whether the method `name` could have been meant as the handler named `expected`.
 
-    That is so if `implementation` has no method `expected`, or if the class that defines `name` only
-    inherits `expected`. The inherited method is often a placeholder that answers UNIMPLEMENTED.
+    That is so if `implementation` has no method `expected`, or if the class that defines `name`
+    only inherits `expected`. The inherited method is often a placeholder that answers
+    UNIMPLEMENTED.
     """
     if not hasattr(implementation, expected):
         return True

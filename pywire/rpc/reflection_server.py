@@ -24,7 +24,10 @@ VERSIONS = reflection_v1, reflection_v1alpha
 _REFLECTION_SERVICE_NAMES = {version.SERVER_REFLECTION.name for version in VERSIONS}
 
 _catalogs: weakref.WeakKeyDictionary[object, _Catalog] = weakref.WeakKeyDictionary()
-"""The catalog of each server. Every call of `serve` with reflection adds to the server's catalog."""
+"""The catalog of each server.
+
+Every call of `serve` with reflection adds to the server's catalog.
+"""
 
 
 def publish(service: Service, server: object) -> list[tuple[Service, object]]:
@@ -177,6 +180,7 @@ class _Conversation:
 
 class _Servicer:
     """The implementation of the reflection service for a blocking server."""
+
     def __init__(self, catalog: _Catalog, version: Any) -> None:
         self._catalog = catalog
         self._version = version
@@ -187,6 +191,7 @@ class _Servicer:
 
 class _AsyncServicer:
     """The implementation of the reflection service for a `grpc.aio` server."""
+
     def __init__(self, catalog: _Catalog, version: Any) -> None:
         self._catalog = catalog
         self._version = version

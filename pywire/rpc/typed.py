@@ -85,7 +85,9 @@ class UnaryUnary(Protocol[In, T]):
 class UnaryStream(Protocol[In, Out]):
     """A client's method that sends one request and returns an iterator of responses."""
 
-    def __call__(self, request: In, **options: Unpack[_Options]) -> _BlockingResponseStream[Out]: ...
+    def __call__(
+        self, request: In, **options: Unpack[_Options]
+    ) -> _BlockingResponseStream[Out]: ...
 
 
 class StreamUnary(Protocol[In, T]):
@@ -143,10 +145,14 @@ class _AsyncRequestStream(Protocol[In]):
     async def done_writing(self) -> None: ...
 
 
-class _AsyncStreamUnaryCall(_AsyncRequestStream[In], _AsyncUnaryResponse[Out], Protocol[In, Out]): ...
+class _AsyncStreamUnaryCall(
+    _AsyncRequestStream[In], _AsyncUnaryResponse[Out], Protocol[In, Out]
+): ...
 
 
-class _AsyncStreamStreamCall(_AsyncRequestStream[In], _AsyncResponseStream[Out], Protocol[In, Out]): ...
+class _AsyncStreamStreamCall(
+    _AsyncRequestStream[In], _AsyncResponseStream[Out], Protocol[In, Out]
+): ...
 
 
 class AsyncUnaryUnary(Protocol[In, Out]):

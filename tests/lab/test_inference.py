@@ -150,7 +150,7 @@ def test_samples_come_back_whatever_their_payloads_hold(samples):
     inference = inferred(*samples)
     cls = root_of(inference.source)
     assert all(keeps_bytes(cls, data) and keeps_bytes_as_text(cls, data) for data in samples)
-    assert inference.is_exact and not inference.shortfalls
+    assert inference.is_exact and not inference.warnings
 
 
 @given(st.lists(ANY_MESSAGES.map(encoded), min_size=1, max_size=3))
@@ -159,13 +159,13 @@ def test_a_sample_that_does_not_come_back_is_never_passed_over(samples):
     cls = root_of(inference.source)
     assert inference.is_exact == all(keeps_bytes(cls, data) for data in samples)
     by_text = all(keeps_bytes_as_text(cls, data) for data in samples)
-    assert bool(inference.shortfalls) != (inference.is_exact and by_text)
+    assert bool(inference.warnings) != (inference.is_exact and by_text)
 
 
 @pytest.mark.parametrize(
     ("sample", "status", "words"),
     [
-        ("1001 0801", 0, ["not by way of text", "not in the order of their numbers"]),
+        ("1001 0801", 0, ["not when converted to text", "not in the order of their numbers"]),
         ("088000", 1, ["not written back as the same bytes", "longer than it needs to be"]),
         ("0801 0d00000000", 1, ["stay unknown", "field 1 comes as VARINT and I32"]),
         ("0801 0a0102", 1, ["not written back", "field 1 comes as VARINT and LEN"]),

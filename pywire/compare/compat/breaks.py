@@ -64,7 +64,7 @@ def break_lines(found: Break, checked_formats: Collection[str]) -> Iterator[str]
     """
     affected = list(found.effects)
     only = "only " if BINARY in checked_formats and BINARY not in affected else ""
-    yield printable(f"{found.path}: {found.change} (breaks {only}{_format_names(hit)})")
+    yield printable(f"{found.path}: {found.change} (breaks {only}{_format_names(affected)})")
     for sentence in dict.fromkeys(found.effects[format] for format in affected):
         formats = [format for format in affected if found.effects[format] == sentence]
         yield printable(f"  {_format_names(formats)}: {sentence}")

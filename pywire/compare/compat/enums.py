@@ -37,7 +37,12 @@ def _member_break(
 ) -> Break | None:
     """Return the breaking change to the old member that has this name and number, if any."""
     name_at_number = new.names.get(number)
-    outcome = "is not read" if new.closed and not name_at_number else f"is read as {heir or number}"
+    if name_at_number:
+        outcome = f"is read as {name_at_number}"
+    elif new.closed:
+        outcome = "is not read"
+    else:
+        outcome = f"is read as {number}"
     if name in new.by_name and new.by_name[name] != number:
         change = f"the number {number} became {int(new.by_name[name])}"
         return Break(path, change, {BINARY: effect(shown(name), outcome)})

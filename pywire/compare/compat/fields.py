@@ -83,7 +83,9 @@ def _field_changes(
             change = "removed, and another field has its JSON name"
         for key in _json_keys(old, before):
             if key in new.by_json_key:
-                effects[JSON] = effect(shown(key), f"is read as the field {new.by_json_key[key].name}")
+                effects[JSON] = effect(
+                    shown(key), f"is read as the field {new.by_json_key[key].name}"
+                )
         yield "removed" if before.extension else change, effects
     else:
         if before.number != after.number:
@@ -134,9 +136,8 @@ def _reused_json_names(path: str, old: Schema, new: Schema) -> Iterator[Break]:
         for key in dict.fromkeys([name, camel_case(name)]):
             field = new.by_json_key.get(key)
             if field and name in new.reservations and key not in old.by_json_key:
-                sentence = (
-                    f"{shown(key)} in data from before it was reserved is read as the field {field.name}"
-                )
+                outcome = f"is read as the field {field.name}"
+                sentence = f"{shown(key)} in data from before it was reserved {outcome}"
                 change = f"has the JSON name of the reserved {name}"
                 yield Break(f"{path}.{field.name}", change, {JSON: sentence})
 

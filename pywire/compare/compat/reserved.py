@@ -16,7 +16,9 @@ from pywire.proto.registry import LoadedRegistry
 from pywire.proto.rules.numbers_and_names import reservations_of
 
 
-def describe_removal(reserved: Reserved, name: str, number: int, outcome: str) -> tuple[str, dict[str, str]]:
+def describe_removal(
+    reserved: Reserved, name: str, number: int, outcome: str
+) -> tuple[str, dict[str, str]]:
     """Return the description and the effects of removing a field or an enum member.
 
     Reserving declares that the old values are no longer wanted. So there is no effect in binary if

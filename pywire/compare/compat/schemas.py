@@ -21,7 +21,7 @@ from pywire.compare.compat.breaks import (
 from pywire.compare.compat.enums import enum_breaks
 from pywire.compare.compat.fields import message_breaks, pair_fields
 from pywire.compare.compat.reserved import reserved_in_enum, unreserved_breaks
-from pywire.compare.compat.type_changes import special_json_name, json_form_effects
+from pywire.compare.compat.type_changes import json_form_effects, special_json_name
 from pywire.errors import SchemaError
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field

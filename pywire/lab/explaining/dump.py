@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -40,12 +40,13 @@ class Dump:
         return self.paint(f"{'offset':>{self._width}}  {'bytes':{_ROW_WIDTH}}  {field}", "aside")
 
     def lines(self, part: Part) -> Iterator[str]:
-        """The lines of one part, without those of the parts inside it."""
+        """Yield the lines of one part, without the lines of the parts inside it."""
         yield from self._rows(part, self._meaning(part))
         if self.varints:
             yield from self._varint_rows(part)
 
     def _meaning(self, part: Part) -> str:
+        """Return the text beside a part's bytes, such as `2:VARINT 150 (or zigzag 75)`."""
         words = []
         if part.wire_type is not None:
             words.append(self.paint(f"{part.number}:{part.wire_type.name}", "tag"))
@@ -68,13 +69,18 @@ class Dump:
         A faulty byte is marked. Unless `full` is set, a long part shows only its first rows and the
         row with the fault.
         """
-        stop = part.payload if part.inside else part.stop
+        stop = part.payload_start if part.children else part.stop
         starts = range(part.start, max(stop, part.start + 1), _ROW_BYTES)
-        rows = range(len(starts) if self.full or len(starts) <= _SHOWN_ROWS + 1 else _SHOWN_ROWS)
-        faulty = min(part.fault.offset - part.start, stop - 1 - part.start) if part.fault else -1
-        faulty_row = max(faulty, 0) // _ROW_BYTES
+        is_shown_whole = self.full or len(starts) <= _SHOWN_ROWS + 1
+        rows: Sequence[int] = range(len(starts) if is_shown_whole else _SHOWN_ROWS)
+        faulty_row = 0
+        if part.fault:
+            faulty_byte = min(part.fault.offset, stop - 1)
+            faulty_row = max(faulty_byte - part.start, 0) // _ROW_BYTES
+        if faulty_row not in rows:
+            rows = [*rows, faulty_row]
         position = part.start
-        for row in rows if faulty_row in rows else (*rows, faulty_row):
+        for row in rows:
             if starts[row] > position:
                 yield self._gap(starts[row] - position)
             position = min(starts[row] + _ROW_BYTES, stop)
@@ -95,8 +101,8 @@ class Dump:
     def _hex(self, part: Part, start: int, stop: int) -> str:
         spans: tuple[tuple[int, int, Role], ...] = (
             (start, min(part.after_tag, stop), "tag"),
-            (max(part.after_tag, start), min(part.payload, stop), "length"),
-            (max(part.payload, start), stop, "value"),
+            (max(part.after_tag, start), min(part.payload_start, stop), "length"),
+            (max(part.payload_start, start), stop, "value"),
         )
         cells = [self.paint(self.data[a:b].hex(" "), role) for a, b, role in spans if a < b]
         return " ".join(cells) + "   " * (_ROW_BYTES - (stop - start))
@@ -107,10 +113,10 @@ class Dump:
         split = f" = {part.number} << 3 | {part.wire_type:d}"
         yield from self._varint_bit_rows(part, part.start, part.after_tag, "tag", split)
         if part.has_length:
-            yield from self._varint_bit_rows(part, part.after_tag, part.payload, "length")
+            yield from self._varint_bit_rows(part, part.after_tag, part.payload_start, "length")
         wire_type = part.field.wire_type if part.field else part.wire_type
         if wire_type is WireType.VARINT and not part.fault:
-            position = part.payload
+            position = part.payload_start
             shown = part.stop if self.full else position + _SHOWN_ROWS * _ROW_BYTES
             while position < min(part.stop, shown):
                 start, position = position, read_varint(self.data, position, part.stop)[1]
@@ -126,7 +132,9 @@ class Dump:
         for index, byte in enumerate(self.data[start:stop]):
             text = f"+ ({byte & 0x7F} << {7 * index})" if index else f"{role} {byte & 0x7F}"
             if byte < 0x80:
-                text += f" = {read_varint(self.data, start, stop)[0]}" * (index > 0) + ending
+                if index > 0:
+                    text += f" = {read_varint(self.data, start, stop)[0]}"
+                text += ending
             if index == 9 and byte > 1:
                 text += " (bits past the 64th are dropped)"
             bits = f"  {byte:02x} = {byte >> 7} {byte & 0x7F:07b}"

@@ -10,15 +10,15 @@ from typing import Any, TypeAlias
 from pywire.files.kinds import FileFormat, Framing
 from pywire.files.options import ReadOptions
 from pywire.files.paths import PathOrFile
-from pywire.lab.explaining.focus import Focus
+from pywire.lab.explaining.inputs import open_explain_input
 from pywire.lab.explaining.page.html import make_page, page_for_notebook
-from pywire.lab.explaining.subject import opened_subject
+from pywire.lab.explaining.selection import FieldSelection
 from pywire.lab.explaining.text import TextOptions, text_lines
 from pywire.model.message import Message
 from pywire.wellknown import Types
 from pywire.wire import MAX_SIZE, Buffer
 
-Source: TypeAlias = "Buffer | Message | PathOrFile"
+_Explainable: TypeAlias = "Buffer | Message | PathOrFile"
 
 
 class Explanation(str):
@@ -34,7 +34,7 @@ class Explanation(str):
 
 
 def explain(
-    data: Source,
+    data: _Explainable,
     cls: type[Message] | None = None,
     *,
     varints: bool = False,
@@ -50,7 +50,7 @@ def explain(
     force: bool = False,
     max_size: int = MAX_SIZE,
 ) -> str:
-    """An annotated hex dump of bytes, a message or a file. Faults are marked, and not raised.
+    """Return an annotated hex dump of bytes, a message or a file. Faults are marked, not raised.
 
     With no `cls`, the type is guessed as `convert` guesses it, unless `raw` is set. `varints` shows
     the bits of each varint, and `full` shows long payloads to their end. `sizes` gives a table of
@@ -60,17 +60,17 @@ def explain(
     options = ReadOptions(
         format, framing, skip_bytes, force, registry=registry, max_size=max_size, on_damage=_ignore
     )
-    focus = Focus(path, depth)
-    with opened_subject(data, cls, options, raw) as opened:
-        subject = replace(opened, records=list(opened.records))  # The page may need them later.
-    lines = text_lines(subject, focus, TextOptions(varints, full, sizes), _ignore)
+    selection = FieldSelection(path, depth)
+    with open_explain_input(data, cls, options, raw) as opened:
+        input = replace(opened, records=list(opened.records))  # The page may need them later.
+    lines = text_lines(input, selection, TextOptions(varints, full, sizes), _ignore)
     result = Explanation("".join(line + "\n" for line in lines))
-    result._make_html = partial(page_for_notebook, subject, focus, full)
+    result._make_html = partial(page_for_notebook, input, selection, full)
     return result
 
 
 def explain_html(
-    data: Source,
+    data: _Explainable,
     cls: type[Message] | None = None,
     *,
     full: bool = False,
@@ -84,13 +84,13 @@ def explain_html(
     force: bool = False,
     max_size: int = MAX_SIZE,
 ) -> str:
-    """The same explanation as `explain` gives, as an HTML page that needs no other file."""
+    """Return the same explanation as `explain`, as an HTML page that needs no other file."""
     options = ReadOptions(
         format, framing, skip_bytes, force, registry=registry, max_size=max_size, on_damage=_ignore
     )
-    with opened_subject(data, cls, options, raw) as subject:
-        return make_page(subject, Focus(path, depth), full).html
+    with open_explain_input(data, cls, options, raw) as input:
+        return make_page(input, FieldSelection(path, depth), full).html
 
 
 def _ignore(fault: Exception) -> None:
-    """The explanation itself shows each fault."""
+    """Do nothing with a fault, since the explanation itself shows the fault."""

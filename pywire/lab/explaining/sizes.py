@@ -11,7 +11,7 @@ from pywire.wire import WireType
 
 
 class Sizes:
-    """Totals by path. All elements of a list or a map have the same path, with no brackets."""
+    """Adds up the bytes at each path. A path here has no index or key, and covers a list."""
 
     def __init__(self) -> None:
         self._total = 0
@@ -24,7 +24,8 @@ class Sizes:
         paths: list[str] = []  # The path of the latest part at each depth.
         for part in parts:
             del paths[part.depth :]
-            if (part.is_in_entry and part.kind == "message") or part.wire_type is WireType.EGROUP:
+            is_message_in_entry = part.is_in_entry and part.kind == "message"
+            if is_message_in_entry or part.wire_type is WireType.EGROUP:
                 # The size of the enclosing map entry or group already includes this part.
                 paths.append(paths[-1] if paths else "")
                 continue
@@ -36,7 +37,7 @@ class Sizes:
             self._counts[paths[-1]] += 1
 
     def lines(self) -> Iterator[str]:
-        """A table, with the largest field first."""
+        """Yield the lines of the table, with the largest field first."""
         width = max(len("bytes"), len(str(self._total)))
         yield f"{'bytes':>{width}}   share  {'count':>{width}}  field"
         for path, size in self._bytes.most_common():

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from pywire.errors import PywireError
 from pywire.lab.explaining.dump import Dump, Paint
-from pywire.lab.explaining.focus import Focus, Section
+from pywire.lab.explaining.inputs import ExplainInput
+from pywire.lab.explaining.selection import FieldSelection, ShownRecord
 from pywire.lab.explaining.sizes import Sizes
-from pywire.lab.explaining.subject import Subject
 from pywire.lab.parts import Part
 
 
@@ -24,38 +24,43 @@ class TextOptions:
 
 
 def text_lines(
-    subject: Subject, focus: Focus, options: TextOptions, on_fault: Callable[[PywireError], object]
+    input: ExplainInput,
+    selection: FieldSelection,
+    options: TextOptions,
+    on_fault: Callable[[PywireError], object],
 ) -> Iterator[str]:
-    """The lines of `explain`. `on_fault` gets the first fault of each record, after it is shown."""
+    """Yield the lines of `explain`. After a record's lines, pass its first fault to `on_fault`."""
     if options.sizes:
-        yield from _size_lines(subject, focus, on_fault)
+        yield from _size_lines(input, selection, on_fault)
         return
-    for section in focus.sections(subject):
-        if isinstance(section, PywireError):
-            yield options.paint(f"# {_without_file(section)}", "fault")
-            on_fault(section)
+    for shown_record in selection.shown_records(input):
+        if isinstance(shown_record, PywireError):
+            yield options.paint(f"# {_without_file(shown_record)}", "fault")
+            on_fault(shown_record)
             continue
-        record, faults = section.record, list[PywireError]()
-        if subject.is_stream:
+        record, faults = shown_record.record, list[PywireError]()
+        if input.is_stream:
             size = f"{len(record.content)} bytes at offset {record.place}"
             yield options.paint(f"# record {record.number}: {size}", "heading")
         dump = Dump(record.content, options.varints, options.full, options.paint)
-        yield dump.heading(subject.type_name if subject.is_guessed else "")
-        for part in _noting_first_fault(subject, section, faults):
+        yield dump.heading(input.type_name if input.is_guessed else "")
+        for part in _noting_first_fault(input, shown_record, faults):
             yield from dump.lines(part)
         for fault in faults:
             on_fault(fault)
 
 
 def _size_lines(
-    subject: Subject, focus: Focus, on_fault: Callable[[PywireError], object]
+    input: ExplainInput, selection: FieldSelection, on_fault: Callable[[PywireError], object]
 ) -> Iterator[str]:
     sizes, faults = Sizes(), list[PywireError]()
-    for section in focus.sections(subject):
-        if isinstance(section, PywireError):
-            faults.append(section)
+    for shown_record in selection.shown_records(input):
+        if isinstance(shown_record, PywireError):
+            faults.append(shown_record)
         else:
-            sizes.add(len(section.record.content), _noting_first_fault(subject, section, faults))
+            sizes.add(
+                len(shown_record.record.content), _noting_first_fault(input, shown_record, faults)
+            )
     yield from sizes.lines()
     for fault in faults:
         yield f"# {_without_file(fault)}"
@@ -63,17 +68,18 @@ def _size_lines(
 
 
 def _noting_first_fault(
-    subject: Subject, section: Section, faults: list[PywireError]
+    input: ExplainInput, shown_record: ShownRecord, faults: list[PywireError]
 ) -> Iterator[Part]:
-    """The parts of a section. The first fault among them is added to `faults`."""
-    is_sound = True
-    for part in section.parts:
-        if part.fault and is_sound:
-            faults.append(subject.placed(part.fault, section.record))
-            is_sound = False
+    """Yield the parts of a record, and add the first fault among them to `faults`."""
+    is_first_fault = True
+    for part in shown_record.parts:
+        if part.fault and is_first_fault:
+            faults.append(input.error_in_file(part.fault, shown_record.record))
+            is_first_fault = False
         yield part
 
 
 def _without_file(error: PywireError) -> str:
+    """Return the text of an error without the file's name and without advice."""
     record = [] if error.record is None else [f"record {error.record}"]
     return ": ".join(filter(None, [", ".join([*record, *error.places()]), error.reason]))

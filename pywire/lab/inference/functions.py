@@ -36,7 +36,7 @@ def infer(
 
 
 def read_samples(sources: Iterable[Any], options: ReadOptions) -> list[Sample]:
-    """The messages in some binary files or bytes."""
+    """Read the encoded messages from some binary files or bytes. A stream gives many samples."""
     samples = []
     for index, source in enumerate(sources):
         if not is_path_or_file(source):

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
-from pywire.errors import DecodeError, PywireError
-from pywire.lab.inference.shapes import GuessedField, GuessedMessage, guess_shape
+from pywire.errors import DecodeError, PywireError, counted
+from pywire.lab.inference.field_types import GuessedField, GuessedMessage, guess_message_type
 from pywire.model.editing import walk
 from pywire.model.scalars import STRING
 from pywire.proto.export.as_proto.printer import proto_source
@@ -33,7 +33,7 @@ _PREFACE = (
 )
 _UNKNOWN = "has fields that stay unknown"
 _CHANGED = "is not written back as the same bytes"
-_CHANGED_BY_TEXT = "keeps its bytes when read and written, but not by way of text"
+_CHANGED_BY_TEXT = "keeps its bytes when read and written, but not when converted to text and back"
 _EXAMPLE_LENGTH = 40
 
 
@@ -52,7 +52,7 @@ class Inference(NamedTuple):
     """A guessed schema."""
 
     source: str
-    shortfalls: list[str]
+    warnings: list[str]
     """Sentences about the samples that have unknown fields, or change when decoded and encoded.
 
     The comment at the top of `source` repeats these sentences.
@@ -62,31 +62,35 @@ class Inference(NamedTuple):
 
 
 def infer_schema(samples: Sequence[Sample]) -> Inference:
-    """A `.proto` whose message `Root` reads these samples."""
-    shape = _root_shape(samples)
+    """Guess a `.proto` whose message `Root` reads these samples, and test it on each sample."""
+    message_type = _guess_root(samples)
     # The file is proto2, because proto2 can reproduce more inputs than proto3: it has groups, it
     # writes a field that is set to zero, and it packs a list only if the field says so.
     file, comments = google.FileDescriptorProto(name="root.proto"), google.SourceCodeInfo()
     top = Part(file, "", ())
-    _describe(shape, top.add("message_type", DescriptorProto(name="Root")), comments.location)
+    _describe(
+        message_type, top.add("message_type", DescriptorProto(name="Root")), comments.location
+    )
     registry = load_descriptor_set(google.FileDescriptorSet(file=[file]))
     failed: dict[str, list[Sample]] = defaultdict(list)
     for sample in samples:
-        if fault := _round_trip_problem(registry["Root"], sample.data):
-            failed[fault].append(sample)
-    shortfalls = [_shortfall(those, fault) for fault, those in failed.items()]
-    preface = [_PREFACE.format(f"{len(samples)} sample{'s' * (len(samples) != 1)}")]
+        if problem := _round_trip_problem(registry["Root"], sample.data):
+            failed[problem].append(sample)
+    warnings = [_warning(affected, problem) for problem, affected in failed.items()]
+    preface = [_PREFACE.format(counted(len(samples), "sample"))]
     if failed:
-        shortfalls.append(f"No schema can help that: {'; '.join(shape.obstacles)}.")
-        preface.append(" ".join(shortfalls))
+        reasons = "; ".join(message_type.round_trip_problems)
+        warnings.append(f"No schema can prevent this, because {reasons}.")
+        preface.append(" ".join(warnings))
     head = _Location(path=[*top.path_to("syntax")])
     head.leading_detached_comments = [*map(_wrapped, preface)]
     comments.location.append(head)
     file.source_code_info = comments
-    return Inference(proto_source(file, registry), shortfalls, failed.keys() <= {_CHANGED_BY_TEXT})
+    is_exact = _UNKNOWN not in failed and _CHANGED not in failed
+    return Inference(proto_source(file, registry), warnings, is_exact)
 
 
-def _root_shape(samples: Sequence[Sample]) -> GuessedMessage:
+def _guess_root(samples: Sequence[Sample]) -> GuessedMessage:
     if not samples:
         raise PywireError("there are no samples to guess from")
     for sample in samples:
@@ -95,19 +99,19 @@ def _root_shape(samples: Sequence[Sample]) -> GuessedMessage:
         except DecodeError as error:
             error.file, error.record = sample.file, sample.record
             raise
-    return guess_shape(sample.data for sample in samples)
+    return guess_message_type(sample.data for sample in samples)
 
 
-def _describe(shape: GuessedMessage, message: Part, comments: list[_Location]) -> None:
+def _describe(message_type: GuessedMessage, message: Part, comments: list[_Location]) -> None:
     """Fill in a message's descriptor. Each nested message is placed just before its field."""
-    for guess in shape.fields:
-        if guess.shape:
+    for guess in message_type.fields:
+        if guess.message_type:
             nested = message.add("nested_type", DescriptorProto(name=f"Field{guess.number}"))
             comments.append(_Location(path=[*nested.path], span=[guess.number, 0, 0]))
-            _describe(guess.shape, nested, comments)
+            _describe(guess.message_type, nested, comments)
         field = message.add("field", _field(guess, message.name))
         place = _Location(path=[*field.path], span=[guess.number, 1, 1])
-        place.leading_comments, place.trailing_comments = _wrapped(guess.doubt), _example(guess)
+        place.leading_comments, place.trailing_comments = _wrapped(guess.comment), _example(guess)
         comments.append(place)
 
 
@@ -125,6 +129,7 @@ def _field(guess: GuessedField, scope: str) -> FieldDescriptorProto:
 
 
 def _example(guess: GuessedField) -> str | None:
+    """Return the comment that shows one of the field's values, as in "such as 150"."""
     if guess.scalar is None or guess.example is None:
         return None
     value, spell = guess.scalar.from_raw(guess.example), speller(guess.scalar, utf8=True)
@@ -143,12 +148,16 @@ def _round_trip_problem(cls: Any, data: bytes) -> str:
         return _UNKNOWN
     if encode(message) != data:
         return _CHANGED
-    return _CHANGED_BY_TEXT if encode(from_text(cls, to_text(message))) != data else ""
+    if encode(from_text(cls, to_text(message))) != data:
+        return _CHANGED_BY_TEXT
+    return ""
 
 
-def _shortfall(samples: list[Sample], fault: str) -> str:
-    others = f", as with {len(samples) - 1} more" if samples[1:] else ""
-    return f"The message in {samples[0]} {fault}{others}."
+def _warning(samples: list[Sample], problem: str) -> str:
+    sentence = f"The message in {samples[0]} {problem}."
+    if len(samples) > 1:
+        sentence += f" The same is true of {counted(len(samples) - 1, 'other sample')}."
+    return sentence
 
 
 def _wrapped(text: str) -> str:

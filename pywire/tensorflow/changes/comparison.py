@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from pathlib import Path
 
-from pywire.compare.changes import Change, Described, ChangeKind, differences
+from pywire.compare.changes import Change, ChangeKind, Described, differences
 from pywire.compare.report import count_line, count_lines
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import GraphDef, SavedModel, TensorProto

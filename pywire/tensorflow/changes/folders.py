@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pywire.compare.changes import Change, Described, ChangeKind
+from pywire.compare.changes import Change, ChangeKind, Described
 from pywire.errors import subscript
 from pywire.files.raw_bytes.chunks import CHUNK
 from pywire.tensorflow.changes.bookkeeping import sort_encoded_variables

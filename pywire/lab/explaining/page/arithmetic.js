@@ -7,7 +7,7 @@ function varintAt(record, start, stop) {
   return last < 0 ? bytes : bytes.slice(0, last + 1);
 }
 
-/** Seven bits from each byte, lowest first. Bits past the 64th are dropped. */
+/** A varint's value: seven bits from each byte, lowest first. Bits past the 64th are dropped. */
 function varintValue(bytes) {
   let value = 0n;
   bytes.forEach((byte, index) => {
@@ -20,6 +20,7 @@ function binary(value, width) {
   return value.toString(2).padStart(width, "0");
 }
 
+/** A paragraph that shows one step of a calculation. */
 function sum(text) {
   return element("p", "sum", text);
 }
@@ -46,11 +47,12 @@ function groupsOfSeven(bytes) {
 function tagSteps(field) {
   const bytes = field.record.slice(field.start, field.afterTag);
   const { number, wireType } = field;
-  const split = boxedBits(
-    ...(bytes.length === 1 ? [["0", "last byte"]] : []),
+  const groups = [
     [binary(number, 4), `field ${number}`],
     [binary(wireType, 3), `wire type ${wireType}, ${WIRE_TYPES[wireType]}`],
-  );
+  ];
+  if (bytes.length === 1) groups.unshift(["0", "last byte"]);
+  const split = boxedBits(...groups);
   const total = sum(`${varintValue(bytes)} = ${number} << 3 | ${wireType}`);
   return bytes.length === 1 ? [split, total] : [groupsOfSeven(bytes), split, total];
 }

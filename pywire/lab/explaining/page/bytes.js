@@ -19,7 +19,7 @@ class BytesPane {
   }
 
   /**
-   * Divide the pane into blocks: headings, runs of bytes, and notes that say bytes are left out.
+   * Divide the pane into blocks: headings, ranges of bytes, and notes that say bytes are left out.
    */
   layOut() {
     const columns = Number(getComputedStyle(this.box).getPropertyValue("--columns"));
@@ -39,11 +39,11 @@ class BytesPane {
       record.firstLine = lines;
       if (this.page.isStream) add({ className: "heading", text: record.step }, 1);
       let position = 0;
-      for (const run of record.runs) {
-        addGap(run.start - position);
-        position = run.start + run.bytes.length;
-        run.record = record;
-        add(run, Math.ceil(position / columns) - Math.floor(run.start / columns));
+      for (const range of record.ranges) {
+        addGap(range.start - position);
+        position = range.start + range.bytes.length;
+        range.record = record;
+        add(range, Math.ceil(position / columns) - Math.floor(range.start / columns));
       }
       addGap(record.stop - position);
     }
@@ -92,14 +92,14 @@ class BytesPane {
   }
 
   reveal(record, offset) {
-    const run = lastUpTo(record.runs, offset, (each) => each.start);
-    if (!run) {
+    const range = lastUpTo(record.ranges, offset, (each) => each.start);
+    if (!range) {
       this.list.reveal(record.firstLine);
       return;
     }
-    const shown = Math.min(offset, run.start + run.bytes.length - 1);
-    const linesDown = Math.floor(shown / this.columns) - Math.floor(run.start / this.columns);
-    this.list.reveal(run.firstLine + linesDown);
+    const shown = Math.min(offset, range.start + range.bytes.length - 1);
+    const linesDown = Math.floor(shown / this.columns) - Math.floor(range.start / this.columns);
+    this.list.reveal(range.firstLine + linesDown);
   }
 
   onByte(event, action) {
@@ -115,14 +115,14 @@ class BytesPane {
     const steps = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns };
     const jumps = { PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity };
     const step = steps[event.key] ?? jumps[event.key];
-    if (step === undefined || !record?.runs.length) return;
+    if (step === undefined || !record?.ranges.length) return;
     event.preventDefault();
     let offset = this.page.cursor + step;
     if (record.byteAt(offset) === undefined) {
-      const before = lastUpTo(record.runs, offset, (each) => each.start);
-      const after = record.runs.find((each) => each.start > offset);
-      const takesNextRun = after && (step > 0 || !before);
-      offset = takesNextRun ? after.start : before.start + before.bytes.length - 1;
+      const before = lastUpTo(record.ranges, offset, (each) => each.start);
+      const after = record.ranges.find((each) => each.start > offset);
+      const takesNextRange = after && (step > 0 || !before);
+      offset = takesNextRange ? after.start : before.start + before.bytes.length - 1;
     }
     this.page.chooseByte(record, offset);
   }

@@ -7,8 +7,8 @@ from collections.abc import Hashable
 from typing import Any
 
 from pywire.errors import PywireError, counted, printable
-from pywire.lab.explaining.focus import Focus, Section
-from pywire.lab.explaining.subject import Subject
+from pywire.lab.explaining.inputs import ExplainInput
+from pywire.lab.explaining.selection import FieldSelection, ShownRecord
 from pywire.lab.parts import Part
 from pywire.lab.reader_effects import describe_effect
 from pywire.lab.readings import DisplayLimits, readings
@@ -25,36 +25,37 @@ _SHORTENING = DisplayLimits(characters=_KEPT_OF_PAYLOAD, elements=64)
 class Content:
     """Collects the fields and the bytes of an input, up to the limits of a page."""
 
-    def __init__(self, subject: Subject, focus: Focus, full: bool) -> None:
+    def __init__(self, input: ExplainInput, selection: FieldSelection, full: bool) -> None:
         self.faults: list[PywireError] = []
         self.left_out = ""
-        self._subject = subject
-        self._focus = focus
+        self._input = input
+        self._focus = selection
         self._kept_of_payload = MOST_BYTES if full else _KEPT_OF_PAYLOAD
         self._records: list[dict[str, Any]] = []
         self._shared: dict[Hashable, int] = {}
         self._fields = self._bytes = 0
-        for section in focus.sections(subject, alternatives=True):
+        for shown_record in selection.shown_records(input, alternatives=True):
             if self._is_full():
-                place = (
-                    section.record if isinstance(section, PywireError) else section.record.number
-                )
-                self._stop(f"before record {place}")
-            elif isinstance(section, PywireError):
-                self.faults.append(section)
+                if isinstance(shown_record, PywireError):
+                    number = shown_record.record
+                else:
+                    number = shown_record.record.number
+                self._stop(f"before record {number}")
+            elif isinstance(shown_record, PywireError):
+                self.faults.append(shown_record)
                 self._fields += 1
-                damage = ": ".join([*section.places(), section.reason])
-                self._records.append({"number": section.record, "damage": damage})
+                damage = ": ".join([*shown_record.places(), shown_record.reason])
+                self._records.append({"number": shown_record.record, "damage": damage})
             else:
-                self._add_record(section)
+                self._add_record(shown_record)
             if self.left_out:
                 break
 
     def as_json(self) -> dict[str, Any]:
-        """Everything that the scripts need."""
+        """Return all the data that the page's scripts need."""
         return {
-            "type": self._subject.type_name,
-            "isStream": self._subject.is_stream,
+            "type": self._input.type_name,
+            "isStream": self._input.is_stream,
             "path": printable(self._focus.path or ""),
             "depth": self._focus.depth,
             "leftOut": self.left_out,
@@ -62,26 +63,26 @@ class Content:
             "records": self._records,
         }
 
-    def _add_record(self, section: Section) -> None:
-        record, data = section.record, section.record.content
+    def _add_record(self, shown_record: ShownRecord) -> None:
+        record, data = shown_record.record, shown_record.record.content
         starts: list[int] = []
         facts: list[int] = []
-        runs: list[list[int]] = []  # The start and the stop of each run of bytes that is shown.
+        ranges: list[list[int]] = []  # The start and the stop of each range of bytes that is shown.
         fault = None
         self._fields += 1
-        for part in section.parts:
+        for part in shown_record.parts:
             if self._is_full():
-                place = f" of record {record.number}" if self._subject.is_stream else ""
+                place = f" of record {record.number}" if self._input.is_stream else ""
                 self._stop(f"at offset {part.start}{place}")
                 break
             self._fields += 1
             fault = fault or part.fault
             starts.append(part.start)
             facts.append(self._share(self._facts(data, part)))
-            self._keep_bytes(runs, part)
+            self._keep_bytes(ranges, part)
         if fault:
-            self.faults.append(self._subject.placed(fault, record))
-        encoded = [[start, base64.b64encode(data[start:stop]).decode()] for start, stop in runs]
+            self.faults.append(self._input.error_in_file(fault, record))
+        encoded = [[start, base64.b64encode(data[start:stop]).decode()] for start, stop in ranges]
         self._records.append(
             {
                 "number": record.number,
@@ -89,12 +90,15 @@ class Content:
                 "size": len(data),
                 "starts": starts,
                 "facts": facts,
-                "runs": encoded,
+                "ranges": encoded,
             }
         )
 
     def _facts(self, data: bytes, part: Part) -> tuple[Any, ...]:
-        """The facts about a part, apart from its offset. `readFacts` in model.js has this order."""
+        """Return the facts about a part, apart from its offset.
+
+        `readFacts` in model.js reads them in the same order.
+        """
         found = readings(data, part, _SHORTENING, unlikely=True)
         field = (
             part.number,
@@ -103,13 +107,14 @@ class Content:
             part.is_in_entry,
             describe_effect(part),
             part.note,
+            part.overwritten_at is not None,
         )
         fault = (part.fault.reason, part.fault.offset) if part.fault else ()
         return (
             part.depth,
             part.after_tag - part.start,
-            part.payload - part.after_tag,
-            part.stop - part.payload,
+            part.payload_start - part.after_tag,
+            part.stop - part.payload_start,
             self._share(field),
             printable(part.step),
             tuple((each.type, each.value, each.is_message) for each in found),
@@ -123,34 +128,35 @@ class Content:
         """
         return self._shared.setdefault(value, len(self._shared))
 
-    def _keep_bytes(self, runs: list[list[int]], part: Part) -> None:
-        """Add the range of a part's bytes to `runs`, without the bytes of the parts inside it.
+    def _keep_bytes(self, ranges: list[list[int]], part: Part) -> None:
+        """Add the range of a part's bytes to `ranges`, without the bytes of the parts inside it.
 
         For a long payload, add only its first bytes and the bytes around any fault.
         """
-        if part.inside:
-            self._keep(runs, part.start, part.payload)
+        if part.children:
+            self._add_range(ranges, part.start, part.payload_start)
             return
         room = min(self._kept_of_payload, MOST_BYTES - self._bytes)
-        self._keep(runs, part.start, min(part.stop, part.payload + room))
-        if part.fault and part.fault.offset >= part.payload + room:
+        self._add_range(ranges, part.start, min(part.stop, part.payload_start + room))
+        if part.fault and part.fault.offset >= part.payload_start + room:
             offset = part.fault.offset
-            self._keep(runs, offset - _AROUND_FAULT, min(part.stop, offset + _AROUND_FAULT))
+            self._add_range(ranges, offset - _AROUND_FAULT, min(part.stop, offset + _AROUND_FAULT))
 
-    def _keep(self, runs: list[list[int]], start: int, stop: int) -> None:
-        if runs and start <= runs[-1][1]:
-            self._bytes += stop - runs[-1][1]
-            runs[-1][1] = stop
+    def _add_range(self, ranges: list[list[int]], start: int, stop: int) -> None:
+        """Add a range of bytes to `ranges`, or extend the last range if the two touch."""
+        if ranges and start <= ranges[-1][1]:
+            self._bytes += stop - ranges[-1][1]
+            ranges[-1][1] = stop
         elif start < stop:
             self._bytes += stop - start
-            runs.append([start, stop])
+            ranges.append([start, stop])
 
     def _is_full(self) -> bool:
         return self._fields >= MOST_FIELDS or self._bytes >= MOST_BYTES
 
     def _stop(self, place: str) -> None:
         limits = f"{counted(MOST_FIELDS, 'field')} or {MOST_BYTES // 10**6} MB"
-        example = " --path 'record[N]'" if self._subject.is_stream else " --path"
+        example = " --path 'record[N]'" if self._input.is_stream else " --path"
         self.left_out = (
             f"The page stops {place}, since a page holds at most {limits}. The rest is not shown, "
             f"and not checked for damage. To see a part of it, use{example}."

@@ -11,13 +11,12 @@ class DetailsPane {
   show(row) {
     const hadFocus = this.box.contains(document.activeElement);
     const sections = [this.overview(row)];
-    if (row instanceof Field && row.wireType !== null) {
-      sections.push(
-        row.readings.length > 1 && section("Read it as", ...this.readingChoices(row)),
-        section("Tag", ...tagSteps(row)),
-        row.payload > row.afterTag && section("Length", ...lengthSteps(row)),
-        this.valueSection(row),
-      );
+    if (row instanceof FieldRow && row.wireType !== null) {
+      const hasChoices = row.readings.length > 1;
+      if (hasChoices) sections.push(section("Read it as", ...this.readingChoices(row)));
+      sections.push(section("Tag", ...tagSteps(row)));
+      if (row.payloadStart > row.afterTag) sections.push(section("Length", ...lengthSteps(row)));
+      sections.push(this.valueSection(row));
     }
     this.box.replaceChildren(element("div", "", ...sections.filter(Boolean)));
     if (hadFocus) (this.box.querySelector("input:checked") ?? this.box).focus();
@@ -27,7 +26,7 @@ class DetailsPane {
     const heading = /^\d+$/.test(row.path) ? `field ${row.path}` : row.path;
     const overview = element("section", "", element("h2", "", heading));
     const size = counted(row.stop - row.start, "byte");
-    if (row instanceof Field) {
+    if (row instanceof FieldRow) {
       const role = row.isInEntry && `the ${row.name}`;
       const facts = [role, row.type, `offset ${row.start}`, `${size} with the tag`];
       overview.append(element("p", "faint", facts.filter(Boolean).join(" · ")));
@@ -62,7 +61,7 @@ class DetailsPane {
       return section("Value", value, ...this.elementSteps(field));
     }
     if (field.wireType === LEN) return section("Value", value);
-    return section("Value", ...numberSteps(field, field.payload, field.type), value);
+    return section("Value", ...numberSteps(field, field.payloadStart, field.type), value);
   }
 
   /**
@@ -72,10 +71,10 @@ class DetailsPane {
   elementSteps(field) {
     const type = field.type.slice("packed ".length);
     const width = FIXED_WIDTHS[type];
-    let start = Math.max(field.payload, this.page.cursor);
+    let start = Math.max(field.payloadStart, this.page.cursor);
     if (start >= field.stop) return [];
-    if (width) start -= (start - field.payload) % width;
-    else while (start > field.payload && field.record.byteAt(start - 1) >= 0x80) start--;
+    if (width) start -= (start - field.payloadStart) % width;
+    else while (start > field.payloadStart && field.record.byteAt(start - 1) >= 0x80) start--;
     const hint = `The element at offset ${start}. Choose a byte to see another.`;
     return [element("p", "faint", hint), ...numberSteps(field, start, type)];
   }
@@ -86,7 +85,7 @@ function section(title, ...content) {
 }
 
 function lengthSteps(field) {
-  const bytes = field.record.slice(field.afterTag, field.payload);
+  const bytes = field.record.slice(field.afterTag, field.payloadStart);
   const length = counted(Number(varintValue(bytes)), "byte");
   return [groupsOfSeven(bytes), element("p", "", `It announces a payload of ${length}.`)];
 }

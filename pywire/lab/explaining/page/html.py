@@ -10,9 +10,9 @@ from string import Template
 from typing import NamedTuple
 
 from pywire.errors import PywireError, printable
-from pywire.lab.explaining.focus import Focus
+from pywire.lab.explaining.inputs import ExplainInput
 from pywire.lab.explaining.page.content import Content
-from pywire.lab.explaining.subject import Subject
+from pywire.lab.explaining.selection import FieldSelection
 
 _SCRIPTS = ["dom", "model", "bytes", "tree", "arithmetic", "details", "sizes", "search", "main"]
 
@@ -27,13 +27,13 @@ class Page(NamedTuple):
     """If the input was too large to show whole, a sentence that says where the page stops."""
 
 
-def make_page(subject: Subject, focus: Focus, full: bool) -> Page:
-    """The page for an input. With `full`, long payloads are kept to their end."""
-    content = Content(subject, focus, full)
+def make_page(input: ExplainInput, selection: FieldSelection, full: bool) -> Page:
+    """Return the page for an input. With `full`, long payloads are not shortened."""
+    content = Content(input, selection, full)
     # Escape every `<`, so that a `</script>` in the input cannot end the script element.
     data = json.dumps(content.as_json(), separators=(",", ":")).replace("<", "\\u003c")
     text = Template(_resource("page.html")).substitute(
-        title=html.escape(printable(os.path.basename(subject.name)) or "Bytes"),
+        title=html.escape(printable(os.path.basename(input.name)) or "Bytes"),
         style=_resource("page.css"),
         data=data,
         script="\n".join(_resource(f"{name}.js") for name in _SCRIPTS),
@@ -41,9 +41,9 @@ def make_page(subject: Subject, focus: Focus, full: bool) -> Page:
     return Page(text, content.faults, content.left_out)
 
 
-def page_for_notebook(subject: Subject, focus: Focus, full: bool) -> str:
-    """The page in a frame, which keeps its style and its scripts apart from the notebook's."""
-    source = html.escape(make_page(subject, focus, full).html)
+def page_for_notebook(input: ExplainInput, selection: FieldSelection, full: bool) -> str:
+    """Return the page in an iframe, which keeps its style and scripts apart from the notebook's."""
+    source = html.escape(make_page(input, selection, full).html)
     style = "width: 100%; height: 680px; border: 1px solid #8886; border-radius: 6px"
     attributes = f'title="The bytes, explained" sandbox="allow-scripts" style="{style}"'
     return f'<div><iframe {attributes} srcdoc="{source}"></iframe></div>'

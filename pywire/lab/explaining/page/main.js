@@ -9,7 +9,7 @@ class Page {
   constructor(json) {
     this.isStream = json.isStream;
     this.root = readRoot(json);
-    this.records = this.root instanceof MessageRecord ? [this.root] : this.root.children;
+    this.records = this.root instanceof RecordRow ? [this.root] : this.root.children;
     this.size = this.records.reduce((size, record) => size + record.stop, 0);
     this.findFaults();
 
@@ -35,7 +35,7 @@ class Page {
     this.faultyBytes = new Map();
     this.fieldCount = 0;
     this.root.walk((row) => {
-      if (row instanceof Field) this.fieldCount += 1;
+      if (row instanceof FieldRow) this.fieldCount += 1;
       if (!row.fault) return;
       this.faults.push(row);
       if (!this.faultyBytes.has(row.record)) this.faultyBytes.set(row.record, new Set());
@@ -58,7 +58,7 @@ class Page {
   showNotices(json) {
     const [first] = this.faults;
     if (first) {
-      const offset = first instanceof Field ? `offset ${first.faultOffset}, in ` : "";
+      const offset = first instanceof FieldRow ? `offset ${first.faultOffset}, in ` : "";
       const others = this.faults.length > 1 ? ` ${this.faults.length} places are marked.` : "";
       const next = () => {
         this.choose(this.faults[(this.faults.indexOf(this.chosen) + 1) % this.faults.length]);
@@ -113,12 +113,12 @@ class Page {
     this.sizes.mark();
   }
 
-  /** Every field, in any record or list element, that has the same field numbers leading to it. */
+  /** The rows, in every record and list element, that show the same field as the row `field`. */
   fieldsLike(field) {
-    const { route } = field;
+    const { numberPath } = field;
     const found = [];
     this.root.walk((row) => {
-      if (row.depth === field.depth && row.route === route) found.push(row);
+      if (row.depth === field.depth && row.numberPath === numberPath) found.push(row);
       return row.depth < field.depth;
     });
     return found;

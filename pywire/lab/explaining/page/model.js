@@ -35,7 +35,7 @@ class Row {
 }
 
 /** One message of a stream, or the only message. A record with a damaged frame has no bytes. */
-class MessageRecord extends Row {
+class RecordRow extends Row {
   constructor(json, factsAt, isStream) {
     super(null);
     this.record = this;
@@ -47,21 +47,21 @@ class MessageRecord extends Row {
     this.step = json.number === null ? "record" : `record[${json.number}]`;
     this.path = isStream ? this.step : "";
     this.value = this.fault ? "" : `${counted(this.stop, "byte")} at offset ${json.offset}`;
-    /** The stretches of bytes that the page has. The middle of a long payload is left out. */
-    this.runs = (json.runs ?? []).map(([start, base64]) => ({ start, bytes: atob(base64) }));
+    /** The ranges of bytes that the page has. The middle of a long payload is left out. */
+    this.ranges = (json.ranges ?? []).map(([start, base64]) => ({ start, bytes: atob(base64) }));
 
     const latestAtDepth = [this];
     json.starts?.forEach((start, index) => {
       const facts = factsAt(json.facts[index]);
-      const field = new Field(this, latestAtDepth[facts.depth], start, facts);
+      const field = new FieldRow(this, latestAtDepth[facts.depth], start, facts);
       latestAtDepth[facts.depth + 1] = field;
     });
   }
 
   /** The byte at an offset, or undefined if the page leaves it out. */
   byteAt(offset) {
-    const run = lastUpTo(this.runs, offset, (each) => each.start);
-    return run?.bytes.codePointAt(offset - run.start);
+    const range = lastUpTo(this.ranges, offset, (each) => each.start);
+    return range?.bytes.codePointAt(offset - range.start);
   }
 
   /** The bytes from `start` to `stop`, up to the first that the page leaves out. */
@@ -92,15 +92,15 @@ class MessageRecord extends Row {
 function readFacts(values, shared) {
   const [depth, tagSize, lengthSize, payloadSize, field, step, readings, fault, faultOffset] =
     values;
-  const [number, wireType, name, isInEntry, effect, note] = shared[field];
+  const [number, wireType, name, isInEntry, effect, note, isOverwritten] = shared[field];
   return {
     depth, tagSize, lengthSize, payloadSize, step, readings, fault, faultOffset,
-    number, wireType, name, isInEntry, effect, note,
+    number, wireType, name, isInEntry, effect, note, isOverwritten,
   };
 }
 
 /** A tag and its value. */
-class Field extends Row {
+class FieldRow extends Row {
   constructor(record, parent, start, facts) {
     super(parent);
     this.record = record;
@@ -114,7 +114,7 @@ class Field extends Row {
 
   get afterTag() { return this.start + this.facts.tagSize; }
   /** The offset after the tag and any length. */
-  get payload() { return this.stop - this.facts.payloadSize; }
+  get payloadStart() { return this.stop - this.facts.payloadSize; }
   get depth() { return this.facts.depth; }
   get number() { return this.facts.number; }
   get wireType() { return this.facts.wireType; }
@@ -123,9 +123,10 @@ class Field extends Row {
   get isInEntry() { return this.facts.isInEntry; }
   get effect() { return this.facts.effect; }
   get note() { return this.facts.note; }
+  get isOverwritten() { return this.facts.isOverwritten; }
   get fault() { return this.facts.fault; }
   get faultOffset() { return this.facts.faultOffset; }
-  /** The ways to read it, each as [type, value, whether it is a message]. */
+  /** The ways to read the value, each as [type, value, whether it is a message]. */
   get readings() { return this.facts.readings; }
 
   get reading() { return this.readings[this.readingIndex] ?? NO_READING; }
@@ -147,9 +148,9 @@ class Field extends Row {
     return outer ? `${outer}.${this.step}` : this.step;
   }
 
-  /** The field numbers that lead to it. Fields with the same route are the same field. */
-  get route() {
-    return `${this.parent.route ?? ""}/${this.number}`;
+  /** The field numbers that lead here, such as "/1/3". Rows that share them show the same field. */
+  get numberPath() {
+    return `${this.parent.numberPath ?? ""}/${this.number}`;
   }
 
   /** The offset of the byte to mark as faulty. If bytes are missing, the last byte is marked. */
@@ -159,7 +160,7 @@ class Field extends Row {
 
   roleOf(offset) {
     if (offset < this.afterTag || this.wireType === EGROUP) return "tag";
-    return offset < this.payload ? "length" : "payload";
+    return offset < this.payloadStart ? "length" : "payload";
   }
 }
 
@@ -170,7 +171,7 @@ class Field extends Row {
 function readRoot(json) {
   const known = new Array(json.shared.length);
   const factsAt = (index) => (known[index] ??= readFacts(json.shared[index], json.shared));
-  const records = json.records.map((each) => new MessageRecord(each, factsAt, json.isStream));
+  const records = json.records.map((each) => new RecordRow(each, factsAt, json.isStream));
   if (!json.isStream && records.length === 1) return records[0];
   const root = new Row(null);
   root.children = records;

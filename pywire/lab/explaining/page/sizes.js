@@ -3,7 +3,7 @@
 const BAR_HEIGHT = 22;
 const SMALLEST_SHARE = 0.004;
 
-/** All the fields at one path, whatever their index or key. */
+/** The total size of all the fields at one path, whatever their index or key. */
 class FieldTotal {
   size = 0;
   count = 0;
@@ -18,7 +18,7 @@ class FieldTotal {
   /** Count the fields below a row. A record, and the value of a map entry, get no bar. */
   addFieldsOf(row) {
     for (const child of row.hasFields ? row.children : []) {
-      if (child instanceof MessageRecord) this.addFieldsOf(child);
+      if (child instanceof RecordRow) this.addFieldsOf(child);
       else if (child.isInEntry && child.isMessage) this.addFieldsOf(child);
       else if (child.isInEntry) this.totalFor(`(${child.name}s)`).add(child);
       else if (child.wireType !== EGROUP) this.totalFor(child.name).add(child);

@@ -39,7 +39,8 @@ class TreePane {
   redraw() {
     this.rows = [];
     this.page.root.walk((row) => {
-      row.line = this.rows.push(row) - 1;
+      row.line = this.rows.length;
+      this.rows.push(row);
       return !row.isFolded;
     });
     this.list.reset(this.rows.length);
@@ -141,7 +142,7 @@ class TreePane {
 /** The pieces of a row's line: its name, its value, and any note or fault. */
 function wordsOf(row) {
   const words = [];
-  if (row instanceof Field && row.name !== String(row.number) && row.wireType !== null) {
+  if (row instanceof FieldRow && row.name !== String(row.number) && row.wireType !== null) {
     words.push(span("number", String(row.number)));
   }
   words.push(span("name", row.isMessage === false ? `${row.step}:` : row.step));
@@ -150,7 +151,7 @@ function wordsOf(row) {
   const more = row.children.length > 1 ? ", …" : "";
   if (firstValue) words.push(span("value", `{ ${firstValue}${more} }`));
   const value = span(row.isMessage === false ? "value" : "faint", row.value.slice(0, 200));
-  value.classList.toggle("overwritten", row.note?.startsWith("overwritten") ?? false);
+  value.classList.toggle("overwritten", row.isOverwritten ?? false);
   words.push(value);
   const isGuess = row.readings?.length > 1 && !row.isMessage && row.type !== "bytes";
   if (isGuess) words.push(span("faint", `as ${row.type}`));
@@ -158,7 +159,7 @@ function wordsOf(row) {
   return words;
 }
 
-/** A folded message shows its first value, which is often its name. */
+/** The first value inside a message, which is often its name. A folded message shows this. */
 function firstValueIn(row) {
   if (row.type === "map entry") return "";
   while (row.hasFields) row = row.children[0];

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from pywire.binary.schemaless import PayloadKind, judge_payloads
 from pywire.errors import DecodeError
-from pywire.lab.inference.shapes import guess_from_payloads
-from pywire.lab.inference.values import guess_fixed_type
+from pywire.lab.inference.field_types import guess_from_payloads
+from pywire.lab.inference.number_types import guess_fixed_type
 from pywire.lab.literals import FIXED_BITS
 from pywire.model.scalars import STRING, Float, Scalar
 from pywire.wire import WireType, iter_spans
@@ -29,51 +29,50 @@ _MOST_SAMPLED_BYTES = 262144
 _Tag: TypeAlias = tuple[int, WireType]
 
 
-class Hint(NamedTuple):
-    """What a field seems to hold."""
+class TypeGuess(NamedTuple):
+    """The type that a field seems to have."""
 
     kind: PayloadKind
     scalar: Scalar[Any] | None = None
     """The type of a fixed-width number, or of the elements of a packed list."""
 
 
-class Samples:
-    """Example messages of one unknown type, from which the types of their fields are guessed.
+class TypeGuesser:
+    """Guesses the types of the fields of one unknown message type, from sample messages.
 
-    `messages()` returns the encoded messages. It is called only when a hint is needed.
+    `messages()` returns the encoded samples. It is called only when a guess is first needed.
     """
 
     def __init__(self, messages: Callable[[], Iterable[bytes | memoryview]]) -> None:
         self._messages = messages
-        self._hints: dict[_Tag, Hint | None] = {}
-        self._inner: dict[_Tag, Samples] = {}
+        self._guesses: dict[_Tag, TypeGuess | None] = {}
+        self._inner: dict[_Tag, TypeGuesser] = {}
 
-    def inside(self, number: int, wire_type: WireType) -> Samples:
-        """The samples of one field's sub-messages."""
+    def for_field(self, number: int, wire_type: WireType) -> TypeGuesser:
+        """Return a guesser whose samples are the sub-messages in one field of these samples."""
         tag = number, wire_type
         if tag not in self._inner:
-            self._inner[tag] = Samples(lambda: self._values[tag])
+            self._inner[tag] = TypeGuesser(lambda: self._values[tag])
         return self._inner[tag]
 
-    def hint(self, number: int, wire_type: WireType) -> Hint | None:
+    def guess(self, number: int, wire_type: WireType) -> TypeGuess | None:
         """Guess the type of a field of wire type LEN, I32 or I64 from its sampled values.
 
         Returns `None` if there are fewer than two different values, or if the values disagree
         because most of them, but not all, look like messages.
         """
         tag = number, wire_type
-        if tag not in self._hints:
+        if tag not in self._guesses:
             values = _different_values(self._values[tag])
             if len(values) < 2:
-                self._hints[tag] = None
+                self._guesses[tag] = None
             elif wire_type is WireType.LEN:
-                self._hints[tag] = _hint_from_payloads(values)
+                self._guesses[tag] = _judge_sampled_payloads(values)
             else:
                 patterns = [int.from_bytes(value, "little") for value in values]
-                self._hints[tag] = Hint(
-                    "bytes", guess_fixed_type(patterns, FIXED_BITS[wire_type]).scalar
-                )
-        return self._hints[tag]
+                scalar = guess_fixed_type(patterns, FIXED_BITS[wire_type]).scalar
+                self._guesses[tag] = TypeGuess("bytes", scalar)
+        return self._guesses[tag]
 
     @cached_property
     def _values(self) -> dict[_Tag, list[memoryview]]:
@@ -93,7 +92,7 @@ class Samples:
 
 
 def _different_values(values: list[memoryview]) -> list[bytes]:
-    """A sample of bounded size, with no value twice and none that is empty."""
+    """Return the distinct values that are neither empty nor large, up to a limit in total size."""
     sample: dict[bytes, None] = {}
     size = 0
     for value in values:
@@ -103,17 +102,17 @@ def _different_values(values: list[memoryview]) -> list[bytes]:
     return list(sample)
 
 
-def _hint_from_payloads(payloads: list[bytes]) -> Hint | None:
+def _judge_sampled_payloads(payloads: list[bytes]) -> TypeGuess | None:
     guess = guess_from_payloads(payloads)
     if isinstance(guess.scalar, Float):
-        return Hint("bytes", guess.scalar)
-    if guess.shape and not guess.packed:
-        return Hint("message")
-    # If most payloads look like messages, the rest may be damaged messages. Give no hint, so that
+        return TypeGuess("bytes", guess.scalar)
+    if guess.message_type and not guess.packed:
+        return TypeGuess("message")
+    # If most payloads look like messages, the rest may be damaged messages. Make no guess, so that
     # each payload is judged alone and the valid messages are not shown as bytes.
     messages = sum(judge_payloads([payload]) == "message" for payload in payloads)
     if messages > len(payloads) / 2:
         return None
     if guess.scalar is STRING:
-        return Hint("string")
-    return Hint("bytes", guess.scalar if guess.packed else None)
+        return TypeGuess("string")
+    return TypeGuess("bytes", guess.scalar if guess.packed else None)

@@ -23,10 +23,10 @@ At most about one random bit pattern in a hundred is a float with so few digits.
 
 
 class NumberType(NamedTuple):
-    """A scalar type that holds the values exactly, and what else they might be."""
+    """A scalar type that holds a field's values exactly, and a comment on other likely types."""
 
     scalar: Scalar[Any]
-    doubt: str = ""
+    comment: str = ""
 
 
 def guess_varint_type(values: Collection[int]) -> NumberType:
@@ -40,19 +40,23 @@ def guess_fixed_type(patterns: Collection[int], bits: int) -> NumberType:
     `patterns` are the field's distinct values, each read as an unsigned integer.
     """
     unsigned, signed = _INTEGERS[bits]
-    real, telling = FLOATS[bits], sum(map(bool, patterns))
+    real = FLOATS[bits]
+    has_few_values = sum(pattern != 0 for pattern in patterns) < 3
     if not _look_like_floats(patterns, bits):
         small = 1 << (bits - 8)
         is_signed = any(-small < signed.from_raw(pattern) < 0 for pattern in patterns)
-        doubt = f"Could be a {real.name}, of an unusual size." if telling < 3 else ""
-        return NumberType(signed if is_signed else unsigned, doubt)
+        comment = f"Could be a {real.name}, of an unusual size." if has_few_values else ""
+        return NumberType(signed if is_signed else unsigned, comment)
     if all(_survives_text(pattern, bits) for pattern in patterns):
-        return NumberType(real, f"Could be a {unsigned.name}." if telling < 3 else "")
+        return NumberType(real, f"Could be a {unsigned.name}." if has_few_values else "")
     return NumberType(unsigned, f"Probably a {real.name}, but text would change the bits of a NaN.")
 
 
 def guess_packed_type(payloads: Collection[bytes]) -> NumberType | None:
-    """The type of the elements, if the payloads look like lists of floats or small integers."""
+    """Return the element type if the payloads look like packed lists of a fixed-width type.
+
+    The elements must look like floats or like small integers. Otherwise the result is `None`.
+    """
     if any(len(payload) % 4 for payload in payloads):
         return None
     data = b"".join(payloads)
@@ -62,12 +66,15 @@ def guess_packed_type(payloads: Collection[bytes]) -> NumberType | None:
         patterns[64] = set(struct.unpack(f"<{len(data) // 8}Q", data)) - {0}
     # The eight bytes of two floats usually look like a plausible double too. So try doubles first
     # only if all of them have few digits, or all have zeros in their low four bytes.
-    wide = 64 in patterns and (not any(words[::2]) or all(_is_round(p, 64) for p in patterns[64]))
-    for bits in sorted(patterns, reverse=wide):
+    low_words, high_words = words[::2], words[1::2]
+    doubles_first = False
+    if 64 in patterns:
+        doubles_first = not any(low_words) or all(_is_round(p, 64) for p in patterns[64])
+    for bits in sorted(patterns, reverse=doubles_first):
         if patterns[bits] and _look_like_floats(patterns[bits], bits):
             return guess_fixed_type(patterns[bits], bits)
     if len(patterns[32]) > 1 and max(words) < 1 << 24:
-        return NumberType(FIXED64 if 64 in patterns and not any(words[1::2]) else FIXED32)
+        return NumberType(FIXED64 if 64 in patterns and not any(high_words) else FIXED32)
     return None
 
 
@@ -97,9 +104,9 @@ def _look_like_floats(patterns: Collection[int], bits: int) -> bool:
 
     Zero is ignored, since it has the same bits as a float and as an integer.
     """
-    telling = [pattern for pattern in patterns if pattern]
-    likely = sum(is_likely_float(p, bits) or _is_round(p, bits) for p in telling)
-    return likely >= 0.75 * len(telling)
+    nonzero = [pattern for pattern in patterns if pattern]
+    likely = sum(is_likely_float(p, bits) or _is_round(p, bits) for p in nonzero)
+    return likely >= 0.75 * len(nonzero)
 
 
 def _is_round(pattern: int, bits: int) -> bool:
@@ -109,7 +116,9 @@ def _is_round(pattern: int, bits: int) -> bool:
     """
     real = FLOATS[bits]
     value = real.from_raw(pattern)
-    is_normal = pattern % (1 << (bits - 1)) >= 1 << (23 if bits == 32 else 52)
+    without_sign = pattern % (1 << (bits - 1))
+    exponent = without_sign >> (23 if bits == 32 else 52)
+    is_normal = exponent != 0
     rounded = float(f"{value:.{_ROUND_DIGITS[bits]}g}")
     return is_normal and real.to_raw(rounded) == pattern
 

@@ -1,4 +1,4 @@
-"""The input of `explain`, from any source: its records, and their type if that is known."""
+"""Opens the input of `explain`: reads its records from any source, and finds their type."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pywire.binary.schemaless import is_one_line
+from pywire.binary.schemaless import is_all_printable
 from pywire.binary.writer import encode
 from pywire.errors import Advice, DecodeError, ParseError, PywireError
 from pywire.files.diagnosis import sniffing
@@ -25,21 +25,21 @@ from pywire.files.raw_bytes.chunks import CHUNK, look_ahead
 from pywire.files.raw_bytes.pasted import read_pasted
 from pywire.files.reading import binary_input
 from pywire.lab.dissection import as_bytes
-from pywire.lab.learning import Samples
 from pywire.lab.parts import read_parts
+from pywire.lab.type_guesser import TypeGuesser
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
 from pywire.wire import MAX_DEPTH, WireType, encode_field, iter_spans
 
 _FIELDS_FOR_A_GUESS = 4
 _RECORDS_TO_GUESS_FROM = 20
-_RECORDS_TO_LEARN_FROM = 1000
-_BYTES_TO_LEARN_FROM = 16 * CHUNK
+_RECORDS_TO_SAMPLE = 1000
+_BYTES_TO_SAMPLE = 16 * CHUNK
 _LOOKS_LIKE_HEX = re.compile(r"(?:0[xX]|[0-9a-fA-F\s,:;()\[\]{}])*")
 
 
 @dataclass
-class Subject:
+class ExplainInput:
     """The opened input of `explain`. An input that is a single message has one record."""
 
     name: str
@@ -48,7 +48,7 @@ class Subject:
     is_stream: bool
     records: Iterable[Record | PywireError]
     """An error stands for a record whose frame is damaged."""
-    samples: Samples
+    guesser: TypeGuesser
 
     @property
     def type_name(self) -> str:
@@ -57,10 +57,8 @@ class Subject:
             return ""
         return full_name(self.cls) + (" (a guess)" if self.is_guessed else "")
 
-    def placed(self, fault: DecodeError, record: Record) -> DecodeError:
-        """Copy a fault found in `record`, adding the file's name and the record's place in the
-        file.
-        """
+    def error_in_file(self, fault: DecodeError, record: Record) -> DecodeError:
+        """Return a copy of a fault in `record` that also says where in which file the fault is."""
         error = DecodeError(fault.reason, fault.offset)
         place_in_stream(error, record)
         error.file = self.name
@@ -70,33 +68,35 @@ class Subject:
 
 
 @contextmanager
-def opened_subject(
+def open_explain_input(
     source: Any, cls: type[Message] | None, options: ReadOptions, raw: bool
-) -> Iterator[Subject]:
+) -> Iterator[ExplainInput]:
     """Open bytes, a message, a path or a file. With no class, guess the type unless `raw` is set.
 
     Bytes are taken as one message just as they are, unless `options` name a framing or a format.
     """
     if raw and cls:
-        raise PywireError("a raw reading uses no schema, so it cannot take a type").advise(
+        raise PywireError("raw output uses no schema, so a type cannot be given too").advise(
             Advice("leave out {}", raw=None)
         )
     if isinstance(source, Message):
-        source, cls = encode(source, partial=True), None if raw else cls or type(source)
+        if cls is None and not raw:
+            cls = type(source)
+        source = encode(source, partial=True)
     if cls:
-        schema_of(cls)
+        schema_of(cls)  # Raises if `cls` is not a message class.
     if not is_path_or_file(source):
         data = as_bytes(source)
         if not options.changes_bytes:
-            yield _subject("", iter([Record(0, 0, data)]), False, cls, options, raw)
+            yield _with_type_guessed("", iter([Record(0, 0, data)]), False, cls, options, raw)
             return
         source = io.BytesIO(data)
     skipped: list[PywireError] = []
     reading = replace(options, on_damage=skipped.append if options.on_damage else None)
-    with open_input(source, reading) as input:
-        binary = binary_input(input)
-        records = _with_damage(binary.records, skipped, input.name)
-        yield _subject(input.name, records, binary.is_stream, cls, options, raw)
+    with open_input(source, reading) as opened:
+        binary = binary_input(opened)
+        records = _with_damage(binary.records, skipped, opened.name)
+        yield _with_type_guessed(opened.name, records, binary.is_stream, cls, options, raw)
 
 
 def pasted_bytes(text: str, options: ReadOptions) -> bytes:
@@ -143,34 +143,37 @@ def _with_damage(
     yield from skipped
 
 
-def _subject(
+def _with_type_guessed(
     name: str,
     records: Iterator[Record | PywireError],
     is_stream: bool,
     cls: type[Message] | None,
     options: ReadOptions,
     raw: bool,
-) -> Subject:
-    first, records = look_ahead(records, 1 if cls else _BYTES_TO_LEARN_FROM, _weight)
+) -> ExplainInput:
+    """Return an `ExplainInput`. With no class, its first records are read ahead to guess from."""
+    first, records = look_ahead(records, 1 if cls else _BYTES_TO_SAMPLE, _counted_size)
     contents = [record.content for record in first if isinstance(record, Record)]
     guessed = None
     if contents and not (cls or raw):
         guessed = _guessed_type(contents, is_stream, options)
     if guessed and options.on_guess:
         options.on_guess(name or "the data", guessed)
-    return Subject(
-        name, cls or guessed, bool(guessed), is_stream, records, Samples(lambda: contents)
+    return ExplainInput(
+        name, cls or guessed, bool(guessed), is_stream, records, TypeGuesser(lambda: contents)
     )
 
 
 def _guessed_type(
     contents: list[bytes], is_stream: bool, options: ReadOptions
 ) -> type[Message] | None:
-    """The type that `convert` would guess, or `None` to go on with no schema.
+    """Return the type that `convert` would guess, or `None` to go on with no schema.
 
     If the user gave a schema and none of its types fits, that is an error.
     """
-    first = contents[:_RECORDS_TO_GUESS_FROM] if is_stream else [_mended_if_cut(contents[0])]
+    first = (
+        contents[:_RECORDS_TO_GUESS_FROM] if is_stream else [_repaired_if_cut_short(contents[0])]
+    )
     documents = [Document(data, "", "binary", options) for data in first]
     try:
         cls = guess_records(documents) if is_stream else guess_despite_damage(documents[0])
@@ -184,10 +187,11 @@ def _guessed_type(
     return cls if options.registry or recognised >= _FIELDS_FOR_A_GUESS else None
 
 
-def _mended_if_cut(data: bytes) -> bytes:
-    """The data or, if it is cut short, a valid message made from its start.
+def _repaired_if_cut_short(data: bytes) -> bytes:
+    """Return `data` or, if it is cut short, a valid message made from its start.
 
-    A SavedModel is one large field. Cut short, it shows its type only if that field is entered.
+    A file such as a SavedModel is one large field. If that field is cut short, the file's type can
+    be guessed only from the complete fields inside it.
     """
     with suppress(DecodeError):
         for _ in iter_spans(data):
@@ -197,22 +201,23 @@ def _mended_if_cut(data: bytes) -> bytes:
 
 
 def _valid_start(data: bytes, levels_left: int) -> bytes:
-    """The fields before the first fault, and the valid start of a sub-message that is cut short."""
+    """Return the fields before the first fault, and the valid start of a sub-message cut short."""
     for part in read_parts(data, 0, len(data), levels_left):
-        if not part.whole:
-            payload = data[part.payload :]
-            may_be_message = part.has_length and levels_left > 0 and not is_one_line(payload)
-            inner = _valid_start(payload, levels_left - 1) if may_be_message else b""
-            last = encode_field(part.number, WireType.LEN, inner) if inner else b""
-            return data[: part.start] + last
+        if not part.is_well_formed:
+            payload = data[part.payload_start :]
+            may_be_message = part.has_length and levels_left > 0 and not is_all_printable(payload)
+            valid = data[: part.start]
+            if may_be_message and (inner := _valid_start(payload, levels_left - 1)):
+                valid += encode_field(part.number, WireType.LEN, inner)
+            return valid
     return data
 
 
-def _weight(record: Record | PywireError) -> int:
-    """The number of bytes that a record counts for against `_BYTES_TO_LEARN_FROM`.
+def _counted_size(record: Record | PywireError) -> int:
+    """The number of bytes that a record counts for against `_BYTES_TO_SAMPLE`.
 
-    A small record counts for more than its size, so that only about `_RECORDS_TO_LEARN_FROM`
+    A small record counts for more than its size, so that only about `_RECORDS_TO_SAMPLE`
     records are sampled at most.
     """
     size = len(record.content) if isinstance(record, Record) else 0
-    return max(size, _BYTES_TO_LEARN_FROM // _RECORDS_TO_LEARN_FROM)
+    return max(size, _BYTES_TO_SAMPLE // _RECORDS_TO_SAMPLE)
