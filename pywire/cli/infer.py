@@ -20,7 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
     inference = infer_schema(read_samples(arguments.samples, options))
     if not inference.is_exact:
         arguments.status = 1
-    for shortfall in inference.shortfalls:
-        note(shortfall)
+    for warning in inference.warnings:
+        note(warning)
     write_lines([inference.source.removesuffix("\n")])
     return int(arguments.status)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from pathlib import Path
 
-from pywire.compare.changes import Change, Described, Kind, differences
+from pywire.compare.changes import Change, ChangeKind, Described, differences
 from pywire.compare.report import count_line, count_lines
 from pywire.model.message import Message
 from pywire.schemas.tensorflow import GraphDef, SavedModel, TensorProto
@@ -73,7 +73,7 @@ class ModelChanges:
         for graph in before + after:
             sort_keras_variables(graph)
         self._sections: dict[str, list[Change]] = {section: [] for section in _ORDER}
-        for change in differences(old, new, max_depth, whole=TensorProto):
+        for change in differences(old, new, max_depth, opaque=TensorProto):
             if isinstance(change.old or change.new, TensorProto):
                 change = describe_tensor_change(change)
             self._sections[_section(change)].append(change)
@@ -161,9 +161,9 @@ def _section(change: Change) -> str:
     return next((_FIELDS[name] for name in names if name in _FIELDS), "other")
 
 
-def _affected(changes: list[Change], *fields: str) -> Iterator[Kind]:
+def _affected(changes: list[Change], *fields: str) -> Iterator[ChangeKind]:
     """Yield "added", "removed" or "changed" once for each element of `fields` that has a change."""
-    elements: dict[Hashable, Kind] = {}
+    elements: dict[Hashable, ChangeKind] = {}
     for change in changes:
         steps = [(field.name if field else None, key) for field, key in change.steps]
         for depth, (name, _) in enumerate(steps, 1):

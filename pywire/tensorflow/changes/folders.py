@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pywire.compare.changes import Change, Described, Kind
+from pywire.compare.changes import Change, ChangeKind, Described
 from pywire.errors import subscript
 from pywire.files.raw_bytes.chunks import CHUNK
 from pywire.tensorflow.changes.renaming import relabel_encoded_variables, variable_labels
@@ -100,7 +100,7 @@ def _digest(path: Path) -> dict[str, Any]:
         return {"bytes": file.tell(), "sha256": digest.hexdigest()}
 
 
-def _kind(old: object, new: object) -> Kind:
+def _kind(old: object, new: object) -> ChangeKind:
     if old is None:
         return "added"
     return "removed" if new is None else "changed"
