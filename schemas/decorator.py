@@ -1,7 +1,7 @@
-"""`dataclass`, for bundled and loaded classes, which a program waits for as it starts.
+"""A faster `@dataclass` for the bundled and loaded message classes, to shorten start-up.
 
-Most of what the standard decorator costs goes into generating `__init__`, `__repr__` and `__eq__`,
-which it then discards because `Message` has them. This one does not generate them.
+The standard decorator spends most of its time generating `__init__`, `__repr__` and `__eq__`. A
+message class inherits all three from `Message`, so this decorator does not generate them.
 """
 
 import dataclasses

@@ -1,4 +1,10 @@
-"""The messages and enums of google/protobuf/*.proto. Each module is imported on first use."""
+"""The messages and enums of google/protobuf/*.proto. Each module is imported on first use.
+
+The modules whose names start with `descriptor` have the messages that describe a `.proto` file;
+start with `FileDescriptorProto`. `language_features` and `plugin` serve code generators. The other
+modules are the well-known types, such as `Timestamp` and `Any`, which `pywire.wellknown` converts
+to and from Python values.
+"""
 
 from typing import TYPE_CHECKING
 

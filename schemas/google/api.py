@@ -31,7 +31,7 @@ class Method(Message, name="google.protobuf.Method"):
 
 @dataclass(kw_only=True)
 class Mixin(Message, name="google.protobuf.Mixin"):
-    """An interface whose methods another one takes on."""
+    """An interface whose methods are included in another interface."""
 
     name: str = field(1, STRING)
     root: str = field(2, STRING)

@@ -103,7 +103,7 @@ class EnumDescriptorProto(Message, name="google.protobuf.EnumDescriptorProto"):
 
     @dataclass(kw_only=True)
     class EnumReservedRange(Message, name="google.protobuf.EnumDescriptorProto.EnumReservedRange"):
-        """Numbers that no member may have, `end` among them."""
+        """Numbers that no member may have, from `start` to `end` inclusive."""
 
         start: int | None = optional(1, INT32)
         end: int | None = optional(2, INT32)
@@ -122,7 +122,7 @@ class DescriptorProto(Message, name="google.protobuf.DescriptorProto"):
 
     @dataclass(kw_only=True)
     class ExtensionRange(Message, name="google.protobuf.DescriptorProto.ExtensionRange"):
-        """Numbers set aside for extensions, up to but without `end`."""
+        """Numbers set aside for extensions, from `start` up to but not including `end`."""
 
         start: int | None = optional(1, INT32)
         end: int | None = optional(2, INT32)
@@ -130,7 +130,7 @@ class DescriptorProto(Message, name="google.protobuf.DescriptorProto"):
 
     @dataclass(kw_only=True)
     class ReservedRange(Message, name="google.protobuf.DescriptorProto.ReservedRange"):
-        """Numbers that no field may have, up to but without `end`."""
+        """Numbers that no field may have, from `start` up to but not including `end`."""
 
         start: int | None = optional(1, INT32)
         end: int | None = optional(2, INT32)
@@ -173,11 +173,11 @@ class ServiceDescriptorProto(
 
 @dataclass(kw_only=True)
 class SourceCodeInfo(Message, name="google.protobuf.SourceCodeInfo"):
-    """Where the parts of a descriptor stand in its file."""
+    """The positions of a descriptor's declarations in the `.proto` file."""
 
     @dataclass(kw_only=True)
     class Location(Message, name="google.protobuf.SourceCodeInfo.Location"):
-        """The place of one part, and the comments around it."""
+        """The position of one declaration or part of one, and the comments around it."""
 
         path: list[int] = repeated(1, INT32)
         span: list[int] = repeated(2, INT32)
@@ -190,16 +190,16 @@ class SourceCodeInfo(Message, name="google.protobuf.SourceCodeInfo"):
 
 @dataclass(kw_only=True)
 class GeneratedCodeInfo(Message, name="google.protobuf.GeneratedCodeInfo"):
-    """Where the parts of a descriptor stand in generated code."""
+    """The positions of a descriptor's declarations in generated code."""
 
     @dataclass(kw_only=True)
     class Annotation(Message, name="google.protobuf.GeneratedCodeInfo.Annotation"):
-        """A span of generated code, and the part that it came from."""
+        """A range of generated code, and the declaration that it was generated from."""
 
         class Semantic(
             Enum, name="google.protobuf.GeneratedCodeInfo.Annotation.Semantic", closed=True
         ):
-            """What the code does to that part."""
+            """Whether the generated code sets the declared field, or gives an alias of it."""
 
             NONE = 0
             SET = 1

@@ -12,7 +12,7 @@ from pywire.schemas.decorator import dataclass
 
 
 class Edition(Enum, name="google.protobuf.Edition", closed=True):
-    """The versions of the language, in order of time."""
+    """The versions of the `.proto` language, from the oldest to the newest."""
 
     EDITION_UNKNOWN = 0
     EDITION_LEGACY = 900
@@ -35,7 +35,7 @@ class FeatureSet(Message, name="google.protobuf.FeatureSet", reserved=[999]):
     """The behaviours that an edition chooses and a file may override."""
 
     class FieldPresence(Enum, name="google.protobuf.FeatureSet.FieldPresence", closed=True):
-        """Whether a singular field tells unset from zero."""
+        """Whether a singular field distinguishes "unset" from zero."""
 
         FIELD_PRESENCE_UNKNOWN = 0
         EXPLICIT = 1
@@ -82,7 +82,7 @@ class FeatureSet(Message, name="google.protobuf.FeatureSet", reserved=[999]):
     class EnforceNamingStyle(
         Enum, name="google.protobuf.FeatureSet.EnforceNamingStyle", closed=True
     ):
-        """The rules for the spelling of names."""
+        """Which style rules, such as snake_case, names must follow."""
 
         ENFORCE_NAMING_STYLE_UNKNOWN = 0
         STYLE2024 = 1
@@ -93,14 +93,14 @@ class FeatureSet(Message, name="google.protobuf.FeatureSet", reserved=[999]):
     class VisibilityFeature(
         Message, name="google.protobuf.FeatureSet.VisibilityFeature", reserved=[range(1, 2**29)]
     ):
-        """Only a scope for its enum."""
+        """A message with no fields, which exists only to hold the enum inside it."""
 
         class DefaultSymbolVisibility(
             Enum,
             name="google.protobuf.FeatureSet.VisibilityFeature.DefaultSymbolVisibility",
             closed=True,
         ):
-            """Which unmarked types other files may use."""
+            """Whether other files may use a type that is marked neither `local` nor `export`."""
 
             DEFAULT_SYMBOL_VISIBILITY_UNKNOWN = 0
             EXPORT_ALL = 1
@@ -110,14 +110,14 @@ class FeatureSet(Message, name="google.protobuf.FeatureSet", reserved=[999]):
 
     @dataclass(kw_only=True)
     class ProtoLimitsFeature(Message, name="google.protobuf.FeatureSet.ProtoLimitsFeature"):
-        """Only a scope for its enum."""
+        """A message with no fields, which exists only to hold the enum inside it."""
 
         class EnforceProtoLimits(
             Enum,
             name="google.protobuf.FeatureSet.ProtoLimitsFeature.EnforceProtoLimits",
             closed=True,
         ):
-            """Whether the numbers of fields, oneofs and enum members are limited."""
+            """Whether there are limits on how many fields, oneofs and enum members a type has."""
 
             PROTO_LIMITS_UNKNOWN = 0
             LEGACY_NO_EXPLICIT_LIMITS = 1
@@ -140,7 +140,7 @@ class FeatureSet(Message, name="google.protobuf.FeatureSet", reserved=[999]):
 
 @dataclass(kw_only=True)
 class FeatureSetDefaults(Message, name="google.protobuf.FeatureSetDefaults"):
-    """The default features over a span of editions."""
+    """The default features for a range of editions."""
 
     @dataclass(kw_only=True)
     class FeatureSetEditionDefault(

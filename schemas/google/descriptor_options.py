@@ -46,7 +46,7 @@ class FileOptions(
     """The options of a file."""
 
     class OptimizeMode(Enum, name="google.protobuf.FileOptions.OptimizeMode", closed=True):
-        """What a code generator should favour."""
+        """Whether generated code should be fast, small or for the lite runtime."""
 
         SPEED = 1
         CODE_SIZE = 2
@@ -107,14 +107,14 @@ class FieldOptions(Message, name="google.protobuf.FieldOptions", reserved=[4, 18
         JS_NUMBER = 2
 
     class OptionRetention(Enum, name="google.protobuf.FieldOptions.OptionRetention", closed=True):
-        """Whether an option outlives compilation."""
+        """Whether an option is kept in the descriptors that a program sees at run time."""
 
         RETENTION_UNKNOWN = 0
         RETENTION_RUNTIME = 1
         RETENTION_SOURCE = 2
 
     class OptionTargetType(Enum, name="google.protobuf.FieldOptions.OptionTargetType", closed=True):
-        """What an option may be set on."""
+        """The kinds of declaration on which an option may be set."""
 
         TARGET_TYPE_UNKNOWN = 0
         TARGET_TYPE_FILE = 1
@@ -184,7 +184,7 @@ class ExtensionRangeOptions(Message, name="google.protobuf.ExtensionRangeOptions
     class Declaration(
         Message, name="google.protobuf.ExtensionRangeOptions.Declaration", reserved=[4]
     ):
-        """The extension that a number is promised to."""
+        """The name and type of the only extension that may use a number."""
 
         number: int | None = optional(1, INT32)
         full_name: str | None = optional(2, STRING, validate_utf8=False)

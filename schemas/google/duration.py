@@ -6,7 +6,7 @@ from pywire.schemas.decorator import dataclass
 
 @dataclass(kw_only=True)
 class Duration(Message, name="google.protobuf.Duration"):
-    """A length of time. Its two parts never have opposite signs."""
+    """A length of time. `seconds` and `nanos` never have opposite signs."""
 
     seconds: int = field(1, INT64)
     nanos: int = field(2, INT32)

@@ -6,6 +6,6 @@ from pywire.schemas.decorator import dataclass
 
 @dataclass(kw_only=True)
 class FieldMask(Message, name="google.protobuf.FieldMask"):
-    """A choice of fields, each as a dotted path."""
+    """A set of fields, each given as a path such as `author.name`."""
 
     paths: list[str] = repeated(1, STRING)

@@ -52,12 +52,12 @@ class JavaFeatures(Message, name="pb.JavaFeatures", reserved=[6]):
     class NestInFileClassFeature(
         Message, name="pb.JavaFeatures.NestInFileClassFeature", reserved=[range(1, 2**29)]
     ):
-        """Only a scope for its enum."""
+        """A message with no fields, which exists only to hold the enum inside it."""
 
         class NestInFileClass(
             Enum, name="pb.JavaFeatures.NestInFileClassFeature.NestInFileClass", closed=True
         ):
-            """Whether a class stands inside the class of its file."""
+            """Whether a generated class is nested in the class for its file."""
 
             NEST_IN_FILE_CLASS_UNKNOWN = 0
             NO = 1
@@ -95,12 +95,12 @@ class GoFeatures(Message, name="pb.GoFeatures"):
 
     @dataclass(kw_only=True)
     class OptimizeModeFeature(Message, name="pb.GoFeatures.OptimizeModeFeature"):
-        """Only a scope for its enum."""
+        """A message with no fields, which exists only to hold the enum inside it."""
 
         class OptimizeMode(
             Enum, name="pb.GoFeatures.OptimizeModeFeature.OptimizeMode", closed=True
         ):
-            """What the generator should favour."""
+            """Whether generated code should be fast or small."""
 
             OPTIMIZE_MODE_UNSPECIFIED = 0
             SPEED = 1

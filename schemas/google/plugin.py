@@ -38,7 +38,7 @@ class CodeGeneratorRequest(Message, name="google.protobuf.compiler.CodeGenerator
 
 @dataclass(kw_only=True)
 class CodeGeneratorResponse(Message, name="google.protobuf.compiler.CodeGeneratorResponse"):
-    """What a plugin answers."""
+    """What a plugin sends back to protoc."""
 
     class Feature(Enum, name="google.protobuf.compiler.CodeGeneratorResponse.Feature", closed=True):
         """The bits of `supported_features`."""

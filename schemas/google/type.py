@@ -27,7 +27,7 @@ class Syntax(pywire.Enum, name="google.protobuf.Syntax"):
 
 @dataclass(kw_only=True)
 class Option(Message, name="google.protobuf.Option"):
-    """One option, with its value packed."""
+    """One option, with its value in an `Any`."""
 
     name: str = field(1, STRING)
     value: Any | None = optional(2, Any)

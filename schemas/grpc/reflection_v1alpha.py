@@ -1,4 +1,4 @@
-"""grpc/reflection/v1alpha/reflection.proto: the same as v1 but for its package."""
+"""grpc/reflection/v1alpha/reflection.proto: the same as v1, in another package."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class ExtensionRequest(Message, name="grpc.reflection.v1alpha.ExtensionRequest")
 
 @dataclass(kw_only=True)
 class ServerReflectionRequest(Message, name="grpc.reflection.v1alpha.ServerReflectionRequest"):
-    """One question about the schema of a server. The text of `list_services` is ignored."""
+    """A request for part of a server's schema. The text of `list_services` is ignored."""
 
     host: str = field(1, STRING)
     file_by_filename: str | None = optional(3, STRING, oneof="message_request")
@@ -59,7 +59,7 @@ class ListServiceResponse(Message, name="grpc.reflection.v1alpha.ListServiceResp
 
 @dataclass(kw_only=True)
 class ErrorResponse(Message, name="grpc.reflection.v1alpha.ErrorResponse"):
-    """Why a question has no answer. The code is the number of a gRPC status."""
+    """Why a request failed. The code is the number of a gRPC status."""
 
     error_code: int = field(1, INT32)
     error_message: str = field(2, STRING)
@@ -67,7 +67,7 @@ class ErrorResponse(Message, name="grpc.reflection.v1alpha.ErrorResponse"):
 
 @dataclass(kw_only=True)
 class ServerReflectionResponse(Message, name="grpc.reflection.v1alpha.ServerReflectionResponse"):
-    """The answer to one question."""
+    """The response to one request."""
 
     valid_host: str = field(1, STRING)
     original_request: ServerReflectionRequest | None = optional(2, ServerReflectionRequest)

@@ -1,4 +1,13 @@
-"""The messages and enums of TensorFlow 2.22 and of its server. Modules load on first use."""
+"""The messages and enums of TensorFlow 2.22 and TensorFlow Serving.
+
+Each module is imported on first use. Start with the message that your file holds: `GraphDef` for a
+graph, `SavedModel` for `saved_model.pb`, `Example` for a training record, or `Event` for a
+TensorBoard log.
+
+A graph is a list of nodes. Each node applies an op, which is an operation such as `MatMul`, and has
+attrs, which are that op's settings. A dtype is the type of a tensor's elements. A trace is the
+graph that a `tf.function` made for one combination of argument types.
+"""
 
 from typing import TYPE_CHECKING
 

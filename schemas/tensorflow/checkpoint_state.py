@@ -8,7 +8,7 @@ from pywire.schemas.decorator import dataclass
 
 @dataclass(kw_only=True)
 class CheckpointState(Message, name="tensorflow.CheckpointState"):
-    """The latest checkpoint of a folder, and all that are kept, from the oldest on."""
+    """The latest checkpoint of a folder, and all the checkpoints that are kept, oldest first."""
 
     model_checkpoint_path: str = field(1, STRING)
     all_model_checkpoint_paths: list[str] = repeated(2, STRING)

@@ -30,7 +30,7 @@ class SessionLog(Message, name="tensorflow.SessionLog"):
     """Marks the start or end of a training run, or a checkpoint."""
 
     class SessionStatus(Enum, name="tensorflow.SessionLog.SessionStatus"):
-        """What happened."""
+        """Whether the run started, stopped or saved a checkpoint."""
 
         STATUS_UNSPECIFIED = 0
         START = 1

@@ -66,7 +66,7 @@ class FeatureLists(Message, name="tensorflow.FeatureLists"):
 
 @dataclass(kw_only=True)
 class SequenceExample(Message, name="tensorflow.SequenceExample"):
-    """A record with features that hold throughout, and features that vary by step."""
+    """A record with features for a whole sequence, and features for each step of it."""
 
     context: Features | None = optional(1, Features)
     feature_lists: FeatureLists | None = optional(2, FeatureLists)

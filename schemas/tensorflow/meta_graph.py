@@ -51,7 +51,7 @@ class AssetFileDef(Message, name="tensorflow.AssetFileDef"):
 
 @dataclass(kw_only=True)
 class CollectionDef(Message, name="tensorflow.CollectionDef"):
-    """A list of things of one kind that a graph keeps under a name."""
+    """A named list that a graph keeps, such as the list of its variables."""
 
     @dataclass(kw_only=True)
     class NodeList(Message, name="tensorflow.CollectionDef.NodeList"):
@@ -102,7 +102,7 @@ class SignatureDef(Message, name="tensorflow.SignatureDef"):
 
 @dataclass(kw_only=True)
 class MetaGraphDef(Message, name="tensorflow.MetaGraphDef"):
-    """A graph with what it takes to restore and to serve it."""
+    """A graph, with the information that is needed to restore and to serve it."""
 
     @dataclass(kw_only=True)
     class MetaInfoDef(Message, name="tensorflow.MetaGraphDef.MetaInfoDef"):

@@ -1,4 +1,4 @@
-"""The top of a SavedModel."""
+"""The outermost message of a SavedModel."""
 
 from __future__ import annotations
 

@@ -15,7 +15,7 @@ from pywire.schemas.tensorflow.versions import VersionDef
 
 @dataclass(kw_only=True)
 class SavedUserObject(Message, name="tensorflow.SavedUserObject"):
-    """An object that the loader revives by its identifier, such as a Keras layer."""
+    """An object that the loader rebuilds from its identifier, such as a Keras layer."""
 
     identifier: str = field(1, STRING)
     version: VersionDef | None = optional(2, VersionDef)
@@ -141,7 +141,7 @@ class SavedObject(Message, name="tensorflow.SavedObject", reserved=[2, "attribut
 
 @dataclass(kw_only=True)
 class SavedConcreteFunction(Message, name="tensorflow.SavedConcreteFunction"):
-    """What one trace captures, takes and returns."""
+    """The captured values, the inputs and the outputs of one trace of a function."""
 
     bound_inputs: list[int] = repeated(2, INT32)
     canonicalized_input_signature: StructuredValue | None = optional(3, StructuredValue)

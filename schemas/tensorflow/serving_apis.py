@@ -54,7 +54,7 @@ class PredictRequest(Message, name="tensorflow.serving.PredictRequest", reserved
 
     @dataclass(kw_only=True)
     class RequestOptions(Message, name="tensorflow.serving.PredictRequest.RequestOptions"):
-        """Settings for one request, mostly to models that generate text."""
+        """Settings for one request, mostly for models that generate text."""
 
         class DeterministicMode(
             Enum, name="tensorflow.serving.PredictRequest.RequestOptions.DeterministicMode"

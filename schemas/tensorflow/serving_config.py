@@ -109,7 +109,7 @@ class LoggingConfig(Message, name="tensorflow.serving.LoggingConfig"):
 
 
 class ModelType(Enum, name="tensorflow.serving.ModelType"):
-    """What older files have in the place of `model_platform`."""
+    """The kind of model. Newer files give `model_platform` instead."""
 
     MODEL_TYPE_UNSPECIFIED = 0
     TENSORFLOW = 1

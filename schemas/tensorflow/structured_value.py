@@ -112,7 +112,7 @@ class TypeSpecProto(Message, name="tensorflow.TypeSpecProto"):
     """Describes a composite value, such as a sparse tensor or a dataset."""
 
     class TypeSpecClass(Enum, name="tensorflow.TypeSpecProto.TypeSpecClass"):
-        """The Python class of the description."""
+        """The subclass of `tf.TypeSpec` that this message stands for."""
 
         UNKNOWN = 0
         SPARSE_TENSOR_SPEC = 1

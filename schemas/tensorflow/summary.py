@@ -20,7 +20,7 @@ from pywire.schemas.tensorflow.tensor import TensorProto
 
 
 class DataClass(Enum, name="tensorflow.DataClass"):
-    """What each step of a time series holds."""
+    """The kind of data at each step of a time series."""
 
     DATA_CLASS_UNKNOWN = 0
     DATA_CLASS_SCALAR = 1

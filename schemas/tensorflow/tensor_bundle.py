@@ -12,7 +12,7 @@ from pywire.schemas.tensorflow.versions import VersionDef
 
 @dataclass(kw_only=True)
 class BundleHeaderProto(Message, name="tensorflow.BundleHeaderProto"):
-    """What holds for the whole checkpoint. It is stored under the empty key."""
+    """Facts about the whole checkpoint. They are stored under the empty key."""
 
     class Endianness(Enum, name="tensorflow.BundleHeaderProto.Endianness"):
         """The byte order of the numbers in the shards."""
@@ -27,7 +27,7 @@ class BundleHeaderProto(Message, name="tensorflow.BundleHeaderProto"):
 
 @dataclass(kw_only=True)
 class BundleEntryProto(Message, name="tensorflow.BundleEntryProto"):
-    """Where the bytes of one tensor lie or, if it is partitioned, which slices make it up."""
+    """The position of one tensor's bytes, or the list of its slices if it is partitioned."""
 
     dtype: DataType = field(1, DataType)
     shape: TensorShapeProto | None = optional(2, TensorShapeProto)

@@ -12,7 +12,7 @@ class TensorShapeProto(Message, name="tensorflow.TensorShapeProto"):
 
     @dataclass(kw_only=True)
     class Dim(Message, name="tensorflow.TensorShapeProto.Dim"):
-        """One dimension. A size of -1 is unknown."""
+        """One dimension. A size of -1 means that the size is unknown."""
 
         size: int = field(1, INT64)
         name: str = field(2, STRING)

@@ -7,7 +7,7 @@ from pywire.schemas.decorator import dataclass
 
 
 class VariableSynchronization(Enum, name="tensorflow.VariableSynchronization"):
-    """When the copies of a distributed variable are brought into step."""
+    """When the copies of a distributed variable are synchronised."""
 
     VARIABLE_SYNCHRONIZATION_AUTO = 0
     VARIABLE_SYNCHRONIZATION_NONE = 1
@@ -26,7 +26,7 @@ class VariableAggregation(Enum, name="tensorflow.VariableAggregation"):
 
 @dataclass(kw_only=True)
 class SaveSliceInfoDef(Message, name="tensorflow.SaveSliceInfoDef"):
-    """Where a variable lies within the larger one that it is a part of."""
+    """The position of a variable within the larger variable that it is a slice of."""
 
     full_name: str = field(1, STRING)
     full_shape: list[int] = repeated(2, INT64)
@@ -36,7 +36,7 @@ class SaveSliceInfoDef(Message, name="tensorflow.SaveSliceInfoDef"):
 
 @dataclass(kw_only=True)
 class VariableDef(Message, name="tensorflow.VariableDef"):
-    """The nodes that make up a variable. Collections hold it in encoded form."""
+    """The nodes that make up a variable. Collections hold this message in encoded form."""
 
     variable_name: str = field(1, STRING)
     initial_value_name: str = field(6, STRING)
