@@ -1,4 +1,15 @@
-"""Protocol Buffers in pure Python, with no protoc step and no generated code."""
+"""Protocol Buffers in pure Python, with no protoc step and no generated code.
+
+Protocol Buffers (protobuf) is a compact format for structured data. A schema describes each type of
+message, and gives every field a name, a number and a type. In pywire, a type of message is a
+dataclass. Write the class by hand, or let `load_proto` make it from a `.proto` file. `encode` then
+turns a message into bytes, and `decode` turns bytes into a message.
+
+This module only lists the public names. Each name is imported when it is first used.
+
+To read the source, start with `wire` (the bytes, with no schema), then `model` (the message
+classes), and then `binary` (`decode` and `encode`). docs/architecture.md lists the other packages.
+"""
 
 from typing import TYPE_CHECKING
 

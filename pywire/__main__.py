@@ -1,4 +1,4 @@
-"""`python -m pywire`."""
+"""Runs the command line as `python -m pywire`."""
 
 import sys
 

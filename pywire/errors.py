@@ -1,7 +1,9 @@
-"""Everything that pywire raises for bad input or a bad object, and the wording of paths.
+"""The errors that pywire raises for bad input or a bad object, and functions that word them.
 
-A path reads `node[12].attr["value"].tensor`. It is built while an error unwinds, one step for
-each enclosing message, so that success pays nothing for it.
+An error has a reason, which says what is wrong, and may have a path, which says in which field. A
+path looks like `node[12].attr["value"].tensor`. Readers and writers do not track the path as they
+go. When an error is raised, each enclosing message catches it, adds its own step with `within`, and
+raises it again. So paths cost nothing while there is no error.
 """
 
 from __future__ import annotations
@@ -15,10 +17,10 @@ _SHOWN_LENGTH = 60
 
 
 class Advice:
-    """One way to go on after an error: a sentence with `{}` where its options are to be named.
+    """A suggestion of what to do about an error: a sentence, and the options that replace its `{}`.
 
-    `Advice("pass {} to read it anyway", force=True)` reads "pass force=True to read it anyway".
-    The command line writes `--force` there. An option whose value is `None` is only named.
+    `Advice("pass {} to read it anyway", force=True)` reads "pass force=True to read it anyway". The
+    command line writes `--force` there. If an option's value is `None`, only its name is shown.
     """
 
     def __init__(self, sentence: str, **options: str | int | None) -> None:
@@ -28,8 +30,12 @@ class Advice:
     def __str__(self) -> str:
         keywords = []
         for name, value in self.options.items():
-            written = f'"{value}"' if isinstance(value, str) else value
-            keywords.append(f"{name}=" if value is None else f"{name}={written}")
+            if value is None:
+                keywords.append(f"{name}=")
+            elif isinstance(value, str):
+                keywords.append(f'{name}="{value}"')
+            else:
+                keywords.append(f"{name}={value}")
         return self.sentence.replace("{}", " and ".join(keywords))
 
 
@@ -42,11 +48,11 @@ class PywireError(ValueError):
         self.path = path
         self.file = ""
         self.record: int | None = None
-        """In a stream, the index of the record at fault."""
+        """In a stream, the index of the record (the message) that has the error."""
         self.advice: list[Advice] = []
 
     def advise(self: _E, *advice: Advice) -> _E:
-        """Add ways to go on, and return this error."""
+        """Add suggestions of what to do about this error, and return the error."""
         self.advice += advice
         return self
 
@@ -55,24 +61,28 @@ class PywireError(ValueError):
         self.reason = _continued(self.reason, remark, "Also,")
 
     def within(self, step: str) -> None:
-        """Record that the fault lies inside `step`, such as `node[12]`."""
-        self.path = f"{step}.{self.path}" if step and self.path else step or self.path
+        """Put `step`, such as `node[12]`, at the front of the path. An empty step adds nothing."""
+        if not self.path:
+            self.path = step
+        elif step:
+            self.path = f"{step}.{self.path}"
 
     def places(self) -> list[str]:
-        """Where the fault is, from the outside in."""
+        """Return the phrases that say where the error is, such as an offset and a path."""
         return [printable(self.path)] if self.path else []
 
     def __str__(self) -> str:
-        record = [] if self.record is None else [f"record {self.record}"]
-        places = ", ".join([*record, *self.places()])
-        text = ": ".join(filter(None, [printable(self.file), places, self.reason]))
+        places = self.places()
+        if self.record is not None:
+            places = [f"record {self.record}", *places]
+        text = ": ".join(filter(None, [printable(self.file), ", ".join(places), self.reason]))
         if not self.advice:
             return text
         return _continued(text, ", or ".join(map(str, self.advice)), "Otherwise")
 
 
 class DecodeError(PywireError):
-    """Bytes that are not a message."""
+    """The bytes are not a valid message. `offset` is the position of the first bad value."""
 
     def __init__(self, reason: str, offset: int = 0, path: str = "") -> None:
         super().__init__(reason, path)
@@ -83,14 +93,14 @@ class DecodeError(PywireError):
 
 
 class WrongFileError(DecodeError):
-    """A file that as a whole is something else, so that no offset is to blame."""
+    """The whole file is of another kind than expected, so the error shows no offset."""
 
     def places(self) -> list[str]:
         return []
 
 
 class ParseError(PywireError):
-    """Text or JSON that is not a message. Lines and columns count characters, from 1."""
+    """The text or JSON is not a valid message. Lines and columns count characters, from 1."""
 
     def __init__(self, reason: str, line: int = 1, column: int = 1, path: str = "") -> None:
         super().__init__(reason, path)
@@ -99,7 +109,7 @@ class ParseError(PywireError):
         self.excerpt = ""
 
     def locate(self, source: str, position: int) -> None:
-        """Point the error at `source[position]`."""
+        """Set the error's line, column and excerpt to those of `source[position]`."""
         self.line, self.column, self.excerpt = locate(source, position)
 
     def places(self) -> list[str]:
@@ -110,15 +120,21 @@ class ParseError(PywireError):
 
 
 class UnknownNameError(ParseError):
-    """A name that the schema lacks, as in text from a newer schema. A reader can skip these."""
+    """The text uses a name that is not in the schema. It may come from a newer schema.
+
+    This error has its own class because a reader can be told to skip such names.
+    """
 
 
 class EncodeError(PywireError):
-    """An object that cannot be written as it stands."""
+    """A message cannot be written, for example because a field holds a value of the wrong type."""
 
 
 class UnknownFieldsError(EncodeError):
-    """Unknown fields, which the format cannot hold. A writer can be told to drop them."""
+    """A message has unknown fields, and the output format cannot hold them.
+
+    Unknown fields were in the decoded bytes but are not in the schema.
+    """
 
     def __init__(self, reason: str, path: str = "", number: int = 0) -> None:
         super().__init__(reason, path)
@@ -128,7 +144,10 @@ class UnknownFieldsError(EncodeError):
 
 
 class SchemaError(PywireError):
-    """A faulty declaration. One that comes from a `.proto` has its file, line and column."""
+    """A schema is invalid, or lacks a name that was asked for.
+
+    An error in a `.proto` file has the file, the line and the column.
+    """
 
     def __init__(self, reason: str, file: str = "", line: int = 0, column: int = 0) -> None:
         super().__init__(reason)
@@ -142,19 +161,22 @@ class SchemaError(PywireError):
 
 
 def _continued(text: str, clause: str, opening: str) -> str:
-    """`text`, a semicolon and `clause`. After a question mark, `opening` starts a new sentence."""
+    """Join `text` and `clause` with a semicolon.
+
+    If `text` ends in a question mark, start a new sentence with the word `opening` instead.
+    """
     return f"{text} {opening} {clause}" if text.endswith("?") else f"{text}; {clause}"
 
 
 def printable(text: str) -> str:
-    """Escape whatever a terminal would act on, or would not show."""
+    """Return `text` with escapes for control characters and other unprintable characters."""
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def shown(value: object) -> str:
-    """A value as a message quotes it: short, and safe to print."""
+    """Describe any value for an error message, in a form that is short and safe to print."""
     if isinstance(value, int) and value.bit_length() > 128:
         return f"an integer of {value.bit_length()} bits"
     if isinstance(value, (str, bytes)) and len(value) > _SHOWN_LENGTH:
@@ -165,14 +187,16 @@ def shown(value: object) -> str:
         return _shown_as_googles(value)
     if isinstance(value, type):
         return f"the class {value.__qualname__}"
-    if type(dimensions := getattr(value, "ndim", 0)) is int and dimensions > 1:
+    dimensions = getattr(value, "ndim", 0)
+    if type(dimensions) is int and dimensions > 1:
         return f"an array of {dimensions} dimensions"
-    package = "numpy." if type(value).__module__ == "numpy" else ""  # It has a `bool` of its own.
+    # numpy has its own type named `bool`, which would be mistaken for Python's.
+    package = "numpy." if type(value).__module__ == "numpy" else ""
     return f"an object of type {package}{type(value).__qualname__}"
 
 
 def is_googles(value: object) -> bool:
-    """Whether `value` is a message or a message class of Google's package, as in a `_pb2`."""
+    """Whether `value` is a message or a message class of Google's `protobuf` package."""
     cls = value if isinstance(value, type) else type(value)
     return any(
         (base.__module__, base.__name__) == ("google.protobuf.message", "Message")
@@ -181,7 +205,10 @@ def is_googles(value: object) -> bool:
 
 
 def _shown_as_googles(value: object) -> str:
-    """Such an object has the same name as the expected one, so its name alone explains nothing."""
+    """Describe a message or class of Google's package, and say how to convert it.
+
+    Its name alone would give a puzzling error such as "expected NodeDef, found NodeDef".
+    """
     if isinstance(value, type):
         found = f"the class {value.__name__} of Google's protobuf package"
         return f"{found} (load_descriptor_set(cls.DESCRIPTOR.file) gives pywire's classes)"
@@ -190,7 +217,7 @@ def _shown_as_googles(value: object) -> str:
 
 
 def subscript(key: object) -> str:
-    """The part of a path that picks a list index or a map key."""
+    """Return a list index or a map key as a path shows it, such as `[3]` or `["key"]`."""
     if isinstance(key, str):
         return '["' + printable(key.replace("\\", "\\\\").replace('"', '\\"')) + '"]'
     if isinstance(key, bool):
@@ -199,7 +226,7 @@ def subscript(key: object) -> str:
 
 
 def suggestion(name: str, known: list[str]) -> str:
-    """`; did you mean ...?` if one of `known` is close to `name`, else nothing."""
+    """Return "; did you mean ...?" if a name in `known` is close to `name`, and otherwise ""."""
     import difflib
 
     by_lower_case = {candidate.lower(): candidate for candidate in known}
@@ -208,23 +235,26 @@ def suggestion(name: str, known: list[str]) -> str:
 
 
 def no_such_field(owner: str, name: object, known: Iterable[str]) -> str:
-    """The reason for a field name that the message type `owner` lacks, with a suggestion."""
+    """Word the error that the message type `owner` has no field `name`, with a suggestion."""
     hint = suggestion(name, list(known)) if isinstance(name, str) else ""
     return f"{owner} has no field {shown(name)}{hint}"
 
 
 def several_members(oneof: str | None, members: Iterable[str]) -> str:
-    """The reason for a oneof of which all these members are set."""
+    """Word the error that several members of a oneof are set, where at most one may be."""
     return f"expected at most one member of the oneof {oneof!r}, found {' and '.join(members)}"
 
 
 def counted(number: int, noun: str) -> str:
-    """A number with its noun: "1 byte", "2 bytes"."""
+    """Return a number with its noun, such as "1 byte" or "2 bytes"."""
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def locate(source: str, position: int) -> tuple[int, int, str]:
-    """The line and column of `source[position]`, and that line with a caret beneath it."""
+    """Return the line number and column of `source[position]`, and an excerpt to print.
+
+    The excerpt is the text around the position, with a caret under the position on a second line.
+    """
     start = source.rfind("\n", 0, position) + 1
     first = max(start, position - _SHOWN_LENGTH)
     before = printable(source[first:position].replace("\t", " "))

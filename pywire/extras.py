@@ -1,4 +1,4 @@
-"""Imports of packages that only an extra installs."""
+"""A helpful error for a missing optional dependency, such as numpy or grpcio."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
-    """Turn a failed import into one line that says what to install."""
+    """If an import in the `with` block fails, name the pip extra that installs the package."""
     try:
         yield
     except ModuleNotFoundError as error:

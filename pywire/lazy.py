@@ -1,4 +1,4 @@
-"""Packages that import their modules on first use, so that a program pays only for what it uses."""
+"""Lets a package import its modules on first use, so that importing the package is quick."""
 
 from __future__ import annotations
 
@@ -10,10 +10,11 @@ from importlib import import_module
 def lazy_exports(
     package: str, names_by_module: dict[str, str]
 ) -> tuple[Callable[[str], object], Callable[[], list[str]], list[str]]:
-    """The `__getattr__`, `__dir__` and `__all__` of a package.
+    """Return the `__getattr__`, `__dir__` and `__all__` for a package that imports on first use.
 
-    `names_by_module` maps each relative module name to its exports, separated by spaces. The
-    modules themselves load on first use too, as in `import pywire; pywire.rpc`.
+    `names_by_module` maps each module's name, relative to the package, to the names that the module
+    exports, separated by spaces. A submodule is also imported when it is first used as an
+    attribute, as in `import pywire; pywire.rpc`.
     """
     modules = {name: module for module, names in names_by_module.items() for name in names.split()}
 
@@ -28,4 +29,7 @@ def lazy_exports(
         setattr(sys.modules[package], name, value)
         return value
 
-    return get, lambda: sorted({*modules, *vars(sys.modules[package])}), sorted(modules)
+    def list_names() -> list[str]:
+        return sorted({*modules, *vars(sys.modules[package])})
+
+    return get, list_names, sorted(modules)

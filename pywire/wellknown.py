@@ -1,14 +1,22 @@
-"""The well-known types as Python values: `Any`, times, `Struct`, `Value` and `FieldMask`.
+"""Converts between Python values and the well-known types, which are protobuf's standard messages.
 
-They are recognised by full name, so loaded classes work as well as the bundled ones.
+- `Any` holds an encoded message of any type, with a URL that ends in the name of that type.
+- `Timestamp` and `Duration` hold a moment and a length of time, as seconds and nanoseconds.
+- `Struct` and `Value` hold a JSON object and any JSON value.
+- `FieldMask` holds a list of field paths, such as `author.name`.
+
+The types are recognised by their full names. So these functions accept classes that were loaded
+from a `.proto`, as well as the bundled classes in `pywire.schemas.google`.
 """
 
 from __future__ import annotations
 
+import math
 import typing
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from importlib import import_module
+from itertools import dropwhile
 from numbers import Real
 from typing import TypeVar
 
@@ -39,17 +47,22 @@ _BUNDLED = "pywire.schemas."
 
 
 def find_type(type_url: str, root: type[Message], registry: Types | None) -> type[Message] | None:
-    """The class for an `Any` that lies somewhere in a `root` message.
+    """Return the class that the `type_url` of an `Any` names, or `None` if it is not found.
 
-    It is sought in `registry`, in the root's own Registry, among the types that the root leads to,
-    in the root's bundled package, among the well-known types, and in the root's own module or
-    printed package.
+    `root` is the class of the outermost message. These places are searched, in order:
+
+    1. `registry`, and then the Registry that `root` was loaded into.
+    2. The types of the fields of `root`, at any depth.
+    3. The bundled package that has `root`, and then the well-known types.
+    4. The module or package that declares `root`, if `root` was not loaded into a Registry.
     """
     name = type_url.rpartition("/")[2]
     schema = root.__schema__
-    found = next(
-        (each[name] for each in (registry, schema.registry) if each and name in each), None
-    )
+    found = None
+    for types in (registry, schema.registry):
+        if types and name in types:
+            found = types[name]
+            break
     if found is None:
         found = next((each.cls for each in schema.reachable if each.name == name), None)
     if found is None and root.__module__.startswith(_BUNDLED):
@@ -62,24 +75,27 @@ def find_type(type_url: str, root: type[Message], registry: Types | None) -> typ
 
 
 def _bundled(package: str, name: str) -> type | None:
-    """The class with this full name in a bundled package."""
+    """Return the class with the full name `name` from a bundled package, or `None`."""
     found: typing.Any = import_module(package)
-    parts = name.split(".")
-    exported = [index for index, part in enumerate(parts) if part in found.__all__]
-    for part in parts[exported[0] :] if exported else ():
-        found = getattr(found, part, None)
+    # Drop the protobuf package: `tensorflow.OpDef.ArgDef` is the attribute `OpDef.ArgDef`.
+    attributes = name.split(".")
+    exported = found.__all__
+    for attribute in dropwhile(lambda word: word not in exported, attributes):
+        found = getattr(found, attribute, None)
     schema = getattr(found, "__schema__", None)
-    return found if isinstance(found, type) and schema and schema.name == name else None
+    if isinstance(found, type) and schema and schema.name == name:
+        return found
+    return None
 
 
 def pack(message: Message, prefix: str = "type.googleapis.com/") -> google.Any:
-    """An `Any` that holds `message`."""
+    """Return an `Any` that holds `message`. Its URL is `prefix` and then the type's full name."""
     value = encode(message, deterministic=True)
     return google.Any(type_url=f"{prefix.rstrip('/')}/{full_name(type(message))}", value=value)
 
 
 def unpack(packed: google.Any, cls: type[M]) -> M:
-    """The message in an `Any`, which must be a `cls`."""
+    """Decode the message in an `Any`. Raise `SchemaError` if its type is not `cls`."""
     _require(packed, "Any")
     name = packed.type_url.rpartition("/")[2]
     if name != schema_of(cls).name:
@@ -88,32 +104,36 @@ def unpack(packed: google.Any, cls: type[M]) -> M:
 
 
 def from_datetime(moment: datetime) -> google.Timestamp:
-    """A `Timestamp`. The datetime must have a time zone, or the moment would be a guess."""
-    if isinstance(moment, datetime) and moment != moment:
+    """Convert a datetime to a `Timestamp`. The datetime must have a time zone."""
+    if not isinstance(moment, datetime):
+        raise EncodeError(f"expected a datetime with a time zone, found {shown(moment)}")
+    if moment != moment:  # Only pandas' "not a time" differs from itself.
         raise EncodeError("expected a datetime, found pandas' NaT")
-    if not isinstance(moment, datetime) or moment.utcoffset() is None:
-        found = "one with none" if isinstance(moment, datetime) else shown(moment)
-        raise EncodeError(f"expected a datetime with a time zone, found {found}")
+    if moment.utcoffset() is None:
+        raise EncodeError("expected a datetime with a time zone, found a datetime without one")
     seconds, nanos = _seconds_and_nanos(moment - EPOCH)
     check_timestamp(seconds, nanos)
     return google.Timestamp(seconds=seconds, nanos=nanos)
 
 
 def _seconds_and_nanos(span: timedelta) -> tuple[int, int]:
-    """By arithmetic alone, which keeps the nanoseconds of pandas' subclass."""
+    """Split a timedelta into whole seconds and the remaining nanoseconds.
+
+    This divides instead of reading `.microseconds`, to keep the nanoseconds of pandas' `Timedelta`.
+    """
     seconds, rest = divmod(span, timedelta(seconds=1))
     return seconds, rest * 1000 // timedelta(microseconds=1)
 
 
 def to_datetime(timestamp: google.Timestamp) -> datetime:
-    """A datetime in UTC, cut to the microseconds that it can hold."""
+    """Convert a `Timestamp` to a datetime in UTC. Digits beyond microseconds are cut off."""
     _require(timestamp, "Timestamp")
     check_timestamp(timestamp.seconds, timestamp.nanos)
     return EPOCH + timedelta(seconds=timestamp.seconds, microseconds=timestamp.nanos // 1000)
 
 
 def check_timestamp(seconds: int, nanos: int) -> None:
-    """Refuse a moment outside the years 1 to 9999."""
+    """Raise `EncodeError` unless these are the fields of a `Timestamp` in the years 1 to 9999."""
     if not -62_135_596_800 <= seconds <= 253_402_300_799:
         raise EncodeError(f"expected a time in the years 1 to 9999, found {shown(seconds)} seconds")
     if not 0 <= nanos < 10**9:
@@ -121,7 +141,7 @@ def check_timestamp(seconds: int, nanos: int) -> None:
 
 
 def from_timedelta(span: timedelta) -> google.Duration:
-    """A `Duration`. Its seconds and nanos have the same sign."""
+    """Convert a timedelta to a `Duration`, whose seconds and nanos have the same sign."""
     if not isinstance(span, timedelta):
         raise EncodeError(f"expected a timedelta, found {shown(span)}")
     sign = -1 if span < timedelta() else 1
@@ -131,14 +151,14 @@ def from_timedelta(span: timedelta) -> google.Duration:
 
 
 def to_timedelta(duration: google.Duration) -> timedelta:
-    """A timedelta, cut towards zero to the microseconds that it can hold."""
+    """Convert a `Duration` to a timedelta. Digits beyond microseconds are cut off."""
     _require(duration, "Duration")
     check_duration(duration.seconds, duration.nanos)
     return timedelta(seconds=duration.seconds, microseconds=int(duration.nanos / 1000))
 
 
 def check_duration(seconds: int, nanos: int) -> None:
-    """Refuse a span of over 10,000 years, or one whose parts disagree."""
+    """Raise `EncodeError` unless these are the fields of a `Duration` of at most 10,000 years."""
     if abs(seconds) > 315_576_000_000:
         raise EncodeError(f"expected at most 10,000 years, found {shown(seconds)} seconds")
     if abs(nanos) >= 10**9 or seconds * nanos < 0:
@@ -147,7 +167,7 @@ def check_duration(seconds: int, nanos: int) -> None:
 
 
 def from_dict(values: Mapping[str, typing.Any]) -> google.Struct:
-    """A `Struct` from a dict of what JSON can hold."""
+    """Convert a dict to a `Struct`. The dict may hold only values that JSON can hold."""
     struct = from_python(values).struct_value
     if struct is None:
         raise EncodeError(f"expected a dict, found {shown(values)}")
@@ -155,13 +175,13 @@ def from_dict(values: Mapping[str, typing.Any]) -> google.Struct:
 
 
 def to_dict(struct: google.Struct) -> dict[str, typing.Any]:
-    """The dict that a `Struct` stands for. Every number is a float."""
+    """Convert a `Struct` to a dict. Every number in the result is a float."""
     _require(struct, "Struct")
     return {key: to_python(value) for key, value in struct.fields.items()}
 
 
 def from_python(value: typing.Any, *, max_depth: int = MAX_DEPTH) -> google.Value:
-    """A `Value` from `None`, a bool, a number, a string, or lists and dicts of these."""
+    """Convert `None`, a bool, a number, a string, or lists and dicts of these, to a `Value`."""
     if max_depth < 0:
         raise EncodeError(TOO_DEEP)
     if value is None:
@@ -172,7 +192,8 @@ def from_python(value: typing.Any, *, max_depth: int = MAX_DEPTH) -> google.Valu
         return google.Value(string_value=value)
     if isinstance(value, (Mapping, list, tuple)):
         items: dict[typing.Any, google.Value] = {}
-        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
+        pairs = value.items() if isinstance(value, Mapping) else enumerate(value)
+        for key, item in pairs:
             if isinstance(value, Mapping) and not isinstance(key, str):
                 raise EncodeError(f"expected a string as the key, found {shown(key)}")
             try:
@@ -186,13 +207,13 @@ def from_python(value: typing.Any, *, max_depth: int = MAX_DEPTH) -> google.Valu
     if not isinstance(value, Real):
         raise EncodeError(f"expected a value that JSON can hold, found {shown(value)}")
     number = DOUBLE.check(value)
-    if number != value and number == number:
+    if number != value and not math.isnan(number):
         raise EncodeError(f"expected a number that a double holds exactly, found {shown(value)}")
     return google.Value(number_value=number)
 
 
 def to_python(value: google.Value, *, max_depth: int = MAX_DEPTH) -> typing.Any:
-    """What a `Value` stands for."""
+    """Convert a `Value` to `None`, a bool, a float, a string, a list or a dict."""
     _require(value, "Value")
     if max_depth < 0:
         raise EncodeError(TOO_DEEP)
@@ -202,7 +223,9 @@ def to_python(value: google.Value, *, max_depth: int = MAX_DEPTH) -> typing.Any:
     if value.list_value is not None:
         return [to_python(item, max_depth=max_depth - 1) for item in value.list_value.values]
     kind = which_oneof(value, "kind")
-    return None if kind in (None, "null_value") else getattr(value, str(kind))
+    if kind is None or kind == "null_value":
+        return None
+    return getattr(value, kind)
 
 
 def merge_masked(
@@ -212,11 +235,13 @@ def merge_masked(
     *,
     replace: bool = False,
 ) -> None:
-    """Update the fields of `target` that a `FieldMask`, or a list of paths, names.
+    """Update those fields of `target` that a `FieldMask`, or a list of paths, names.
 
-    As `field_mask.proto` says: a scalar takes the value in `source`, even if that is unset; a list
-    grows, and a map or a sub-message is merged. With `replace`, a list, a map or a sub-message
-    also takes the value in `source`, as an Update method needs.
+    The rules are those of `field_mask.proto`. A scalar takes its value in `source`, and is reset if
+    it is unset there. A list is appended to, and a map or a sub-message is merged.
+
+    With `replace`, a list, a map or a sub-message is replaced by its value in `source`. The Update
+    method of an API usually needs that.
     """
     cls = root_schema(target).cls
     if not same_type(target, source):
@@ -224,46 +249,52 @@ def merge_masked(
     if not isinstance(mask, (list, tuple)):
         _require(mask, "FieldMask")
     paths: typing.Any = getattr(mask, "paths", mask)
-    routes = {_route(cls, path) for path in paths}
+    resolved = {_fields_along(cls, path) for path in paths}
     source = checked_copy(source)
-    for route in sorted(routes, key=lambda route: [field.number for field in route]):
-        if not any(route[:length] in routes for length in range(1, len(route))):
-            _merge_route(target, source, route, replace)
+    for path in sorted(resolved, key=lambda path: [field.number for field in path]):
+        # If the mask has `author`, then `author.name` must not be merged a second time.
+        is_covered = any(path[:length] in resolved for length in range(1, len(path)))
+        if not is_covered:
+            _merge_path(target, source, path, replace)
 
 
-def _route(cls: type[Message], path: str) -> tuple[Field, ...]:
-    """The fields that a path such as `author.name` goes through."""
-    route: list[Field] = []
+def _fields_along(cls: type[Message], path: str) -> tuple[Field, ...]:
+    """Return the field for each name in a path such as `author.name`."""
+    fields: list[Field] = []
     for name in STRING.check(path).split("."):
-        if route and not (route[-1].message and route[-1].presence):
-            reason = f"{route[-1].name} is not a singular sub-message"
-            raise SchemaError(f"the path {shown(path)} cannot go on: {reason}")
-        schema = (route[-1].type if route else cls).__schema__
+        if fields:
+            parent = fields[-1]
+            if not (parent.message and parent.presence):
+                reason = f"{parent.name} is not a singular sub-message"
+                raise SchemaError(f"the path {shown(path)} goes too far: {reason}")
+            cls = parent.message
+        schema = cls.__schema__
         if name not in schema.by_name:
             raise SchemaError(no_such_field(schema.name, name, schema.by_name))
-        route.append(schema.by_name[name])
-    return tuple(route)
+        fields.append(schema.by_name[name])
+    return tuple(fields)
 
 
-def _merge_route(target: Message, source: Message, route: tuple[Field, ...], replace: bool) -> None:
-    *parents, last = route
-    if not replace and last.message and last.presence and not _is_set(source, route):
-        return  # There is nothing to merge, and making the parents could displace a oneof member.
+def _merge_path(target: Message, source: Message, path: tuple[Field, ...], replace: bool) -> None:
+    """Update the field of `target` at one path, by the rules of `merge_masked`."""
+    *parents, last = path
+    if not replace and last.message and last.presence and not _is_set(source, path):
+        return  # There is nothing to merge, and creating the parents could unset a oneof's member.
     for field in parents:
         if getattr(source, field.attribute) is None and getattr(target, field.attribute) is None:
             return
         target, source = ensure(target, field.attribute), value_or_default(source, field.attribute)
     if not replace and (last.message or last.repeated or last.entry):
-        part = blank(type(target))
-        store(part, last, held(source, last))
-        merge(target, part)
+        only_last = blank(type(target))
+        store(only_last, last, held(source, last))
+        merge(target, only_last)
     else:
         store(target, last, held(source, last))
 
 
-def _is_set(message: Message, route: tuple[Field, ...]) -> bool:
-    """Whether every sub-message along a route is set."""
-    for field in route:
+def _is_set(message: Message, path: tuple[Field, ...]) -> bool:
+    """Whether every sub-message along a path is set."""
+    for field in path:
         message = getattr(message, field.attribute)
         if message is None:
             return False
@@ -271,6 +302,7 @@ def _is_set(message: Message, route: tuple[Field, ...]) -> bool:
 
 
 def _require(value: object, short_name: str) -> None:
+    """Raise `EncodeError` unless `value` is a valid message of the named well-known type."""
     name = f"google.protobuf.{short_name}"
     if not isinstance(value, Message) or value.__schema__.name != name:
         raise EncodeError(f"expected {name}, found {shown(value)}")

@@ -3,6 +3,7 @@
 import ast
 import configparser
 import os
+import re
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import pywire
+from pywire.model import storage
 from tests.samples import ROOT
 
 LAYERS = [
@@ -124,9 +126,37 @@ def test_a_lazy_package_exports_what_type_checkers_see(name):
     assert all(getattr(package, export) for export in package.__all__)
 
 
-def test_one_module_knows_how_a_message_holds_its_fields():
+def test_only_the_storage_module_names_the_dict_of_a_message():
     trees = {path: ast.walk(ast.parse(path.read_bytes())) for path in FILES}
     found = [
         p for p, nodes in trees.items() if "__dict__" in (getattr(n, "attr", "") for n in nodes)
     ]
     assert found == [ROOT / "pywire/model/storage.py"]
+
+
+USERS_OF_STORED = {
+    "model/writing.py",  # It works out the steps of the writers' loop from the keys of the dict.
+    "binary/writer.py",  # These four run that loop, where a call for each field would be too slow.
+    "text/writer.py",
+    "protojson/writer.py",
+    "dicts/writer.py",
+    "binary/merging.py",  # It runs the same loop to copy a message.
+    "tables/plain.py",  # It has its own loop, which `held_fields` makes about a fifth slower.
+}
+
+
+def uses_stored(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.ImportFrom) and node.module == "pywire.model.storage":
+            if any(alias.name == "stored" for alias in node.names):
+                return True
+        elif isinstance(node, ast.Attribute) and ast.unparse(node).endswith("storage.stored"):
+            return True
+    return False
+
+
+def test_only_the_loops_that_write_a_message_read_its_dict():
+    found = {path for path in FILES if uses_stored(path)}
+    assert found == {ROOT / "pywire" / name for name in USERS_OF_STORED}
+    documented = re.findall(r"^- `.*", storage.__doc__, re.M)
+    assert set(re.findall(r"`(\S+\.py)`", " ".join(documented))) == USERS_OF_STORED

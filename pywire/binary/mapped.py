@@ -1,4 +1,8 @@
-"""Decoding from a file that is mapped into memory, so that the file need not be held whole."""
+"""Decodes from a file that is mapped into memory, without holding the whole file in memory.
+
+The operating system loads a page of a mapped file when the page is first read, and the page then
+counts as the program's memory. So the decoder releases the pages as it moves through the file.
+"""
 
 from __future__ import annotations
 
@@ -23,12 +27,13 @@ class MappedFile(mmap.mmap):
 
     @classmethod
     def of(cls, file: IO[bytes]) -> MappedFile:
+        """Map the whole of a file. The file must stay open while the result is in use."""
         mapped = cls(file.fileno(), 0, access=mmap.ACCESS_READ)
         mapped.file = file
         return mapped
 
     def release_pages(self) -> None:
-        """Stop holding the pages that were looked at. Any that is needed again is fetched again."""
+        """Free the memory of the pages read so far. A page is loaded again if it is read again."""
         if hasattr(mmap, "MADV_DONTNEED"):
             self.madvise(mmap.MADV_DONTNEED)
 
@@ -43,7 +48,7 @@ class MappedFile(mmap.mmap):
 
 
 def mapped_bytes_reader(attribute: str, store: Setter) -> Read:
-    """The function for a `bytes` field, whose value may be most of a `MappedFile`."""
+    """Return the function that reads a `bytes` field, which may fill most of a `MappedFile`."""
 
     def read_bytes(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
         start, stop = read_length(data, position, end)

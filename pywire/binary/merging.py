@@ -1,6 +1,7 @@
-"""`merge`: what reading one message after another would give ("Last One Wins").
+"""`merge`, which combines two messages of the same type.
 
-Everything is checked before anything is changed.
+The result is the same as decoding the bytes of both messages, one after the other. The encoding
+guide gives the rules under "Last One Wins".
 """
 
 from __future__ import annotations
@@ -22,10 +23,13 @@ from pywire.wire import MAX_DEPTH
 
 
 def merge(target: Message, source: Message | bytes | bytearray | memoryview) -> None:
-    """Merge a message, or the bytes of one, into `target`.
+    """Merge a message, or the bytes of a message, into `target`.
 
-    Scalars that are set overwrite, lists grow, map entries replace, and sub-messages merge. A
-    zero in bytes counts as set. The two share nothing afterwards. A fault changes nothing.
+    A scalar that is set in `source` replaces the value in `target`. Lists are appended to, map
+    entries with the same key are replaced, and sub-messages are merged. If `source` is bytes, a
+    zero that is written in them counts as set.
+
+    Afterwards, the two messages share no objects. If an error is raised, `target` is unchanged.
     """
     cls = root_schema(target).cls
     if isinstance(source, (bytes, bytearray, memoryview)):
@@ -34,6 +38,7 @@ def merge(target: Message, source: Message | bytes | bytearray | memoryview) -> 
         incoming = checked_copy(source)
     else:
         raise EncodeError(f"expected two messages of one class, or bytes, found {shown(source)}")
+    # `list` runs all the checks in `_edits` before the first change is made.
     for message, field, value in list(_edits(target, incoming)):
         if field is None:
             store_unknown(message, bytes(message.unknown_fields) + value)
@@ -48,7 +53,10 @@ def merge(target: Message, source: Message | bytes | bytearray | memoryview) -> 
 
 
 def _edits(target: Message, source: Message) -> Iterator[tuple[Message, Field | None, Any]]:
-    """Each message of `target` that changes, with a field and what comes in for it."""
+    """Yield each change to make, as a message within `target`, a field and the incoming value.
+
+    The field is `None` for unknown fields. Raise `EncodeError` if a value in `target` is invalid.
+    """
     pending = [(target, source)]
     while pending:
         target, source = pending.pop()
@@ -56,7 +64,8 @@ def _edits(target: Message, source: Message) -> Iterator[tuple[Message, Field | 
             BYTES.check(target.unknown_fields)
             yield target, None, unknown
         incoming = held_fields(source)
-        # The decoder leaves `None` for a member that another displaced, and what was there is gone.
+        # If the bytes had several members of one oneof, the decoder left `None` in an earlier
+        # member. That member would have unset the target's value, so do not merge into that value.
         switched = {field.oneof for field, value in incoming if value is None}
         for field, value in incoming:
             own = held(target, field)
@@ -65,7 +74,7 @@ def _edits(target: Message, source: Message) -> Iterator[tuple[Message, Field | 
             elif field.entry:
                 field.checked_dict(own)
             elif field.message and None not in (own, value):
-                field.elements(own)
+                field.elements(own)  # Raises if `own` is not a message of the right type.
                 if field.oneof not in switched and not target.__schema__.message_set:
                     pending.append((own, value))
                     value = own
@@ -74,11 +83,14 @@ def _edits(target: Message, source: Message) -> Iterator[tuple[Message, Field | 
 
 
 def checked_copy(root: Message) -> Message:
-    """A deep copy that holds only what a writer would write."""
+    """Return a deep copy with only the values that a writer would write, or raise `EncodeError`."""
     result = blank(type(root))
-    copies = {id(root): [result]}  # One message may stand in several places.
+    # For each message, its copies that are still empty. A message that is used in several places
+    # gets a separate copy for each place.
+    copies = {id(root): [result]}
     for message, path in walk(root):
-        copy, schema, values = copies[id(message)].pop(), message.__schema__, stored(message)
+        copy = copies[id(message)].pop()
+        schema, values = message.__schema__, stored(message)
         plans = _plans(schema)
         try:
             for attribute, field in plans.known.get(tuple(values)) or plans.make(message):
@@ -93,6 +105,7 @@ def checked_copy(root: Message) -> Message:
 
 
 def _plans(schema: Schema) -> Plans[Field | None]:
+    """Return `Plans` whose steps hold a `Field`, or `None` for unknown fields, not a function."""
     if merge not in schema.derived:
         schema.derived[merge] = Plans(schema, lambda field: field, lambda _: None, keep_order=True)
     plans: Plans[Field | None] = schema.derived[merge]
@@ -100,12 +113,21 @@ def _plans(schema: Schema) -> Plans[Field | None]:
 
 
 def _copied(field: Field, elements: list[tuple[Any, Any]], copies: dict[int, list[Message]]) -> Any:
-    """A field's value, with blank sub-messages that are noted in `copies` to be filled."""
+    """Return a copy of a field's value, made from the pairs that `Field.elements` gave.
+
+    Each sub-message in the result is empty. It is added to `copies`, for the caller to fill later.
+    """
     items = {}
     for key, item in elements:
         if field.message:
             items[key] = blank(type(item))
             copies.setdefault(id(item), []).append(items[key])
+        elif isinstance(field.type, type):  # An enum, whose member was checked into a plain `int`.
+            items[key] = field.type(item)
         else:
-            items[key] = field.type(item) if isinstance(field.type, type) else item
-    return items if field.entry else list(items.values()) if field.repeated else items[None]
+            items[key] = item
+    if field.entry:
+        return items
+    if field.repeated:
+        return list(items.values())
+    return items[None]

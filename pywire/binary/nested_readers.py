@@ -1,10 +1,15 @@
-"""A function for each kind of field that holds more fields: a sub-message, a group, a map.
+"""The functions that read fields with other fields inside: sub-messages, groups and maps.
 
-They are called as those of `scalar_readers` are. Each has its own copy of the loop over fields that
-`reader` explains, since a call costs as much as reading a field. The elements of a list or a map
-most often stand together, so their functions go on for as long as the same tag follows.
+Each `..._reader` runs once for a field of a class, and returns the `read_...` function that runs
+for every value of that field. `scalar_readers.py` explains the arguments of both. The extra
+argument `table` has the functions for the inner fields.
 
-A new message is `blank`, and its `DECODED` attribute starts at 0; `stores` says what that is for.
+Two things here are for speed, since a Python call takes about as long as reading a field. Each
+function has its own copy of the loop that `reader.py` explains. And the function for a list or a
+map goes on reading as long as the same tag follows, since elements are usually written together.
+
+A new sub-message is made with `blank`, which skips `__init__`. Its attribute `DECODED` starts at 0,
+and `stores.py` explains why.
 """
 
 from __future__ import annotations
@@ -12,9 +17,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from pywire.binary.paths import entry_step, step_at
+from pywire.binary.error_paths import entry_step, step_at
 from pywire.binary.scalar_readers import Read
-from pywire.binary.stores import Container, keep_unknown
+from pywire.binary.stores import GetContainer, keep_unknown
 from pywire.errors import DecodeError
 from pywire.model.fields import Field
 from pywire.model.storage import DECODED, Setter, blank, setter
@@ -26,11 +31,15 @@ _EGROUP = int(WireType.EGROUP)
 
 
 def message_reader(field: Field, table: list[Read], store: Setter, tag_size: int) -> Read:
+    """Return the function that reads a singular sub-message."""
     attribute, cls = field.attribute, field.type
     put = setter(cls)
 
     def read_message(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
-        """A length, and then fields ("Submessages"). If it comes twice, the two are merged."""
+        """Read a length, and then the fields of a sub-message ("Submessages").
+
+        If the sub-message has come before, the new fields are merged into it.
+        """
         if depth < 1:
             raise DecodeError(TOO_DEEP, position - tag_size)
         # A shortcut for a length of one byte. `read_length` has the whole rule.
@@ -56,12 +65,15 @@ def message_reader(field: Field, table: list[Read], store: Setter, tag_size: int
     return read_message
 
 
-def messages_reader(field: Field, table: list[Read], container: Container, tag_size: int) -> Read:
+def messages_reader(
+    field: Field, table: list[Read], container: GetContainer, tag_size: int
+) -> Read:
+    """Return the function that reads a list of sub-messages."""
     cls, tag = field.type, _one_byte_tag(field, tag_size)
     put = setter(cls)
 
     def read_messages(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
-        """In a list, each sub-message is a new element ("Repeated Elements")."""
+        """Read one or more sub-messages, and append each to the list ("Repeated Elements")."""
         if depth < 1:
             raise DecodeError(TOO_DEEP, position - tag_size)
         children = container(message, [])
@@ -85,17 +97,18 @@ def messages_reader(field: Field, table: list[Read], container: Container, tag_s
             children.append(child)
             if stop == end or data[stop] != tag:
                 return stop
-            position = stop + 1  # The same tag follows, so the next one is read here too.
+            position = stop + 1  # The same tag follows, so read that field here too.
 
     return read_messages
 
 
 def group_reader(field: Field, table: list[Read], store: Setter, tag_size: int) -> Read:
+    """Return the function that reads a group, which may be singular or an element of a list."""
     attribute, cls, is_singular = field.attribute, field.type, not field.repeated
     put = setter(cls)
 
     def read_group(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
-        """A sub-message with no length: its fields run up to a tag of wire type 4 ("Groups")."""
+        """Read a sub-message that has no length: its fields run up to an end tag ("Groups")."""
         if depth < 1:
             raise DecodeError(TOO_DEEP, position - tag_size)
         child = getattr(message, attribute) if is_singular else None
@@ -117,7 +130,10 @@ def group_reader(field: Field, table: list[Read], store: Setter, tag_size: int) 
 
 
 class _Entry:
-    """A map entry, while it is read."""
+    """Holds the key and the value of a map entry while they are read.
+
+    The last two attributes are `DECODED` and `RECEIVED`, which the readers expect on a message.
+    """
 
     __slots__ = ("__decoded__", "__received__", "key", "value")
     key: Any
@@ -129,23 +145,26 @@ class _Entry:
 def entries_reader(
     field: Field,
     table: list[Read],
-    container: Container,
+    container: GetContainer,
     tag_size: int,
     on_repeated_key: Callable[[], None] | None = None,
 ) -> Read:
+    """Return the function that reads a map. `on_repeated_key` is called if a key comes twice."""
     assert field.entry
-    no_key, no_value = (part.default for part in field.entry)
+    key_field, value_field = field.entry
+    default_key, default_value = key_field.default, value_field.default
     tag = _one_byte_tag(field, tag_size)
 
     def read_entries(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
-        """An entry is a sub-message whose field 1 is the key and field 2 the value ("Maps").
+        """Read one or more entries of a map, and add each to the dict ("Maps").
 
-        A missing part is zero or empty. A dict has no place for more, so an entry with unknown
-        fields is itself kept as an unknown field.
+        An entry is a sub-message whose field 1 is the key and whose field 2 is the value. A missing
+        key or value is zero or empty. If an entry has any other field, a dict cannot hold it, so
+        the whole entry is kept as an unknown field of `message`.
         """
         entries, entry = container(message, {}), _Entry()
         while True:
-            entry.key, entry.value = no_key, no_value
+            entry.key, entry.value = default_key, default_value
             entry.__decoded__, entry.__received__ = 0, b""
             try:
                 if depth < 1:
@@ -167,15 +186,16 @@ def entries_reader(
             else:
                 if on_repeated_key and entry.key in entries:
                     on_repeated_key()
-                if entry.value is None:  # A sub-message that did not come is an empty one.
+                if entry.value is None:  # A missing sub-message counts as an empty one.
                     entry.value = blank(field.type)
                 entries[entry.key] = entry.value
             if stop == end or data[stop] != tag:
                 return stop
-            position = stop + 1  # The same tag follows, so the next one is read here too.
+            position = stop + 1  # The same tag follows, so read that field here too.
 
     return read_entries
 
 
 def _one_byte_tag(field: Field, tag_size: int) -> int | None:
+    """Return the field's tag if it is one byte long, or else `None`, which no byte equals."""
     return field.number << 3 | WireType.LEN if tag_size == 1 else None

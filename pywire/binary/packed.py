@@ -1,7 +1,11 @@
-"""The payload of a packed field: values back to back, with no tags.
+"""Reads and writes the payload of a packed field ("Packed Repeated Fields").
 
-A list can hold millions of numbers, so it is converted as a whole: by `struct` and `array` where
-values have a fixed width, and by `wire.bulk` where they are many varints.
+A packed field holds a whole list of numbers after one tag and one length. Its payload is the values
+back to back. For example, the int32 list `[3, 150]` has the payload `03 96 01`.
+
+A list can hold millions of numbers, so a loop in Python is avoided where possible. `struct` and
+`array` convert values of a fixed width, and `wire.bulk` converts long lists of varints. The plain
+loops are in `unpack_varints` and `pack_varints`.
 """
 
 from __future__ import annotations
@@ -12,7 +16,7 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any, TypeAlias
 
-from pywire.binary.pieces import short_fields
+from pywire.binary.pieces import small_varint_fields
 from pywire.errors import DecodeError
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
@@ -23,27 +27,31 @@ Unpack: TypeAlias = Callable[[bytes, int, int], list[Any]]
 """`unpack(data, start, stop)` gives the values in `data[start:stop]`."""
 
 Pack: TypeAlias = Callable[[list[Any]], bytes]
-"""`pack(values)` gives the payload. Its `EncodeError` has the field and the index as its path."""
+"""`pack(values)` gives the payload, or raises an `EncodeError` that has the bad value's index."""
 
 _WORTH_BULK = 48  # Fewer values than this are quicker one by one.
-_ONE_BYTE = short_fields(tag=b"")
-_CONTINUING = bytes(range(0x80, 0x100))
+_ONE_BYTE = small_varint_fields(tag=b"")
+_CONTINUING = bytes(range(0x80, 0x100))  # The bytes after which a varint goes on.
 
 
-def unpack(scalar: Scalar[Any], data: bytes, start: int, stop: int) -> list[Any]:
-    """The values in the payload `data[start:stop]`."""
+def read_packed_values(scalar: Scalar[Any], data: bytes, start: int, stop: int) -> list[Any]:
+    """Return the values in the payload `data[start:stop]`."""
     return unpacker(scalar)(data, start, stop)
 
 
 def unpacker(scalar: Scalar[Any]) -> Unpack:
-    """The function that reads a payload of this type."""
+    """Return the function that reads a packed payload of this type."""
     if scalar.wire_type is WireType.VARINT:
         return _varint_unpacker(scalar)
     return _fixed_unpacker(scalar)
 
 
 def one_byte_values(scalar: Scalar[Any]) -> list[Any]:
-    """By its first byte, the value of a varint; `None` where that byte does not settle it."""
+    """Return a table that gives the value of a one-byte varint, indexed by that byte.
+
+    The table has `None` for a byte that starts a longer varint, and for a number that an enum does
+    not name.
+    """
     if isinstance(scalar, EnumSchema):
         return [*map(scalar.by_number.get, range(128)), *[None] * 128]
     return _one_byte_numbers(scalar)
@@ -51,11 +59,13 @@ def one_byte_values(scalar: Scalar[Any]) -> list[Any]:
 
 @cache
 def _one_byte_numbers(scalar: Scalar[Any]) -> list[Any]:
+    """Make the table for a type that is not an enum. Caching an enum would keep its class alive."""
     return [*map(scalar.from_raw, range(128)), *[None] * 128]
 
 
 def _varint_unpacker(scalar: Scalar[Any]) -> Unpack:
-    from_raw, is_plain = scalar.from_raw, type(scalar) is Integer
+    from_raw = scalar.from_raw
+    is_plain = type(scalar) is Integer  # Not zigzag, a bool or an enum, which need converting.
     one_byte_value = one_byte_values(scalar).__getitem__
 
     def unpack_varints(data: bytes, position: int, stop: int) -> list[Any]:
@@ -65,8 +75,9 @@ def _varint_unpacker(scalar: Scalar[Any]) -> Unpack:
         elif (payload := data[position:stop]).isascii():  # Each byte is a whole varint.
             if is_plain:
                 return list(payload)
-            if None not in (members := list(map(one_byte_value, payload))):
-                return members
+            converted = list(map(one_byte_value, payload))
+            if None not in converted:
+                return converted
         while position < stop:
             raw, position = read_varint(data, position, stop)
             values.append(from_raw(raw))
@@ -78,12 +89,16 @@ def _varint_unpacker(scalar: Scalar[Any]) -> Unpack:
 def _unpack_in_bulk(
     scalar: Scalar[Any], values: list[Any], data: bytes, position: int, stop: int
 ) -> int:
-    """Add varints to `values`. Return `stop`, or the start of a batch that is malformed."""
+    """Append the varints of `data[position:stop]` to `values`, and return how far that got.
+
+    The result is `stop`, unless a batch has a malformed varint. Then it is the start of that batch,
+    and the caller's loop goes on from there and raises the exact error.
+    """
     is_plain = type(scalar) is Integer
     code = (scalar if is_plain else UINT64).array_code
     while position < stop:
         batch = data[position : min(stop, position + bulk.BATCH)]
-        if position + len(batch) < stop:  # Leave a cut varint to the next batch.
+        if position + len(batch) < stop:  # If the batch ends inside a varint, end it earlier.
             batch = batch.rstrip(_CONTINUING) or batch
         numbers = batch if batch.isascii() else bulk.read_varints(batch, code)
         if numbers is None:
@@ -97,32 +112,37 @@ def _fixed_unpacker(scalar: Scalar[Any]) -> Unpack:
     code, width = scalar.array_code, struct.calcsize(f"<{scalar.array_code}")
 
     def unpack_fixed(data: bytes, start: int, stop: int) -> list[Any]:
-        if rest := (stop - start) % width:
+        rest = (stop - start) % width
+        if rest:
             raise DecodeError(f"expected a value of {width} bytes, {rest} remain", stop - rest)
         payload = data[start:stop]
         values = bulk.little_endian_array(code, payload).tolist()
-        for index in _possible_nans(payload) if scalar is FLOAT else ():
-            values[index] = FLOAT.from_raw(struct.unpack_from("<I", payload, 4 * index)[0])
+        if scalar is FLOAT:
+            for index in _possible_nans(payload):
+                values[index] = FLOAT.from_raw(struct.unpack_from("<I", payload, 4 * index)[0])
         return values
 
     return unpack_fixed
 
 
 def _possible_nans(floats: bytes) -> list[int]:
-    """The indices of floats with a full exponent, whose bits a bulk conversion may change."""
+    """Return the indexes of the 32-bit floats that may be NaNs, judging by their highest byte.
+
+    `array` and `struct` may change the bits of a NaN, so the callers convert these floats again.
+    """
     tops = floats[3::4]
     if 0x7F not in tops and 0xFF not in tops:
         return []
     return [index for index, top in enumerate(tops) if top & 0x7F == 0x7F]
 
 
-def pack(field: Field, values: Any) -> bytes:
-    """The payload for a list."""
+def encode_packed_values(field: Field, values: Any) -> bytes:
+    """Check a list of values for `field`, and return their packed payload."""
     return packer(field)(field.checked_list(values))
 
 
 def packer(field: Field) -> Pack:
-    """The function that writes the payload of this field."""
+    """Return the function that writes the packed payload of this field."""
     assert field.scalar
     if isinstance(field.scalar, Float):
         return partial(_pack_floats, field, field.scalar)
@@ -132,6 +152,7 @@ def packer(field: Field) -> Pack:
 
 
 def _checked(field: Field, values: list[Any]) -> list[Any]:
+    """Return the values as plain numbers, or raise `EncodeError` for the first bad value."""
     return [value for _, value in field.elements(values)]
 
 
@@ -150,6 +171,7 @@ def _pack_floats(field: Field, scalar: Float, values: list[Any]) -> bytes:
 
 
 def _pack_fixed_integers(field: Field, code: str, values: list[Any]) -> bytes:
+    # `struct` would accept a bool too, so the shortcut is only for a list of plain integers.
     if list(map(type, values)).count(int) == len(values):
         with suppress(struct.error):
             return struct.pack(f"<{len(values)}{code}", *values)
@@ -157,7 +179,7 @@ def _pack_fixed_integers(field: Field, code: str, values: list[Any]) -> bytes:
 
 
 def _varint_packer(field: Field, scalar: Scalar[Any]) -> Pack:
-    usual, is_zigzag = type(scalar.zero), isinstance(scalar, ZigZag)
+    usual_type, is_zigzag = type(scalar.zero), isinstance(scalar, ZigZag)
     low, high = (scalar.low, scalar.high) if isinstance(scalar, Integer) else (0, 1)
 
     def pack_varints(values: list[Any]) -> bytes:
@@ -165,8 +187,8 @@ def _varint_packer(field: Field, scalar: Scalar[Any]) -> Pack:
             return _pack_in_bulk(field, scalar, values)
         payload = b""
         for value in values:
-            if type(value) is not usual or not low <= value <= high:
-                return _pack_in_bulk(field, scalar, values)
+            if type(value) is not usual_type or not low <= value <= high:
+                return _pack_in_bulk(field, scalar, values)  # It converts or refuses the value.
             if is_zigzag:
                 value = encode_zigzag(value)
             payload += _ONE_BYTE[value] if 0 <= value < 128 else encode_varint(value)
@@ -176,12 +198,13 @@ def _varint_packer(field: Field, scalar: Scalar[Any]) -> Pack:
 
 
 def _pack_in_bulk(field: Field, scalar: Scalar[Any], values: list[Any]) -> bytes:
+    """Check the values, and return their varints, made with `wire.bulk`."""
     numbers, code = values, scalar.array_code or "i"
     if list(map(type, values)).count(type(scalar.zero)) < len(values):
         numbers = _checked(field, values)
     if isinstance(scalar, ZigZag):
         numbers, code = list(map(encode_zigzag, numbers)), code.upper()
-    with suppress(ValueError):
+    with suppress(ValueError):  # `bytes` raises it for a number outside 0 to 255.
         if (payload := bytes(numbers)).isascii():  # Each byte is a whole varint.
             return payload
     starts = range(0, len(numbers), bulk.BATCH)
@@ -193,9 +216,10 @@ def _pack_in_bulk(field: Field, scalar: Scalar[Any], values: list[Any]) -> bytes
 
 
 def _pack_batch(numbers: list[int], code: str) -> bytes:
-    """Varints for numbers that must fit the `struct` type `code`."""
-    with suppress(struct.error):  # Narrow lanes are quicker, and most numbers fit them.
-        if (narrow := struct.pack(f"<{len(numbers)}i", *numbers))[3::4].isascii():
+    """Return the varints for `numbers`. Raise `struct.error` if a number does not fit `code`."""
+    with suppress(struct.error):  # Most numbers fit four bytes, and those are quicker to convert.
+        narrow = struct.pack(f"<{len(numbers)}i", *numbers)
+        if narrow[3::4].isascii():  # No sign bit is set.
             return bulk.encode_varints(narrow, 4)
     fixed = struct.pack(f"<{len(numbers)}{code}", *numbers)
     if code == "i":  # A negative int32 takes all 64 bits.

@@ -1,7 +1,10 @@
-"""The pieces that the writer adds up.
+"""Fast ways for the writer to make and join pieces of bytes. Nothing here changes the output.
 
-Adding bytes to bytes copies both. That is quickest while they are short, and so they are replaced
-by a `bytearray` once they are many, and by a `Rope` once they are long.
+The writer joins pieces with `+`. For `bytes`, that copies both sides, which is the fastest way
+while the pieces are few and short. For a long list the writer uses a `bytearray` instead. A long
+payload goes into a `Rope`, so that it is not copied again for each enclosing message.
+
+The tables at the end hold tags that are already joined with each small number or length.
 """
 
 from __future__ import annotations
@@ -15,20 +18,26 @@ Encoded: TypeAlias = Any
 """`bytes`, a `bytearray` or a `Rope`."""
 
 FEW = 16
-"""The most elements of a list or a map that are added up as plain bytes."""
+"""A list or a map of up to this size is joined as `bytes`, and a larger one in a `bytearray`."""
 
 _LONG = 16384
-_REMEMBERED = 2048
+"""A payload of this many bytes or more goes into a `Rope`."""
+
+_LONGEST_CACHED = 2047
 
 
 class Rope:
-    """Stands in for bytes that will be joined once, at the end. Adding to it changes it."""
+    """A list of pieces that can be used in the place of `bytes`, and is joined once, at the end.
+
+    Unlike with `bytes`, `rope + other` changes the rope and returns it.
+    """
 
     __slots__ = ("pieces", "size")
 
     def __init__(self, start: bytes = b"") -> None:
         self.pieces: list[Any] = [bytearray(start)]
-        """Long payloads are held as they are, between buffers that collect all else."""
+        """Long payloads, not copied, and between them `bytearray`s that collect the short pieces.
+        """
         self.size = len(start)
 
     def __len__(self) -> int:
@@ -53,22 +62,26 @@ class Rope:
         return b"".join(self.pieces)
 
 
-class Openings(dict[int, Any]):
-    """By the size of a payload, a tag and that length. For a long payload they start a `Rope`."""
+class LengthPrefixes(dict[int, Any]):
+    """Maps the size of a payload to the tag and the length that come before the payload.
+
+    Entries are made on first use. For a long payload the result is a `Rope`, so that adding the
+    payload does not copy it.
+    """
 
     def __init__(self, tag: bytes) -> None:
         self.tag = tag
 
     def __missing__(self, size: int) -> bytes | Rope:
-        opening = self.tag + encode_varint(size)
-        if size < _REMEMBERED:
-            self[size] = opening
-        return opening if size < _LONG else Rope(opening)
+        prefix = self.tag + encode_varint(size)
+        if size <= _LONGEST_CACHED:
+            self[size] = prefix
+        return prefix if size < _LONG else Rope(prefix)
 
 
 @cache
-def short_fields(tag: bytes, writes_zero: bool = True) -> list[bytes]:
-    """A table that gives `tag + encode_varint(value)` for each value under 128.
+def small_varint_fields(tag: bytes, writes_zero: bool = True) -> list[bytes]:
+    """Return a table that gives `tag + encode_varint(value)` for each value under 128.
 
     Unless `writes_zero`, the entry for 0 is empty, which leaves the field out.
     """
@@ -76,11 +89,11 @@ def short_fields(tag: bytes, writes_zero: bool = True) -> list[bytes]:
 
 
 @cache
-def openings_of(number: int, writes_empty: bool = True) -> tuple[list[bytes], Openings]:
-    """Two tables that give `tag + encode_varint(size)` by the size of a payload.
+def length_prefixes(number: int, writes_empty: bool = True) -> tuple[list[bytes], LengthPrefixes]:
+    """Return two tables that give `tag + encode_varint(size)` by the size of a payload.
 
     The first is a list, which is quicker, for sizes under 128. The second is for all other sizes.
     Unless `writes_empty`, the entry for size 0 is empty, which leaves the field out.
     """
     tag = encode_tag(number, WireType.LEN)
-    return short_fields(tag, writes_empty), Openings(tag)
+    return small_varint_fields(tag, writes_empty), LengthPrefixes(tag)

@@ -1,9 +1,17 @@
-"""A function for each kind of scalar field, which reads one value and stores it.
+"""The functions that read scalar fields: numbers, bools, enums, strings and bytes.
 
-Each is called with the position after the tag, and returns the position after the value. Most
-lengths and varints are one byte, and a call to read that byte would cost more than the rest of the
-field, so each function has a shortcut for them. All others, and all faulty ones, go to
-`pywire.wire`, which has the whole rule and raises the exact error.
+Each `..._reader` runs once for a field of a class. It returns a `read_...` function, which runs for
+every value of that field. These names are used throughout:
+
+- `position` is just after the field's tag, and `end` is the end of the enclosing message. A
+  `read_...` function returns the position after the value.
+- `depth` is how many more levels of sub-messages are allowed.
+- `store(message, attribute, value)` sets the field, or appends to it. See `stores.py`.
+- `tag_size` is the length of the tag in bytes, so the field starts at `position - tag_size`.
+
+Most lengths and varints are one byte long, and a Python call to read that byte would take longer
+than the rest of the field. So each function has a shortcut for that case. Longer or malformed
+values go to `pywire.wire`, which has the whole rule and raises the exact error.
 """
 
 from __future__ import annotations
@@ -12,8 +20,8 @@ from collections.abc import Callable
 from struct import Struct
 from typing import Any, TypeAlias
 
-from pywire.binary.packed import one_byte_values, unpack, unpacker
-from pywire.binary.stores import Container, keep_unknown
+from pywire.binary.packed import one_byte_values, read_packed_values, unpacker
+from pywire.binary.stores import GetContainer, keep_unknown
 from pywire.errors import DecodeError
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
@@ -22,11 +30,12 @@ from pywire.model.storage import Setter
 from pywire.wire import WireType, encode_field, read_fixed, read_length, read_varint
 
 Read: TypeAlias = Callable[[Any, bytes, int, int, int], int]
-"""`read(message, data, position, end, depth)`, where `depth` is the levels left below `message`."""
+"""`read(message, data, position, end, depth)` reads one value, and returns the position after it.
+"""
 
 
 def scalar_reader(field: Field, store: Setter, tag_size: int) -> Read:
-    """The function for a scalar field that is not packed."""
+    """Return the function that reads one value of a scalar field, which is not packed."""
     scalar, attribute = field.scalar, field.attribute
     assert scalar
     if scalar is BYTES:
@@ -42,10 +51,11 @@ def scalar_reader(field: Field, store: Setter, tag_size: int) -> Read:
 
 def _varint_reader(attribute: str, scalar: Scalar[Any], store: Setter) -> Read:
     by_first_byte, from_raw = one_byte_values(scalar), scalar.from_raw
+    # Up to this value, a varint needs no converting. Zigzag, bools and enums always need it.
     highest_plain = scalar.high if type(scalar) is Integer else -1
 
     def read_number(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
-        """A varint, read as the field's integer, bool or enum type ("Base 128 Varints")."""
+        """Read a varint as the field's integer, bool or enum type ("Base 128 Varints")."""
         if position < end:
             # A shortcut for a varint of one byte: the result of the steps below is in a table.
             value = by_first_byte[data[position]]
@@ -53,7 +63,7 @@ def _varint_reader(attribute: str, scalar: Scalar[Any], store: Setter) -> Read:
                 store(message, attribute, value)
                 return position + 1
         value, position = read_varint(data, position, end)
-        if value > highest_plain:  # Up to there, an integer needs no converting.
+        if value > highest_plain:
             value = from_raw(value)
         store(message, attribute, value)
         return position
@@ -65,8 +75,9 @@ def _closed_enum_reader(attribute: str, enum: EnumSchema, store: Setter, tag_siz
     by_first_byte = one_byte_values(enum)
 
     def read_closed_enum(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
-        """A number that a closed enum does not name is an unknown field.
+        """Read a closed enum, which can hold only the numbers that it names.
 
+        Any other number is kept as an unknown field:
         https://protobuf.dev/programming-guides/enum/#definitions
         """
         if position < end:
@@ -91,7 +102,7 @@ def _fixed_reader(attribute: str, scalar: Scalar[Any], store: Setter) -> Read:
     width, unpack_from = layout.size, layout.unpack_from
 
     def read_fixed_width(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
-        """A float, a double or a fixed integer, lowest byte first ("Non-varint Numbers")."""
+        """Read a float, double or fixed integer, lowest byte first ("Non-varint Numbers")."""
         stop = position + width
         if stop > end:
             read_fixed(data, position, end, scalar.wire_type)  # Raises: the value is cut short.
@@ -107,7 +118,7 @@ def _fixed_reader(attribute: str, scalar: Scalar[Any], store: Setter) -> Read:
 
 def _bytes_reader(attribute: str, store: Setter) -> Read:
     def read_bytes(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
-        """A length, and then that many bytes ("Length-Delimited Records")."""
+        """Read a length, and then that many bytes ("Length-Delimited Records")."""
         # A shortcut for a length of one byte. `read_length` has the whole rule.
         length = data[position] if position < end else 0
         start = position + 1
@@ -122,7 +133,7 @@ def _bytes_reader(attribute: str, store: Setter) -> Read:
 
 def _string_reader(attribute: str, scalar: Scalar[Any], store: Setter) -> Read:
     def read_string(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
-        """A length, and then that many bytes of UTF-8 ("Length-Delimited Records")."""
+        """Read a length, and then that many bytes of UTF-8 ("Length-Delimited Records")."""
         # A shortcut for a length of one byte. `read_length` has the whole rule.
         length = data[position] if position < end else 0
         start = position + 1
@@ -140,7 +151,10 @@ def _string_reader(attribute: str, scalar: Scalar[Any], store: Setter) -> Read:
 
 
 def _not_utf8(scalar: Scalar[Any], payload: bytes, offset: int) -> Any:
-    """A proto2 string may hold any bytes. In any other, they are an error."""
+    """Handle a string that is not valid UTF-8. Return it if the field allows that, or raise.
+
+    A field with `validate_utf8=False`, as in proto2, may hold any bytes.
+    """
     try:
         return scalar.from_raw(payload)
     except UnicodeDecodeError as error:
@@ -148,15 +162,15 @@ def _not_utf8(scalar: Scalar[Any], payload: bytes, offset: int) -> Any:
         raise DecodeError(reason, offset + error.start) from None
 
 
-def packed_reader(field: Field, container: Container) -> Read:
-    """The function for a list of numbers that comes packed, however it was declared."""
+def packed_reader(field: Field, container: GetContainer) -> Read:
+    """Return the function that reads a packed list of numbers."""
     scalar = field.scalar
     assert scalar
     unpack_values = unpacker(scalar)
     closed_enum = scalar if isinstance(scalar, EnumSchema) and scalar.closed else None
 
     def read_packed(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
-        """A length, and then values back to back, with no tags ("Packed Repeated Fields")."""
+        """Read a length, and then values back to back, with no tags ("Packed Repeated Fields")."""
         # A shortcut for a length of one byte. `read_length` has the whole rule.
         length = data[position] if position < end else 0
         start = position + 1
@@ -176,7 +190,7 @@ def packed_reader(field: Field, container: Container) -> Read:
 
 
 def _keep_unnamed(message: Any, number: int, enum: EnumSchema, payload: bytes) -> None:
-    """Keep each number of a packed list that a closed enum does not name as an unknown field."""
-    for raw in unpack(UINT64, payload, 0, len(payload)):
+    """Add an unknown field for each number in a packed payload that a closed enum does not name."""
+    for raw in read_packed_values(UINT64, payload, 0, len(payload)):
         if not enum.admits(enum.from_raw(raw)):
             keep_unknown(message, encode_field(number, WireType.VARINT, raw))

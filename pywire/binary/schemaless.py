@@ -1,8 +1,8 @@
-"""Whether a payload is a string or a message, when there is no schema to tell.
+"""Guesses whether a payload is a string, a message or other bytes, when there is no schema.
 
-Strings, bytes and sub-messages all have the wire type LEN, so this is a judgement and can be wrong.
-`explain`, `infer` and `diff --raw` all use it. `convert --raw` does not, since it must print
-exactly what protoc prints.
+A payload is the bytes after a length. Strings, bytes and sub-messages are all written that way,
+with the wire type LEN, so the guess can be wrong. The commands `explain`, `infer` and `diff --raw`
+all use it. `convert --raw` does not, since it must print exactly what protoc prints.
 """
 
 from __future__ import annotations
@@ -66,13 +66,16 @@ def is_utf8(payload: Buffer) -> bool:
 
 
 def _has_fields_in_order(payload: Buffer, depth: int) -> bool:
-    """Whether the field numbers never decrease. Raises `DecodeError` if this is no message."""
+    """Whether the field numbers never decrease.
+
+    Raises `DecodeError` if the bytes are not fields.
+    """
     numbers = [span.number for span in iter_spans(payload, depth=depth)]
     return all(first <= second for first, second in pairwise(numbers))
 
 
 def _share_of_controls(payloads: Collection[Buffer]) -> float:
-    """The share of control characters, from 0 to 1. It is 1 if a payload is not UTF-8."""
+    """Return the share of control characters, from 0 to 1. Return 1 if a payload is not UTF-8."""
     controls = characters = 0
     for payload in payloads:
         text = _start_as_text(payload)
@@ -84,6 +87,7 @@ def _share_of_controls(payloads: Collection[Buffer]) -> float:
 
 
 def _start_as_text(payload: Buffer) -> str | None:
+    """Return the first `_EXAMINED_BYTES` of a payload as text, or `None` if they are not UTF-8."""
     is_whole = len(payload) <= _EXAMINED_BYTES  # If not, the start may end inside a character.
     try:
         return codecs.utf_8_decode(payload[:_EXAMINED_BYTES], "strict", is_whole)[0]

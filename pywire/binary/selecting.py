@@ -27,7 +27,7 @@ from pywire.wire import read_span
 
 
 def table_for_paths(cls: type[Message], only: Iterable[str]) -> list[Read]:
-    """The table that reads the fields at some paths."""
+    """Return a table of functions that reads the fields at the paths `only`, and skips the rest."""
     return SelectingReaders.table_for(selection_from_paths(schema_of(cls).cls, as_paths(only)))
 
 
@@ -35,7 +35,7 @@ class SelectingReaders(Readers):
     """Chooses the function for each tag of the chosen fields. All other tags are skipped."""
 
     full_readers: type[Readers] = Readers
-    """What reads a sub-message that is wanted whole."""
+    """The class that builds the table for a sub-message of which every field is wanted."""
 
     def __init__(self, selection: Selection) -> None:
         schema = selection.schema
@@ -45,7 +45,7 @@ class SelectingReaders(Readers):
 
     @classmethod
     def table_for(cls, selection: Selection) -> list[Read]:
-        """The table of a selection, made on first use."""
+        """Return the table for a selection. It is built on first use, and then cached."""
         if cls not in selection.derived:
             selection.derived.setdefault(cls, cls(selection).table)
         table: list[Read] = selection.derived[cls]
@@ -72,9 +72,8 @@ class SelectingReaders(Readers):
         if field and field not in self.chosen:
             return self._oneof_clearing_reader(field, tag_size)
         read = super().reader(tag, tag_size)
-        if field and not (field.entry or _is_closed_enum(field)):
-            return read
-        return _without_unknown(read)
+        may_store_unknown = field is None or field.entry or _is_closed_enum(field)
+        return _without_unknown(read) if may_store_unknown else read
 
     def inner_table(self, field: Field) -> list[Read]:
         if inner := self.chosen.get(field):
@@ -90,8 +89,8 @@ class SelectingReaders(Readers):
         return list(self.chosen)
 
     def _oneof_clearing_reader(self, field: Field, tag_size: int) -> Read:
-        """The function for a skipped member of a oneof, which unsets the member before it."""
-        choose = stores.choosing(field, self.bits[field.oneof], self.put)
+        """Return a function that skips a member of a oneof, and unsets any earlier member."""
+        choose = stores.oneof_store(field, self.bits[field.oneof], self.put)
 
         def unset(message: Any, attribute: str, value: Any) -> None:
             choose(message, attribute, None)
@@ -109,6 +108,7 @@ class SelectingReaders(Readers):
 
 
 def _release_skipped_pages(message: Any, data: bytes, start: int, stop: int) -> None:
+    """Free the memory of a mapped file if skipping from `start` to `stop` entered a new block."""
     if (start ^ stop) >> RELEASE_BLOCK_BITS and isinstance(data, MappedFile):
         data.release_pages()
 

@@ -1,10 +1,14 @@
-"""What a value does to the message that it is read into: it replaces, is appended, or displaces.
+"""How the decoder puts a value into a message: it sets a field, appends, or switches a oneof.
 
-A store is called as `store(message, attribute, value)`, so the plainest one is `setattr` itself.
+A store is a function that is called as `store(message, attribute, value)`. For an ordinary field,
+the store is just `setattr`. This module makes the stores for lists and oneofs.
 
-A list must know whether it exists yet, and a oneof whether it has a member. Asking the message
-would make its `__dict__`, which is slow. So each list, map and oneof of a class has a bit, and a
-message keeps the bits of those that have begun in its `DECODED` attribute.
+Those stores must know whether the list exists yet, or whether a member of the oneof is set. Looking
+in the message's `__dict__` would make Python create that dict, which is slow. So each list, map and
+oneof of a class is given one bit. The message's attribute `DECODED` (`__decoded__`) is an integer,
+in which that bit is set when the first value arrives.
+
+In every function here, `put` sets an attribute without running a `__setattr__` of the user's.
 """
 
 from __future__ import annotations
@@ -13,73 +17,81 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from pywire.model.fields import Field
-from pywire.model.storage import DECODED, RECEIVED, Setter, held_fields, stored
+from pywire.model.storage import DECODED, RECEIVED, Setter, clear, held, held_fields, store
 
-Container: TypeAlias = Callable[[Any, Any], Any]
-"""`container(message, new)` returns a field's list or dict.
-
-A field with none yet is given `new`.
-"""
+GetContainer: TypeAlias = Callable[[Any, Any], Any]
+"""`container(message, new)` returns a field's list or dict. If there is none, `new` becomes it."""
 
 
-def container_of(field: Field, bit: int, put: Setter) -> Container:
-    """All that arrives for a list or a map adds up, in order ("Repeated Elements")."""
+def container_of(field: Field, bit: int, put: Setter) -> GetContainer:
+    """Return the function that finds, or starts, a message's list or dict for `field`.
+
+    A list or a map may arrive in several parts, which are joined in order ("Repeated Elements").
+    """
     attribute = field.attribute
 
     def container(message: Any, new: Any) -> Any:
-        begun = message.__decoded__
-        if begun & bit:  # The field has come before.
+        arrived = message.__decoded__
+        if arrived & bit:  # The field has come before.
             return getattr(message, attribute)
         put(message, attribute, new)
-        put(message, DECODED, begun | bit)
+        put(message, DECODED, arrived | bit)
         return new
 
     return container
 
 
-def appending(bit: int, put: Setter) -> Setter:
-    """The store for a list whose elements arrive one by one."""
+def list_store(bit: int, put: Setter) -> Setter:
+    """Return the store for a list whose elements arrive one by one."""
 
     def append(message: Any, attribute: str, value: Any) -> None:
-        begun = message.__decoded__
-        if begun & bit:  # The list has an element already.
+        arrived = message.__decoded__
+        if arrived & bit:  # The list has an element already.
             getattr(message, attribute).append(value)
         else:
             put(message, attribute, [value])
-            put(message, DECODED, begun | bit)
+            put(message, DECODED, arrived | bit)
 
     return append
 
 
-def choosing(field: Field, bit: int, put: Setter) -> Setter:
-    """The store for a member of a oneof. The last member to arrive wins ("Last One Wins")."""
+def oneof_store(field: Field, bit: int, put: Setter) -> Setter:
+    """Return the store for a member of a oneof, which unsets the others ("Last One Wins")."""
 
     def choose(message: Any, attribute: str, value: Any) -> None:
-        begun = message.__decoded__
-        if begun & bit:  # A member of this oneof has come before.
-            _displace(message, field)
+        arrived = message.__decoded__
+        if arrived & bit:  # A member of this oneof has come before.
+            _unset_earlier_member(message, field)
         else:
-            put(message, DECODED, begun | bit)
+            put(message, DECODED, arrived | bit)
         put(message, attribute, value)
 
     return choose
 
 
-def _displace(message: Any, field: Field) -> None:
-    """Clear the member that is set. It stays as `None`, which tells `merge` that it had come."""
-    values = stored(message)
-    if values.get(field.attribute) is None:
-        for member, value in held_fields(message):
-            if member.oneof == field.oneof and value is None:
-                del values[member.attribute]
-            elif member.oneof == field.oneof:
-                values[member.attribute] = None
+def _unset_earlier_member(message: Any, field: Field) -> None:
+    """Unset the member that is set in the oneof of `field`, unless it is `field` itself.
+
+    That member is set to `None` and not deleted, so that `merge` can tell that it was in the data.
+    Any older `None` is deleted, so that a oneof never leaves more than one.
+    """
+    if held(message, field) is not None:
+        return
+    for member, value in held_fields(message):
+        if member.oneof != field.oneof:
+            continue
+        if value is None:
+            clear(message, member)
+        else:
+            store(message, member, None)
 
 
 def keep_unknown(message: Any, fields: bytes) -> None:
-    """Add whole fields, tags and all, to those that the schema has no place for."""
+    """Append encoded fields, with their tags, to the unknown fields of a message."""
     kept = getattr(message, RECEIVED, b"")
     if type(kept) is bytearray:
         kept += fields
+    elif kept:  # The second addition switches to a `bytearray`, so that later ones copy less.
+        object.__setattr__(message, RECEIVED, bytearray(kept) + fields)
     else:
-        object.__setattr__(message, RECEIVED, bytearray(kept) + fields if kept else fields)
+        object.__setattr__(message, RECEIVED, fields)

@@ -1,10 +1,15 @@
-"""A strict `decode`, which raises where the normal one would lose or misread a value.
+"""A strict way to decode, which raises where `decode` would silently lose or misread a value.
 
-It is the same decoder, with a table of stricter functions for the fields.
+The specification accepts almost any bytes as almost any type of message:
 
-The specification forgives much. The last of two values wins, a number is cut to the width of its
-field, and a field with the wrong wire type is kept as unknown. No encoder of the right type writes
-any of these, so each is a sign that the data has another type. pywire calls such a place a misfit.
+- If a singular field comes twice, the last value wins.
+- A number that is too large for its field is cut to the field's width.
+- A field with the wrong wire type is kept as an unknown field.
+
+An encoder that uses the same schema writes none of these. So each is a sign that the data does not
+fit the type, and is called a misfit. `load` reads files strictly, to notice a wrong type.
+
+This is the same decoder as in `reader.py`, with a table of stricter functions.
 """
 
 from __future__ import annotations
@@ -29,23 +34,22 @@ from pywire.model.schema import schema_of
 from pywire.model.selection import Selection
 from pywire.model.storage import DECODED, Setter
 from pywire.wire import WireType, read_length, read_varint, to_signed
-
-_TOP_BIT = bytes(byte >> 7 for byte in range(256))
+from pywire.wire.bulk import TOP_BIT
 
 
 class Misfit(Exception):
-    """The data has a misfit. `pywire.files.diagnosis.evidence` finds its place and explains it."""
+    """The data does not fit the type. `pywire.files` then finds the place, and explains it."""
 
 
 def strict_table(cls: type[Message], selection: Selection | None = None) -> list[Read]:
-    """A table for `read_root` that raises `Misfit` at the first misfit in a field that it reads."""
+    """Return a table for `read_root` that raises `Misfit` if a field that it reads does not fit."""
     if selection:
         return _StrictSelectingReaders.table_for(selection)
     return _StrictReaders.table_of(schema_of(cls).checked)
 
 
 def has_room_for(scalar: Scalar[Any], varint: int) -> bool:
-    """Whether a type keeps all the bits of a varint."""
+    """Whether the type `scalar` can hold the value of a varint without dropping any bit."""
     if isinstance(scalar, ZigZag):
         return varint < 1 << scalar.bits
     if isinstance(scalar, Integer) and scalar.bits == 32:
@@ -75,8 +79,8 @@ class _StrictReaders(Readers):
                 return super().reader(tag, tag_size)
             raise Misfit
         if field.entry:
-            parts = self.entry_table(field)
-            return entries_reader(field, parts, self.container(field), tag_size, _refuse)
+            table = self.entry_table(field)
+            return entries_reader(field, table, self.container(field), tag_size, _raise_misfit)
         if field.scalar is BYTES:
             return mapped_bytes_reader(field.attribute, self.store(field))
         if not is_narrow(field):
@@ -86,13 +90,15 @@ class _StrictReaders(Readers):
             return _packed_reader(field.scalar, super().reader(tag, tag_size))
         if field.scalar is BOOL:
             return _bool_reader(field.attribute, self.store(field))
-        exact = copy(field)
-        is_enum = isinstance(field.scalar, EnumSchema)
-        exact.scalar = _exact(field.scalar) if is_enum else _exact_integer(field.scalar)
-        return scalar_reader(exact, self.store(field), tag_size)
+        strict_field = copy(field)
+        if isinstance(field.scalar, EnumSchema):
+            strict_field.scalar = _range_checked(field.scalar)
+        else:
+            strict_field.scalar = _cached_range_checked(field.scalar)
+        return scalar_reader(strict_field, self.store(field), tag_size)
 
     def bit_owners(self) -> Sequence[object]:
-        """Every field has a bit here, which tells whether the field has come before."""
+        """Give every field or oneof a bit, so that `store` can tell whether it has come before."""
         return [field.oneof or field for field in self.fields]
 
     def store(self, field: Field) -> Setter:
@@ -102,11 +108,12 @@ class _StrictReaders(Readers):
         is_message = field.message is not None
 
         def store_once(message: Any, attribute: str, value: Any) -> None:
-            begun = message.__decoded__
-            # The second part of a sub-message has been merged into the first, so nothing is lost.
-            if begun & bit and not (is_message and getattr(message, attribute) is value):
+            """Store a value, or raise `Misfit` if that would overwrite an earlier value."""
+            arrived = message.__decoded__
+            # A sub-message may come twice. Its parts are merged in one object, so nothing is lost.
+            if arrived & bit and not (is_message and getattr(message, attribute) is value):
                 raise Misfit
-            put(message, DECODED, begun | bit)
+            put(message, DECODED, arrived | bit)
             put(message, attribute, value)
 
         return store_once
@@ -116,27 +123,30 @@ class _StrictSelectingReaders(SelectingReaders, _StrictReaders):
     full_readers = _StrictReaders
 
 
-def _refuse() -> None:
+def _raise_misfit() -> None:
     raise Misfit
 
 
-def _exact(scalar: Any) -> Any:
-    """A copy of an integer or enum type that refuses a varint which is too wide for it."""
+def _range_checked(scalar: Any) -> Any:
+    """Return a copy of an integer or enum type that raises `Misfit` for too large a varint."""
 
     def from_raw(varint: int) -> Any:
         if varint >> 31 and not has_room_for(scalar, varint):
             raise Misfit
         return scalar.from_raw(varint)
 
-    exact = copy(scalar)
-    exact.from_raw = from_raw
-    return exact
+    checked = copy(scalar)
+    checked.from_raw = from_raw
+    return checked
 
 
-_exact_integer = cache(_exact)  # An enum is not cached, so that its class can be freed.
+_cached_range_checked = cache(_range_checked)
+"""For integer types only. Caching an enum would keep its class from being freed."""
 
 
 def _bool_reader(attribute: str, store: Setter) -> Read:
+    """Return a function that reads a bool, and raises `Misfit` unless the varint is 0 or 1."""
+
     def read_bool(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
         if position < end and (varint := data[position]) < 2:
             position += 1
@@ -151,13 +161,14 @@ def _bool_reader(attribute: str, store: Setter) -> Read:
 
 
 def _packed_reader(scalar: Scalar[Any], read: Read) -> Read:
+    """Wrap the reader of a packed list, to raise `Misfit` for a number too large for `scalar`."""
     unpack_varints = unpacker(UINT64)
 
     def read_packed(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
         stop = read(message, data, position, end, depth)
         # Only a varint of five bytes or more can be too wide for an integer type.
         has_long_varint = (
-            stop - position > 5 and data[position:stop].translate(_TOP_BIT).find(b"\1\1\1\1") >= 0
+            stop - position > 5 and data[position:stop].translate(TOP_BIT).find(b"\1\1\1\1") >= 0
         )
         if has_long_varint or scalar is BOOL:
             varints = unpack_varints(data, *read_length(data, position, end))

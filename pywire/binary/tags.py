@@ -1,8 +1,13 @@
-"""From the bytes of a tag to the function that reads its field.
+"""The tables in which the decoder looks up a tag, to find the function that reads the field.
 
-A tag is a varint: one byte for field numbers up to 15, two up to 2047, and so on. A table has an
-entry for each first byte. Where more bytes follow, that entry looks the next up in another table.
-Tables start out knowing nothing, and learn each field when it first arrives.
+A tag is the varint `field number << 3 | wire type`. It takes one byte for field numbers up to 15,
+two bytes up to 2047, and so on. A table is a list of 256 functions, one for each value of the tag's
+first byte. If the tag has another byte, the function in the table looks that byte up in a second
+table.
+
+Tables are filled as they are used. Every slot starts out holding `read_other`. When that function
+meets the tag of a declared field, it makes the field's function and puts it into the slot. When it
+meets any other tag, it passes over the field, which is an unknown field.
 """
 
 from __future__ import annotations
@@ -16,7 +21,7 @@ from pywire.errors import DecodeError
 from pywire.wire import WireType, read_span, read_tag, read_varint
 
 _VALUE_SIZES = [[0] * 256 for _ in range(8)]
-"""By wire type and first byte, the size of a value; 0 where that byte does not settle it."""
+"""`_VALUE_SIZES[wire type][first byte]` is the size of a value, or 0 if one byte cannot tell."""
 _VALUE_SIZES[WireType.VARINT][:128] = [1] * 128
 _VALUE_SIZES[WireType.LEN][:128] = range(1, 129)
 _VALUE_SIZES[WireType.I64] = [8] * 256
@@ -28,9 +33,12 @@ def _keep(message: Any, data: bytes, start: int, stop: int) -> None:
 
 
 class TagTable:
-    """`known` has the tags of a class's fields, and `make(tag, size)` the function for one.
+    """The tables for one message class. The decoder's loop uses the table `first_bytes`.
 
-    `on_other(message, data, start, stop)` gets each run of other fields, and by default keeps them.
+    - `known` has the tags of the class's fields.
+    - `make(tag, tag_size)` returns the function that reads the field with a known tag.
+    - `on_other(message, data, start, stop)` is called for each run of fields with other tags. By
+      default, it adds them to the message's unknown fields.
     """
 
     def __init__(
@@ -46,7 +54,7 @@ class TagTable:
         self.first_bytes = self._table_after(b"")
 
     def _table_after(self, prefix: bytes) -> list[Read]:
-        """The table for the byte that follows `prefix` in a tag."""
+        """Return the table for the byte that follows `prefix` in a tag. Make it if it is new."""
         if prefix not in self._tables:
             table = self._tables.setdefault(prefix, [self._other_reader(len(prefix) + 1)] * 256)
             if prefix:
@@ -54,10 +62,11 @@ class TagTable:
         return self._tables[prefix]
 
     def _other_reader(self, taken: int) -> Read:
+        """Return the function for slots not yet filled, where `taken` bytes of the tag are read."""
         known, on_other = self._known, self._on_other
 
         def read_other(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
-            """Pass on a run of unknown fields, or learn a field that is known."""
+            """Pass over unknown fields, or make the function for a known field and call it."""
             start = position - taken
             stop = skip_unknown(data, start, end, depth, known)
             if stop > start:
@@ -72,6 +81,8 @@ class TagTable:
 
 
 def _next_byte_reader(table: list[Read], taken: int) -> Read:
+    """Return a function that looks up a tag's next byte in `table`, after `taken` bytes."""
+
     def read_next_byte(message: Any, data: bytes, position: int, end: int, depth: int) -> int:
         if position == end:
             read_tag(data, position - taken, end)  # Raises, since the tag is cut short.
@@ -83,9 +94,11 @@ def _next_byte_reader(table: list[Read], taken: int) -> Read:
 def skip_unknown(data: bytes, start: int, end: int, depth: int, known: Container[int]) -> int:
     """Pass over the fields from `start` whose tags are not `known`, and return where they end.
 
-    The wire type tells how long a value is, so it can be passed unread ("Message Structure"). A
-    known field number with another wire type is unknown too. A faulty field raises if it is the
-    first. Otherwise the run ends before it, so that the error can name that field.
+    The wire type tells how long a value is, so the value need not be understood ("Message
+    Structure"). A known field number with another wire type is unknown too.
+
+    If the first field is malformed, raise `DecodeError`. If a later field is, stop before it. The
+    caller then meets that field first, so the error's path names the right field.
     """
     position = start
     try:

@@ -1,12 +1,15 @@
-"""Messages to bytes.
+"""`encode`, which turns a message into bytes.
 
-A message is its fields, one after another ("Message Structure"). So writing one is
+An encoded message is its fields, one after another ("Message Structure"). Each field is a tag,
+which holds the field's number, and then a value. So this loop writes a message:
 
     for attribute, write in steps:
         body += write(values[attribute], depth)
 
-where `model.writing` chooses the steps. This module has the functions for fields that hold many
-values, or more fields. `scalar_writers` has the others.
+`steps` has each attribute that is set, with the function that returns the bytes of that field.
+`model/writing.py` makes the steps, and `_Writer`, below, chooses the functions. This module has the
+functions for sub-messages, lists and maps. `scalar_writers.py` has the others, and explains `check`
+and `depth`.
 """
 
 from __future__ import annotations
@@ -18,7 +21,7 @@ from typing import Any
 
 from pywire.binary.message_set import PAYLOAD_NUMBER, item_ends
 from pywire.binary.packed import packer
-from pywire.binary.pieces import FEW, Encoded, openings_of
+from pywire.binary.pieces import FEW, Encoded, length_prefixes
 from pywire.binary.scalar_writers import Check, Write, scalar_writer
 from pywire.binary.unknown import checked_unknown
 from pywire.errors import EncodeError
@@ -38,13 +41,16 @@ def encode(
     partial: bool = False,
     max_depth: int = MAX_DEPTH,
 ) -> bytes:
-    """Write a message. One that was decoded keeps its order of fields and map entries.
+    """Return the bytes of a message, or raise `EncodeError` if a field holds an invalid value.
 
-    `deterministic` writes fields by number and sorts maps. `partial` allows unset required fields.
+    A message that was decoded keeps the order of its fields and map entries. With `deterministic`,
+    fields are written in order of number and maps are sorted by key. `partial` allows required
+    fields to be unset. `max_depth` limits the levels of sub-messages.
     """
     schema, writer = root_schema(message), _writer(deterministic, partial)
     try:
-        data = _write_fields(schema.derived.get(writer) or writer.plans(schema), message, max_depth)
+        plans = schema.derived.get(writer) or writer.plans(schema)  # `get` saves a call.
+        data = _write_fields(plans, message, max_depth)
     except (EncodeError, RecursionError) as error:
         raise explain_depth(message, error) from None
     if len(data) > MAX_SIZE:
@@ -53,13 +59,13 @@ def encode(
 
 
 def encoded_size(message: Message) -> int:
-    """The size of a message that is known to be sound. Its long payloads are not copied."""
+    """Return the size in bytes of a message known to be valid, without copying long payloads."""
     plans = _writer(False, True).plans(root_schema(message))
     return len(_write_fields(plans, message, sys.maxsize))
 
 
 def _write_fields(plans: Plans[Write], message: Message, depth: int) -> Encoded:
-    """Write the fields that are set, each with its own function, and add up the results."""
+    """Return the bytes of all the fields that are set in a message."""
     values = stored(message)
     # The steps depend only on which attributes are set, so they are worked out once for each case.
     steps = plans.known.get(tuple(values))
@@ -70,31 +76,32 @@ def _write_fields(plans: Plans[Write], message: Message, depth: int) -> Encoded:
         for attribute, write in steps:
             body += write(values[attribute], depth)
     except EncodeError as error:
-        _blame(error, message, attribute)
+        _add_field_to_path(error, message, attribute)
         raise
     return body
 
 
-def _blame(error: EncodeError, message: Message, attribute: str) -> None:
-    """Add a singular field to an error's path. A list or a map adds itself, with the index."""
+def _add_field_to_path(error: EncodeError, message: Message, attribute: str) -> None:
+    """Add a singular field to an error's path. The writer of a list or a map adds its own step."""
     field = message.__schema__.by_attribute.get(attribute)
     if field and not (field.repeated or field.entry):
         error.within(field.name)
 
 
-def _index(items: list[Any], item: Any) -> int:
-    """Where a loop failed. It keeps no count, so that success pays nothing."""
+def _index_of(items: list[Any], item: Any) -> int:
+    """Return the index of the element at which a loop failed. For speed, the loops do not count."""
     return next(index for index, each in enumerate(items) if each is item)
 
 
 class _Writer:
-    """Chooses the function for each field, under one choice of options."""
+    """Chooses the function that writes each field, for one combination of `encode`'s options."""
 
     def __init__(self, deterministic: bool, partial: bool) -> None:
         self.deterministic = deterministic
         self.partial = partial
 
     def plans(self, schema: Schema) -> Plans[Write]:
+        """Return the `Plans` for a message class. They are made on first use, and then cached."""
         if self not in schema.derived:
             schema.derived[self] = Plans(
                 schema,
@@ -107,10 +114,11 @@ class _Writer:
         return plans
 
     def field(self, field: Field) -> Write:
-        """The function for all that a field holds."""
+        """Return the function that writes the whole value of a field, even a list or a map."""
         if field.entry:
-            key, value = (self.element(part, part.check) for part in field.entry)
-            return _map_writer(field, key, value, self.deterministic)
+            key, value = field.entry
+            write_key, write_value = self.element(key, key.check), self.element(value, value.check)
+            return _map_writer(field, write_key, write_value, self.deterministic)
         if field.packed:
             return _packed_writer(field)
         if field.repeated and field.message and not field.group:
@@ -120,7 +128,7 @@ class _Writer:
         return self.element(field, partial(self.check_singular, field))
 
     def element(self, field: Field, check: Check) -> Write:
-        """The function for a tag and one value."""
+        """Return the function that writes a tag and one value, such as one element of a list."""
         if field.scalar:
             return scalar_writer(field, check)
         plans = self.plans(field.type.__schema__)
@@ -131,7 +139,7 @@ class _Writer:
         return make(field.number, field.type, check, plans)
 
     def check_singular(self, field: Field, value: Any) -> Any:
-        """A field with presence may be `None`, unless it is required."""
+        """Check the value of a singular field. Return `None` if the field is unset and may be."""
         if value is not None or not field.presence:
             return field.check(value)
         if field.required and not self.partial:
@@ -143,10 +151,13 @@ _writer = cache(_Writer)
 
 
 def _message_writer(number: int, cls: type[Message], check: Check, plans: Plans[Write]) -> Write:
-    (short, long), known = openings_of(number), plans.known
+    (short, long), known = length_prefixes(number), plans.known
 
     def write_message(message: Any, depth: int) -> Encoded:
-        """A length, and then the fields. So those must be written first ("Submessages")."""
+        """Write a length, and then the fields of a sub-message ("Submessages").
+
+        The fields are encoded first, since their length is not known until then.
+        """
         if type(message) is not cls and check(message) is None:
             return b""
         if depth < 1:
@@ -161,10 +172,10 @@ def _message_writer(number: int, cls: type[Message], check: Check, plans: Plans[
             for attribute, write in steps:
                 body += write(values[attribute], depth - 1)
         except EncodeError as error:
-            _blame(error, message, attribute)
+            _add_field_to_path(error, message, attribute)
             raise
         size = len(body)
-        # The tag and the length are looked up: `openings_of` joins them ahead of time.
+        # This is `tag + encode_varint(size)`, looked up in a table.
         tag_and_length = short[size] if size < 128 else long[size]
         return tag_and_length + body
 
@@ -173,10 +184,10 @@ def _message_writer(number: int, cls: type[Message], check: Check, plans: Plans[
 
 def _messages_writer(field: Field, plans: Plans[Write]) -> Write:
     cls, known = field.type, plans.known
-    short, long = openings_of(field.number)
+    short, long = length_prefixes(field.number)
 
     def write_messages(items: Any, depth: int) -> Encoded:
-        """`write_message` for each element of a list, with no call for each."""
+        """Write a list of sub-messages. This repeats `write_message`, to save a call for each."""
         if type(items) is not list:
             items = field.checked_list(items)
         out: Encoded = b"" if len(items) <= FEW else bytearray()
@@ -195,14 +206,14 @@ def _messages_writer(field: Field, plans: Plans[Write]) -> Write:
                     for attribute, write in steps:
                         body += write(values[attribute], depth - 1)
                 except EncodeError as error:
-                    _blame(error, message, attribute)
+                    _add_field_to_path(error, message, attribute)
                     raise
                 size = len(body)
-                # The tag and the length are looked up: `openings_of` joins them ahead of time.
+                # This is `tag + encode_varint(size)`, looked up in a table.
                 tag_and_length = short[size] if size < 128 else long[size]
                 out += tag_and_length + body
         except EncodeError as error:
-            error.within(field.step(_index(items, message)))
+            error.within(field.step(_index_of(items, message)))
             raise
         return out
 
@@ -213,7 +224,7 @@ def _group_writer(number: int, cls: type[Message], check: Check, plans: Plans[Wr
     start, end = encode_tag(number, WireType.SGROUP), encode_tag(number, WireType.EGROUP)
 
     def write_group(message: Any, depth: int) -> Encoded:
-        """A tag that starts it, the fields, and a tag that ends it ("Groups")."""
+        """Write a start tag, the fields of a sub-message, and an end tag ("Groups")."""
         if type(message) is not cls and check(message) is None:
             return b""
         if depth < 1:
@@ -227,6 +238,7 @@ def _item_writer(field: Field, write_payload: Write) -> Write:
     start, end = item_ends(field)
 
     def write_item(message: Any, depth: int) -> Encoded:
+        """Write one extension of a MessageSet. See `message_set.py`."""
         payload = write_payload(message, depth)
         return start + payload + end if payload else b""
 
@@ -235,7 +247,7 @@ def _item_writer(field: Field, write_payload: Write) -> Write:
 
 def _list_writer(field: Field, write_element: Write) -> Write:
     def write_list(items: Any, depth: int) -> Encoded:
-        """Each element is a whole field, with its own tag ("Repeated Elements")."""
+        """Write each element as a whole field, with its own tag ("Repeated Elements")."""
         if type(items) is not list:
             items = field.checked_list(items)
         out: Encoded = b"" if len(items) <= FEW else bytearray()
@@ -243,7 +255,7 @@ def _list_writer(field: Field, write_element: Write) -> Write:
             for item in items:
                 out += write_element(item, depth)
         except EncodeError as error:
-            error.within(field.step(_index(items, item)))
+            error.within(field.step(_index_of(items, item)))
             raise
         return out
 
@@ -251,17 +263,17 @@ def _list_writer(field: Field, write_element: Write) -> Write:
 
 
 def _packed_writer(field: Field) -> Write:
-    (short, long), pack = openings_of(field.number), packer(field)
+    (short, long), pack = length_prefixes(field.number), packer(field)
 
     def write_packed(items: Any, depth: int) -> Encoded:
-        """One tag, a length, and then the values back to back ("Packed Repeated Fields")."""
+        """Write one tag, a length, and the values back to back ("Packed Repeated Fields")."""
         if type(items) is not list:
             items = field.checked_list(items)
         if not items:
             return b""
         payload = pack(items)
         size = len(payload)
-        # The tag and the length are looked up: `openings_of` joins them ahead of time.
+        # This is `tag + encode_varint(size)`, looked up in a table.
         tag_and_length = short[size] if size < 128 else long[size]
         return tag_and_length + payload
 
@@ -269,10 +281,10 @@ def _packed_writer(field: Field) -> Write:
 
 
 def _map_writer(field: Field, write_key: Write, write_value: Write, sort: bool) -> Write:
-    short, long = openings_of(field.number)
+    short, long = length_prefixes(field.number)
 
     def write_map(entries: Any, depth: int) -> Encoded:
-        """Each entry is a sub-message of a key and a value ("Maps"). Even a zero is written."""
+        """Write each entry as a sub-message with a key and a value, even if zero ("Maps")."""
         pairs: Collection[tuple[Any, Any]]
         if type(entries) is dict and not sort:
             pairs = entries.items()
@@ -285,7 +297,7 @@ def _map_writer(field: Field, write_key: Write, write_value: Write, sort: bool) 
                     raise EncodeError(TOO_DEEP)
                 body = write_key(key, 0) + write_value(value, depth - 1)
                 size = len(body)
-                # The tag and the length are looked up: `openings_of` joins them ahead of time.
+                # This is `tag + encode_varint(size)`, looked up in a table.
                 tag_and_length = short[size] if size < 128 else long[size]
                 out += tag_and_length + body
         except EncodeError as error:
@@ -298,7 +310,7 @@ def _map_writer(field: Field, write_key: Write, write_value: Write, sort: bool) 
 
 def _unknown_writer(schema: Schema, is_trusted: bool) -> Write:
     def write_unknown(fields: Any, depth: int) -> Encoded:
-        """Unknown fields are written as they came, after all others."""
+        """Write the unknown fields. They are already encoded, with their tags."""
         if is_trusted:  # The reader kept these bytes, so they are whole fields.
             return bytes(fields)
         return checked_unknown(schema, fields, depth)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import Any, Literal, TypeAlias
 
-from pywire.binary.packed import pack
+from pywire.binary.packed import encode_packed_values
 from pywire.binary.writer import encode
 from pywire.compare.alignment import equal_pairs, in_order, pairs_between
 from pywire.errors import EncodeError, shown
@@ -17,7 +17,7 @@ from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BYTES, Float
 from pywire.model.schema import same_type
-from pywire.model.storage import UNKNOWN, held, stored
+from pywire.model.storage import UNKNOWN, held, held_in_either
 from pywire.wire import MAX_DEPTH, encode_field, iter_fields
 
 Kind: TypeAlias = Literal["added", "removed", "changed", "moved"]
@@ -81,7 +81,7 @@ def _change(kind: Kind, steps: _Steps, old: Any, new: Any) -> Change:
 
 
 def _messages(old: Message, new: Message, steps: _Steps, whole: _Whole) -> Iterator[Change]:
-    present = {**stored(old), **stored(new)}
+    present = held_in_either(old, new)
     for field in old.__schema__.by_number.values():
         if field.attribute in present:
             before, after = held(old, field), held(new, field)
@@ -132,7 +132,7 @@ def _by_number(unknown_fields: bytes) -> dict[int, bytes]:
 def _lists(
     field: Field, old: list[Any], new: list[Any], steps: _Steps, whole: _Whole
 ) -> Iterator[Change]:
-    if field.packable and pack(field, old) == pack(field, new):
+    if field.packable and encode_packed_values(field, old) == encode_packed_values(field, new):
         return
     changes = _elements(field, old, new, steps, whole)
     if field.packable or field.scalar is BYTES:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from pywire.binary.packed import pack
+from pywire.binary.packed import encode_packed_values
 from pywire.compare.changes import Change, Described, Kind
 from pywire.errors import EncodeError, printable
 from pywire.model.fields import Field
@@ -91,7 +91,7 @@ def _summary(field: Field | None, value: Any) -> str | None:
     if isinstance(value, (bytes, bytearray, memoryview)) and len(value) > _LONG_BYTES:
         return f"<{len(value)} bytes, crc32 {zlib.crc32(value):08x}>"
     if field and field.packable and isinstance(value, (list, tuple)) and len(value) > _LONG_LIST:
-        return f"<{len(value)} values, crc32 {zlib.crc32(pack(field, value)):08x}>"
+        return f"<{len(value)} values, crc32 {zlib.crc32(encode_packed_values(field, value)):08x}>"
     if field and field.scalar is BYTES and isinstance(value, list) and len(value) > _LONG_LIST:
         return f"<{len(value)} values, crc32 {zlib.crc32(b''.join(value)):08x}>"
     return None

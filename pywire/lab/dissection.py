@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pywire.binary.packed import unpack
+from pywire.binary.packed import read_packed_values
 from pywire.binary.schemaless import PayloadKind, is_one_line, is_text, judge_payloads
 from pywire.errors import DecodeError, shown
 from pywire.lab.learning import LARGEST_SAMPLED_PAYLOAD, Samples
@@ -62,7 +62,7 @@ def packed_values(data: bytes, part: Part) -> list[Any] | None:
     """The elements of a packed list, or `None` if the part is no packed list or has a fault."""
     field = part.field
     if field and field.scalar and field.packable and part.has_length and not part.fault:
-        return unpack(field.scalar, data, part.payload, part.stop)
+        return read_packed_values(field.scalar, data, part.payload, part.stop)
     return None
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from pywire.binary.packed import unpack
+from pywire.binary.packed import read_packed_values
 from pywire.binary.schemaless import has_no_controls, is_text, is_utf8
 from pywire.errors import DecodeError, counted
 from pywire.lab.dissection import as_message, packed_values, payload_of
@@ -198,7 +198,7 @@ def _unpacked(scalar: Scalar[Any], start: bytes, part: Part, last_byte: int) -> 
     else:
         start = start.rstrip(_BYTES_WITH_TOP_BIT)
     try:
-        return unpack(scalar, start, 0, len(start))
+        return read_packed_values(scalar, start, 0, len(start))
     except DecodeError:
         return []
 

@@ -1,7 +1,21 @@
-"""`field`, `optional`, `repeated` and `mapping`: what stands to the right of a field's `=`.
+"""`field`, `optional`, `repeated` and `mapping`, which declare the fields of a message class.
 
-Each returns a `dataclasses.field` but is typed as the value that the field holds, which is how a
-type checker holds the annotation against the declaration with no plugin.
+    @dataclass
+    class Player(Message):
+        name: str = field(1, STRING)
+        lives: int | None = optional(2, INT32)
+        laps: list[int] = repeated(3, INT32)
+        items: dict[str, int] = mapping(4, STRING, INT32)
+
+The first argument is the field number, which identifies the field in the binary format. All four
+functions take these options:
+
+- `name` is the field's name in the `.proto`, if that differs from the attribute.
+- `json_name` is its name in JSON, if that is not the name in camelCase.
+- `validate_utf8=False` lets a string hold bytes that are not UTF-8, as in proto2.
+
+Each function returns a `dataclasses.field`, but is annotated as returning the field's value. So a
+type checker needs no plugin to notice that `name: int = field(1, STRING)` is wrong.
 """
 
 from __future__ import annotations
@@ -24,7 +38,7 @@ METADATA_KEY = "pywire"
 
 
 class Declaration(NamedTuple):
-    """A field as it was written, before its type is resolved and its options are checked."""
+    """The arguments that declared a field, not yet checked. `Field` is the checked form."""
 
     label: Label
     number: int
@@ -54,8 +68,12 @@ def field(
     json_name: str | None = None,
     validate_utf8: bool = True,
 ) -> T:
-    """A scalar or enum with no presence, as in proto3: zero is the same as unset."""
+    """Declare a scalar or enum field that is zero or empty when unset, as in proto3.
+
+    Such a field has no presence: a reader cannot tell whether it was set to zero or never set.
+    """
     declaration = Declaration("field", number, type, name, json_name, validate_utf8)
+    # A lambda has no `zero`, so its field starts as 0. `Schema.fields` corrects that on first use.
     scalar = getattr(type, "__schema__", type)
     return cast(T, _declare(declaration, default=getattr(scalar, "zero", 0)))
 
@@ -73,10 +91,15 @@ def optional(
     json_name: str | None = None,
     validate_utf8: bool = True,
 ) -> T | None:
-    """A field with presence: `None` when unset. Every sub-message and oneof member is one.
+    """Declare a field that has presence, which means that it is `None` when unset.
 
-    `default` is proto2's, which `value_or_default` returns. `extension` is the full name of the
-    extension that this field stands for.
+    Every singular sub-message, and every member of a oneof, is declared this way.
+
+    - `oneof` names a set of fields of which at most one may be set.
+    - `default` is what `value_or_default` returns while the field is unset.
+    - `required` makes `encode` refuse a message in which the field is unset.
+    - `group` writes a sub-message between a start tag and an end tag, instead of after a length.
+    - `extension` is the field's full name, if the `.proto` declares it in an `extend` block.
     """
     declaration = Declaration("optional", number, type, name, json_name, validate_utf8)._replace(
         oneof=oneof, default=default, required=required, group=group, extension=extension
@@ -96,9 +119,11 @@ def repeated(
     json_name: str | None = None,
     validate_utf8: bool = True,
 ) -> list[T]:
-    """A list. Numbers are written packed unless `packed=False`, and are read either way.
+    """Declare a field that holds a list.
 
-    `unordered` tells `diff` that the order of the elements means nothing.
+    A list of numbers is written packed, with one tag for the whole list, unless `packed=False`.
+    Both forms are always read. `unordered` tells `diff` that the order of the elements does not
+    matter. `group` and `extension` are as for `optional`.
     """
     declaration = Declaration("repeated", number, type, name, json_name, validate_utf8)._replace(
         packed=packed, group=group, unordered=unordered, extension=extension
@@ -115,6 +140,6 @@ def mapping(
     json_name: str | None = None,
     validate_utf8: bool = True,
 ) -> dict[K, T]:
-    """A dict. Its keys are integers, bools or strings."""
+    """Declare a map: a field that holds a dict. Its keys are integers, bools or strings."""
     declaration = Declaration("mapping", number, value, name, json_name, validate_utf8, key)
     return cast("dict[K, T]", _declare(declaration, default_factory=dict))

@@ -1,4 +1,7 @@
-"""Operations on whole messages that involve no format."""
+"""Functions that inspect or change a message: its oneofs, sub-messages, extensions and defaults.
+
+They are functions and not methods, so that they cannot clash with the name of a field.
+"""
 
 from __future__ import annotations
 
@@ -16,32 +19,40 @@ from pywire.errors import (
 from pywire.model.fields import Field, as_list
 from pywire.model.message import Message
 from pywire.model.schema import full_name, schema_of
-from pywire.model.storage import blank, held_fields, store, store_unknown, stored
+from pywire.model.storage import blank, held_fields, store, store_unknown
 
 
 def walk(root: Message) -> Iterator[tuple[Message, Callable[[], str]]]:
-    """Every message from `root` down, with a function that gives its path at that moment."""
-    trail: list[tuple[Field, Any]] = []
+    """Yield `root` and every message inside it, each before its own sub-messages.
+
+    Each message comes with a function that returns the message's path. Call that function before
+    you take the next message. Raise `EncodeError` if a message contains itself.
+    """
+    steps: list[tuple[Field, Any]] = []
 
     def path() -> str:
-        return ".".join(field.step(key) for field, key in trail)
+        return ".".join(field.step(key) for field, key in steps)
 
     yield root, path
-    open_messages = {id(root): _children(root)}
-    while open_messages:
-        for field, key, child in next(reversed(open_messages.values())):
-            trail.append((field, key))
-            if id(child) in open_messages:
+    # A stack: for each message from the root to the current one, its children not yet visited.
+    unvisited = {id(root): _children(root)}
+    while unvisited:
+        innermost = next(reversed(unvisited.values()))
+        for field, key, child in innermost:
+            steps.append((field, key))
+            if id(child) in unvisited:
                 raise EncodeError("the message contains itself", path())
             yield child, path
-            open_messages[id(child)] = _children(child)
-            break
-        else:
-            open_messages.popitem()
-            del trail[-1:]
+            unvisited[id(child)] = _children(child)
+            break  # Go down into the child.
+        else:  # No child is left, so go back up.
+            unvisited.popitem()
+            if steps:
+                steps.pop()
 
 
 def _children(message: Message) -> Iterator[tuple[Field, Any, Message]]:
+    """Yield each direct sub-message, after its field and its index or key (`None` if singular)."""
     for field, value in held_fields(message):
         if field.message:
             items: Any = [(None, value)]
@@ -62,30 +73,39 @@ def drop_unknown(message: Message) -> None:
 
 
 def check_fields(message: Any, cls: type[Message] | None = None) -> None:
-    """Raise unless this is a message, of `cls` if given, whose own values are sound."""
+    """Raise `EncodeError` unless `message` is a message whose fields hold valid values.
+
+    If `cls` is given, the message must be of that class. The fields of sub-messages are not
+    checked.
+    """
     if not isinstance(message, cls or Message):
-        raise EncodeError(
-            f"expected {full_name(cls) if cls else 'a message'}, found {shown(message)}"
-        )
+        expected = full_name(cls) if cls else "a message"
+        raise EncodeError(f"expected {expected}, found {shown(message)}")
     for field, value in held_fields(message):
-        field.elements(value)
+        field.elements(value)  # Raises if the value is invalid.
 
 
 def which_oneof(message: Message, group: str) -> str | None:
-    """The attribute of the member of a oneof that is set, or `None`."""
+    """Return the attribute name of the member that is set in the oneof named `group`, or `None`.
+
+    A oneof is a set of fields of which at most one may be set. Raise `EncodeError` if several are.
+    """
     schema = schema_of(type(message))
     if group not in schema.oneofs:
         hint = suggestion(group, list(schema.oneofs))
         raise SchemaError(f"{schema.name} has no oneof {shown(group)}{hint}")
-    values = stored(message)
-    chosen = [f.attribute for f in schema.oneofs[group] if values.get(f.attribute) is not None]
+    members = schema.oneofs[group]
+    chosen = [field.attribute for field in members if getattr(message, field.attribute) is not None]
     if len(chosen) > 1:
         raise EncodeError(several_members(group, chosen))
     return chosen[0] if chosen else None
 
 
 def value_or_default(message: Message, name: str) -> Any:
-    """A field's value or, if it is unset, its default: for a sub-message, a new empty one."""
+    """Return a field's value, or its default if the field is unset. The message is not changed.
+
+    The default of a sub-message is a new empty message.
+    """
     field = _field(message, name)
     value = getattr(message, field.attribute)
     if value is None:
@@ -94,7 +114,7 @@ def value_or_default(message: Message, name: str) -> Any:
 
 
 def ensure(message: Message, name: str) -> Any:
-    """A sub-message, which is first set to an empty one if it is unset."""
+    """Return the sub-message in a field. If it is unset, first set it to an empty message."""
     field = _field(message, name)
     if not (field.message and field.presence):
         raise SchemaError(f"expected a singular sub-message, found {shown(name)}")
@@ -106,12 +126,13 @@ def ensure(message: Message, name: str) -> Any:
 def set_field(message: Message, name: str, value: Any) -> None:
     """Assign to a field, and clear the other members of its oneof."""
     field = _field(message, name)
+    # `setattr` runs the class's own `__setattr__`, if any. `store` then clears the other members.
     setattr(message, field.attribute, value)
     store(message, field, getattr(message, field.attribute))
 
 
 def _field(message: Message, name: str) -> Field:
-    """A field by its attribute, or an extension by its full name."""
+    """Return the field with this attribute name, or the extension with this full name."""
     schema = schema_of(type(message))
     field = schema.by_attribute.get(name) or schema.by_name.get(f"[{name}]")
     if field is None:
@@ -120,14 +141,19 @@ def _field(message: Message, name: str) -> Field:
 
 
 def get_extension(message: Message, name: str) -> Any:
-    """The value of the extension with this full name: `None`, or an empty list, if it is unset."""
+    """Return the value of the extension with this full name. If unset, it is `None` or `[]`.
+
+    An extension is a field that the `.proto` declares outside its message, in an `extend` block.
+    """
     return getattr(message, _extension(message, name).attribute)
 
 
 def set_extension(message: Message, name: str, value: Any) -> None:
     """Set the extension with this full name. `None` clears it."""
     field = _extension(message, name)
-    setattr(message, field.attribute, [] if value is None and field.repeated else value)
+    if value is None and field.repeated:
+        value = []
+    setattr(message, field.attribute, value)
 
 
 def _extension(message: Message, name: str) -> Field:

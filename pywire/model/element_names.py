@@ -1,4 +1,4 @@
-"""The name by which `diff` and paths know an element of a list, as in `node["dense/Relu"]`."""
+"""Finds the name of a message in a list, so that a path can say `node["dense/Relu"]`."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ They are tried in this order, and the first string that is not empty is used.
 
 
 def element_name(element: Message) -> str:
-    """The name of an element, or "" if it has none."""
+    """Return the name of an element, or "" if it has no name."""
     for attributes in NAME_PATHS:
         value: object = element
         for attribute in attributes:

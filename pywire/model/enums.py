@@ -1,4 +1,8 @@
-"""Enums: int32 values with names."""
+"""Enums, which are int32 numbers with names.
+
+An open enum, as in proto3, can also hold numbers that it does not name, since a newer schema may
+have added them. A closed enum, as in proto2, can hold only the numbers that it names.
+"""
 
 from __future__ import annotations
 
@@ -15,14 +19,16 @@ if TYPE_CHECKING:
 
 
 class _NamedNumber(int):
+    """The result of `enum_value`: a number that carries a member's other names to `EnumMeta`."""
+
     name: str | None
     json_name: str | None
 
 
 def enum_value(number: int, *, name: str | None = None, json_name: str | None = None) -> int:
-    """Declare a member that has another name in the `.proto`, or in JSON.
+    """Declare an enum member that has another name in the `.proto` (`name`) or in JSON.
 
-    The first is for a name that Python cannot spell: `None_ = enum_value(0, name="None")`.
+    Use `name` where the real name is not allowed in Python: `None_ = enum_value(0, name="None")`.
     """
     value = _NamedNumber(number)
     value.name, value.json_name = name, json_name
@@ -30,7 +36,7 @@ def enum_value(number: int, *, name: str | None = None, json_name: str | None = 
 
 
 class EnumMeta(enum.EnumMeta):
-    """Takes the class keywords, and gives each enum its `EnumSchema`."""
+    """Accepts the class keywords `name=` and `closed=`, and gives each enum its `EnumSchema`."""
 
     def __new__(
         mcs,
@@ -54,7 +60,10 @@ class EnumMeta(enum.EnumMeta):
 
 
 class EnumSchema(Integer):
-    """An enum seen as a scalar type. `name` is its full name."""
+    """Describes an enum class, and checks and converts its values as for any integer type.
+
+    `name` is the enum's full name. `members` has the members by their names in the `.proto`.
+    """
 
     def __init__(self, cls: type[Enum], name: str, closed: bool, members: dict[str, Enum]) -> None:
         super().__init__(name, WireType.VARINT, "i")
@@ -63,7 +72,7 @@ class EnumSchema(Integer):
         self.by_name = members
         self.by_number = {int(member): member for member in members.values()}
         self.names = {int(member): key for key, member in reversed(members.items())}
-        """The name of each number. Among aliases the first one wins."""
+        """The name of each number. If several members share a number, the first name is used."""
         self.zero = next(iter(members.values()), 0)
         if not closed:
             self.zero = self.by_number.get(0, self.zero)
@@ -71,19 +80,21 @@ class EnumSchema(Integer):
         """The Registry that the class was loaded into, if it was not written by hand."""
 
     def set_json_names(self, chosen: dict[str, str]) -> None:
-        """Give some members, named as in the `.proto`, other names in JSON."""
+        """Set the members' names in JSON. `chosen` maps some `.proto` names to other names."""
         self.json_names = {number: chosen.get(name, name) for number, name in self.names.items()}
-        """What JSON writes for each number."""
+        """For each number, the name that is written in JSON."""
         self.by_json_name = dict(self.by_name)
-        """What JSON reads: the members by their own names, and by the chosen ones."""
+        """The member for each name that JSON may use: its `.proto` name or its chosen name."""
         for name, json_name in chosen.items():
             first = self.by_json_name.setdefault(json_name, self.by_name[name])
             if first is not self.by_name[name]:
                 both = f"{self.names[first]} and {name}"
-                raise SchemaError(f"{self.name}: JSON reads {shown(json_name)} as both {both}")
+                raise SchemaError(
+                    f"{self.name}: in JSON, {shown(json_name)} would mean both {both}"
+                )
 
     def validate(self) -> None:
-        """Raise `SchemaError` if a field cannot have this type."""
+        """Raise `SchemaError` if the enum has no members, or has a number outside an int32."""
         if not self.by_name:
             raise SchemaError(f"enum {self.name} has no members")
         for name, member in self.by_name.items():
@@ -95,13 +106,13 @@ class EnumSchema(Integer):
         return not self.closed or number in self.by_number
 
     def member(self, number: int) -> Enum:
-        """The member with this number, or a nameless one."""
+        """Return the member with this number. If there is none, make a member with no name."""
         member = self.by_number.get(number)
         return int.__new__(self.cls, number) if member is None else member
 
     def check(self, value: Any) -> int:
         if isinstance(value, Enum) and type(value).__schema__.name != self.name:
-            raise self.refusal(value)
+            raise self.wrong_type(value)
         number = super().check(value)
         if not self.admits(number):
             raise EncodeError(f"expected a member of the closed enum {self.name}, found {number}")
@@ -124,7 +135,7 @@ class Enum(enum.IntEnum, metaclass=EnumMeta):
     __schema__: ClassVar[EnumSchema]
 
     def __init_subclass__(cls, *, name: str | None = None, closed: bool = False) -> None:
-        """The metaclass takes the keywords; they stand here for type checkers."""
+        """Declare the class keywords for type checkers. `EnumMeta` is what handles them."""
 
     @classmethod
     def _missing_(cls, value: Any) -> Enum | None:
@@ -135,7 +146,7 @@ class Enum(enum.IntEnum, metaclass=EnumMeta):
     if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any:
-            """A nameless member has no attributes of its own, which keeps it small."""
+            """Compute the name and value of an unnamed member. Not storing them keeps it small."""
             if name not in ("_name_", "_value_"):
                 raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
             return int.__repr__(self) if name == "_name_" else int.__index__(self)
@@ -144,5 +155,6 @@ class Enum(enum.IntEnum, metaclass=EnumMeta):
         return type(self), (int(self),)
 
     def __repr__(self) -> str:
-        named = self in self.__schema__.by_number
-        return type(self).__name__ + (f".{self._name_}" if named else f"({self._name_})")
+        if self in self.__schema__.by_number:
+            return f"{type(self).__name__}.{self._name_}"
+        return f"{type(self).__name__}({self._name_})"

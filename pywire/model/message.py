@@ -1,11 +1,15 @@
-"""`Message`, the base of every schema. `storage` tells how an instance holds its fields."""
+"""`Message`, the base class of every message class.
+
+`declarations.py` has an example of a message class. `storage.py` explains how an instance holds the
+values of its fields.
+"""
 
 from __future__ import annotations
 
 import dataclasses
-import inspect
 import sys
 from collections.abc import Callable, Iterable
+from inspect import Parameter, Signature
 from typing import Any, ClassVar, TypeVar
 
 from pywire.errors import SchemaError
@@ -13,21 +17,17 @@ from pywire.model.declarations import METADATA_KEY
 from pywire.model.display import represent
 from pywire.model.equality import equal
 from pywire.model.schema import Schema
-from pywire.model.storage import (
-    MadeOnFirstRead,
-    ReceivedFields,
-    blank,
-    held_fields,
-    state_of,
-    store_all,
-    stored,
-)
+from pywire.model.storage import MadeOnFirstRead, ReceivedFields, shallow_copy, state_of, store_all
 
 M = TypeVar("M", bound="Message")
 
 
 class MessageMeta(type):
-    """Watches `@dataclass` at work, which runs too late for `__init_subclass__` to see."""
+    """Checks and completes a message class while `@dataclass` is processing it.
+
+    `__init_subclass__` cannot do this, because it runs before the decorator. The decorator stores
+    its results as attributes of the class, so `__setattr__` here sees them.
+    """
 
     def __setattr__(cls, name: str, value: Any) -> None:
         if name == "__dataclass_params__" and value.frozen:
@@ -44,29 +44,32 @@ class MessageMeta(type):
         super().__setattr__(name, value)
 
     @property
-    def __signature__(cls) -> inspect.Signature:
+    def __signature__(cls) -> Signature:
         """The signature that `@dataclass` would have given the constructor."""
-        kinds = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY
         members = [m for m in dataclasses.fields(cls) if m.init]  # type: ignore[arg-type]
-        return inspect.Signature(
-            [
-                inspect.Parameter(
-                    member.name,
-                    kinds[member.kw_only is True],
-                    default=... if member.default is dataclasses.MISSING else member.default,
-                    annotation=member.type,
-                )
-                for member in sorted(members, key=lambda member: member.kw_only is True)
-            ]
-        )
+        parameters = []
+        for member in sorted(members, key=lambda member: member.kw_only is True):
+            kind = (
+                Parameter.KEYWORD_ONLY
+                if member.kw_only is True
+                else Parameter.POSITIONAL_OR_KEYWORD
+            )
+            default = ... if member.default is dataclasses.MISSING else member.default
+            parameters.append(Parameter(member.name, kind, default=default, annotation=member.type))
+        return Signature(parameters)
 
 
 @dataclasses.dataclass(kw_only=True, init=False, repr=False, eq=False)
 class Message(metaclass=MessageMeta):
-    """The base of every message. It has no methods, so a field may have any name.
+    """The base of every message class. It has no public methods, so a field may have any name.
 
-    Class keywords: `name=` is the full name, `reserved=` lists numbers, ranges and names that no
-    field may have, and `message_set=True` selects the MessageSet wire format.
+    A subclass may pass these class keywords, as in `class Order(Message, name="shop.Order")`:
+
+    - `name` is the full name of the type. It defaults to the name of the class.
+    - `reserved` lists numbers, ranges and names that no field may have.
+    - `message_set=True` selects MessageSet, an old encoding for messages that hold only extensions.
+
+    `unknown_fields` holds the bytes of any decoded fields that the class does not declare.
     """
 
     __schema__: ClassVar[Schema]
@@ -87,7 +90,8 @@ class Message(metaclass=MessageMeta):
             cls.__schema__ = Schema(cls, name or cls.__name__, reserved, message_set)
         else:
             cls.__schema__ = base.for_subclass(cls)
-        # `@dataclass` leaves alone the methods that a class already has.
+        # `@dataclass` does not replace a method that is set on the class itself. So copy these
+        # inherited methods onto the class, to keep them.
         for method in ("__init__", "__eq__", "__repr__"):
             setattr(cls, method, getattr(cls, method))
 
@@ -126,7 +130,7 @@ class Message(metaclass=MessageMeta):
 
     @property
     def __pydantic_serializer__(self) -> Any:
-        """pydantic asks for this where no annotation names the class, as in `dict[str, Any]`."""
+        """The serializer that pydantic uses for a message in an untyped place, such as `Any`."""
         if "pydantic_core" not in sys.modules:  # Some other tool is listing the attributes.
             raise AttributeError("__pydantic_serializer__")
         from pywire.pydantic.hooks import SERIALIZER
@@ -134,18 +138,14 @@ class Message(metaclass=MessageMeta):
         return SERIALIZER
 
     def __copy__(self: M) -> M:
-        copy = blank(type(self))
-        store_all(copy, stored(self).copy())
-        for field, value in held_fields(copy):
-            if isinstance(value, (list, dict)):
-                stored(copy)[field.attribute] = value.copy()
-        return copy
+        return shallow_copy(self)
 
     def __getstate__(self) -> dict[str, Any]:
         return state_of(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        _ = self.__schema__.fields  # This may be the first use of the class in this process.
+        # This may be the first use of the class in this process, so check and complete the class.
+        _ = self.__schema__.fields
         store_all(self, state)
 
 
@@ -153,9 +153,10 @@ Message.__schema__ = Schema(Message, "Message", (), False)
 
 
 def _only_adds_methods(cls: type[Message], base: Schema) -> bool:
-    """Whether a class is the same type of message as its base.
+    """Whether `cls` declares no new fields, and so is the same type of message as its base.
 
-    A base with neither fields nor a name is no type of message, but only a place for methods.
+    This is false if the base has neither fields nor a `name=`. Such a base only shares methods
+    among its subclasses, and each subclass is a type of its own.
     """
     if base.cls is Message:
         return False
@@ -165,10 +166,13 @@ def _only_adds_methods(cls: type[Message], base: Schema) -> bool:
 
 
 def _declarations(cls: type) -> set[dataclasses.Field[Any]]:
-    """The fields of a class and its bases, whether or not `@dataclass` has seen them yet."""
-    members = [
-        member
-        for each in cls.__mro__
-        for member in (*vars(each).values(), *vars(each).get("__dataclass_fields__", {}).values())
-    ]
+    """Return the fields that a class and its bases declare.
+
+    Before `@dataclass` runs, the fields are attributes of the class. Afterwards they are in
+    `__dataclass_fields__`. Both places are searched.
+    """
+    members: list[object] = []
+    for each in cls.__mro__:
+        members += vars(each).values()
+        members += vars(each).get("__dataclass_fields__", {}).values()
     return {m for m in members if isinstance(m, dataclasses.Field) and METADATA_KEY in m.metadata}

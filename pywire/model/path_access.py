@@ -1,4 +1,7 @@
-"""`get_path` and `set_path`: reading and changing the places that a path names."""
+"""`get_path` and `set_path`, which read and assign values by a path such as `node[3].name`.
+
+`paths.py` has the grammar of paths, and parses them into steps.
+"""
 
 from __future__ import annotations
 
@@ -17,26 +20,26 @@ from pywire.wire import iter_spans
 
 
 def get_path(message: Message, path: str) -> list[Any]:
-    """The values at a path, in their order.
+    """Return a list of the values at a path. `node.name` gives the name of every node.
 
     A missing map key or an index past the end adds nothing to the result. Nor does an unset field
     with presence, that is, a field that can tell "unset" from zero, such as a sub-message. Any
-    other single field always gives a value, which may be zero or empty.
+    other singular field always gives a value, which may be zero or empty.
     """
     return values_at(message, parse_path(root_schema(message).cls, path))
 
 
 def set_path(message: Message, path: str, value: Any) -> None:
-    """Assign to the one place that a path names, and make the sub-messages on the way.
+    """Assign `value` to the one place that a path names. Create any missing sub-messages above it.
 
-    A path that ends at a list or a map takes a whole list or dict. `None` unsets a field with
-    presence. After an error, the message is as it was.
+    If the path ends at a list or a map, `value` is a whole list or dict. `None` unsets a field that
+    has presence. If an error is raised, the message is unchanged.
     """
     assign(message, resolve_indexes(message, parse_path(root_schema(message).cls, path)), value)
 
 
 def values_at(message: Message, steps: Sequence[Step]) -> list[Any]:
-    """What `get_path` gives, for a path that has been parsed."""
+    """Return the values at a path that is already parsed. See `get_path`."""
     values: list[Any] = [message]
     for step in steps:
         values = [value for holder in values for value in _values_in(holder, step)]
@@ -57,11 +60,14 @@ def resolve_indexes(message: Message, steps: Sequence[Step]) -> list[Step]:
         is_last = len(result) == len(steps) - 1
         if key is None and (field.repeated or field.entry) and not is_last:
             example = field.step(0) if field.repeated else f"{field.name}[KEY]"
-            reason = f"a value is set in one place, but {field.name} stands for many"
+            reason = (
+                f"only one place can be set at a time, but {field.name} means all of its values"
+            )
             raise SchemaError(f"{reason}; choose one, as in {example}")
         if field.repeated and key is not None:
             try:
-                key = _index(field.checked_list(held(holder, field)) if holder else [], key)
+                items = field.checked_list(held(holder, field)) if holder else []
+                key = _index(items, key)
             except EncodeError as error:
                 error.path = path_text([*result, Step(field, key)])
                 raise
@@ -72,7 +78,7 @@ def resolve_indexes(message: Message, steps: Sequence[Step]) -> list[Step]:
 
 
 def assign(message: Message, steps: Sequence[Step], value: Any) -> None:
-    """What `set_path` does, for steps that `resolve_indexes` gave."""
+    """Assign `value` to the place that `steps` name. The steps come from `resolve_indexes`."""
     field, key = steps[-1]
     assert field
     try:
@@ -94,10 +100,11 @@ def assign(message: Message, steps: Sequence[Step], value: Any) -> None:
 
 
 def _values_in(holder: Message, step: Step) -> list[Any]:
+    """Return the values that one step of a path selects in the message `holder`."""
     field, key = step
     if not isinstance(holder, Message):
         check_fields(holder)  # Raises: the caller stored a non-message in a message field.
-    if field is None:
+    if field is None:  # The step names unknown fields, and the key is a field number or `None`.
         data = holder.unknown_fields
         spans = [span for span in iter_spans(data) if key in (None, span.number)]
         return [b"".join(data[span.start : span.end] for span in spans)] if spans else []
@@ -118,6 +125,7 @@ def _values_in(holder: Message, step: Step) -> list[Any]:
 
 
 def _index(items: list[Any], key: int | str) -> int:
+    """Return the index, from 0, of the one element that an index or a name selects, or raise."""
     if isinstance(key, int):
         if not -len(items) <= key < len(items):
             raise EncodeError(f"there is no such element; the list has {len(items)}")
@@ -131,6 +139,7 @@ def _index(items: list[Any], key: int | str) -> int:
 
 
 def _checked(field: Field, key: Any, value: Any) -> Any:
+    """Check a new value for `field`, or for `field[key]`, and return the value converted."""
     if key is None and field.entry:
         return dict(field.elements(value))
     if key is None and field.repeated:
@@ -141,7 +150,7 @@ def _checked(field: Field, key: Any, value: Any) -> Any:
 
 
 def _get_or_create(holder: Message, step: Step) -> Any:
-    """The sub-message at one step, which is first made if it is missing."""
+    """Return the sub-message that one step names. Create it first if it is missing."""
     field, key = step
     assert field
     if key is None:

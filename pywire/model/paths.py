@@ -1,4 +1,4 @@
-"""Paths such as `node[3].attr["T"].type`, which name places in a message.
+"""Parses and prints paths such as `node[3].attr["T"].type`, which name places in a message.
 
     path      = step ("." step)*
     step      = name subscript?
@@ -23,7 +23,9 @@ from pywire.model.schema import Schema, schema_of
 from pywire.model.storage import UNKNOWN
 
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
-_STEP = re.compile(rf"(\w+|\[[\w.]+\])(?:\[({_QUOTED}|[^\]\"'][^\]]*)\])?", re.DOTALL)
+_UNQUOTED = r"""[^\]"'][^\]]*"""
+_NAME = r"\w+|\[[\w.]+\]"
+_STEP = re.compile(rf"({_NAME})(?:\[({_QUOTED}|{_UNQUOTED})\])?", re.DOTALL)
 _ESCAPE = re.compile(
     r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|[nrt\\\"'])"
 )
@@ -31,10 +33,10 @@ _INTEGER = re.compile(r"-?[0-9]{1,20}")
 
 
 class Step(NamedTuple):
-    """One step of a path."""
+    """One step of a path, such as `node[3]`: a field, and the key in brackets if there is one."""
 
     field: Field | None
-    """`None` for the unknown fields."""
+    """`None` if the step names unknown fields, which the schema does not declare."""
     key: Any = None
     """An index, a map key or the name of an element. For unknown fields, a field number."""
 
@@ -45,7 +47,7 @@ class Step(NamedTuple):
 
 
 def parse_path(cls: type[Message], path: str) -> tuple[Step, ...]:
-    """The steps of a path that starts at a message of `cls`, or a `SchemaError`."""
+    """Return the steps of a path that starts at a message of `cls`, or raise `SchemaError`."""
     if not isinstance(path, str):
         raise SchemaError(f"expected a path as a string, found {shown(path)}")
     parts, rest = split_path(path)
@@ -60,6 +62,7 @@ def parse_path(cls: type[Message], path: str) -> tuple[Step, ...]:
         if schema is None:
             reason = f"{path_text(steps)} is not a message, so it has no field {shown(name)}"
             raise SchemaError(reason)
+        # Catch `node.0`, which would be read as a field number but is surely meant as `node[0]`.
         outer = steps[-1].field if steps and steps[-1].key is None else None
         if outer and outer.repeated and name.isdigit() and int(name) in {0, *schema.by_number}:
             raise SchemaError(f"an index goes in brackets, as in {outer.step(int(name))}")
@@ -70,7 +73,10 @@ def parse_path(cls: type[Message], path: str) -> tuple[Step, ...]:
 
 
 def split_path(text: str) -> tuple[list[tuple[str, str | None]], str]:
-    """The name and the subscript of each step that `text` starts with, and the rest of `text`."""
+    """Split `text` into steps, without looking at a schema.
+
+    Return the name and the subscript of each step, and any remaining text that is not a step.
+    """
     parts: list[tuple[str, str | None]] = []
     position = end = 0
     while match := _STEP.match(text, position):
@@ -95,21 +101,27 @@ def split_record(cls: type[Message], path: str) -> tuple[int | str | None, str |
     record = None if subscript is None else list_key(subscript)
     if isinstance(record, int) and record < 0:
         raise SchemaError(f"record[{record}] counts from the end, which is not known while reading")
+    if len(parts) == 1:
+        return record, None
     prefix = "record." if subscript is None else f"record[{subscript}]."
-    return record, path[len(prefix) :] if parts[1:] else None
+    return record, path[len(prefix) :]
 
 
 def path_text(steps: Iterable[Step]) -> str:
-    """A path as pywire prints it."""
+    """Return the text of a path, as errors print it."""
     return ".".join(map(str, steps))
 
 
 def list_key(subscript: str) -> int | str:
-    """The index, or else the name of an element, that a list's subscript stands for."""
+    """Return a list's subscript as an index if it is an integer, or else as an element's name."""
     return int(subscript) if _INTEGER.fullmatch(subscript) else _unquoted(subscript)
 
 
 def _step(schema: Schema, name: str, subscript: str | None) -> Step:
+    """Return the step for one name and subscript in a message of `schema`.
+
+    The name may be a field's name in the `.proto`, in Python or in JSON, or a field number.
+    """
     field = schema.by_name.get(name) or schema.by_attribute.get(name)
     field = field or schema.by_json_key.get(name)
     if field is None and _INTEGER.fullmatch(name) and subscript is None:
@@ -124,7 +136,9 @@ def _step(schema: Schema, name: str, subscript: str | None) -> Step:
     if subscript is None:
         return Step(field)
     if subscript == "*" or re.fullmatch(r"-?\d*:-?\d*", subscript):
-        raise SchemaError(f"brackets choose one element; for all, write {field.name} with none")
+        raise SchemaError(
+            f"brackets choose one element; for all elements, write {field.name} with no brackets"
+        )
     if field.entry:
         return Step(field, _map_key(field, subscript))
     if not field.repeated:
@@ -136,6 +150,7 @@ def _step(schema: Schema, name: str, subscript: str | None) -> Step:
 
 
 def _map_key(field: Field, subscript: str) -> Any:
+    """Convert a map's subscript to the type of the map's keys, or raise `SchemaError`."""
     assert field.entry
     key_field, text = field.entry[0], _unquoted(subscript)
     key: Any = text
@@ -150,7 +165,7 @@ def _map_key(field: Field, subscript: str) -> Any:
 
 
 def _unquoted(subscript: str) -> str:
-    """The text of a subscript. The quotes may be missing, since a shell removes them."""
+    """Remove a subscript's quotes and escapes. Quotes are optional, since shells drop them."""
     if subscript[0] not in "\"'":
         return subscript
     return _ESCAPE.sub(lambda escape: escape[0].encode().decode("unicode_escape"), subscript[1:-1])

@@ -18,11 +18,14 @@ T = TypeVar("T")
 
 
 class UnknownTypeError(SchemaError, KeyError):
-    """A name that a schema does not declare. It is a `KeyError` too, as a mapping promises."""
+    """The schema does not declare a name. This is also a `KeyError`, so that `get` works."""
 
 
 class ByName(Mapping[str, T]):
-    """A read-only mapping whose error for a missing name says `what` it holds, and suggests one."""
+    """A read-only mapping that suggests a similar name when a name is missing.
+
+    `what` is the word for its values in that error, such as "type" or "service".
+    """
 
     def __init__(self, what: str, items: dict[str, T]) -> None:
         self._what = what
@@ -48,15 +51,17 @@ class ByName(Mapping[str, T]):
 
 
 class Registry(ByName[Any]):
-    """A read-only mapping from full names to message and enum classes. `services` is another.
+    """A read-only mapping from full names, such as `shop.Order`, to message and enum classes.
 
-    The classes are typed `Any`: no type checker can know the fields of one loaded at run time.
+    The attribute `services` maps full names to services in the same way. The classes are annotated
+    as `Any`, because a type checker cannot know the fields of a class that is loaded at run time.
     """
 
     def __init__(self, classes: Iterable[type] = (), services: Iterable[Service] = ()) -> None:
         super().__init__("type", {})
         for cls in classes:
-            if (first := self._items.setdefault(full_name(cls), cls)) is not cls:
+            first = self._items.setdefault(full_name(cls), cls)
+            if first is not cls:
                 both = f"{first.__qualname__} and {cls.__qualname__}"
                 reason = f"two classes are both named {full_name(cls)}: {both}"
                 raise SchemaError(f"{reason}; give each a name= of its own")

@@ -1,4 +1,10 @@
-"""The fifteen scalar types: which Python values each admits, and how they meet the wire."""
+"""The fifteen scalar types of protobuf: the numbers, bool, string and bytes.
+
+Each type is one object, such as `INT32`, listed at the end of this file. The object checks Python
+values, and converts them to and from raw values. A raw value is a value as the wire format holds
+it, with no type: an unsigned integer, or bytes. For example, the raw value 3 means 3 as an `INT32`,
+-2 as a `SINT32` and `True` as a `BOOL`.
+"""
 
 from __future__ import annotations
 
@@ -26,41 +32,38 @@ FLOAT_OVERFLOW = 2.0**128 - 2.0**103
 
 
 def _is_bool(value: Any) -> bool:
-    """Python's or numpy's."""
+    """Whether `value` is a Python bool or a numpy bool."""
     return type(value) is bool or (getattr(value, "dtype", None) == "bool" and value.ndim == 0)
 
 
 class Scalar(Generic[T]):
-    """A type whose values are not messages.
-
-    "Raw" values are those of `wire.RawField`: an unsigned integer, or a payload's bytes.
-    """
+    """The base of the scalar types. `zero` is the value of an unset field, such as 0 or ""."""
 
     def __init__(self, name: str, wire_type: WireType, zero: T, array_code: str = "") -> None:
         self.name = name
         self.wire_type = wire_type
         self.zero = zero
         self.array_code = array_code
-        """The `array` and `struct` code that holds a value, if it is a number."""
+        """For an integer or a float, its type code in the `array` and `struct` modules."""
 
     def check(self, value: Any) -> T:
-        """Return `value` as this type holds it, or raise `EncodeError`."""
+        """Return `value` as a plain Python value of this type, or raise `EncodeError`."""
         raise NotImplementedError
 
     def from_raw(self, raw: Any) -> T:
-        """The value that `raw` stands for."""
+        """Convert a raw value, which is an unsigned integer or bytes, to a value of this type."""
         raise NotImplementedError
 
     def to_raw(self, value: T) -> Any:
-        """The raw form of a checked value."""
+        """Convert a value that has passed `check` to a raw value."""
         return value
 
     def is_zero(self, value: T) -> bool:
-        """Whether a field with no presence leaves out this checked value. -0.0 is not zero."""
+        """Whether a checked value is zero or empty. -0.0 is not, since its sign bit is set."""
         return not self.to_raw(value)
 
-    def refusal(self, value: object) -> EncodeError:
-        """The error for a value of the wrong type."""
+    def wrong_type(self, value: object) -> EncodeError:
+        """Return the error to raise for a value of the wrong type."""
         return EncodeError(f"expected {self.name}, found {shown(value)}")
 
     def __repr__(self) -> str:
@@ -68,21 +71,24 @@ class Scalar(Generic[T]):
 
 
 class Integer(Scalar[int]):
-    """An integer type. One that is too wide on the wire keeps its low bits."""
+    """An integer type, whose values go from `low` to `high`.
+
+    If a raw value is too large for the type, only its low 32 or 64 bits are kept, as in a C cast.
+    """
 
     def __init__(self, name: str, wire_type: WireType, array_code: str) -> None:
         super().__init__(name, wire_type, 0, array_code)
         self.bits = 32 if array_code in "iI" else 64
         self.low = -(2 ** (self.bits - 1)) if array_code.islower() else 0
-        self.high = self.low + 2**self.bits - 1
+        self.high: int = self.low + 2**self.bits - 1
 
     def check(self, value: Any) -> int:
         if type(value) is not int and _is_bool(value):
-            raise self.refusal(value)
+            raise self.wrong_type(value)
         try:
             number = operator.index(value)
         except TypeError:
-            raise self.refusal(value) from None
+            raise self.wrong_type(value) from None
         if not self.low <= number <= self.high:
             span = f"from {self.low} to {self.high}"
             raise EncodeError(f"expected {self.name} {span}, found {shown(number)}")
@@ -91,27 +97,30 @@ class Integer(Scalar[int]):
     def from_raw(self, raw: int) -> int:
         if raw <= self.high:
             return raw
-        return to_signed(raw, self.bits) if self.low else raw & self.high
+        if self.low:  # The type is signed.
+            return to_signed(raw, self.bits)
+        return raw & self.high
 
     def to_raw(self, value: int) -> int:
-        # As a varint, even a negative int32 is extended to 64 bits.
         if value >= 0:
             return value
+        # Two's complement. In a varint, even a negative int32 is extended to 64 bits.
         return value + (2**32 if self.wire_type is WireType.I32 else 2**64)
 
 
 class ZigZag(Integer):
-    """A signed integer that stays short on the wire when it is negative."""
+    """The types sint32 and sint64, which keep small negative numbers short. See `encode_zigzag`."""
 
     def from_raw(self, raw: int) -> int:
-        return decode_zigzag(raw & self.high - self.low)
+        mask = self.high - self.low  # All 32 or 64 bits of the type.
+        return decode_zigzag(raw & mask)
 
     def to_raw(self, value: int) -> int:
         return encode_zigzag(value)
 
 
 class Float(Scalar[float]):
-    """A floating-point type. It admits any real number, and rounds it to the nearest."""
+    """A floating-point type. It accepts any real number, and rounds it to the nearest float."""
 
     def __init__(
         self,
@@ -131,7 +140,7 @@ class Float(Scalar[float]):
         try:
             return float64_from_bits(float64_to_bits(value))
         except Exception:  # Whatever the value's own `__float__` raises.
-            raise self.refusal(value) from None
+            raise self.wrong_type(value) from None
 
     def from_raw(self, raw: int) -> float:
         return self._from_bits(raw)
@@ -141,7 +150,7 @@ class Float(Scalar[float]):
 
 
 class Float32(Float):
-    """The type `float`. Rounding may lose digits, but must not turn a finite number infinite."""
+    """The 32-bit type `float`. It refuses a finite number that would be rounded to infinity."""
 
     def check(self, value: Any) -> float:
         number = value if type(value) is float else super().check(value)
@@ -151,11 +160,11 @@ class Float32(Float):
 
 
 class Bool(Scalar[bool]):
-    """True if any bit of the varint is set."""
+    """The type `bool`. It is written as the varint 0 or 1, and any varint but 0 is read as true."""
 
     def check(self, value: Any) -> bool:
         if not _is_bool(value):
-            raise self.refusal(value)
+            raise self.wrong_type(value)
         return bool(value)
 
     def from_raw(self, raw: int) -> bool:
@@ -171,10 +180,10 @@ class String(Scalar[str]):
 
     def check(self, value: Any) -> str:
         if not isinstance(value, str):
-            raise self.refusal(value)
+            raise self.wrong_type(value)
         if not value.isascii():
-            self.to_raw(value)
-        return str.__str__(value)
+            self.to_raw(value)  # Raises if UTF-8 cannot hold the text.
+        return str.__str__(value)  # Turns an instance of a subclass into a plain `str`.
 
     def from_raw(self, raw: bytes) -> str:
         return raw.decode("utf-8", self.errors)
@@ -192,7 +201,7 @@ class Bytes(Scalar[bytes]):
 
     def check(self, value: Any) -> bytes:
         if not isinstance(value, (bytes, bytearray, memoryview)):
-            raise self.refusal(value)
+            raise self.wrong_type(value)
         return bytes(value)
 
     def from_raw(self, raw: bytes) -> bytes:
@@ -216,7 +225,7 @@ STRING = String("strict")
 BYTES = Bytes("bytes", WireType.LEN, b"")
 
 UNVALIDATED_STRING = String("surrogateescape")
-"""What `STRING` becomes under `validate_utf8=False`, as in proto2."""
+"""Replaces `STRING` in a field with `validate_utf8=False`, which may hold any bytes."""
 
 _INTEGERS = INT32, INT64, UINT32, UINT64, SINT32, SINT64, FIXED32, FIXED64, SFIXED32, SFIXED64
 _ALL: tuple[Scalar[Any], ...] = (*_INTEGERS, FLOAT, DOUBLE, BOOL, STRING, BYTES)

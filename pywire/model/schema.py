@@ -1,7 +1,8 @@
-"""`Schema`: all that is known of a message class. It is checked on first use.
+"""`Schema`, which describes a message class. Every such class has one, as `cls.__schema__`.
 
-Checking waits because a type may be defined after the class that mentions it. Annotations are never
-evaluated: a field called `list` or `type` would change their meaning.
+A schema is checked when the class is first used, and not when it is defined, because a field's type
+may be defined later in the module. The annotations of a class are never evaluated, since a field
+called `list` or `type` would change their meaning.
 """
 
 from __future__ import annotations
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class Schema:
-    """The fields of a message class, and the tables that each format derives from them."""
+    """The name and the fields of a message class, with dicts for looking up a field."""
 
     def __init__(
         self,
@@ -41,12 +42,12 @@ class Schema:
         self.registry: Registry | None = None
         """The Registry that the class was loaded into, if it was not written by hand."""
         self.derived: dict[object, Any] = {}
-        """Each format keeps its tables here, so they live exactly as long as the class."""
+        """A cache for the tables that readers and writers build. It is freed with the class."""
         self.original = self
-        """For a subclass that only adds methods, the schema of the class that has the fields."""
+        """This schema or, for a subclass that only adds methods, the schema of its base."""
 
     def for_subclass(self, cls: type[Message]) -> Schema:
-        """The schema of a subclass that only adds methods, and so is the same type of message."""
+        """Return the schema for a subclass that only adds methods, and so is the same type."""
         schema = Schema(cls, self.name, self.reserved, self.message_set)
         schema.registry, schema.original = self.registry, self.original
         return schema
@@ -71,9 +72,11 @@ class Schema:
                 raise SchemaError(f"{self.name}.{member.name}: {error}") from None
         for field in fields:
             if field.default is not None and not field.presence:
-                # An enum behind a lambda had no zero member yet when the class was made.
+                # If the type is a lambda that returns an enum, the class has held a plain 0 until
+                # now. Replace that with the enum's member.
                 setattr(self.cls, field.attribute, field.default)
-        # Fields are told apart by identity, so threads that race here must all take the first set.
+        # Fields are compared by identity. If several threads get here at once, `setdefault` makes
+        # them all use the `Field` objects of the first thread.
         first: tuple[Field, ...] = vars(self).setdefault("fields", tuple(fields))
         return first
 
@@ -94,17 +97,20 @@ class Schema:
 
     @cached_property
     def by_json_key(self) -> dict[str, Field]:
-        """The field that each key means in JSON. Where keys clash, the first JSON name wins."""
+        """The fields by the keys that JSON may use: their JSON names and their `.proto` names.
+
+        If a key could mean several fields, it means the first field with that JSON name.
+        """
         return self.by_name | {field.json_name: field for field in reversed(self.fields)}
 
     @cached_property
     def oneofs(self) -> dict[str, list[Field]]:
         """The members of each oneof."""
-        groups: dict[str, list[Field]] = {}
+        members: dict[str, list[Field]] = {}
         for field in self.fields:
             if field.oneof:
-                groups.setdefault(field.oneof, []).append(field)
-        return groups
+                members.setdefault(field.oneof, []).append(field)
+        return members
 
     @cached_property
     def parameters(self) -> frozenset[str]:
@@ -114,7 +120,7 @@ class Schema:
 
     @cached_property
     def reachable(self) -> tuple[Schema, ...]:
-        """This schema and those of all messages that can occur below it, each one checked."""
+        """This schema, and then the schemas of its sub-messages at any depth. All are checked."""
         found, seen = [self], {self}
         for schema in found:
             for field in schema.fields:
@@ -125,7 +131,7 @@ class Schema:
 
     @cached_property
     def checked(self) -> Schema:
-        """This schema, once it and all that it leads to are known to be sound."""
+        """This schema. Reading the property raises if any schema in `reachable` is invalid."""
         return self.reachable[0]
 
     @cached_property
@@ -134,6 +140,7 @@ class Schema:
         return Reserved(self.reserved)
 
     def _validate_class(self) -> None:
+        """Raise `SchemaError` if the class lacks `@dataclass`, or has slots or an `InitVar`."""
         for cls in self.cls.__mro__:
             if any(isinstance(value, dataclasses.Field) for value in vars(cls).values()):
                 name = self.name if cls is self.cls else f"{cls.__name__}, a base of {self.name},"
@@ -145,8 +152,14 @@ class Schema:
                 raise SchemaError(f"{self.name}.{member.name}: decoding cannot supply an InitVar")
 
     def _validate_field(self, field: Field, taken: dict[int | str, str]) -> None:
+        """Raise `SchemaError` if a field does not fit this class, and add the field to `taken`.
+
+        `taken` maps the numbers and names of the earlier fields to their attributes.
+        """
         if field.attribute == UNKNOWN:
-            raise SchemaError(f'the attribute is taken; choose another and pass name="{UNKNOWN}"')
+            raise SchemaError(
+                f'Message itself uses this attribute; choose another and pass name="{UNKNOWN}"'
+            )
         for what, key in (("number", field.number), ("name", field.name)):
             if taken.setdefault(key, field.attribute) != field.attribute:
                 raise SchemaError(f"the {what} {key} is already used by {taken[key]}")
@@ -159,7 +172,7 @@ class Schema:
 
 
 def schema_of(cls: object) -> Schema:
-    """The schema of a message class, or a `SchemaError` if `cls` is something else."""
+    """Return the schema of a message class. Raise `SchemaError` if `cls` is something else."""
     schema = getattr(cls, "__schema__", None)
     if not isinstance(schema, Schema) or schema.cls is not cls:
         raise SchemaError(f"expected a message class, found {shown(cls)}")
@@ -167,18 +180,18 @@ def schema_of(cls: object) -> Schema:
 
 
 def same_type(message: Message, other: object) -> bool:
-    """Whether `other` is a message of the same type. A subclass that only adds methods is."""
+    """Whether `other` is a message of the same type. A subclass that only adds methods counts."""
     schema = getattr(type(other), "__schema__", None)
     return isinstance(schema, Schema) and schema.original is message.__schema__.original
 
 
 def fields(cls: type[Message] | Message) -> tuple[Field, ...]:
-    """The fields of a message or message class as it declares them, without extensions."""
+    """Return the fields of a message or message class in declared order, without extensions."""
     schema = schema_of(cls if isinstance(cls, type) else type(cls))
     return tuple(field for field in schema.fields if not field.extension)
 
 
 def full_name(cls: type) -> str:
-    """The name of a message or enum class in its `.proto`, such as `tensorflow.NodeDef`."""
+    """Return the full name of a message or enum class, such as `tensorflow.NodeDef`."""
     schema = getattr(cls, "__schema__", None)
     return schema.name if isinstance(schema, EnumSchema) else schema_of(cls).name

@@ -1,4 +1,4 @@
-"""`Selection`: the fields that `only=` asks for, as a tree."""
+"""`Selection`: the fields that a caller wants to read, as in `decode(..., only=["node.name"])`."""
 
 from __future__ import annotations
 
@@ -17,12 +17,12 @@ from pywire.model.storage import clear, held_fields, store_unknown
 
 
 class Selection:
-    """Some fields of one message class."""
+    """The chosen fields of one message class, with a further `Selection` inside sub-messages."""
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self.fields: dict[Field, Selection | None] = {}
-        """Each chosen field, with the part of its messages that is wanted, or `None` for all."""
+        """For each chosen field, the selection inside it, or `None` if all of it is wanted."""
         self.derived: dict[object, Any] = {}
         """A cache of the lookup tables that decoders build to read only these fields."""
 
@@ -34,13 +34,17 @@ class Selection:
         first, rest = fields[0], fields[1:]
         if not rest:
             self.fields[first] = None
-        elif inner := self.fields.setdefault(first, Selection(first.type.__schema__)):
+            return
+        inner = self.fields.setdefault(first, Selection(first.type.__schema__))
+        if inner is not None:  # Otherwise all of `first` is selected already.
             inner.add(rest)
 
 
 def as_paths(only: str | Iterable[str]) -> tuple[str, ...]:
-    """The paths in the value of `only=`, which is one path or several."""
-    paths = (only,) if isinstance(only, str) or not isinstance(only, Iterable) else tuple(only)
+    """Return the argument `only=`, which is one path or several, as a tuple of paths."""
+    if isinstance(only, str) or not isinstance(only, Iterable):
+        only = [only]
+    paths = tuple(only)
     for path in paths:
         if not isinstance(path, str):
             raise SchemaError(f"expected a path as a string, found {shown(path)}")
@@ -88,7 +92,7 @@ def selection_for_lookup(cls: type[Message], steps: Sequence[Step]) -> Selection
 
 
 def keep_only(message: Message, selection: Selection) -> None:
-    """Clear all fields of a message but the chosen ones, unknown fields included."""
+    """Clear every field of a message that is not in `selection`, and its unknown fields too."""
     store_unknown(message, b"")
     for field, _ in held_fields(message):
         if field not in selection.fields:

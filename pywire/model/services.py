@@ -1,4 +1,7 @@
-"""`Service` and `Method`: what a `service` block of a `.proto` declares."""
+"""`Service` and `Method`, which describe the remote calls that a server offers.
+
+They correspond to a `service` block of a `.proto`, and to each `rpc` line in that block.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +20,11 @@ if TYPE_CHECKING:
 
 @dataclasses.dataclass
 class Method:
-    """One `rpc`: its name, its two message classes, and which of them come as a stream."""
+    """One remote call: its name, and the message classes of its request and its response.
+
+    `client_streaming` means that a call sends many requests. `server_streaming` means that it
+    receives many responses.
+    """
 
     name: str
     request: type[Any]
@@ -34,7 +41,7 @@ class Method:
 
     @property
     def path(self) -> str:
-        """What gRPC calls the method, such as `/shop.Orders/Get`."""
+        """The name by which gRPC addresses the method, such as `/shop.Orders/Get`."""
         if self.service is None:
             raise SchemaError(f"the method {self.name} belongs to no service, so it has no path")
         return f"/{self.service.name}/{self.name}"
@@ -54,8 +61,9 @@ class Service:
                 raise SchemaError(f"{name}: expected a Method, found {shown(method)}")
             if method.name in by_name:
                 raise SchemaError(f"{name}: two methods are both named {method.name}")
-            by_name[method.name] = own = copy.copy(method)  # Another service may list it too.
+            own = copy.copy(method)  # A copy, since another service may list the same method.
             own.service = self
+            by_name[method.name] = own
         self.methods: Mapping[str, Method] = ByName("method", by_name)
 
     def __repr__(self) -> str:
@@ -63,5 +71,6 @@ class Service:
 
 
 def _check_name(name: object, parts: list[str]) -> None:
+    """Raise `SchemaError` unless `name` is an ASCII string and each of `parts` is an identifier."""
     if not (isinstance(name, str) and name.isascii() and all(map(str.isidentifier, parts))):
-        raise SchemaError(f"expected a name as a .proto file has it, found {shown(name)}")
+        raise SchemaError(f"expected a name that is valid in a .proto file, found {shown(name)}")

@@ -1,7 +1,18 @@
-"""The wire format with no schema: varints, zigzag, floats, tags and fields.
+"""Reads and writes protobuf's binary format, the "wire format", without a schema.
 
-Each `read_x(data, position, end)` returns what it read and the position after it, never looks at
-`data[end]` or beyond, and raises `DecodeError`. Each `encode_x` returns bytes.
+An encoded message is a sequence of fields. Each field has a number and a value. The bytes say where
+each value ends, but not the field's name or type; only a schema knows those. `pywire.binary` adds
+the schema.
+
+- `varint`: integers that take as few bytes as they need. Start here.
+- `fields`: tags, wire types and whole fields. Read this next.
+- `floats`: floats and their bit patterns.
+- `limits`: the default limits on size and nesting.
+- `bulk`: a fast way to convert thousands of varints at once. You can skip it.
+
+The `read_...` functions take `(data, position, end)`, and most return the value that they read and
+the position after it. They never look at `data[end]` or beyond, and they raise `DecodeError` for
+bad bytes. `encode_varint`, `encode_tag` and `encode_field` return bytes.
 """
 
 from pywire.wire.fields import (

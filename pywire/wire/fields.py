@@ -1,7 +1,16 @@
-"""Tags and fields. A message is a run of fields, each a tag and then a value.
+"""Reads and writes fields. An encoded message is just its fields, one after another.
 
-tag   = varint(field number << 3 | wire type)
-value = varint | 8 bytes | varint(length) bytes | fields end-group-tag | 4 bytes
+A field is a tag and then a value. The tag is the varint `field number << 3 | wire type`. The wire
+type says how the value is laid out:
+
+    VARINT  a varint                                 integers, bools and enums
+    I64     8 bytes                                  double, fixed64, sfixed64
+    LEN     a varint length, then that many bytes    strings, bytes, sub-messages, packed lists
+    SGROUP  more fields, up to an EGROUP tag         groups, an old form of sub-message
+    I32     4 bytes                                  float, fixed32, sfixed32
+
+The bytes after a length are called the payload. For example, `12 02 68 69` is field 2 with the wire
+type LEN (0x12 is 2 << 3 | 2), the length 2 and the payload `b"hi"`.
 """
 
 from __future__ import annotations
@@ -16,11 +25,11 @@ from pywire.wire.varint import Buffer, encode_varint, read_varint
 
 MAX_FIELD_NUMBER = 2**29 - 1
 RESERVED_NUMBERS = range(19000, 20000)
-"""Valid on the wire, but no schema may declare them."""
+"""Field numbers that no schema may declare, although they are valid in encoded data."""
 
 
 class WireType(IntEnum):
-    """The low three bits of a tag: just enough to find where the value ends."""
+    """The low three bits of a tag. They tell a reader how to find the end of the value."""
 
     VARINT = 0
     I64 = 1
@@ -35,24 +44,24 @@ _FIXED_WIDTHS = {_I64: 8, _I32: 4}
 
 
 class RawField(NamedTuple):
-    """A field as far as it can be understood without a schema."""
+    """A field as it is read without a schema: its number, its wire type and its raw value."""
 
     number: int
     wire_type: WireType
     value: Any
-    """An unsigned `int`; for LEN the payload's bytes; for SGROUP a list of `RawField`."""
+    """The payload for LEN, a list of `RawField` for SGROUP, and otherwise an unsigned `int`."""
 
 
 class Span(NamedTuple):
-    """Where a field lies: all of it is `data[start:end]`."""
+    """The position of a field in the data. The whole field, with its tag, is `data[start:end]`."""
 
     number: int
     wire_type: WireType
     start: int
     value_start: int
-    """After the tag and, for LEN, after the length."""
+    """Where the value starts: after the tag and, for LEN, after the length."""
     value_end: int
-    """The same as `end`, but for a group it is before the tag that ends the group."""
+    """Where the value ends. This equals `end`, except that a group's end tag comes after it."""
     end: int
 
 
@@ -72,12 +81,12 @@ def read_tag(data: Buffer, position: int, end: int) -> tuple[int, WireType, int]
 
 
 def encode_tag(number: int, wire_type: int) -> bytes:
-    """The tag that opens a field."""
+    """Return the bytes of the tag that starts a field."""
     return encode_varint(number << 3 | wire_type)
 
 
 def read_length(data: Buffer, position: int, end: int) -> tuple[int, int]:
-    """Read a length, and return where the payload that it announces starts and stops.
+    """Read a length, and return the positions where the payload after it starts and stops.
 
     A length is a varint. The first two branches are shortcuts for `read_varint`, for lengths of
     one byte and of two.
@@ -94,7 +103,10 @@ def read_length(data: Buffer, position: int, end: int) -> tuple[int, int]:
 
 
 def read_fixed(data: Buffer, position: int, end: int, wire_type: WireType) -> tuple[int, int]:
-    """Read the 4 bytes of an I32 or the 8 of an I64 as an unsigned number, lowest byte first."""
+    """Read an I32 or I64 value, and return it as an unsigned number with the position after it.
+
+    The value has 4 or 8 bytes, lowest byte first.
+    """
     width = _FIXED_WIDTHS[wire_type]
     if width > end - position:
         raise DecodeError(f"expected a value of {width} bytes, {end - position} remain", position)
@@ -102,7 +114,10 @@ def read_fixed(data: Buffer, position: int, end: int, wire_type: WireType) -> tu
 
 
 def read_span(data: Buffer, position: int, end: int, depth: int = MAX_DEPTH) -> Span:
-    """Find where one field and its value lie, and copy nothing. Groups may nest `depth` deep."""
+    """Return the position of the field that starts at `position`, without copying its value.
+
+    Groups may nest `depth` levels deep.
+    """
     number, wire_type, start = read_tag(data, position, end)
     if wire_type is _LEN:
         start, stop = read_length(data, start, end)
@@ -113,7 +128,7 @@ def read_span(data: Buffer, position: int, end: int, depth: int = MAX_DEPTH) -> 
     else:
         _check_group_start(number, wire_type, position, depth)
         stop = start
-        while True:
+        while True:  # A group has no length, so its end is found by passing over its fields.
             after_group = read_group_end(data, stop, end, number)
             if after_group:
                 return Span(number, wire_type, position, start, stop, after_group)
@@ -150,6 +165,7 @@ def read_field(
 
 
 def _check_group_start(number: int, wire_type: WireType, position: int, depth: int) -> None:
+    """Raise if a group's tag is an end tag with no start, or starts a group nested too deeply."""
     if wire_type is _EGROUP:
         reason = f"expected a field, found the end of group {number}, which is not open here"
         raise DecodeError(reason, position)
@@ -158,21 +174,29 @@ def _check_group_start(number: int, wire_type: WireType, position: int, depth: i
 
 
 def read_group_end(data: Buffer, position: int, end: int, number: int) -> int:
-    """The position after the tag that ends group `number`, or 0 if a field comes next."""
+    """If the end tag of group `number` is at `position`, return the position after the tag.
+
+    Return 0 if a field of the group is there instead. Raise if the data ends, or another group
+    does.
+    """
     if position >= end:
         raise DecodeError(f"expected the end of group {number}, found the end of the data", end)
     if data[position] & 7 != _EGROUP:
         return 0
-    closed, _, after = read_tag(data, position, end)
-    if closed != number:
-        raise DecodeError(f"expected the end of group {number}, found that of {closed}", position)
+    found, _, after = read_tag(data, position, end)
+    if found != number:
+        reason = f"expected the end of group {number}, found the end of group {found}"
+        raise DecodeError(reason, position)
     return after
 
 
 def iter_spans(
     data: Buffer, position: int = 0, end: int | None = None, depth: int = MAX_DEPTH
 ) -> Iterator[Span]:
-    """Where each field of `data[position:end]` lies. A fault is raised after the sound fields."""
+    """Yield the position of each field in `data[position:end]`.
+
+    If a field is malformed, the fields before it are yielded and then `DecodeError` is raised.
+    """
     end = len(data) if end is None else end
     while position < end:
         span = read_span(data, position, end, depth)
@@ -181,7 +205,7 @@ def iter_spans(
 
 
 def iter_fields(data: Buffer, depth: int = MAX_DEPTH) -> Iterator[RawField]:
-    """The fields of a message, in wire order."""
+    """Yield the fields of an encoded message, in the order in which they appear."""
     position, end = 0, len(data)
     while position < end:
         field, position = read_field(data, position, end, depth)
@@ -189,12 +213,13 @@ def iter_fields(data: Buffer, depth: int = MAX_DEPTH) -> Iterator[RawField]:
 
 
 def encode_field(number: int, wire_type: int, value: Any) -> bytes:
-    """The shortest encoding of a field: the inverse of `read_field`."""
+    """Return the bytes of a field, in their shortest form. This is the inverse of `read_field`."""
     tag = encode_tag(number, wire_type)
     if wire_type == _VARINT:
         return tag + encode_varint(value)
     if wire_type == _LEN:
         return b"".join((tag, encode_varint(len(value)), value))
     if wire_type == _SGROUP:
-        return b"".join((tag, *[encode_field(*f) for f in value], encode_tag(number, _EGROUP)))
+        inner_fields = [encode_field(*field) for field in value]
+        return b"".join((tag, *inner_fields, encode_tag(number, _EGROUP)))
     return tag + int.to_bytes(value, _FIXED_WIDTHS[_WIRE_TYPES[wire_type]], "little")

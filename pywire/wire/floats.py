@@ -1,6 +1,13 @@
-"""Floats and their bit patterns. A 32-bit one is held in Python's 64 bits with no bit lost.
+"""Converts between floats and their IEEE 754 bit patterns, without changing any bit.
 
-The processor's own conversion turns a signalling NaN into a quiet one, so NaNs are moved by hand.
+Protobuf's `float` has 32 bits and its `double` has 64. Python holds both in a 64-bit `float`.
+
+    32 bits: 1 sign bit,  8 exponent bits, 23 mantissa bits
+    64 bits: 1 sign bit, 11 exponent bits, 52 mantissa bits
+
+If all exponent bits are set, the value is infinity (mantissa 0) or a NaN (any other mantissa). When
+the processor converts a NaN between the two widths, it sets the top mantissa bit, called the quiet
+bit. That would change the data, so this module converts NaNs with shifts and masks instead.
 """
 
 from __future__ import annotations
@@ -18,33 +25,38 @@ _EXTRA_MANTISSA_BITS = 29
 
 
 def float32_from_bits(bits: int) -> float:
-    """The float whose IEEE 754 single-precision pattern is `bits`."""
+    """Return the float whose 32-bit pattern is `bits`."""
     if bits & _EXPONENT != _EXPONENT:
         return float(_FLOAT.unpack(_UINT32.pack(bits))[0])
-    wide = bits >> 31 << 63 | 0x7FF << 52 | (bits & _MANTISSA) << _EXTRA_MANTISSA_BITS
-    return float64_from_bits(wide)
+    sign = bits >> 31
+    mantissa = (bits & _MANTISSA) << _EXTRA_MANTISSA_BITS
+    return float64_from_bits((sign << 63) | (0x7FF << 52) | mantissa)
 
 
 def float32_to_bits(value: float) -> int:
-    """The single-precision pattern nearest to `value`."""
-    if value == value:
+    """Return the bit pattern of the 32-bit float that is nearest to `value`."""
+    if value == value:  # Only a NaN differs from itself.
         return int(_UINT32.unpack(_FLOAT.pack(round_to_float32(value)))[0])
     bits = float64_to_bits(value)
-    return bits >> 63 << 31 | _EXPONENT | (bits >> _EXTRA_MANTISSA_BITS & _MANTISSA or _QUIET)
+    sign = bits >> 63
+    mantissa = (bits >> _EXTRA_MANTISSA_BITS) & _MANTISSA
+    if mantissa == 0:  # That would mean infinity, so set a bit to keep the value a NaN.
+        mantissa = _QUIET
+    return (sign << 31) | _EXPONENT | mantissa
 
 
 def float64_from_bits(bits: int) -> float:
-    """The float whose IEEE 754 double-precision pattern is `bits`."""
+    """Return the float whose 64-bit pattern is `bits`."""
     return float(_DOUBLE.unpack(_UINT64.pack(bits))[0])
 
 
 def float64_to_bits(value: float) -> int:
-    """The double-precision pattern of any real number."""
+    """Return the 64-bit pattern of `value`, which may be any real number."""
     return int(_UINT64.unpack(_DOUBLE.pack(value))[0])
 
 
 def round_to_float32(value: float) -> float:
-    """The nearest single-precision value. As in C, one that is too large becomes infinity."""
+    """Round `value` to the nearest 32-bit float. As in C, too large a value becomes infinity."""
     try:
         rounded: float = _FLOAT.unpack(_FLOAT.pack(value))[0]
     except OverflowError:
@@ -53,13 +65,17 @@ def round_to_float32(value: float) -> float:
 
 
 def shortest_float32(value: float) -> str:
-    """The fewest digits, from six up, that read back as this 32-bit float. Nine always do."""
+    """Format a 32-bit float with the fewest significant digits that read back as the same float.
+
+    The precisions from six to nine digits are tried. Nine digits are always enough.
+    """
     bits, seven = _FLOAT.pack(value), f"{value:.7g}"
     if _FLOAT.pack(float(seven)) != bits:
         eight = f"{value:.8g}"
         return eight if _FLOAT.pack(float(eight)) == bits else f"{value:.9g}"
-    # Formatting is slow, so six are tried only where they can do: 0.000976565 is 0.0009765649 with
-    # seven, off by one in the last. Only a subnormal float, which has an exponent, is further off.
+    # Seven digits are enough. Formatting is slow, so try six only where they could give a shorter
+    # result. That is so if the seventh digit is one away from 0, as in 0.0009765649 for
+    # 0.000976565, or if the float is so tiny that it has less precision. A tiny float has an "e".
     if len(seven) > 7 and (seven[-1] in "19" or "e" in seven):
         six = f"{value:.6g}"
         return six if _FLOAT.pack(float(six)) == bits else seven

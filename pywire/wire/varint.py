@@ -1,4 +1,9 @@
-"""Base-128 varints, and the two ways of putting a signed number into one."""
+"""Varints: integers that take from one to ten bytes, with fewer bytes for smaller numbers.
+
+For example, 1 is the byte `01`, and 150 is `96 01`. A varint has no sign, so a negative number is
+first mapped to an unsigned one. The types int32 and int64 use two's complement for that (see
+`to_signed`), and sint32 and sint64 use zigzag (see `encode_zigzag`).
+"""
 
 from __future__ import annotations
 
@@ -35,15 +40,16 @@ def read_varint(
     size = shift // 7
     if size == longest:
         raise DecodeError(f"expected a {what} of at most {longest} bytes, found more", position)
-    place = "the rest of a" if size else "a"
-    raise DecodeError(f"expected {place} {what}, found the end of the data", position)
+    expected = f"the rest of a {what}" if size else f"a {what}"
+    raise DecodeError(f"expected {expected}, found the end of the data", position)
 
 
 def encode_varint(value: int, padding: int = 0) -> bytes:
-    """Write seven bits in each byte, lowest first, and set the top bit of all but the last.
+    """Return `value` as a varint: seven bits in each byte, lowest first.
 
-    A negative value is written as a 64-bit two's complement, which takes ten bytes. `padding` adds
-    that many bytes without changing the value: 1 with a padding of 2 is `81 80 00`.
+    The top bit is set in every byte but the last. A negative value is written as a 64-bit two's
+    complement, which takes ten bytes. `padding` adds that many bytes without changing the value: 1
+    with a padding of 2 is `81 80 00`.
     """
     if not 0 <= value <= UINT64_MASK:
         if not -(2**63) <= value < 0:

@@ -75,7 +75,7 @@ REFUSED = {
     "wire type 7": (M, "0f", "wire type from 0 to 5, found 7"),
     "a fixed value cut short": (M, "110102", "x: expected a value of 8 bytes, 2 remain"),
     "a stray end of a group": (M, "0c", "not open here"),
-    "a group closed by another": (M, "a301 ac01", "end of group 20, found that of 21"),
+    "a group closed by another": (M, "a301 ac01", "end of group 20, found the end of group 21"),
     "an unclosed group": (Closed, "4b0801", "part: expected the end of group 9"),
     "a packed varint cut short": (M, "22020180", "r: expected the rest of a varint"),
     "a packed float cut short": (Open, "fa0103000000", "value of 4 bytes, 3 remain"),

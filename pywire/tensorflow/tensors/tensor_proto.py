@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pywire import STRING
-from pywire.binary.packed import pack
+from pywire.binary.packed import encode_packed_values
 from pywire.errors import DecodeError, EncodeError, shown
 from pywire.schemas.tensorflow import DataType, TensorProto
 from pywire.tensorflow.errors import TensorError
@@ -74,7 +74,7 @@ class TensorReader:
         if not self._field.repeated:
             return bytes(self._field.check(listed))
         if self._field.type.array_code not in tuple("iIqQ"):
-            return pack(self._field, listed)
+            return encode_packed_values(self._field, listed)
         return self._low_bytes(listed, size)
 
     def stored_objects(self, count: int) -> list[Any]:
