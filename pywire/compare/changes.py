@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
 from typing import Any, Literal, TypeAlias
 
-from pywire.binary.packed import pack
+from pywire.binary.packed import encode_packed_values
 from pywire.binary.writer import encode
 from pywire.compare.alignment import Match, align
 from pywire.errors import EncodeError, shown
@@ -19,7 +19,7 @@ from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BYTES, Float
 from pywire.model.schema import same_type
-from pywire.model.storage import UNKNOWN, held, stored
+from pywire.model.storage import UNKNOWN, held, held_in_either
 from pywire.wire import MAX_DEPTH, encode_field, iter_fields
 
 ChangeKind: TypeAlias = Literal["added", "removed", "changed", "moved"]
@@ -95,7 +95,7 @@ def _change(kind: ChangeKind, steps: _FieldPath, old: Any, new: Any) -> Change:
 def _message_changes(
     old: Message, new: Message, steps: _FieldPath, opaque: _OpaqueClass
 ) -> Iterator[Change]:
-    present = {**stored(old), **stored(new)}
+    present = held_in_either(old, new)
     for field in old.__schema__.by_number.values():
         if field.attribute in present:
             before, after = held(old, field), held(new, field)
@@ -151,7 +151,7 @@ def _encodings_by_number(unknown_fields: bytes) -> dict[int, bytes]:
 def _list_changes(
     field: Field, old: list[Any], new: list[Any], steps: _FieldPath, opaque: _OpaqueClass
 ) -> Iterator[Change]:
-    if field.packable and pack(field, old) == pack(field, new):
+    if field.packable and encode_packed_values(field, old) == encode_packed_values(field, new):
         return
     changes = _element_changes(field, old, new, steps, opaque)
     if field.packable or field.scalar is BYTES:

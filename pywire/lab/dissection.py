@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pywire.binary.packed import unpack
+from pywire.binary.packed import read_packed_values
 from pywire.binary.schemaless import PayloadKind, is_all_printable, is_text, judge_payloads
 from pywire.errors import DecodeError, shown
 from pywire.lab.literals import FIXED_BITS
@@ -64,7 +64,7 @@ def packed_values(data: bytes, part: Part) -> list[Any] | None:
     """Return the elements of a valid packed list, or `None` for any other part."""
     field = part.field
     if field and field.scalar and field.packable and part.has_length and not part.fault:
-        return unpack(field.scalar, data, part.payload_start, part.stop)
+        return read_packed_values(field.scalar, data, part.payload_start, part.stop)
     return None
 
 
