@@ -1,4 +1,4 @@
-"""The changes between two files, which may be in different formats."""
+"""`pywire diff`: finds the changes between two files, which may be in different formats."""
 
 from __future__ import annotations
 
@@ -57,6 +57,7 @@ def compare_raw_files(old: PathOrFile, new: PathOrFile, options: ReadOptions) ->
     """Compare two binary files by field number, with no schema."""
 
     def read(source: PathOrFile) -> tuple[list[bytes], bool]:
+        """Return the bytes of each message in a file, and whether the file is a stream."""
         with open_input(source, options) as input:
             binary = binary_input(input, well_formed)
             return [content for _, content in binary.messages()], binary.is_stream

@@ -1,4 +1,4 @@
-"""`convert`: messages from any inputs to one output, in any format."""
+"""`convert`: reads messages from one or more inputs, and writes them to one output."""
 
 from __future__ import annotations
 
@@ -10,10 +10,7 @@ from collections.abc import Callable, Iterable
 from pywire.conversion.pipeline import Pipeline
 from pywire.errors import Advice, PywireError
 from pywire.files.framing.records import OnDamage
-from pywire.files.kinds import (
-    FileFormat,
-    Framing,
-)
+from pywire.files.kinds import FileFormat, Framing
 from pywire.files.options import ReadOptions, check_count, selecting
 from pywire.files.parquet_folders import with_parquet_parts
 from pywire.files.paths import (
@@ -69,18 +66,27 @@ def convert(
 ) -> None:
     """Convert a message or a stream, as `pywire convert` does. The keywords are its options.
 
-    `sources` is a path, a glob, an open file or a list of these; several become one stream. With no
-    `target`, text is printed. `cls` is a class or its name. With none, the type is guessed, and
-    `on_guess` gets the name of the file and the class.
+    `sources` is a path, a glob, an open file or a list of these. Several inputs become one stream.
+    With no `target`, the text format is printed to standard output.
 
-    `skip_damaged` is `True`, for a warning about each damaged record, or a function for its error.
+    `cls` is a message class or its name. If it is `None`, the type is guessed, and `on_guess` is
+    called with the name of the file and the guessed class.
+
+    With `skip_damaged=True`, each damaged record is skipped with a warning. If `skip_damaged` is a
+    function, it is called with the record's error in place of the warning.
     """
     cls, registry = chosen_schema(cls, registry, proto, include, descriptor_set)
     if raw and (cls or registry or deterministic or drop_unknown or each or only is not None):
-        raise PywireError("raw text is printed with no schema, so no option about one applies")
+        raise PywireError(
+            "raw text is printed with no schema, so options that need one do not apply"
+        )
     if limit is not None:
         check_count("limit", limit)
-    on_damage = skip_damaged if callable(skip_damaged) else _warn if skip_damaged else None
+    on_damage: OnDamage | None = None
+    if callable(skip_damaged):
+        on_damage = skip_damaged
+    elif skip_damaged:
+        on_damage = _warn
     reading = ReadOptions(
         format=from_,
         framing=framing,
@@ -124,7 +130,7 @@ def convert(
         Pipeline(files, output, cls, to, raw, each, limit, reading, writing, folder, parquet).run()
     except PywireError as error:
         for index, advice in enumerate(error.advice):
-            if "format" in advice.options:  # What `load` calls `format` is `from_` here.
+            if "format" in advice.options:  # The option `format` of `load` is `from_` here.
                 error.advice[index] = Advice(advice.sentence, from_=advice.options["format"])
         raise
 

@@ -1,4 +1,4 @@
-"""`pywire get`: the values at a path in a file, as text, JSON or bare bytes."""
+"""`pywire get`: prints the values at a field path in a file, as text, JSON or bare bytes."""
 
 from __future__ import annotations
 
@@ -15,11 +15,10 @@ from pywire.files.options import ReadOptions
 from pywire.files.paths import PathOrFile
 from pywire.files.reading import typed_input
 from pywire.model.element_names import element_name
-from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.path_access import values_at
 from pywire.model.paths import Step, parse_path, split_record
-from pywire.model.scalars import BYTES
+from pywire.model.scalars import BYTES, Scalar
 from pywire.model.selection import Selection, selection_for_lookup
 from pywire.protojson.formatters import formatter, quote_ascii, quote_utf8
 from pywire.text.spelling import speller
@@ -34,21 +33,27 @@ def get_from_file(
     to: Format,
     utf8: bool,
 ) -> Iterator[bytes]:
-    """A line of text or JSON for each value at a path. For binary, the content of the one value."""
+    """Yield a line of text or JSON for each value at the field path `path` in `source`.
+
+    If `to` is "binary", the path must have at most one value, and its bare bytes are yielded.
+    """
     values = _values(source, path, cls, options)
     if to != "binary":
-        for field, value in values:
-            yield f"{_line(field, value, to, utf8, options)}\n".encode()
+        for scalar, value in values:
+            yield f"{_line(scalar, value, to, utf8, options)}\n".encode()
     elif first := next(values, None):
         if next(values, None):
-            raise PywireError("binary output holds one value, but the path has more; choose one")
+            raise PywireError("binary output holds one value, but the path has several; choose one")
         yield _bare_content(*first, options.max_depth)
 
 
 def _values(
     source: PathOrFile, path: str, cls: type[Message] | None, options: ReadOptions
-) -> Iterator[tuple[Field | None, Any]]:
-    """Each value with its field. Only the fields on the path are read."""
+) -> Iterator[tuple[Scalar[Any], Any]]:
+    """Yield each value at the path, after its scalar type. Only the fields on the path are read.
+
+    The type is `BYTES` for an unknown field, and has no meaning if the value is a message.
+    """
 
     @cache
     def select(cls: type[Message]) -> Selection | None:
@@ -60,21 +65,23 @@ def _values(
         if typed.cls is Message:  # An empty stream.
             return
         wanted, steps = _parse(typed.cls, path)
+        field = steps[-1].field if steps else None
+        scalar = field.scalar if field and field.scalar else BYTES
         for record, message in typed.messages():
             if wanted in (None, record.number) or wanted == element_name(message):
                 for value in values_at(message, steps):
-                    yield steps[-1].field if steps else None, value
+                    yield scalar, value
             if wanted == record.number:
                 return
 
 
 def _parse(cls: type[Message], path: str) -> tuple[int | str | None, Sequence[Step]]:
-    """The record that a path chooses, if any, and the steps inside a record."""
+    """Split a path such as `record[3].name` into the chosen record, if any, and the other steps."""
     record, rest = split_record(cls, path)
     return record, () if rest is None else parse_path(cls, rest)
 
 
-def _line(field: Field | None, value: Any, to: Format, utf8: bool, options: ReadOptions) -> str:
+def _line(scalar: Scalar[Any], value: Any, to: Format, utf8: bool, options: ReadOptions) -> str:
     if isinstance(value, Message):
         depth = options.max_depth
         if to == "text":
@@ -82,16 +89,15 @@ def _line(field: Field | None, value: Any, to: Format, utf8: bool, options: Read
         return pywire.to_json(
             value, utf8=utf8, drop_unknown=False, registry=options.registry, max_depth=depth
         )
-    scalar = field.scalar if field and field.scalar else BYTES  # Unknown fields are bytes.
     if to == "text":
         return speller(scalar, utf8)(value)
     return formatter(scalar, enum_numbers=False, quote=quote_utf8 if utf8 else quote_ascii)(value)
 
 
-def _bare_content(field: Field | None, value: Any, max_depth: int) -> bytes:
+def _bare_content(scalar: Scalar[Any], value: Any, max_depth: int) -> bytes:
+    """Return the bytes of a string, a bytes value or a message, with no tag and no length."""
     if isinstance(value, Message):
         return pywire.encode(value, partial=True, max_depth=max_depth)
-    scalar = field.scalar if field and field.scalar else BYTES
     if scalar.wire_type is not WireType.LEN:
         raise PywireError(f"binary output is for a string, bytes or a message, not {scalar.name}")
     content: bytes = scalar.to_raw(value)

@@ -24,23 +24,27 @@ def refuse_second_match(source: str, target: str) -> None:
 
 
 def refuse_lossy_overwrite(files: Sequence[PathOrFile], target: PathOrFile, is_lossy: bool) -> None:
-    """Raise if the output is an input, unless one file is rewritten whole and replaced at the end.
+    """Raise if the output is one of the inputs, unless it is safe to convert that file in place.
 
-    Output that is appended to its own input would be read again, without end.
+    That is safe only for a single input that is converted whole (`is_lossy` is false) and replaced
+    at the end. Output that is appended to its own input would be read again, without end.
     """
     if is_lossy or len(files) > 1 or not has_content(target):
         refuse_overwrite(target, *files)
 
 
 def refuse_empty_pipe(input: Input, target: PathOrFile) -> None:
-    """Raise if an input that gave nothing would empty the output."""
+    """Raise if an empty input, as from a failed command in a pipe, would empty `target`."""
     is_empty = not input.head or (input.head.isspace() and input.format != "binary")
     if is_empty and input.options.format != "binary":
         refuse_emptying(target, input.source, Advice("pass {} if that is meant", format="binary"))
 
 
 def keeping_comments(typed: TypedInput) -> TypedInput:
-    """The input of a conversion in place, which raises at a comment, since that would be lost."""
+    """Return `typed`, changed to raise when it meets a comment in the text format.
+
+    This is for converting a file in place, which would delete the file's comments.
+    """
 
     def checked() -> Iterator[Record]:
         for record in typed.records:

@@ -1,4 +1,4 @@
-"""The two sides of `convert` for Parquet. Only they need the `tables` extra."""
+"""Reads and writes Parquet for `convert`. No other part of `convert` needs the `tables` extra."""
 
 from __future__ import annotations
 
@@ -44,9 +44,13 @@ def read_rows(
     partial: bool,
     earlier_kinds: dict[str, str],
 ) -> TypedInput:
-    """A binary record for each row. Rows of no known type become Examples in a TFRecord file.
+    """Open the Parquet file `name` as a stream, with one binary record for each row.
 
-    `earlier_kinds` has the kind of each feature in the files before this one, and is added to.
+    If the message type is not known and `target` is a file of records, such as a TFRecord file, the
+    rows become TensorFlow Examples.
+
+    `earlier_kinds` maps each feature of an Example to its kind (integers, floats or bytes) in the
+    files that were read before this one. The features of this file are added to it.
     """
     with blaming(name):
         rows = ParquetRows(name)
@@ -73,7 +77,10 @@ def read_rows(
 
 
 def _refuse_changed_kinds(schema: Any, earlier_kinds: dict[str, str]) -> None:
-    """pandas writes a column of integers as floats in each file where one of them is missing."""
+    """Raise if a column holds another kind of value than it did in an earlier file.
+
+    This happens because pandas writes integers as floats in each file where one of them is missing.
+    """
     for column in schema:
         if kind := inferred_kind(column.type):
             earlier = earlier_kinds.setdefault(column.name, kind)
@@ -92,9 +99,10 @@ def write_rows(
     enum_names: bool | None = None,
     squeeze: bool = False,
 ) -> None:
-    """Write a row for each record of some inputs.
+    """Write the Parquet file `target`, with one row for each record of the inputs.
 
-    `time_unit` and `enum_names` default to what the first input records, if that is Parquet.
+    If the first input is Parquet too, `time_unit` and `enum_names` default to the values that it
+    was written with.
     """
     require_kind(target, PARQUET)
     first = next((typed for typed in inputs if typed.cls is not Message), None)
@@ -113,6 +121,8 @@ def write_rows(
         return read_message(cls, content, "binary", options)
 
     def batches(decode: Callable[[Batch], T]) -> Iterator[T]:
+        """Yield `decode(batch)` for each batch of records. Add advice to an unknown-field error."""
+
         def advising(batch: Batch) -> T:
             try:
                 return decode(batch)

@@ -52,7 +52,7 @@ from pywire.model.message import Message
 from pywire.text.raw import raw_text
 
 
-class _Source(NamedTuple):
+class _OpenInput(NamedTuple):
     """One input, open and ready to give its records."""
 
     typed: TypedInput
@@ -62,7 +62,7 @@ class _Source(NamedTuple):
 
 @dataclass
 class Pipeline:
-    """One run of `convert`, whose docstring explains the fields."""
+    """One run of `convert`. Most fields are the arguments of that function."""
 
     files: list[PathOrFile]
     target: PathOrFile
@@ -82,6 +82,7 @@ class Pipeline:
     """The kind of each feature in the Parquet files that have been read."""
 
     def run(self) -> None:
+        """Check the options against the output, and then convert every input."""
         is_table = output_kind(self.target) is PARQUET and not (self.to or self.raw)
         if not is_table:
             protobuf_kind(self.target)
@@ -90,11 +91,11 @@ class Pipeline:
         is_part = self.each or self.reading.select or self.limit is not None
         is_lossy = bool(self.raw or is_part or self.reading.skip_bytes)
         overwrite_checks.refuse_lossy_overwrite(self.files, self.target, is_lossy)
-        with closing(self._sources()) as opened:
+        with closing(self._open_inputs()) as opened:
             first = next(opened)
             sources = chain([first], opened)
             format = "binary" if is_table else self._format(first)
-            self._check_options(format)
+            self._check_json_options(format)
             if format == "binary":
                 refuse_terminal(self.target)
             if is_table:
@@ -109,8 +110,11 @@ class Pipeline:
             is_live = not all(map(regular_file, self.files))
             write_in_format(chunks, self.target, format, flush=is_live)
 
-    def _sources(self) -> Generator[_Source, None, None]:
-        """Each input in turn. The first that has a record settles the type of the rest."""
+    def _open_inputs(self) -> Generator[_OpenInput, None, None]:
+        """Open and yield each input in turn.
+
+        The first input that has a record decides the message type for the inputs after it.
+        """
         for file in self.files:
             with self._opened(file) as source:
                 typed = source.typed
@@ -125,7 +129,8 @@ class Pipeline:
                 return
 
     @contextmanager
-    def _opened(self, file: PathOrFile) -> Iterator[_Source]:
+    def _opened(self, file: PathOrFile) -> Iterator[_OpenInput]:
+        """Open one input. With `raw` its "messages" are text, and with `each` they are elements."""
         name = name_of(file, allow_text=True)
         if kind_of_name(name) is PARQUET and not self.reading.format:
             if self.raw or self.reading.skip_bytes:
@@ -138,7 +143,7 @@ class Pipeline:
             )
             if self.each:
                 self.cls, rows = rows.cls, elements_of(rows, self.each, self.reading)
-            yield _Source(rows, is_table=not self.each)
+            yield _OpenInput(rows, is_table=not self.each)
             return
         # On a terminal, the output would run through a progress bar.
         with open_input(file, self.reading, progress=not is_terminal(self.target)) as input:
@@ -152,15 +157,16 @@ class Pipeline:
                     typed = typed._replace(records=_at_least_one(typed.records, self.each))
             else:
                 typed = typed_input(input, self.cls)
-            yield _Source(typed, input.framing)
+            yield _OpenInput(typed, input.framing)
 
     def _limited(self, records: Iterator[Record]) -> Iterator[Record]:
-        """No record past the limit is read, so a live pipe need not send one more."""
+        """Yield records up to the limit. Never read one more, since a pipe might not send it."""
         while self.limit and (record := next(records, None)):
             self.limit -= 1
             yield record
 
-    def _format(self, first: _Source) -> FileFormat:
+    def _format(self, first: _OpenInput) -> FileFormat:
+        """Return the output's format, from the options, the output's name or the first input."""
         if self.raw:
             kind = output_kind(self.target)
             if (self.to or kind.format or "text") != "text" or kind in (BINARY, TFRECORD):
@@ -168,26 +174,25 @@ class Pipeline:
             return "text"
         if format := self.to or implied_format(self.target):
             return format
-        # Under a suffix of the user's own, as in `a.x` to `b.x`, the format stays as it is.
+        # If both files have the same unknown suffix, as in `a.x` to `b.x`, keep the input's format.
         name = name_of(self.target, allow_text=True)
         is_own_suffix = suffix_of(name) and output_kind(self.target) is UNKNOWN
         if is_own_suffix and suffix_of(name) == suffix_of(first.typed.name) and not first.framing:
             return self.reading.format or first.typed.format
         return "binary"
 
-    def _check_options(self, format: FileFormat) -> None:
+    def _check_json_options(self, format: FileFormat) -> None:
         writing = self.writing
-        if format != "json" and (
-            writing.include_defaults or writing.proto_names or writing.enum_numbers
-        ):
+        has_json_option = writing.include_defaults or writing.proto_names or writing.enum_numbers
+        if has_json_option and format != "json":
             error = PywireError("an option for JSON was given, but the output is not JSON")
             raise error.advise(Advice("pass {}", to="json"))
 
-    def _framing(self, first: _Source, format: FileFormat) -> Framing | None:
-        """The framing of the output, or `None` for one message.
+    def _framing(self, first: _OpenInput, format: FileFormat) -> Framing | None:
+        """Return how the records of the output are separated, or `None` if it is one message.
 
-        For a stream in text or JSON this is "delimited", which there only means that there are
-        several records.
+        For a stream in text or JSON the result is "delimited", which there only means that the
+        output is a stream of records.
         """
         kind = output_kind(self.target)
         is_stream = first.typed.is_stream or len(self.files) > 1
@@ -204,9 +209,12 @@ class Pipeline:
         raise error.advise(Advice("choose how to frame them with {}", framing=None))
 
     def _chunks(
-        self, sources: Iterable[_Source], format: Format, framing: Framing | None
+        self, sources: Iterable[_OpenInput], format: Format, framing: Framing | None
     ) -> Iterator[bytes]:
-        """The output. In text, a record keeps its number even if one before it was skipped."""
+        """Yield the bytes of the output, one record at a time.
+
+        In text, each record has a heading with its number. Skipped records are counted too.
+        """
         count = 0
         for source in sources:
             first = count
@@ -220,13 +228,14 @@ class Pipeline:
                     yield content
 
     def _contents(
-        self, source: _Source, format: Format, one_line: bool
+        self, source: _OpenInput, format: Format, one_line: bool
     ) -> Iterator[tuple[int, bytes]]:
-        """The number of each record of one input, and its content in `format`."""
+        """Yield the number of each record of one input, and the record's content in `format`."""
         typed, writing = source.typed, self.writing
         if format == "text":  # Like protoc, the command prints an `Any` as a URL and bytes.
             writing = replace(writing, registry=None)
-        # From binary to binary the very bytes are copied, which no wrong type can harm.
+        # From binary to binary, copy the bytes unless an option changes them. A copy is right even
+        # if the message type is wrong.
         is_change = (
             writing.deterministic
             or writing.drop_unknown
@@ -235,7 +244,7 @@ class Pipeline:
         )
         is_copy = typed.format == format == "binary" and not is_change
         with typed.blamed():
-            if is_copy and source.is_table and not self.folder:  # These were just encoded.
+            if is_copy and source.is_table and not self.folder:  # `read_rows` checked these.
                 yield from ((record.number, record.content) for record in typed.records)
                 return
             for record, message in typed.messages():
@@ -259,7 +268,10 @@ class Pipeline:
 
 
 def _at_least_one(records: Iterator[Record], path: str) -> Iterator[Record]:
-    """The elements at a path with brackets. If there are none, the brackets are probably wrong."""
+    """Yield the records, but raise if there are none.
+
+    This is for an `each` path with brackets, where no result probably means a wrong index or key.
+    """
     first = next(records, None)
     if first is None:
         raise PywireError(f"there is no element at {printable(path)}")

@@ -1,4 +1,4 @@
-"""`write_schema`: a schema in another form, written to a file or a folder."""
+"""`write_schema`: converts a schema to `.proto` files, Python modules or a descriptor set."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from pywire.proto.export.sources import load_sources, paths_of
 
 def write_schema(
     sources: FilePath | Iterable[FilePath],
-    output: FilePath = "-",
+    target: FilePath = "-",
     *,
     to: Literal["proto", "python", "descriptors"],
     include: FilePath | Iterable[FilePath] = (),
@@ -32,13 +32,14 @@ def write_schema(
     """Write the schema of one or several sources as `.proto` files, Python or a descriptor set.
 
     A source is a `.proto` or a folder of them, a descriptor set, `module` or `module:Class`.
-    `output` is a file, a folder, or `-` for standard output. It is taken as a folder if that folder
+    `target` is a file, a folder, or `-` for standard output. It is taken as a folder if that folder
     exists, or if the name ends in a slash. The folder gets a file or a module for each `.proto`,
     including the imported files.
     """
     if to not in ("proto", "python", "descriptors"):
         raise PywireError(f'expected "proto", "python" or "descriptors", found {shown(to)}')
-    names, (target,) = _paths(sources), _paths([output])
+    names = _paths(sources)
+    (target,) = _paths([target])
     registries = load_sources(names, _paths(include))
     contents = _contents(Outputs(*registries), target, to)
     read = [*names, *(path for registry in registries for path in paths_of(registry))]
@@ -60,34 +61,37 @@ def _paths(given: FilePath | Iterable[FilePath]) -> list[str]:
     return [os.fspath(path) for path in paths]
 
 
-def _contents(outputs: Outputs, output: str, to: str) -> dict[str, bytes]:
-    """The content of each file to write, by its path."""
+def _contents(outputs: Outputs, target: str, to: str) -> dict[str, bytes]:
+    """Return the content of each file to write, by its path."""
     if to == "descriptors":
-        require_binary_kind(output)
-        refuse_terminal(or_standard_output(output))
-        return {output: outputs.descriptors()}
-    is_folder = output != "-" and (os.path.isdir(output) or output.endswith(("/", os.sep)))
+        require_binary_kind(target)
+        refuse_terminal(or_standard_output(target))
+        return {target: outputs.descriptors()}
+    is_folder = target != "-" and (os.path.isdir(target) or target.endswith(("/", os.sep)))
     if to == "proto":
-        texts = _proto_files(outputs, output, is_folder)
+        texts = _proto_files(outputs, target, is_folder)
     elif is_folder:
-        texts = _package_files(outputs, output)
+        texts = _package_files(outputs, target)
     else:
-        require_source_kind(output, PYTHON)
-        texts = {output: outputs.python()}
+        require_source_kind(target, PYTHON)
+        texts = {target: outputs.python()}
     return {path: text.encode() for path, text in texts.items()}
 
 
-def _proto_files(outputs: Outputs, output: str, is_folder: bool) -> dict[str, str]:
+def _proto_files(outputs: Outputs, target: str, is_folder: bool) -> dict[str, str]:
+    """Return the text of each `.proto` file to write, by its path."""
     names = outputs.proto_names()
-    is_file = output == "-" or output.lower().endswith(".proto") or os.path.exists(output)
+    is_file = target == "-" or target.lower().endswith(".proto") or os.path.exists(target)
     if is_folder or (len(names) > 1 and not is_file):
         _refuse_names_outside(names)
-        return {os.path.join(output, name): outputs.proto(name) for name in names}
+        return {os.path.join(target, name): outputs.proto(name) for name in names}
     if len(outputs.roots) != 1:
-        listed = printable(", ".join(outputs.roots[:3])) + ", ..." * (len(outputs.roots) > 3)
+        listed = printable(", ".join(outputs.roots[:3]))
+        if len(outputs.roots) > 3:
+            listed += ", ..."
         raise PywireError(f"the schema has {len(outputs.roots)} files ({listed}); give -o FOLDER/")
-    require_source_kind(output, PROTO)
-    return {output: outputs.proto(outputs.roots[0])}
+    require_source_kind(target, PROTO)
+    return {target: outputs.proto(outputs.roots[0])}
 
 
 def _package_files(outputs: Outputs, folder: str) -> dict[str, str]:
@@ -118,7 +122,8 @@ def _package_files(outputs: Outputs, folder: str) -> dict[str, str]:
         _refuse_unless_printed(path_of(module))
     modules[INDEX_MODULE] = index_source(homes)
     files = {path_of(module): source for module, source in modules.items()}
-    for parts in (module.split(".") for module in modules):
+    for module in modules:
+        parts = module.split(".")
         for depth in range(len(parts)):
             marker = os.path.join(folder, *parts[:depth], "__init__.py")
             if not os.path.exists(marker):
@@ -127,13 +132,17 @@ def _package_files(outputs: Outputs, folder: str) -> dict[str, str]:
 
 
 def _refuse_unless_printed(path: str) -> None:
-    """A module of the user's own may have the name of an imported `.proto` by chance."""
+    """Raise if `path` is an existing file that pywire did not generate.
+
+    A module that the user wrote may by chance have the same name as an imported `.proto`.
+    """
     if os.path.isfile(path) and SUMMARY_START.encode() not in Path(path).read_bytes():
         reason = "exists and was not printed from a schema; move it, or choose another folder"
         raise PywireError(f"{printable(path)} {reason}")
 
 
 def _refuse_names_outside(names: Sequence[str]) -> None:
+    """Raise if the name of a `.proto`, such as `../a.proto`, would lead out of the folder."""
     for name in names:
         # A Windows path treats both `/` and `\` as separators.
         path = PureWindowsPath(name)

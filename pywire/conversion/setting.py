@@ -1,4 +1,4 @@
-"""`pywire set`: changing values in a file, and as little else as its format allows."""
+"""`pywire set`: changes values in a file, and keeps the rest as far as the format allows."""
 
 from __future__ import annotations
 
@@ -64,7 +64,7 @@ def set_in_file(
         raise PywireError("the header that was skipped would be lost; name another file with -o")
     was_complete = _unset_required_field(message) is None
     is_one_line = not is_in_place and protobuf_kind(target) is JSON_LINES
-    keeps_text = read_as == format != "binary" and not is_one_line
+    keeps_text = format == read_as and format != "binary" and not is_one_line
     text = source_text(data, options.max_size) if keeps_text else None
     edited = _apply(message, assignments, text, read_as, options)
     if was_complete and (error := _unset_required_field(message)):
@@ -89,7 +89,7 @@ def set_in_file(
 
 
 def _output_format(target: PathOrFile, own: FileFormat) -> FileFormat:
-    """The format that the name of another file calls for, or else that of the input."""
+    """Return the format that the name of `target` implies, or else `own`, the input's format."""
     kind = protobuf_kind(target)
     if kind.framing:
         raise wrong_name(target, "one message")
@@ -103,24 +103,23 @@ def _apply(
     format: Format,
     options: ReadOptions,
 ) -> str | None:
-    """Change the message. If its text is given, return that text with the same changes."""
+    """Apply the assignments to `message`. If `text` is given, return it with the same changes."""
     cls = type(message)
     registry = options.registry or cls.__schema__.registry
     for assignment in assignments:
         rest = split_path(assignment)[1]
         if not rest.lstrip().startswith("="):
             if "=" in rest:
-                parse_path(
-                    cls, assignment.rpartition("=")[0]
-                )  # It says what is wrong with the path.
+                # The path must be malformed. This raises an error that says how.
+                parse_path(cls, assignment.rpartition("=")[0])
             raise PywireError(f"expected PATH=VALUE, found {shown(assignment)}")
         path = assignment.removesuffix(rest)
         steps = resolve_indexes(message, parse_path(cls, path))
-        outer = steps[-2].field if steps[1:] else None
+        outer = steps[-2].field if len(steps) > 1 else None
+        owner = outer.type if outer else cls
+        value_text = rest.lstrip().removeprefix("=")
         try:
-            value, written = value_from_text(
-                outer.type if outer else cls, steps[-1], rest.lstrip()[1:], registry
-            )
+            value, written = value_from_text(owner, steps[-1], value_text, registry)
         except ParseError as error:
             raise EncodeError(error.reason, path).advise(*error.advice) from None
         assign(message, steps, value)
@@ -140,8 +139,9 @@ def _check_edit(
     except ParseError:
         to_text(message, max_depth=options.max_depth)  # Raises if the edit nests too deeply.
         is_right = False
-    if format == "text" and Counter(comments_in(before)) - Counter(comments_in(after)):
-        is_right = False
+    if format == "text":
+        lost_comments = Counter(comments_in(before)) - Counter(comments_in(after))
+        is_right = is_right and not lost_comments
     if not is_right:
         raise PywireError(
             "this change cannot be made in the text as it is written. This can happen if the text "
@@ -163,7 +163,7 @@ def _encoded_as(edited: str, text: str, data: bytes) -> bytes:
 
 
 def _unset_required_field(message: Message) -> EncodeError | None:
-    """The error for a required field that is unset, if the message has one."""
+    """Return the error for an unset required field, or `None` if the message is complete."""
     if any(field.required for schema in message.__schema__.reachable for field in schema.fields):
         try:
             encode(message, max_depth=sys.maxsize)

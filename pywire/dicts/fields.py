@@ -1,4 +1,4 @@
-"""What both directions share: a field's key, and the walk through its list or map."""
+"""The parts that `to_dict` and `from_dict` share: a field's key, and loops over lists and maps."""
 
 from __future__ import annotations
 
@@ -10,16 +10,19 @@ from pywire.model.fields import Field
 from pywire.wire.limits import TOO_DEEP
 
 Convert: TypeAlias = Callable[[Any, int], Any]
-"""From a value, and the number of levels that may lie below it, to a checked value."""
+"""Takes a value and how many more levels of nesting are allowed. Checks and converts the value."""
 
 
 def key_of(field: Field) -> str:
-    """The attribute or, for an extension, the full name in square brackets."""
+    """Return a field's key in a dict: its attribute name, or `[full.name]` for an extension."""
     return field.name if field.extension else field.attribute
 
 
 def field_converter(field: Field, element_converter: Callable[[Field], Convert]) -> Convert:
-    """The function for all that a field holds, given what makes the one for a single element."""
+    """Return the function that converts the whole value of `field`: a list, a map or one value.
+
+    `element_converter(field)` makes the function that converts a single value of a field.
+    """
     convert = element_converter(field)
     if field.entry:
         return _map_converter(field, element_converter(field.entry[0]), convert)
@@ -27,7 +30,7 @@ def field_converter(field: Field, element_converter: Callable[[Field], Convert])
 
 
 def own_step(field: Field) -> str:
-    """What a field adds to the path of an error. A list or a map adds its own, with the key."""
+    """Return the field's step in an error's path, or "" for a list or a map, which adds its own."""
     return "" if field.repeated or field.entry else field.name
 
 
@@ -49,7 +52,7 @@ def _list_converter(field: Field, convert: Convert) -> Convert:
 
 def _map_converter(field: Field, convert_key: Convert, convert: Convert) -> Convert:
     def convert_map(entries: Any, depth: int) -> dict[Any, Any]:
-        """As on the wire, the entries count as a level of their own."""
+        """Convert each key and value. As in binary, the entries count as one level of nesting."""
         if type(entries) is not dict and not isinstance(entries, Mapping):
             raise EncodeError(f"expected a dict, found {shown(entries)}", field.name)
         if depth < 0 and entries:

@@ -1,4 +1,4 @@
-"""Dicts to messages."""
+"""Builds messages from dicts."""
 
 from __future__ import annotations
 
@@ -31,15 +31,15 @@ class _Member:
     step: str = ""
     oneof: str | None = None
     unset_if_empty: type | None = None
-    """With no presence, the type whose zero or empty value need not be stored."""
+    """A zero or empty value of this type means the same as unset, so it is not stored."""
 
 
 def from_dict(cls: type[M], data: Mapping[str, Any], *, max_depth: int = MAX_DEPTH) -> M:
-    """A message from a dict whose keys are attribute names, such as `to_dict` gives.
+    """Build a message of `cls` from a dict whose keys are attribute names, as from `to_dict`.
 
-    It also takes `None` for unset, enum names and numbers, messages in the place of dicts,
-    datetimes, timedeltas, numpy values, whole floats for integers, and plain dicts, lists and
-    scalars for a `Struct`, a `ListValue` or a `Value`.
+    The dict may also hold `None` for an unset field, names and numbers for enums, messages in the
+    place of dicts, datetimes, timedeltas, numpy values, whole floats for integers, and plain dicts,
+    lists and scalars for a `Struct`, a `ListValue` or a `Value`.
     """
     read = _message_reader(schema_of(cls).checked, None)
     try:
@@ -50,6 +50,7 @@ def from_dict(cls: type[M], data: Mapping[str, Any], *, max_depth: int = MAX_DEP
 
 
 def _message_reader(schema: Schema, field: Field | None) -> Convert:
+    """Return the function that builds a message from a dict. `field` is `None` at the top level."""
     cls, assign = schema.cls, setter(schema.cls)
     members: dict[str, _Member] = schema.derived.setdefault(_Member, {})
 
@@ -76,13 +77,15 @@ def _message_reader(schema: Schema, field: Field | None) -> Convert:
                 raise
         return message
 
-    # The outermost of these types settles the form of all that lies within.
-    if schema.name in JSON_TYPES and not (field and field.owner.__schema__.name in JSON_TYPES):
+    # Whether the data is plain or a dict of fields is decided once, at the outermost such type.
+    is_nested = field is not None and field.owner.__schema__.name in JSON_TYPES
+    if schema.name in JSON_TYPES and not is_nested:
         return with_plain_values(schema, read_message)
     return read_message
 
 
 def _as_mapping(schema: Schema, data: Any) -> Mapping[Any, Any]:
+    """Return `data` as a mapping of fields. A datetime or a timedelta is converted to one."""
     if isinstance(data, Mapping):
         return data
     if schema.name == "google.protobuf.Timestamp":
@@ -93,15 +96,18 @@ def _as_mapping(schema: Schema, data: Any) -> Mapping[Any, Any]:
     raise EncodeError(f"expected a dict for {schema.name}, found {shown(data)}")
 
 
-def _duration_fields(span: Any) -> dict[str, int]:
-    """numpy's `item` gives a timedelta for the units from weeks to microseconds."""
-    if type(span).__name__ == "timedelta64" and span == span:
-        if span.dtype.name == "timedelta64[ns]":
-            sign = -1 if span.item() < 0 else 1
-            seconds, nanos = divmod(abs(span.item()), 10**9)
+def _duration_fields(delta: Any) -> dict[str, int]:
+    """Return the fields of a `Duration` for a `timedelta` or for numpy's `timedelta64`."""
+    # numpy's NaT ("not a time") is not equal to itself, and `from_timedelta` refuses it.
+    if type(delta).__name__ == "timedelta64" and delta == delta:
+        item = delta.item()  # This is a `timedelta` for the units from weeks to microseconds.
+        if delta.dtype.name == "timedelta64[ns]":
+            sign = -1 if item < 0 else 1
+            seconds, nanos = divmod(abs(item), 10**9)
             return {"seconds": sign * seconds, "nanos": sign * nanos}
-        span = span.item() if isinstance(span.item(), timedelta) else span
-    duration = from_timedelta(span)
+        if isinstance(item, timedelta):
+            delta = item
+    duration = from_timedelta(delta)
     return {"seconds": duration.seconds, "nanos": duration.nanos}
 
 
@@ -118,7 +124,7 @@ def _member(schema: Schema, key: Any) -> _Member:
 def _unset_if_empty(field: Field) -> type | None:
     if field.entry or field.repeated:
         return dict if field.entry else list
-    # -0.0 is false, but it is not the zero of an unset field.
+    # A float is always stored: -0.0 is false in Python, but differs from the 0.0 of an unset field.
     return None if field.presence or type(field.default) is float else type(field.default)
 
 

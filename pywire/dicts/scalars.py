@@ -1,6 +1,6 @@
-"""Scalars, checked and turned into Python's own types.
+"""Checks scalar values, and turns them into Python's own types.
 
-A value that is not of the usual type is left to the type's `check`, which converts or refuses it.
+A value that is not of the usual type goes to `Scalar.check`, which converts it or raises.
 """
 
 from __future__ import annotations
@@ -15,7 +15,10 @@ from pywire.model.scalars import FLOAT, FLOAT_OVERFLOW, Float32, Integer, Scalar
 
 
 def scalar_converter(scalar: Scalar[Any], *, lenient: bool) -> Convert:
-    """A `lenient` one also takes a whole float for an integer, and a name for an enum member."""
+    """Return the function that checks and converts one value of the type `scalar`.
+
+    If `lenient`, the function also takes a whole float for an integer, and an enum member's name.
+    """
     match scalar:
         case EnumSchema():
             return _enum_converter(scalar, lenient)
@@ -65,10 +68,14 @@ def _enum_converter(scalar: EnumSchema, lenient: bool) -> Convert:
 
 
 def _integer_if_whole(value: Any) -> Any:
-    """pandas turns a column of integers into floats as soon as one of them is missing."""
+    """Return a whole float as an `int`, and any other value unchanged.
+
+    This is needed because pandas turns a column of integers into floats if one of them is missing.
+    """
     if isinstance(value, Rational) or not isinstance(value, Real) or not float(value).is_integer():
         return value
-    # A float cannot tell neighbouring integers apart from 2**53 up, and a float32 from 2**24.
+    # From 2**53 up, a float cannot hold every integer, and adding 1 no longer adds exactly 1. For
+    # numpy's float32, the same happens from 2**24 up.
     size: Any = abs(value)
     if size + 1 - size != 1:
         found = f"the float {value}, which is so large that it may have been rounded"

@@ -39,7 +39,7 @@ def with_plain_values(schema: Schema, read_fields: Convert) -> Convert:
 
 
 def _is_field_dict(schema: Schema, data: Any, depth: int) -> bool:
-    """Whether `data` is a message, or a dict of a message's fields at every level."""
+    """Return whether `data` is a message, or a dict of a message's fields at every level."""
     if depth < 0:
         raise EncodeError(TOO_DEEP)
     if not isinstance(data, Mapping):
@@ -54,6 +54,7 @@ def _is_field_dict(schema: Schema, data: Any, depth: int) -> bool:
 
 
 def _has_shape_of(field: Field, value: Any, depth: int) -> bool:
+    """Return whether `value` has the shape that `to_dict` gives to `field`."""
     if field.message is None or (value is None and field.presence):
         return True
     elements: list[Any] | None = [value]

@@ -1,4 +1,4 @@
-"""Messages to dicts."""
+"""Turns messages into dicts."""
 
 from __future__ import annotations
 
@@ -20,10 +20,10 @@ from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
 
 
 def to_dict(message: Message, *, max_depth: int = MAX_DEPTH) -> dict[str, Any]:
-    """A message as new dicts and lists of Python's own values, by attribute name.
+    """Return a message as new dicts and lists of Python's own values, keyed by attribute name.
 
-    A field with presence is left out if it is unset. Nothing is lost: `from_dict` gives back an
-    equal message.
+    A field with presence (one for which unset differs from zero) is left out if it is unset.
+    Nothing is lost: `from_dict` gives back an equal message.
     """
     write = _message_writer(root_schema(message), root_schema)
     try:
@@ -82,17 +82,17 @@ class _Member:
 
 @dataclass(slots=True)
 class _Layout:
-    """How to write the messages that hold the same attributes."""
+    """How to write each message that stores one particular set of attributes."""
 
     start: dict[str, Any]
-    """Every key, in the order of the fields. One that the message does not hold has its zero."""
+    """The dict to copy and fill in: every key in field order, with defaults for unstored fields."""
     empties: list[tuple[str, bool]]
-    """The key of each list or map that it does not hold, and whether that is a map."""
+    """The key of each list or map that the message does not store, and whether it is a map."""
     steps: list[tuple[str, _Member]]
 
 
 class _Layouts:
-    """The layouts of one class, by the attributes that a message holds."""
+    """The layouts of one class. `known` finds a layout by the names of a message's attributes."""
 
     def __init__(self, schema: Schema) -> None:
         self.known: dict[tuple[str, ...], _Layout] = {}

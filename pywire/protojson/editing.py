@@ -12,19 +12,18 @@ from pywire.model.message import Message
 from pywire.model.path_access import values_at
 from pywire.model.paths import Step
 from pywire.model.storage import blank, held, store
+from pywire.protojson.document import after_punctuation
 from pywire.protojson.formatters import formatter, key_formatter, quote_utf8
 from pywire.protojson.forms import is_special
 from pywire.protojson.writer import to_json
 from pywire.wellknown import Types
 
-_BLANKS = re.compile(r"[ \t\r\n]*")
-_BETWEEN_VALUES = re.compile(r"[ \t\r\n,:]*")
 _SNAKE_CASE_KEY = re.compile(r'"[a-z]+_\w+"\s*:')
 _read_value = json.JSONDecoder(strict=False, parse_int=str, parse_float=str).raw_decode
 
 
 class _Item(NamedTuple):
-    """A member of an object, or an element of an array, which has no key."""
+    """The position of a member of an object, or of an element of an array (whose `key` is "")."""
 
     key: str
     start: int
@@ -43,14 +42,16 @@ def edit_json(text: str, changed: Message, steps: Sequence[Step], registry: Type
 
 
 class _Editor:
-    """Each `in_` method follows the path into `text[start:end]`, and returns the whole new text."""
+    """Follows a path into the JSON text. Each `in_` method returns the whole edited text."""
 
     def __init__(self, text: str, registry: Types | None) -> None:
         self.text = text
         self.registry = registry
+        # A new key is in snake case if the text already has such a key, and else in camel case.
         self.proto_names = bool(_SNAKE_CASE_KEY.search(text))
 
     def in_message(self, start: int, end: int, message: Message, steps: Sequence[Step]) -> str:
+        """Set the value at `steps` inside `text[start:end]`, which is the JSON of `message`."""
         schema = message.__schema__
         if not steps or is_special(schema) or self.text[start] != "{":
             return self._replaced(start, end, self._message_json(message))
@@ -66,13 +67,15 @@ class _Editor:
         if own:
             return self._replaced(own[-1].value_start, own[-1].end, value)
         new = f"{quote_utf8(field.name if self.proto_names else field.json_name)}: {value}"
-        for each in members if field.oneof else ():
-            other = schema.by_json_key.get(each.key)
-            if other and other.oneof == field.oneof and not self._is_null(each):
-                return self._replaced(each.start, each.end, new)
+        if field.oneof:  # The new member takes the place of any other member of its oneof.
+            for each in members:
+                other = schema.by_json_key.get(each.key)
+                if other and other.oneof == field.oneof and not self._is_null(each):
+                    return self._replaced(each.start, each.end, new)
         return self._with_member(start, members, new)
 
     def _in_container(self, container: _Item, message: Message, steps: Sequence[Step]) -> str:
+        """Set the value at `steps` inside the list or the map that the first step names."""
         field, key = steps[0]
         assert field
         items, (value,) = self._items(container.value_start), values_at(message, steps[:1])
@@ -87,23 +90,25 @@ class _Editor:
         return self._with_member(container.value_start, items, new)
 
     def _in_element(self, item: _Item, field: Field, value: Any, steps: Sequence[Step]) -> str:
+        """Set the value at `steps` inside one value of `field`, which is written at `item`."""
         if field.message:
             return self.in_message(item.value_start, item.end, value, steps)
+        # An enum that was written as a number, not as a string or null, stays a number.
         was_number = self.text[item.value_start] not in '"n'
         new = self._element_json(field, value, was_number)
         return self._replaced(item.value_start, item.end, new)
 
     def _items(self, opening: int) -> list[_Item]:
-        """The items of the object or the array whose bracket is at `opening`."""
+        """Return the items of the object or the array whose bracket is at `opening`."""
         text, items = self.text, []
-        position = self._skip(_BLANKS, opening + 1)
+        position = after_punctuation(text, opening + 1)
         while text[position] not in "}]":
             start, key = position, ""
             if text[opening] == "{":
                 key, position = _read_value(text, position)
-                position = self._skip(_BETWEEN_VALUES, position)
+                position = after_punctuation(text, position)
             items.append(_Item(key, start, position, _read_value(text, position)[1]))
-            position = self._skip(_BETWEEN_VALUES, items[-1].end)
+            position = after_punctuation(text, items[-1].end)
         return items
 
     def _with_member(self, opening: int, members: list[_Item], new: str) -> str:
@@ -115,6 +120,7 @@ class _Editor:
         return self._replaced(members[-1].end, members[-1].end, f",{spacing}{new}")
 
     def _field_json(self, message: Message, field: Field) -> str:
+        """Return the JSON for the whole value of `field`, without its key."""
         value = held(message, field)
         if not (field.repeated or field.entry):
             return self._element_json(field, value, False)
@@ -122,8 +128,10 @@ class _Editor:
             return "{}" if field.entry else "[]"
         holder = blank(type(message))
         store(holder, field, value)
-        only_member = self._message_json(holder)
-        return only_member[_read_value(only_member, 1)[1] + len(": ") : -1]
+        # Write a message that has only this field, and cut off the `{"key": ` and the `}`.
+        text = self._message_json(holder)
+        _, key_end = _read_value(text, 1)
+        return text[after_punctuation(text, key_end) : -1]
 
     def _element_json(self, field: Field, value: Any, enum_number: bool) -> str:
         if field.scalar:
@@ -136,10 +144,6 @@ class _Editor:
 
     def _is_null(self, item: _Item) -> bool:
         return self.text.startswith("null", item.value_start)
-
-    def _skip(self, pattern: re.Pattern[str], position: int) -> int:
-        match = pattern.match(self.text, position)
-        return match.end() if match else position
 
     def _replaced(self, start: int, end: int, new: str) -> str:
         return self.text[:start] + new + self.text[end:]

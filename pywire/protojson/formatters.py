@@ -1,7 +1,7 @@
-"""Scalars as JSON text, by the table in ProtoJSON, "Representation of each type".
+"""Writes scalars as JSON text (ProtoJSON, "Representation of each type").
 
-A formatter takes whatever a field holds. It leaves a value that is not of the usual Python type, or
-is out of range, to the type's `check`, which converts it or raises `EncodeError`.
+A formatter is a function that takes any object. An object that is not of the usual Python type, or
+is out of range, goes to `Scalar.check`, which converts it or raises `EncodeError`.
 """
 
 from __future__ import annotations
@@ -19,21 +19,21 @@ from pywire.protojson.forms import NULL_VALUE
 from pywire.wire import round_to_float32
 from pywire.wire.floats import shortest_float32
 
-Format: TypeAlias = Callable[[Any], str]
+Formatter: TypeAlias = Callable[[Any], str]
 
-quote_ascii: Format = json.encoder.encode_basestring_ascii
+quote_ascii: Formatter = json.encoder.encode_basestring_ascii
 
 
 def quote_utf8(text: str) -> str:
-    """A string in quotes, with only those characters escaped that a terminal would not show."""
+    """Return a JSON string in which printable characters outside ASCII are not escaped."""
     quoted = json.encoder.encode_basestring(text)
     if quoted.isprintable():
         return quoted
     return "".join([char if char.isprintable() else quote_ascii(char)[1:-1] for char in quoted])
 
 
-def formatter(scalar: Scalar[Any], enum_numbers: bool, quote: Format = quote_ascii) -> Format:
-    """The function from a value of this type to its JSON."""
+def formatter(scalar: Scalar[Any], enum_numbers: bool, quote: Formatter = quote_ascii) -> Formatter:
+    """Return the function that turns a value of the type `scalar` into JSON text."""
     match scalar:
         case EnumSchema():
             return _enum_formatter(scalar, enum_numbers, quote)
@@ -48,8 +48,8 @@ def formatter(scalar: Scalar[Any], enum_numbers: bool, quote: Format = quote_asc
     return _format_float if scalar is FLOAT else _format_double
 
 
-def key_formatter(scalar: Scalar[Any], quote: Format) -> Format:
-    """The same for the key of a map, which in JSON is always a string."""
+def key_formatter(scalar: Scalar[Any], quote: Formatter) -> Formatter:
+    """Return the function that turns a map key into JSON text. A key is always in quotes."""
     match scalar:
         case Integer():
             return _integer_formatter(scalar, '"')
@@ -58,14 +58,14 @@ def key_formatter(scalar: Scalar[Any], quote: Format) -> Format:
     return lambda key: f'"{_format_bool(key)}"'
 
 
-def _enum_formatter(scalar: EnumSchema, as_numbers: bool, quote: Format) -> Format:
+def _enum_formatter(scalar: EnumSchema, as_numbers: bool, quote: Formatter) -> Formatter:
     cls = scalar.cls
     names = {} if as_numbers else {n: quote(name) for n, name in scalar.json_names.items()}
     if scalar.name == NULL_VALUE:
         names[0] = "null"
 
     def format_enum(value: Any) -> str:
-        """The member's name or, if it has none, its number."""
+        """Return the member's name, or the number if no member has that number."""
         if type(value) is cls and value in names:
             return names[value]
         number = scalar.check(value)
@@ -74,11 +74,11 @@ def _enum_formatter(scalar: EnumSchema, as_numbers: bool, quote: Format) -> Form
     return format_enum
 
 
-def _integer_formatter(scalar: Integer, mark: str) -> Format:
+def _integer_formatter(scalar: Integer, mark: str) -> Formatter:
     low, high = scalar.low, scalar.high
 
     def format_integer(value: Any) -> str:
-        """Decimal digits. A 64-bit type has them in quotes, as JavaScript would round a number."""
+        """Return the digits. A 64-bit type is in quotes, since JavaScript would round it."""
         if type(value) is not int or not low <= value <= high:
             value = scalar.check(value)
         return f"{mark}{value}{mark}"
@@ -86,9 +86,9 @@ def _integer_formatter(scalar: Integer, mark: str) -> Format:
     return format_integer
 
 
-def _string_formatter(scalar: String, quote: Format) -> Format:
+def _string_formatter(scalar: String, quote: Formatter) -> Formatter:
     def format_string(value: Any) -> str:
-        """A string in quotes. A proto2 string may hold bytes that JSON cannot."""
+        """Return the string in quotes. Raise for a proto2 string whose bytes are not UTF-8."""
         if type(value) is not str:
             value = scalar.check(value)
         if not value.isascii():
@@ -96,7 +96,7 @@ def _string_formatter(scalar: String, quote: Format) -> Format:
                 value.encode("utf-16")  # The quickest way to find a surrogate.
             except UnicodeEncodeError:
                 found = shown(scalar.check(value))
-                reason = f"JSON cannot hold a lone surrogate, or bytes not UTF-8: {found}"
+                reason = f"JSON cannot hold a lone surrogate, or bytes that are not UTF-8: {found}"
                 raise EncodeError(reason) from None
         return quote(value)
 
@@ -110,27 +110,30 @@ def _format_bool(value: Any) -> str:
 
 
 def _format_bytes(value: Any) -> str:
-    """Standard base64 with padding."""
+    """Return the bytes in quotes, as standard base64 with padding."""
     if type(value) is not bytes:
         value = BYTES.check(value)
     return f'"{b2a_base64(value, newline=False).decode()}"'
 
 
 def _format_double(value: Any) -> str:
-    """A number, or one of the strings "NaN", "Infinity" and "-Infinity"."""
+    """Return a number, or one of the strings "NaN", "Infinity" and "-Infinity"."""
     if type(value) is not float:
         value = DOUBLE.check(value)
     return repr(value) if isfinite(value) else f'"{json.dumps(value)}"'
 
 
 def _format_float(value: Any) -> str:
-    """As a double, with only the digits that 32 bits need: 0.1, not 0.10000000149011612."""
+    """Format like a double, but with only the digits that 32 bits need.
+
+    For example, the result is 0.1 and not 0.10000000149011612.
+    """
     if type(value) is not float:
         value = FLOAT.check(value)
     digits = shortest_float32(round_to_float32(value))
     if "." in digits and "e" not in digits:
         return digits
     if "inf" in digits:
-        FLOAT.check(value)  # Refuses a number that only the rounding made infinite.
-    # Python spells a whole number, an exponent and infinity in ways of its own.
+        FLOAT.check(value)  # This raises for a finite number that is too large for 32 bits.
+    # A whole number, an exponent, infinity and NaN must be written as they are for a double.
     return _format_double(float(digits))

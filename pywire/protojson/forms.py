@@ -1,4 +1,8 @@
-"""The well-known types that have a JSON form of their own (ProtoJSON, "Well-Known Types")."""
+"""The types that have a JSON form of their own (ProtoJSON, "Well-Known Types").
+
+Most messages are JSON objects with a key for each field. These types from Google's standard
+`.proto` files are not: a `Duration` is the string "1.5s", and an `Int32Value` is a bare number.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +27,7 @@ AS_ONE_FIELD = {
     "google.protobuf.ListValue": "values",
     **{f"google.protobuf.{kind}Value": "value" for kind in _WRAPPED},
 }
-"""The types that look like their only field, with that field's name."""
+"""The types that are written as the value of their only field, each with that field's name."""
 
 _TIMESTAMP = re.compile(
     r"(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d{1,9}))?(?:Z|([+-])(\d\d):([0-5]\d))",
@@ -33,11 +37,12 @@ _DURATION = re.compile(r"(-?)(\d{1,20})(?:\.(\d{1,9}))?s", re.ASCII)
 
 
 def _fraction(nanos: int) -> str:
-    """0, 3, 6 or 9 digits, as few as will do."""
+    """Return the decimal point with 3, 6 or 9 digits, as few as are needed, or "" for zero."""
     return f".{nanos:09}".removesuffix("000").removesuffix("000").removesuffix(".000")
 
 
 def _nanos(fraction: str | None) -> int:
+    """Return the nanoseconds for the digits after a decimal point: "5" gives 500,000,000."""
     return int((fraction or "").ljust(9, "0"))
 
 
@@ -67,7 +72,8 @@ def _parse_timestamp(text: str) -> dict[str, Any]:
 def _format_duration(duration: Any) -> str:
     seconds, nanos = duration.seconds, duration.nanos
     check_duration(seconds, nanos)
-    return f"{'-' if seconds < 0 or nanos < 0 else ''}{abs(seconds)}{_fraction(abs(nanos))}s"
+    sign = "-" if seconds < 0 or nanos < 0 else ""
+    return f"{sign}{abs(seconds)}{_fraction(abs(nanos))}s"
 
 
 def _parse_duration(text: str) -> dict[str, Any]:
@@ -87,7 +93,8 @@ def _snake_case(path: str) -> str:
 def _format_field_mask(mask: Any) -> str:
     for path in mask.paths:
         if _snake_case(camel_case(path)) != path or "," in path or not path:
-            raise EncodeError(f"expected a path that survives camel case, found {shown(path)}")
+            expected = "a path that converts to camel case and back without a change"
+            raise EncodeError(f"expected {expected}, found {shown(path)}")
     return ",".join(map(camel_case, mask.paths))
 
 
@@ -98,7 +105,7 @@ def _parse_field_mask(text: str) -> dict[str, Any]:
 
 
 class StringForm(NamedTuple):
-    """How a message becomes a string, and a string the values of its fields."""
+    """The functions that turn a message into a string, and a string into the message's fields."""
 
     format: Callable[[Any], str]
     parse: Callable[[str], dict[str, Any]]
@@ -109,21 +116,28 @@ AS_STRING = {
     "google.protobuf.Duration": StringForm(_format_duration, _parse_duration),
     "google.protobuf.FieldMask": StringForm(_format_field_mask, _parse_field_mask),
 }
-"""The types that look like a string."""
+"""The types that are written as a string."""
 
 SPECIAL = frozenset([ANY, VALUE, *AS_ONE_FIELD, *AS_STRING])
-"""Inside an `Any`, these stand under the key `value`."""
+"""The names of all the types with a form of their own. To test a class, use `is_special`."""
 
 
 def is_special(schema: Schema) -> bool:
-    """Whether a class has one of these forms. An edited copy of such a type is a plain message."""
+    """Return whether messages of `schema` have a JSON form of their own.
+
+    The type must have a name in `SPECIAL`, and the same fields as the type of that name which comes
+    with pywire. A user's copy with other fields is written as an ordinary message.
+    """
     if is_special not in schema.derived:
-        bundled = schema.name in SPECIAL and getattr(google, schema.name.rpartition(".")[2])
-        schema.derived[is_special] = bundled and _outline(schema) == _outline(bundled.__schema__)
+        special = False
+        if schema.name in SPECIAL:
+            bundled = getattr(google, schema.name.rpartition(".")[2])
+            special = _field_signatures(schema) == _field_signatures(bundled.__schema__)
+        schema.derived[is_special] = special
     return bool(schema.derived[is_special])
 
 
-def _outline(schema: Schema) -> set[tuple[object, ...]]:
+def _field_signatures(schema: Schema) -> set[tuple[object, ...]]:
     return {
         (f.number, f.attribute, f.repeated, f.presence, (f.scalar or f.type.__schema__).name)
         for f in schema.fields

@@ -1,7 +1,7 @@
-"""JSON values as scalars, by the table in ProtoJSON, "Representation of each type".
+"""Reads scalars from JSON values (ProtoJSON, "Representation of each type").
 
-A parser takes a node of `document.parse`, in which a number is its digits as `bytes`. It raises
-`ParseError`, or the `EncodeError` of the type's own `check`.
+A parser is a function that takes a node of the tree from `document.parse`, in which a number is its
+digits as `bytes`. It raises `ParseError`, or `EncodeError` if `Scalar.check` refuses the value.
 """
 
 from __future__ import annotations
@@ -21,22 +21,22 @@ from pywire.protojson.document import unexpected
 from pywire.protojson.forms import NULL_VALUE
 from pywire.wire import round_to_float32
 
-Parse: TypeAlias = Callable[[Any], Any]
+Parser: TypeAlias = Callable[[Any], Any]
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 _NOT_FINITE = {"NaN": nan, "Infinity": inf, "-Infinity": -inf}
 _LONGEST_INTEGER = len(str(-(2**63)))
 
 
-def parser(scalar: Scalar[Any]) -> Parse:
-    """The function from a node to a value of this type."""
+def parser(scalar: Scalar[Any]) -> Parser:
+    """Return the function that turns a node into a value of the type `scalar`."""
     match scalar:
         case EnumSchema():
             return _enum_parser(scalar)
         case Integer():
             return _integer_parser(scalar)
         case String():
-            return parse_string
+            return parse_json_string
         case Bool():
             return _parse_bool
         case Bytes():
@@ -44,15 +44,18 @@ def parser(scalar: Scalar[Any]) -> Parse:
     return _float_parser(scalar)
 
 
-def key_parser(scalar: Scalar[Any]) -> Parse:
-    """The same for the key of a map, which in JSON is always a string."""
+def key_parser(scalar: Scalar[Any]) -> Parser:
+    """Return the function that turns the key of a JSON object, always a string, into a map key."""
     if scalar is BOOL:
         return lambda key: _parse_bool({"true": True, "false": False}.get(key, key))
     return parser(scalar)
 
 
-def parse_string(node: Any) -> str:
-    """A string that UTF-8 can hold. JSON's escapes can spell one that it cannot."""
+def parse_json_string(node: Any) -> str:
+    """Return the node if it is a string that UTF-8 can encode, and otherwise raise.
+
+    A JSON escape can give a lone surrogate, which UTF-8 cannot encode.
+    """
     if type(node) is not str:
         raise unexpected("a string", node)
     if not node.isascii():
@@ -67,23 +70,24 @@ def _parse_bool(node: Any) -> bool:
 
 
 def _parse_bytes(node: Any) -> bytes:
-    """Either alphabet of base64, with or without padding."""
-    digits = len(parse_string(node).rstrip("="))
+    """Decode standard or URL-safe base64, with or without padding."""
+    digits = len(parse_json_string(node).rstrip("="))
     try:
         data = a2b_base64(node.replace("-", "+").replace("_", "/") + "==")
     except ValueError:
         raise unexpected("base64", node) from None
-    # `a2b_base64` skips what is not a digit. Each digit holds six bits, so the length tells.
+    # `a2b_base64` silently skips characters that are not base64 digits. Each digit holds six bits,
+    # so a result that is too short shows that some were skipped.
     if len(data) != digits * 6 // 8 or digits % 4 == 1:
         raise unexpected("base64", node)
     return data
 
 
-def _integer_parser(scalar: Integer) -> Parse:
+def _integer_parser(scalar: Integer) -> Parser:
     low, high = scalar.low, scalar.high
 
     def parse_integer(node: Any) -> int:
-        """A whole number within the type's range (ProtoJSON, "Out of range numeric values")."""
+        """Read an integer in the type's range (ProtoJSON, "Out of range numeric values")."""
         if type(node) is bytes:
             is_decimal = node.removeprefix(b"-").isdigit()
         else:
@@ -96,7 +100,7 @@ def _integer_parser(scalar: Integer) -> Parse:
 
 
 def _whole_number(node: Any, scalar: Integer) -> int:
-    """An integer may also have an exponent or a fraction of zero, as in 1e2 and 1.0."""
+    """Read an integer that may have an exponent or a fraction of zero, such as 1e2 or 1.0."""
     digits = node.decode() if type(node) is bytes else _quoted_number(node, "an integer")
     # Through a float, 9007199254740993.0 would lose its last digit.
     with suppress(ArithmeticError):
@@ -105,11 +109,11 @@ def _whole_number(node: Any, scalar: Integer) -> int:
     raise unexpected(f"an integer that fits {scalar.name}", node)
 
 
-def _float_parser(scalar: Scalar[Any]) -> Parse:
+def _float_parser(scalar: Scalar[Any]) -> Parser:
     has_32_bits = scalar is FLOAT
 
     def parse_float(node: Any) -> float:
-        """A number, or one of the strings "NaN", "Infinity" and "-Infinity"."""
+        """Read a number, or one of the strings "NaN", "Infinity" and "-Infinity"."""
         if type(node) is str and node in _NOT_FINITE:
             return _NOT_FINITE[node]
         number = float(node if type(node) is bytes else _quoted_number(node, "a number"))
@@ -123,17 +127,17 @@ def _float_parser(scalar: Scalar[Any]) -> Parse:
 
 
 def _quoted_number(node: Any, expected: str) -> str:
-    """Any number may stand in quotes."""
+    """Return the node if it is a string that holds a number, which ProtoJSON also accepts."""
     if type(node) is not str or not _NUMBER.fullmatch(node):
         raise unexpected(expected, node)
     return node
 
 
-def _enum_parser(scalar: EnumSchema) -> Parse:
+def _enum_parser(scalar: EnumSchema) -> Parser:
     members, parse_number = scalar.by_json_name, _integer_parser(INT32)
 
     def parse_enum(node: Any) -> int:
-        """A member's name or a number. `NullValue` is also spelt null."""
+        """Read a member's name or a number. The enum `NullValue` also takes JSON's null."""
         if type(node) is str:
             if node in members:
                 return members[node]

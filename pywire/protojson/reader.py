@@ -1,8 +1,9 @@
-"""ProtoJSON to messages.
+"""Parses ProtoJSON into messages.
 
-`document.parse` turns the text into a tree. Each field has a function that turns a node of it
-into a value: a parser for a scalar, and one of the functions below for an array, a map or a
-message. They are made once for each class. An error gains its path and its place as it unwinds.
+`document.parse` turns the text into a tree. Each field has a function that turns a node of the tree
+into a value: a parser for a scalar, or one of the functions below for an array, a map or a message.
+These functions are made once for each class. When an error passes up through them, each adds its
+step to the error's path, and records its index so that the line and column can be found.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ from pywire.protojson import document
 from pywire.protojson.document import unexpected
 from pywire.protojson.forms import NULL_VALUE, VALUE, is_special
 from pywire.protojson.parsers import key_parser, parser
-from pywire.protojson.reading import Read, Reading
+from pywire.protojson.read_context import Read, ReadContext
 from pywire.protojson.special_reader import special_reader
 from pywire.source import source_text
 from pywire.wellknown import Types
@@ -36,12 +37,12 @@ class _Member:
     field: Field
     read: Callable[..., Any]
     is_scalar: bool
-    """Whether `read` is a parser. If not, it is a `Read`."""
+    """Whether `read` takes only a node. If not, it takes the three arguments of a `Read`."""
     step: str
-    """What the field adds to the path of an error. An array or a map adds its own, with the key."""
+    """The field's step in an error's path. It is empty for a list or a map, which adds its own."""
     takes_null: bool
     own_bit: int
-    """Stands for the field in a set of what an object has given so far, which is kept as an int."""
+    """The field's bit in `given`, the int that records which fields an object has had so far."""
     bits: int
     """`own_bit` and, if the field is in a oneof, the bit that all its members share."""
 
@@ -55,27 +56,31 @@ def from_json(
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
 ) -> M:
-    """Parse a message. A field may have its JSON name or its own.
+    """Parse `text`, which is JSON, and return a message of `cls`.
 
+    A key may be a field's JSON name (`fooBar`) or its name in the `.proto` (`foo_bar`).
     `ignore_unknown` skips the fields and enum members that the schema lacks.
     """
     schema = schema_of(cls).checked
     text = source_text(text, max_size)
     tree = document.parse(text)
-    reading = Reading(cls, ignore_unknown, registry)
+    context = ReadContext(cls, ignore_unknown, registry)
     try:
-        message: M = read_tree(schema, tree, max_depth, reading)
+        message: M = read_tree(schema, tree, max_depth, context)
     except ParseError as error:
-        trail = reversed(reading.trail)
-        error.locate(text, document.position_of(text, trail, reading.is_key_at_fault))
+        trail = reversed(context.trail)
+        error.locate(text, document.position_of(text, trail, context.is_key_at_fault))
         raise
     return message
 
 
-def read_tree(schema: Schema, tree: Any, max_depth: int, reading: Reading) -> Any:
-    """The message for a tree of `document.parse`. After a `ParseError`, `reading` has its place."""
+def read_tree(schema: Schema, tree: Any, max_depth: int, context: ReadContext) -> Any:
+    """Return the message for a tree from `document.parse`.
+
+    After a `ParseError`, `context.trail` leads to the node that caused the error.
+    """
     try:
-        return _message_reader(schema)(tree, max_depth, reading)
+        return _message_reader(schema)(tree, max_depth, context)
     except EncodeError as fault:  # A value that its field cannot hold.
         raise ParseError(fault.reason, path=fault.path) from None
     except RecursionError:
@@ -96,8 +101,8 @@ def _message_reader(schema: Schema) -> Read:
 def _object_reader(schema: Schema) -> Read:
     cls, assign, members = schema.cls, setter(schema.cls), _Members(schema)
 
-    def read_object(node: Any, depth: int, reading: Reading) -> Message:
-        """A message is an object. A null leaves its field unset (ProtoJSON, "Null values")."""
+    def read_object(node: Any, depth: int, context: ReadContext) -> Message:
+        """Read a message from an object. Null leaves a field unset (ProtoJSON, "Null values")."""
         if depth < 0:
             raise ParseError(TOO_DEEP)
         if type(node) is not tuple:
@@ -107,21 +112,21 @@ def _object_reader(schema: Schema) -> Read:
             key, item = pair
             member = members[key]
             if member is None:
-                reading.unknown_key(schema.name, schema.by_json_key, node, pair)
+                context.unknown_key(schema.name, schema.by_json_key, node, pair)
                 continue
             is_unset = item is None and not member.takes_null
             bits = member.own_bit if is_unset else member.bits
             if given & bits:
-                raise reading.blame_key(_second_value(member, given, message), node, pair)
+                raise context.mark_key(_second_value(member, given, message), node, pair)
             if not is_unset:
                 read = member.read
                 try:
-                    item = read(item) if member.is_scalar else read(item, depth - 1, reading)
+                    item = read(item) if member.is_scalar else read(item, depth - 1, context)
                     assign(message, member.field.attribute, item)
                 except PywireError as error:
-                    if not reading.skips(error):
+                    if not context.skips(error):
                         error.within(member.step)
-                        reading.blame_value(node, pair)
+                        context.mark_value(node, pair)
                         raise
                     bits = member.own_bit
             given |= bits
@@ -131,7 +136,7 @@ def _object_reader(schema: Schema) -> Read:
 
 
 class _Members(dict[str, Any]):
-    """By key, a `_Member`, which is made when it is first met, or `None` for an unknown key."""
+    """Maps a JSON key to its `_Member`, which is made on first use. An unknown key gives `None`."""
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
@@ -145,7 +150,7 @@ def _member(schema: Schema, field: Field) -> _Member:
     read = parser(field.scalar) if field.scalar else _message_reader(field.type.__schema__)
     own_bit = 1 << (len(schema.oneofs) + schema.fields.index(field))
     if field.entry or field.repeated:
-        read = (_map_reader if field.entry else _array_reader)(field, read)
+        read = _map_reader(field, read) if field.entry else _array_reader(field, read)
         return _Member(field, read, False, "", False, own_bit, own_bit)
     oneof_bit = 1 << list(schema.oneofs).index(field.oneof) if field.oneof else 0
     takes_null = _takes_null(field)
@@ -154,14 +159,20 @@ def _member(schema: Schema, field: Field) -> _Member:
 
 
 def _takes_null(field: Field) -> bool:
-    """Null is a value of `NullValue`, and so of `Value` (ProtoJSON, "Null values")."""
+    """Return whether null is a value of the field, and does not mean that the field is unset.
+
+    That is so only for the types `NullValue` and `Value` (ProtoJSON, "Null values").
+    """
     if field.scalar:
         return field.scalar.name == NULL_VALUE
     return field.type.__schema__.name == VALUE and is_special(field.type.__schema__)
 
 
 def _second_value(member: _Member, given: int, message: Message) -> ParseError:
-    """ProtoJSON, "Duplicate values", would let the last one win. Refusing loses nothing."""
+    """Return the error for a field that is given twice, or for a second member of a oneof.
+
+    ProtoJSON, "Duplicate values", would let the last value win, but that silently drops data.
+    """
     field = member.field
     if given & member.own_bit:
         return ParseError(f"expected one value for {field.name}, found a second")
@@ -172,8 +183,8 @@ def _second_value(member: _Member, given: int, message: Message) -> ParseError:
 def _array_reader(field: Field, read: Callable[..., Any]) -> Read:
     is_scalar = bool(field.scalar)
 
-    def read_array(node: Any, depth: int, reading: Reading) -> list[Any]:
-        """A repeated field is an array."""
+    def read_array(node: Any, depth: int, context: ReadContext) -> list[Any]:
+        """Read a repeated field from an array."""
         if type(node) is not list:
             raise ParseError(unexpected("an array", node).reason, path=field.name)
         items, length = [], len(node)
@@ -181,11 +192,11 @@ def _array_reader(field: Field, read: Callable[..., Any]) -> Read:
         node.reverse()
         while node:
             try:
-                items.append(read(node.pop()) if is_scalar else read(node.pop(), depth, reading))
+                items.append(read(node.pop()) if is_scalar else read(node.pop(), depth, context))
             except PywireError as error:
-                if not reading.skips(error):
-                    reading.trail.append(length - len(node) - 1)
-                    error.within(field.step(reading.trail[-1]))
+                if not context.skips(error):
+                    context.trail.append(length - len(node) - 1)
+                    error.within(field.step(context.trail[-1]))
                     raise
         return items
 
@@ -196,8 +207,8 @@ def _map_reader(field: Field, read: Callable[..., Any]) -> Read:
     assert field.entry
     is_scalar, parse_key = bool(field.scalar), key_parser(field.entry[0].type)
 
-    def read_map(node: Any, depth: int, reading: Reading) -> dict[Any, Any]:
-        """A map is an object. As on the wire, its entries count as a level of their own."""
+    def read_map(node: Any, depth: int, context: ReadContext) -> dict[Any, Any]:
+        """Read a map from an object. As in binary, the entries count as one level of nesting."""
         if type(node) is not tuple:
             raise ParseError(unexpected("an object", node).reason, path=field.name)
         if depth < 0 and node:
@@ -211,13 +222,13 @@ def _map_reader(field: Field, read: Callable[..., Any]) -> Read:
                     raise ParseError(f"expected one value for the key {shown(key)}, found a second")
             except PywireError as error:
                 error.within(field.step(text))
-                raise reading.blame_key(error, node, pair) from None
+                raise context.mark_key(error, node, pair) from None
             try:
-                entries[key] = read(item) if is_scalar else read(item, depth - 1, reading)
+                entries[key] = read(item) if is_scalar else read(item, depth - 1, context)
             except PywireError as error:
-                if not reading.skips(error):
+                if not context.skips(error):
                     error.within(field.step(key))
-                    reading.blame_value(node, pair)
+                    context.mark_value(node, pair)
                     raise
         return entries
 

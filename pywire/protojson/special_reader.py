@@ -13,13 +13,13 @@ from pywire.model.schema import Schema
 from pywire.model.storage import blank, setter
 from pywire.protojson.document import unexpected
 from pywire.protojson.forms import AS_ONE_FIELD, AS_STRING, is_special
-from pywire.protojson.parsers import parse_string
-from pywire.protojson.reading import Read, Reading
+from pywire.protojson.parsers import parse_json_string
+from pywire.protojson.read_context import Read, ReadContext
 from pywire.wellknown import ANY, find_type
 from pywire.wire.limits import TOO_DEEP
 
 _ReaderFor: TypeAlias = Callable[[Schema], Read]
-"""Gives the function for the message in an `Any`."""
+"""Returns the function that reads a message type. An `Any` needs it for the message inside."""
 
 _KINDS_OF_VALUE = {
     type(None): "null_value",
@@ -32,77 +32,92 @@ _KINDS_OF_VALUE = {
 
 
 def special_reader(schema: Schema, members: Mapping[str, Any], reader_for: _ReaderFor) -> Read:
-    """The function for one of these types. `members` tells how to read each of its fields."""
+    """Return the function that reads a type with a JSON form of its own.
 
-    def string_fields(node: Any, depth: int, reading: Reading) -> dict[str, Any]:
-        return AS_STRING[schema.name].parse(parse_string(node))
+    `members` has the `reader._Member` for each field of the type, by the field's name.
+    """
 
-    def one_field(node: Any, depth: int, reading: Reading) -> dict[str, Any]:
-        """The node is the value of the only field or, in a `Value`, of the member for its kind."""
+    def string_fields(node: Any, depth: int, context: ReadContext) -> dict[str, Any]:
+        return AS_STRING[schema.name].parse(parse_json_string(node))
+
+    def one_field(node: Any, depth: int, context: ReadContext) -> dict[str, Any]:
+        """Read the node into the type's only field or, for a `Value`, the field of its kind."""
         member = members[AS_ONE_FIELD.get(schema.name) or _KINDS_OF_VALUE[type(node)]]
         try:
-            value = member.read(node) if member.is_scalar else member.read(node, depth - 1, reading)
+            value = member.read(node) if member.is_scalar else member.read(node, depth - 1, context)
         except PywireError as error:
             error.within(member.step)
             raise
         return {member.field.attribute: value}
 
-    forms: dict[str, Read] = {
-        ANY: partial(_any_fields, reader_for),
-        **dict.fromkeys(AS_STRING, string_fields),
-    }
-    read_fields, assign = forms.get(schema.name, one_field), setter(schema.cls)
+    read_fields: Read
+    if schema.name == ANY:
+        read_fields = partial(_any_fields, reader_for)
+    elif schema.name in AS_STRING:
+        read_fields = string_fields
+    else:
+        read_fields = one_field
+    assign = setter(schema.cls)
 
-    def read_special(node: Any, depth: int, reading: Reading) -> Message:
+    def read_special(node: Any, depth: int, context: ReadContext) -> Message:
         if depth < 0:
             raise ParseError(TOO_DEEP)
         message = blank(schema.cls)
-        for attribute, value in read_fields(node, depth, reading).items():
+        for attribute, value in read_fields(node, depth, context).items():
             assign(message, attribute, value)
         return message
 
     return read_special
 
 
-def _any_fields(reader_for: _ReaderFor, node: Any, depth: int, reading: Reading) -> dict[str, Any]:
-    """`@type`, and the message's fields or its own form as `value` (ProtoJSON, "Any")."""
+def _any_fields(
+    reader_for: _ReaderFor, node: Any, depth: int, context: ReadContext
+) -> dict[str, Any]:
+    """Return the two fields of an `Any`: the URL of a type, and an encoded message of that type.
+
+    In JSON the URL is under the key `@type`, beside the keys of the message. A message that has a
+    JSON form of its own is under the key `value` instead (ProtoJSON, "Any").
+    """
     if type(node) is not tuple:
         raise unexpected(f"an object for {ANY}", node)
     if not node:
         return {}
     at = _only_index("@type", "in an Any", node)
-    url = parse_string(node[at][1])
-    cls = find_type(url, reading.root, reading.registry) if "/" in url else None
+    url = parse_json_string(node[at][1])
+    cls = find_type(url, context.root, context.registry) if "/" in url else None
     if cls is None:
         raise ParseError(f"no schema is known for the type {shown(url)}")
     if depth < 1:
         raise ParseError(TOO_DEEP)
     read = reader_for(cls.__schema__.checked)
     if is_special(cls.__schema__):
-        message = _beside_type(read, node, depth - 1, reading)
+        message = _beside_type(read, node, depth - 1, context)
     else:
         try:
-            message = read(node[:at] + node[at + 1 :], depth - 1, reading)
+            message = read(node[:at] + node[at + 1 :], depth - 1, context)
         except PywireError:
-            reading.trail[-1] += reading.trail[-1] >= at  # Count "@type" again.
+            if context.trail[-1] >= at:  # The index was counted without the pair of "@type".
+                context.trail[-1] += 1
             raise
     value = encode(message, deterministic=True, partial=True, max_depth=depth)
     return {"type_url": url, "value": value}
 
 
-def _beside_type(read: Read, node: Any, depth: int, reading: Reading) -> Any:
+def _beside_type(read: Read, node: Any, depth: int, context: ReadContext) -> Any:
+    """Read the message under the key `value` of an `Any`, whose only other key is `@type`."""
     at = _only_index("value", 'beside "@type"', node)
     for pair in node:
         if pair[0] not in ("@type", "value"):
-            reading.unknown_key("this Any", ["value"], node, pair)
+            context.unknown_key("this Any", ["value"], node, pair)
     try:
-        return read(node[at][1], depth, reading)
+        return read(node[at][1], depth, context)
     except PywireError:
-        reading.trail.append(at)
+        context.trail.append(at)
         raise
 
 
 def _only_index(key: str, where: str, node: Any) -> int:
+    """Return the index of the pair with this key. Raise unless the key occurs exactly once."""
     indices = [index for index, pair in enumerate(node) if pair[0] == key]
     if len(indices) != 1:
         raise ParseError(f'expected one "{key}" {where}, found {len(indices)}')

@@ -10,33 +10,39 @@ from pywire.binary.reader import decode
 from pywire.errors import DecodeError, EncodeError, shown
 from pywire.model.message import Message
 from pywire.model.schema import Schema
-from pywire.protojson.formatters import Format
+from pywire.protojson.formatters import Formatter
 from pywire.protojson.forms import AS_STRING, VALUE, is_special
 from pywire.wellknown import ANY
 
 FindType: TypeAlias = Callable[[str], type[Message] | None]
-"""The class for the type URL of an `Any`."""
+"""Returns the message class that the type URL of an `Any` names, or `None`."""
 
 Write: TypeAlias = Callable[[Any, int, FindType], str]
-"""From a value, and the number of levels that may lie below it, to its JSON."""
+"""Takes a value, how many more levels of nesting are allowed, and a `FindType`. Returns JSON."""
 
 _WriterFor: TypeAlias = Callable[[Schema], Write]
-"""Gives the function for the message in an `Any`."""
+"""Returns the function that writes a message type. An `Any` needs it for the message inside."""
 
 
-def special_writer(name: str, write_object: Write, writer_for: _WriterFor, quote: Format) -> Write:
-    """The function for one of these types. It first writes the plain object, which checks it."""
+def special_writer(
+    name: str, write_object: Write, writer_for: _WriterFor, quote: Formatter
+) -> Write:
+    """Return the function that writes the type `name`, which has a JSON form of its own.
+
+    `write_object` writes the message as an ordinary object. It is always called, even if its text
+    is not needed, because it checks the values of the fields.
+    """
 
     def write_string(message: Any, depth: int, find: FindType) -> str:
         write_object(message, depth, find)
         return quote(AS_STRING[name].format(message))
 
     def write_one_field(message: Any, depth: int, find: FindType) -> str:
-        """What would stand after the only key."""
+        """Write only the value of the single field: `{"value": 1}` becomes `1`."""
         return write_object(message, depth, find).partition(": ")[2][:-1]
 
     def write_value(message: Any, depth: int, find: FindType) -> str:
-        """The member that is set. A number that is not finite would read back as a string."""
+        """Write the field that is set. Refuse NaN and infinity: they would read back as text."""
         text = write_one_field(message, depth, find)
         if not math.isfinite(message.number_value or 0):
             raise EncodeError(f"a Value in JSON cannot be {message.number_value}")
@@ -47,14 +53,21 @@ def special_writer(name: str, write_object: Write, writer_for: _WriterFor, quote
         if not message.type_url and not message.value:
             return "{}"
         rest = _beside_type(message, writer_for, depth, find)
-        return f'{{"@type": {quote(message.type_url)}{", " if rest else ""}{rest}}}'
+        separator = ", " if rest else ""
+        return f'{{"@type": {quote(message.type_url)}{separator}{rest}}}'
 
-    others = write_string if name in AS_STRING else write_one_field
-    return {VALUE: write_value, ANY: write_any}.get(name, others)
+    if name == VALUE:
+        return write_value
+    if name == ANY:
+        return write_any
+    return write_string if name in AS_STRING else write_one_field
 
 
 def _beside_type(packed: Any, writer_for: _WriterFor, depth: int, find: FindType) -> str:
-    """The fields of the message in an `Any`, or its own form as `value` (ProtoJSON, "Any")."""
+    """Return the JSON that follows `@type` in an `Any`: the fields of the message inside.
+
+    A message that has a JSON form of its own goes under the key `value` (ProtoJSON, "Any").
+    """
     cls = find(packed.type_url)
     if cls is None:
         raise EncodeError(f"no schema is known for the type {shown(packed.type_url)}")

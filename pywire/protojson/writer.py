@@ -1,8 +1,9 @@
-"""Messages to ProtoJSON.
+"""Writes messages as ProtoJSON.
 
-Each field has a function that turns its value into text: a formatter for a scalar, and one of the
-functions below for an array, a map or a message. They are made once for each class and set of
-options. Every value is checked as it is written, and an error gains its path as it unwinds.
+Each field has a function that turns its value into text: a formatter for a scalar, or one of the
+functions below for an array, a map or a message. These functions are made once for each class and
+set of options. Every value is checked as it is written. When an error passes up through the
+functions, each adds its step to the error's path.
 """
 
 from __future__ import annotations
@@ -19,8 +20,8 @@ from pywire.model.message import Message
 from pywire.model.schema import Schema
 from pywire.model.storage import blank, stored
 from pywire.model.writing import Plans, explain_depth, root_schema
-from pywire.protojson.document import indented
-from pywire.protojson.formatters import Format, formatter, key_formatter, quote_ascii, quote_utf8
+from pywire.protojson.document import with_indentation
+from pywire.protojson.formatters import Formatter, formatter, key_formatter, quote_ascii, quote_utf8
 from pywire.protojson.forms import AS_ONE_FIELD, is_special
 from pywire.protojson.special_writer import FindType, Write, special_writer
 from pywire.wellknown import Types, find_type
@@ -28,7 +29,7 @@ from pywire.wire import iter_spans
 from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
 
 _Check: TypeAlias = Callable[[Any], object]
-"""Refuses a value that is not exactly of a message's class, unless it can stand in for one."""
+"""Is called for a value whose type is not exactly the expected class. Raises if it will not do."""
 
 
 class _Style(NamedTuple):
@@ -36,7 +37,7 @@ class _Style(NamedTuple):
     enum_numbers: bool
     include_defaults: bool
     drop_unknown: bool
-    quote: Format
+    quote: Formatter
 
 
 @dataclass(slots=True)
@@ -44,15 +45,15 @@ class _Member:
     """How one field is written in the object of its message."""
 
     key: str
-    """What stands before the value, such as `"name": `."""
+    """The text before the value, such as `"name": `."""
     write: Callable[..., str]
     is_scalar: bool = False
-    """Whether `write` is a formatter. If not, it is a `Write`."""
+    """Whether `write` takes only a value. If not, it takes the three arguments of a `Write`."""
     presence: bool = False
     omitted: str = ""
-    """The text of the value that is left out, such as `0` or `[]`."""
+    """The field is left out if its value has this text, such as `0` or `[]`."""
     step: str = ""
-    """What the field adds to the path of an error. An array or a map adds its own, with the key."""
+    """The field's step in an error's path. It is empty for a list or a map, which adds its own."""
 
 
 def to_json(
@@ -67,7 +68,7 @@ def to_json(
     registry: Types | None = None,
     max_depth: int = MAX_DEPTH,
 ) -> str:
-    """Write a message as JSON, with fields by number and maps sorted.
+    """Return a message as JSON, with fields in order of number and maps sorted by key.
 
     The text is ASCII, unless `utf8` keeps the printable characters of strings as they are.
     JSON has no place for unknown fields: they are left out or, with `drop_unknown=False`, refused.
@@ -80,11 +81,11 @@ def to_json(
         text = write(message, max_depth, partial(find_type, root=type(message), registry=registry))
     except (EncodeError, RecursionError) as error:
         raise explain_depth(message, error) from None
-    return text if indent is None else indented(text, indent)
+    return text if indent is None else with_indentation(text, indent)
 
 
 def _root_writer(schema: Schema, style: _Style) -> Write:
-    """For a message that no field holds."""
+    """Return the function that writes the top message, or the message inside an `Any`."""
     write: Write | None = schema.derived.get(style)
     if write is None:
         write = schema.derived[style] = _message_writer(schema, style, root_schema)
@@ -93,7 +94,7 @@ def _root_writer(schema: Schema, style: _Style) -> Write:
 
 def _message_writer(schema: Schema, style: _Style, check: _Check) -> Write:
     if is_special(schema) and schema.name in AS_ONE_FIELD:
-        # Such a type looks like its field, even if that is zero.
+        # Such a type is written as the value of its field, so a zero must not be left out.
         style = style._replace(include_defaults=True)
     write = _object_writer(schema, style, check)
     if style.include_defaults:
@@ -107,7 +108,7 @@ def _object_writer(schema: Schema, style: _Style, check: _Check) -> Write:
     cls, plans = schema.cls, _plans(schema, style)
 
     def write_object(message: Any, depth: int, find: FindType) -> str:
-        """An object with each field that is set (ProtoJSON, "Presence and default-values")."""
+        """Write the fields that are set (ProtoJSON, "Presence and default-values")."""
         if type(message) is not cls:
             check(message)
         if depth < 0:
@@ -131,7 +132,7 @@ def _object_writer(schema: Schema, style: _Style, check: _Check) -> Write:
             if text != member.omitted:
                 written += separator + member.key
                 written += text
-                separator, text = ", ", ""  # A long value is let go before the next copy.
+                separator, text = ", ", ""  # Free a long `text` before the next is made.
         written += "}" if written else "{}"
         return written
 
@@ -139,7 +140,7 @@ def _object_writer(schema: Schema, style: _Style, check: _Check) -> Write:
 
 
 def _plans(schema: Schema, style: _Style) -> Plans[_Member]:
-    """Shared by all the fields that hold this class."""
+    """Return the `Plans` for this class and style. All fields of this type share them."""
     if (Plans, style) not in schema.derived:
         for_field, for_unknown = partial(_member, schema, style), partial(_unknown, schema, style)
         schema.derived[Plans, style] = Plans(schema, for_field, for_unknown)
@@ -148,7 +149,7 @@ def _plans(schema: Schema, style: _Style) -> Plans[_Member]:
 
 
 def _member(schema: Schema, style: _Style, field: Field) -> _Member:
-    """The key is the field's JSON name (ProtoJSON, "Field names as JSON keys")."""
+    """Return how to write `field`, and under which key (ProtoJSON, "Field names as JSON keys")."""
     name = field.name if style.proto_names else field.json_name
     key = f"{style.quote(name)}: "
     write = _element_writer(field, style)
@@ -176,7 +177,7 @@ def _array_writer(field: Field, write: Callable[..., str]) -> Write:
     is_scalar = bool(field.scalar)
 
     def write_array(items: Any, depth: int, find: FindType) -> str:
-        """A repeated field is an array."""
+        """Write a repeated field as an array."""
         if type(items) is not list:
             items = field.checked_list(items)
         texts = []
@@ -196,7 +197,7 @@ def _map_writer(field: Field, write: Callable[..., str], style: _Style) -> Write
     is_scalar, format_key = bool(field.scalar), key_formatter(field.entry[0].scalar, style.quote)
 
     def write_map(entries: Any, depth: int, find: FindType) -> str:
-        """A map is an object. As on the wire, its entries count as a level of their own."""
+        """Write a map as an object. As in binary, the entries count as one level of nesting."""
         if type(entries) is not dict:
             entries = field.checked_dict(entries)
         if depth < 0 and entries:
@@ -221,7 +222,7 @@ def _map_writer(field: Field, write: Callable[..., str], style: _Style) -> Write
 
 def _unknown(schema: Schema, style: _Style, is_trusted: bool) -> _Member:
     def write_unknown(fields: Any, depth: int, find: FindType) -> str:
-        """Nothing: JSON has no way to name a field that the schema lacks."""
+        """Write nothing, or raise: JSON has no way to name a field that the schema lacks."""
         if not is_trusted:
             fields = checked_unknown(schema, fields, depth + 1)
         if fields and not style.drop_unknown:
@@ -235,7 +236,10 @@ def _unknown(schema: Schema, style: _Style, is_trusted: bool) -> _Member:
 
 
 def _refuse_if_set(member: _Member, field: Field, *arguments: Any) -> str:
-    """proto2 lets `foo_bar` and `fooBar` share a key, which then stands for the first of them."""
+    """Raise if `field` would be written, since its JSON key belongs to another field.
+
+    proto2 lets `foo_bar` and `fooBar` share a key, which is then read as the first of the two.
+    """
     text = member.write(*arguments)
     if text != member.omitted:
         path = "" if member.step else field.name
@@ -244,11 +248,14 @@ def _refuse_if_set(member: _Member, field: Field, *arguments: Any) -> str:
 
 
 def _with_defaults(schema: Schema, write_object: Write, check: _Check) -> Write:
-    defaults: dict[str, Any] = {
-        field.attribute: {} if field.entry else [] if field.repeated else field.default
-        for field in schema.fields
-        if not field.presence
-    }
+    defaults: dict[str, Any] = {}
+    for field in schema.fields:
+        if field.entry:
+            defaults[field.attribute] = {}
+        elif field.repeated:
+            defaults[field.attribute] = []
+        elif not field.presence:
+            defaults[field.attribute] = field.default
 
     def write_with_defaults(message: Any, depth: int, find: FindType) -> str:
         """Write a copy that holds every field with no presence (ProtoJSON, "JSON Options")."""

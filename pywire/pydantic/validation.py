@@ -13,9 +13,9 @@ from pywire.binary.writer import encode
 from pywire.errors import EncodeError, ParseError, shown
 from pywire.model.message import Message
 from pywire.model.schema import Schema
-from pywire.protojson.parsers import parse_string
+from pywire.protojson.parsers import parse_json_string
+from pywire.protojson.read_context import ReadContext
 from pywire.protojson.reader import read_tree
-from pywire.protojson.reading import Reading
 from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
 
 _Location: TypeAlias = tuple[str | int, ...]
@@ -33,14 +33,14 @@ def validate(schema: Schema, data: Any) -> Message:
         if isinstance(data, schema.cls) and data.__schema__.original is schema.original:
             return data
         raise _validation_error(f"expected {schema.name}, found {shown(data)}", (), shown(data))
-    reading = Reading(schema.cls, ignore_unknown=False, registry=None)
+    context = ReadContext(schema.cls, ignore_unknown=False, registry=None)
     try:
-        message: Message = read_tree(schema, _to_json_tree(data, ()), MAX_DEPTH, reading)
+        message: Message = read_tree(schema, _to_json_tree(data, ()), MAX_DEPTH, context)
         if _has_required_fields(schema):
             # `read_tree` allows a required field to be missing, but `encode` raises an error.
             encode(message)
     except ParseError as error:
-        location, found = _locate_error(data, reversed(reading.trail))
+        location, found = _locate_error(data, reversed(context.trail))
         reason = _MAY_BE_ROUNDED if _may_be_rounded(found) else error.reason
         raise _validation_error(reason, location, found) from None
     except EncodeError as error:
@@ -81,12 +81,12 @@ def _key(key: Any) -> str:
         return json.dumps(key)
     if not isinstance(key, str):
         raise ParseError(f"expected a string as the key, found {shown(key)}")
-    return parse_string(str.__str__(key))
+    return parse_json_string(str.__str__(key))
 
 
 def _leaf(data: Any) -> Any:
     if isinstance(data, str):
-        return parse_string(str.__str__(data))
+        return parse_json_string(str.__str__(data))
     if data is None or isinstance(data, bool):
         return data
     if isinstance(data, float) and not math.isfinite(data):

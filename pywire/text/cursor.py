@@ -1,13 +1,13 @@
-"""The grammar of the text format, as far as it needs no schema."""
+"""A position in the tokens of a text, with the parts of the grammar that need no schema."""
 
 from __future__ import annotations
 
 import io
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Any
 
-from pywire.errors import ParseError, UnknownNameError, shown, suggestion
+from pywire.errors import ParseError, shown
 from pywire.text.literals import parse_integer
 from pywire.text.tokens import BEGIN, END, STRING_STARTS, expected, string_value, token_batches
 from pywire.wire import MAX_FIELD_NUMBER, WireType, encode_field, encode_tag
@@ -23,10 +23,10 @@ _WORD_START = re.compile(r"-?[\w.]", re.ASCII)
 
 
 class Cursor:
-    """The tokens that are still to be read, as a stack: `tokens.pop()` takes the next one.
+    """The tokens that are still to be read, as a stack: `tokens.pop()` takes the next token.
 
-    A function that reads something is given its first token, and takes the others itself. When a
-    `ParseError` is raised, the last token that was taken is the one to blame.
+    A function that reads something is given its first token, and takes the other tokens itself. A
+    `ParseError` is reported at the last token that was taken.
     """
 
     def __init__(
@@ -38,40 +38,53 @@ class Cursor:
         self.tokens: list[str] = []
         self.on_unknown = on_unknown
         self.find_type = find_type
-        """Gives the class for the type URL of an `Any`, or `None`."""
+        """Returns the message class that the type URL of an `Any` names, or `None`."""
         self._batches = token_batches(text, copy_strings=False)
         self._count = 0
         self._joined = range(0)
         self.refill()
 
     def refill(self) -> None:
-        """Fill the stack if it is empty, as it can be only after a `}` or in a run of strings."""
+        """Load the next batch of tokens if the stack is empty.
+
+        A batch ends only after a `}` or among adjacent strings, so call this only in those places.
+        """
         if not self.tokens:
             self.tokens += reversed(next(self._batches, []))
             self._count += len(self.tokens)
 
     def index(self) -> int:
-        """The index in the text of the last token that was taken, or the first of a joined run."""
+        """Return the index of the last token that was taken, counting from the start of the text.
+
+        If that token was joined to others by `join_from`, return the index of the first of them.
+        """
         index = self._count - len(self.tokens) - 1
         return self._joined.start if index in self._joined else index
 
     def join_from(self, start: int) -> None:
-        """Count the tokens since this index as one, such as the three of `[an.extension]`."""
+        """Treat the tokens from the index `start` up to here as one token when reporting an error.
+
+        For example, an error in `[an.extension]` then points at the `[`, not at the `]`.
+        """
         self._joined = range(start, self._count - len(self.tokens))
 
-    def unknown(self, name: str, complaint: str, known: Iterable[str]) -> None:
-        """Report a name that the schema lacks, to `on_unknown` or else as an error."""
+    def skips_unknown(self, name: str) -> bool:
+        """Pass a name that the schema lacks to `on_unknown`. Return false if that was not given."""
         if self.on_unknown is None:
-            raise UnknownNameError(f"{complaint} {shown(name)}{suggestion(name, list(known))}")
+            return False
         self.on_unknown(name)
+        return True
 
     def take_after(self, optional: Container[str]) -> str:
-        """Take the next token or, if that is one of `optional`, the one after it."""
+        """Take the next token and return it. If that token is in `optional`, skip it first."""
         token = self.tokens.pop()
         return self.tokens.pop() if token in optional else token
 
-    def list_items(self) -> Iterator[str]:
-        """After a `[`, the first token of each item up to the `]`. The caller reads the item."""
+    def list_elements(self) -> Iterator[str]:
+        """Yield the first token of each element of a list, whose `[` has already been taken.
+
+        The caller must read the rest of each element before it asks for the next element.
+        """
         token = self.tokens.pop()
         if token == "]":
             return
@@ -82,14 +95,16 @@ class Cursor:
             yield self.tokens.pop()
 
     def field_name(self, token: str, closer: str) -> str:
-        """By "Field Names", an identifier, or in square brackets an extension's name or a URL.
+        """Read the name of a field ("Field Names"), and return it.
 
-        A field number is taken too.
+        A name is an identifier, a field number, or an extension's name or a type URL in square
+        brackets. `closer` is the token that would end the message; it is used only in the error.
         """
         if token.isascii() and (token.isidentifier() or token.isdigit()):
             return token
         if token != "[":
-            raise expected("a field name" + (f" or {closer!r}" if closer else ""), token)
+            wanted = "a field name" if closer == END else f"a field name or {closer!r}"
+            raise expected(wanted, token)
         start, parts = self.index(), []
         while (token := self.tokens.pop()) not in ("]", END):
             parts.append(token)
@@ -101,7 +116,7 @@ class Cursor:
         return f"[{name}]"
 
     def string(self, token: str) -> bytes:
-        """One or more adjacent strings, joined."""
+        """Read a string and return its bytes. Adjacent strings are joined: `"a" "b"` is `ab`."""
         data = string_value(token)
         if not self.tokens[-1].startswith(STRING_STARTS):
             return data
@@ -116,7 +131,10 @@ class Cursor:
         return joined.getvalue()
 
     def word(self, token: str, what: str) -> str:
-        """An identifier or a number, whose minus sign may stand apart."""
+        """Read an identifier or a number, and join it to a minus sign that is a separate token.
+
+        `what` names the expected value in the error, such as "an integer".
+        """
         word = token
         if token == "-":
             start = self.index()
@@ -127,10 +145,10 @@ class Cursor:
         return word
 
     def skip_field(self, depth: int) -> None:
-        """Pass over what follows the name of a field whose type is not known."""
+        """Skip the value of a field whose type is not known. The name has already been taken."""
         has_colon = self.tokens[-1] == ":"
         first = self.take_after([":"])
-        for token in self.list_items() if first == "[" else [first]:
+        for token in self.list_elements() if first == "[" else [first]:
             if token in CLOSERS or not has_colon:
                 closer = closer_of(token, depth)
                 token = self.tokens.pop()
@@ -145,7 +163,11 @@ class Cursor:
                 self.word(token, "a value")
 
     def numbered_field(self, token: str, depth: int) -> bytes:
-        """An unknown field as `to_text` prints it, whose spelling tells its wire type."""
+        """Read a field that has a number in place of a name, and return its binary encoding.
+
+        `to_text` prints unknown fields in this form. The way the value is written tells its wire
+        type: `1: 5` is a varint, `1: "a"` and `1 { }` are payloads, and `1 < >` is a group.
+        """
         if not (token.isascii() and token.isdigit() and len(token) < 10):
             raise expected("a field number", token)
         number = int(token)
@@ -169,7 +191,10 @@ class Cursor:
 
 
 def closer_of(opener: str, depth: int) -> str:
-    """The token that will close the message that `{` or `<` opens."""
+    """Return the token that closes the message which `opener` starts: `}` for `{`, `>` for `<`.
+
+    Raise if `opener` cannot start a message, or if `depth` allows no more nesting.
+    """
     if opener not in CLOSERS:
         raise expected("'{'", opener)
     if depth < 1:
@@ -178,7 +203,10 @@ def closer_of(opener: str, depth: int) -> str:
 
 
 def _raw_integer(token: str) -> tuple[WireType, int]:
-    """`0x` with 8 or 16 digits is a fixed32 or a fixed64. Any other integer is a varint."""
+    """Return the wire type and the value of an integer in a numbered field.
+
+    `0x` with exactly 8 or 16 digits is a fixed value of 32 or 64 bits. Any other is a varint.
+    """
     value = parse_integer(token)
     if not -(2**63) <= value < 2**64:
         raise ParseError(f"expected an integer that fits 64 bits, found {shown(token)}")

@@ -11,7 +11,7 @@ from pywire.model.message import Message
 from pywire.model.paths import Step
 from pywire.model.storage import blank, held, store
 from pywire.text.names import text_name
-from pywire.text.outline import Value, WrittenField, comments_in, outline
+from pywire.text.outline import WrittenField, WrittenValue, comments_in, outline
 from pywire.text.reader import from_text
 from pywire.text.spelling import speller
 from pywire.text.writer import to_text
@@ -24,7 +24,7 @@ _REST_OF_LINE = re.compile(r"[ \t]*(?:\r\n|\n|\r|\Z)")
 
 
 class _Edit(NamedTuple):
-    """`text[start:end]` becomes `new`."""
+    """A change to the text: `text[start:end]` is replaced by `new`."""
 
     start: int
     end: int
@@ -46,7 +46,7 @@ def edit_text(
     is inserted exactly as typed, so `0x10` does not become `16`.
     """
     editor = _Editor(text, value, written, registry)
-    editor.set_in(Value(-1, len(text) + 1, outline(text)), cls, steps)
+    editor.set_in(WrittenValue(-1, len(text) + 1, outline(text)), cls, steps)
     for start, end, new in sorted(editor.edits, key=lambda edit: edit[:2], reverse=True):
         text = text[:start] + new + text[end:]
     return text
@@ -65,7 +65,7 @@ class _Editor:
         self.line_end = line_end[0] if line_end else "\n"
         self.indent_step = indent[1] if indent else "  "
 
-    def set_in(self, block: Value, cls: type[Message], steps: Sequence[Step]) -> None:
+    def set_in(self, block: WrittenValue, cls: type[Message], steps: Sequence[Step]) -> None:
         """Record the edits that set the value at `steps` inside `block`, the text of one message.
 
         If the text lacks a field on the path, add that field with the rest of the path inside it.
@@ -73,10 +73,11 @@ class _Editor:
         field, key = steps[0]
         assert field
         name = text_name(cls.__schema__, field)
-        for rival in cls.__schema__.oneofs[field.oneof] if field.oneof else ():
-            if rival is not field:
-                for each in self._occurrences(block, cls, rival):
-                    self._remove(each)
+        if field.oneof:  # Setting one member of a oneof removes the others.
+            for other in cls.__schema__.oneofs[field.oneof]:
+                if other is not field:
+                    for each in self._occurrences(block, cls, other):
+                        self._remove(each)
         found = self._occurrences(block, cls, field)
         if key is None and (field.repeated or field.entry):
             self._set_all(block, cls, field, found)
@@ -98,17 +99,21 @@ class _Editor:
         else:
             self._replace(holder, value.start, value.end, self._value_lines())
 
-    def _occurrences(self, block: Value, cls: type[Message], field: Field) -> list[WrittenField]:
+    def _occurrences(
+        self, block: WrittenValue, cls: type[Message], field: Field
+    ) -> list[WrittenField]:
+        """Return each place where `field` is written directly inside `block`."""
         names = field.name, text_name(cls.__schema__, field)
         return [each for each in block.fields if each.name in names]
 
-    def _key_of(self, entry: Value, cls: type[Message], field: Field) -> Any:
+    def _key_of(self, entry: WrittenValue, cls: type[Message], field: Field) -> Any:
+        """Return the key of an entry of the map `field`, parsed to the key's own type."""
         keys = [self.text[each.start : each.end] for each in entry.fields if each.name == "key"]
         (key,) = held(from_text(cls, f"{field.name} {{ {''.join(keys)}\n}}"), field)
         return key
 
     def _set_all(
-        self, block: Value, cls: type[Message], field: Field, found: list[WrittenField]
+        self, block: WrittenValue, cls: type[Message], field: Field, found: list[WrittenField]
     ) -> None:
         """Replace a whole list or map. The new elements go where the first old one was."""
         for later in found[1:]:
@@ -116,9 +121,7 @@ class _Editor:
         if found and found[0].brackets and field.scalar and not field.entry:
             self._replace(found[0], *found[0].brackets, _LINE_END.split(self.written))
             return
-        holder = blank(cls)
-        store(holder, field, self.value)
-        lines = self._message_lines(holder)
+        lines = self._all_elements_lines(cls, field)
         if found and lines:
             self._replace(found[0], found[0].start, found[0].end, lines)
         elif found:
@@ -127,7 +130,7 @@ class _Editor:
             self._insert(block, lines)
 
     def _new_lines(self, name: str, steps: Sequence[Step]) -> list[str]:
-        """A new field, with the messages inside it that lead to the value."""
+        """Return the lines of a new field, with the nested messages that lead to the new value."""
         field, key = steps[0]
         assert field
         if field.entry:
@@ -136,29 +139,39 @@ class _Editor:
             lines += self._new_lines("value", [Step(field.entry[1]), *steps[1:]])
         elif len(steps) == 1:
             first, *rest = self._value_lines()
-            return [f"{name}{' ' if field.message else ': '}{first}", *rest]
+            separator = " " if field.message else ": "
+            return [name + separator + first, *rest]
         else:
             inner, inner_key = steps[1]
             assert inner
             if inner_key is None and (inner.repeated or inner.entry):
-                holder = blank(field.type)
-                store(holder, inner, self.value)
-                lines = self._message_lines(holder)
+                lines = self._all_elements_lines(field.type, inner)
             else:
                 lines = self._new_lines(text_name(field.type.__schema__, inner), steps[1:])
         return [f"{name} {{", *(self.indent_step + line for line in lines), "}"]
 
+    def _all_elements_lines(self, cls: type[Message], field: Field) -> list[str]:
+        """Return the lines of the list or map `field` of `cls`, when it holds the new value."""
+        message = blank(cls)
+        store(message, field, self.value)
+        return self._message_lines(message)
+
     def _value_lines(self) -> list[str]:
+        """Return the lines of the new value: a scalar as it was typed, or a message in braces."""
         if not isinstance(self.value, Message):
             return [self.written]
         lines = self._message_lines(self.value)
         return ["{", *(self.indent_step + line for line in lines), "}"] if lines else ["{}"]
 
     def _message_lines(self, message: Message) -> list[str]:
-        """The fields of a message, indented as the rest of the text is."""
+        """Return the lines of a message's fields, indented in the style of the edited text."""
         lines = to_text(message, utf8=True, registry=self.registry or {}).split("\n")[:-1]
-        depths = [(len(line) - len(line.lstrip(" "))) // 2 for line in lines]
-        return [self.indent_step * n + line[2 * n :] for n, line in zip(depths, lines, strict=True)]
+        reindented = []
+        for line in lines:
+            content = line.lstrip(" ")
+            level = (len(line) - len(content)) // 2  # `to_text` indents by two spaces.
+            reindented.append(self.indent_step * level + content)
+        return reindented
 
     def _replace(self, holder: WrittenField, start: int, end: int, lines: list[str]) -> None:
         """Replace `text[start:end]`, which lies within the field `holder`, with `lines`.
@@ -175,19 +188,20 @@ class _Editor:
         self.edits.append(_Edit(start, end, comments + new))
 
     def _remove(self, field: WrittenField) -> None:
-        """Remove a field but not its comments. A line that had nothing else goes too."""
+        """Remove a field, and its line if nothing else is on it. Keep the field's comments."""
         start, end = field.start, field.end
         comments = self._comments(start, end)
         rest = _REST_OF_LINE.match(self.text, end)
         if rest and self._starts_line(start):
             start, end = self._line_start(start), rest.end()
-            comments = comments and self._indent_at(field.start) + comments.rstrip(" \t")
+            if comments:
+                comments = self._indent_at(field.start) + comments.rstrip(" \t")
         self.edits.append(_Edit(start, end, comments))
 
-    def _insert(self, block: Value, lines: list[str]) -> None:
+    def _insert(self, block: WrittenValue, lines: list[str]) -> None:
         """Add a field at the end of a message, indented as the fields before it are."""
         closer, is_top = block.end - 1, block.start < 0
-        if not (is_top or self._starts_line(closer)):  # The message ends on the line of a field.
+        if not (is_top or self._starts_line(closer)):  # The closing brace follows other text.
             before = "" if self.text[closer - 1].isspace() else " "
             self.edits.append(_Edit(closer, closer, f"{before}{self._joined(lines, '', True)} "))
             return
@@ -209,7 +223,7 @@ class _Editor:
         return (self.line_end + indent).join(lines)
 
     def _comments(self, start: int, end: int) -> str:
-        """The comments in a part of the text, each on a line of its own."""
+        """Return the comments in `text[start:end]`, each followed by a line end and indentation."""
         line_end = self.line_end + self._indent_at(start)
         return "".join(comment + line_end for comment in comments_in(self.text[start:end]))
 
@@ -217,6 +231,7 @@ class _Editor:
         return max(self.text.rfind("\n", 0, position), self.text.rfind("\r", 0, position)) + 1
 
     def _starts_line(self, position: int) -> bool:
+        """Return whether only spaces and tabs come before `position` on its line."""
         return not self.text[self._line_start(position) : position].strip(" \t")
 
     def _indent_at(self, position: int) -> str:

@@ -1,4 +1,4 @@
-"""Reading strings with backslash escapes, for the text format and for Protoscope.
+"""Reading strings with backslash escapes, for the text format and for Protoscope (see `lab`).
 
 A tensor can be one string of a gigabyte. So a long string stays where it is in the text, and is
 searched and decoded in small pieces. The two languages differ only in which escapes they have.
@@ -38,12 +38,16 @@ def pieces(text: str, start: int, end: int) -> Iterator[str]:
 
 
 def find_closing_quote(text: str, opening: int, *, same_line: bool) -> int | None:
-    """The position of the quote that closes the one at `opening`, or `None` if no quote does."""
+    """Return the position of the quote that closes the string which starts at `opening`.
+
+    Return `None` if the string is not closed or, with `same_line`, not closed on its own line.
+    """
     quote, position = text[opening], opening + 1
     for piece in pieces(text, position, len(text)):
         match = _POSSIBLE_CLOSER[quote].search(piece)
         found = match.start() if match else -1
         if found > 0 and piece[found - 1] == "\\":
+            # Several backslashes come before the quote. Blank out the escapes, and search again.
             found = piece.replace("\\\\", "__").replace("\\" + quote, "__").find(quote)
         if same_line and "\n" in (piece if found < 0 else piece[:found]):
             return None
@@ -72,7 +76,10 @@ class Escapes:
         self._marks = bytes(byte if byte in as_in_python else ord("?") for byte in range(256))
 
     def undo(self, piece: str) -> bytes:
-        """The bytes that a piece stands for. Python's own decoder does the work where it can."""
+        """Return the bytes of a piece of a string, with each escape replaced by its value.
+
+        Python's own decoder does the work where it is safe, since it is much faster.
+        """
         raw = piece.encode()
         if "\\" not in piece:
             return raw

@@ -1,6 +1,7 @@
-"""For each kind of field, the function that reads it ("Fields"): singular, repeated or map.
+"""Makes the functions that read a singular field, a repeated field or a map ("Fields").
 
-Each is called once the field's name has been taken. It reads the rest, and stores the value.
+Such a function is called after the field's name has been taken. It reads the colon and the value,
+and stores the value in the message.
 """
 
 from __future__ import annotations
@@ -16,29 +17,33 @@ from pywire.text.scalar_readers import ReadValue
 from pywire.text.tokens import expected
 
 Seen: TypeAlias = dict[str, Any]
-"""What a message has been given so far, by attribute: a list, a dict, or a singular `Field`."""
+"""The fields that the text has given to one message so far, by attribute name.
+
+A repeated field has its list here, a map has its dict, and a singular field has its `Field`.
+"""
 
 ReadField: TypeAlias = Callable[[Any, Seen, Cursor, int], None]
-"""Takes the message, what it has seen, the cursor and the depth that is left."""
+"""Takes the message, its `Seen`, the cursor, and how many more levels of nesting are allowed."""
 
 _LEFT_OUT = object()
 
 
 class Entry:
-    """A map entry, while it is read. A value that was skipped is `None`."""
+    """Holds the key and the value of a map entry while it is read. A skipped value is `None`."""
 
     key: Any = None
     value: Any = _LEFT_OUT
 
 
 def singular_reader(field: Field, cls: type, read_value: ReadValue) -> ReadField:
+    """Return the function that reads a field with one value into an object of `cls`."""
     attribute, put, is_in_entry = field.attribute, setter(cls), cls is Entry
     is_scalar = field.scalar is not None
-    # The members of a oneof share one place among what was seen.
+    # The members of a oneof share one key in `seen`, so that a second member is noticed.
     place = field.owner.__schema__.oneofs[field.oneof][0].attribute if field.oneof else attribute
 
     def read_singular(message: Any, seen: Seen, cursor: Cursor, depth: int) -> None:
-        """`name: value`, at most once. The colon is optional before a message."""
+        """Read `: value`. The colon is optional before a message."""
         try:
             if place in seen:
                 _refuse_second(message, seen[place], field)
@@ -59,9 +64,10 @@ def singular_reader(field: Field, cls: type, read_value: ReadValue) -> ReadField
 
 
 def _refuse_second(message: Any, first: Field, second: Field) -> None:
-    """A field comes once, and so does a oneof ("oneof Fields").
+    """Raise for a second value of a field, or a second member of a oneof ("oneof Fields").
 
-    But a zero in a field with no presence is the same as no value, so another may follow it.
+    There is one exception. In a field with no presence, zero means the same as unset, so `x: 0 x:
+    1` is accepted.
     """
     if first is not second:
         raise ParseError(several_members(first.oneof, [first.name, second.name]))
@@ -70,10 +76,11 @@ def _refuse_second(message: Any, first: Field, second: Field) -> None:
 
 
 def repeated_reader(field: Field, cls: type, read_value: ReadValue) -> ReadField:
+    """Return the function that reads a repeated field into an object of `cls`."""
     attribute, put, is_scalar = field.attribute, setter(cls), field.scalar is not None
 
     def read_repeated(message: Any, seen: Seen, cursor: Cursor, depth: int) -> None:
-        """`name: value` or `name: [value, ...]`, any number of times. Each adds to the list."""
+        """Read `: value` or `: [value, ...]`, and append to the field's list."""
         items = seen.get(attribute)
         if items is None:
             items = seen[attribute] = []
@@ -85,7 +92,7 @@ def repeated_reader(field: Field, cls: type, read_value: ReadValue) -> ReadField
             elif is_scalar:
                 raise expected("':'", token)
             if token == "[":
-                for first in cursor.list_items():
+                for first in cursor.list_elements():
                     if (value := read_value(first, cursor, depth)) is not None:
                         items.append(value)
             elif (value := read_value(token, cursor, depth)) is not None:
@@ -98,13 +105,14 @@ def repeated_reader(field: Field, cls: type, read_value: ReadValue) -> ReadField
 
 
 def map_reader(field: Field, cls: type, read_entry: ReadValue) -> ReadField:
+    """Return the function that reads a map into an object of `cls`."""
     assert field.entry
     attribute, put, (key, value) = field.attribute, setter(cls), field.entry
 
     def read_map(message: Any, seen: Seen, cursor: Cursor, depth: int) -> None:
-        """By "map Fields", a list of entries. A part that is left out is zero or empty.
+        """Read one entry, or a list of entries ("map Fields").
 
-        The last entry for a key wins.
+        A key or a value that is left out is zero or empty. If a key repeats, its last entry wins.
         """
         entries = seen.get(attribute)
         if entries is None:
@@ -113,7 +121,7 @@ def map_reader(field: Field, cls: type, read_entry: ReadValue) -> ReadField:
         token = cursor.tokens.pop()
         if token == ":":
             token = cursor.tokens.pop()
-        for opener in cursor.list_items() if token == "[" else (token,):
+        for opener in cursor.list_elements() if token == "[" else (token,):
             entry = read_entry(opener, cursor, depth)
             if entry.value is _LEFT_OUT:
                 entry.value = blank(value.message) if value.message else value.default

@@ -1,6 +1,6 @@
-"""Strings and numbers as the text format and `.proto` files spell them.
+"""Strings and numbers, as they are written in the text format and in `.proto` files.
 
-A `parse_x` function takes one token, and raises a `ParseError` that has no position yet.
+Each `parse_x` function takes one token. Its `ParseError` has no position; the caller adds that.
 """
 
 from __future__ import annotations
@@ -15,11 +15,17 @@ from pywire.text.escaped_strings import PIECE_LENGTH, Escapes, pieces
 
 
 def _string_pattern(quote: str) -> str:
-    """A quote closes a string if an even number of backslashes precede it.
+    """Return a regular expression that matches a string between two of these quotes.
 
-    A pattern can skip quickly to the next quote, but can then look back only a fixed way. So it
-    hops over quotes with one or three backslashes, which takes memory for each hop, and walks
-    through whatever is left. `parse_string` refuses a match that is not closed on its own line.
+    A quote closes a string if an even number of backslashes precede it. A regular expression can
+    skip quickly to the next quote, but can look back only a fixed number of characters. So the
+    expression has three parts, from the fastest to the most general:
+
+    - `to_end` skips to the next quote, and matches if no backslash precedes that quote.
+    - `hops` skips quotes after one or three backslashes. Each hop takes memory, hence the limit.
+    - `walk` goes through the rest one character at a time.
+
+    The match may be unclosed, or may run over a line end. `parse_string` refuses such a match.
     """
     to_quote = f"[^{quote}]*{quote}"
     to_end = rf"{to_quote}(?<!\\.)"
@@ -31,7 +37,7 @@ def _string_pattern(quote: str) -> str:
 STRING_PATTERN = _string_pattern('"') + "|" + _string_pattern("'")
 
 NUMBER_PATTERN = r"[0-9.][A-Za-z0-9_.]*(?:[+-](?<=[eE].)[A-Za-z0-9_.]*|)"
-"""All that could be meant as a number, so that `10abc` is one bad token and not two good ones."""
+"""Matches more than valid numbers, so that `10abc` is one bad token, not `10` and then `abc`."""
 
 _INTEGER = re.compile(r"0[xX]([0-9a-fA-F]+)|(0[0-7]*)|([1-9][0-9]*)")
 _FLOAT = re.compile(r"((?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)[fF]?")
@@ -44,7 +50,7 @@ _ESCAPE_BATCH = 65536
 
 
 def parse_string(token: str) -> bytes:
-    """The bytes of a quoted string. Characters stand for their UTF-8."""
+    """Return the bytes of a quoted string. Characters other than escapes are encoded as UTF-8."""
     if len(token) < 2 or token[-1] != token[0] or "\n" in token:
         raise ParseError("expected a closing quote, found the end of the line")
     if "\\" not in token:
@@ -55,14 +61,14 @@ def parse_string(token: str) -> bytes:
 
 
 def unescape(text: str, start: int = 0, end: int | None = None) -> bytes:
-    """The bytes for `text[start:end]`, which is what stands between the quotes of a string."""
+    """Return the bytes for `text[start:end]`, which is the inside of a quoted string."""
     result = io.BytesIO()  # Unlike a list or a bytearray, this becomes `bytes` with no copy.
     result.writelines(map(_ESCAPES.undo, pieces(text, start, len(text) if end is None else end)))
     return result.getvalue()
 
 
 def _escape_value(escape: bytes) -> bytes:
-    """The bytes for one escape of "String Literals", given with its backslash."""
+    """Return the bytes for one escape, which includes its backslash ("String Literals")."""
     if escape == b"\\":
         raise ParseError("expected a closing quote, found the end of the line")
     letter, digits = escape[1], escape[2:]
@@ -92,10 +98,12 @@ _ESCAPES = Escapes(
 
 
 def escape(data: bytes) -> str:
-    """What C++ prints between the quotes: ASCII, with three octal digits for other bytes.
+    """Return `data` as protoc prints it between quotes: in ASCII, with backslash escapes.
 
-    Python can quickly turn each byte into one thing, but not into two or four. UTF-8 can: so each
-    byte becomes a character whose UTF-8 is as long as its spelling, and is translated into that.
+    A loop over the bytes would be slow, and `bytes.translate` can replace a byte only by one byte,
+    whereas an escape has two or four. So each byte is first mapped to a stand-in character whose
+    UTF-8 is as long as the byte's escape. Encoding the stand-ins gives bytes of the right length,
+    and `translate` then turns each of those bytes into a character of the escape.
     """
     if data.isascii() and not data.translate(None, _NEED_NO_ESCAPE):
         return data.decode()
@@ -106,7 +114,7 @@ def escape(data: bytes) -> str:
 
 
 def quoted(data: bytes) -> str:
-    """`escape(data)` in double quotes. A long result is not copied only to add the quotes."""
+    """Return `escape(data)` in double quotes, without copying a long result to add the quotes."""
     if len(data) <= _ESCAPE_BATCH:
         return f'"{escape(data)}"'
     return "".join(['"', *_escaped_batches(data), '"'])
@@ -118,12 +126,18 @@ def _escaped_batches(data: bytes) -> list[str]:
 
 
 def _stand_in(byte: int) -> str:
-    """In its UTF-8, the first byte stands for the backslash, and each other for what follows it."""
+    """Return the character that stands for `byte` in `escape`.
+
+    A byte that needs no escape stands for itself. Otherwise the first byte of the character's UTF-8
+    stands for the backslash, and each later byte for one character of `_AFTER_BACKSLASH`.
+    """
     if byte in _NEED_NO_ESCAPE:
         return chr(byte)
-    first, rest = (
-        (0xC2, [_ESCAPE_LETTERS[byte]]) if byte in _ESCAPE_LETTERS else (0xF1, b"%03o" % byte)
-    )
+    # In UTF-8, 0xC2 starts a character of two bytes, and 0xF1 a character of four.
+    if byte in _ESCAPE_LETTERS:
+        first, rest = 0xC2, bytes([_ESCAPE_LETTERS[byte]])
+    else:
+        first, rest = 0xF1, b"%03o" % byte
     return bytes([first, *(0x80 + _AFTER_BACKSLASH.index(each) for each in rest)]).decode()
 
 
@@ -135,19 +149,24 @@ _FROM_STAND_INS = bytes.maketrans(
 
 
 def parse_integer(token: str) -> int:
-    """A decimal, octal or hexadecimal integer, with or without a minus sign."""
+    """Parse a decimal, octal or hexadecimal integer, with or without a minus sign."""
     match = _INTEGER.fullmatch(token.removeprefix("-"))
     if not match:
         raise ParseError(f"expected an integer, found {shown(token)}")
     hexadecimal, octal, decimal = match.groups()
     if decimal and len(decimal) > 40:  # Converting takes quadratic time.
         raise ParseError(f"expected an integer that fits 64 bits, found {len(decimal)} digits")
-    value = int(decimal) if decimal else int(octal, 8) if octal else int(hexadecimal, 16)
+    if decimal:
+        value = int(decimal)
+    elif octal:
+        value = int(octal, 8)
+    else:
+        value = int(hexadecimal, 16)
     return -value if token[0] == "-" else value
 
 
 def parse_float(token: str) -> float:
-    """A decimal number, perhaps with the suffix `f`, or `inf`, `infinity` or `nan` in any case."""
+    """Parse a decimal number, which may end in `f`, or `inf`, `infinity` or `nan` in any case."""
     unsigned = token.removeprefix("-")
     match = _FLOAT.fullmatch(unsigned)
     if not match and not (unsigned.isascii() and unsigned.lower() in ("inf", "infinity", "nan")):
@@ -157,7 +176,7 @@ def parse_float(token: str) -> float:
 
 
 def parse_bool(token: str) -> bool:
-    """`true`, `True`, `t` or 1, or their opposites."""
+    """Parse `true`, `True`, `t` or 1 as true, and `false`, `False`, `f` or 0 as false."""
     if token in ("true", "True", "t", "false", "False", "f"):
         return token[0] in "tT"
     if token[:1].isdigit() and parse_integer(token) < 2:

@@ -1,6 +1,6 @@
-"""Where each field and value of a text stands, so that one of them can be changed in place.
+"""Finds where each field and value is in a text, so that `editing` can change one of them.
 
-The text must have been parsed already. So this follows the grammar without checking it.
+The text must be known to be valid: this module follows the grammar without checking it.
 """
 
 from __future__ import annotations
@@ -11,33 +11,33 @@ from pywire.text.cursor import CLOSERS, SEPARATORS
 from pywire.text.tokens import END, STRING_STARTS, located_tokens
 
 
-class Value(NamedTuple):
-    """A scalar, or a message with its braces: `text[start:end]`."""
+class WrittenValue(NamedTuple):
+    """A scalar, or a message with its braces, which is written at `text[start:end]`."""
 
     start: int
     end: int
     fields: list[WrittenField]
-    """The fields of a message."""
+    """The fields of a message. A scalar has none."""
 
 
 class WrittenField(NamedTuple):
-    """A name and its value or its list of values. `end` is after any `,` or `;` that follows."""
+    """A field's name with its value or its list of values. `end` is after any `,` or `;`."""
 
     name: str
     start: int
     end: int
-    values: list[Value]
+    values: list[WrittenValue]
     brackets: tuple[int, int] | None
-    """For a list in square brackets, where that starts and ends."""
+    """If the values are a list in square brackets, the start and the end of that list."""
 
 
 def outline(text: str) -> list[WrittenField]:
-    """The fields at the top level of a text."""
+    """Return the fields at the top level of a text. Each holds the fields nested inside it."""
     return _Outliner(text).fields()
 
 
 def comments_in(text: str) -> list[str]:
-    """The comments of a text, or of a part that starts and ends at a token."""
+    """Return the comments in a text. Part of a text will do, if no token is cut in two."""
     comments, position = [], 0
     for token, start in located_tokens(text):
         gap = text[position : len(text) if token == END else start]
@@ -48,6 +48,8 @@ def comments_in(text: str) -> list[str]:
 
 
 class _Outliner:
+    """Reads fields and values from a text. `token` is the next token, and `start` its position."""
+
     def __init__(self, text: str) -> None:
         self._tokens = located_tokens(text)
         self.token, self.start = next(self._tokens)
@@ -84,7 +86,7 @@ class _Outliner:
             self.take()
         return WrittenField(name, start, self.end, values, brackets)
 
-    def value(self) -> Value:
+    def value(self) -> WrittenValue:
         start, first, fields = self.start, self.take(), []
         if first in CLOSERS:
             fields = self.fields()
@@ -94,4 +96,4 @@ class _Outliner:
         elif first.startswith(STRING_STARTS):
             while self.token.startswith(STRING_STARTS):
                 self.take()
-        return Value(start, self.end, fields)
+        return WrittenValue(start, self.end, fields)

@@ -1,6 +1,7 @@
-"""Text to messages, by the text format specification.
+"""Parses the text format into messages.
 
-Beyond it, this reads the numbered fields that `to_text` prints, and TensorFlow's heredocs.
+Beyond the specification, this reads two more things: unknown fields as `to_text` prints them (`20:
+5`), and TensorFlow's heredocs, which are strings of several lines from `<<END` to `END`.
 """
 
 from __future__ import annotations
@@ -32,10 +33,10 @@ def from_text(
     max_depth: int = MAX_DEPTH,
     max_size: int = MAX_SIZE,
 ) -> M:
-    """Parse a message.
+    """Parse `text`, which is in the text format, and return a message of `cls`.
 
-    The name of a field or enum member that the schema lacks is an error, unless `on_unknown` is
-    given: it is called with the name, and the field is skipped.
+    A name of a field or of an enum member that the schema lacks is an error. If `on_unknown` is
+    given, it is called with the name instead, and the field is skipped.
     """
     schemas = schema_of(cls).reachable
     text = source_text(text, max_size)
@@ -48,7 +49,8 @@ def from_text(
     except RecursionError:
         error = ParseError(TOO_DEEP_FOR_PYTHON)
     token, position = find_token(text, cursor.index())
-    # After a forgotten `}`, fields seem to be unknown or to come twice, or the text ends too soon.
+    # A forgotten `}` shows up as another error: a field seems to be unknown or to come twice, or
+    # the text ends too soon. For such errors, check whether a brace is missing.
     if token in (END, "[") or any(token in scope_of(schema).fields for schema in schemas):
         error = _with_missing_brace(error, text, cursor.index())
     elif isinstance(error, UnknownNameError):
@@ -58,10 +60,11 @@ def from_text(
 
 
 def _with_missing_brace(error: ParseError, text: str, misplaced: int) -> ParseError:
-    """If the text has too few closing braces, an error that also names the one that is open.
+    """Return `error`, or a copy that names an open brace if the text has too few closing braces.
 
-    That is the innermost around the token with the index `misplaced`, or else the last that is
-    never closed. Skipping names would not help, so the result is no `UnknownNameError`.
+    The copy names the innermost brace that is open at the token with the index `misplaced`. If none
+    is open there, it names the last brace that is never closed. The copy is never an
+    `UnknownNameError`, because skipping unknown names would not help.
     """
     never_closed = _open_braces(text)
     if not never_closed:
@@ -75,7 +78,7 @@ def _with_missing_brace(error: ParseError, text: str, misplaced: int) -> ParseEr
 
 
 def _open_braces(text: str, count: int | None = None) -> list[int]:
-    """The index of each `{` or `<` that is still open after so many tokens, outermost first."""
+    """Return the index of each `{` or `<` that is open after `count` tokens, outermost first."""
     indices = []
     for index, token in enumerate(islice(chain.from_iterable(token_batches(text)), count)):
         if token in CLOSERS:

@@ -1,6 +1,6 @@
-"""For each scalar type, the function that reads one value ("Value Types").
+"""Makes the function that reads one value of a scalar type ("Value Types").
 
-Each is given the first token of the value. Nearly always that is the whole of it.
+Such a function is given the first token of the value, which is nearly always the only token.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from pywire.errors import EncodeError, ParseError
+from pywire.errors import EncodeError, ParseError, UnknownNameError, shown, suggestion
 from pywire.model.enums import EnumSchema
 from pywire.model.scalars import FLOAT, Bool, Bytes, Float, Float32, Integer, Scalar, String, ZigZag
 from pywire.text.cursor import Cursor
@@ -18,14 +18,17 @@ from pywire.text.tokens import STRING_STARTS, expected
 from pywire.wire import round_to_float32
 
 ReadValue: TypeAlias = Callable[[str, Cursor, int], Any]
-"""Takes a token, the cursor and the depth that is left. Gives `None` if it skipped the value."""
+"""Takes the first token, the cursor, and how many more levels of nesting are allowed.
 
-# The usual spellings of a float, which Python's `float` reads as the text format does.
+Returns the value, or `None` if the value was an unknown name and was skipped.
+"""
+
+# The usual forms of a float. They mean the same to Python's `float` as in the text format.
 _DECIMAL_FLOAT = re.compile(r"-?(?:[1-9][0-9]*|0)(?:\.[0-9]*|)(?:e[+-][0-9]+|)")
 
 
 def scalar_reader(scalar: Scalar[Any]) -> ReadValue:
-    """The function for the values of one type."""
+    """Return the function that reads one value of the type `scalar`."""
     return _READERS[type(scalar)](scalar)
 
 
@@ -33,12 +36,12 @@ def _integer_reader(scalar: Integer) -> ReadValue:
     low, high = scalar.low, scalar.high
 
     def read_integer(token: str, cursor: Cursor, depth: int) -> int:
-        """Decimal, octal or hexadecimal, in the type's range. An unsigned type refuses even -0."""
+        """Read a decimal, octal or hexadecimal integer. An unsigned type refuses even -0."""
         digits = token.removeprefix("-")
         is_decimal = (digits.isdigit() and digits[0] in "123456789") or token == "0"
         if is_decimal and len(digits) <= 20 and low <= (value := int(token)) <= high:
             return value
-        if not low and token.startswith("-"):
+        if low == 0 and token.startswith("-"):
             raise expected(f"{scalar.name}, which has no sign", token)
         return _checked_integer(scalar, cursor.word(token, "an integer"))
 
@@ -56,7 +59,7 @@ def _float_reader(scalar: Float) -> ReadValue:
     is_single, is_decimal = scalar is FLOAT, _DECIMAL_FLOAT.fullmatch
 
     def read_float(token: str, cursor: Cursor, depth: int) -> float:
-        """A decimal number, `inf` or `nan`. One that is too large for the type is infinite."""
+        """Read a decimal number, `inf` or `nan`. A number too large for the type is infinite."""
         value = float(token) if is_decimal(token) else parse_float(cursor.word(token, "a number"))
         return round_to_float32(value) if is_single else value
 
@@ -64,7 +67,7 @@ def _float_reader(scalar: Float) -> ReadValue:
 
 
 def _read_bool(token: str, cursor: Cursor, depth: int) -> bool:
-    """`true`, `True`, `t` or 1, or their opposites."""
+    """Read a bool. `parse_bool` handles the rarer forms, such as `t` and `1`."""
     if token in ("true", "false"):
         return token == "true"
     return parse_bool(cursor.word(token, "true or false"))
@@ -74,12 +77,14 @@ def _enum_reader(enum: EnumSchema) -> ReadValue:
     members = enum.by_name
 
     def read_enum(token: str, cursor: Cursor, depth: int) -> int | None:
-        """The name of a member, or a number. A closed enum takes only the numbers that it names."""
+        """Read a member's name or a number. A closed enum takes only its members' numbers."""
         member = members.get(token)
         if member is None:
             if not (token.isascii() and token.isidentifier()):
                 return enum.member(_checked_integer(enum, cursor.word(token, f"a {enum.name}")))
-            cursor.unknown(token, f"{enum.name} has no member", members)
+            if not cursor.skips_unknown(token):
+                hint = suggestion(token, list(members))
+                raise UnknownNameError(f"{enum.name} has no member {shown(token)}{hint}")
         return member
 
     return read_enum
@@ -89,7 +94,7 @@ def _string_reader(scalar: String) -> ReadValue:
     errors = scalar.errors
 
     def read_string(token: str, cursor: Cursor, depth: int) -> str:
-        """Adjacent strings are joined. With their escapes undone, the bytes must be UTF-8."""
+        """Read one string or several adjacent strings, and decode their bytes as UTF-8."""
         content = token[1:-1]
         is_plain = "\\" not in content and "\n" not in content and token == f'"{content}"'
         if is_plain and not cursor.tokens[-1].startswith(STRING_STARTS):
@@ -104,7 +109,7 @@ def _string_reader(scalar: String) -> ReadValue:
 
 
 def _read_bytes(token: str, cursor: Cursor, depth: int) -> bytes:
-    """As a string, but any bytes will do."""
+    """Read one string or several adjacent strings, which may hold any bytes."""
     return cursor.string(token)
 
 

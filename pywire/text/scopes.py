@@ -1,7 +1,7 @@
-"""What stands between a pair of braces: the fields of a message, or those of a map entry.
+"""Reads the fields between a pair of braces, for a message or for a map entry.
 
-A `Scope` has a table from each name to the function that reads that field, and the one loop that
-runs those functions. A name enters the table when a text first uses it.
+A `Scope` has the loop over those fields, and a table from each field's name to the function that
+reads the field. A function is made and added to the table when a text first uses its name.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from typing import Any
 
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
-from pywire.errors import DecodeError, ParseError
+from pywire.errors import DecodeError, ParseError, UnknownNameError, no_such_field, shown
 from pywire.model.fields import Field
 from pywire.model.schema import Schema
 from pywire.model.storage import UNKNOWN, blank, store, store_unknown
@@ -29,7 +29,7 @@ from pywire.text.scalar_readers import scalar_reader
 from pywire.wellknown import ANY
 
 _KNOWN_BY_NUMBER = "known by number"
-"""Under this key, `Seen` has the bytes of the numbered fields that the schema has a place for."""
+"""The key in `Seen` for the bytes of fields that are written by number but are in the schema."""
 
 
 class Scope:
@@ -42,7 +42,7 @@ class Scope:
         self.readers: dict[str, ReadField] = {}
 
     def read(self, opener: str, cursor: Cursor, depth: int) -> Any:
-        """Read a "MessageValue": any number of fields in any order, in `{ }` or in `< >`."""
+        """Read the fields in `{ }` or `< >` ("MessageValue"). Return the message or the entry."""
         tokens, readers = cursor.tokens, self.readers
         message: Any = blank(self.cls)
         seen: Seen = {}
@@ -64,7 +64,7 @@ class Scope:
         return _with_numbered(message, seen, inner_depth) if UNKNOWN in seen else message
 
     def reader_for(self, name: str) -> ReadField:
-        """The function for a name that is not in the table yet, or that takes several tokens."""
+        """Return the function that reads the field `name`, and make it if this is its first use."""
         if name not in self.fields:
             return partial(self.read_other, name)
         if name not in self.readers:
@@ -72,20 +72,21 @@ class Scope:
         return self.readers[name]
 
     def read_other(self, name: str, message: Any, seen: Seen, cursor: Cursor, depth: int) -> None:
-        """A name that no field has is an error, unless `on_unknown` lets it be skipped."""
-        cursor.unknown(name, f"{self.name} has no field", self.fields)
+        """Raise for a name that no field has, or skip the field if `on_unknown` was given."""
+        if not cursor.skips_unknown(name):
+            raise UnknownNameError(no_such_field(self.name, name, self.fields))
         cursor.skip_field(depth)
 
     def step(self, message: Any) -> str:
-        """What these braces add to the path of an error inside them."""
+        """Return the step that this scope adds to the path of an error inside it."""
         return ""
 
 
 class _MessageScope(Scope):
-    """A message also takes some names that are not those of its fields."""
+    """The scope of a message, which also takes field numbers, type URLs and reserved names."""
 
     def read_other(self, name: str, message: Any, seen: Seen, cursor: Cursor, depth: int) -> None:
-        """A reserved name is skipped in silence, as "Fields" requires."""
+        """Read a name that no field has. A reserved name is silently skipped ("Fields")."""
         if name.isdigit():
             _read_numbered(name, message.__schema__, seen, cursor, depth)
         elif "/" in name and self.name == ANY:
@@ -97,7 +98,7 @@ class _MessageScope(Scope):
 
 
 class _EntryScope(Scope):
-    """A map entry has a `key` and a `value`, and a path names it by its key."""
+    """The scope of a map entry. Its fields are `key` and `value`, and error paths show its key."""
 
     def __init__(self, field: Field, key: Field, value: Field) -> None:
         super().__init__(f"an entry of {field.name}", {"key": key, "value": value}, Entry)
@@ -108,7 +109,7 @@ class _EntryScope(Scope):
 
 
 def scope_of(schema: Schema) -> Scope:
-    """The scope of a message class, which is made on first use."""
+    """Return the scope of a message class. It is made on first use, and kept with the schema."""
     if Scope not in schema.derived:
         fields = schema.by_name | {text_name(schema, field): field for field in schema.fields}
         schema.derived[Scope] = _MessageScope(schema.name, fields, schema.cls)
@@ -117,7 +118,7 @@ def scope_of(schema: Schema) -> Scope:
 
 
 def _field_reader(field: Field, cls: type) -> ReadField:
-    """Choose the function for a field by how many values it has, and by their type."""
+    """Return the function that reads `field` into an object of `cls`."""
     if field.entry:
         return map_reader(field, cls, _EntryScope(field, *field.entry).read)
     reader = repeated_reader if field.repeated else singular_reader
@@ -127,12 +128,16 @@ def _field_reader(field: Field, cls: type) -> ReadField:
 
 
 def _read_expanded_any(url: str, message: Any, seen: Seen, cursor: Cursor, depth: int) -> None:
-    """By "Any Fields", `[type.googleapis.com/pkg.Name] { ... }` gives both fields of an `Any`."""
+    """Read `[type.googleapis.com/pkg.Name] { ... }` into an `Any` ("Any Fields").
+
+    An `Any` holds a message of any type in two fields: the URL of the type, and the encoded bytes.
+    """
     if "type_url" in seen or "value" in seen:
         raise ParseError("expected one message in an Any, found a second")
     cls = cursor.find_type(url)
     if cls is None:
-        cursor.unknown(url, "no schema is known for the type", [])
+        if not cursor.skips_unknown(url):
+            raise UnknownNameError(f"no schema is known for the type {shown(url)}")
         cursor.skip_field(depth)
         return
     inner = scope_of(cls.__schema__).read(cursor.take_after([":"]), cursor, depth)
@@ -143,7 +148,11 @@ def _read_expanded_any(url: str, message: Any, seen: Seen, cursor: Cursor, depth
 
 
 def _read_numbered(number: str, schema: Schema, seen: Seen, cursor: Cursor, depth: int) -> None:
-    """Beyond the specification: `20: 5` is a field that was unknown to whoever printed it."""
+    """Read a field that is written by number, such as `20: 5`, and keep its bytes in `seen`.
+
+    The specification has no such form. It is how a field is printed by a program whose schema lacks
+    the field. This schema may have the field, and then the bytes must be valid for it.
+    """
     start, kept = cursor.index(), seen.setdefault(UNKNOWN, bytearray())
     data = cursor.numbered_field(number, depth)
     if int(number) in schema.by_number or schema.message_set:
@@ -158,7 +167,7 @@ def _read_numbered(number: str, schema: Schema, seen: Seen, cursor: Cursor, dept
 
 
 def _with_numbered(message: Any, seen: Seen, depth: int) -> Any:
-    """Numbered fields mean what their bytes would mean in binary, after the named fields."""
+    """Return the message with its numbered fields added, as if they came last in a binary input."""
     store_unknown(message, bytes(seen[UNKNOWN]))
     if _KNOWN_BY_NUMBER not in seen:
         return message

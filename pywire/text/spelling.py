@@ -1,7 +1,7 @@
-"""For each scalar type, the function that spells a value as C++ prints it.
+"""Makes the function that formats one value of a scalar type, exactly as protoc prints it.
 
-Each takes any object. What is not plainly of the right type goes to `Scalar.check`, which converts
-it or raises `EncodeError`.
+Such a function takes any object. An object that is not of the usual Python type, or is out of
+range, goes to `Scalar.check`, which converts it or raises `EncodeError`.
 """
 
 from __future__ import annotations
@@ -21,7 +21,10 @@ _SMALLEST_NORMAL_FLOAT = 2.0**-126
 
 
 def speller(scalar: Scalar[Any], utf8: bool = False) -> Speller:
-    """The function for the values of one type. `utf8` keeps a string's printable characters."""
+    """Return the function that turns a value of the type `scalar` into text.
+
+    With `utf8`, the printable characters of a string are kept even if they are not ASCII.
+    """
     if isinstance(scalar, String):
         return _string_speller(scalar, utf8)
     if isinstance(scalar, EnumSchema):
@@ -35,7 +38,7 @@ def _integer_speller(scalar: Integer) -> Speller:
     low, high = scalar.low, scalar.high
 
     def spell_integer(value: Any) -> str:
-        """Decimal, whatever the encoding in binary."""
+        """Return the integer in decimal, even if its type has a fixed width."""
         if type(value) is not int or not low <= value <= high:
             value = scalar.check(value)
         return f"{value}"
@@ -47,7 +50,7 @@ def _enum_speller(enum: EnumSchema) -> Speller:
     cls, names = enum.cls, enum.names
 
     def spell_enum(value: Any) -> str:
-        """The member's name, or the number if it has none."""
+        """Return the member's name, or the number if no member has that number."""
         if type(value) is not cls:
             value = enum.check(value)
         return names.get(value) or str(enum.check(value))
@@ -62,7 +65,7 @@ def _spell_bool(value: Any) -> str:
 
 
 def _spell_double(value: Any) -> str:
-    """15 digits if they read back, else 17."""
+    """Return 15 significant digits if they parse back to the same value, and otherwise 17."""
     if type(value) is not float:
         value = DOUBLE.check(value)
     text = f"{value:.15g}"
@@ -70,25 +73,28 @@ def _spell_double(value: Any) -> str:
 
 
 def _spell_float(value: Any) -> str:
-    """6 digits if they read back, else 9, and always 9 for a subnormal number."""
+    """Return 6 significant digits if they parse back to the same 32-bit value, and otherwise 9.
+
+    A subnormal number (one that is very close to zero) always gets 9 digits.
+    """
     rounded = round_to_float32(value if type(value) is float else FLOAT.check(value))
     if _SMALLEST_NORMAL_FLOAT <= abs(rounded) < inf:
         text = f"{rounded:.6g}"
         if round_to_float32(float(text)) == rounded:
             return text
     else:
-        FLOAT.check(value)  # Refuses a number that only the rounding made infinite.
+        FLOAT.check(value)  # This raises for a finite number that is too large for 32 bits.
     return f"{rounded:.9g}"
 
 
 def _spell_bytes(value: Any) -> str:
-    """In double quotes, with an escape for each byte that is not printable ASCII."""
+    """Return the bytes in double quotes, with an escape for each that is not printable ASCII."""
     return quoted(value if type(value) is bytes else BYTES.check(value))
 
 
 def _string_speller(scalar: String, utf8: bool) -> Speller:
     def spell_string(value: Any) -> str:
-        """As its bytes in UTF-8, unless `utf8` asks to keep the printable characters."""
+        """Return the string in double quotes. Unless `utf8` is set, all but ASCII is escaped."""
         if type(value) is not str:
             value = scalar.check(value)
         if not (value.isascii() or utf8):

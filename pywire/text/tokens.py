@@ -1,7 +1,7 @@
-"""Text to tokens ("Lexical Elements"): names, numbers, strings and single characters.
+"""Cuts text into tokens ("Lexical Elements"): names, numbers, strings and single characters.
 
-A token is a plain string that does not know where it stands. `find_token` works that out when
-there is an error to report.
+For speed, a token is a plain string with no position. When there is an error to report,
+`find_token` scans the text again to find the position.
 """
 
 from __future__ import annotations
@@ -16,19 +16,22 @@ from pywire.text.escaped_strings import find_closing_quote
 from pywire.text.literals import NUMBER_PATTERN, STRING_PATTERN, parse_string, unescape
 
 BEGIN, END = " ", ""
-"""These stand before the first token and after the last, as the braces of the whole text."""
+"""Made-up tokens for the start and the end of the text. They act as the outermost braces."""
 
 STRING_STARTS = ('"', "'", "<<")
 
 _TOKEN = rf"[{{}}:]|[A-Za-z_][A-Za-z0-9_]*|{STRING_PATTERN}|-?{NUMBER_PATTERN}"
 
-# TensorFlow's heredoc: `<<MARKER`, a line end, and all up to the first line that starts with the
-# marker. An unclosed one takes the rest of the text, and `string_value` refuses it.
+# TensorFlow's heredoc: `<<MARKER`, a line end, and everything up to the first line that starts with
+# the marker. An unclosed heredoc takes the rest of the text, and `string_value` refuses it.
 _HEREDOC = r"<<(?P<marker>[^\r\n]*\S)[ \t]*(?s:\r?(?=\n).*?\n|(?=\r[^\n]).*?\r)(?P=marker)"
 
 
 def _scanner(token: str) -> re.Pattern[str]:
-    """Its first group is the next token, and is empty for a comment or the end of the text."""
+    """Compile a pattern that skips white space, and then captures the next token in group 1.
+
+    The group is empty if a comment or the end of the text comes next.
+    """
     return re.compile(rf"[ \t-\r]*(?:({token}|<<(?s:.*)|[^#])|#[^\r\n]*|\Z)", re.ASCII)
 
 
@@ -82,7 +85,7 @@ def token_batches(text: str, *, copy_strings: bool = True) -> Iterator[list[str]
 
 
 def located_tokens(text: str) -> Iterator[tuple[str, int]]:
-    """Each token with the position where it starts, and then `END`."""
+    """Yield each token with the position where it starts. The last token is `END`."""
     for start, end, tokens in _stretches(text):
         if isinstance(tokens[0], LongString):
             yield text[start:end], start
@@ -93,7 +96,7 @@ def located_tokens(text: str) -> Iterator[tuple[str, int]]:
 
 
 def find_token(text: str, index: int) -> tuple[str, int]:
-    """The token with this index, and where it starts."""
+    """Return the token with this index, and the position in `text` where it starts."""
     for start, end, tokens in _stretches(text):
         if index >= len(tokens):
             index -= len(tokens)
@@ -106,7 +109,7 @@ def find_token(text: str, index: int) -> tuple[str, int]:
 
 
 def _stretches(text: str) -> Iterator[tuple[int, int, list[str]]]:
-    """Cut the text into short stretches, and give the start, the end and the tokens of each.
+    """Cut the text into short stretches, and yield the start, the end and the tokens of each.
 
     A stretch with no tokens is left out. A heredoc, or a token that a cut would split, is read
     again as a stretch of its own. So `_SCANNER` never has to work through a long string.
@@ -116,7 +119,7 @@ def _stretches(text: str) -> Iterator[tuple[int, int, list[str]]]:
         end, may_be_split = _end_of_stretch(text, start)
         found = _SCANNER.findall(text, start, end)
         last = found[-2]  # The very last match is the empty one at the end.
-        is_unfinished = last.startswith("<<") or (may_be_split and last)
+        is_unfinished = last.startswith("<<") or (may_be_split and last != "")
         if is_unfinished:
             found[-2] = ""
             end -= len(last)
@@ -133,7 +136,7 @@ def _stretches(text: str) -> Iterator[tuple[int, int, list[str]]]:
 
 
 def _end_of_stretch(text: str, start: int) -> tuple[int, bool]:
-    """Where to cut, and whether the cut may split a token or a comment.
+    """Return where the stretch from `start` ends, and whether that may split a token or a comment.
 
     The best place is after a `}` at the end of a line, and the next best is any line end. A very
     long line is cut after a character that is not blank.
@@ -150,7 +153,7 @@ def _end_of_stretch(text: str, start: int) -> tuple[int, bool]:
 
 
 def _token_at(text: str, start: int) -> tuple[str, int]:
-    """The token that starts at this position, and its end."""
+    """Return the token that starts at `start`, and the position after it."""
     if text[start] not in "\"'":
         # Matching a heredoc needs an extra regex group for its marker, and that group slows down
         # every match. So `_SCANNER` leaves it out, and `_HEREDOC_SCANNER` is used only here.
@@ -169,7 +172,7 @@ def _token_at(text: str, start: int) -> tuple[str, int]:
 
 
 def string_value(token: str) -> bytes:
-    """The bytes of a quoted string or a heredoc."""
+    """Return the bytes that a quoted string or a heredoc stands for."""
     if type(token) is LongString:
         return unescape(token.text, token.start + 1, token.end - 1)
     if token[:1] in ('"', "'"):
@@ -186,17 +189,17 @@ def string_value(token: str) -> bytes:
 
 
 def expected(what: str, token: str) -> ParseError:
-    """The error for a token that the grammar does not allow in its place."""
+    """Return the error "expected `what`, found `token`", for a token that is out of place."""
     return ParseError(f"expected {what}, found {describe(token)}")
 
 
 def describe(token: str) -> str:
-    """A token as an error message names it."""
+    """Return the words for a token in an error message, such as "the end of the text"."""
     if token == END:
         return "the end of the text"
     if token in "\u2018\u2019\u201c\u201d\u201e":
         return f'the curly quote {token} (use a straight quote, ")'
     if len(token) == 1 and not " " <= token <= "~":
         return f"the character U+{ord(token):04X} {unicodedata.name(token, '')}".rstrip()
-    # An unclosed quote may have matched one on a later line.
+    # A string that is not closed on its own line may have run on. Show only its first line.
     return shown(token if token.startswith("<<") else token.partition("\n")[0])

@@ -1,4 +1,4 @@
-"""One value of one field in the text format, apart from any message."""
+"""Parses the value of a single field, such as the `"Tanh"` in `pywire set FILE 'op="Tanh"'`."""
 
 from __future__ import annotations
 
@@ -16,6 +16,9 @@ from pywire.text.tokens import STRING_STARTS
 from pywire.wellknown import Types
 from pywire.wire import WireType
 
+# The inside of a message is empty, or starts with a comment, an extension or a field's name.
+_START_OF_FIELDS = re.compile(r"\s*(?:\Z|#|\[|\w+\s*[:{<])")
+
 
 def value_from_text(
     cls: type[Message], step: Step, text: str, registry: Types | None
@@ -30,14 +33,11 @@ def value_from_text(
     assert field
     is_whole = key is None and bool(field.repeated or field.entry)
     if field.message and not is_whole and not text.lstrip().startswith(("{", "<")):
-        if not re.match(r"\s*(?:\Z|#|\[|\w+\s*[:{<])", text):
-            fields = field.message.__schema__.fields
-            example = (
-                f"; to set one field, add its name to the path, as in .{fields[0].name}="
-                if fields
-                else ""
-            )
-            raise ParseError(f"expected the fields of a message, found {shown(text)}{example}")
+        if not _START_OF_FIELDS.match(text):
+            reason = f"expected the fields of a message, found {shown(text)}"
+            if fields := field.message.__schema__.fields:
+                reason += f"; to set one field, add its name to the path, as in .{fields[0].name}="
+            raise ParseError(reason)
         text = f"{{{text}\n}}"
     is_map_value = bool(field.entry and not is_whole)
     name = "value" if is_map_value else field.name
@@ -46,21 +46,22 @@ def value_from_text(
         source = f"{field.name} {{ {line}}}" if is_map_value else line
         value = held(from_text(cls, source, registry=registry), field)
     except ParseError as error:
-        raise _refusal(error.reason, field, text, is_whole) from None
+        raise _value_error(error.reason, field, text, is_whole) from None
     written, *others = outline(line)
     # Text such as `1 other: 2` parses too, but is more than a value.
-    if others or (written.end < len(line) and line[written.end :].lstrip().startswith("}")):
+    if others or line[written.end :].lstrip().startswith("}"):
         raise ParseError(f"expected one value, found {shown(text)}")
     if bool(written.brackets) != is_whole:
         wanted = "a list in square brackets" if is_whole else "one value"
         raise ParseError(f"expected {wanted}, found {shown(text)}")
-    start, end = written.brackets or written.values[0][:2]
+    start, end = written.brackets or (written.values[0].start, written.values[0].end)
     if key is not None:
         (value,) = value.values() if field.entry else value
     return value, line[start:end]
 
 
-def _refusal(reason: str, field: Field, text: str, is_whole: bool) -> ParseError:
+def _value_error(reason: str, field: Field, text: str, is_whole: bool) -> ParseError:
+    """Return the error for a bad value, with advice if the value is a string with no quotes."""
     error = ParseError(reason)
     is_string = field.scalar and field.scalar.wire_type is WireType.LEN
     if is_string and not is_whole and not text.lstrip().startswith(STRING_STARTS):

@@ -1,7 +1,7 @@
-"""Messages to text, as `protoc --decode` prints them.
+"""Prints messages in the text format, as `protoc --decode` does.
 
 Each field has a function that appends its lines to the output. The functions are made for one
-`_Layout`, so the text around a value, indentation included, is ready before the value is seen.
+`_Layout`, so the text around a value, with its indentation, is built once and then reused.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from pywire.model.schema import Schema
 from pywire.model.storage import stored
 from pywire.model.writing import Plans, explain_depth, root_schema
 from pywire.text.names import text_name
-from pywire.text.raw import shortest_fields, unknown_lines
+from pywire.text.raw import fields_if_message, unknown_lines
 from pywire.text.spelling import speller
 from pywire.wellknown import ANY, Types, find_type
 from pywire.wire import iter_fields
@@ -32,7 +32,7 @@ _TYPE_URL = re.compile(r"[\w.~-]+(?:/[\w.~-]+)+", re.ASCII)
 
 
 class _Output:
-    """The pieces of the text, and where to seek the type of an `Any`."""
+    """The pieces of text written so far, and where to look up the type that an `Any` names."""
 
     def __init__(self, root: type[Message], registry: Types | None) -> None:
         self.pieces: list[str] = []
@@ -41,7 +41,7 @@ class _Output:
 
 
 Write: TypeAlias = Callable[[Any, _Output, int], None]
-"""Takes a field's value, the output, and the depth that is left."""
+"""Takes a field's value, the output, and how many more levels of nesting are allowed."""
 
 
 class _Layout(NamedTuple):
@@ -49,12 +49,12 @@ class _Layout(NamedTuple):
 
     utf8: bool
     drop_unknown: bool
-    step: str
+    indent_step: str
     line_end: str
     indent: str = ""
 
     def inner(self) -> _Layout:
-        return self._replace(indent=self.indent + self.step)
+        return self._replace(indent=self.indent + self.indent_step)
 
     def line(self, text: str) -> str:
         return self.indent + text + self.line_end
@@ -69,13 +69,15 @@ def to_text(
     registry: Types | None = None,
     max_depth: int = MAX_DEPTH,
 ) -> str:
-    """Print a message, with fields by number and maps sorted.
+    """Return a message in the text format, with fields in order of number and maps sorted by key.
 
-    `utf8` keeps the printable characters of strings, where the default is octal. Like protoc, it
-    prints an `Any` as a URL and bytes, unless a `registry` is given to expand it with.
+    Characters outside ASCII are written as octal escapes, unless `utf8` keeps the printable ones.
+    An `Any` is printed as a URL and bytes, as protoc does. If a `registry` is given, the message
+    inside the `Any` is printed field by field instead.
     """
     schema = root_schema(message)
-    layout = _Layout(utf8, drop_unknown, "" if one_line else "  ", " " if one_line else "\n")
+    indent_step, line_end = ("", " ") if one_line else ("  ", "\n")
+    layout = _Layout(utf8, drop_unknown, indent_step, line_end)
     out = _Output(type(message), registry)
     try:
         _message_writer(schema, layout, "", "")(message, out, max_depth + 1)
@@ -85,10 +87,12 @@ def to_text(
 
 
 def _plans(schema: Schema, layout: _Layout) -> Plans[Write]:
+    """Return the `Plans` that say which functions write a message of `schema` in this layout."""
     plans: Plans[Write] | None = schema.derived.get(layout)
     if plans is None:
-        makers = partial(_field_writer, schema, layout), partial(_unknown_writer, schema, layout)
-        plans = schema.derived[layout] = Plans(schema, *makers)
+        for_field = partial(_field_writer, schema, layout)
+        for_unknown = partial(_unknown_writer, schema, layout)
+        plans = schema.derived[layout] = Plans(schema, for_field, for_unknown)
     return plans
 
 
@@ -104,7 +108,11 @@ def _field_writer(schema: Schema, layout: _Layout, field: Field) -> Write:
 
 
 def _element_writer(field: Field, name: str, layout: _Layout, is_singular: bool) -> Write:
-    """The function for one value. Only a singular field can be unset, or adds itself to a path."""
+    """Return the function that writes one value: a singular field, a list element or a map value.
+
+    Only a singular field may be `None`, and only a singular field adds its own name to an error's
+    path. For the other two, the function for the list or the map adds the name with the key.
+    """
     if field.scalar:
         return _scalar_writer(field, field.scalar, layout, is_singular)
     opening, closing = layout.line(name + " {"), layout.line("}")
@@ -118,7 +126,7 @@ def _scalar_writer(field: Field, scalar: Scalar[Any], layout: _Layout, is_singul
     zero = None if field.presence else spell(scalar.zero)
 
     def write_scalar(value: Any, out: _Output, depth: int) -> None:
-        """`name: value`. A field with no presence leaves out zero, though not -0.0."""
+        """Write `name: value`. A field with no presence is left out if it is 0, but not if -0.0."""
         if value is None and is_singular and field.presence:
             return
         try:
@@ -138,7 +146,7 @@ def _scalars_writer(field: Field, scalar: Scalar[Any], layout: _Layout) -> Write
     between = end + start
 
     def write_scalars(values: Any, out: _Output, depth: int) -> None:
-        """`name: value` for each element, whether or not the list is packed in binary."""
+        """Write `name: value` for each element, even if the list is packed in binary."""
         if type(values) is not list:
             values = field.checked_list(values)
         texts: list[str] = []
@@ -166,7 +174,7 @@ def _message_writer(
     known = plans.known
 
     def write_message(message: Any, out: _Output, depth: int) -> None:
-        """`name {`, the fields that are set, and `}`. The outermost message has no braces."""
+        """Write `name {`, the fields that are set, and `}`. The top message has no braces."""
         try:
             if type(message) is not cls and field:
                 if message is None and is_singular:
@@ -192,7 +200,7 @@ def _message_writer(
 
 def _messages_writer(field: Field, write_message: Write) -> Write:
     def write_messages(messages: Any, out: _Output, depth: int) -> None:
-        """A block for each element."""
+        """Write `name { ... }` for each element."""
         if type(messages) is not list:
             messages = field.checked_list(messages)
         index = 0
@@ -215,11 +223,12 @@ def _map_writer(field: Field, name: str, layout: _Layout) -> Write:
     start = layout.line(name + " {") + inner.indent + "key: "
     spell_key = speller(key_type, layout.utf8)
     write_value = _element_writer(field.entry[1], "value", inner, is_singular=False)
-    # Python sorts these keys as C++ does. Strings with stray bytes it does not.
+    # Keys of these types can go straight to `sorted`, which then gives protoc's order. That is not
+    # so for a string that may hold bytes which are not UTF-8.
     plain_keys = set() if key_type is UNVALIDATED_STRING else {type(key_type.zero)}
 
     def write_map(entries: Any, out: _Output, depth: int) -> None:
-        """A block for each entry, in the order of the keys. Both parts are printed, if zero too."""
+        """Write each entry, in the order of the keys. Its key and value are written even if 0."""
         if type(entries) is dict and plain_keys.issuperset(map(type, entries)):
             keys = sorted(entries)
         else:
@@ -241,20 +250,23 @@ def _map_writer(field: Field, name: str, layout: _Layout) -> Write:
 
 def _unknown_writer(schema: Schema, layout: _Layout, is_trusted: bool) -> Write:
     def write_unknown(value: Any, out: _Output, depth: int) -> None:
-        """Unknown fields come last, by number and not by name."""
+        """Write the unknown fields. They have no names, so each is written by its number."""
         data = value if is_trusted else checked_unknown(schema, value, depth)
         if data and not layout.drop_unknown:
-            fields = shortest_fields(bytes(data), depth)
-            if fields is None:  # They have a padded varint, or groups that are too deep.
+            fields = fields_if_message(bytes(data), depth)
+            if fields is None:  # A varint is needlessly long, or the groups nest too deeply.
                 fields = iter_fields(checked_unknown(schema, data, depth), depth)
-            lines = unknown_lines(fields, layout.indent, layout.step, depth)
+            lines = unknown_lines(fields, layout.indent, layout.indent_step, depth)
             out.pieces += layout.line_end.join(lines), layout.line_end
 
     return write_unknown
 
 
 def _write_expanded_any(message: Any, out: _Output, depth: int, layout: _Layout) -> bool:
-    """Print an `Any` as `[URL] { ... }`, if a registry is given and that gives the same bytes."""
+    """Write an `Any` as `[URL] { ... }` if possible, and return whether it was written.
+
+    This needs a registry, a known type, and a message that encodes back to the very same bytes.
+    """
     url = message.type_url
     if out.registry is None or message.unknown_fields:
         return False

@@ -5,7 +5,7 @@ from pywire import decode, drop_unknown, encode, from_text, to_text, wellknown
 from pywire.errors import DecodeError
 from pywire.fuzz import messages
 from pywire.fuzz.cases import cases
-from pywire.text.raw import raw_text, shortest_fields
+from pywire.text.raw import fields_if_message, raw_text
 from pywire.wire import encode_field, iter_fields
 from tests.oracle import protoc, protoc_text
 from tests.samples import EVERY_KIND, TYPES, Closed, Known, M, Open, Sub, corpus
@@ -66,7 +66,7 @@ def test_a_payload_is_taken_for_a_message_only_if_its_fields_give_the_same_bytes
             fields = None
         if fields and b"".join(encode_field(*field) for field in fields) != data:
             fields = None
-        assert shortest_fields(data, 9) == fields, data.hex()
+        assert fields_if_message(data, 9) == fields, data.hex()
 
 
 def test_unknown_fields_are_printed_though_their_varints_are_padded():

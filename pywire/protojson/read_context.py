@@ -1,4 +1,4 @@
-"""What the functions that read one JSON document share."""
+"""The state that is shared by the functions which read one JSON document."""
 
 from __future__ import annotations
 
@@ -13,39 +13,39 @@ Pair: TypeAlias = tuple[str, Any]
 """A key and its value. In the tree of `document.parse`, an object is a tuple of these."""
 
 
-class Reading:
-    """The options of one call and, once an error is on its way out, where in the tree it lies."""
+class ReadContext:
+    """The options of one call of `from_json` and, after an error, the error's place in the tree."""
 
     def __init__(self, root: type[Message], ignore_unknown: bool, registry: Types | None) -> None:
         self.root = root
         self.ignore_unknown = ignore_unknown
         self.registry = registry
         self.trail: list[int] = []
-        """The index of the pair or element at each level, from the inside out."""
+        """After an error, the index of the pair or element at each level, innermost first."""
         self.is_key_at_fault = False
 
     def skips(self, error: PywireError) -> bool:
-        """Whether to go on without the value at fault (ProtoJSON, "JSON Options")."""
+        """Return whether to drop the value that caused `error` (ProtoJSON, "JSON Options")."""
         return self.ignore_unknown and isinstance(error, UnknownNameError)
 
     def unknown_key(
         self, owner: str, known: Iterable[str], node: tuple[Pair, ...], pair: Pair
     ) -> None:
-        """Refuse a key that is not among the `known`, unless such keys are ignored."""
+        """Raise for the key of `pair`, which the type `owner` lacks, unless it is to be ignored."""
         if not self.ignore_unknown:
             reason = no_such_field(owner, pair[0], known)
-            raise self.blame_key(UnknownNameError(reason), node, pair)
+            raise self.mark_key(UnknownNameError(reason), node, pair)
 
-    def blame_value(self, node: tuple[Pair, ...], pair: Pair) -> None:
-        """Record that the fault lies in the value of this pair of an object."""
+    def mark_value(self, node: tuple[Pair, ...], pair: Pair) -> None:
+        """Record that the error is in the value of `pair`, which is part of the object `node`."""
         self.trail.append(next(index for index, each in enumerate(node) if each is pair))
 
-    def blame_key(self, error: PywireError, node: tuple[Pair, ...], pair: Pair) -> PywireError:
-        """Record that the fault is the key of this pair, and return the error to raise."""
+    def mark_key(self, error: PywireError, node: tuple[Pair, ...], pair: Pair) -> PywireError:
+        """Record that the error is in the key of `pair`, and return `error` to be raised."""
         self.is_key_at_fault = True
-        self.blame_value(node, pair)
+        self.mark_value(node, pair)
         return error
 
 
-Read: TypeAlias = Callable[[Any, int, Reading], Any]
-"""From a node, and the number of levels that may lie below it, to a value."""
+Read: TypeAlias = Callable[[Any, int, ReadContext], Any]
+"""Takes a node, how many more levels of nesting are allowed, and the context. Returns a value."""
