@@ -16,8 +16,8 @@ from pywire.model.message import Message
 from pywire.model.scalars import BYTES, UNVALIDATED_STRING
 from pywire.model.storage import UNKNOWN, held
 from pywire.protojson.formatters import formatter
+from pywire.text.formatters import text_formatter
 from pywire.text.raw import unknown_lines
-from pywire.text.spelling import speller
 from pywire.wire import MAX_DEPTH, iter_fields
 
 _SIGNS: dict[Kind, str] = {"added": "+", "removed": "-", "changed": "~", "moved": ">"}
@@ -138,7 +138,9 @@ def _words(field: Field | None, value: Any) -> Iterator[str]:
         yield "]"
     elif field.scalar:
         value = field.check(value)
-        yield speller(field.scalar, utf8=True)(value[: _LINE + 1] if type(value) is str else value)
+        yield text_formatter(field.scalar, utf8=True)(
+            value[: _LINE + 1] if type(value) is str else value
+        )
     else:
         yield "{"
         for inner, item in _set_fields(value):
@@ -162,5 +164,5 @@ def _near_difference(old: str, new: str) -> Iterator[str]:
     common = min(len(old), len(new)) if common is None else common
     start = max(common - _LINE // 4, 0) if max(len(old), len(new)) > _LINE else 0
     for text in (old, new):
-        part = speller(UNVALIDATED_STRING, utf8=True)(text[start : start + _LINE])
+        part = text_formatter(UNVALIDATED_STRING, utf8=True)(text[start : start + _LINE])
         yield "..." * (start > 0) + part + "..." * (start + _LINE < len(text))

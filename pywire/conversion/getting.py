@@ -21,7 +21,7 @@ from pywire.model.paths import Step, parse_path, split_record
 from pywire.model.scalars import BYTES, Scalar
 from pywire.model.selection import Selection, selection_for_lookup
 from pywire.protojson.formatters import formatter, quote_ascii, quote_utf8
-from pywire.text.spelling import speller
+from pywire.text.formatters import text_formatter
 from pywire.wire import WireType
 
 
@@ -90,7 +90,7 @@ def _line(scalar: Scalar[Any], value: Any, to: Format, utf8: bool, options: Read
             value, utf8=utf8, drop_unknown=False, registry=options.registry, max_depth=depth
         )
     if to == "text":
-        return speller(scalar, utf8)(value)
+        return text_formatter(scalar, utf8)(value)
     return formatter(scalar, enum_numbers=False, quote=quote_utf8 if utf8 else quote_ascii)(value)
 
 

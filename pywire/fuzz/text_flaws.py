@@ -15,8 +15,8 @@ from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BOOL, STRING, Float, Integer, Scalar
+from pywire.text.formatters import text_formatter
 from pywire.text.names import text_name
-from pywire.text.spelling import speller
 
 _Values = dict[str, list[str]]
 """Maps the words for each broken rule to pieces of text that break the rule."""
@@ -73,7 +73,7 @@ def _bad_fields(field: Field) -> _Values:
 
 
 def _good_field(field: Field) -> str:
-    value = field.scalar and speller(field.scalar)(plain_value(field.scalar))
+    value = field.scalar and text_formatter(field.scalar)(plain_value(field.scalar))
     return _field(field, value or _block(_PLAIN.fields(build(field.type, []))))
 
 

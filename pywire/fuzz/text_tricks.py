@@ -16,8 +16,8 @@ from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BOOL, BYTES, Float, Integer, Scalar
 from pywire.model.storage import held_fields
+from pywire.text.formatters import text_formatter
 from pywire.text.names import text_name
-from pywire.text.spelling import speller
 
 TRICKS = {
     "reorder": "fields are out of order",
@@ -119,7 +119,7 @@ class Writer:
             return self._block(self.fields(value), place)
         if isinstance(value, (str, bytes)):
             return self._strings(scalar, value, place)
-        literal = speller(scalar)(value)
+        literal = text_formatter(scalar)(value)
         if scalar is BOOL and self.style.plays("bool", place):
             return self.style.pick(_BOOLS[value], place)
         if isinstance(scalar, Float):
@@ -156,7 +156,7 @@ class Writer:
         is_text = scalar is not BYTES
         if is_text and plays("unicode", place):
             return "".join(f"\\u{c:04x}" if c < 0x10000 else f"\\U{c:08X}" for c in map(ord, value))
-        spell = speller(scalar, utf8=plays("utf8", place))
+        spell = text_formatter(scalar, utf8=plays("utf8", place))
         if not plays("letter", place):
             return spell(value)[1:-1]
         units = [value[index : index + 1] for index in range(len(value))]

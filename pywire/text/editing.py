@@ -10,10 +10,10 @@ from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.paths import Step
 from pywire.model.storage import blank, held, store
+from pywire.text.formatters import text_formatter
 from pywire.text.names import text_name
 from pywire.text.outline import WrittenField, WrittenValue, comments_in, outline
 from pywire.text.reader import from_text
-from pywire.text.spelling import speller
 from pywire.text.writer import to_text
 from pywire.wellknown import Types
 
@@ -135,7 +135,7 @@ class _Editor:
         assert field
         if field.entry:
             assert field.entry[0].scalar
-            lines = [f"key: {speller(field.entry[0].scalar, utf8=True)(key)}"]
+            lines = [f"key: {text_formatter(field.entry[0].scalar, utf8=True)(key)}"]
             lines += self._new_lines("value", [Step(field.entry[1]), *steps[1:]])
         elif len(steps) == 1:
             first, *rest = self._value_lines()

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from pywire.errors import DecodeError
 from pywire.model.scalars import BYTES, STRING
-from pywire.text.spelling import Speller, speller
+from pywire.text.formatters import Formatter, text_formatter
 from pywire.wire import MAX_DEPTH, MAX_FIELD_NUMBER, WireType, iter_fields, read_varint
 
 Fields: TypeAlias = Iterable[tuple[int, int, Any]]
@@ -74,12 +74,12 @@ class _Style(NamedTuple):
     guess: Callable[[bytes, int], Fields | None]
     """Returns the fields of a payload, or `None` if the payload is to be printed as a string."""
     group_brackets: str
-    format_string: Speller
+    format_string: Formatter
 
 
 @cache
 def _unknown_style(indent_step: str) -> _Style:
-    return _Style(indent_step, fields_if_message, "<>", speller(BYTES))
+    return _Style(indent_step, fields_if_message, "<>", text_formatter(BYTES))
 
 
 def unknown_lines(fields: Fields, indent: str, indent_step: str, depth: int) -> Iterator[str]:
@@ -99,7 +99,7 @@ def raw_text(data: bytes, utf8: bool = False) -> str:
     fields = fields_if_message(data, MAX_DEPTH, _PROTOC_INPUT)
     if fields is None:  # `iter_fields` is stricter than protoc, so it raises, and says why.
         fields = list(iter_fields(data))
-    style = _Style("  ", _guess_as_protoc, "{}", _format_as_utf8 if utf8 else speller(BYTES))
+    style = _Style("  ", _guess_as_protoc, "{}", _format_as_utf8 if utf8 else text_formatter(BYTES))
     return "".join(f"{line}\n" for line in _lines(fields, "", _GUESSES, style))
 
 
@@ -110,9 +110,9 @@ def _guess_as_protoc(payload: bytes, depth: int) -> Fields | None:
 
 def _format_as_utf8(payload: bytes) -> str:
     try:
-        return speller(STRING, utf8=True)(payload.decode())
+        return text_formatter(STRING, utf8=True)(payload.decode())
     except UnicodeDecodeError:
-        return speller(BYTES)(payload)
+        return text_formatter(BYTES)(payload)
 
 
 def _lines(fields: Fields, indent: str, guesses: int, style: _Style) -> Iterator[str]:

@@ -21,9 +21,9 @@ from pywire.model.scalars import UNVALIDATED_STRING, Scalar
 from pywire.model.schema import Schema
 from pywire.model.storage import stored
 from pywire.model.writing import Plans, explain_depth, root_schema
+from pywire.text.formatters import text_formatter
 from pywire.text.names import text_name
 from pywire.text.raw import fields_if_message, unknown_lines
-from pywire.text.spelling import speller
 from pywire.wellknown import ANY, Types, find_type
 from pywire.wire import iter_fields
 from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
@@ -121,16 +121,16 @@ def _element_writer(field: Field, name: str, layout: _Layout, is_singular: bool)
 
 
 def _scalar_writer(field: Field, scalar: Scalar[Any], layout: _Layout, is_singular: bool) -> Write:
-    spell = speller(scalar, layout.utf8)
+    format_value = text_formatter(scalar, layout.utf8)
     start, end = f"{layout.indent}{field.name}: ", layout.line_end
-    zero = None if field.presence else spell(scalar.zero)
+    zero = None if field.presence else format_value(scalar.zero)
 
     def write_scalar(value: Any, out: _Output, depth: int) -> None:
         """Write `name: value`. A field with no presence is left out if it is 0, but not if -0.0."""
         if value is None and is_singular and field.presence:
             return
         try:
-            text = spell(value)
+            text = format_value(value)
         except EncodeError as error:
             error.within(field.step() if is_singular else "")
             raise
@@ -141,7 +141,7 @@ def _scalar_writer(field: Field, scalar: Scalar[Any], layout: _Layout, is_singul
 
 
 def _scalars_writer(field: Field, scalar: Scalar[Any], layout: _Layout) -> Write:
-    spell = speller(scalar, layout.utf8)
+    format_value = text_formatter(scalar, layout.utf8)
     start, end = f"{layout.indent}{field.name}: ", layout.line_end
     between = end + start
 
@@ -152,7 +152,7 @@ def _scalars_writer(field: Field, scalar: Scalar[Any], layout: _Layout) -> Write
         texts: list[str] = []
         try:
             for value in values:
-                texts.append(spell(value))
+                texts.append(format_value(value))
         except EncodeError as error:
             error.within(field.step(len(texts)))
             raise
@@ -221,7 +221,7 @@ def _map_writer(field: Field, name: str, layout: _Layout) -> Write:
     assert key_type
     inner, end, closing = layout.inner(), layout.line_end, layout.line("}")
     start = layout.line(name + " {") + inner.indent + "key: "
-    spell_key = speller(key_type, layout.utf8)
+    format_key = text_formatter(key_type, layout.utf8)
     write_value = _element_writer(field.entry[1], "value", inner, is_singular=False)
     # Keys of these types can go straight to `sorted`, which then gives protoc's order. That is not
     # so for a string that may hold bytes which are not UTF-8.
@@ -238,7 +238,7 @@ def _map_writer(field: Field, name: str, layout: _Layout) -> Write:
             for key in keys:
                 if depth < 1:
                     raise EncodeError(TOO_DEEP)
-                out.pieces += start, spell_key(key), end
+                out.pieces += start, format_key(key), end
                 write_value(entries[key], out, depth - 1)
                 out.pieces.append(closing)
         except EncodeError as error:

@@ -16,7 +16,7 @@ from pywire.files.options import ReadOptions
 from pywire.fuzz.cases import cases
 from pywire.model.paths import Step, path_text
 from pywire.schemas.tensorflow import AttrValue, GraphDef, NodeDef
-from pywire.text.spelling import speller
+from pywire.text.formatters import text_formatter
 from pywire.text.tokens import located_tokens
 from tests.made_schemas import made_class, valid_encodings
 from tests.samples import GRAPH_BYTES, PROTOS, Closed, Open, small_graph
@@ -206,7 +206,7 @@ def random_assignment(dice, message, donors):
     offered = [value for each in others for value in pywire.get_path(each, field.name)]
 
     def spell(value):
-        return speller(field.scalar)(value) if field.scalar else f"{{ {to_text(value)} }}"
+        return text_formatter(field.scalar)(value) if field.scalar else f"{{ {to_text(value)} }}"
 
     key, inner = None, held
     if field.repeated and (not held or dice.random() < 0.3):

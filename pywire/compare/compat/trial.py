@@ -25,8 +25,8 @@ from pywire.model.scalars import UNVALIDATED_STRING
 from pywire.protojson.forms import NULL_VALUE, is_special
 from pywire.protojson.reader import from_json
 from pywire.protojson.writer import to_json
+from pywire.text.formatters import text_formatter
 from pywire.text.reader import from_text
-from pywire.text.spelling import speller
 from pywire.text.writer import to_text
 
 _CODECS: dict[str, tuple[Callable[[Any], Any], Callable[[Any, Any], Any]]] = {
@@ -154,5 +154,5 @@ def format_value(field: Field, value: Any) -> str:
     if isinstance(value, list):
         return "[" + ", ".join(format_value(field, element) for element in value) + "]"
     if field.scalar:
-        return speller(field.scalar, utf8=True)(value)
+        return text_formatter(field.scalar, utf8=True)(value)
     return "{" + to_text(value, one_line=True) + "}"

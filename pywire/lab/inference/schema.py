@@ -19,8 +19,8 @@ from pywire.proto.loading.load import load_descriptor_set
 from pywire.proto.parsing.implied_parts import TYPES
 from pywire.schemas import google
 from pywire.schemas.google import DescriptorProto, FieldDescriptorProto
+from pywire.text.formatters import text_formatter
 from pywire.text.reader import from_text
-from pywire.text.spelling import speller
 from pywire.text.writer import to_text
 from pywire.wire import iter_spans
 
@@ -127,7 +127,7 @@ def _field(guess: GuessedField, scope: str) -> FieldDescriptorProto:
 def _example(guess: GuessedField) -> str | None:
     if guess.scalar is None or guess.example is None:
         return None
-    value, spell = guess.scalar.from_raw(guess.example), speller(guess.scalar, utf8=True)
+    value, spell = guess.scalar.from_raw(guess.example), text_formatter(guess.scalar, utf8=True)
     if guess.scalar is STRING and len(value) > _EXAMPLE_LENGTH:
         return f"such as {spell(value[:_EXAMPLE_LENGTH])}..."
     return f"such as {spell(value)}"

@@ -35,8 +35,8 @@ from pywire.proto.linking.features import (
 from pywire.proto.parsing.implied_parts import TYPES, add_synthetic_oneofs, map_entry
 from pywire.schemas import google
 from pywire.schemas.google import DescriptorProto, FieldDescriptorProto, FileDescriptorProto
+from pywire.text.formatters import text_formatter
 from pywire.text.literals import escape
-from pywire.text.spelling import speller
 from pywire.wire import MAX_FIELD_NUMBER, WireType, encode_field
 
 _Label, _Type = FieldDescriptorProto.Label, FieldDescriptorProto.Type
@@ -216,7 +216,11 @@ def _default_text(field: Field) -> str:
     assert field.scalar
     if field.type is STRING:
         return str(field.default)
-    return escape(field.default) if field.type is BYTES else speller(field.scalar)(field.default)
+    return (
+        escape(field.default)
+        if field.type is BYTES
+        else text_formatter(field.scalar)(field.default)
+    )
 
 
 def _map_entry(field: FieldDescriptorProto, parts: list[FieldDescriptorProto]) -> DescriptorProto:

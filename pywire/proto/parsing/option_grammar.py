@@ -13,8 +13,8 @@ from pywire.model.scalars import BYTES, STRING
 from pywire.proto.parsing.implied_parts import SCALAR_OF
 from pywire.proto.parsing.parsed_file import Option, Source
 from pywire.schemas.google.descriptor import FieldDescriptorProto, OneofDescriptorProto
+from pywire.text.formatters import text_formatter
 from pywire.text.literals import escape
-from pywire.text.spelling import speller
 
 
 def parse_option_statement(source: Source, node: object) -> None:
@@ -113,4 +113,6 @@ def _parse_default(source: Source, field: Any) -> str:
         return source.name("the name of an enum member")
     if scalar is STRING:
         return source.string()
-    return escape(source.data()) if scalar is BYTES else speller(scalar)(source.scalar(scalar))
+    return (
+        escape(source.data()) if scalar is BYTES else text_formatter(scalar)(source.scalar(scalar))
+    )

@@ -17,14 +17,14 @@ from pywire.proto.export.as_proto.names import Names
 from pywire.proto.export.outline import Part
 from pywire.proto.linking.symbols import qualified
 from pywire.schemas.google import FeatureSet, FieldDescriptorProto
+from pywire.text.formatters import text_formatter
 from pywire.text.literals import escape, unescape
-from pywire.text.spelling import speller
 from pywire.text.writer import to_text
 from pywire.wire import read_tag
 
 _Type = FieldDescriptorProto.Type
 
-quoted = speller(UNVALIDATED_STRING, utf8=True)
+quoted = text_formatter(UNVALIDATED_STRING, utf8=True)
 
 
 class Setting(NamedTuple):
@@ -78,7 +78,7 @@ def _settings(
 
 def _value(field: Field, value: Any) -> str:
     if field.scalar:
-        return speller(field.scalar, utf8=True)(value)
+        return text_formatter(field.scalar, utf8=True)(value)
     text = to_text(value, utf8=True)
     if text.count("\n") > 1:
         return f"{{\n{indent(text, '  ')}}}"

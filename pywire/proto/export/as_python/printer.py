@@ -34,7 +34,7 @@ from pywire.proto.export.as_python.services import ServicePrinter, name_services
 from pywire.proto.export.gathering import gather
 from pywire.proto.export.outline import Outline, comment_lines
 from pywire.schemas.google import FileDescriptorProto
-from pywire.text.spelling import speller
+from pywire.text.formatters import text_formatter
 
 
 def python_source(
@@ -266,7 +266,7 @@ class ModulePrinter:
         if isinstance(value, float) and field.scalar:
             if not math.isfinite(value):
                 return f'{self._imported("builtins.float", user)}("{value}")'
-            return repr(float(speller(field.scalar)(value))).replace("+", "")
+            return repr(float(text_formatter(field.scalar)(value))).replace("+", "")
         return literal(value) if isinstance(value, (str, bytes)) else repr(value)
 
 

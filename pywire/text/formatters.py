@@ -15,56 +15,56 @@ from pywire.model.scalars import BOOL, BYTES, DOUBLE, FLOAT, Integer, Scalar, St
 from pywire.text.literals import escape, quoted
 from pywire.wire import round_to_float32
 
-Speller: TypeAlias = Callable[[Any], str]
+Formatter: TypeAlias = Callable[[Any], str]
 
 _SMALLEST_NORMAL_FLOAT = 2.0**-126
 
 
-def speller(scalar: Scalar[Any], utf8: bool = False) -> Speller:
+def text_formatter(scalar: Scalar[Any], utf8: bool = False) -> Formatter:
     """Return the function that turns a value of the type `scalar` into text.
 
     With `utf8`, the printable characters of a string are kept even if they are not ASCII.
     """
     if isinstance(scalar, String):
-        return _string_speller(scalar, utf8)
+        return _string_formatter(scalar, utf8)
     if isinstance(scalar, EnumSchema):
-        return _enum_speller(scalar)
+        return _enum_formatter(scalar)
     if isinstance(scalar, Integer):
-        return _integer_speller(scalar)
-    return _SPELLERS[scalar]
+        return _integer_formatter(scalar)
+    return _FORMATTERS[scalar]
 
 
-def _integer_speller(scalar: Integer) -> Speller:
+def _integer_formatter(scalar: Integer) -> Formatter:
     low, high = scalar.low, scalar.high
 
-    def spell_integer(value: Any) -> str:
+    def format_integer(value: Any) -> str:
         """Return the integer in decimal, even if its type has a fixed width."""
         if type(value) is not int or not low <= value <= high:
             value = scalar.check(value)
         return f"{value}"
 
-    return spell_integer
+    return format_integer
 
 
-def _enum_speller(enum: EnumSchema) -> Speller:
+def _enum_formatter(enum: EnumSchema) -> Formatter:
     cls, names = enum.cls, enum.names
 
-    def spell_enum(value: Any) -> str:
+    def format_enum(value: Any) -> str:
         """Return the member's name, or the number if no member has that number."""
         if type(value) is not cls:
             value = enum.check(value)
         return names.get(value) or str(enum.check(value))
 
-    return spell_enum
+    return format_enum
 
 
-def _spell_bool(value: Any) -> str:
+def _format_bool(value: Any) -> str:
     if type(value) is not bool:
         value = BOOL.check(value)
     return "true" if value else "false"
 
 
-def _spell_double(value: Any) -> str:
+def _format_double(value: Any) -> str:
     """Return 15 significant digits if they parse back to the same value, and otherwise 17."""
     if type(value) is not float:
         value = DOUBLE.check(value)
@@ -72,7 +72,7 @@ def _spell_double(value: Any) -> str:
     return text if float(text) == value else f"{value:.17g}"
 
 
-def _spell_float(value: Any) -> str:
+def _format_float(value: Any) -> str:
     """Return 6 significant digits if they parse back to the same 32-bit value, and otherwise 9.
 
     A subnormal number (one that is very close to zero) always gets 9 digits.
@@ -87,13 +87,13 @@ def _spell_float(value: Any) -> str:
     return f"{rounded:.9g}"
 
 
-def _spell_bytes(value: Any) -> str:
+def _format_bytes(value: Any) -> str:
     """Return the bytes in double quotes, with an escape for each that is not printable ASCII."""
     return quoted(value if type(value) is bytes else BYTES.check(value))
 
 
-def _string_speller(scalar: String, utf8: bool) -> Speller:
-    def spell_string(value: Any) -> str:
+def _string_formatter(scalar: String, utf8: bool) -> Formatter:
+    def format_string(value: Any) -> str:
         """Return the string in double quotes. Unless `utf8` is set, all but ASCII is escaped."""
         if type(value) is not str:
             value = scalar.check(value)
@@ -103,7 +103,7 @@ def _string_speller(scalar: String, utf8: bool) -> Speller:
             value = value.replace("\\", "\\\\").replace('"', '\\"').replace("'", "\\'")
         return f'"{value if value.isprintable() else _escape_unprintable(scalar, value)}"'
 
-    return spell_string
+    return format_string
 
 
 def _escape_unprintable(scalar: String, text: str) -> str:
@@ -114,9 +114,9 @@ def _escape_unprintable(scalar: String, text: str) -> str:
     return text.translate({ord(each): escape(scalar.to_raw(each)) for each in hidden})
 
 
-_SPELLERS: dict[Scalar[Any], Speller] = {
-    BOOL: _spell_bool,
-    BYTES: _spell_bytes,
-    DOUBLE: _spell_double,
-    FLOAT: _spell_float,
+_FORMATTERS: dict[Scalar[Any], Formatter] = {
+    BOOL: _format_bool,
+    BYTES: _format_bytes,
+    DOUBLE: _format_double,
+    FLOAT: _format_float,
 }
