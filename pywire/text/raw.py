@@ -7,6 +7,7 @@ payload is printed as a message if it parses as one, and otherwise as a string.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
@@ -47,7 +48,8 @@ def _protoc_varint(data: bytes, start: int, longest: int = 10, bits: int = 64) -
     return value % (1 << bits), position
 
 
-class _VarintRules(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _VarintRules:
     """The functions that read a tag, a length and a value, if the varint has several bytes."""
 
     tag: _ReadVarint
