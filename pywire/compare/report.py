@@ -16,8 +16,8 @@ from pywire.model.message import Message
 from pywire.model.scalars import BYTES, UNVALIDATED_STRING
 from pywire.model.storage import UNKNOWN, held
 from pywire.protojson.formatters import formatter
+from pywire.text.formatters import text_formatter
 from pywire.text.raw import unknown_lines
-from pywire.text.spelling import speller
 from pywire.wire import MAX_DEPTH, iter_fields
 
 _SIGNS: dict[ChangeKind, str] = {"added": "+", "removed": "-", "changed": "~", "moved": ">"}
@@ -162,7 +162,7 @@ def _words(field: Field | None, value: Any) -> Iterator[str]:
         value = field.check(value)
         if type(value) is str:
             value = value[: _LONGEST_TEXT + 1]
-        yield speller(field.scalar, utf8=True)(value)
+        yield text_formatter(field.scalar, utf8=True)(value)
     else:
         yield "{"
         for inner, item in _present_fields(value):
@@ -190,7 +190,7 @@ def _near_difference(old: str, new: str) -> Iterator[str]:
         start = max(common_length - _LONGEST_TEXT // 4, 0)
     stop = start + _LONGEST_TEXT
     for text in (old, new):
-        part = speller(UNVALIDATED_STRING, utf8=True)(text[start:stop])
+        part = text_formatter(UNVALIDATED_STRING, utf8=True)(text[start:stop])
         before = "..." if start > 0 else ""
         after = "..." if stop < len(text) else ""
         yield before + part + after
