@@ -11,9 +11,9 @@ from contextlib import suppress
 from pywire.cli.options import add_schema_options, natural, schema_options
 from pywire.cli.terminal import note, paint
 from pywire.errors import PywireError, counted, printable
-from pywire.fuzz.causes import Finding
-from pywire.fuzz.formats import FORMATS
-from pywire.fuzz.platforms import command_line
+from pywire.fuzz.causes.findings import Finding
+from pywire.fuzz.formats.input_formats import FORMATS
+from pywire.fuzz.targets.platforms import command_line
 from pywire.fuzz.reports import Interrupted, Report
 from pywire.fuzz.running import DEFAULT_TIMEOUT, check_command, write_corpus
 from pywire.fuzz.saved import as_bytes

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from pywire.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from pywire.fuzz.causes import Finding as Finding
-    from pywire.fuzz.functions import serve as serve
+    from pywire.fuzz.causes.findings import Finding as Finding
+    from pywire.fuzz.targets.functions import serve as serve
     from pywire.fuzz.google_classes import mutator as mutator
     from pywire.fuzz.google_strategies import (
         encodings as encodings,
@@ -24,8 +24,8 @@ else:
     __getattr__, __dir__, __all__ = lazy_exports(
         __name__,
         {
-            "causes": "Finding",
-            "functions": "serve",
+            "causes.findings": "Finding",
+            "targets.functions": "serve",
             "google_classes": "mutator",
             "google_strategies": "encodings malformed messages",
             "reports": "Report",

@@ -14,12 +14,12 @@ from itertools import chain, cycle, islice, zip_longest
 from random import Random
 from typing import NamedTuple, TypeAlias
 
-from pywire.fuzz.flaws import Flaw, flaws_by_reason, random_flaw, varied_flaws
-from pywire.fuzz.formats import Format, format_named
-from pywire.fuzz.leaves import Leaf, RandomLeaves, boundary_leaves, build, packed_together
-from pywire.fuzz.routes import routes
-from pywire.fuzz.sizes import first_sizes, later_sizes, weight
-from pywire.fuzz.style import Style
+from pywire.fuzz.formats.flaws import Flaw, flaws_by_reason, random_flaw, varied_flaws
+from pywire.fuzz.formats.input_formats import Format, format_named
+from pywire.fuzz.generating.leaves import Leaf, RandomLeaves, boundary_leaves, build, packed_together
+from pywire.fuzz.generating.routes import routes
+from pywire.fuzz.generating.sizes import first_sizes, later_sizes, weight
+from pywire.fuzz.formats.variations import Style
 from pywire.model.message import Message
 
 Part: TypeAlias = Leaf | Flaw | str

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, TypeAlias
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
 from pywire.errors import DecodeError, EncodeError
-from pywire.fuzz.leaves import Leaf, Step, build, can_be_long, key_type
-from pywire.fuzz.sizes import COUNTS
-from pywire.fuzz.validity import set_required
-from pywire.fuzz.values import random_value
+from pywire.fuzz.generating.leaves import Leaf, Step, build, can_be_long, key_type
+from pywire.fuzz.generating.sizes import COUNTS
+from pywire.fuzz.generating.validity import set_required
+from pywire.fuzz.generating.values import random_value
 from pywire.model.editing import walk
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field

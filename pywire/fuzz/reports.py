@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from pywire.errors import counted
-from pywire.fuzz.causes import Finding
+from pywire.fuzz.causes.findings import Finding
 from pywire.fuzz.saved import as_bytes, in_json
 
 

@@ -16,15 +16,15 @@ from pywire.errors import PywireError, printable, shown
 from pywire.files.paths import FilePath
 from pywire.fuzz import saved
 from pywire.fuzz.cases import cases
-from pywire.fuzz.causes import Finding
-from pywire.fuzz.commands import command_target
-from pywire.fuzz.formats import format_named
-from pywire.fuzz.functions import Refusals, RoundTrip, function_target
+from pywire.fuzz.causes.findings import Finding
+from pywire.fuzz.targets.commands import command_target
+from pywire.fuzz.formats.input_formats import format_named
+from pywire.fuzz.targets.functions import Refusals, RoundTrip, function_target
 from pywire.fuzz.google_classes import own_class
-from pywire.fuzz.judging import KINDS
+from pywire.fuzz.causes.judging import KINDS
 from pywire.fuzz.reports import Interrupted, Report
 from pywire.fuzz.saved import GivenInput, Known, SavedInput, in_json
-from pywire.fuzz.targets import Reply, Target
+from pywire.fuzz.targets.replies import Reply, Target
 from pywire.fuzz.trial import Trial
 
 DEFAULT_TIMEOUT = 5

@@ -24,8 +24,8 @@ from pywire.files.kinds import (
 )
 from pywire.files.outputs import write_chunks
 from pywire.files.paths import FilePath
-from pywire.fuzz.causes import Finding
-from pywire.fuzz.formats import FORMATS, Format
+from pywire.fuzz.causes.findings import Finding
+from pywire.fuzz.formats.input_formats import FORMATS, Format
 from pywire.source import source_text
 from pywire.wire import MAX_SIZE
 

@@ -14,11 +14,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from pywire.errors import PywireError, no_such_field, shown
 from pywire.extras import needs_extra
-from pywire.fuzz import binary_flaws, binary_tricks
-from pywire.fuzz.flaws import Flaw, flaws_by_reason, random_flaw
-from pywire.fuzz.leaves import Leaf, RandomLeaves, build
-from pywire.fuzz.style import Style
-from pywire.fuzz.values import Choose, pick
+from pywire.fuzz.formats import binary_flaws
+from pywire.fuzz.formats import binary_variations
+from pywire.fuzz.formats.flaws import Flaw, flaws_by_reason, random_flaw
+from pywire.fuzz.generating.leaves import Leaf, RandomLeaves, build
+from pywire.fuzz.formats.variations import Style
+from pywire.fuzz.generating.values import Choose, pick
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.schema import schema_of
@@ -109,8 +110,8 @@ def _message(
 
 @st.composite
 def _encoding(draw: st.DrawFn, message: Message) -> bytes:
-    tricks = frozenset(name for name in binary_tricks.EQUIVALENT_TRICKS if draw(st.booleans()))
-    return binary_tricks.write(message, Style(tricks, draw(st.integers(0, 2**16))))
+    tricks = frozenset(name for name in binary_variations.EQUIVALENT_TRICKS if draw(st.booleans()))
+    return binary_variations.write(message, Style(tricks, draw(st.integers(0, 2**16))))
 
 
 @st.composite

@@ -13,7 +13,7 @@ import time
 from itertools import islice
 
 from pywire.fuzz.cases import Part, Recipe, recipes
-from pywire.fuzz.causes import (
+from pywire.fuzz.causes.findings import (
     ALWAYS,
     UNFINISHED,
     UNREPEATABLE,
@@ -22,14 +22,14 @@ from pywire.fuzz.causes import (
     finding_of,
     findings,
 )
-from pywire.fuzz.conditions import conditions
-from pywire.fuzz.formats import Format
-from pywire.fuzz.judging import HANG, Symptom, judge
-from pywire.fuzz.leaves import Leaf, plain_leaf
-from pywire.fuzz.limits import empty_input, input_limit, output_limit
-from pywire.fuzz.routes import routes
-from pywire.fuzz.shrinking import Shrinker
-from pywire.fuzz.targets import Reply, Target, broken_harness
+from pywire.fuzz.causes.conditions import conditions
+from pywire.fuzz.formats.input_formats import Format
+from pywire.fuzz.causes.judging import HANG, Symptom, judge
+from pywire.fuzz.generating.leaves import Leaf, plain_leaf
+from pywire.fuzz.causes.whole_inputs import empty_input, input_limit, output_limit
+from pywire.fuzz.generating.routes import routes
+from pywire.fuzz.causes.shrinking import Shrinker
+from pywire.fuzz.targets.replies import Reply, Target, broken_harness
 from pywire.model.fields import Field
 from pywire.model.message import Message
 

@@ -3,8 +3,8 @@
 import sys
 
 import pywire
-from pywire.fuzz.conformance import Request, Response
-from pywire.fuzz.processes import LENGTH
+from pywire.fuzz.targets.conformance import Request, Response
+from pywire.fuzz.targets.processes import LENGTH
 
 types = pywire.load_proto(*sys.argv[2:], include=[sys.argv[1]])
 

@@ -5,11 +5,11 @@ from itertools import islice
 import pytest
 
 from pywire import DecodeError, ParseError, decode, drop_unknown, from_text
-from pywire.fuzz.binary_tricks import UNKNOWN_TRICKS
+from pywire.fuzz.formats.binary_variations import UNKNOWN_TRICKS
 from pywire.fuzz.cases import Recipe, cases, recipes
-from pywire.fuzz.flaws import Flaw, flaws_by_reason
-from pywire.fuzz.formats import FORMATS
-from pywire.fuzz.leaves import Leaf, build
+from pywire.fuzz.formats.flaws import Flaw, flaws_by_reason
+from pywire.fuzz.formats.input_formats import FORMATS
+from pywire.fuzz.generating.leaves import Leaf, build
 from pywire.schemas import google
 from tests.oracle import protoc
 from tests.samples import EVERY_KIND, PROTOS, TYPES, Known, M, Open

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from pywire import PywireError, decode, drop_unknown, encode, fuzz
-from pywire.fuzz.conformance import Request, Response, conformance_target
-from pywire.fuzz.formats import FORMATS
-from pywire.fuzz.targets import Reply
+from pywire.fuzz.targets.conformance import Request, Response, conformance_target
+from pywire.fuzz.formats.input_formats import FORMATS
+from pywire.fuzz.targets.replies import Reply
 from pywire.fuzz.trial import Trial
 from tests.fuzz.target import Small
 from tests.fuzz.test_command import SMALL, harness, python, this_pywire  # noqa: F401

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pywire.fuzz.platforms import cause_of_death, command_line, kill_with_descendants
+from pywire.fuzz.targets.platforms import cause_of_death, command_line, kill_with_descendants
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 from pywire import PywireError, load_proto
 from pywire.fuzz.cases import cases
-from pywire.fuzz.formats import FORMATS
+from pywire.fuzz.formats.input_formats import FORMATS
 from pywire.model.storage import held_fields
 
 TYPES = [

@@ -8,7 +8,7 @@ from hypothesis import Phase, find, given, settings, strategies as st
 
 from pywire import DecodeError, PywireError, decode, encode
 from pywire.fuzz import encodings, malformed, messages
-from pywire.fuzz.routes import routes
+from pywire.fuzz.generating.routes import routes
 from pywire.model.editing import walk
 from pywire.model.storage import held_fields
 from pywire.schemas.tensorflow import NodeDef

@@ -19,8 +19,8 @@ from pywire import (
     to_json,
     to_text,
 )
-from pywire.fuzz.formats import FORMATS
-from pywire.fuzz.targets import Reply
+from pywire.fuzz.formats.input_formats import FORMATS
+from pywire.fuzz.targets.replies import Reply
 from pywire.fuzz.trial import Trial
 from pywire.model.editing import walk
 from pywire.model.scalars import Integer

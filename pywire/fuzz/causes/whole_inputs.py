@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pywire.fuzz.cases import Recipe
-from pywire.fuzz.judging import CHANGED, CRASH, HANG, KINDS, Symptom
-from pywire.fuzz.ranges import last_failing
-from pywire.fuzz.shrinking import Shrinker
+from pywire.fuzz.causes.judging import CHANGED, CRASH, HANG, KINDS, Symptom
+from pywire.fuzz.causes.ranges import last_failing
+from pywire.fuzz.causes.shrinking import Shrinker
 
 _SHORT = 16
 """No target is expected to have a length limit below this many bytes."""

@@ -7,18 +7,16 @@ from typing import NamedTuple
 
 from pywire.binary.reader import decode
 from pywire.errors import PywireError, shown
-from pywire.fuzz import (
-    binary_flaws,
-    binary_tricks,
-    json_flaws,
-    json_tricks,
-    text_flaws,
-    text_tricks,
-)
-from pywire.fuzz.flaws import Flaw
-from pywire.fuzz.leaves import Leaf
-from pywire.fuzz.routes import Route
-from pywire.fuzz.style import Style
+from pywire.fuzz.formats import binary_flaws
+from pywire.fuzz.formats import binary_variations
+from pywire.fuzz.formats import json_flaws
+from pywire.fuzz.formats import json_variations
+from pywire.fuzz.formats import text_flaws
+from pywire.fuzz.formats import text_variations
+from pywire.fuzz.formats.flaws import Flaw
+from pywire.fuzz.generating.leaves import Leaf
+from pywire.fuzz.generating.routes import Route
+from pywire.fuzz.formats.variations import Style
 from pywire.model.enums import EnumSchema
 from pywire.model.message import Message
 from pywire.protojson.reader import from_json
@@ -53,7 +51,7 @@ class Format(NamedTuple):
 
     def padding(self, cls: type[Message], length: int) -> bytes:
         """`length` bytes that can follow a message and set none of its fields."""
-        return binary_tricks.padding(cls, length) if self.name == "binary" else b" " * length
+        return binary_variations.padding(cls, length) if self.name == "binary" else b" " * length
 
     def native(self, data: bytes) -> bytes | str:
         """Return data as a function under test takes it: bytes for binary, or else a `str`."""
@@ -80,9 +78,9 @@ FORMATS = {
         name, suffix, read, tricks.TRICKS, tricks.write, flaws.flaws, flaws.write, requires
     )
     for name, suffix, read, tricks, flaws, requires in (
-        ("binary", ".binpb", decode, binary_tricks, binary_flaws, lambda leaf: True),
-        ("json", ".json", from_json, json_tricks, json_flaws, _json_requires),
-        ("text", ".txtpb", from_text, text_tricks, text_flaws, _text_requires),
+        ("binary", ".binpb", decode, binary_variations, binary_flaws, lambda leaf: True),
+        ("json", ".json", from_json, json_variations, json_flaws, _json_requires),
+        ("text", ".txtpb", from_text, text_variations, text_flaws, _text_requires),
     )
 }
 

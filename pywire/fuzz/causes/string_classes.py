@@ -10,10 +10,10 @@ from collections.abc import Callable
 from string import punctuation
 from typing import Any
 
-from pywire.fuzz.ranges import Range, failing_range
-from pywire.fuzz.sizes import LENGTHS
-from pywire.fuzz.sorts import SMALL_SIZES, Fails, Sort, amount, exactly
-from pywire.fuzz.values import EMOJI, OFTEN_ALTERED, boundary_values, peculiarity, plain_value
+from pywire.fuzz.causes.ranges import Range, failing_range
+from pywire.fuzz.generating.sizes import LENGTHS
+from pywire.fuzz.causes.value_classes import SMALL_SIZES, Fails, Sort, amount, exactly
+from pywire.fuzz.generating.values import EMOJI, OFTEN_ALTERED, boundary_values, peculiarity, plain_value
 from pywire.model.scalars import Scalar
 
 # Long lists and maps are made of the letters a to j, so each of those must be known to pass.

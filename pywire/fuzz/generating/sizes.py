@@ -12,7 +12,7 @@ from typing import Any
 
 from pywire.binary.writer import encode
 from pywire.errors import EncodeError
-from pywire.fuzz.leaves import (
+from pywire.fuzz.generating.leaves import (
     Leaf,
     build,
     can_be_long,
@@ -22,8 +22,8 @@ from pywire.fuzz.leaves import (
     plain_leaf,
     plain_path,
 )
-from pywire.fuzz.routes import Route, routes
-from pywire.fuzz.values import plain_value
+from pywire.fuzz.generating.routes import Route, routes
+from pywire.fuzz.generating.values import plain_value
 from pywire.model.message import Message
 from pywire.model.scalars import BYTES, Scalar, String
 

@@ -12,9 +12,9 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
-from pywire.fuzz.ranges import Range, failing_range
-from pywire.fuzz.sizes import COUNTS
-from pywire.fuzz.values import (
+from pywire.fuzz.causes.ranges import Range, failing_range
+from pywire.fuzz.generating.sizes import COUNTS
+from pywire.fuzz.generating.values import (
     FLOAT_MAX,
     ascending_values,
     boundary_values,

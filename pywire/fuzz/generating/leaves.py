@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from pywire.fuzz.routes import Route, routes
-from pywire.fuzz.validity import make_valid
-from pywire.fuzz.values import (
+from pywire.fuzz.generating.routes import Route, routes
+from pywire.fuzz.generating.validity import make_valid
+from pywire.fuzz.generating.values import (
     Choose,
     as_letters,
     ascending_values,

@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from pywire.fuzz.cases import Part
-from pywire.fuzz.conditions import EXISTS, IS_SET, Condition, family
-from pywire.fuzz.flaws import Flaw
-from pywire.fuzz.formats import Format
-from pywire.fuzz.judging import ACCEPTED, CHANGED, KINDS, LOST_UNKNOWN, Symptom
-from pywire.fuzz.limits import Limit
+from pywire.fuzz.causes.conditions import EXISTS, IS_SET, Condition, family
+from pywire.fuzz.formats.flaws import Flaw
+from pywire.fuzz.formats.input_formats import Format
+from pywire.fuzz.causes.judging import ACCEPTED, CHANGED, KINDS, LOST_UNKNOWN, Symptom
+from pywire.fuzz.causes.whole_inputs import Limit
 from pywire.model.fields import Field
 from pywire.model.schema import full_name
 

@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pywire.binary.writer import encode
-from pywire.fuzz.flaws import Flaw
-from pywire.fuzz.routes import Route
+from pywire.fuzz.formats.flaws import Flaw
+from pywire.fuzz.generating.routes import Route
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import STRING

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from pywire.fuzz.flaws import Flaw
-from pywire.fuzz.leaves import build
-from pywire.fuzz.routes import Route, other_members
-from pywire.fuzz.style import Style
-from pywire.fuzz.text_tricks import Writer
-from pywire.fuzz.values import plain_value
+from pywire.fuzz.formats.flaws import Flaw
+from pywire.fuzz.generating.leaves import build
+from pywire.fuzz.generating.routes import Route, other_members
+from pywire.fuzz.formats.variations import Style
+from pywire.fuzz.formats.text_variations import Writer
+from pywire.fuzz.generating.values import plain_value
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message

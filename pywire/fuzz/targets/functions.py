@@ -10,11 +10,11 @@ from functools import partial
 from typing import IO, Any, TypeAlias
 
 from pywire.errors import PywireError, shown
-from pywire.fuzz.formats import Format, format_named
-from pywire.fuzz.processes import LENGTH, REFUSAL
-from pywire.fuzz.targets import Reply, Target
-from pywire.fuzz.time_limits import Overdue, TimedCalls
-from pywire.fuzz.witness import Witness
+from pywire.fuzz.formats.input_formats import Format, format_named
+from pywire.fuzz.targets.processes import LENGTH, REFUSAL
+from pywire.fuzz.targets.replies import Reply, Target
+from pywire.fuzz.targets.time_limits import Overdue, TimedCalls
+from pywire.fuzz.targets.crash_reporter import Witness
 
 RoundTrip: TypeAlias = Callable[[Any], bytes | str]
 """Returns its input re-encoded, or raises to refuse it."""

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 from pywire.fuzz.cases import Part, Recipe
-from pywire.fuzz.judging import LOST_UNKNOWN, Symptom
-from pywire.fuzz.leaves import Leaf, collections_in, key_type, plain_path
-from pywire.fuzz.routes import Route
-from pywire.fuzz.values import plain_value, simpler_values
+from pywire.fuzz.causes.judging import LOST_UNKNOWN, Symptom
+from pywire.fuzz.generating.leaves import Leaf, collections_in, key_type, plain_path
+from pywire.fuzz.generating.routes import Route
+from pywire.fuzz.generating.values import plain_value, simpler_values
 from pywire.model.fields import Field
 
 Run: TypeAlias = Callable[[bytes], list[Symptom] | None]

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 
-from pywire.fuzz.conformance import conformance_target
-from pywire.fuzz.formats import Format
-from pywire.fuzz.processes import Persistent, run_once
-from pywire.fuzz.targets import Target
+from pywire.fuzz.targets.conformance import conformance_target
+from pywire.fuzz.formats.input_formats import Format
+from pywire.fuzz.targets.processes import Persistent, run_once
+from pywire.fuzz.targets.replies import Target
 from pywire.model.message import Message
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from itertools import chain, groupby, zip_longest
 from typing import Any, NamedTuple
 
-from pywire.fuzz.routes import Route, routes
-from pywire.fuzz.values import Choose
+from pywire.fuzz.generating.routes import Route, routes
+from pywire.fuzz.generating.values import Choose
 from pywire.model.enums import EnumSchema
 from pywire.model.message import Message
 from pywire.protojson.forms import SPECIAL

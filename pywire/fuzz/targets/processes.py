@@ -14,8 +14,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import IO
 
-from pywire.fuzz.platforms import cause_of_death, kill_with_descendants
-from pywire.fuzz.targets import Reply, broken_harness
+from pywire.fuzz.targets.platforms import cause_of_death, kill_with_descendants
+from pywire.fuzz.targets.replies import Reply, broken_harness
 
 LENGTH = struct.Struct("<i")
 """The 4-byte little-endian length that comes before each request and each reply."""

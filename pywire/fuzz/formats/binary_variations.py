@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from pywire.binary.writer import encode
-from pywire.fuzz.routes import other_members
-from pywire.fuzz.style import Style
-from pywire.fuzz.values import plain_value
+from pywire.fuzz.generating.routes import other_members
+from pywire.fuzz.formats.variations import Style
+from pywire.fuzz.generating.values import plain_value
 from pywire.model.editing import walk
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field

@@ -12,16 +12,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from pywire.fuzz.binary_tricks import UNKNOWN_TRICKS
+from pywire.fuzz.formats.binary_variations import UNKNOWN_TRICKS
 from pywire.fuzz.cases import Part, Recipe
-from pywire.fuzz.flaws import Flaw
-from pywire.fuzz.formats import Format
-from pywire.fuzz.leaves import Collection, Leaf, collections_in, key_type, levels
-from pywire.fuzz.routes import Route
-from pywire.fuzz.shrinking import Shrinker
-from pywire.fuzz.sorts import Sort, any_value_fails, sort_of_count, sort_of_list, sort_of_number
-from pywire.fuzz.string_sorts import sort_of_string
-from pywire.fuzz.values import plain_value
+from pywire.fuzz.formats.flaws import Flaw
+from pywire.fuzz.formats.input_formats import Format
+from pywire.fuzz.generating.leaves import Collection, Leaf, collections_in, key_type, levels
+from pywire.fuzz.generating.routes import Route
+from pywire.fuzz.causes.shrinking import Shrinker
+from pywire.fuzz.causes.value_classes import Sort, any_value_fails, sort_of_count, sort_of_list, sort_of_number
+from pywire.fuzz.causes.string_classes import sort_of_string
+from pywire.fuzz.generating.values import plain_value
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.scalars import BOOL, Float, Integer, Scalar

@@ -11,8 +11,8 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
-from pywire.fuzz.style import Style
-from pywire.fuzz.values import FLOAT_MAX
+from pywire.fuzz.formats.variations import Style
+from pywire.fuzz.generating.values import FLOAT_MAX
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message

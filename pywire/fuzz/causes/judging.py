@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pywire.compare.changes import diff
 from pywire.compare.report import change_line
 from pywire.errors import DecodeError, ParseError
-from pywire.fuzz.formats import Format
-from pywire.fuzz.targets import Reply
+from pywire.fuzz.formats.input_formats import Format
+from pywire.fuzz.targets.replies import Reply
 from pywire.model.editing import drop_unknown
 from pywire.model.fields import Field
 from pywire.model.message import Message

@@ -9,8 +9,8 @@ import math
 from collections.abc import Collection
 from typing import Any
 
-from pywire.fuzz.style import Style
-from pywire.fuzz.values import plain_value
+from pywire.fuzz.formats.variations import Style
+from pywire.fuzz.generating.values import plain_value
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message

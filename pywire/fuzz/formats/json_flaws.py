@@ -6,11 +6,11 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from pywire.fuzz.flaws import Flaw
-from pywire.fuzz.json_tricks import DURATION, TIMESTAMP, Writer, takes_null, tree, wrapped_field
-from pywire.fuzz.leaves import build, key_type, plain_leaf
-from pywire.fuzz.routes import Route, other_members
-from pywire.fuzz.style import Style
+from pywire.fuzz.formats.flaws import Flaw
+from pywire.fuzz.formats.json_variations import DURATION, TIMESTAMP, Writer, takes_null, tree, wrapped_field
+from pywire.fuzz.generating.leaves import build, key_type, plain_leaf
+from pywire.fuzz.generating.routes import Route, other_members
+from pywire.fuzz.formats.variations import Style
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message

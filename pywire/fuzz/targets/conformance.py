@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
 from pywire.errors import DecodeError
-from pywire.fuzz.formats import Format
-from pywire.fuzz.targets import Reply, Target, broken_harness
+from pywire.fuzz.formats.input_formats import Format
+from pywire.fuzz.targets.replies import Reply, Target, broken_harness
 from pywire.model.declarations import field, optional
 from pywire.model.editing import which_oneof
 from pywire.model.enums import Enum
