@@ -11,29 +11,32 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from pywire.binary.reader import decode
 from pywire.errors import is_googles
 from pywire.files.type_names import message_class
-from pywire.fuzz import mutation
 from pywire.model.message import Message
 
 _loaded: Callable[[Any], type[Message]] = lru_cache(maxsize=64)(message_class)
 
 
-def own_class(cls: type[Any]) -> type[Message]:
-    """pywire's class for a message class of either package. A schema is loaded only once."""
+def pywire_class(cls: type[Any]) -> type[Message]:
+    """Return pywire's class for a message class of either package. A schema is loaded only once."""
     if isinstance(cls, type) and is_googles(cls):
         return _loaded(cls)
     return message_class(cls)
 
 
-def mutator(
-    cls: type[Any], mutate_bytes: mutation.MutateBytes | None = None
-) -> Callable[[bytes, int, int], bytes]:
-    """Return a function `(data, max_size, seed)` that changes an encoded message into another.
+def with_pywire_messages(value: Any, classes: dict[str, type[Message]]) -> Any:
+    """Return `value` with each Google message in it converted to a pywire message.
 
-    `cls` is a message class of pywire's or Google's. If `data` does not decode, the function starts
-    from an empty message. If `mutate_bytes(data, max_size)` is given, it is used to change single
-    values. Pass your fuzzer's own byte mutator, such as `atheris.Mutate`, since the fuzzer knows
-    which constants the program compares values against.
+    `classes` maps the full names of message types to the pywire classes to use. Other types are
+    loaded as needed.
     """
-    return mutation.mutator(own_class(cls), mutate_bytes)
+    if isinstance(value, (list, tuple)):
+        return [with_pywire_messages(each, classes) for each in value]
+    if isinstance(value, dict):
+        return {key: with_pywire_messages(each, classes) for key, each in value.items()}
+    if isinstance(value, type) or not is_googles(value):
+        return value
+    cls = classes.get(value.DESCRIPTOR.full_name) or pywire_class(type(value))
+    return decode(cls, value.SerializePartialToString())

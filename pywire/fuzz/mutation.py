@@ -1,4 +1,4 @@
-"""`mutator`: changing an encoded message by its schema, for a coverage-guided fuzzer."""
+"""Changes an encoded message field by field, for a coverage-guided fuzzer such as atheris."""
 
 from __future__ import annotations
 
@@ -11,10 +11,11 @@ from typing import Any, NamedTuple, TypeAlias
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
 from pywire.errors import DecodeError, EncodeError
-from pywire.fuzz.generating.leaves import Leaf, Step, build, can_be_long, key_type
+from pywire.fuzz.generating.leaves import Leaf, LeafStep, build, can_be_long, key_type
 from pywire.fuzz.generating.sizes import COUNTS
 from pywire.fuzz.generating.validity import set_required
 from pywire.fuzz.generating.values import random_value
+from pywire.fuzz.google_classes import pywire_class
 from pywire.model.editing import walk
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
@@ -24,44 +25,48 @@ from pywire.model.storage import blank, clear, held, held_fields, store
 
 MutateBytes: TypeAlias = Callable[[bytes, int], bytes]
 
-_MOST_TRIES = 20
-_MOST_GROWTH = 32
-_LENGTHEN_RARITY = 32
+_MAX_TRIES = 20
+_MAX_GROWTH = 32
+_LENGTHEN_ONE_IN = 32
 
 
 def mutator(
-    cls: type[Message], mutate_bytes: MutateBytes | None = None
+    cls: type[Any], mutate_bytes: MutateBytes | None = None
 ) -> Callable[[bytes, int, int], bytes]:
     """Return a function `(data, max_size, seed)` that changes an encoded message into another.
 
-    If `data` does not decode, the function starts from an empty message. If `mutate_bytes(data,
-    max_size)` is given, it is used to change single values. Pass your fuzzer's own byte mutator,
-    such as `atheris.Mutate`, since the fuzzer knows which constants the program compares values
-    against.
+    `cls` is a message class of pywire's or of Google's package. If `data` does not decode, the
+    function starts from an empty message.
+
+    If `mutate_bytes(data, max_size)` is given, it is used to change single values. Pass your
+    fuzzer's own byte mutator, such as `atheris.Mutate`, since the fuzzer knows which constants the
+    program compares values against.
     """
-    least = encode(build(cls, []))
+    cls = pywire_class(cls)
+    smallest = encode(build(cls, []))
 
     def mutate(data: bytes, max_size: int, seed: int) -> bytes:
         editor = _Editor(Random(seed), mutate_bytes, max_size)
-        for attempt in range(_MOST_TRIES):
+        for attempt in range(_MAX_TRIES):
             try:
                 message = decode(cls, data)
             except DecodeError:
                 message = blank(cls)
             # After many failed attempts the message is probably too large, so clear more fields on
             # each further attempt.
-            for _ in range(max(attempt - _MOST_TRIES // 2, 0)):
+            for _ in range(max(attempt - _MAX_TRIES // 2, 0)):
                 editor.clear(message)
             editor.edit(message)
             with suppress(EncodeError):  # The message is now nested too deeply.
-                if len(result := encode(message)) <= max_size and result != data:
+                result = encode(message)
+                if len(result) <= max_size and result != data:
                     return result
-        return least if len(least) <= max_size else b""
+        return smallest if len(smallest) <= max_size else b""
 
     return mutate
 
 
-class _Place(NamedTuple):
+class _ValueLocation(NamedTuple):
     """Where one value is. `key` is its index or map key, or `None` in a singular field."""
 
     message: Message
@@ -70,6 +75,8 @@ class _Place(NamedTuple):
 
 
 class _Editor:
+    """Makes random changes to a message, in place."""
+
     def __init__(self, random: Random, mutate_bytes: MutateBytes | None, max_size: int) -> None:
         self.max_size = max_size
         self.random = random
@@ -80,13 +87,13 @@ class _Editor:
         edits = [self.set, self.set, self.set, self.adjust, self.adjust, self.clear, self.copy]
         for edit in self.random.choices(edits, k=self.random.choice([1, 1, 2, 3])):
             edit(root)
-        if self.random.randrange(_LENGTHEN_RARITY) == 0:
+        if self.random.randrange(_LENGTHEN_ONE_IN) == 0:
             self.lengthen(root)
         for message in _messages(root):
             set_required(message)
 
     def set(self, root: Message) -> None:
-        """Give any field a random or boundary value. A new sub-message may get a field too."""
+        """Give a random field a new value. A new sub-message may get a field of its own too."""
         message: Message = self.random.choice(_messages(root))
         while message.__schema__.fields:
             field = self.random.choice(message.__schema__.fields)
@@ -101,7 +108,9 @@ class _Editor:
 
     def adjust(self, root: Message) -> None:
         """Change a scalar that is set, or a map key, to a value near it."""
-        places = [place for place in _places(root) if place.field.scalar or place.field.entry]
+        places = [
+            place for place in _value_locations(root) if place.field.scalar or place.field.entry
+        ]
         if not places:
             return
         message, field, key = self.random.choice(places)
@@ -115,7 +124,7 @@ class _Editor:
 
     def clear(self, root: Message) -> None:
         """Unset a field, or take one element out of it."""
-        if places := _places(root):
+        if places := _value_locations(root):
             message, field, key = self.random.choice(places)
             if key is None or self.random.random() < 0.25:
                 clear(message, field)
@@ -123,8 +132,8 @@ class _Editor:
                 del held(message, field)[key]
 
     def copy(self, root: Message) -> None:
-        """Copy a scalar, or splice a whole sub-message, into any field of its type."""
-        if places := _places(root):
+        """Copy a scalar or a whole sub-message into a random field of the same type."""
+        if places := _value_locations(root):
             message, field, key = self.random.choice(places)
             value = held(message, field) if key is None else held(message, field)[key]
             targets = [
@@ -138,7 +147,7 @@ class _Editor:
     def lengthen(self, root: Message) -> None:
         """Repeat one element of a list or map, up to a length picked from `COUNTS`."""
         counts = [count for count in COUNTS if count <= self.max_size]
-        places = [place for place in _places(root) if can_be_long(place.field)]
+        places = [place for place in _value_locations(root) if can_be_long(place.field)]
         if not places or not counts:
             return
         message, field, key = self.random.choice(places)
@@ -146,13 +155,14 @@ class _Editor:
         value = elements[key]
         # The copies can be one object, since the message is encoded before any further edit.
         if field.entry:
-            for other in Leaf((Step(field, key),), value, count).further_keys():
+            for other in Leaf((LeafStep(field, key),), value, count).keys_of_copies():
                 if len(elements) < count:
                     elements.setdefault(other, value)
         else:
             elements.extend([value] * (count - len(elements)))
 
     def _put(self, message: Message, field: Field, value: Any) -> None:
+        """Set a field, or add the value to its list or map at a random index or key."""
         if field.entry:
             getattr(message, field.attribute)[self._new(key_type(field))] = value
         elif field.repeated:
@@ -172,31 +182,33 @@ class _Editor:
         return random_value(scalar, self.random.randrange)
 
     def _near(self, scalar: Scalar[Any], value: Any) -> Any:
+        """Return a value that differs a little from `value`."""
         random = self.random
         if scalar is BOOL or isinstance(scalar, EnumSchema):
             return random_value(scalar, random.randrange)
         if isinstance(scalar, Float):
             return random.choice([value + 1, value - 1, -value, value * 2, value / 2])
         if self.mutate_bytes and random.random() < 0.75:
-            return _through(self.mutate_bytes, scalar, value)
+            return _with_mutated_bytes(self.mutate_bytes, scalar, value)
         if isinstance(scalar, Integer):
             near = [value + 1, value - 1, -value, value ^ 1 << random.randrange(scalar.bits)]
             return max(scalar.low, min(random.choice(near), scalar.high))
         code = random.randrange(256 if scalar is BYTES else 128)
         unit: Any = bytes([code]) if scalar is BYTES else chr(code)
         start = random.randint(0, len(value))
-        return value[:start] + unit * random.randint(0, 1) + value[start + random.randint(0, 1) :]
+        inserted_count, removed_count = random.randint(0, 1), random.randint(0, 1)
+        return value[:start] + unit * inserted_count + value[start + removed_count :]
 
 
-def _through(mutate_bytes: MutateBytes, scalar: Scalar[Any], value: Any) -> Any:
-    """An integer, a string or bytes, after its bytes are mutated."""
+def _with_mutated_bytes(mutate_bytes: MutateBytes, scalar: Scalar[Any], value: Any) -> Any:
+    """Return an integer, a string or bytes, after `mutate_bytes` has changed its bytes."""
     if isinstance(scalar, Integer):
         # atheris records both sides of an integer comparison as 8 bytes, so pass 8 bytes for every
         # integer type.
         mutated = mutate_bytes((value % 2**64).to_bytes(8, "little"), 8)
         return (int.from_bytes(mutated, "little") - scalar.low) % 2**scalar.bits + scalar.low
     raw = scalar.to_raw(value)
-    mutated = mutate_bytes(raw, len(raw) + _MOST_GROWTH)
+    mutated = mutate_bytes(raw, len(raw) + _MAX_GROWTH)
     return mutated if scalar is BYTES else mutated.decode(errors="ignore")
 
 
@@ -204,11 +216,17 @@ def _messages(root: Message) -> list[Message]:
     return [message for message, _ in walk(root)]
 
 
-def _places(root: Message) -> list[_Place]:
-    return [
-        _Place(message, field, key)
-        for message in _messages(root)
-        for field, value in held_fields(message)
-        if value is not None
-        for key in (value if field.entry else range(len(value)) if field.repeated else [None])
-    ]
+def _value_locations(root: Message) -> list[_ValueLocation]:
+    """Return the location of each value that is set in `root` or in its sub-messages."""
+    found = []
+    for message in _messages(root):
+        for field, value in held_fields(message):
+            if value is None:
+                continue
+            if field.entry:
+                found += [_ValueLocation(message, field, key) for key in value]
+            elif field.repeated:
+                found += [_ValueLocation(message, field, index) for index in range(len(value))]
+            else:
+                found.append(_ValueLocation(message, field, None))
+    return found

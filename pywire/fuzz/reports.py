@@ -1,4 +1,4 @@
-"""The result of a run, and its wording."""
+"""Defines `Report`, the result of a run, and the lines that describe a report to the user."""
 
 from __future__ import annotations
 
@@ -8,7 +8,11 @@ from typing import Literal
 
 from pywire.errors import counted
 from pywire.fuzz.causes.findings import Finding
-from pywire.fuzz.saved import as_bytes, in_json
+from pywire.fuzz.formats.input_formats import bytes_of
+from pywire.fuzz.saved import json_value
+
+_LONGEST_HEX = 4000
+"""The most hex digits to put in a command. On Windows, a command has at most 8,191 characters."""
 
 
 class Report(list[Finding]):
@@ -36,7 +40,7 @@ class Report(list[Finding]):
         self.ending: Literal["finished", "hanging", "interrupted"] = "finished"
 
     def summary(self) -> str:
-        """One line that says what was found, and in how many inputs."""
+        """Return one line that says what was found, and in how many inputs."""
         noun = "new finding" if self.known or self.gone else "finding"
         text = counted(len(self), noun) if self else f"no {noun}s"
         if self.seed is None and self.tried == 1:
@@ -51,34 +55,36 @@ class Report(list[Finding]):
             text += f"; {len(self.known)} known"
         if self.skipped:
             text += f"; {self.skipped} skipped by the command"
-        return text + ("; the run ended early, as it keeps hanging" * (self.ending == "hanging"))
+        if self.ending == "hanging":
+            text += "; the run ended early, because too many inputs caused a hang"
+        return text
 
     def notes(self) -> Iterator[str]:
         """Yield warnings for the user that do not make the run fail."""
         for id in self.gone:
-            yield f"known, but not found in this run, so it may be gone: {id}"
+            yield f"the known finding {id} was not found in this run, so it may have been fixed"
         if self.left_out:
             yield f"left out {counted(self.left_out, 'file')} whose format is not {self.format}"
 
     def row(self, finding: Finding) -> dict[str, object]:
         """Return a finding as a dict for `--json`. `--known` reads a list of such dicts back."""
-        values = {name: in_json(value) for name, value in dataclasses.asdict(finding).items()}
+        values = {name: json_value(value) for name, value in dataclasses.asdict(finding).items()}
         is_known = finding in self.known
         return {"id": finding.id, **values, "known": is_known, "file": self.files.get(finding)}
 
-    def words_to_repeat(self, finding: Finding) -> list[str]:
-        """The options of `pywire fuzz` that show a finding again, and fit on a command line."""
+    def replay_arguments(self, finding: Finding) -> list[str]:
+        """Return the options of `pywire fuzz` that show a finding again.
+
+        A short input is given in hex. A long input is given as its saved file or, if it was not
+        saved, as the seed of the run.
+        """
         words = [] if self.format == "binary" else ["--format", self.format]
-        in_hex = as_bytes(finding.data).hex()
+        in_hex = bytes_of(finding.data).hex()
         if len(in_hex) > _LONGEST_HEX and finding in self.files:
             return [*words, "--replay", self.files[finding]]
         if len(in_hex) > _LONGEST_HEX and self.seed is not None:
             return [*words, "--seed", str(self.seed), "--examples", str(self.tried + 1)]
         return [*words, "--replay", in_hex]
-
-
-_LONGEST_HEX = 4000
-"""cmd.exe takes a line of 8,191 characters."""
 
 
 class Interrupted(KeyboardInterrupt):

@@ -6,8 +6,8 @@ import logging
 import math
 import os
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,14 +17,14 @@ from pywire.files.paths import FilePath
 from pywire.fuzz import saved
 from pywire.fuzz.cases import cases
 from pywire.fuzz.causes.findings import Finding
-from pywire.fuzz.targets.commands import command_target
-from pywire.fuzz.formats.input_formats import format_named
-from pywire.fuzz.targets.functions import Refusals, RoundTrip, function_target
-from pywire.fuzz.google_classes import own_class
 from pywire.fuzz.causes.judging import KINDS
+from pywire.fuzz.formats.input_formats import format_named
+from pywire.fuzz.google_classes import pywire_class
 from pywire.fuzz.reports import Interrupted, Report
-from pywire.fuzz.saved import GivenInput, Known, SavedInput, in_json
-from pywire.fuzz.targets.replies import Reply, Target
+from pywire.fuzz.saved import GivenInput, Known, SavedInput, json_value
+from pywire.fuzz.targets.commands import command_target
+from pywire.fuzz.targets.functions import Refusals, RoundTrip, function_target
+from pywire.fuzz.targets.replies import Target
 from pywire.fuzz.trial import Trial
 
 DEFAULT_TIMEOUT = 5
@@ -59,8 +59,8 @@ def check(
     findings, ids, or a file that `--json` printed) are left out of the list. If `save` names a
     folder, the input of each finding is written there.
     """
-    run = _Run(cls, format, examples, seed, max_time, timeout, known, inputs, save)
-    report = run.against(function_target(function, run.format, refusals, run.timeout), _EXAMPLES)
+    run = _FuzzRun(cls, format, examples, seed, max_time, timeout, known, inputs, save)
+    report = run.test(function_target(function, run.format, refusals, run.timeout), _EXAMPLES)
     for note in report.notes():
         logging.getLogger("pywire.fuzz").warning("%s", printable(note))
     return report
@@ -87,10 +87,10 @@ def check_command(
     all inputs. `conformance` says that the command is a program written for Google's conformance
     test runner, which also answers all inputs. The other keywords are those of `check`.
     """
-    run = _Run(cls, format, examples, seed, max_time, timeout, known, inputs, save)
+    run = _FuzzRun(cls, format, examples, seed, max_time, timeout, known, inputs, save)
     target = command_target(command, run.cls, run.format, persistent, conformance)
     usual_examples = _EXAMPLES if persistent or conformance else _EXAMPLES_WITH_A_PROCESS_EACH
-    return run.against(target, usual_examples)
+    return run.test(target, usual_examples)
 
 
 def write_corpus(
@@ -104,13 +104,13 @@ def write_corpus(
     """Write a run's inputs to files, as seeds for another fuzzer. Return the number of files."""
     chosen = format_named(format or "binary")
     count = _EXAMPLES_WITH_A_PROCESS_EACH if examples is None else examples
-    for index, data in enumerate(cases(own_class(cls), count, seed, chosen.name)):
+    for index, data in enumerate(cases(pywire_class(cls), count, seed, chosen.name)):
         saved.write_input(data, os.path.join(folder, f"seed-{index:04}{chosen.suffix}"))
     return count
 
 
-class _Run:
-    """The options of a run.
+class _FuzzRun:
+    """One call of `check` or `check_command`, with its options.
 
     The options are checked, and the files that they name are read, before the target (the function
     or command under test) starts.
@@ -130,7 +130,7 @@ class _Run:
     ) -> None:
         if examples is not None and not (isinstance(examples, int) and examples >= 0):
             raise PywireError(f"expected examples to be a whole number, found {shown(examples)}")
-        self.cls = own_class(cls)
+        self.cls = pywire_class(cls)
         self.examples = examples
         self.seed = seed
         self.max_time = _seconds("max_time", max_time)
@@ -139,15 +139,18 @@ class _Run:
             known = [*known, *known.known]
         self.known = saved.known_findings(known)
         self.save = save
-        given = [] if inputs is None else saved.listed(inputs)
-        self.format = format_named(format or saved.implied_format(given, known))
+        given = [] if inputs is None else saved.input_list(inputs)
+        self.format = format_named(format or saved.format_of_inputs(given, known))
         self.inputs: list[SavedInput] = []
         self.left_out = 0
         if inputs is not None:
             self.inputs, self.left_out = saved.read_inputs(given, self.format, known)
 
-    def against(self, target: AbstractContextManager[Target], usual_examples: int) -> Report:
-        """Start the target, try the inputs, and end the target."""
+    def test(self, target: AbstractContextManager[Target], usual_examples: int) -> Report:
+        """Start the target, try the inputs, stop the target, and return the report.
+
+        `usual_examples` is the number of inputs if the user gave neither a number nor a time.
+        """
         report = Report(self.format.name, seed=None if self.inputs else self.seed)
         with target as ask:
             trial = Trial(self.cls, self.format, ask, self.timeout)
@@ -175,8 +178,7 @@ class _Run:
         # and a known fault would count as new. So with known findings, tracing has no time limit.
         overtime = math.inf if self.known else _SECONDS_TO_FINISH
         try:
-            with _no_new_input_after(deadline, trial):
-                trial.run(examples, self.seed, deadline + overtime)
+            trial.run(examples, self.seed, deadline, overtime)
         finally:
             report.tried, report.skipped = trial.tried, trial.skipped
             self._add(report, trial.findings())
@@ -186,24 +188,18 @@ class _Run:
 
     def _replay(self, trial: Trial, report: Report) -> None:
         report.left_out = self.left_out
-        target = trial.target
-        last_reply = None
-
-        def ask(data: bytes, timeout: float) -> Reply:
-            nonlocal last_reply
-            last_reply = target(data, timeout)
-            return last_reply
-
-        trial.target = ask
         for each in self.inputs:
-            findings = self._identified(trial.replay(each.data), each)
+            findings = trial.replay(each.data)
+            report.tried += 1
+            if findings is None:
+                report.skipped += 1
+                continue
+            findings = self._with_original_id(findings, each)
             self._add(report, findings)
             if each.file:
                 report.files.update((finding, each.file) for finding in findings)
-            report.tried += 1
-            report.skipped += last_reply is not None and last_reply.outcome == "skipped"
 
-    def _identified(self, findings: list[Finding], source: SavedInput) -> list[Finding]:
+    def _with_original_id(self, findings: list[Finding], given: SavedInput) -> list[Finding]:
         """Return the findings of a replayed input, the worst first, with the original id restored.
 
         An id is made from a fault's cause, and a replay does not look for the cause. So if the
@@ -211,12 +207,12 @@ class _Run:
         that finding's id, and milder failures are dropped. One input may show two faults, so a
         worse failure is also returned, unless a known finding has the same kind.
         """
-        spelt = in_json(self.format.native(source.data))
-        names = [id for id, data in self.known.items() if data == spelt]
+        data_in_json = json_value(self.format.bytes_or_text(given.data))
+        names = [id for id, data in self.known.items() if data == data_in_json]
         known_kinds = set(map(_kind_in, self.known))
         identified: list[Finding] = []
         for finding in findings:
-            for name in (*names, source.name):
+            for name in (*names, given.name):
                 if _kind_in(name) == _kind_in(finding.id):
                     worse = [each for each in identified if _kind_in(each.id) not in known_kinds]
                     return [*worse, replace(finding, id=name)]
@@ -225,7 +221,10 @@ class _Run:
 
     def _add(self, report: Report, findings: list[Finding]) -> None:
         for finding in findings:
-            (report.known if finding.id in self.known else report).append(finding)
+            if finding.id in self.known:
+                report.known.append(finding)
+            else:
+                report.append(finding)
         report.sort(key=lambda finding: KINDS.index(finding.kind))
 
     def _save(self, report: Report, trial: Trial | None) -> None:
@@ -236,38 +235,15 @@ class _Run:
         """
 
         def shows(kind: str, data: bytes) -> bool:
-            return trial is not None and any(each.kind == kind for each in trial.replay(data))
+            findings = trial.replay(data) if trial else None
+            return any(each.kind == kind for each in findings or ())
 
         if self.save is not None:
             for finding in (*report, *report.known):
-                shows_it = partial(shows, finding.kind)
-                report.files[finding] = saved.save_input(finding, self.save, self.format, shows_it)
-
-
-class _TimeIsUp(Exception):
-    pass
-
-
-@contextmanager
-def _no_new_input_after(deadline: float, trial: Trial) -> Iterator[None]:
-    """After the deadline, end the trial before its next input starts.
-
-    A failing input that is being shrunk at the deadline is not interrupted here.
-    """
-    target = trial.target
-    current_input = 0
-
-    def ask(data: bytes, timeout: float) -> Reply:
-        nonlocal current_input
-        if trial.tried != current_input and time.monotonic() >= deadline:
-            raise _TimeIsUp
-        current_input = trial.tried
-        return target(data, timeout)
-
-    trial.target = ask
-    with suppress(_TimeIsUp):
-        yield
-    trial.target = target
+                shows_fault = partial(shows, finding.kind)
+                report.files[finding] = saved.save_input(
+                    finding, self.save, self.format, shows_fault
+                )
 
 
 def _kind_in(id: str) -> str:
@@ -276,6 +252,7 @@ def _kind_in(id: str) -> str:
 
 
 def _seconds(name: str, value: float | None) -> float | None:
+    """Return the value of the option `name`, after checking that it is `None` or above 0."""
     if value is not None and not (isinstance(value, (int, float)) and value > 0):
         raise PywireError(
             f"expected {name} to be a number of seconds above 0, found {shown(value)}"

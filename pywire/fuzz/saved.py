@@ -25,7 +25,7 @@ from pywire.files.kinds import (
 from pywire.files.outputs import write_chunks
 from pywire.files.paths import FilePath
 from pywire.fuzz.causes.findings import Finding
-from pywire.fuzz.formats.input_formats import FORMATS, Format
+from pywire.fuzz.formats.input_formats import FORMATS, InputFormat, bytes_of
 from pywire.source import source_text
 from pywire.wire import MAX_SIZE
 
@@ -48,21 +48,16 @@ class SavedInput(NamedTuple):
     file: str | None = None
 
 
-def as_bytes(data: bytes | str) -> bytes:
-    """An input or output of any format, as a file holds it."""
-    return data.encode() if isinstance(data, str) else data
-
-
-def in_json(value: object) -> object:
-    """Bytes as hex, and any other value as it is."""
+def json_value(value: object) -> object:
+    """Return a value as `--json` prints it: bytes in hex, and any other value unchanged."""
     return value.hex() if isinstance(value, bytes) else value
 
 
 def known_findings(known: Known) -> dict[str, object]:
-    """Map the id of each known finding to its input as `in_json` gives it, or else to `None`.
+    """Map the id of each known finding to its input as `json_value` gives it, or else to `None`.
 
-    `known` is a finding, an id, a list of those, or the path of a file that `--json` printed. Only
-    an id comes with no input.
+    `known` is a finding, an id, a list of those, or the path of a file that `--json` printed. A
+    finding that is given only as an id has no input.
     """
     if isinstance(known, Finding) or (isinstance(known, str) and _ID.fullmatch(known)):
         return _by_id([known])
@@ -74,20 +69,23 @@ def known_findings(known: Known) -> dict[str, object]:
             return _by_id(json.loads(text))
         except (json.JSONDecodeError, RecursionError):
             found = f"text that starts with {shown(text)}" if text else "an empty file"
-            raise PywireError(f"expected what `pywire fuzz --json` prints, found {found}") from None
+            raise PywireError(
+                f"expected the JSON output of `pywire fuzz --json`, found {found}"
+            ) from None
     except PywireError as error:
         error.file = os.fspath(known)
         raise
 
 
 def _by_id(rows: object) -> dict[str, object]:
+    """Map ids to inputs, for a list of findings, of ids, or of the objects that `--json` prints."""
     if not isinstance(rows, list):
         raise PywireError(f"expected a list of known findings, found {shown(rows)}")
     inputs = {}
     for row in rows:
         values = row if isinstance(row, dict) else {"id": row}
         if isinstance(row, Finding):
-            values = {"id": row.id, "data": in_json(row.data)}
+            values = {"id": row.id, "data": json_value(row.data)}
         if not isinstance(values.get("id"), str):
             raise PywireError(
                 f"expected the id of a known finding, found {shown(values.get('id'))}"
@@ -97,20 +95,20 @@ def _by_id(rows: object) -> dict[str, object]:
 
 
 def save_input(
-    finding: Finding, folder: FilePath, format: Format, shows_it: Callable[[bytes], bool]
+    finding: Finding, folder: FilePath, format: InputFormat, shows_fault: Callable[[bytes], bool]
 ) -> str:
     """Save a finding's input in a file that is named by its id, and return the file's path.
 
     No file is replaced. If a file of that name exists and still shows the fault, nothing is
-    written. `shows_it` takes the file's content and tells whether it shows the fault. Otherwise a
-    number is added to the new file's name.
+    written. `shows_fault` takes the file's content and tells whether it shows the fault. Otherwise
+    a number is added to the new file's name.
     """
-    data = as_bytes(finding.data)
+    data = bytes_of(finding.data)
     numbers = count(2)
     path = os.path.join(folder, finding.id + format.suffix)
     while os.path.exists(path):
         earlier = Path(path).read_bytes()
-        if earlier == data or shows_it(earlier):
+        if earlier == data or shows_fault(earlier):
             return path
         path = os.path.join(folder, f"{finding.id}.{next(numbers)}{format.suffix}")
     write_input(data, path)
@@ -118,22 +116,25 @@ def save_input(
 
 
 def write_input(data: bytes, path: str) -> None:
-    """Write one input, and make its folder if that is missing."""
+    """Write one input to a file, and create the folder if it is missing."""
     os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
     write_chunks([data], path)
 
 
-def listed(inputs: GivenInput | Iterable[GivenInput]) -> list[GivenInput]:
-    """One input or several, as a list."""
+def input_list(inputs: GivenInput | Iterable[GivenInput]) -> list[GivenInput]:
+    """Return the `inputs` option as a list. The user may give one input or several."""
     if isinstance(inputs, (str, bytes)) or not isinstance(inputs, Iterable):
         return [inputs]
     return list(inputs)
 
 
-def implied_format(inputs: list[GivenInput], known_file: object) -> str:
-    """The format that the names of the files agree on, or else binary."""
+def format_of_inputs(inputs: list[GivenInput], known_file: object) -> str:
+    """Return the format that the names of the input files agree on, or else "binary".
+
+    `known_file` is the `known` option. If that names a file, the file is not counted as an input.
+    """
     files = [file for each in inputs if _is_file_or_folder(each) for file in _files(each)]
-    named = {_format_of(file) for file in files if not _is_same(file, known_file)} & {*FORMATS}
+    named = {_format_of(file) for file in files if not _is_same_file(file, known_file)} & {*FORMATS}
     if len(named) > 1 and "binary" not in named:
         error = PywireError("the inputs are both JSON and text")
         raise error.advise(Advice("choose one with {}", format=None))
@@ -141,24 +142,28 @@ def implied_format(inputs: list[GivenInput], known_file: object) -> str:
 
 
 def read_inputs(
-    inputs: list[GivenInput], format: Format, known_file: object
+    inputs: list[GivenInput], format: InputFormat, known_file: object
 ) -> tuple[list[SavedInput], int]:
-    """The inputs to replay, and how many files of a folder were left out for their format."""
+    """Return the inputs to replay, and the number of files that were left out.
+
+    A file in a folder is left out if its name implies another format. `known_file` is as for
+    `format_of_inputs`.
+    """
     found, left_out = [], 0
     for each in inputs:
         if isinstance(each, Finding):
-            found.append(SavedInput(as_bytes(each.data), each.id))
+            found.append(SavedInput(bytes_of(each.data), each.id))
         elif isinstance(each, (bytes, bytearray, memoryview)):
             found.append(SavedInput(bytes(each)))
         elif not isinstance(each, (str, os.PathLike)):
             raise PywireError(f"expected an input or a path, found {shown(each)}")
         elif os.path.isdir(each):
-            files = [file for file in _files(each) if not _is_same(file, known_file)]
+            files = [file for file in _files(each) if not _is_same_file(file, known_file)]
             fitting = [file for file in files if _format_of(file) in (None, format.name)]
             found += [_read(file, format) for file in fitting]
             left_out += len(files) - len(fitting)
         elif isinstance(each, str) and not os.path.exists(each):
-            found.append(SavedInput(_written_out(each, format)))
+            found.append(SavedInput(_literal_input(each, format)))
         else:
             found.append(_read(os.fspath(each), format))
     if not found:
@@ -170,7 +175,7 @@ def _is_file_or_folder(given: object) -> TypeGuard[FilePath]:
     return isinstance(given, (str, os.PathLike)) and os.path.exists(given)
 
 
-def _is_same(file: str, other: object) -> bool:
+def _is_same_file(file: str, other: object) -> bool:
     return _is_file_or_folder(other) and os.path.samefile(file, other)
 
 
@@ -200,15 +205,19 @@ def _format_of(file: str) -> str | None:
         return None
     if kind is BINARY:
         return "binary"
-    return kind.description if kind is JSON_LINES else kind.format or kind.description
+    if kind.format and kind is not JSON_LINES:
+        return kind.format
+    return kind.description
 
 
-def _read(file: str, format: Format) -> SavedInput:
+def _read(file: str, format: InputFormat) -> SavedInput:
     data = Path(file).read_bytes()
     try:
         named = _format_of(file)
         if named not in (None, format.name):
-            raise PywireError(f"expected a {format.name} input, but its name says {named}")
+            raise PywireError(
+                f"expected a {format.name} input, but the file's name indicates {named}"
+            )
         if format.name != "binary":
             data = _plain_utf8(data)
     except PywireError as error:
@@ -228,8 +237,8 @@ def _plain_utf8(data: bytes) -> bytes:
     return source_text(data, MAX_SIZE).encode()
 
 
-def _written_out(text: str, format: Format) -> bytes:
-    """Return the input for a string that names no file.
+def _literal_input(text: str, format: InputFormat) -> bytes:
+    """Return the input for a string that is not the name of a file.
 
     The string is read as hex if possible. Otherwise, in the JSON and text formats, the string
     itself is the input, unless it looks like a path.

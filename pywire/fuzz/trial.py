@@ -12,7 +12,8 @@ import math
 import time
 from itertools import islice
 
-from pywire.fuzz.cases import Part, Recipe, recipes
+from pywire.fuzz.cases import Recipe, RecipePart, recipes
+from pywire.fuzz.causes.conditions import conditions
 from pywire.fuzz.causes.findings import (
     ALWAYS,
     UNFINISHED,
@@ -22,26 +23,29 @@ from pywire.fuzz.causes.findings import (
     finding_of,
     findings,
 )
-from pywire.fuzz.causes.conditions import conditions
-from pywire.fuzz.formats.input_formats import Format
 from pywire.fuzz.causes.judging import HANG, Symptom, judge
-from pywire.fuzz.generating.leaves import Leaf, plain_leaf
-from pywire.fuzz.causes.whole_inputs import empty_input, input_limit, output_limit
-from pywire.fuzz.generating.routes import routes
 from pywire.fuzz.causes.shrinking import Shrinker
+from pywire.fuzz.causes.whole_inputs import (
+    empty_input_fault,
+    input_length_fault,
+    output_length_fault,
+)
+from pywire.fuzz.formats.input_formats import InputFormat
+from pywire.fuzz.generating.leaves import Leaf, plain_leaf
+from pywire.fuzz.generating.routes import routes
 from pywire.fuzz.targets.replies import Reply, Target, broken_harness
 from pywire.model.fields import Field
 from pywire.model.message import Message
 
-_MOST_HANGS = 5
-_MOST_FAULTS_IN_A_PART = 3
+_MAX_HANGS = 5
+_MAX_RETRIES = 3
 
 
 class Trial:
     """Sends inputs to one target, and keeps the counts and the causes of failure found so far."""
 
     def __init__(
-        self, cls: type[Message], format: Format, target: Target, timeout: float = 5
+        self, cls: type[Message], format: InputFormat, target: Target, timeout: float = 5
     ) -> None:
         self.cls = cls
         self.format = format
@@ -53,7 +57,7 @@ class Trial:
         self._deadline = math.inf
         self._routes = {route[-1]: route for route in routes(cls)}
         self._causes: list[Cause] = []
-        self._pervasive: dict[Field | None, Cause] = {}
+        self._ignored_fields: dict[Field | None, Cause] = {}
         """The causes that change a field even when no value is set, keyed by that field.
 
         Removing parts cannot avoid such a fault, so later changes to the field are counted and then
@@ -63,27 +67,34 @@ class Trial:
         self._replies = 0
         self._seconds = 0.0
 
-    def run(self, examples: int | None, seed: int, deadline: float | None = None) -> None:
+    def run(
+        self, examples: int | None, seed: int, deadline: float = math.inf, overtime: float = 0
+    ) -> None:
         """Try `examples` inputs, or fewer if the target keeps hanging or the deadline passes.
 
-        `deadline` is a value of `time.monotonic()`. If `examples` is `None`, the number of inputs
-        has no limit.
+        If `examples` is `None`, the number of inputs has no limit. `deadline` is a value of
+        `time.monotonic()`. A failing input that is being shrunk at the deadline gets `overtime`
+        more seconds.
         """
-        self._deadline = math.inf if deadline is None else deadline
+        self._deadline = deadline + overtime
         for recipe in islice(recipes(self.cls, self.format, seed), examples):
             # Each hang costs a whole timeout, so first remove the parts that are known to hang.
-            self._examine(self._avoiding(recipe, HANG))
+            self._examine(self._without_bad_parts(recipe, HANG))
             self.tried += 1
-            if self._hangs >= _MOST_HANGS or self._is_late():
+            if self._hangs >= _MAX_HANGS or time.monotonic() >= deadline:
                 return
 
-    def replay(self, data: bytes) -> list[Finding]:
+    def replay(self, data: bytes) -> list[Finding] | None:
         """Send one input, and return a finding for each thing that is wrong with the reply.
 
-        The simplest valid input is sent first, to check that the harness works at all.
+        Return `None` if the target skips the input. The simplest valid input is sent first, to
+        check that the target works at all.
         """
         self.run(1, 0)
-        symptoms = judge(self.cls, self.format, data, self.target(data, self.timeout))
+        reply = self.target(data, self.timeout)
+        if reply.outcome == "skipped":
+            return None
+        symptoms = judge(self.cls, self.format, data, reply)
         return [finding_of(symptom, self.format) for symptom in symptoms]
 
     def findings(self) -> list[Finding]:
@@ -101,76 +112,90 @@ class Trial:
             if self._would_hang(data):
                 return self._examine_halves(recipe)
             reply = self._ask(data, self.timeout)
-            self.skipped += is_whole and reply.outcome == "skipped"
+            if is_whole and reply.outcome == "skipped":
+                self.skipped += 1
             is_whole = False
             symptoms = judge(self.cls, self.format, data, reply)
             for symptom in symptoms:
-                if symptom.field in self._pervasive:
-                    self._pervasive[symptom.field].inputs.add(self.tried)
-            symptoms = self._not_overlooked(symptoms)
+                if symptom.field in self._ignored_fields:
+                    self._ignored_fields[symptom.field].inputs.add(self.tried)
+            symptoms = self._without_ignored_fields(symptoms)
             if not symptoms:
                 return
             worst = symptoms[0]
-            self._hangs += worst.kind == HANG
-            is_known = self._limits(worst) or self._blamed(recipe, worst.kind)
-            if not is_known and not self._learn(recipe, worst):
+            if worst.kind == HANG:
+                self._hangs += 1
+            is_known = self._whole_input_causes(worst) or self._known_bad_parts(recipe, worst.kind)
+            if not is_known and not self._find_cause(recipe, worst):
                 return
-            if limits := self._limits(worst):
-                limits[0].inputs.add(self.tried)
+            if causes := self._whole_input_causes(worst):
+                causes[0].inputs.add(self.tried)
                 return self._examine_halves(recipe)
             self._count(recipe, symptoms)
-            blamed = self._blamed(recipe, worst.kind)
-            # If no part is blamed, shrinking found a different fault from the one in this input.
-            # That fault is now known and shrinking will avoid it, so try the same input again.
-            retries += not blamed and worst.field not in self._pervasive
-            recipe = self._avoiding(recipe, worst.kind)
-            if retries >= _MOST_FAULTS_IN_A_PART:
-                return
-            if not recipe.parts and worst.field not in self._pervasive:
+            is_now_ignored = worst.field in self._ignored_fields
+            if not is_now_ignored and not self._known_bad_parts(recipe, worst.kind):
+                # Shrinking found a different fault from the one in this input. That fault is now
+                # known and shrinking will avoid it, so try the same input again.
+                retries += 1
+            recipe = self._without_bad_parts(recipe, worst.kind)
+            if retries >= _MAX_RETRIES or not (recipe.parts or is_now_ignored):
                 return
 
     def _examine_halves(self, recipe: Recipe) -> None:
         """Run each half of the parts of an input that is too long, to look for other faults."""
         middle = len(recipe.parts) // 2
-        for parts in (recipe.parts[:middle], recipe.parts[middle:]) if middle else ():
-            self._examine(recipe._replace(parts=parts), is_whole=False)
+        if middle:
+            for parts in (recipe.parts[:middle], recipe.parts[middle:]):
+                self._examine(recipe._replace(parts=parts), is_whole=False)
 
     def _count(self, recipe: Recipe, symptoms: list[Symptom]) -> None:
         """Count the input for each known cause that accounts for its worst symptom."""
         changed = {symptom.field for symptom in symptoms}
         for cause in self._causes:
             is_shown = cause.symptom.field in changed or not cause.fields
-            if cause.symptom.kind == symptoms[0].kind and is_shown and cause.blame(recipe.parts):
+            if (
+                cause.symptom.kind == symptoms[0].kind
+                and is_shown
+                and cause.parts_to_remove(recipe.parts)
+            ):
                 cause.inputs.add(self.tried)
 
-    def _blamed(self, recipe: Recipe, kind: str) -> list[Part]:
-        """The parts of an input that are known to cause failures of one kind."""
+    def _known_bad_parts(self, recipe: Recipe, kind: str) -> list[RecipePart]:
+        """Return the parts of an input that are known to cause failures of one kind."""
         causes = (cause for cause in self._causes if cause.symptom.kind == kind)
-        return [part for cause in causes for part in cause.blame(recipe.parts)]
+        return [part for cause in causes for part in cause.parts_to_remove(recipe.parts)]
 
-    def _avoiding(self, recipe: Recipe, kind: str) -> Recipe:
+    def _without_bad_parts(self, recipe: Recipe, kind: str) -> Recipe:
         """Return the recipe without the parts that are known to cause failures of one kind.
 
-        A long list that is blamed only for its equal values gets different values instead, so that
+        A long list that fails only for its equal values gets different values instead, so that
         its length is still tested.
         """
         # Parts are told apart by identity, since 0.0 equals -0.0.
-        blamed = set(map(id, self._blamed(recipe, kind)))
+        bad_parts = set(map(id, self._known_bad_parts(recipe, kind)))
         parts = []
         for part in recipe.parts:
-            if id(part) not in blamed:
+            if id(part) not in bad_parts:
                 parts.append(part)
-            elif isinstance(part, Leaf) and (varied := part.ascending()) != part:
-                parts += [] if self._blamed(Recipe([varied]), kind) else [varied]
+            elif isinstance(part, Leaf):
+                ascending = part.ascending()
+                if ascending != part and not self._known_bad_parts(Recipe([ascending]), kind):
+                    parts.append(ascending)
         return recipe._replace(parts=parts)
 
-    def _limits(self, symptom: Symptom) -> list[Cause]:
-        return [cause for cause in self._causes if cause.limit and cause.limit.explains(symptom)]
+    def _whole_input_causes(self, symptom: Symptom) -> list[Cause]:
+        """Return the known faults of whole inputs, such as too long, that explain a symptom."""
+        return [
+            cause
+            for cause in self._causes
+            if cause.whole_input and cause.whole_input.explains(symptom)
+        ]
 
     def _would_hang(self, data: bytes) -> bool:
-        return bool(self._limits(Symptom(HANG, None, "", data)))
+        """Whether an input is known to hang as a whole, for example because of its length."""
+        return bool(self._whole_input_causes(Symptom(HANG, None, "", data)))
 
-    def _learn(self, recipe: Recipe, symptom: Symptom) -> bool:
+    def _find_cause(self, recipe: Recipe, symptom: Symptom) -> bool:
         """Shrink a failing input, and record the cause of the failure.
 
         Return whether testing of this input can go on. That is so if the cause names parts to
@@ -181,20 +206,24 @@ class Trial:
         if symptom.kind == HANG and self._replies:
             timeout = min(5 * self._seconds / self._replies + 0.1, timeout)
 
-        def run(data: bytes) -> list[Symptom] | None:
+        def send(data: bytes) -> list[Symptom] | None:
             if self._is_late() or self._would_hang(data):
                 return None
             # A large input may be slow without hanging, so it gets more time.
             reply = self._ask(data, min(timeout * (1 + len(data) / 4096), self.timeout))
-            symptoms = self._not_overlooked(judge(self.cls, self.format, data, reply))
-            if reply.outcome == "skipped" or any(map(self._limits, symptoms)):
+            symptoms = self._without_ignored_fields(judge(self.cls, self.format, data, reply))
+            if reply.outcome == "skipped" or any(map(self._whole_input_causes, symptoms)):
                 return None
             return symptoms
 
         shrinker = Shrinker(
-            recipe, symptom, self._write, run, lambda each: bool(self._blamed(each, symptom.kind))
+            recipe,
+            symptom,
+            self._write,
+            send,
+            lambda each: bool(self._known_bad_parts(each, symptom.kind)),
         )
-        cause = self._cause(shrinker)
+        cause = self._shrink_to_cause(shrinker)
         if self._is_late():
             cause = Cause(shrinker.symptom, [UNFINISHED])
         else:
@@ -204,38 +233,45 @@ class Trial:
                 cause = Cause(symptom, [UNREPEATABLE])
         self._causes.append(cause)
         cause.inputs.add(self.tried)
-        if cause.is_pervasive:
-            self._pervasive[cause.symptom.field] = cause
-        return bool(cause.is_pervasive or cause.limit or cause.blame(shrinker.recipe.parts))
+        if cause.needs_no_value:
+            self._ignored_fields[cause.symptom.field] = cause
+        return bool(
+            cause.needs_no_value
+            or cause.whole_input
+            or cause.parts_to_remove(shrinker.recipe.parts)
+        )
 
-    def _cause(self, shrinker: Shrinker) -> Cause:
+    def _shrink_to_cause(self, shrinker: Shrinker) -> Cause:
+        """Shrink the shrinker's input, and return the cause of its failure."""
         if not shrinker.recipe.parts:
             return self._cause_without_parts(shrinker)
         shrinker.drop_parts()
-        if limit := input_limit(shrinker):
-            limit = output_limit(shrinker) or limit
-            return Cause(limit.symptom, [], limit=limit)
+        if fault := input_length_fault(shrinker):
+            fault = output_length_fault(shrinker) or fault
+            return Cause(fault.symptom, [], whole_input=fault)
         shrinker.join_elements()
-        shrinker.respell()
+        shrinker.try_other_seeds()
         shrinker.simplify_leaves(self._routes)
         found = conditions(shrinker, self.format, self._routes)
-        if limit := output_limit(shrinker):
-            return Cause(limit.symptom, [], limit=limit)
+        if fault := output_length_fault(shrinker):
+            return Cause(fault.symptom, [], whole_input=fault)
         return Cause(shrinker.symptom, found, shrinker.recipe.parts)
 
     def _cause_without_parts(self, shrinker: Shrinker) -> Cause:
+        """Return the cause for a target that fails on the simplest valid input."""
         symptom = shrinker.symptom
         if symptom.field:
             return Cause(symptom, [])
         others = (Recipe([plain_leaf(route)]) for route in islice(self._routes.values(), 2))
         if all(map(shrinker.fails, others)):
             return Cause(symptom, [ALWAYS])
-        return Cause(symptom, [], limit=empty_input(symptom))
+        return Cause(symptom, [], whole_input=empty_input_fault(symptom))
 
     def _write(self, recipe: Recipe) -> bytes:
         return recipe.data(self.cls, self.format)
 
     def _ask(self, data: bytes, timeout: float) -> Reply:
+        """Send an input, and time the reply. Raise if the very first input is refused."""
         began = time.monotonic()
         reply = self.target(data, timeout)
         if reply.outcome != "hung":
@@ -245,8 +281,8 @@ class Trial:
             raise broken_harness(reply)
         return reply
 
-    def _not_overlooked(self, symptoms: list[Symptom]) -> list[Symptom]:
-        return [symptom for symptom in symptoms if symptom.field not in self._pervasive]
+    def _without_ignored_fields(self, symptoms: list[Symptom]) -> list[Symptom]:
+        return [symptom for symptom in symptoms if symptom.field not in self._ignored_fields]
 
     def _is_late(self) -> bool:
         return time.monotonic() >= self._deadline

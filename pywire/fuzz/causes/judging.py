@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pywire.compare.changes import diff
 from pywire.compare.report import change_line
 from pywire.errors import DecodeError, ParseError
-from pywire.fuzz.formats.input_formats import Format
+from pywire.fuzz.formats.input_formats import InputFormat
 from pywire.fuzz.targets.replies import Reply
 from pywire.model.editing import drop_unknown
 from pywire.model.fields import Field
@@ -23,7 +23,7 @@ KINDS = CRASH, HANG, CHANGED, REFUSED, ACCEPTED, LOST_UNKNOWN = (
 )
 """The kinds of failure, the worst first."""
 
-_LONGEST_COMPLAINT = 200
+_MAX_EVIDENCE_LENGTH = 200
 
 
 class Symptom(NamedTuple):
@@ -37,25 +37,26 @@ class Symptom(NamedTuple):
     output: bytes | None = None
 
 
-def judge(cls: type[Message], format: Format, data: bytes, reply: Reply) -> list[Symptom]:
+def judge(cls: type[Message], format: InputFormat, data: bytes, reply: Reply) -> list[Symptom]:
     """Return a symptom for each thing that is wrong with a reply, the worst first."""
     if reply.outcome == "skipped":
         return []
     if reply.outcome in ("crashed", "hung"):
-        return [Symptom(CRASH if reply.outcome == "crashed" else HANG, None, _said(reply), data)]
+        kind = CRASH if reply.outcome == "crashed" else HANG
+        return [Symptom(kind, None, _failure_description(reply), data)]
     try:
         sent = format.read(cls, data)
     except (DecodeError, ParseError) as error:
         accepted = Symptom(ACCEPTED, None, _first_line(error), data, reply.output)
         return [accepted] if reply.outcome == "answered" else []
     if reply.outcome == "refused":
-        return [Symptom(REFUSED, None, _said(reply), data)]
+        return [Symptom(REFUSED, None, _failure_description(reply), data)]
     if reply.output == data:
         return []
     try:
         returned = format.read(cls, reply.output)
     except (DecodeError, ParseError) as error:
-        evidence = f"its output is no message: {_first_line(error)}"
+        evidence = f"its output is not a valid message: {_first_line(error)}"
         return [Symptom(CHANGED, None, evidence, data, reply.output)]
     if sent == returned:
         return []
@@ -63,24 +64,35 @@ def judge(cls: type[Message], format: Format, data: bytes, reply: Reply) -> list
 
 
 def _differences(sent: Message, returned: Message) -> list[tuple[str, Field | None, str]]:
-    """The kind, field and evidence of each difference between two unequal messages."""
+    """Return the kind, field and evidence of each difference between two unequal messages.
+
+    Unknown fields, which are fields that the schema lacks, count as one difference in all.
+    """
     in_unknown = [change for change in diff(sent, returned) if change.steps[-1][0] is None]
     drop_unknown(sent)
     drop_unknown(returned)
     found = [(CHANGED, each.steps[-1][0], change_line(each)) for each in diff(sent, returned)]
     if not found and sent != returned:  # `diff` lets the elements of some lists move.
-        found.append((CHANGED, None, "a list has another order"))
-    for change in in_unknown[:1]:
-        found.append((CHANGED if change.old is None else LOST_UNKNOWN, None, change_line(change)))
+        found.append((CHANGED, None, "the elements of a list changed order"))
+    if in_unknown:
+        change = in_unknown[0]
+        was_added = change.old is None
+        found.append((CHANGED if was_added else LOST_UNKNOWN, None, change_line(change)))
     return found or [(LOST_UNKNOWN, None, "the unknown fields differ")]
 
 
-def _said(reply: Reply) -> str:
-    """How the target failed, with the line of its standard error that most likely says why."""
+def _failure_description(reply: Reply) -> str:
+    """Return how the target failed, with the line of standard error that most likely says why.
+
+    That is the last line that has "error:" in it, or else the very last line.
+    """
+    description = _first_line(reply.description)
     lines = reply.errors.splitlines()
-    line = [*lines[-1:], *(line for line in lines if "error:" in line.lower())][-1:]
-    return ": ".join(_first_line(text) for text in (reply.how, *line))
+    if not lines:
+        return description
+    candidates = [line for line in lines if "error:" in line.lower()] or lines
+    return f"{description}: {_first_line(candidates[-1])}"
 
 
 def _first_line(text: object) -> str:
-    return str(text).strip().partition("\n")[0][:_LONGEST_COMPLAINT]
+    return str(text).strip().partition("\n")[0][:_MAX_EVIDENCE_LENGTH]

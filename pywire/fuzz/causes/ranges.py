@@ -1,13 +1,13 @@
-"""Finding the range of numbers that fail: values, lengths or code points."""
+"""Finds the range of numbers on which a target fails: values, lengths or code points."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from itertools import groupby
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-Fails: TypeAlias = Callable[[int], bool | None]
-"""Returns whether the target fails on a number.
+Fails: TypeAlias = Callable[[Any], bool | None]
+"""Returns whether the target fails on a value.
 
 `None` means that nothing was learnt, for example because another fault hid the answer.
 """
@@ -25,31 +25,31 @@ class Range(NamedTuple):
     is_open_below: bool
     is_open_above: bool
 
-    def holds(self, number: int) -> bool:
+    def contains(self, number: int) -> bool:
         """Whether the number is in the range."""
         is_too_low = number < self.low and not self.is_open_below
         return not is_too_low and (number <= self.high or self.is_open_above)
 
 
 def failing_range(
-    start: int, probes: Iterable[int], fails: Fails, most_ranges: int = 3
+    start: int, probes: Iterable[int], fails: Fails, max_ranges: int = 3
 ) -> Range | None:
     """Return the range of failing numbers around `start`, or `None` if they are scattered.
 
     `start` is known to fail. Every number in `probes` is tried, and each end of the range is then
     found by bisection. So the result is the same from any start in the range. The numbers count as
-    scattered if the range has gaps, or if the failing probes form more than `most_ranges` ranges.
+    scattered if the range has gaps, or if the failing probes form more than `max_ranges` ranges.
     """
     results = {number: number == start or fails(number) for number in sorted({start, *probes})}
-    shown = [number for number, result in results.items() if result is not None]
-    runs = [list(run) for failed, run in groupby(shown, key=results.get) if failed]
-    if len(runs) > most_ranges:
+    answered = [number for number, result in results.items() if result is not None]
+    stretches = [list(stretch) for failed, stretch in groupby(answered, key=results.get) if failed]
+    if len(stretches) > max_ranges:
         return None
-    run = next(run for run in runs if start in run)
-    below = [number for number in shown if number < run[0]]
-    above = [number for number in shown if number > run[-1]]
-    low = last_failing(run[0], below[-1], fails) if below else run[0]
-    high = last_failing(run[-1], above[0], fails) if above else run[-1]
+    stretch = next(stretch for stretch in stretches if start in stretch)
+    below = [number for number in answered if number < stretch[0]]
+    above = [number for number in answered if number > stretch[-1]]
+    low = last_failing(stretch[0], below[-1], fails) if below else stretch[0]
+    high = last_failing(stretch[-1], above[0], fails) if above else stretch[-1]
     middle = (low + high) // 2
     inside = [number for number in (low + 1, middle, middle + 1, high - 1) if low < number < high]
     if any(fails(number) is False for number in inside):
@@ -58,7 +58,7 @@ def failing_range(
 
 
 def last_failing(failing: int, passing: int, fails: Fails) -> int:
-    """The last number that fails on the way from a failing number to a passing number."""
+    """Search from a failing number towards a passing number, and return the last that fails."""
     # Most limits lie right beside a probe, so the two neighbours are tried before any bisection.
     step = 1 if passing > failing else -1
     guesses = [passing - step, failing + step]

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from pywire.fuzz.cases import Part, Recipe
+from pywire.fuzz.cases import Recipe, RecipePart, leaves_in
 from pywire.fuzz.causes.judging import LOST_UNKNOWN, Symptom
-from pywire.fuzz.generating.leaves import Leaf, collections_in, key_type, plain_path
+from pywire.fuzz.generating.leaves import Leaf, key_type, lists_and_maps, plain_leaf, plain_path
 from pywire.fuzz.generating.routes import Route
-from pywire.fuzz.generating.values import plain_value, simpler_values
+from pywire.fuzz.generating.values import simpler_values
 from pywire.model.fields import Field
 
-Run: TypeAlias = Callable[[bytes], list[Symptom] | None]
+SendInput: TypeAlias = Callable[[bytes], list[Symptom] | None]
 """Sends an input to the target, and returns the symptoms.
 
 `None` means that nothing was learnt, for example because the target skipped the input.
 """
 
-_MOST_TRIES = 400
+_MAX_TRIES = 400
 _SEEDS = range(20)
 
 
@@ -26,7 +26,7 @@ class Shrinker:
     """Holds the smallest failing recipe so far, and its symptom.
 
     `write` turns a recipe into an input. `is_known` tells whether a recipe has a cause that was
-    found before: shrinking keeps clear of those, so that a new fault is not taken for an old one.
+    found before. Shrinking avoids such recipes, so that a new fault is not taken for an old one.
     """
 
     def __init__(
@@ -34,7 +34,7 @@ class Shrinker:
         recipe: Recipe,
         symptom: Symptom,
         write: Callable[[Recipe], bytes],
-        run: Run,
+        send: SendInput,
         is_known: Callable[[Recipe], bool],
     ) -> None:
         self.recipe = recipe
@@ -42,7 +42,7 @@ class Shrinker:
         self.failures = [symptom]
         """The symptom of each input that gave the same kind of failure during shrinking."""
         self._write = write
-        self._run = run
+        self._send = send
         self._is_known = is_known
         self._results: dict[bytes, list[Symptom] | None] = {}
 
@@ -68,19 +68,19 @@ class Shrinker:
         return False
 
     def leaf(self, index: int) -> Leaf:
-        """The part at an index, which must be a leaf."""
+        """Return the recipe's part at an index. That part must be a leaf."""
         leaf = self.recipe.parts[index]
         assert isinstance(leaf, Leaf)
         return leaf
 
     def with_leaf(self, index: int, leaf: Leaf) -> Recipe:
-        """The recipe with another leaf at an index."""
+        """Return a copy of the recipe, with `leaf` as the part at an index."""
         parts = self.recipe.parts
         return self.recipe._replace(parts=[*parts[:index], leaf, *parts[index + 1 :]])
 
     def drop_parts(self) -> None:
         """Remove every part that is not needed to get the same kind of failure."""
-        # Two guesses often save most of the tries: that the failure needs no trick, and that it
+        # Two guesses often save most of the tries: that the failure needs no variation, and that it
         # needs no value outside the field that changed.
         self._keep([part for part in self.recipe.parts if not isinstance(part, str)])
         self._keep([part for part in self.recipe.parts if _may_affect(part, self.symptom.field)])
@@ -96,16 +96,12 @@ class Shrinker:
         The copies take only one leaf. The change is kept if the input still fails, which shows that
         only the number of elements matters.
         """
-        for path, size, leaves in collections_in(
-            p for p in self.recipe.parts if isinstance(p, Leaf)
-        ):
+        for path, size, leaves in lists_and_maps(leaves_in(self.recipe.parts)):
             if size > 1 and len(leaves) > 1:
-                scalar = path[-1].field.scalar
-                plain = plain_path(tuple(step.field for step in path))
-                joined = Leaf(plain, scalar and plain_value(scalar), size)
+                joined = plain_leaf(tuple(step.field for step in path))._replace(copies=size)
                 others = [part for part in self.recipe.parts if part not in leaves]
                 for leaf in (joined, joined.ascending()):
-                    if self._shrink(self.recipe._replace(parts=[*others, leaf])):
+                    if self._adopt_if_allowed(self.recipe._replace(parts=[*others, leaf])):
                         return
 
     def simplify_leaves(self, routes: dict[Field, Route]) -> None:
@@ -118,34 +114,35 @@ class Shrinker:
             while isinstance(leaf := self.recipe.parts[index], Leaf):
                 outer = (self.with_leaf(index, each) for each in _shallower(leaf))
                 simpler = (self.with_leaf(index, each) for each in _simpler(leaf, routes))
-                if not any(self._shrink(each, same_field=True) for each in simpler) and not any(
-                    map(self._shrink, outer)
-                ):
+                if any(self._adopt_if_allowed(each, same_field=True) for each in simpler):
+                    continue
+                if not any(map(self._adopt_if_allowed, outer)):
                     break
 
-    def respell(self) -> None:
+    def try_other_seeds(self) -> None:
         """Look for a shorter failing input by trying other seeds.
 
-        The seed decides where and how the recipe's tricks are applied.
+        The seed decides where and how the recipe's variations are applied.
         """
         if not any(isinstance(part, str) for part in self.recipe.parts):
             return
         others = [self.recipe._replace(seed=seed) for seed in _SEEDS]
-        spellings = {self._write(each): each for each in others}
-        for data in sorted(spellings, key=len):
-            if len(data) >= len(self.symptom.data) or self._shrink(spellings[data]):
+        by_input = {self._write(each): each for each in others}
+        for data in sorted(by_input, key=len):
+            if len(data) >= len(self.symptom.data) or self._adopt_if_allowed(by_input[data]):
                 return
 
-    def _keep(self, parts: list[Part]) -> None:
+    def _keep(self, parts: list[RecipePart]) -> None:
         """Keep only `parts`, if the input still fails with them.
 
         An empty list is not tried, since every trial has already begun with the empty input.
         """
         if 0 < len(parts) < len(self.recipe.parts):
-            self._shrink(self.recipe._replace(parts=parts))
+            self._adopt_if_allowed(self.recipe._replace(parts=parts))
 
-    def _shrink(self, recipe: Recipe, same_field: bool = False) -> bool:
-        if len(self._results) >= _MOST_TRIES or self._is_known(recipe):
+    def _adopt_if_allowed(self, recipe: Recipe, same_field: bool = False) -> bool:
+        """Call `adopt`, unless the tries are used up or the recipe has a known cause."""
+        if len(self._results) >= _MAX_TRIES or self._is_known(recipe):
             return False
         return self.adopt(recipe, same_field)
 
@@ -153,12 +150,13 @@ class Shrinker:
         """Return the symptoms that a recipe's input gives. Results are cached by input."""
         data = self._write(recipe)
         if data not in self._results:
-            symptoms = self._results[data] = self._run(data)
+            symptoms = self._results[data] = self._send(data)
             self.failures += [each for each in symptoms or () if each.kind == self.symptom.kind]
         return self._results[data]
 
 
-def _may_affect(part: Part, field: Field | None) -> bool:
+def _may_affect(part: RecipePart, field: Field | None) -> bool:
+    """Whether a part could change `field`. A leaf can only if its path goes through the field."""
     return not isinstance(part, Leaf) or any(step.field is field for step in part.path)
 
 
@@ -174,6 +172,9 @@ def _shallower(leaf: Leaf) -> Iterator[Leaf]:
 
 
 def _simpler(leaf: Leaf, routes: dict[Field, Route]) -> Iterator[Leaf]:
+    """Yield simpler forms of a leaf: with one copy, a shorter path, simpler keys or a simpler
+    value.
+    """
     path = leaf.path
     if leaf.copies > 1:
         yield leaf._replace(copies=1)
@@ -184,8 +185,9 @@ def _simpler(leaf: Leaf, routes: dict[Field, Route]) -> Iterator[Leaf]:
         if 0 < start < len(path) and path[start].field.owner is path[0].field.owner:
             yield leaf._replace(path=path[start:])
     for index, step in enumerate(path):
-        for key in simpler_values(key_type(step.field), step.key) if step.field.entry else ():
-            yield leaf.with_key(index, key)
+        if step.field.entry:
+            for key in simpler_values(key_type(step.field), step.key):
+                yield leaf.with_key(index, key)
     if leaf.field.scalar:
         for value in simpler_values(leaf.field.scalar, leaf.value):
             yield leaf._replace(value=value)

@@ -1,7 +1,8 @@
-"""Given one failing string, tries other strings to find which sort of string fails.
+"""Given one failing string, tries other strings to find which class of strings fails.
 
-The description comes only from probes, which are the same in every run. So it does not depend on
-which failing string a run met first. Bytes count as strings here, and a byte as a character.
+The strings that are tried, called probes, are the same in every run, and the description comes only
+from them. So the description does not depend on which failing string a run met first. Bytes count
+as strings here, and a byte as a character.
 """
 
 from __future__ import annotations
@@ -10,10 +11,16 @@ from collections.abc import Callable
 from string import punctuation
 from typing import Any
 
-from pywire.fuzz.causes.ranges import Range, failing_range
+from pywire.fuzz.causes.ranges import Fails, Range, failing_range
+from pywire.fuzz.causes.value_classes import SMALL_SIZES, ValueClass, describe_sizes, single_value
 from pywire.fuzz.generating.sizes import LENGTHS
-from pywire.fuzz.causes.value_classes import SMALL_SIZES, Fails, Sort, amount, exactly
-from pywire.fuzz.generating.values import EMOJI, OFTEN_ALTERED, boundary_values, peculiarity, plain_value
+from pywire.fuzz.generating.values import (
+    EMOJI,
+    OFTEN_ALTERED,
+    boundary_values,
+    plain_value,
+    value_category,
+)
 from pywire.model.scalars import Scalar
 
 # Long lists and maps are made of the letters a to j, so each of those must be known to pass.
@@ -24,59 +31,69 @@ _SURROGATES = range(0xD800, 0xE000)
 _LONGEST_EXAMPLE = 10
 
 
-def sort_of_string(scalar: Scalar[Any], value: Any, fails: Fails) -> Sort:
-    """The sort of a failing string: by its length, by a character in it, or else as a whole."""
+def classify_string(scalar: Scalar[Any], value: Any, fails: Fails) -> ValueClass:
+    """Return the class of a failing string: by its length, by a character, or else as a whole."""
     letter = plain_value(scalar)
     if not value:
-        return exactly(value, "an empty string")
+        return single_value(value, "an empty string")
     digit = "0" if isinstance(value, str) else b"0"
+    # A longer string of the plain letter fails for its length. The letter alone does so only if
+    # another single character, a digit, fails too.
     if value == letter * len(value) and (value != letter or fails(digit) is not False):
-        return _length_sort(scalar, len(value), fails)
-    by_character = _Characters(isinstance(value, str), fails).sorts()
-    for sort in by_character:
-        if sort.holds(value):
-            return sort
-    return _whole_sort(scalar, value, fails, by_character)
+        return _classify_by_length(scalar, len(value), fails)
+    by_character = _CharacterSearch(isinstance(value, str), fails).classes()
+    for value_class in by_character:
+        if value_class.contains(value):
+            return value_class
+    return _classify_whole_string(scalar, value, fails, by_character)
 
 
-def _length_sort(scalar: Scalar[Any], length: int, fails: Fails) -> Sort:
+def _classify_by_length(scalar: Scalar[Any], length: int, fails: Fails) -> ValueClass:
     letter = plain_value(scalar)
     found = failing_range(length, [*SMALL_SIZES, *LENGTHS], lambda size: fails(letter * size))
     if found is None:
-        return Sort("a string of certain lengths", bool, letter * length)
+        return ValueClass("a string of certain lengths", bool, letter * length)
     example = letter * found.low
-    size = amount(found)
+    size = describe_sizes(found)
     # Find out whether the limit counts bytes or characters: try a string with as many bytes but one
     # character fewer.
     if isinstance(letter, str) and found.low > 1 and fails(example[2:] + "\xe9") is False:
-        words = f"a string of {size} characters"
-        return Sort(words, lambda string: found.holds(len(string)), example, size)
-    words = f"a string of {size} bytes"
-    return Sort(words, lambda string: found.holds(len(scalar.to_raw(string))), example, size)
+        description = f"a string of {size} characters"
+        return ValueClass(description, lambda string: found.contains(len(string)), example, size)
+    description = f"a string of {size} bytes"
+    return ValueClass(
+        description, lambda string: found.contains(len(scalar.to_raw(string))), example, size
+    )
 
 
-def _whole_sort(scalar: Scalar[Any], value: Any, fails: Fails, others: list[Sort]) -> Sort:
-    """The sort of a string that fails for neither its length nor one of the `others` sorts."""
+def _classify_whole_string(
+    scalar: Scalar[Any], value: Any, fails: Fails, others: list[ValueClass]
+) -> ValueClass:
+    """Return the class of a string that fails as a whole, such as "a\\r\\nb".
+
+    `others` are the classes of failing characters. A probe that is in one of those is left out, and
+    so is a probe that fails only for its length.
+    """
     letter, probes = plain_value(scalar), boundary_values(scalar)
     failing = [
         probe
         for probe in probes
         if 1 < len(probe) <= _LONGEST_EXAMPLE
-        and not any(sort.holds(probe) for sort in others)
+        and not any(value_class.contains(probe) for value_class in others)
         and fails(probe)
         and not fails(letter * len(scalar.to_raw(probe)))
     ]
 
-    def holds(string: Any) -> bool:
+    def contains(string: Any) -> bool:
         if string in probes:
             return string == value or string in failing
-        is_alike = peculiarity(scalar, string) == peculiarity(scalar, value)
+        is_alike = value_category(scalar, string) == value_category(scalar, value)
         return is_alike and bool(string.strip(letter))
 
-    words = "a certain string" if isinstance(value, str) else "certain bytes"
+    description = "a certain string" if isinstance(value, str) else "certain bytes"
     if failing:
-        return Sort(words + _such_as(failing, ascii), holds, failing[0])
-    return Sort(words, holds, value)
+        return ValueClass(description + _such_as(failing, ascii), contains, failing[0])
+    return ValueClass(description, contains, value)
 
 
 def _such_as(failing: list[Any], name: Callable[[Any], str]) -> str:
@@ -84,7 +101,7 @@ def _such_as(failing: list[Any], name: Callable[[Any], str]) -> str:
     return ", such as " + " and ".join(dict.fromkeys([name(failing[0]), name(failing[-1])]))
 
 
-class _Characters:
+class _CharacterSearch:
     """Finds the characters that fail, by trying strings of one character."""
 
     def __init__(self, is_text: bool, fails: Fails) -> None:
@@ -93,8 +110,8 @@ class _Characters:
         self.probes = sorted(_CODE_POINTS if is_text else _BYTES)
         self.noun = "character" if is_text else "byte"
 
-    def sorts(self) -> list[Sort]:
-        """Return a sort for each fault that the probes show.
+    def classes(self) -> list[ValueClass]:
+        """Return a class of strings for each fault that the probes show.
 
         NUL, and all characters past some limit, are each a common fault of their own. The other
         failing characters count as one fault, whether they form a range or are scattered.
@@ -103,35 +120,36 @@ class _Characters:
         ranges = [found for found in ends if found and (found.high == 0 or found.is_open_above)]
 
         def is_in_a_range(code: int) -> bool:
-            return any(found.holds(code) for found in ranges)
+            return any(found.contains(code) for found in ranges)
 
-        sorts = [self._range_sort(found) for found in ranges]
+        classes = [self._class_of_range(found) for found in ranges]
         rest = [code for code in self.probes if self._fails(code) and not is_in_a_range(code)]
         if not rest:
-            return sorts
+            return classes
         found = self._range_around(rest[0])
-        if found and found.holds(rest[-1]):
-            return [*sorts, self._range_sort(found)]
+        if found and found.contains(rest[-1]):
+            return [*classes, self._class_of_range(found)]
         # Any character that was not tried may be one of the scattered ones.
         passing = {*self.probes} - {*rest}
-        holds = self._has(lambda code: code not in passing and not is_in_a_range(code))
-        words = f"certain {self.noun}s" + _such_as(rest, self._name)
-        return [*sorts, Sort(words, holds, self._string(rest[0]))]
+        contains = self._has(lambda code: code not in passing and not is_in_a_range(code))
+        description = f"certain {self.noun}s" + _such_as(rest, self._name)
+        return [*classes, ValueClass(description, contains, self._string(rest[0]))]
 
     def _range_around(self, code: int) -> Range | None:
         if not self._fails(code):
             return None
-        return failing_range(code, self.probes, self._fails, most_ranges=len(self.probes))
+        return failing_range(code, self.probes, self._fails, max_ranges=len(self.probes))
 
-    def _range_sort(self, found: Range) -> Sort:
+    def _class_of_range(self, found: Range) -> ValueClass:
         noun, name = self.noun, self._name
         if found.low == found.high:
-            words = f"the {noun} {name(found.low)}" if found.low else f"a NUL {noun}"
+            description = f"the {noun} {name(found.low)}" if found.low else f"a NUL {noun}"
         elif found.is_open_above and found.low:
-            words = f"a {noun} past {'ASCII' if found.low == 0x80 else name(found.low - 1)}"
+            limit = "ASCII" if found.low == 0x80 else name(found.low - 1)
+            description = f"a {noun} past {limit}"
         else:
-            words = f"a {noun} from {name(found.low)} to {name(found.high)}"
-        return Sort(words, self._has(found.holds), self._string(found.low))
+            description = f"a {noun} from {name(found.low)} to {name(found.high)}"
+        return ValueClass(description, self._has(found.contains), self._string(found.low))
 
     def _has(self, test: Callable[[int], bool]) -> Callable[[Any], bool]:
         """Return a test of whether a string has a character whose code passes `test`."""

@@ -1,30 +1,26 @@
-"""Given one failing value, tries other values to find which sort of value fails.
+"""Given one failing value, tries other values to find which class of values fails.
 
-A sort is a class of values, such as "a negative number". The same values are always tried, so every
-failing value of a sort leads to the same description.
+An example of a class is "a negative number". The values that are tried, called probes, are always
+the same. So every failing value of a class leads to the same description.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-from pywire.fuzz.causes.ranges import Range, failing_range
-from pywire.fuzz.generating.sizes import COUNTS
+from pywire.fuzz.causes.ranges import Fails, Range, failing_range
 from pywire.fuzz.generating.values import (
     FLOAT_MAX,
     ascending_values,
     boundary_values,
-    peculiarity,
     rounded,
 )
 from pywire.model.enums import EnumSchema
 from pywire.model.scalars import BOOL, FLOAT, Float, Integer, Scalar
-
-Fails: TypeAlias = Callable[[Any], bool | None]
 
 SMALL_SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 32, 64)
 _INTEGERS = (2, 3, 100, 255, 256, 1001, 2**15, 2**16 - 1, 10**6, 2**24 + 1, 2**32 - 1, 10**12)
@@ -33,22 +29,25 @@ _LARGE = 2**24
 _ROUND = (2, 1000, 2**16, 10**6)
 
 
-class Sort(NamedTuple):
-    """Words such as "a negative number", a test for such a value, and the simplest example."""
+class ValueClass(NamedTuple):
+    """A class of values, such as "a negative number", with its simplest example.
 
-    words: str
-    holds: Callable[[Any], bool]
+    The function `contains` tells whether a value is in the class.
+    """
+
+    description: str
+    contains: Callable[[Any], bool]
     example: Any
-    gist: str = ""
-    """A looser description than `words`, used to group findings.
+    group_key: str = ""
+    """A looser description than `description`, used to group findings.
 
     For example, one fault may give different ranges in a signed and an unsigned field. Both ranges
-    then have the same gist.
+    then have the same key.
     """
 
 
 def any_value_fails(scalar: Scalar[Any], fails: Fails) -> bool:
-    """Whether values of every sort fail, apart from zero: small, extreme and round ones."""
+    """Whether small, extreme and round values all fail. Zero is not tried."""
     probes = [each for each in boundary_values(scalar) if each]
     probes = [*probes[:3], *probes[-2:]]
     if isinstance(scalar, Float):
@@ -58,67 +57,63 @@ def any_value_fails(scalar: Scalar[Any], fails: Fails) -> bool:
     return all(fails(each) is not False for each in probes)
 
 
-def sort_of_number(scalar: Scalar[Any], value: Any, fails: Fails) -> Sort:
-    """The sort of a failing number, enum value or bool."""
+def classify_number(scalar: Scalar[Any], value: Any, fails: Fails) -> ValueClass:
+    """Return the class of failing values that a number, an enum value or a bool belongs to."""
     if isinstance(scalar, EnumSchema):
-        return _enum_sort(scalar, value, fails)
+        return _classify_enum(scalar, value, fails)
     if scalar is BOOL:
-        return exactly(value, str(value).lower())
+        return single_value(value, str(value).lower())
     assert isinstance(scalar, (Integer, Float))
-    named = [sort for sort, test in _named_sorts(scalar) if test(fails)]
-    for sort in named:
-        if sort.holds(value):
-            return sort
+    named = [value_class for value_class, test in _named_classes(scalar) if test(fails)]
+    for value_class in named:
+        if value_class.contains(value):
+            return value_class
 
     def fails_otherwise(number: Any) -> bool | None:
-        return None if any(sort.holds(number) for sort in named) else fails(number)
+        """Like `fails`, but ignores the numbers that one of the named classes explains."""
+        return None if any(value_class.contains(number) for value_class in named) else fails(number)
 
     if isinstance(scalar, Float):
-        return _float_sort(scalar, value, fails_otherwise)
-    return _integer_sort(scalar, value, fails_otherwise)
+        return _classify_float(scalar, value, fails_otherwise)
+    return _classify_integer(scalar, value, fails_otherwise)
 
 
-def sort_of_count(count: int, unit: str, fails: Fails) -> Sort:
-    """The sort of a failing number of elements. `unit` is "elements" or "entries"."""
-    found = failing_range(count, [*SMALL_SIZES, *COUNTS], fails)
-    if found is None:
-        return Sort(f"certain numbers of {unit}", lambda size: size > 1, count)
-    return Sort(f"{amount(found)} {unit}", found.holds, found.low)
+def classify_list(scalar: Scalar[Any], values: list[Any], fails: Fails) -> ValueClass | None:
+    """Return the class of a list whose values fail only together, such as "has equal values".
 
-
-def sort_of_list(scalar: Scalar[Any], values: list[Any], fails: Fails) -> Sort | None:
-    """The sort of a list whose values fail only together, or `None` if any two values fail.
-
-    Three pairs are tried: ascending, descending and equal. `fails` takes a list.
+    Three pairs are tried: ascending, descending and equal. Return `None` if all three fail. `fails`
+    takes a list.
     """
     pair = ascending_values(scalar, 2)
     up, down, same = pair, pair[::-1], pair[:1] * 2
     fails_up, fails_down, fails_same = map(fails, (up, down, same))
     if fails_up and fails_down and fails_same:
         return None
-    sorts = []
+    classes = []
     if fails_same:
-        sorts.append(Sort("has equal values", lambda each: len({*each}) < len(each), same))
+        classes.append(ValueClass("has equal values", lambda each: len({*each}) < len(each), same))
     if fails_up and fails_down:
-        sorts.append(Sort("has different values", lambda each: len({*each}) > 1, up))
+        classes.append(ValueClass("has different values", lambda each: len({*each}) > 1, up))
     elif fails_down:
-        sorts.append(Sort("is not in ascending order", _is_unsorted, down))
+        classes.append(ValueClass("is not in ascending order", _is_unsorted, down))
     elif fails_up:
-        sorts.append(Sort("is not in descending order", lambda each: _is_unsorted(each[::-1]), up))
-    for sort in sorts:
-        if sort.holds(values):
-            return sort
+        classes.append(
+            ValueClass("is not in descending order", lambda each: _is_unsorted(each[::-1]), up)
+        )
+    for value_class in classes:
+        if value_class.contains(values):
+            return value_class
     # The target may compare values in its own way, such as strings without regard to case.
-    nearest = sorts[-1] if sorts else Sort("has certain values together", bool, values)
-    return nearest._replace(holds=lambda each: len({*each}) > 1 or each == values)
+    nearest = classes[-1] if classes else ValueClass("has certain values together", bool, values)
+    return nearest._replace(contains=lambda each: len({*each}) > 1 or each == values)
 
 
 def _is_unsorted(values: list[Any]) -> bool:
     return not all(first <= second for first, second in pairwise(values))
 
 
-def amount(found: Range) -> str:
-    """A range of sizes in words, such as "over 255"."""
+def describe_sizes(found: Range) -> str:
+    """Return a range of sizes in words, such as "over 255"."""
     if found.is_open_above:
         return f"over {found.low - 1:,}"
     if found.low == found.high:
@@ -126,30 +121,30 @@ def amount(found: Range) -> str:
     return f"{found.low:,} to {found.high:,}"
 
 
-def exactly(value: Any, words: str) -> Sort:
-    """The sort that has only one value."""
-    return Sort(words, lambda other: repr(other) == repr(value), value)
+def single_value(value: Any, description: str) -> ValueClass:
+    """Return a class that contains only `value`."""
+    return ValueClass(description, lambda other: repr(other) == repr(value), value)
 
 
-def _enum_sort(scalar: EnumSchema, value: Any, fails: Fails) -> Sort:
-    sorts: list[tuple[str, Callable[[Any], bool]]] = [
+def _classify_enum(scalar: EnumSchema, value: Any, fails: Fails) -> ValueClass:
+    classes: list[tuple[str, Callable[[Any], bool]]] = [
         ("a number that the enum does not name", lambda number: number not in scalar.by_number),
         ("a negative number", lambda number: number < 0),
     ]
-    for words, holds in sorts:
-        samples = [each for each in (*boundary_values(scalar), value) if holds(each)]
-        if holds(value) and all(map(fails, samples)):
-            return Sort(words, holds, samples[0])
-    return exactly(value, str(int(value)) if value else "zero")
+    for description, contains in classes:
+        samples = [each for each in (*boundary_values(scalar), value) if contains(each)]
+        if contains(value) and all(map(fails, samples)):
+            return ValueClass(description, contains, samples[0])
+    return single_value(value, str(int(value)) if value else "zero")
 
 
-def _named_sorts(scalar: Integer | Float) -> list[tuple[Sort, Callable[[Fails], bool]]]:
-    """Return the sorts that are not ranges, such as "an infinity", each with a test.
+def _named_classes(scalar: Integer | Float) -> list[tuple[ValueClass, Callable[[Fails], bool]]]:
+    """Return the classes that are not ranges, such as "an infinity", each with a test.
 
-    The test takes a `fails` function, and returns whether the target fails on that sort.
+    The test takes a `fails` function, and returns whether the target fails on that class.
     """
-    # Each row has a description, a test for values of the sort, examples that must fail, and
-    # similar values outside the sort that must pass.
+    # Each row has a description, a test for values of the class, examples that must fail, and
+    # similar values outside the class that must pass.
     rows: list[tuple[str, Callable[[Any], bool], list[Any], list[Any]]] = []
     if isinstance(scalar, Float):
         infinities = [math.inf, -math.inf]
@@ -159,22 +154,27 @@ def _named_sorts(scalar: Integer | Float) -> list[tuple[Sort, Callable[[Fails], 
             ("a number with a fraction", _has_fraction, [0.5, -1.5, 1000.25], [2.0, -2.0]),
         ]
         if scalar is not FLOAT:
-            words, exact = "a number that a float cannot hold", rounded(FLOAT, 0.1)
-            rows.append((words, _is_too_fine_for_a_float, [0.1, -1 / 3, 2.0**24 + 1], [exact]))
+            description, exact = "a number that a float cannot hold", rounded(FLOAT, 0.1)
+            rows.append(
+                (description, _is_too_fine_for_a_float, [0.1, -1 / 3, 2.0**24 + 1], [exact])
+            )
     else:
         for step in (1000, 10**6):  # A time is often rounded to one of these.
-            words, uneven = f"a number that is not a multiple of {step:,}", [1, step // 2, 2**29]
-            rows.append((words, partial(_has_remainder, step), uneven, [step, 7 * step]))
+            description, uneven = (
+                f"a number that is not a multiple of {step:,}",
+                [1, step // 2, 2**29],
+            )
+            rows.append((description, partial(_has_remainder, step), uneven, [step, 7 * step]))
         if scalar.bits == 64:
-            # The type's largest number is no example: a target that rounds it up past the type's
+            # The type's largest number is left out: a target that rounds it up past the type's
             # range often clamps the result, and so gets it right by luck.
             sizes = (2**53 + 1, 2**60 + 1, 2**63 - 3)
             inexact = [n for size in sizes for n in (size, -size) if n >= scalar.low]
-            words = "a number that a double cannot hold"
-            rows.append((words, lambda n: float(n) != n, inexact, [2**53 + 2]))
+            description = "a number that a double cannot hold"
+            rows.append((description, lambda n: float(n) != n, inexact, [2**53 + 2]))
     return [
-        (Sort(words, holds, failing[0]), partial(_is_confirmed, failing, passing))
-        for words, holds, failing, passing in rows
+        (ValueClass(description, contains, failing[0]), partial(_is_confirmed, failing, passing))
+        for description, contains, failing, passing in rows
     ]
 
 
@@ -194,10 +194,10 @@ def _is_too_fine_for_a_float(number: float) -> bool:
     return math.isfinite(number) and (abs(number) > FLOAT_MAX or rounded(FLOAT, number) != number)
 
 
-def _integer_sort(scalar: Integer, value: int, fails: Fails) -> Sort:
+def _classify_integer(scalar: Integer, value: int, fails: Fails) -> ValueClass:
     sizes = {*_INTEGERS, *boundary_values(scalar)}
     probes = [n for size in sizes for n in (size, -size) if scalar.low <= n <= scalar.high]
-    gaps = set()
+    gaps: set[int] = set()
 
     def fails_here_or_beside(number: int) -> bool | None:
         """Like `fails`, but a large number also counts as failing if both its neighbours fail.
@@ -213,22 +213,19 @@ def _integer_sort(scalar: Integer, value: int, fails: Fails) -> Sort:
                 return True
         return result
 
-    sort = _number_sort(value, probes, fails_here_or_beside, int, int)
-    if any(map(sort.holds, gaps)):
-        return sort._replace(words=sort.words.replace("a number", "almost any number"))
-    return sort
+    return _classify_by_range(value, probes, fails_here_or_beside, int, int, gaps)
 
 
-def _float_sort(scalar: Float, value: float, fails: Fails) -> Sort:
-    """Return the sort of a failing float.
+def _classify_float(scalar: Float, value: float, fails: Fails) -> ValueClass:
+    """Return the class of a failing float.
 
     Among floats of one sign, a larger magnitude has larger bits when the bits are read as an
     integer. So the search for a range of integers works for floats too.
     """
     if math.isnan(value):
-        return Sort("NaN", math.isnan, value)
+        return ValueClass("NaN", math.isnan, value)
     if value == 0:
-        return exactly(value, peculiarity(scalar, value))
+        return single_value(value, "-0.0" if math.copysign(1, value) < 0 else "zero")
 
     def rank(number: float) -> int:
         return int(scalar.to_raw(abs(number))) * (-1 if number < 0 else 1)
@@ -238,49 +235,57 @@ def _float_sort(scalar: Float, value: float, fails: Fails) -> Sort:
 
     sizes = [abs(each) for each in (*_FLOATS, *boundary_values(scalar)) if not math.isnan(each)]
     probes = [sign * rank(size) for size in sizes for sign in (1, -1)]
-    sort = _number_sort(rank(value), probes, lambda at: fails(number_at(at)), rank, number_at)
-    return sort._replace(holds=lambda number: not math.isnan(number) and sort.holds(number))
+    value_class = _classify_by_range(
+        rank(value), probes, lambda at: fails(number_at(at)), rank, number_at
+    )
+    return value_class._replace(
+        contains=lambda number: not math.isnan(number) and value_class.contains(number)
+    )
 
 
-def _number_sort(
+def _classify_by_range(
     start: int,
     probes: list[int],
     fails: Fails,
     rank: Callable[[Any], int],
     number_at: Callable[[int], Any],
-) -> Sort:
-    """Return the sort of a failing number.
+    gaps: Collection[int] = (),
+) -> ValueClass:
+    """Return the class of a failing number, by searching for the range of numbers that fail.
 
     `rank` maps a number to an integer, keeping the order, and `number_at` maps the integer back.
-    `start`, `probes` and the argument of `fails` are such integers.
+    `start`, `probes` and the argument of `fails` are such integers. While it runs, `fails` may add
+    to `gaps` the numbers that it counts as failing though they passed.
     """
     found = failing_range(start, probes, fails)
     if found is None:
         first = next(filter(fails, sorted(probes, key=abs)), start)
-        return Sort("certain numbers", lambda number: True, number_at(first))
-    if both := _both_tails(found, probes, fails):
-        under, over = both
-        words = f"a number outside {number_at(under.high + 1)} to {number_at(over.low - 1)}"
-        return Sort(
-            words, lambda n: not under.high < rank(n) < over.low, number_at(over.low), _gist(over)
-        )
+        return ValueClass("certain numbers", lambda number: True, number_at(first))
+    tails = _both_tails(found, probes, fails)
+
+    def contains(number: Any) -> bool:
+        return any(each.contains(rank(number)) for each in tails or [found])
+
+    noun = "almost any number" if any(map(contains, gaps)) else "a number"
+    if tails:
+        under, over = tails
+        description = f"{noun} outside {number_at(under.high + 1)} to {number_at(over.low - 1)}"
+        return ValueClass(description, contains, number_at(over.low), _group_key(over))
     low, high = number_at(found.low), number_at(found.high)
     if found.low == found.high:
-        words = str(low) if low else "zero"
+        description = str(low) if low else "zero"
     elif found.is_open_below and found.high == -1:
-        words = "a negative number"
+        description = "a negative number"
     elif found.is_open_above:
-        words = f"a number over {number_at(found.low - 1)}"
+        description = f"{noun} over {number_at(found.low - 1)}"
     elif found.is_open_below:
-        words = f"a number under {number_at(found.high + 1)}"
+        description = f"{noun} under {number_at(found.high + 1)}"
     else:
-        words = f"a number from {low} to {high}"
-    return Sort(
-        words, lambda number: found.holds(rank(number)), min(low, high, key=abs), _gist(found)
-    )
+        description = f"{noun} from {low} to {high}"
+    return ValueClass(description, contains, min(low, high, key=abs), _group_key(found))
 
 
-def _gist(found: Range) -> str:
+def _group_key(found: Range) -> str:
     """Return a grouping key for the magnitude at which a wide range starts, or "" for other ranges.
 
     The magnitude is halved and rounded down, so that ranges that start at 2**31 and at -2**31 - 1
@@ -288,7 +293,7 @@ def _gist(found: Range) -> str:
     """
     near, far = sorted([abs(found.low), abs(found.high)])
     is_wide = found.low * found.high > 0 and near > 1 and far > 1.5 * near
-    return f"from a size of twice {near // 2}" if is_wide else ""
+    return f"half magnitude {near // 2}" if is_wide else ""
 
 
 def _both_tails(found: Range, probes: list[int], fails: Fails) -> tuple[Range, Range] | None:

@@ -1,4 +1,4 @@
-"""Faults of a whole input: it is too long, its output is cut short, or it is empty."""
+"""Recognises faults of a whole input: it is too long, its output is cut short, or it is empty."""
 
 from __future__ import annotations
 
@@ -16,23 +16,23 @@ _SHORT = 16
 _LONG_OUTPUT = 48
 """Outputs must be longer than this to count as cut. A fault in one value gives shorter ones."""
 
-_FEWEST_CUTS = 3
+_MIN_CUT_OUTPUTS = 3
 
 
-class Limit(NamedTuple):
+class WholeInputFault(NamedTuple):
     """A fault that depends on the whole input or output, such as a limit on its length.
 
-    `words` describe the fault, `symptom` is an example, and `explains` tells whether another
-    symptom has the same cause.
+    `symptom` is an example of the fault. The function `explains` tells whether another symptom
+    has the same cause.
     """
 
-    words: str
+    description: str
     symptom: Symptom
     explains: Callable[[Symptom], bool]
 
 
-def input_limit(shrinker: Shrinker) -> Limit | None:
-    """Return the target's limit on the length of an input, or `None` if no limit is found.
+def input_length_fault(shrinker: Shrinker) -> WholeInputFault | None:
+    """Return a fault if the target has a limit on the length of an input, or else `None`.
 
     There is a limit if an input of the same length that holds only padding fails too. A target that
     reads only the start of its input may refuse, change or accept the input, depending on where the
@@ -54,32 +54,32 @@ def input_limit(shrinker: Shrinker) -> Limit | None:
     if kind not in kinds or not symptoms(length):
         return None
     shortest = last_failing(length, _SHORT, lambda size: bool(symptoms(size)))
-    return Limit(
+    return WholeInputFault(
         f"the input is over {shortest - 1:,} bytes",
         symptoms(shortest)[0],
         lambda symptom: symptom.kind in kinds and len(symptom.data) >= shortest,
     )
 
 
-def empty_input(symptom: Symptom) -> Limit:
-    """Return a `Limit` for a target that fails on an empty message, the symptom's input."""
-    return Limit(
+def empty_input_fault(symptom: Symptom) -> WholeInputFault:
+    """Return the fault of a target that fails on an empty message, which is the symptom's input."""
+    return WholeInputFault(
         "the message is empty",
         symptom,
         lambda other: other.kind == symptom.kind and other.data == symptom.data,
     )
 
 
-def output_limit(shrinker: Shrinker) -> Limit | None:
-    """The limit on an output's length, if inputs of several lengths all came back cut to it."""
+def output_length_fault(shrinker: Shrinker) -> WholeInputFault | None:
+    """Return a fault if inputs of several lengths all gave outputs that are cut at one length."""
     cut = [each for each in shrinker.failures if each.kind == CHANGED and each.field is None]
     lengths = {len(each.output or b"") for each in cut}
-    if len(lengths) != 1 or len({len(each.data) for each in cut}) < _FEWEST_CUTS:
+    if len(lengths) != 1 or len({len(each.data) for each in cut}) < _MIN_CUT_OUTPUTS:
         return None
     (length,) = lengths
     if length <= _LONG_OUTPUT:
         return None
-    return Limit(
+    return WholeInputFault(
         f"the output is cut at {length:,} bytes",
         min(cut, key=lambda symptom: len(symptom.data)),
         lambda symptom: symptom.output is not None and len(symptom.output) == length,

@@ -1,4 +1,4 @@
-"""`Flaw`: one way to make a valid input into one that must be refused."""
+"""Defines a flaw, which makes an input invalid, and chooses the flaws that a run tries."""
 
 from __future__ import annotations
 
@@ -7,30 +7,33 @@ from collections.abc import Callable, Iterator
 from itertools import chain, groupby, zip_longest
 from typing import Any, NamedTuple
 
+from pywire.fuzz.generating.leaves import key_type
 from pywire.fuzz.generating.routes import Route, routes
-from pywire.fuzz.generating.values import Choose
+from pywire.fuzz.generating.values import Choose, pick
 from pywire.model.enums import EnumSchema
 from pywire.model.message import Message
-from pywire.protojson.forms import SPECIAL
+from pywire.protojson.forms import is_special
 
 
 class Flaw(NamedTuple):
     """One way to break a rule of a format.
 
-    `reason` names the broken rule, `route` leads to the field in which it is broken, and `piece` is
-    the invalid bytes or text. With an empty route, the flaw belongs to no field.
+    `reason` says which rule is broken, and becomes part of a finding's id. `route` leads to the
+    field in which the rule is broken, and is empty if the flaw belongs to no field. `fragment` is
+    the invalid bytes or text.
     """
 
     reason: str
     route: Route
-    piece: Any
-    is_inside: bool = False
-    """Whether the piece is a whole field, with the broken rule in its sub-message or map entry."""
+    fragment: Any
+    is_in_sub_message: bool = False
+    """Whether the fragment is a whole field, with the broken rule in its sub-message or map entry.
+    """
 
     @property
-    def holder(self) -> Route:
+    def message_route(self) -> Route:
         """The route to the sub-message that is malformed, which is empty for the root."""
-        return self.route if self.is_inside else self.route[:-1]
+        return self.route if self.is_in_sub_message else self.route[:-1]
 
     def __str__(self) -> str:
         place = ".".join(field.name for field in self.route)
@@ -51,18 +54,27 @@ def flaws_by_reason(
     return list(found.values())
 
 
-def varied_flaws(reasons: list[list[Flaw]]) -> Iterator[Flaw]:
+def flaws_by_novelty(reasons: list[list[Flaw]]) -> Iterator[Flaw]:
     """Yield each variant of each broken rule, once for each kind of field that it applies to.
 
-    `reasons` is a result of `flaws_by_reason`. A run may end early, so the flaws that differ most
-    come first: one for each rule, then one in a sub-message, then the variants, and then the kinds.
+    A rule's variants are its different fragments, such as `1.5` and `1e-1` for an integer with a
+    fraction. `reasons` is a result of `flaws_by_reason`.
+
+    A run may end early, so the flaws that differ most come first: one for each rule, then one for
+    each rule in a sub-message, then the other variants, and then the other kinds of field.
     """
+    # A flaw goes into the first of these four lists for which it has a trait that is new.
     by_novelty: list[list[Flaw]] = [[], [], [], []]
     seen: set[object] = set()
     for alike in reasons:
         for _, variants in groupby(alike, lambda flaw: flaw.route):
             for variant, flaw in enumerate(variants):
-                traits = [(), bool(flaw.holder), variant, (variant, _kind_of_field(flaw.route))]
+                traits = [
+                    (),
+                    bool(flaw.message_route),
+                    variant,
+                    (variant, _kind_of_field(flaw.route)),
+                ]
                 keys = [(flaw.reason, rank, trait) for rank, trait in enumerate(traits)]
                 new = [rank for rank, key in enumerate(keys) if key not in seen]
                 seen.update(keys)
@@ -82,9 +94,9 @@ def _kind_of_field(route: Route) -> object:
     kind: object = field.scalar or "message"
     if isinstance(field.scalar, EnumSchema):
         kind = "enum", field.scalar.closed
-    elif field.message and field.message.__schema__.name in SPECIAL:
+    elif field.message and is_special(field.message.__schema__):
         kind = field.message
-    return kind, field.repeated, field.entry and field.entry[0].scalar
+    return kind, field.repeated, key_type(field) if field.entry else None
 
 
 def random_flaw(alike: list[Flaw], choose: Choose) -> Flaw:
@@ -93,5 +105,7 @@ def random_flaw(alike: list[Flaw], choose: Choose) -> Flaw:
     At least half of the picks are in the top-level message, if `alike` has any such flaws, since
     that is where an input that is cut short goes wrong.
     """
-    at_top = bisect_left(alike, True, key=lambda flaw: len(flaw.route) > 1)
-    return alike[choose(len(alike) if choose(2) or not at_top else at_top)]
+    top_level_count = bisect_left(alike, True, key=lambda flaw: len(flaw.route) > 1)
+    if choose(2) == 0 and top_level_count:
+        return alike[choose(top_level_count)]
+    return pick(choose, alike)

@@ -1,4 +1,4 @@
-"""What the fuzzer needs to know of each of the three formats."""
+"""The table of the three input formats: binary, JSON and text."""
 
 from __future__ import annotations
 
@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 from pywire.binary.reader import decode
 from pywire.errors import PywireError, shown
-from pywire.fuzz.formats import binary_flaws
-from pywire.fuzz.formats import binary_variations
-from pywire.fuzz.formats import json_flaws
-from pywire.fuzz.formats import json_variations
-from pywire.fuzz.formats import text_flaws
-from pywire.fuzz.formats import text_variations
+from pywire.fuzz.formats import (
+    binary_flaws,
+    binary_variations,
+    json_flaws,
+    json_variations,
+    text_flaws,
+    text_variations,
+)
 from pywire.fuzz.formats.flaws import Flaw
+from pywire.fuzz.formats.variations import VariationPlan
 from pywire.fuzz.generating.leaves import Leaf
 from pywire.fuzz.generating.routes import Route
-from pywire.fuzz.formats.variations import Style
 from pywire.model.enums import EnumSchema
 from pywire.model.message import Message
 from pywire.protojson.reader import from_json
@@ -25,20 +27,21 @@ from pywire.wellknown import ANY
 from pywire.wire import MAX_DEPTH
 
 
-class Format(NamedTuple):
+class InputFormat(NamedTuple):
     """One format (binary, JSON or text), with the functions that read and write its inputs.
 
-    A trick is an unusual but legal way to write a message. A flaw is an illegal way.
+    A variation is an unusual but legal way to write a message. A flaw is an illegal way.
     """
 
     name: str
     suffix: str
     read: Callable[[type[Message], bytes], Message]
-    tricks: dict[str, str]
-    write: Callable[[Message, Style], bytes | str]
+    variations: dict[str, str]
+    """Maps the name of each variation to its description."""
+    write: Callable[[Message, VariationPlan], bytes | str]
     flaws: Callable[[Route], Iterator[Flaw]]
     write_flawed: Callable[[Message, Flaw], bytes | str]
-    requires: Callable[[Leaf], bool]
+    must_accept: Callable[[Leaf], bool]
     """Whether the format's specification requires a parser to accept this value."""
 
     @property
@@ -50,15 +53,15 @@ class Format(NamedTuple):
         return MAX_DEPTH if self.name == "binary" else MAX_DEPTH - 1
 
     def padding(self, cls: type[Message], length: int) -> bytes:
-        """`length` bytes that can follow a message and set none of its fields."""
+        """Return `length` bytes that can follow a message without setting any of its fields."""
         return binary_variations.padding(cls, length) if self.name == "binary" else b" " * length
 
-    def native(self, data: bytes) -> bytes | str:
+    def bytes_or_text(self, data: bytes) -> bytes | str:
         """Return data as a function under test takes it: bytes for binary, or else a `str`."""
         return data if self.name == "binary" else data.decode(errors="replace")
 
 
-def _json_requires(leaf: Leaf) -> bool:
+def _json_must_accept(leaf: Leaf) -> bool:
     """Whether every JSON parser must accept and keep this leaf's value.
 
     JSON need not keep the sign of zero. And each program decides which types it allows in an `Any`,
@@ -67,26 +70,41 @@ def _json_requires(leaf: Leaf) -> bool:
     return repr(leaf.value) != "-0.0" and leaf.field.owner.__schema__.name != ANY
 
 
-def _text_requires(leaf: Leaf) -> bool:
-    """Whether every text parser must accept this value. An enum number with no name is optional."""
+def _text_must_accept(leaf: Leaf) -> bool:
+    """Whether every text parser must accept this leaf's value.
+
+    A parser may refuse a number that the enum does not name.
+    """
     scalar = leaf.field.scalar
     return not isinstance(scalar, EnumSchema) or leaf.value in scalar.by_number
 
 
 FORMATS = {
-    name: Format(
-        name, suffix, read, tricks.TRICKS, tricks.write, flaws.flaws, flaws.write, requires
+    name: InputFormat(
+        name,
+        suffix,
+        read,
+        variations.VARIATIONS,
+        variations.write,
+        flaws.flaws,
+        flaws.write,
+        must_accept,
     )
-    for name, suffix, read, tricks, flaws, requires in (
+    for name, suffix, read, variations, flaws, must_accept in (
         ("binary", ".binpb", decode, binary_variations, binary_flaws, lambda leaf: True),
-        ("json", ".json", from_json, json_variations, json_flaws, _json_requires),
-        ("text", ".txtpb", from_text, text_variations, text_flaws, _text_requires),
+        ("json", ".json", from_json, json_variations, json_flaws, _json_must_accept),
+        ("text", ".txtpb", from_text, text_variations, text_flaws, _text_must_accept),
     )
 }
 
 
-def format_named(name: str) -> Format:
-    """One of `FORMATS`."""
+def format_named(name: str) -> InputFormat:
+    """Return the format of this name, or raise `PywireError` if there is none."""
     if name not in FORMATS:
         raise PywireError(f"expected the format binary, json or text, found {shown(name)}")
     return FORMATS[name]
+
+
+def bytes_of(data: bytes | str) -> bytes:
+    """Return an input or output of any format as bytes. Text is encoded as UTF-8."""
+    return data.encode() if isinstance(data, str) else data

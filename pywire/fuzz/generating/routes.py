@@ -1,4 +1,4 @@
-"""How to get from a message to each field below it."""
+"""Lists the fields that can be reached from a message class, each with a route to the field."""
 
 from __future__ import annotations
 
@@ -10,13 +10,16 @@ from pywire.model.schema import schema_of
 from pywire.wire import MAX_DEPTH
 
 Route: TypeAlias = tuple[Field, ...]
-"""The fields to follow from a root message to reach a field. That field is the last item."""
+"""The fields to follow from a root message to reach a field. That field is the last item.
+
+A route describes the schema only. The path of a `Leaf` also has the map key for each step.
+"""
 
 _LONGEST_ROUTE = MAX_DEPTH // 4  # A map takes two levels, and more may be nested at the end.
 
 
 def routes(cls: type[Message]) -> list[Route]:
-    """A shortest route to every field of every type that `cls` leads to, short ones first."""
+    """Return a shortest route to each field of `cls` and of its sub-messages, shortest first."""
     found: list[Route] = [(field,) for field in schema_of(cls).fields]
     entered = {cls}
     for route in found:
@@ -28,6 +31,9 @@ def routes(cls: type[Message]) -> list[Route]:
 
 
 def other_members(field: Field) -> list[Field]:
-    """The other members of a field's oneof, if it is in one."""
+    """Return the other fields of the field's oneof.
+
+    A oneof is a set of fields of which only one may be set.
+    """
     members = field.owner.__schema__.oneofs[field.oneof] if field.oneof else []
     return [member for member in members if member is not field]

@@ -1,4 +1,4 @@
-"""Large inputs: long strings, long lists and maps, and deep nesting.
+"""Gives the leaves of large inputs: long strings, long lists and maps, and deep nesting.
 
 Large inputs take time. So only the first twenty string, bytes, list or map fields are tried at
 every size at the start of a run. The other fields are tried as the run goes on.
@@ -7,7 +7,7 @@ every size at the start of a run. The other fields are tried as the run goes on.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import cycle, islice, takewhile
+from itertools import cycle, islice
 from typing import Any
 
 from pywire.binary.writer import encode
@@ -17,10 +17,10 @@ from pywire.fuzz.generating.leaves import (
     build,
     can_be_long,
     key_type,
-    levels,
-    packed_together,
+    nesting_depth,
     plain_leaf,
     plain_path,
+    split_into_messages,
 )
 from pywire.fuzz.generating.routes import Route, routes
 from pywire.fuzz.generating.values import plain_value
@@ -43,37 +43,43 @@ COUNTS = _around(16, 256, 1024, 128)
 """The numbers of elements in lists and maps."""
 
 _FIRST_FIELDS = 20
-_MOST_CYCLES = 3
+_MAX_CYCLES = 3
 _BYTES_PER_ELEMENT = 64
 """A string of this length takes about as long to handle as one element of a list."""
 
 
 def first_sizes(cls: type[Message], depth: int) -> Iterator[list[Leaf]]:
-    """The leaves of each large input that a run starts with. `depth` is the limit of nesting."""
-    yield from ([leaf] for leaf in islice(_deep_leaves(cls, depth), _MOST_CYCLES))
+    """Yield the leaves of each large input that a run starts with.
+
+    `depth` is the deepest nesting that the target must accept.
+    """
+    yield from ([leaf] for leaf in islice(_deep_leaves(cls, depth), _MAX_CYCLES))
     chosen = _sized_routes(cls)[:_FIRST_FIELDS]
     for length, count in zip(LENGTHS, COUNTS, strict=True):
-        yield from packed_together(cls, (s for r in chosen for s in _long_strings(r, length)))
-        yield from packed_together(cls, (s for r in chosen for s in _long_lists(r, count)))
+        strings = (leaf for route in chosen for leaf in _long_strings(route, length))
+        lists = (leaf for route in chosen for leaf in _long_lists(route, count))
+        yield from split_into_messages(cls, strings)
+        yield from split_into_messages(cls, lists)
 
 
 def later_sizes(cls: type[Message], depth: int) -> Iterator[Leaf]:
-    """The large values that `first_sizes` leaves out, each for an input of its own."""
+    """Yield the large values that `first_sizes` leaves out. Each gets an input of its own."""
     rest = _sized_routes(cls)[_FIRST_FIELDS:]
     for length, count in zip(LENGTHS, COUNTS, strict=True):
         for route in rest:
             yield from _long_strings(route, length)
             yield from _long_lists(route, count)
-    yield from islice(_deep_leaves(cls, depth), _MOST_CYCLES, None)
+    yield from islice(_deep_leaves(cls, depth), _MAX_CYCLES, None)
 
 
-def weight(leaf: Leaf) -> int:
-    """Roughly the time that a leaf takes, as a number of list elements."""
+def time_cost(leaf: Leaf) -> int:
+    """Return roughly how long a leaf takes to handle. One element of a list costs 1."""
     strings = [each for each in (leaf.value, leaf.path[-1].key) if isinstance(each, (str, bytes))]
     return leaf.copies + len(leaf.path) + sum(map(len, strings)) // _BYTES_PER_ELEMENT
 
 
 def _sized_routes(cls: type[Message]) -> list[Route]:
+    """Return the routes to the string, bytes, list and map fields."""
     return [r for r in routes(cls) if can_be_long(r[-1]) or _has_length(r[-1].scalar)]
 
 
@@ -100,20 +106,21 @@ def _deep_leaves(cls: type[Message], depth: int) -> Iterator[Leaf]:
     Routes without a map come first, since implementations differ on whether a map entry counts as a
     level.
     """
-    ways = []
-    for route in routes(cls):
+    for route in sorted(routes(cls), key=lambda route: any(field.entry for field in route)):
         owners = [field.owner for field in route]
-        if route[-1].message in owners:
-            ways.append((route, route[owners.index(route[-1].message) :]))
-    for route, loop in sorted(ways, key=lambda way: any(field.entry for field in way[0])):
+        if route[-1].message not in owners:
+            continue
+        loop = route[owners.index(route[-1].message) :]
         path = plain_path((*route, *islice(cycle(loop), depth)))
-        prefixes = (path[:end] for end in range(1, len(path) + 1))
-        fitting = [Leaf(p, None) for p in takewhile(lambda p: levels(p) <= depth, prefixes)]
-        yield from islice((leaf for leaf in reversed(fitting) if _fits(cls, leaf, depth)), 1)
+        for end in range(len(path), 0, -1):
+            leaf = Leaf(path[:end], None)
+            if nesting_depth(leaf.path) <= depth and _fits(cls, leaf, depth):
+                yield leaf
+                break
 
 
 def _fits(cls: type[Message], leaf: Leaf, depth: int) -> bool:
-    """Whether the message is within the limit once its required sub-messages are added."""
+    """Whether the leaf's message is at most `depth` levels deep, with its required fields set."""
     try:
         encode(build(cls, [leaf]), max_depth=depth)
     except EncodeError:

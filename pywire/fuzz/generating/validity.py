@@ -13,26 +13,29 @@ from typing import Any
 from pywire.errors import SchemaError
 from pywire.model.message import Message
 from pywire.model.storage import blank, held, held_fields, store
-from pywire.protojson.forms import VALUE
+from pywire.protojson.forms import VALUE, is_special
 from pywire.wellknown import ANY
 from pywire.wire import MAX_DEPTH
 
-_MOST_NANOS = 10**9 - 1
+_MAX_NANOS = 10**9 - 1
 _MASK_PATHS = ("snake_case", "a", "a.b", "x1.long_name_here")
 
 
 def make_valid(message: Message, depth: int = 0) -> None:
     """Set the required fields of one message, and bring a well-known type into its range."""
     set_required(message, depth)
-    if rule := _WELL_KNOWN.get(message.__schema__.name):
-        rule(message)
+    schema = message.__schema__
+    if schema.name in _FIXES and is_special(schema):
+        _FIXES[schema.name](message)
 
 
 def set_required(message: Message, depth: int = 0) -> None:
-    """Give each required field that is unset its default."""
+    """Set each required field that is unset to its default value."""
     schema = message.__schema__
     if depth > MAX_DEPTH:
-        raise SchemaError(f"{schema.name} requires itself, so no message of it is valid")
+        raise SchemaError(
+            f"cannot make a valid {schema.name}, because its required fields nest without end"
+        )
     for field in schema.fields:
         if field.required and held(message, field) is None:
             value = field.default
@@ -42,38 +45,40 @@ def set_required(message: Message, depth: int = 0) -> None:
             store(message, field, value)
 
 
-def _timestamp(timestamp: Any) -> None:
+def _fix_timestamp(timestamp: Any) -> None:
     timestamp.seconds = max(-62_135_596_800, min(timestamp.seconds, 253_402_300_799))
-    timestamp.nanos = min(abs(timestamp.nanos), _MOST_NANOS)
+    timestamp.nanos = min(abs(timestamp.nanos), _MAX_NANOS)
 
 
-def _duration(duration: Any) -> None:
+def _fix_duration(duration: Any) -> None:
     sign = -1 if (duration.seconds or duration.nanos) < 0 else 1
     duration.seconds = sign * min(abs(duration.seconds), 315_576_000_000)
-    duration.nanos = sign * min(abs(duration.nanos), _MOST_NANOS)
+    duration.nanos = sign * min(abs(duration.nanos), _MAX_NANOS)
 
 
-def _field_mask(mask: Any) -> None:
+def _fix_field_mask(mask: Any) -> None:
+    """Replace the paths with ones that JSON can write. JSON changes them to camel case."""
     mask.paths = [_MASK_PATHS[len(path) % len(_MASK_PATHS)] for path in mask.paths]
 
 
-def _any(packed: Any) -> None:
-    if packed.type_url or packed.value:
-        packed.type_url = "type.googleapis.com/google.protobuf.Int32Value"
-        packed.value = b"\x08\x01"
+def _fix_any(wrapper: Any) -> None:
+    """Give an `Any` that is not empty a real message of a type that every library knows."""
+    if wrapper.type_url or wrapper.value:
+        wrapper.type_url = "type.googleapis.com/google.protobuf.Int32Value"
+        wrapper.value = b"\x08\x01"
 
 
-def _value(value: Any) -> None:
-    """A `Value` must have a kind, and its number must be finite."""
+def _fix_value(value: Any) -> None:
+    """Set a `Value` to null if no field is set, or if JSON cannot write its number."""
     if not held_fields(value) or not math.isfinite(value.number_value or 0):
         null = value.__schema__.by_name["null_value"]
         store(value, null, null.default)
 
 
-_WELL_KNOWN: dict[str, Callable[[Any], None]] = {
-    "google.protobuf.Timestamp": _timestamp,
-    "google.protobuf.Duration": _duration,
-    "google.protobuf.FieldMask": _field_mask,
-    ANY: _any,
-    VALUE: _value,
+_FIXES: dict[str, Callable[[Any], None]] = {
+    "google.protobuf.Timestamp": _fix_timestamp,
+    "google.protobuf.Duration": _fix_duration,
+    "google.protobuf.FieldMask": _fix_field_mask,
+    ANY: _fix_any,
+    VALUE: _fix_value,
 }

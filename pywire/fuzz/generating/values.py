@@ -1,7 +1,9 @@
-"""The values of scalar fields: those on a boundary, random ones, and simpler ones.
+"""Gives values for scalar fields: boundary values, random values, and simpler values.
 
-All randomness comes through a `Choose`, so the same code serves Hypothesis, the trial and the
-mutator. Hypothesis shrinks each choice towards 0, so 0 always gives the simpler result.
+A scalar is a number, a bool, an enum value, a string or bytes.
+
+All randomness comes through a `Choose` function, so the same code serves Hypothesis, the fuzzer and
+the mutator. Hypothesis shrinks each choice towards 0, so 0 always gives the simpler result.
 """
 
 from __future__ import annotations
@@ -45,7 +47,7 @@ _ALPHABETS = (
 
 
 def pick(choose: Choose, options: Sequence[T]) -> T:
-    """One of the options."""
+    """Return one of the options, as `choose` decides."""
     return options[choose(len(options))]
 
 
@@ -57,8 +59,9 @@ def boundary_values(scalar: Scalar[Any]) -> Sequence[Any]:
     """
     if isinstance(scalar, EnumSchema):
         numbers = sorted(scalar.by_number, key=lambda number: (number <= 0, abs(number)))
-        has_unnamed = not scalar.closed and scalar.name != NULL_VALUE
-        edges = [numbers[0], min(numbers), max(numbers), *[-1, scalar.high] * has_unnamed]
+        edges = [numbers[0], min(numbers), max(numbers)]
+        if not scalar.closed and scalar.name != NULL_VALUE:
+            edges += [-1, scalar.high]  # An open enum also allows numbers that have no name.
         return [scalar.member(number) for number in dict.fromkeys(edges)]
     if isinstance(scalar, Integer):
         inside = [number for number in _INTEGERS if scalar.low <= number <= scalar.high]
@@ -72,7 +75,7 @@ def boundary_values(scalar: Scalar[Any]) -> Sequence[Any]:
 
 
 def plain_value(scalar: Scalar[Any]) -> Any:
-    """A value that no implementation has trouble with: 1, "a" and the like."""
+    """Return a value that no implementation has trouble with, such as 1 or "a"."""
     return boundary_values(scalar)[0]
 
 
@@ -83,8 +86,8 @@ def ascending_values(scalar: Scalar[Any], count: int) -> list[Any]:
     if isinstance(scalar, EnumSchema):
         return sorted(sorted(scalar.by_number.values(), key=abs)[:count])
     if isinstance(scalar, (Integer, Float)):
-        kind = float if isinstance(scalar, Float) else int
-        return [kind(number) for number in range(1, count + 1)]
+        number_type = float if isinstance(scalar, Float) else int
+        return [number_type(number) for number in range(1, count + 1)]
     width = len(str(count - 1))
     words = [as_letters(f"{number:0{width}}") for number in range(count)]
     return [word.encode() for word in words] if scalar is BYTES else words
@@ -96,7 +99,7 @@ def as_letters(digits: str) -> str:
 
 
 def random_value(scalar: Scalar[Any], choose: Choose) -> Any:
-    """Any value of the type, and one time in three a boundary value."""
+    """Return a random value of the type. One time in three, that is a boundary value."""
     if isinstance(scalar, Integer) and not isinstance(scalar, EnumSchema):
         return _random_integer(scalar, choose)
     if choose(3) == 2 or scalar is BOOL:
@@ -129,19 +132,19 @@ def _random_integer(scalar: Integer, choose: Choose) -> int:
 
 
 def rounded(scalar: Float, number: float) -> float:
-    """The nearest number that the type can hold."""
+    """Return the nearest number that the type can hold."""
     return scalar.from_raw(scalar.to_raw(number))
 
 
-def peculiarity(scalar: Scalar[Any], value: Any) -> str:
-    """Return words for what is special about a value, such as "NaN" or "an empty string".
+def value_category(scalar: Scalar[Any], value: Any) -> str:
+    """Return a rough category for a value, such as "NaN" or "an empty string".
 
-    Return "" for the type's `plain_value`.
+    The result is only compared with other results, to tell whether two values are alike.
     """
     if value == plain_value(scalar):
-        return ""
+        return "the plain value"
     if isinstance(value, (str, bytes)):
-        return _string_peculiarity(value)
+        return _string_category(value)
     if isinstance(scalar, EnumSchema) and value not in scalar.by_number:
         return "a number that the enum does not name"
     if not math.isfinite(value):
@@ -151,7 +154,7 @@ def peculiarity(scalar: Scalar[Any], value: Any) -> str:
     return "a negative number" if value < 0 else "a positive number"
 
 
-def _string_peculiarity(value: str | bytes) -> str:
+def _string_category(value: str | bytes) -> str:
     if not value:
         return "an empty string"
     if isinstance(value, bytes):
@@ -166,29 +169,42 @@ def _string_peculiarity(value: str | bytes) -> str:
 def simpler_values(scalar: Scalar[Any], value: Any) -> list[Any]:
     """Return simpler values to try in the place of a failing value, the simplest first.
 
-    A value with a different `peculiarity` could set off a different fault, so the list has few such
+    A value of another `value_category` could trigger a different fault, so the list has few such
     values.
     """
-    kind = peculiarity(scalar, value)
-    if not kind:
+    if value == plain_value(scalar):
         return []
-    found = [plain_value(scalar)]
     if isinstance(value, (str, bytes)):
-        letter = found[0]
-        if value == letter * len(value):  # Only the length is left, whose limit is found later.
-            return [letter]
-        if isinstance(scalar, String) and not value.isascii():
-            found.append("\xe9")
-        found.append(letter * len(scalar.to_raw(value)))
-        for cut in (len(value) // 2, len(value) // 4, 3, 1):  # Base64 works in threes.
-            found += [value[:-cut], value[cut:]]
-        return [each for each in dict.fromkeys(found) if each and each != value]
+        candidates = _simpler_strings(scalar, value)
+    else:
+        candidates = _simpler_numbers(scalar, value)
+    return [each for each in dict.fromkeys(candidates) if each != value]
+
+
+def _simpler_strings(scalar: Scalar[Any], value: Any) -> list[Any]:
+    letter = plain_value(scalar)
+    found = [letter]
+    if value == letter * len(value):
+        return found  # Only the length can matter, and the failing lengths are searched later.
+    if isinstance(scalar, String) and not value.isascii():
+        found.append("\xe9")
+    found.append(letter * len(scalar.to_raw(value)))
+    # A cut of 3 bytes keeps the padding of base64 the same.
+    for cut in (len(value) // 2, len(value) // 4, 3, 1):
+        found += [value[:-cut], value[cut:]]
+    return [each for each in found if each]
+
+
+def _simpler_numbers(scalar: Scalar[Any], value: Any) -> list[Any]:
+    one = plain_value(scalar)
+    found = [one]
     if math.isnan(value):
         return found
     if math.copysign(1, value) < 0 and not isinstance(scalar, EnumSchema):
         opposite = min(-value, scalar.high) if isinstance(scalar, Integer) else -value
-        found += [opposite, -found[0]]
+        found += [opposite, -one]
+    category = value_category(scalar, value)
     for edge in takewhile(lambda edge: edge != value, boundary_values(scalar)):
-        if peculiarity(scalar, edge) == kind and abs(edge) < abs(value):
+        if value_category(scalar, edge) == category and abs(edge) < abs(value):
             found.append(edge)
-    return [each for each in dict.fromkeys(found) if each != value]
+    return found

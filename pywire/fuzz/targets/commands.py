@@ -1,4 +1,4 @@
-"""The three ways in which a shell command can be a target."""
+"""Makes a shell command a target, in one of the three ways that `pywire fuzz` offers."""
 
 from __future__ import annotations
 
@@ -8,19 +8,19 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 
+from pywire.fuzz.formats.input_formats import InputFormat
 from pywire.fuzz.targets.conformance import conformance_target
-from pywire.fuzz.formats.input_formats import Format
-from pywire.fuzz.targets.processes import Persistent, run_once
+from pywire.fuzz.targets.processes import PersistentCommand, run_once
 from pywire.fuzz.targets.replies import Target
 from pywire.model.message import Message
 
 
 @contextmanager
 def command_target(
-    command: str, cls: type[Message], format: Format, persistent: bool, conformance: bool
+    command: str, cls: type[Message], format: InputFormat, persistent: bool, conformance: bool
 ) -> Iterator[Target]:
-    """A target that runs `command`. No process is left when the block ends."""
-    with _signals_as_interrupts(), closing(Persistent(command)) as process:
+    """Yield a target that runs `command`. Its processes are killed when the block ends."""
+    with _signals_as_interrupts(), closing(PersistentCommand(command)) as process:
         if conformance:
             yield conformance_target(process.ask, cls, format)
         elif persistent:

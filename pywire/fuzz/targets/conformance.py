@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
 from pywire.errors import DecodeError
-from pywire.fuzz.formats.input_formats import Format
+from pywire.fuzz.formats.input_formats import InputFormat
 from pywire.fuzz.targets.replies import Reply, Target, broken_harness
 from pywire.model.declarations import field, optional
 from pywire.model.editing import which_oneof
@@ -74,9 +74,9 @@ _FAILURES = {
 }
 
 
-def conformance_target(testee: Target, cls: type[Message], format: Format) -> Target:
-    """A target that asks a testee to read each input, and to write it in the same format."""
-    payload, wire_format, category = _BY_FORMAT[format.name]
+def conformance_target(testee: Target, cls: type[Message], format: InputFormat) -> Target:
+    """Return a target that asks a testee to read each input, and write it in the same format."""
+    data_field, wire_format, category = _BY_FORMAT[format.name]
     has_answered = False
 
     def ask(data: bytes, timeout: float) -> Reply:
@@ -84,10 +84,10 @@ def conformance_target(testee: Target, cls: type[Message], format: Format) -> Ta
         request = Request(
             requested_output_format=wire_format, message_type=full_name(cls), test_category=category
         )
-        setattr(request, payload, format.native(data))
+        setattr(request, data_field, format.bytes_or_text(data))
         reply = testee(encode(request), timeout)
         if reply.outcome == "answered":
-            reply = _unwrapped(reply.output, payload)
+            reply = _reply_in(reply.output, data_field)
         # A testee that lacks the message type or the format may report that with any kind of error.
         # So any failure on the first input means that the harness is broken.
         if not has_answered and reply.outcome != "answered":
@@ -98,17 +98,22 @@ def conformance_target(testee: Target, cls: type[Message], format: Format) -> Ta
     return ask
 
 
-def _unwrapped(data: bytes, payload: str) -> Reply:
+def _reply_in(data: bytes, data_field: str) -> Reply:
+    """Return the reply that an encoded `Response` stands for. The output is in `data_field`."""
     try:
         response = decode(Response, data)
     except DecodeError as error:
-        return Reply("crashed", how=f"its reply is no ConformanceResponse: {error}")
+        return Reply("crashed", description=f"its reply is not a ConformanceResponse: {error}")
     result = which_oneof(response, "result")
     if result in _FAILURES:
-        return _FAILURES[result]._replace(how=f"it replied {result}: {getattr(response, result)}")
-    if result != payload:
-        return Reply("crashed", how=f"it replied with {result or 'nothing'}, not {payload}")
-    output = getattr(response, payload)
+        return _FAILURES[result]._replace(
+            description=f"it replied {result}: {getattr(response, result)}"
+        )
+    if result != data_field:
+        return Reply(
+            "crashed", description=f"it replied with {result or 'nothing'}, not {data_field}"
+        )
+    output = getattr(response, data_field)
     return Reply(
         "answered", output.encode(errors="surrogateescape") if isinstance(output, str) else output
     )

@@ -1,8 +1,8 @@
-"""Shows the input on which a function kills this process, or hangs and cannot be interrupted.
+"""Prints the input on which a function kills this process, or hangs and cannot be interrupted.
 
 A dead process can print nothing. So each input is first written to a file, and a second process,
-the witness, prints that file if the first process dies or hangs. The witness runs this module as a
-script, so the module imports only the standard library.
+the reporter, prints that file if the first process dies or hangs. The reporter runs this module as
+a script, so the module imports only the standard library.
 """
 
 from __future__ import annotations
@@ -20,14 +20,14 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_MOST_SHOWN = 2000
-_MOST_IN_TRACEBACK = 100
+_MAX_SHOWN = 2000
+_MAX_IN_TRACEBACK = 100
 _GRACE_SECONDS = 1
 _IDLE_TIME = 1_000_000_000
 """The modification time that the input file is given while no call is running."""
 
 
-class Witness:
+class CrashReporter:
     """Keeps the latest input in a file, and starts the process that prints it after a crash."""
 
     def __init__(self, suffix: str, timeout: float) -> None:
@@ -48,9 +48,9 @@ class Witness:
         self._file.seek(0)
         self._file.write(data)
         self._file.truncate()
-        # pytest captures what the witness prints, and that is lost in a crash. But pytest does
+        # pytest captures what the reporter prints, and that is lost in a crash. But pytest does
         # print the stack, so the call goes through a frame that has the input for its name.
-        name = f"fuzz.check, with {_described(data, self._path, _MOST_IN_TRACEBACK)}"
+        name = f"fuzz.check, with {_describe(data, self._path, _MAX_IN_TRACEBACK)}"
         try:
             result: T = FunctionType(_call.__code__.replace(co_name=name), globals())(function)
         finally:
@@ -58,12 +58,12 @@ class Witness:
         return result
 
     def _mark_idle(self) -> None:
-        """Mark the file as idle, so that the witness does not mistake a pause for a hang."""
+        """Mark the file as idle, so that the reporter does not mistake a pause for a hang."""
         with suppress(OSError):  # An abandoned call may end after the file is removed.
             os.utime(self._path, (_IDLE_TIME, _IDLE_TIME))
 
     def close(self) -> None:
-        """Stop the witness process, and remove the file."""
+        """Stop the reporter process, and remove the file."""
         if self._process:
             self._process.kill()
             self._process.wait()
@@ -78,17 +78,20 @@ def _call(function: Callable[[], T]) -> T:
     return function()
 
 
-def _described(data: bytes, path: str, most: int) -> str:
-    """The start of an input, safe to print, and the name of its file."""
+def _describe(data: bytes, path: str, max_bytes: int) -> str:
+    """Return the name of the file, and the start of the input in a form that is safe to print."""
     is_binary = path.endswith(".binpb")
-    start = data[:most].hex() if is_binary else ascii(data[:most].decode(errors="replace"))
-    if len(data) > most:
+    start = (
+        data[:max_bytes].hex() if is_binary else ascii(data[:max_bytes].decode(errors="replace"))
+    )
+    if len(data) > max_bytes:
         start += "..."
-    return f"the input saved as {path} ({len(data)} bytes{', in hex' * is_binary}): {start}"
+    size = f"{len(data)} bytes, in hex" if is_binary else f"{len(data)} bytes"
+    return f"the input saved as {path} ({size}): {start}"
 
 
 def _watch(path: str, timeout: float) -> None:
-    """Run as the witness: print the input in `path` if the parent process hangs or dies.
+    """Run as the reporter: print the input in `path` if the parent process hangs or dies.
 
     The parent holds this process's standard input open, so the end of that input means that the
     parent has died.
@@ -96,7 +99,7 @@ def _watch(path: str, timeout: float) -> None:
 
     def report(event: str) -> None:
         with open(path, "rb") as file:
-            described = _described(file.read(), path, _MOST_SHOWN)
+            described = _describe(file.read(), path, _MAX_SHOWN)
         print(f"pywire: {event} {described}", file=sys.stderr, flush=True)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -114,7 +117,7 @@ def _watch(path: str, timeout: float) -> None:
             break
         last_change = change
     reader.join()
-    report("the process died in fuzz.check, where the function was last given")
+    report("the process died in fuzz.check. The last call of the function had")
 
 
 if __name__ == "__main__":

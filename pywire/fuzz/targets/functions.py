@@ -1,4 +1,4 @@
-"""A Python function as a target: called in this process, or served to `pywire fuzz`."""
+"""Makes a Python function a target: calls it in this process, or serves it to `pywire fuzz`."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from functools import partial
 from typing import IO, Any, TypeAlias
 
 from pywire.errors import PywireError, shown
-from pywire.fuzz.formats.input_formats import Format, format_named
+from pywire.fuzz.formats.input_formats import InputFormat, format_named
+from pywire.fuzz.targets.crash_reporter import CrashReporter
 from pywire.fuzz.targets.processes import LENGTH, REFUSAL
 from pywire.fuzz.targets.replies import Reply, Target
-from pywire.fuzz.targets.time_limits import Overdue, TimedCalls
-from pywire.fuzz.targets.crash_reporter import Witness
+from pywire.fuzz.targets.time_limits import CallTimedOut, TimedCalls
 
 RoundTrip: TypeAlias = Callable[[Any], bytes | str]
-"""Returns its input re-encoded, or raises to refuse it."""
+"""A function that returns its input re-encoded, or raises to refuse the input."""
 
 Refusals: TypeAlias = type[BaseException] | Iterable[type[BaseException]]
 """The exceptions with which a function refuses an input."""
@@ -25,29 +25,29 @@ Refusals: TypeAlias = type[BaseException] | Iterable[type[BaseException]]
 
 @contextmanager
 def function_target(
-    function: RoundTrip, format: Format, refusals: Refusals, longest_timeout: float
+    function: RoundTrip, format: InputFormat, refusals: Refusals, longest_timeout: float
 ) -> Iterator[Target]:
-    """A target that calls `function`. An exception that is not among `refusals` is a crash."""
+    """Yield a target that calls `function`. An exception that is not in `refusals` is a crash."""
     refusal_classes = _exception_classes(refusals)
 
     def reply_to(data: bytes) -> Reply:
         try:
-            output = witness.call(partial(function, format.native(data)), data)
+            output = reporter.call(partial(function, format.bytes_or_text(data)), data)
         except BaseException as error:
-            if _must_pass(error):
+            if _is_for_the_caller(error):
                 raise
             outcome: Any = "refused" if isinstance(error, refusal_classes) else "crashed"
-            return Reply(outcome, how=f"it raised {_named(error)}")
-        return Reply("answered", _as_bytes(output, format))
+            return Reply(outcome, description=f"it raised {_describe_error(error)}")
+        return Reply("answered", _checked_output(output, format))
 
     def ask(data: bytes, timeout: float) -> Reply:
         try:
             return calls.call(partial(reply_to, data), timeout)
-        except Overdue:
-            return Reply("hung", how="it did not return in time")
+        except CallTimedOut:
+            return Reply("hung", description="it did not return in time")
 
     with (
-        closing(Witness(format.suffix, longest_timeout)) as witness,
+        closing(CrashReporter(format.suffix, longest_timeout)) as reporter,
         closing(TimedCalls()) as calls,
     ):
         yield ask
@@ -56,7 +56,7 @@ def function_target(
 def serve(
     function: RoundTrip, format: str = "binary", *, refusals: Refusals = (Exception,)
 ) -> None:
-    """Be the harness for `pywire fuzz --persistent`, until standard input ends.
+    """Answer the requests of `pywire fuzz --persistent`, until standard input ends.
 
     `function` is as for `check`. Whatever it prints goes to standard error. An exception that is
     not among `refusals` is raised from here, and `pywire fuzz` reports a crash.
@@ -67,12 +67,12 @@ def serve(
         while len(header := requests.read(LENGTH.size)) == LENGTH.size:
             data = requests.read(*LENGTH.unpack(header))
             try:
-                result = function(chosen.native(data))
+                result = function(chosen.bytes_or_text(data))
             except refusal_classes as error:
-                print(_named(error), file=sys.stderr, flush=True)
+                print(_describe_error(error), file=sys.stderr, flush=True)
                 replies.write(LENGTH.pack(REFUSAL))
             else:
-                output = _as_bytes(result, chosen)
+                output = _checked_output(result, chosen)
                 replies.write(LENGTH.pack(len(output)) + output)
             replies.flush()
 
@@ -100,22 +100,23 @@ def _exception_classes(refusals: Refusals) -> tuple[type[BaseException], ...]:
     return classes
 
 
-def _must_pass(error: BaseException) -> bool:
+def _is_for_the_caller(error: BaseException) -> bool:
     """Whether an exception is meant for the caller: Ctrl-C, a timeout, or pytest's skip or fail."""
     if isinstance(error, Exception):
         return False
     is_pytests = any(cls.__module__ == "_pytest.outcomes" for cls in type(error).__mro__)
-    return is_pytests or isinstance(error, (KeyboardInterrupt, Overdue))
+    return is_pytests or isinstance(error, (KeyboardInterrupt, CallTimedOut))
 
 
-def _named(error: BaseException) -> str:
+def _describe_error(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
-def _as_bytes(output: object, format: Format) -> bytes:
+def _checked_output(output: object, format: InputFormat) -> bytes:
+    """Return the function's result as bytes. Raise `PywireError` if it has the wrong type."""
     if isinstance(output, str) and format.name != "binary":
         return output.encode(errors="surrogatepass")
     if not isinstance(output, (bytes, bytearray, memoryview)):
-        expected = type(format.native(b"")).__name__
+        expected = type(format.bytes_or_text(b"")).__name__
         raise PywireError(f"expected the function to return {expected}, found {shown(output)}")
     return bytes(output)

@@ -27,9 +27,9 @@ _OTHER_WINDOWS_EXCEPTIONS = {
 
 
 def cause_of_death(status: int, platform: str) -> str | None:
-    """Words such as "signal 11" for the exit status of a crash. `None` for an ordinary exit."""
+    """Return words such as "signal 11" if an exit status means a crash, or else `None`."""
     if platform == _WINDOWS:
-        code = status % 2**32  # Here exit(-1) gives 0xFFFFFFFF, which is no crash.
+        code = status % 2**32  # Here exit(-1) gives 0xFFFFFFFF, which is not a crash.
         if code in _WINDOWS_ERRORS or code in _OTHER_WINDOWS_EXCEPTIONS:
             return f"exception 0x{code:08X}"
         return None
@@ -40,7 +40,7 @@ def cause_of_death(status: int, platform: str) -> str | None:
 
 
 def kill_with_descendants(shell: subprocess.Popen[bytes], platform: str) -> None:
-    """End a shell and all that it has started. On Unix, it must lead a process group."""
+    """Kill a shell and every process that it started. On Unix, it must lead a process group."""
     if platform != _WINDOWS:
         with suppress(ProcessLookupError, PermissionError):  # They have ended already.
             os.killpg(shell.pid, signal.SIGKILL)
@@ -51,7 +51,7 @@ def kill_with_descendants(shell: subprocess.Popen[bytes], platform: str) -> None
 
 
 def command_line(words: list[str], platform: str) -> str:
-    """The words of a command, quoted so that they can be pasted into the platform's shell."""
+    """Return a command as one line, quoted so that it can be pasted into the platform's shell."""
     if platform != _WINDOWS:
         return shlex.join(words)
     return " ".join(map(_quoted_for_cmd, words))

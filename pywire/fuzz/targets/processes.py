@@ -1,4 +1,4 @@
-"""A shell command as a target: a new process for each input, or one process for all of them."""
+"""Runs a shell command under test: a new process for each input, or one process for all inputs."""
 
 from __future__ import annotations
 
@@ -23,27 +23,29 @@ LENGTH = struct.Struct("<i")
 REFUSAL = -1
 """The length with which a persistent process refuses an input."""
 
-_MOST_OUTPUT = 1 << 24
-_MOST_ERRORS = 4000
+_MAX_OUTPUT = 1 << 24
+_MAX_ERRORS = 4000
 _FITS_IN_A_PIPE = 4096
 _FIRST_START_SECONDS = 10
-_LAST_WORDS_SECONDS = 1
+_SECONDS_TO_EXIT = 1
 _WATCH_SECONDS = 0.02
 
 
 def run_once(command: str, data: bytes, timeout: float) -> Reply:
     """Give `data` to a new process on its standard input. Any status but 0 is a refusal."""
-    with tempfile.TemporaryFile() as source:
-        source.write(data)
-        source.seek(0)
-        with closing(_Process(command, source)) as process:
+    with tempfile.TemporaryFile() as stdin:
+        stdin.write(data)
+        stdin.seek(0)
+        with closing(_Process(command, stdin)) as process:
             with process.limited_to(timeout):
-                output = process.output.read(_MOST_OUTPUT)
+                output = process.output.read(_MAX_OUTPUT)
                 status = process.child.wait()
-            return process.ending() if status or process.timed_out else Reply("answered", output)
+            if status or process.timed_out:
+                return process.failure()
+            return Reply("answered", output)
 
 
-class Persistent:
+class PersistentCommand:
     """One process that answers request after request. After a crash or a hang, another starts."""
 
     def __init__(self, command: str) -> None:
@@ -53,7 +55,7 @@ class Persistent:
         """How long the very first reply took."""
 
     def ask(self, data: bytes, timeout: float) -> Reply:
-        """Send one request. The very first also tests that the command keeps to the protocol."""
+        """Send one input, and return the reply. The first call also checks the protocol."""
         if self.start_seconds is None:
             began = time.monotonic()
             reply = self._ask(data, timeout)
@@ -64,7 +66,9 @@ class Persistent:
             # extra bytes after its first reply.
             reply = self._ask(data, timeout)
             if self.process is None:
-                raise broken_harness(reply._replace(how=f"when it was sent again, {reply.how}"))
+                raise broken_harness(
+                    reply._replace(description=f"when it was sent again, {reply.description}")
+                )
             return reply
         return self._ask(data, timeout)
 
@@ -92,47 +96,50 @@ class Persistent:
         """
         process, self.process = self.process, None
         if process:
-            with closing(process), process.limited_to(_LAST_WORDS_SECONDS), suppress(OSError):
+            with closing(process), process.limited_to(_SECONDS_TO_EXIT), suppress(OSError):
                 process.child.communicate()
 
 
 def _exchange(process: _Process, data: bytes) -> Reply:
+    """Send one request to a persistent process, and read its reply."""
     process.send(LENGTH.pack(len(data)) + data)
     header = process.output.read(LENGTH.size)
     if len(header) < LENGTH.size:
-        return _unfinished(process, f"after writing only {header!r}" if header else "")
+        return _incomplete_reply(process, f"after writing only {header!r}" if header else "")
     (length,) = LENGTH.unpack(header)
     if length == REFUSAL:
         return Reply("refused", b"", "it replied with the length -1", process.error_text())
-    if not 0 <= length <= _MOST_OUTPUT:
-        how = f"its reply starts with {header!r}, which is no little-endian length"
-        return Reply("crashed", b"", f"{how} (logs belong on standard error)", process.error_text())
+    if not 0 <= length <= _MAX_OUTPUT:
+        problem = f"its reply starts with {header!r}, which is not a valid little-endian length"
+        return Reply(
+            "crashed", b"", f"{problem} (logs belong on standard error)", process.error_text()
+        )
     output = process.output.read(length)
     if len(output) < length:
         progress = f"after {len(output)} of the {length} bytes that {header!r} announces"
-        return _unfinished(process, progress)
+        return _incomplete_reply(process, progress)
     return Reply("answered", output)
 
 
-def _unfinished(process: _Process, progress: str) -> Reply:
-    """A hang or a crash, for a process whose output ended before a whole reply had come."""
+def _incomplete_reply(process: _Process, progress: str) -> Reply:
+    """Return a hang or a crash, for a process whose output ended before its reply was complete."""
     process.child.wait()
-    ending = process.ending()
-    return ending._replace(
-        outcome="hung" if ending.outcome == "hung" else "crashed",
-        how=f"{ending.how}, {progress}" if progress else ending.how,
+    failure = process.failure()
+    return failure._replace(
+        outcome="hung" if failure.outcome == "hung" else "crashed",
+        description=f"{failure.description}, {progress}" if progress else failure.description,
     )
 
 
 class _Process:
     """A running command. It has its own process group, so that its children can be killed too."""
 
-    def __init__(self, command: str, source: IO[bytes] | int) -> None:
+    def __init__(self, command: str, stdin: IO[bytes] | int) -> None:
         self.errors = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self.child = subprocess.Popen(
             command,
             shell=True,
-            stdin=source,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=self.errors,
             start_new_session=True,
@@ -179,7 +186,7 @@ class _Process:
                     self.timed_out = True
                     kill_with_descendants(self.child, sys.platform)
 
-    def ending(self) -> Reply:
+    def failure(self) -> Reply:
         """Return the reply for a process that ended without answering: a hang, crash or refusal."""
         status, errors = self.child.returncode, self.error_text()
         if self.timed_out:
@@ -193,7 +200,7 @@ class _Process:
         self.errors.truncate()
 
     def error_text(self) -> str:
-        self.errors.seek(max(self.errors.seek(0, os.SEEK_END) - _MOST_ERRORS, 0))
+        self.errors.seek(max(self.errors.seek(0, os.SEEK_END) - _MAX_ERRORS, 0))
         return self.errors.read().decode(errors="replace").strip()
 
     def close(self) -> None:

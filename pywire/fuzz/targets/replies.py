@@ -9,11 +9,11 @@ from pywire.errors import PywireError
 
 
 class Reply(NamedTuple):
-    """What became of one input."""
+    """How the target handled one input."""
 
     outcome: Literal["answered", "refused", "crashed", "hung", "skipped"]
     output: bytes = b""
-    how: str = ""
+    description: str = ""
     """How the target failed or refused, such as "it exited with status 3". Empty for an answer."""
     errors: str = ""
     """The end of the text that the target wrote to standard error while handling the input."""
@@ -24,8 +24,12 @@ Target: TypeAlias = Callable[[bytes, float], Reply]
 
 
 def broken_harness(reply: Reply) -> PywireError:
-    """The error for a target that fails on the simplest valid input."""
+    """Return the error for a target that fails on the simplest valid input.
+
+    The likely cause is the user's harness: the function or program that wraps the tested library.
+    """
     errors = f"\nits standard error:\n{reply.errors}" if reply.errors else ""
     return PywireError(
-        f"the harness is broken, as even the simplest valid input fails: {reply.how}{errors}"
+        "the harness is broken, as even the simplest valid input fails: "
+        f"{reply.description}{errors}"
     )

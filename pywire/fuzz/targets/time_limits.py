@@ -19,10 +19,10 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_AT_ONCE = 1e-6
+_SHORTEST_DELAY = 1e-6
 
 
-class Overdue(BaseException):
+class CallTimedOut(BaseException):
     """Raised when a call runs out of time.
 
     This derives from `BaseException`, so that `except Exception` in the function does not catch it.
@@ -30,13 +30,13 @@ class Overdue(BaseException):
 
 
 class TimedCalls:
-    """Makes one call after another, each with its own limit."""
+    """Calls functions one after another, each with its own time limit."""
 
     def __init__(self) -> None:
         self._worker: _Worker | None = None
 
     def call(self, function: Callable[[], T], seconds: float) -> T:
-        """Return the result of `function()`, or raise `Overdue` if that takes too long."""
+        """Return the result of `function()`, or raise `CallTimedOut` if that takes too long."""
         # In a browser there are neither signals nor threads.
         if seconds > threading.TIMEOUT_MAX or sys.platform in ("emscripten", "wasi"):
             return function()
@@ -45,8 +45,10 @@ class TimedCalls:
             result = _call_with_alarm(function, seconds)
         else:
             result = self._call_in_worker(function, seconds)
-        if time.monotonic() - began > seconds:  # The function caught `Overdue`, or held the GIL.
-            raise Overdue
+        if (
+            time.monotonic() - began > seconds
+        ):  # The function caught `CallTimedOut`, or held the GIL.
+            raise CallTimedOut
         return result
 
     def _call_in_worker(self, function: Callable[[], T], seconds: float) -> T:
@@ -57,7 +59,7 @@ class TimedCalls:
         except Empty:
             self._worker.interrupt()
             self.close()
-            raise Overdue from None
+            raise CallTimedOut from None
         if isinstance(result, BaseException):
             raise result
         return result
@@ -83,12 +85,12 @@ def _can_use_alarm() -> bool:
 
 
 def _call_with_alarm(function: Callable[[], T], seconds: float) -> T:
-    """Borrow the process's alarm for one call. A test runner's own alarm is put back afterwards."""
+    """Call `function` with SIGALRM as its time limit. Then restore any earlier alarm."""
     is_running = True
 
     def interrupt(number: int, frame: object) -> None:
         if is_running:
-            raise Overdue
+            raise CallTimedOut
 
     began = time.monotonic()
     outer_delay, outer_interval = signal.setitimer(signal.ITIMER_REAL, 0)
@@ -104,7 +106,7 @@ def _call_with_alarm(function: Callable[[], T], seconds: float) -> T:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, outer_handler)
         if outer_delay:
-            remaining = max(outer_delay - (time.monotonic() - began), _AT_ONCE)
+            remaining = max(outer_delay - (time.monotonic() - began), _SHORTEST_DELAY)
             signal.setitimer(signal.ITIMER_REAL, remaining, outer_interval)
 
 
@@ -126,9 +128,9 @@ class _Worker:
             self.results.put(error)
 
     def interrupt(self) -> None:
-        """Raise `Overdue` in the thread, so that an endless loop does not slow later calls."""
+        """Raise `CallTimedOut` in the thread, so that an endless loop does not slow later calls."""
         if sys.implementation.name == "cpython":
             import ctypes
 
             thread_id = ctypes.c_ulong(self._thread.ident or 0)
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread_id, ctypes.py_object(Overdue))
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread_id, ctypes.py_object(CallTimedOut))
