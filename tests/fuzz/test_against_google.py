@@ -10,11 +10,11 @@ from tests.samples import EVERY_KIND
 # Each of these breaks a rule that docs/fuzzing-results.md names.
 CONFIRMED = {
     "json": {
-        "an enum is neither a name nor an int32",
+        "an enum value is neither a name nor an int32",
         "bytes are not base64",
         "a float is out of range",
         "a message is not an object",
-        "a number is a bool",
+        "a number field is given a bool",
         "a Duration is finer than nanoseconds",
         "a Timestamp is not RFC 3339",
     },
@@ -22,9 +22,9 @@ CONFIRMED = {
         r"a string has the escape \a, \b, \f, \v or \?",
         r"a string has \u or \U escapes",
         "a space follows a minus sign",
-        "a bool is a letter or a number, or has a capital",
+        "a bool is written as t, f, a number, True or False",
         "an enum is given by number and an integer is hexadecimal or octal",
-        "an enum is neither a name nor an int32",
+        "an enum value is neither a name nor an int32",
         "a number has a plus sign",
         "an unsigned integer has a minus sign",
         "a number is not in the format's syntax",
@@ -38,7 +38,7 @@ enum State { NEW = 0; PAID = 1; GONE = -1; }
 message Item { string sku = 1; uint32 count = 2; }
 message Order {
   int32 id = 1;  sint64 total = 2;  string note = 3;  bytes blob = 4;  repeated Item items = 5;
-  map<string, int32> tags = 6;  float weight = 7;  Order parent = 8;  repeated fixed32 codes = 9;
+  map<string, int32> tags = 6;  float time_cost = 7;  Order parent = 8;  repeated fixed32 codes = 9;
   State state = 10;  optional uint64 due = 11;  oneof pay { string card = 12; bool cash = 13; }
   google.protobuf.Timestamp at = 14;  repeated string names = 15;  double rate = 16;
 }

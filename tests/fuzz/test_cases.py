@@ -5,8 +5,8 @@ from itertools import islice
 import pytest
 
 from pywire import DecodeError, ParseError, decode, drop_unknown, from_text
-from pywire.fuzz.formats.binary_variations import UNKNOWN_TRICKS
 from pywire.fuzz.cases import Recipe, cases, recipes
+from pywire.fuzz.formats.binary_variations import UNKNOWN_FIELD_VARIATIONS
 from pywire.fuzz.formats.flaws import Flaw, flaws_by_reason
 from pywire.fuzz.formats.input_formats import FORMATS
 from pywire.fuzz.generating.leaves import Leaf, build
@@ -26,10 +26,10 @@ def valid_recipes(cls, format, count):
 
 @every_format
 @pytest.mark.parametrize("cls", [*EVERY_KIND, *ODD_ROOTS])
-def test_tricks_leave_the_message_as_it_is(cls, format):
+def test_variations_leave_the_message_as_it_is(cls, format):
     for recipe, expected in valid_recipes(cls, format, 200):
         found = format.read(cls, recipe.data(cls, format))
-        if any(part in UNKNOWN_TRICKS for part in recipe.parts):
+        if any(part in UNKNOWN_FIELD_VARIATIONS for part in recipe.parts):
             drop_unknown(found)
         assert found == expected, recipe.data(cls, format)
 
@@ -44,18 +44,18 @@ def test_every_flaw_is_refused(cls, format):
 
 
 @every_format
-def test_every_trick_changes_some_input(format):
-    unplayed = set(format.tricks)
+def test_every_variation_changes_some_input(format):
+    unused = set(format.variations)
     for cls in (Open, Known):
         for recipe, _ in valid_recipes(cls, format, 300):
             leaves = [part for part in recipe.parts if isinstance(part, Leaf)]
             plain = Recipe(leaves, recipe.seed).data(cls, format)
-            unplayed = {
-                trick
-                for trick in unplayed
-                if Recipe([trick, *leaves], recipe.seed).data(cls, format) == plain
+            unused = {
+                variation
+                for variation in unused
+                if Recipe([variation, *leaves], recipe.seed).data(cls, format) == plain
             }
-    assert not unplayed
+    assert not unused
 
 
 @every_format
@@ -68,7 +68,7 @@ def protoc_reads(text):
     return protoc(f"-I{PROTOS}", "--encode=open.All", "open.proto", stdin=text)
 
 
-def test_protoc_reads_every_trick_of_the_text_format():
+def test_protoc_reads_every_variation_of_the_text_format():
     texts = [
         each.data(Open, FORMATS["text"]) for each, _ in valid_recipes(Open, FORMATS["text"], 600)
     ]
@@ -81,7 +81,7 @@ def test_protoc_reads_every_trick_of_the_text_format():
 @pytest.mark.heavy
 def test_protoc_refuses_every_flaw_of_the_text_format():
     for alike in flaws_by_reason(Open, FORMATS["text"].flaws):
-        for flaw in {each.piece.rpartition(" ")[2]: each for each in reversed(alike)}.values():
+        for flaw in {each.fragment.rpartition(" ")[2]: each for each in reversed(alike)}.values():
             result = protoc_reads(Recipe([flaw]).data(Open, FORMATS["text"]))
             # The specification forbids a string that is not UTF-8, but protoc only logs an error.
-            assert result.returncode or b"invalid UTF-8" in result.stderr, flaw.piece
+            assert result.returncode or b"invalid UTF-8" in result.stderr, flaw.fragment

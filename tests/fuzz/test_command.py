@@ -79,7 +79,7 @@ def test_a_conformance_testee_needs_no_harness(cli, format):
         (["--run", "echo no module >&2; exit 3"], "status 3\nits standard error:\nno module"),
         (["--run", "./absent"], "not found"),
         (["--run", "echo no module >&2", "--persistent"], "its standard error:\nno module"),
-        (["--run", "echo Hello; cat", "--persistent"], "starts with b'Hell', which is no little-"),
+        (["--run", "echo Hello; cat", "--persistent"], "starts with b'Hell', which is not a valid"),
         (["--run", r"printf '\377%.0s' 1 2 3 4 5 6 7 8", "--persistent"], "with the length -1"),
         (["--run", r"printf '\5\0\0\0abc'", "--persistent"], "0, after 3 of the 5 bytes"),
         (["--run", "printf ok", "--persistent"], "status 0, after writing only b'ok'"),

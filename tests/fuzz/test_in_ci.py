@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from pywire import PywireError, decode, drop_unknown, encode, fuzz
-from pywire.fuzz.targets.conformance import Request, Response, conformance_target
 from pywire.fuzz.formats.input_formats import FORMATS
+from pywire.fuzz.targets.conformance import Request, Response, conformance_target
 from pywire.fuzz.targets.replies import Reply
 from pywire.fuzz.trial import Trial
 from tests.fuzz.target import Small
@@ -134,7 +134,7 @@ def test_a_folder_may_hold_several_formats(tmp_path):
     for format in FORMATS:
         found = check(loses_the_sign, format=format, inputs=tmp_path)
         assert (len(found), found.tried, found.left_out) == (1, 1, 2)
-    with pytest.raises(PywireError, match="expected a binary input, but its name says json"):
+    with pytest.raises(PywireError, match=r"expected a binary input, but .* name indicates json"):
         check(inputs=list(tmp_path.glob("*.json")))
 
 

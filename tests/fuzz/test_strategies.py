@@ -81,12 +81,14 @@ def test_messages_shrink_to_what_matters():
 
 
 @pytest.mark.parametrize(
-    "trick", ["2a0208012a021002", "20012002", "0881", "0800", "2202010208"], ids=str
+    "variation", ["2a0208012a021002", "20012002", "0881", "0800", "2202010208"], ids=str
 )
-def test_encodings_take_each_liberty(trick):
+def test_encodings_take_each_liberty(variation):
     message = M(i=1, r=[1, 2], sub=Sub(a=1, b=2))
     data = find(
-        encodings(message), lambda data: trick in data.hex(), settings=settings(max_examples=3000)
+        encodings(message),
+        lambda data: variation in data.hex(),
+        settings=settings(max_examples=3000),
     )
     assert decode(M, data) == message
 

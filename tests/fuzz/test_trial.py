@@ -215,7 +215,7 @@ def test_a_limit_on_length_is_one_finding():
 def test_output_that_is_cut_at_one_length_is_one_finding(format):
     sound = with_faults(M, format=format)
     found = fuzz.check(M, lambda data: sound(data)[:100], format=format, examples=100)
-    (finding,) = [each for each in found if "its output is no message" in each.detail]
+    (finding,) = [each for each in found if "its output is not a valid message" in each.detail]
     assert finding.reason == "the output is cut at 100 bytes"
 
 
@@ -237,7 +237,7 @@ def test_a_failure_that_does_not_repeat_is_one_finding():
         return encode(decode(M, data))
 
     (finding,) = fuzz.check(M, tires, examples=400)
-    assert finding.reason == "it does not happen every time" and finding.count > 1
+    assert finding.reason == "the same input fails only some of the time" and finding.count > 1
 
 
 def trial_of(target):
