@@ -240,6 +240,16 @@ def no_such_field(owner: str, name: object, known: Iterable[str]) -> str:
     return f"{owner} has no field {shown(name)}{hint}"
 
 
+def no_such_member(enum: str, name: str, known: Iterable[str]) -> str:
+    """Return the reason for a name that an enum lacks, with a suggestion if a name is close."""
+    return f"{enum} has no member {shown(name)}{suggestion(name, list(known))}"
+
+
+def no_schema_for(type_url: str) -> str:
+    """Return the reason for an `Any` whose type cannot be found."""
+    return f"no schema is known for the type {shown(type_url)}"
+
+
 def several_members(oneof: str | None, members: Iterable[str]) -> str:
     """Word the error that several members of a oneof are set, where at most one may be."""
     return f"expected at most one member of the oneof {oneof!r}, found {' and '.join(members)}"

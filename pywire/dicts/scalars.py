@@ -9,7 +9,7 @@ from numbers import Rational, Real
 from typing import Any
 
 from pywire.dicts.fields import Convert
-from pywire.errors import EncodeError, shown, suggestion
+from pywire.errors import EncodeError, no_such_member
 from pywire.model.enums import EnumSchema
 from pywire.model.scalars import FLOAT, FLOAT_OVERFLOW, Float32, Integer, Scalar, String
 
@@ -59,8 +59,7 @@ def _enum_converter(scalar: EnumSchema, lenient: bool) -> Convert:
             return value
         if lenient and isinstance(value, str):
             if value not in scalar.by_name:
-                hint = suggestion(value, list(scalar.by_name))
-                raise EncodeError(f"{scalar.name} has no member {shown(value)}{hint}")
+                raise EncodeError(no_such_member(scalar.name, value, scalar.by_name))
             return scalar.by_name[value]
         return scalar.member(scalar.check(_integer_if_whole(value) if lenient else value))
 

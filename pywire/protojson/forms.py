@@ -12,7 +12,7 @@ from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
 from pywire.errors import EncodeError, ParseError, shown
-from pywire.model.fields import camel_case
+from pywire.model.fields import Field, camel_case
 from pywire.model.schema import Schema
 from pywire.schemas import google
 from pywire.wellknown import ANY, EPOCH, check_duration, check_timestamp
@@ -142,3 +142,19 @@ def _field_signatures(schema: Schema) -> set[tuple[object, ...]]:
         (f.number, f.attribute, f.repeated, f.presence, (f.scalar or f.type.__schema__).name)
         for f in schema.fields
     }
+
+
+def wrapper_value_field(schema: Schema) -> Field | None:
+    """Return the only field of a wrapper type such as `Int32Value`, or `None` for another type."""
+    is_wrapper = len(schema.fields) == 1 and is_special(schema)
+    return schema.by_name.get("value") if is_wrapper else None
+
+
+def takes_null(field: Field) -> bool:
+    """Return whether null is a value of the field, and does not mean that the field is unset.
+
+    That is so only for the types `NullValue` and `Value` (ProtoJSON, "Null values").
+    """
+    if field.scalar:
+        return field.scalar.name == NULL_VALUE
+    return field.type.__schema__.name == VALUE and is_special(field.type.__schema__)

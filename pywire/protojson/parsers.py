@@ -14,7 +14,7 @@ from decimal import Decimal
 from math import inf, isinf, nan
 from typing import Any, TypeAlias
 
-from pywire.errors import UnknownNameError, shown, suggestion
+from pywire.errors import UnknownNameError, no_such_member
 from pywire.model.enums import EnumSchema
 from pywire.model.scalars import BOOL, FLOAT, INT32, STRING, Bool, Bytes, Integer, Scalar, String
 from pywire.protojson.document import unexpected
@@ -142,8 +142,7 @@ def _enum_parser(scalar: EnumSchema) -> Parser:
             if node in members:
                 return members[node]
             if not _NUMBER.fullmatch(node):
-                hint = suggestion(node, list(members))
-                raise UnknownNameError(f"{scalar.name} has no member {shown(node)}{hint}")
+                raise UnknownNameError(no_such_member(scalar.name, node, members))
         elif node is None and scalar.name == NULL_VALUE:
             return scalar.zero
         elif type(node) is not bytes:

@@ -19,7 +19,7 @@ from pywire.model.schema import Schema, schema_of
 from pywire.model.storage import blank, held_fields, setter
 from pywire.protojson import document
 from pywire.protojson.document import unexpected
-from pywire.protojson.forms import NULL_VALUE, VALUE, is_special
+from pywire.protojson.forms import is_special, takes_null
 from pywire.protojson.parsers import key_parser, parser
 from pywire.protojson.read_context import Read, ReadContext
 from pywire.protojson.special_reader import special_reader
@@ -153,19 +153,9 @@ def _member(schema: Schema, field: Field) -> _Member:
         read = _map_reader(field, read) if field.entry else _array_reader(field, read)
         return _Member(field, read, False, "", False, own_bit, own_bit)
     oneof_bit = 1 << list(schema.oneofs).index(field.oneof) if field.oneof else 0
-    takes_null = _takes_null(field)
+    takes_null = takes_null(field)
     bits = own_bit | oneof_bit
     return _Member(field, read, bool(field.scalar), field.name, takes_null, own_bit, bits)
-
-
-def _takes_null(field: Field) -> bool:
-    """Return whether null is a value of the field, and does not mean that the field is unset.
-
-    That is so only for the types `NullValue` and `Value` (ProtoJSON, "Null values").
-    """
-    if field.scalar:
-        return field.scalar.name == NULL_VALUE
-    return field.type.__schema__.name == VALUE and is_special(field.type.__schema__)
 
 
 def _second_value(member: _Member, given: int, message: Message) -> ParseError:

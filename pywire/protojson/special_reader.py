@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from pywire.binary.writer import encode
-from pywire.errors import ParseError, PywireError, shown
+from pywire.errors import ParseError, PywireError, no_schema_for
 from pywire.model.message import Message
 from pywire.model.schema import Schema
 from pywire.model.storage import blank, setter
@@ -86,7 +86,7 @@ def _any_fields(
     url = parse_json_string(node[at][1])
     cls = find_type(url, context.root, context.registry) if "/" in url else None
     if cls is None:
-        raise ParseError(f"no schema is known for the type {shown(url)}")
+        raise ParseError(no_schema_for(url))
     if depth < 1:
         raise ParseError(TOO_DEEP)
     read = reader_for(cls.__schema__.checked)

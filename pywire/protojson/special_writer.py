@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from pywire.binary.reader import decode
-from pywire.errors import DecodeError, EncodeError, shown
+from pywire.errors import DecodeError, EncodeError, no_schema_for
 from pywire.model.message import Message
 from pywire.model.schema import Schema
 from pywire.protojson.formatters import Formatter
@@ -70,7 +70,7 @@ def _beside_type(packed: Any, writer_for: _WriterFor, depth: int, find: FindType
     """
     cls = find(packed.type_url)
     if cls is None:
-        raise EncodeError(f"no schema is known for the type {shown(packed.type_url)}")
+        raise EncodeError(no_schema_for(packed.type_url))
     try:
         message = decode(cls, packed.value, max_depth=depth)
     except DecodeError as error:

@@ -16,7 +16,7 @@ from pywire.model.fields import Field
 from pywire.model.scalars import BYTES, Float, Scalar, String
 from pywire.model.schema import Schema
 from pywire.model.selection import Selection, as_paths, selection_from_paths
-from pywire.protojson.forms import is_special
+from pywire.protojson.forms import is_special, wrapper_value_field
 from pywire.tables.scalars import numpy_dtype
 from pywire.wire import MAX_DEPTH
 
@@ -146,13 +146,6 @@ def time_type_by_name(name: str, unit: str = "ns") -> pa.DataType | None:
     if name == "google.protobuf.Timestamp":
         return pa.timestamp(unit, "UTC")
     return pa.duration(unit) if name == "google.protobuf.Duration" else None
-
-
-def wrapper_value_field(schema: Schema) -> Field | None:
-    """Return the field of a wrapper such as `Int64Value`, or `None` for any other message."""
-    if len(schema.fields) == 1 and is_special(schema):
-        return schema.by_attribute.get("value")
-    return None
 
 
 def holds_floats(field: Field) -> bool:

@@ -27,8 +27,9 @@ from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.scalars import BYTES, Float, Scalar
 from pywire.model.schema import Schema
+from pywire.protojson.forms import wrapper_value_field
 from pywire.tables import arrays, values
-from pywire.tables.columns import holds_floats, scalar_type, time_type, wrapper_value_field
+from pywire.tables.columns import holds_floats, scalar_type, time_type
 from pywire.tables.enums import number_of
 from pywire.tables.times import from_counts, from_timedelta64
 from pywire.wellknown import check_duration, from_datetime, from_timedelta

@@ -30,10 +30,11 @@ from pywire.model.message import Message
 from pywire.model.scalars import BYTES
 from pywire.model.schema import Schema, schema_of
 from pywire.model.writing import UNSET_BUT_REQUIRED
+from pywire.protojson.forms import wrapper_value_field
 from pywire.tables import arrays, pieces, values
 from pywire.tables.arrays import Mask, Numbers
 from pywire.tables.batches import plain_parts
-from pywire.tables.columns import holds_floats, time_type_by_name, wrapper_value_field
+from pywire.tables.columns import holds_floats, time_type_by_name
 from pywire.tables.frames import record_batches
 from pywire.tables.pieces import Rows, join_row_by_row
 from pywire.tables.scalars import to_raw

@@ -9,7 +9,12 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from pywire.errors import EncodeError, ParseError, UnknownNameError, shown, suggestion
+from pywire.errors import (
+    EncodeError,
+    ParseError,
+    UnknownNameError,
+    no_such_member,
+)
 from pywire.model.enums import EnumSchema
 from pywire.model.scalars import FLOAT, Bool, Bytes, Float, Float32, Integer, Scalar, String, ZigZag
 from pywire.text.cursor import Cursor
@@ -83,8 +88,7 @@ def _enum_reader(enum: EnumSchema) -> ReadValue:
             if not (token.isascii() and token.isidentifier()):
                 return enum.member(_checked_integer(enum, cursor.word(token, f"a {enum.name}")))
             if not cursor.skips_unknown(token):
-                hint = suggestion(token, list(members))
-                raise UnknownNameError(f"{enum.name} has no member {shown(token)}{hint}")
+                raise UnknownNameError(no_such_member(enum.name, token, members))
         return member
 
     return read_enum

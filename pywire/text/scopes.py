@@ -11,7 +11,13 @@ from typing import Any
 
 from pywire.binary.reader import decode
 from pywire.binary.writer import encode
-from pywire.errors import DecodeError, ParseError, UnknownNameError, no_such_field, shown
+from pywire.errors import (
+    DecodeError,
+    ParseError,
+    UnknownNameError,
+    no_schema_for,
+    no_such_field,
+)
 from pywire.model.fields import Field
 from pywire.model.schema import Schema
 from pywire.model.storage import UNKNOWN, blank, store, store_unknown
@@ -137,7 +143,7 @@ def _read_expanded_any(url: str, message: Any, seen: Seen, cursor: Cursor, depth
     cls = cursor.find_type(url)
     if cls is None:
         if not cursor.skips_unknown(url):
-            raise UnknownNameError(f"no schema is known for the type {shown(url)}")
+            raise UnknownNameError(no_schema_for(url))
         cursor.skip_field(depth)
         return
     inner = scope_of(cls.__schema__).read(cursor.take_after([":"]), cursor, depth)

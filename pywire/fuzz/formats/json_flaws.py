@@ -16,8 +16,6 @@ from pywire.fuzz.formats.json_variations import (
     TIMESTAMP,
     VariedJsonWriter,
     json_tree,
-    takes_null,
-    wrapper_value_field,
 )
 from pywire.fuzz.formats.variations import VariationPlan
 from pywire.fuzz.generating.leaves import build, key_type, plain_leaf
@@ -26,7 +24,7 @@ from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BOOL, BYTES, FLOAT, STRING, Float, Integer, Scalar, String
-from pywire.protojson.forms import is_special
+from pywire.protojson.forms import is_special, takes_null, wrapper_value_field
 from pywire.protojson.writer import to_json
 
 _FragmentsByReason = dict[str, list[str]]

@@ -18,7 +18,7 @@ from pywire.model.fields import Field
 from pywire.model.message import Message
 from pywire.model.scalars import BOOL, BYTES, FLOAT, Float, Integer, Scalar, String
 from pywire.model.schema import Schema
-from pywire.protojson.forms import NULL_VALUE, VALUE, is_special
+from pywire.protojson.forms import is_special, takes_null, wrapper_value_field
 from pywire.protojson.writer import to_json
 
 VARIATIONS = {
@@ -61,22 +61,6 @@ def json_tree(message: Message) -> Any:
 def write(message: Message, plan: VariationPlan) -> str:
     """Return the message as JSON, with the variations of a plan."""
     return VariedJsonWriter(plan).message(message.__schema__, json_tree(message))
-
-
-def wrapper_value_field(schema: Schema) -> Field | None:
-    """Return the only field of a wrapper type such as `Int32Value`, or `None` for another type.
-
-    In JSON, a wrapper is written as the bare value of that field.
-    """
-    is_wrapper = is_special(schema) and len(schema.fields) == 1
-    return schema.by_name.get("value") if is_wrapper else None
-
-
-def takes_null(field: Field) -> bool:
-    """Whether `null` is a real value of the field's type. In other fields it means "unset"."""
-    if field.scalar:
-        return field.scalar.name == NULL_VALUE
-    return field.type.__schema__.name == VALUE and is_special(field.type.__schema__)
 
 
 class VariedJsonWriter:

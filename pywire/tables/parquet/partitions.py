@@ -17,7 +17,8 @@ from pywire.errors import EncodeError, printable, shown
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.scalars import Float, Integer
-from pywire.tables.columns import scalar_type, time_type, wrapper_value_field
+from pywire.protojson.forms import wrapper_value_field
+from pywire.tables.columns import scalar_type, time_type
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
