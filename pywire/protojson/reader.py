@@ -153,9 +153,8 @@ def _member(schema: Schema, field: Field) -> _Member:
         read = _map_reader(field, read) if field.entry else _array_reader(field, read)
         return _Member(field, read, False, "", False, own_bit, own_bit)
     oneof_bit = 1 << list(schema.oneofs).index(field.oneof) if field.oneof else 0
-    takes_null = takes_null(field)
     bits = own_bit | oneof_bit
-    return _Member(field, read, bool(field.scalar), field.name, takes_null, own_bit, bits)
+    return _Member(field, read, bool(field.scalar), field.name, takes_null(field), own_bit, bits)
 
 
 def _second_value(member: _Member, given: int, message: Message) -> ParseError:
