@@ -279,7 +279,9 @@ def _merge_path(target: Message, source: Message, path: tuple[Field, ...], repla
     """Update the field of `target` at one path, by the rules of `merge_masked`."""
     *parents, last = path
     if not replace and last.message and last.presence and not _is_set(source, path):
-        return  # There is nothing to merge, and creating the parents could unset a oneof's member.
+        # `source` has nothing to merge. Do not create the sub-messages along the path in `target`:
+        # if one of them belongs to a oneof, creating it would unset the member that is set now.
+        return
     for field in parents:
         if getattr(source, field.attribute) is None and getattr(target, field.attribute) is None:
             return

@@ -64,8 +64,9 @@ def _edits(target: Message, source: Message) -> Iterator[tuple[Message, Field | 
             BYTES.check(target.unknown_fields)
             yield target, None, unknown
         incoming = held_fields(source)
-        # If the bytes had several members of one oneof, the decoder left `None` in an earlier
-        # member. That member would have unset the target's value, so do not merge into that value.
+        # Setting one member of a oneof unsets the others. If the source's bytes set member `a` and
+        # then member `b`, the decoder left `None` in `a`. Reading `a` would have unset the target's
+        # own `b`, so the source's `b` must replace the target's `b` and not be merged into it.
         switched = {field.oneof for field, value in incoming if value is None}
         for field, value in incoming:
             own = held(target, field)
@@ -105,7 +106,11 @@ def checked_copy(root: Message) -> Message:
 
 
 def _plans(schema: Schema) -> Plans[Field | None]:
-    """Return `Plans` whose steps hold a `Field`, or `None` for unknown fields, not a function."""
+    """Return the cached `Plans` that tell `checked_copy` which attributes of a message to copy.
+
+    A writer's plan pairs each attribute with the function that writes it. These plans pair each
+    attribute with its `Field` instead, or with `None` if the attribute holds the unknown fields.
+    """
     if merge not in schema.derived:
         schema.derived[merge] = Plans(schema, lambda field: field, lambda _: None, keep_order=True)
     plans: Plans[Field | None] = schema.derived[merge]
@@ -122,7 +127,7 @@ def _copied(field: Field, elements: list[tuple[Any, Any]], copies: dict[int, lis
         if field.message:
             items[key] = blank(type(item))
             copies.setdefault(id(item), []).append(items[key])
-        elif isinstance(field.type, type):  # An enum, whose member was checked into a plain `int`.
+        elif isinstance(field.type, type):  # An enum: turn the plain `int` back into a member.
             items[key] = field.type(item)
         else:
             items[key] = item

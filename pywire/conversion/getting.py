@@ -50,7 +50,7 @@ def get_from_file(
 def _values(
     source: PathOrFile, path: str, cls: type[Message] | None, options: ReadOptions
 ) -> Iterator[tuple[Scalar[Any], Any]]:
-    """Yield each value at the path, after its scalar type. Only the fields on the path are read.
+    """Yield (scalar type, value) for each value at the path. Only fields on the path are read.
 
     The type is `BYTES` for an unknown field, and has no meaning if the value is a message.
     """

@@ -130,7 +130,11 @@ class Pipeline:
 
     @contextmanager
     def _opened(self, file: PathOrFile) -> Iterator[_OpenInput]:
-        """Open one input. With `raw` its "messages" are text, and with `each` they are elements."""
+        """Open one input, ready to give its records.
+
+        With `raw`, each record is read as a string of text instead of as a message. With `each`,
+        the records are the elements found at that field path.
+        """
         name = name_of(file, allow_text=True)
         if kind_of_name(name) is PARQUET and not self.reading.format:
             if self.raw or self.reading.skip_bytes:
@@ -176,8 +180,12 @@ class Pipeline:
             return format
         # If both files have the same unknown suffix, as in `a.x` to `b.x`, keep the input's format.
         name = name_of(self.target, allow_text=True)
-        is_own_suffix = suffix_of(name) and output_kind(self.target) is UNKNOWN
-        if is_own_suffix and suffix_of(name) == suffix_of(first.typed.name) and not first.framing:
+        has_unknown_suffix = suffix_of(name) and output_kind(self.target) is UNKNOWN
+        if (
+            has_unknown_suffix
+            and suffix_of(name) == suffix_of(first.typed.name)
+            and not first.framing
+        ):
             return self.reading.format or first.typed.format
         return "binary"
 

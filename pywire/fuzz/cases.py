@@ -40,9 +40,10 @@ This is enough messages to hold every boundary value of a number.
 """
 
 _COST_PER_ROUND = 25
-"""The cost, as `sizes.time_cost` measures it, that large inputs may add to every four inputs.
+"""Spaces out the large inputs of `later_sizes`, so that they do not take up most of a run.
 
-This applies only to the inputs of `later_sizes`. A costlier input waits for more rounds of four.
+`recipes` yields inputs in rounds. Before each such input come `time_cost // _COST_PER_ROUND` rounds
+with no large input. For example, an input whose `time_cost` is 100 waits for four rounds.
 """
 
 
@@ -153,8 +154,9 @@ class _RecipeMaker:
     def mixed_variations(self, messages: list[list[RecipePart]]) -> Iterator[Recipe]:
         """Yield recipes that have all variations, to find the variations that fail only together.
 
-        Each seed applies other variations to a field, in other variants. The first message sets
-        every field to a plain value, so that message is used the most.
+        Each recipe has its own seed, which decides which of the variations apply to each field, and
+        what form they take. The first message sets every field to a plain value, so that message is
+        used the most.
         """
         chosen = (each for message in messages for each in (messages[0], message))
         for seed, parts in enumerate(chosen, 1):

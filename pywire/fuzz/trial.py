@@ -168,8 +168,9 @@ class Trial:
     def _without_bad_parts(self, recipe: Recipe, kind: str) -> Recipe:
         """Return the recipe without the parts that are known to cause failures of one kind.
 
-        A long list that fails only for its equal values gets different values instead, so that
-        its length is still tested.
+        If such a part is a list of equal values, such as [1, 1, 1], it is replaced by [1, 2, 3], so
+        that a list of that length is still tested. If [1, 2, 3] is known to fail too, the part is
+        removed.
         """
         # Parts are told apart by identity, since 0.0 equals -0.0.
         bad_parts = set(map(id, self._known_bad_parts(recipe, kind)))
@@ -184,7 +185,10 @@ class Trial:
         return recipe._replace(parts=parts)
 
     def _whole_input_causes(self, symptom: Symptom) -> list[Cause]:
-        """Return the known faults of whole inputs, such as too long, that explain a symptom."""
+        """Return the known causes of a symptom that concern the input as a whole.
+
+        An example is a target that fails on every input over a certain length.
+        """
         return [
             cause
             for cause in self._causes

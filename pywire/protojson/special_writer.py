@@ -52,7 +52,7 @@ def special_writer(
         write_object(message, depth, find)
         if not message.type_url and not message.value:
             return "{}"
-        rest = _beside_type(message, writer_for, depth, find)
+        rest = _any_content_json(message, writer_for, depth, find)
         separator = ", " if rest else ""
         return f'{{"@type": {quote(message.type_url)}{separator}{rest}}}'
 
@@ -63,7 +63,7 @@ def special_writer(
     return write_string if name in AS_STRING else write_one_field
 
 
-def _beside_type(packed: Any, writer_for: _WriterFor, depth: int, find: FindType) -> str:
+def _any_content_json(packed: Any, writer_for: _WriterFor, depth: int, find: FindType) -> str:
     """Return the JSON that follows `@type` in an `Any`: the fields of the message inside.
 
     A message that has a JSON form of its own goes under the key `value` (ProtoJSON, "Any").

@@ -24,10 +24,11 @@ def with_keys(column: Column, keys: Iterable[str]) -> Column:
 
 
 def may_be_wanted(reader: Lockstep, entries: Spans, wanted: Collection[str]) -> Mask:
-    """Return a mask of the entries that may have a wanted key, judged by its length and last byte.
+    """Return a mask that is true for each map entry whose key may be in `wanted`.
 
-    This quick test rules out most other entries. It understands only the usual form of an entry: a
-    key of under 128 bytes, then a value, and nothing else. For any other entry the mask is true.
+    This quick test compares only the length and the last byte of each key, which rules out most
+    unwanted entries. It understands only the usual form of an entry: a key of under 128 bytes, then
+    a value, and nothing else. For an entry in any other form, the mask is true.
     """
     is_possible = np.zeros((256, 256), bool)
     for key in map(str.encode, wanted):

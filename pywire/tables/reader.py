@@ -99,7 +99,7 @@ class Decoder:
 
     def decode(self, batch: Batch) -> pa.RecordBatch:
         """Decode a batch into rows. An error's `record` is an index in the batch."""
-        if len(batch.data) > MAX_SIZE:  # Such a batch is one record, and this call refuses it.
+        if len(batch.data) > MAX_SIZE:  # This is one oversized record, so `_rewritten` raises.
             self._rewritten(batch.data, 0)
         reader = _Reader(batch, self, is_rewritten=False)
         rows = reader.records()

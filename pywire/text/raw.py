@@ -20,9 +20,14 @@ Fields: TypeAlias = Iterable[tuple[int, int, Any]]
 """The number, wire type and value of each field, as in `wire.RawField`."""
 
 _ReadVarint: TypeAlias = Callable[[bytes, int], tuple[int, int]]
-"""Returns the varint at a position, and the position after it: past the end if it is refused."""
+"""Reads the varint at a position in the data. Returns its value and the position after it.
 
-_GUESSES = 10  # protoc tries a payload as a message only down to this many levels of nesting.
+To reject a varint, the function returns a position beyond the end of the data instead of raising.
+"""
+
+_MAX_GUESS_DEPTH = (
+    10  # protoc tries a payload as a message only down to this many levels of nesting.
+)
 _VARINT, _I64, _LEN, _SGROUP, _EGROUP, _I32 = map(int, WireType)
 
 
@@ -90,7 +95,7 @@ def unknown_lines(fields: Fields, indent: str, indent_step: str, depth: int) -> 
     The lines differ from protoc's in two ways, so that `from_text` can rebuild the same bytes. A
     group is in `< >`, and a payload with a needlessly long varint is printed as a string.
     """
-    return _lines(fields, indent, min(depth, _GUESSES), _unknown_style(indent_step))
+    return _lines(fields, indent, min(depth, _MAX_GUESS_DEPTH), _unknown_style(indent_step))
 
 
 def raw_text(data: bytes, utf8: bool = False) -> str:
@@ -102,7 +107,7 @@ def raw_text(data: bytes, utf8: bool = False) -> str:
     if fields is None:  # `iter_fields` is stricter than protoc, so it raises, and says why.
         fields = list(iter_fields(data))
     style = _Style("  ", _guess_as_protoc, "{}", _format_as_utf8 if utf8 else text_formatter(BYTES))
-    return "".join(f"{line}\n" for line in _lines(fields, "", _GUESSES, style))
+    return "".join(f"{line}\n" for line in _lines(fields, "", _MAX_GUESS_DEPTH, style))
 
 
 def _guess_as_protoc(payload: bytes, depth: int) -> Fields | None:

@@ -42,9 +42,9 @@ class Evidence:
     unknown: int = 0
     """Fields at the top level that the type lacks."""
     unusual: int = 0
-    """Places that some encoders write, but Google's does not."""
+    """How often the data uses an encoding that some encoders write, but Google's does not."""
     suspect: int = 0
-    """Places that no encoder writes."""
+    """How often the data uses an encoding that is legal, but that no encoder writes."""
     fault: PywireError | None = None
     """A `MisfitError`, or the error of data that does not read as the type at all."""
 

@@ -35,7 +35,7 @@ from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.scalars import BOOL, Float, Integer, Scalar
 
-_MIN_REASONS = 3
+_MIN_RULES_HANDLED_AT_TOP = 3
 _MAX_LEAVES = 3
 
 _FindParts: TypeAlias = Callable[[list[RecipePart]], Sequence[RecipePart]]
@@ -100,7 +100,11 @@ def _nested_leaves(depth: int, parts: list[RecipePart]) -> list[Leaf]:
 
 
 def _variation_condition(shrinker: Shrinker, variation: str, format: InputFormat) -> Condition:
-    """Return the condition for a variation. If all unknown fields fail, they share a condition."""
+    """Return the condition that an input uses `variation`.
+
+    Several variations add unknown fields. If `variation` is one of them, and the target is not seen
+    to pass with any of them, return the broader condition "a message has unknown fields".
+    """
     if variation in UNKNOWN_FIELD_VARIATIONS:
         rest = [part for part in shrinker.recipe.parts if part != variation]
         others = (Recipe([name, *rest], shrinker.recipe.seed) for name in UNKNOWN_FIELD_VARIATIONS)
@@ -122,8 +126,8 @@ def _flaw_condition(shrinker: Shrinker, flaw: Flaw, format: InputFormat) -> Cond
 def _fails_on_every_flaw(shrinker: Shrinker, route: Route, format: InputFormat) -> bool:
     """Whether the target mishandles every flaw in the sub-message at the end of `route`.
 
-    At least `_MIN_REASONS` of the same flaws must not fail in the top-level message. That shows
-    that the fault depends on the sub-message, and not on which rule is broken.
+    At least `_MIN_RULES_HANDLED_AT_TOP` of the same flaws must not fail in the top-level message.
+    That shows that the fault depends on the sub-message, and not on which rule is broken.
     """
     inside = _flaws_in(route, route[-1].message, format)
     at_top = _flaws_in((), route[0].owner, format)
@@ -135,7 +139,7 @@ def _fails_on_every_flaw(shrinker: Shrinker, route: Route, format: InputFormat) 
             return False
         if not shrinker.fails(Recipe([at_top[reason]])):
             handled_at_top += 1
-    return handled_at_top >= _MIN_REASONS
+    return handled_at_top >= _MIN_RULES_HANDLED_AT_TOP
 
 
 def _flaws_in(route: Route, cls: Any, format: InputFormat) -> dict[str, Flaw]:

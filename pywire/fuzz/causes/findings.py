@@ -80,7 +80,7 @@ class Cause:
         self.fields, self.reason = self._fields_and_reason()
 
     def _sets_no_value(self, parts: Sequence[RecipePart]) -> bool:
-        """Whether the shrunk input is an empty message, or only has to hold a sub-message."""
+        """Whether the fault shows with an empty message, or whenever one sub-message is present."""
         if self.names_only_a_field:
             field = self.conditions[0].field
             return field is not None and field.scalar is None

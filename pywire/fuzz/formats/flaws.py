@@ -27,7 +27,9 @@ class Flaw(NamedTuple):
     route: Route
     fragment: Any
     is_in_sub_message: bool = False
-    """Whether the fragment is a whole field, with the broken rule in its sub-message or map entry.
+    """Whether the rule is broken inside the sub-message or map entry that `route` leads to.
+
+    If so, `fragment` is the whole field that holds that sub-message or entry.
     """
 
     @property
@@ -63,7 +65,9 @@ def flaws_by_novelty(reasons: list[list[Flaw]]) -> Iterator[Flaw]:
     A run may end early, so the flaws that differ most come first: one for each rule, then one for
     each rule in a sub-message, then the other variants, and then the other kinds of field.
     """
-    # A flaw goes into the first of these four lists for which it has a trait that is new.
+    # Each list has a trait: (0) the rule alone, (1) whether the flaw is in a sub-message, (2) the
+    # variant, and (3) the variant with the kind of field. A flaw goes into the first list for whose
+    # trait it differs from all earlier flaws of its rule. If there is no such list, it is left out.
     by_novelty: list[list[Flaw]] = [[], [], [], []]
     seen: set[object] = set()
     for alike in reasons:

@@ -24,7 +24,7 @@ REFUSAL = -1
 """The length with which a persistent process refuses an input."""
 
 _MAX_OUTPUT = 1 << 24
-_MAX_ERRORS = 4000
+_MAX_STDERR_BYTES = 4000
 _FITS_IN_A_PIPE = 4096
 _FIRST_START_SECONDS = 10
 _SECONDS_TO_EXIT = 1
@@ -200,7 +200,7 @@ class _Process:
         self.errors.truncate()
 
     def error_text(self) -> str:
-        self.errors.seek(max(self.errors.seek(0, os.SEEK_END) - _MAX_ERRORS, 0))
+        self.errors.seek(max(self.errors.seek(0, os.SEEK_END) - _MAX_STDERR_BYTES, 0))
         return self.errors.read().decode(errors="replace").strip()
 
     def close(self) -> None:

@@ -90,9 +90,12 @@ class ModelChanges:
         self._find_side_effects(graphs_in(old), after)
 
     def _find_side_effects(self, old: list[Graph], new: list[Graph]) -> None:
-        """Mark the side effects, which are only counted.
+        """Record which changes only follow from other changes. `abridged` gives just their count.
 
-        Add any real changes that they could hide.
+        When layers or variables are added or removed, every change to the object graph counts as a
+        side effect, as do changes in how variables are passed to functions. A real change could be
+        missed among those, so compare the objects and the variables that each node reads
+        separately, and add the differences to the section "objects".
         """
         side_effects = SideEffects(old, new, self.changes)
         for change in self.changes:

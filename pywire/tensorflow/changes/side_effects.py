@@ -20,7 +20,7 @@ from pywire.tensorflow.graphs.topology import find_saver
 
 _KERAS_SET = "_all_variables"
 
-_PASSING = re.compile(
+_FUNCTION_ARGUMENT_PATH = re.compile(
     r"""\]\.(signature\.(input_arg|control_output)|arg_attr|control_ret)\[
     |\.attr\["(Tin|_read_only_resource_inputs)"\]""",
     re.VERBOSE,
@@ -98,7 +98,11 @@ class SideEffects:
         if change.kind == "moved" and ".input_arg[" in change.path:
             return None  # Arguments are passed by position, so a new order is a real change.
         passed = change.kind in ("added", "removed") and _CALL_INPUT.search(change.path)
-        return "variables passed to functions" if passed or _PASSING.search(change.path) else None
+        return (
+            "variables passed to functions"
+            if passed or _FUNCTION_ARGUMENT_PATH.search(change.path)
+            else None
+        )
 
 
 def _inputs(old: Graph, new: Graph) -> Iterator[tuple[str, str] | tuple[bytes, bytes]]:

@@ -102,12 +102,14 @@ def _unequal_chunks(old: TensorReader, new: TensorReader) -> Iterator[tuple[list
     count = min(old.count, max(len(content) // element.size for content, element in sides))
     for start in range(0, count, _CHUNK):
         stop = min(start + _CHUNK, count)
-        before, after = (_stretch(content, element.size, start, stop) for content, element in sides)
+        before, after = (
+            _padded_values(content, element.size, start, stop) for content, element in sides
+        )
         if before != after or old.dtype != new.dtype:
             yield old.dtype.element.unpack(before), new.dtype.element.unpack(after)
 
 
-def _stretch(content: memoryview, size: int, start: int, stop: int) -> bytes:
+def _padded_values(content: memoryview, size: int, start: int, stop: int) -> bytes:
     """Return the bytes of the values from `start` to `stop`, repeating the last value as needed."""
     stored = bytes(content[start * size : stop * size])
     return stored + bytes(content[-size:]) * (stop - start - len(stored) // size)

@@ -70,7 +70,7 @@ def fill(whole: Any, shape: Sequence[int], parts: Iterable[tuple[list[range], An
         if not values:
             continue
         taken = 0
-        for start, length in _stretches(ranges, shape):
+        for start, length in _contiguous_runs(ranges, shape):
             whole[start * width : (start + length) * width] = values[taken : taken + length * width]
             covered[start : start + length] = b"\1" * length
             taken += length * width
@@ -78,7 +78,7 @@ def fill(whole: Any, shape: Sequence[int], parts: Iterable[tuple[list[range], An
         raise CheckpointError(f"the tensor's slices leave a gap in the shape {list(shape)}")
 
 
-def _stretches(ranges: list[range], shape: Sequence[int]) -> Iterator[tuple[int, int]]:
+def _contiguous_runs(ranges: list[range], shape: Sequence[int]) -> Iterator[tuple[int, int]]:
     """Yield the start and length of each piece of a slice that is contiguous in the tensor."""
     strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
     cut = [axis for axis, size in enumerate(shape) if len(ranges[axis]) != size]

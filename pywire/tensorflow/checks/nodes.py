@@ -98,7 +98,10 @@ class NodeChecker:
         yield from (("missing op", reason) for reason in self._missing(node, op))
 
     def _missing(self, node: NodeDef, op: OpDef | None) -> Iterator[str]:
-        """Yield a reason for a missing or removed op, and each missing function in the attrs."""
+        """Yield an error text if the node's op does not exist, or was removed from TensorFlow.
+
+        If the op exists, also yield a text for each missing function that the node's attrs name.
+        """
         if self.known.lacks(node.op, self.body):
             where = " in the model's own op list" if self.known.own else ""
             yield f"there is no op or function {shown(node.op)}{where}"

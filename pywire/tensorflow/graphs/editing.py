@@ -99,8 +99,9 @@ def _find(model: Message, name: str) -> list[_FoundNode]:
 
 def _refuse_hidden_mentions(meta: MetaGraphDef, name: str) -> None:
     """Raise if the name occurs in a collection whose bytes cannot be decoded, and so not edited."""
-    # In an encoded message, the byte before a name is the name's length. From 45, which is "-",
-    # that byte may look like part of a longer name, so it cannot be used to rule a match out.
+    # A match is ignored if the byte before it could belong to a longer name. But in an encoded
+    # message, the byte before a name is the name's length, and a length of 45 or more can look like
+    # a character of a name (45 is "-" in ASCII). So for such long names, that byte is not checked.
     start = rb"(?<![\w./-])" if len(name) < 45 else b""
     mention = re.compile(start + re.escape(name.encode()) + rb"(?![\w./-])")
     for key, collection in meta.collection_def.items():

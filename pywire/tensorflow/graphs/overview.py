@@ -89,7 +89,7 @@ def _facts(graph: Graph, size: int, folder: Path | None) -> Facts:
         },
         **_parameters(weights),
         "assets": _assets(graph, folder),
-        **_ends(graph.main, saver),
+        **_inputs_and_outputs(graph.main, saver),
         "ops": dict(Counter(n.op for body in graph.bodies for n in body.nodes).most_common()),
         "bytes": size,
         "bytes_by_part": dict(_parts(graph, size).most_common()),
@@ -130,7 +130,7 @@ def _assets(graph: Graph, folder: Path | None) -> list[Facts]:
     ]
 
 
-def _ends(body: Body, saver: SaverParts) -> Facts:
+def _inputs_and_outputs(body: Body, saver: SaverParts) -> Facts:
     """Return the placeholders as the inputs, and the nodes that nothing reads as the outputs."""
     nodes = [node for node in body.nodes if node.name not in saver.nodes]
     used = {split_input(text)[0] for node in nodes for text in node.input}
@@ -205,11 +205,11 @@ def _parameters(variables: list[Variable]) -> Facts:
     ]
     total = sum(weight["size"] or 0 for weight in weights)
     trainable = sum(weight["size"] or 0 for weight in weights if weight["trainable"])
-    told = all(variable.trainable is not None for variable in variables)
+    is_trainability_known = all(variable.trainable is not None for variable in variables)
     return {
         "parameters": total,
-        "trainable_parameters": trainable if told else None,
-        "non_trainable_parameters": total - trainable if told else None,
+        "trainable_parameters": trainable if is_trainability_known else None,
+        "non_trainable_parameters": total - trainable if is_trainability_known else None,
         "weights": sorted(weights, key=lambda weight: -(weight["size"] or 0)),
     }
 
