@@ -138,7 +138,7 @@ class Pipeline:
         name = name_of(file, allow_text=True)
         if kind_of_name(name) is PARQUET and not self.reading.format:
             if self.raw or self.reading.skip_bytes:
-                raise PywireError("a Parquet file has no bytes to print raw or to skip")
+                raise PywireError("raw output and skipping bytes do not apply to a Parquet file")
             from pywire.conversion.parquet import read_rows  # It needs the `tables` extra.
 
             reading = replace(self.reading, select=None) if self.each else self.reading

@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.kernels and not arguments.ops:
-        raise PywireError("--kernels needs --ops, whose defaults decide which kernel suits a node")
+        raise PywireError("--kernels needs --ops too, since a node's kernel depends on the defaults of its op")
     model = read_model(arguments)
     ops = _read(arguments, arguments.ops, OpList) if arguments.ops else None
     kernels = _read(arguments, arguments.kernels, KernelList) if arguments.kernels else None

@@ -28,8 +28,9 @@ _Label, _Type = FieldDescriptorProto.Label, FieldDescriptorProto.Type
 _Location = google.SourceCodeInfo.Location
 
 _PREFACE = (
-    "A guess from {}. Bytes do not tell names, nor whether an int64 is really a smaller integer, "
-    "an enum or a zigzag sint, nor whether a field that came only once could repeat."
+    "A guess from {}. The bytes have no field names. "
+    "They also do not show whether an int64 is really a smaller integer, "
+    "an enum or a zigzag sint, or whether a field that came only once could repeat."
 )
 _UNKNOWN = "has fields that stay unknown"
 _CHANGED = "is not written back as the same bytes"

@@ -109,7 +109,7 @@ def _refuse_hidden_mentions(meta: MetaGraphDef, name: str) -> None:
             if decode_element(key, element) is None and mention.search(
                 getattr(element, "value", element)
             ):
-                place = f"the collection {shown(key)}, whose form is not known"
+                place = f"the collection {shown(key)}, which pywire cannot decode"
                 raise EditError(f"{shown(name)} is mentioned in {place}")
 
 
