@@ -17,8 +17,8 @@ from pywire.files.outputs import (
 )
 from pywire.files.paths import FilePath, as_list, or_standard_output, refuse_overwrite
 from pywire.model.lookup import INDEX_MODULE
-from pywire.proto.export.as_python.package import SUMMARY_START, index_entries, index_source
-from pywire.proto.export.outputs import Outputs
+from pywire.proto.export.as_python.package import SUMMARY_START, read_index, index_source
+from pywire.proto.export.exporter import SchemaExporter
 from pywire.proto.export.sources import load_sources, paths_of
 
 
@@ -40,7 +40,7 @@ def write_schema(
         raise PywireError(f'expected "proto", "python" or "descriptors", found {shown(to)}')
     names, (target,) = _paths(sources), _paths([output])
     registries = load_sources(names, _paths(include))
-    contents = _contents(Outputs(*registries), target, to)
+    contents = _contents(SchemaExporter(*registries), target, to)
     read = [*names, *(path for registry in registries for path in paths_of(registry))]
     inputs = {os.path.realpath(path): path for path in read}
     for path in contents:
@@ -60,7 +60,7 @@ def _paths(given: FilePath | Iterable[FilePath]) -> list[str]:
     return [os.fspath(path) for path in paths]
 
 
-def _contents(outputs: Outputs, output: str, to: str) -> dict[str, bytes]:
+def _contents(outputs: SchemaExporter, output: str, to: str) -> dict[str, bytes]:
     """The content of each file to write, by its path."""
     if to == "descriptors":
         require_binary_kind(output)
@@ -77,7 +77,7 @@ def _contents(outputs: Outputs, output: str, to: str) -> dict[str, bytes]:
     return {path: text.encode() for path, text in texts.items()}
 
 
-def _proto_files(outputs: Outputs, output: str, is_folder: bool) -> dict[str, str]:
+def _proto_files(outputs: SchemaExporter, output: str, is_folder: bool) -> dict[str, str]:
     names = outputs.proto_names()
     is_file = output == "-" or output.lower().endswith(".proto") or os.path.exists(output)
     if is_folder or (len(names) > 1 and not is_file):
@@ -90,7 +90,7 @@ def _proto_files(outputs: Outputs, output: str, is_folder: bool) -> dict[str, st
     return {output: outputs.proto(outputs.roots[0])}
 
 
-def _package_files(outputs: Outputs, folder: str) -> dict[str, str]:
+def _package_files(outputs: SchemaExporter, folder: str) -> dict[str, str]:
     """Return the text of each file of a Python package, by its path.
 
     The files are the modules, the index that lists the module of each message, and an empty
@@ -104,7 +104,7 @@ def _package_files(outputs: Outputs, folder: str) -> dict[str, str]:
     modules, homes = outputs.python_package()
     # Keep the index entries of modules that an earlier run wrote to this folder.
     if os.path.exists(path_of(INDEX_MODULE)):
-        earlier = index_entries(Path(path_of(INDEX_MODULE)).read_text("utf-8", "replace"))
+        earlier = read_index(Path(path_of(INDEX_MODULE)).read_text("utf-8", "replace"))
         for name, module in earlier.items():
             if module not in modules and os.path.exists(path_of(module)):
                 if name in homes:

@@ -25,7 +25,7 @@ from pywire.proto.linking.option_values import OptionReader, options_class
 from pywire.proto.linking.scopes import Scopes
 from pywire.proto.linking.shared_numbers import SharedNumbers
 from pywire.proto.linking.symbols import Symbol
-from pywire.proto.loading.classes import Classes
+from pywire.proto.loading.classes import ClassBuilder
 from pywire.proto.loading.descriptor_sets import read_descriptors
 from pywire.proto.loading.pickling import StandInModules
 from pywire.proto.loading.shared_types import shared_classes
@@ -65,7 +65,7 @@ class LoadedRegistry(Registry):
         options = OptionReader(scopes)
         link(graph, scopes, options)
         bundled = shared_classes(scopes.symbols, set(roots))
-        classes = Classes(scopes.symbols, bundled, StandInModules(self).name_for)
+        classes = ClassBuilder(scopes.symbols, bundled, StandInModules(self).name_for)
         services = [_service(s, classes.by_name) for s in scopes.symbols if s.kind == "service"]
         super().__init__(classes.by_name.values(), services)
         for service in services:

@@ -14,7 +14,7 @@ from pywire.lab.inference.shapes import GuessedField, GuessedMessage, guess_shap
 from pywire.model.editing import walk
 from pywire.model.scalars import STRING
 from pywire.proto.export.as_proto.printer import proto_source
-from pywire.proto.export.outline import Part
+from pywire.proto.export.outline import PlacedNode
 from pywire.proto.loading.load import load_descriptor_set
 from pywire.proto.parsing.implied_parts import TYPES
 from pywire.schemas import google
@@ -67,7 +67,7 @@ def infer_schema(samples: Sequence[Sample]) -> Inference:
     # The file is proto2, because proto2 can reproduce more inputs than proto3: it has groups, it
     # writes a field that is set to zero, and it packs a list only if the field says so.
     file, comments = google.FileDescriptorProto(name="root.proto"), google.SourceCodeInfo()
-    top = Part(file, "", ())
+    top = PlacedNode(file, "", ())
     _describe(shape, top.add("message_type", DescriptorProto(name="Root")), comments.location)
     registry = load_descriptor_set(google.FileDescriptorSet(file=[file]))
     failed: dict[str, list[Sample]] = defaultdict(list)
@@ -98,7 +98,7 @@ def _root_shape(samples: Sequence[Sample]) -> GuessedMessage:
     return guess_shape(sample.data for sample in samples)
 
 
-def _describe(shape: GuessedMessage, message: Part, comments: list[_Location]) -> None:
+def _describe(shape: GuessedMessage, message: PlacedNode, comments: list[_Location]) -> None:
     """Fill in a message's descriptor. Each nested message is placed just before its field."""
     for guess in shape.fields:
         if guess.shape:

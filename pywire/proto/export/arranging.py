@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 from pywire.errors import SchemaError
 from pywire.model.schema import Schema, full_name
 from pywire.model.services import Service
-from pywire.proto.export.dialects import Declaration, Extension, fields_of
+from pywire.proto.export.syntax_choice import ExportedDeclaration, Extension, fields_of
 
 
-def mentions(declaration: Declaration) -> Iterator[str]:
+def mentions(declaration: ExportedDeclaration) -> Iterator[str]:
     """The full names of the types that a declaration refers to."""
     if isinstance(declaration, Extension):
         yield full_name(declaration.field.owner)
@@ -20,7 +20,7 @@ def mentions(declaration: Declaration) -> Iterator[str]:
     yield from (full_name(f.type) for f in fields_of(declaration) if isinstance(f.type, type))
 
 
-def arrange(declarations: Mapping[str, Declaration]) -> Iterator[tuple[str, list[Declaration]]]:
+def arrange(declarations: Mapping[str, ExportedDeclaration]) -> Iterator[tuple[str, list[ExportedDeclaration]]]:
     """The package and the contents of each file. A file comes after those that it imports.
 
     Imports cannot be circular, so where two packages use each other, one takes several files.
@@ -33,7 +33,7 @@ def arrange(declarations: Mapping[str, Declaration]) -> Iterator[tuple[str, list
     left = list(declarations)
     while left:
         waiting = _waiting({tops[name] for name in left}, users)
-        ready: dict[str, list[Declaration]] = defaultdict(list)
+        ready: dict[str, list[ExportedDeclaration]] = defaultdict(list)
         for name in left:
             if tops[name] not in waiting:
                 ready[_scope(tops[name])].append(declarations[name])
@@ -57,7 +57,7 @@ def _waiting(left: set[str], users: Mapping[str, set[str]]) -> set[str]:
     return waiting
 
 
-def _outermost(name: str, declarations: Mapping[str, Declaration]) -> str:
+def _outermost(name: str, declarations: Mapping[str, ExportedDeclaration]) -> str:
     while isinstance(declarations.get(_scope(name)), Schema):
         name = _scope(name)
     return name

@@ -14,8 +14,8 @@ from pywire.model.fields import Field, camel_case
 from pywire.model.scalars import BYTES, STRING
 from pywire.model.schema import Schema, full_name
 from pywire.model.services import Service
-from pywire.proto.export.dialects import (
-    Declaration,
+from pywire.proto.export.syntax_choice import (
+    ExportedDeclaration,
     Extension,
     choose_syntax,
     features_of,
@@ -23,7 +23,7 @@ from pywire.proto.export.dialects import (
     own_fields,
 )
 from pywire.proto.export.docstrings import AttributeDocstrings, class_docstring
-from pywire.proto.export.outline import Part
+from pywire.proto.export.outline import PlacedNode
 from pywire.proto.linking.features import (
     DEFAULTS,
     EDITIONS,
@@ -46,7 +46,7 @@ _JSON_NAME_FILE, _JSON_NAME_NUMBER = "google/protobuf/json_enumvalue_options.pro
 
 def describe_file(
     name: str,
-    declarations: Sequence[Declaration],
+    declarations: Sequence[ExportedDeclaration],
     syntax: str | None = None,
     docstrings: AttributeDocstrings | None = None,
 ) -> FileDescriptorProto:
@@ -61,7 +61,7 @@ def describe_file(
 class _Describer:
     def __init__(
         self,
-        declarations: Sequence[Declaration],
+        declarations: Sequence[ExportedDeclaration],
         syntax: str,
         docstrings: AttributeDocstrings | None,
     ) -> None:
@@ -70,7 +70,7 @@ class _Describer:
         self._docstrings = docstrings
         self._file = FileDescriptorProto()
         self._comments = google.SourceCodeInfo()
-        self._by_scope: dict[str, list[Declaration]] = defaultdict(list)
+        self._by_scope: dict[str, list[ExportedDeclaration]] = defaultdict(list)
         for declaration in declarations:
             self._by_scope[declaration.name.rpartition(".")[0]].append(declaration)
 
@@ -83,11 +83,11 @@ class _Describer:
             file.syntax, file.edition = "editions", edition_number(self._syntax)
             if features := _feature_set(self._features, DEFAULTS[self._syntax]):
                 file.options = google.FileOptions(features=features)
-        self._fill_scope(Part(file, file.package or "", ()), "message_type")
+        self._fill_scope(PlacedNode(file, file.package or "", ()), "message_type")
         file.source_code_info = self._comments if self._comments.location else None
         return file
 
-    def _fill_scope(self, scope: Part, messages: str) -> None:
+    def _fill_scope(self, scope: PlacedNode, messages: str) -> None:
         """`messages` is the attribute under which the descriptor of `scope` lists those."""
         for each in self._by_scope.get(scope.name, ()):
             name = each.name.rpartition(".")[2]
@@ -102,7 +102,7 @@ class _Describer:
             else:
                 self._fill_message(scope.add(messages, DescriptorProto(name=name)), each)
 
-    def _fill_enum(self, enum: Part, schema: EnumSchema) -> None:
+    def _fill_enum(self, enum: PlacedNode, schema: EnumSchema) -> None:
         schema.validate()
         if not schema.closed and 0 not in schema.by_number:
             advice = "add one, or declare it with closed=True"
@@ -119,7 +119,7 @@ class _Describer:
         aliased = len(schema.by_number) < len(schema.by_name) or None
         enum.descriptor.options = self._options(google.EnumOptions, schema, allow_alias=aliased)
 
-    def _fill_message(self, part: Part, schema: Schema) -> None:
+    def _fill_message(self, part: PlacedNode, schema: Schema) -> None:
         self._comment(part, schema.cls)
         self._fill_scope(part, "nested_type")
         message = part.descriptor
@@ -167,13 +167,13 @@ class _Describer:
         described.options = self._options(google.FieldOptions, field, packed=packed)
         return described
 
-    def _options(self, cls: type, part: Declaration | Field, **options: Any) -> Any:
+    def _options(self, cls: type, part: ExportedDeclaration | Field, **options: Any) -> Any:
         """The options of a part, with the features that it does not share with the file."""
         if self._syntax in EDITIONS:
             options["features"] = _feature_set(features_of(part), self._features)
         return cls(**options) if any(value is not None for value in options.values()) else None
 
-    def _comment(self, part: Part, cls: type, attribute: str = "") -> None:
+    def _comment(self, part: PlacedNode, cls: type, attribute: str = "") -> None:
         if self._docstrings is None:
             return
         if text := self._docstrings.find(cls, attribute) if attribute else class_docstring(cls):

@@ -12,10 +12,10 @@ from pywire.model.schema import full_name
 from pywire.model.services import Service
 from pywire.proto.export.arranging import arrange, mentions
 from pywire.proto.export.describing import describe_file
-from pywire.proto.export.dialects import Declaration, Extension
+from pywire.proto.export.syntax_choice import ExportedDeclaration, Extension
 from pywire.proto.export.docstrings import AttributeDocstrings
 from pywire.proto.export.gathering import gather, is_type
-from pywire.proto.loading.bundled_descriptors import bundled_file, bundled_file_of, is_googles
+from pywire.proto.loading.bundled_descriptors import bundled_file, bundled_file_of, is_google_file
 from pywire.proto.loading.bundled_files import BUNDLED_FILES
 from pywire.proto.loading.load import load_descriptor_set
 from pywire.proto.registry import LoadedRegistry
@@ -33,7 +33,7 @@ def load_classes(given: Iterable[type | Service]) -> LoadedRegistry:
     services = [each for each in given if isinstance(each, Service)]
     classes = gather(given)
     # Whoever asks for TensorFlow's classes alone wants to see them, and not a list of imports.
-    files = _Files(not services and all(map(bundled_file_of, classes)))
+    files = _SetBuilder(not services and all(map(bundled_file_of, classes)))
     for service in services:
         files.add_service(service)
     # A loaded file may be a person's own copy of a bundled one, and so it goes first.
@@ -42,13 +42,13 @@ def load_classes(given: Iterable[type | Service]) -> LoadedRegistry:
     return load_descriptor_set(files.finish())
 
 
-class _Files:
+class _SetBuilder:
     def __init__(self, declares_tensorflow: bool) -> None:
         self._declares_tensorflow = declares_tensorflow
         self._files: dict[str, FileDescriptorProto] = {}
-        self._homes: dict[str, str] = {}
+        self._file_by_name: dict[str, str] = {}
         """The file of each declaration that has one."""
-        self._homeless: dict[str, Declaration] = {}
+        self._without_file: dict[str, ExportedDeclaration] = {}
         self._loaded: dict[int, dict[str | None, FileDescriptorProto]] = {}
         """The files of each Registry, by its `id`."""
 
@@ -73,28 +73,28 @@ class _Files:
 
     def finish(self) -> FileDescriptorSet:
         docstrings = AttributeDocstrings()
-        for package, declarations in arrange(self._homeless):
+        for package, declarations in arrange(self._without_file):
             name = _file_name(package, self._files)
             file = self._files[name] = describe_file(name, declarations, docstrings=docstrings)
-            self._homes |= {each.name: name for each in declarations}
-            imported = {self._homes[used] for each in declarations for used in mentions(each)}
+            self._file_by_name |= {each.name: name for each in declarations}
+            imported = {self._file_by_name[used] for each in declarations for used in mentions(each)}
             file.dependency = sorted(imported - {name})
         return FileDescriptorSet(file=list(self._files.values()))
 
-    def _declare(self, declaration: Declaration) -> None:
-        if self._homeless.setdefault(declaration.name, declaration) != declaration:
+    def _declare(self, declaration: ExportedDeclaration) -> None:
+        if self._without_file.setdefault(declaration.name, declaration) != declaration:
             raise SchemaError(f"two declarations are both named {declaration.name}")
 
     def _has_file(self, cls: Any) -> bool:
-        if home := bundled_file_of(cls):
-            return is_googles(home) or not self._declares_tensorflow
+        if file_name := bundled_file_of(cls):
+            return is_google_file(file_name) or not self._declares_tensorflow
         return is_type(cls) and isinstance(cls.__schema__.registry, LoadedRegistry)
 
     def _add_file_of(self, cls: Any) -> None:
         schema = cls.__schema__
-        if home := bundled_file_of(cls):
-            self._homes[schema.name] = home
-            self._files.setdefault(home, bundled_file(home).descriptor)
+        if file_name := bundled_file_of(cls):
+            self._file_by_name[schema.name] = file_name
+            self._files.setdefault(file_name, bundled_file(file_name).descriptor)
             return
         extensions = [field.extension for field in getattr(schema, "fields", ()) if field.extension]
         for name in schema.name, *extensions:
@@ -104,8 +104,8 @@ class _Files:
         """Add the file that declares a full name, and all that it imports."""
         if id(registry) not in self._loaded:
             self._loaded[id(registry)] = {f.name: f for f in registry.descriptor_set().file}
-        self._homes[name] = registry.file_of(name)
-        wanted = [self._homes[name]]
+        self._file_by_name[name] = registry.file_of(name)
+        wanted = [self._file_by_name[name]]
         for each in wanted:
             file, known = self._loaded[id(registry)][each], self._files.get(each)
             if known is None:

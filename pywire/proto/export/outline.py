@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from pywire.proto.linking.symbols import qualified
 from pywire.schemas.google import FileDescriptorProto, SourceCodeInfo
 
-_NAMED_PARTS = "message_type nested_type enum_type service field extension oneof_decl value method"
+_NAMED_CHILDREN = "message_type nested_type enum_type service field extension oneof_decl value method"
 
 
-class Part(NamedTuple):
+class PlacedNode(NamedTuple):
     """A file, or something in it."""
 
     descriptor: Any
@@ -26,35 +26,35 @@ class Part(NamedTuple):
         """The path of one of the descriptor's fields."""
         return (*self.path, self.descriptor.__schema__.by_attribute[attribute].number)
 
-    def parts(self, attributes: str = _NAMED_PARTS) -> Iterator[Part]:
+    def children(self, attributes: str = _NAMED_CHILDREN) -> Iterator[PlacedNode]:
         """The elements of those of these lists that the descriptor has."""
         for attribute in attributes.split():
             for index in range(len(getattr(self.descriptor, attribute, ()))):
-                yield self._part(attribute, index)
+                yield self._child(attribute, index)
 
-    def add(self, attribute: str, descriptor: object) -> Part:
+    def add(self, attribute: str, descriptor: object) -> PlacedNode:
         """Append to one of the descriptor's lists, and return the new part."""
         elements = getattr(self.descriptor, attribute)
         elements.append(descriptor)
-        return self._part(attribute, len(elements) - 1)
+        return self._child(attribute, len(elements) - 1)
 
-    def walk(self) -> Iterator[Part]:
+    def walk(self) -> Iterator[PlacedNode]:
         """All that has a name below this part, outer ones first."""
-        for part in self.parts():
+        for part in self.children():
             yield part
             yield from part.walk()
 
-    def _part(self, attribute: str, index: int) -> Part:
+    def _child(self, attribute: str, index: int) -> PlacedNode:
         element = getattr(self.descriptor, attribute)[index]
         name = qualified(self.name, element.name) if hasattr(element, "name") else self.name
-        return Part(element, name, (*self.path_to(attribute), index))
+        return PlacedNode(element, name, (*self.path_to(attribute), index))
 
 
 class Outline:
     """A file, and what is known of its source."""
 
     def __init__(self, file: FileDescriptorProto) -> None:
-        self.top = Part(file, file.package or "", ())
+        self.top = PlacedNode(file, file.package or "", ())
         self.locations: dict[tuple[int, ...], list[SourceCodeInfo.Location]] = defaultdict(list)
         """A list, such as that of reserved numbers, has one for each statement that adds to it."""
         for location in file.source_code_info.location if file.source_code_info else ():

@@ -40,7 +40,7 @@ def load_sources(sources: Sequence[str], include: Sequence[str] = ()) -> list[Re
     registries: list[Registry] = [load_proto(protos, include=include)] if protos else []
     registries += [each for each in others if isinstance(each, LoadedRegistry)]
     if written := [each for each in others if not isinstance(each, LoadedRegistry)]:
-        classes = _one_of_each([cls for each in written for cls in each.values()])
+        classes = _without_extended_bases([cls for each in written for cls in each.values()])
         services = [service for each in written for service in each.services.values()]
         registries.append(Registry(classes, services))
     return registries
@@ -61,13 +61,13 @@ def load_source(source: str, include: Sequence[str] = ()) -> Registry:
     module = source.partition(":")[0]
     if not (_is_dotted_name(module) or _is_python_file(module)):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), source)
-    registry = _registry_of(import_object(source))
+    registry = _declared_registry(import_object(source))
     if registry is None and not _has_protos(source):
         raise SchemaError("the module declares no message or enum classes", source)
     return load_proto(source, include=include) if registry is None else registry
 
 
-def _registry_of(found: Any) -> Registry | None:
+def _declared_registry(found: Any) -> Registry | None:
     """What a module or a class declares, or `None` if that is nothing and not on purpose."""
     is_module = isinstance(found, ModuleType)
     if is_module and hasattr(getattr(found, "DESCRIPTOR", None), "serialized_pb"):
@@ -75,7 +75,7 @@ def _registry_of(found: Any) -> Registry | None:
     own = [each for m in _modules_of(found) for each in _declared_in(m)] if is_module else [found]
     if not own and getattr(found, "__all__", None) != []:
         return None
-    return Registry(_one_of_each(gather(own)), [each for each in own if isinstance(each, Service)])
+    return Registry(_without_extended_bases(gather(own)), [each for each in own if isinstance(each, Service)])
 
 
 def paths_of(registry: Registry) -> set[str]:
@@ -136,17 +136,17 @@ def _declared_in(module: ModuleType) -> list[Any]:
     own += [each for each in held if is_type(each) and each.__module__ == module.__name__]
     own += filter(is_type, exported)
     bases = {base for cls in own for base in cls.__bases__}
-    own = [cls for cls in own if not (cls in bases and _is_blank(cls))]
+    own = [cls for cls in own if not (cls in bases and _only_holds_methods(cls))]
     return [*own, *(each for each in held if isinstance(each, Service))]
 
 
-def _is_blank(cls: Any) -> bool:
+def _only_holds_methods(cls: Any) -> bool:
     """A base with no name, no `@dataclass` and no fields is only a place for methods."""
     is_declared = "__dataclass_fields__" in vars(cls) or cls.__schema__.by_name
     return full_name(cls) == cls.__name__ and not is_declared
 
 
-def _one_of_each(classes: list[Any]) -> list[Any]:
+def _without_extended_bases(classes: list[Any]) -> list[Any]:
     """A subclass that adds extensions has the full name of its base, and takes its place."""
     bases = ((cls, base) for cls in classes for base in filter(is_type, cls.__mro__[1:]))
     extended = {base for cls, base in bases if full_name(base) == full_name(cls)}

@@ -20,13 +20,13 @@ from pywire.errors import EncodeError, shown, suggestion
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field
 from pywire.model.storage import held_fields
-from pywire.proto.linking.message_options import read_aggregate
+from pywire.proto.linking.aggregate_options import read_aggregate
 from pywire.proto.linking.scopes import NotFound, Scopes
 from pywire.proto.linking.symbols import Symbol
-from pywire.proto.parsing.parsed_file import Option, Source
+from pywire.proto.parsing.parsed_file import Option, SourceTokens
 from pywire.proto.rules.options import check_options, option_name
 
-_Path: TypeAlias = tuple[Field, ...]
+_OptionPath: TypeAlias = tuple[Field, ...]
 """The fields that an option's name steps through, as in `(http).custom.kind`."""
 
 _SET_BY_PROTOC = ("uninterpreted_option", "map_entry")
@@ -44,7 +44,7 @@ class OptionReader:
         self._scopes = scopes
         self._classes: Mapping[str, Any] | None = None
         self._holders: Mapping[str, Any] = {}
-        self._waiting: dict[Symbol, Source] = {}
+        self._waiting: dict[Symbol, SourceTokens] = {}
 
     def read_built_in(self, symbol: Symbol) -> None:
         """Give a declaration those of its options that the bundled classes have."""
@@ -63,9 +63,9 @@ class OptionReader:
         for symbol, source in self._waiting.items():
             self._read_all(symbol, source)
 
-    def _read_all(self, symbol: Symbol, source: Source) -> None:
+    def _read_all(self, symbol: Symbol, source: SourceTokens) -> None:
         # protoc lets a built-in option be set once by its name, and once more in parentheses.
-        plain, in_parentheses = Counter[_Path](), Counter[_Path]()
+        plain, in_parentheses = Counter[_OptionPath](), Counter[_OptionPath]()
         encodings = []
         for option in source.options[id(symbol.node)]:
             times_set = in_parentheses if option.parts[0].startswith("(") else plain
@@ -79,7 +79,7 @@ class OptionReader:
         symbol.node.options = decode(options_class(symbol.node), b"".join(encodings))
 
     def _read_one(
-        self, option: Option, path: _Path, times_set: Counter[_Path], symbol: Symbol, source: Source
+        self, option: Option, path: _OptionPath, times_set: Counter[_OptionPath], symbol: Symbol, source: SourceTokens
     ) -> bytes:
         field, earlier = path[-1], times_set[path]
         if earlier and not (field.repeated or field.entry):
@@ -95,7 +95,7 @@ class OptionReader:
             source.add_statement(option.at - 1, symbol.node, "options", *steps)
         return encoding
 
-    def _find_path(self, option: Option, symbol: Symbol) -> _Path | None:
+    def _find_path(self, option: Option, symbol: Symbol) -> _OptionPath | None:
         """The fields that an option names, or `None` if one of them needs the loaded classes."""
         cls = options_class(symbol.node)
         cls = (self._classes or {}).get(cls.__schema__.name, cls)
@@ -129,7 +129,7 @@ class OptionReader:
         hint = suggestion(name, [option_name(each) for each in schema.fields])
         raise NotFound(f"{schema.name} has no option {shown(name)}{hint}")
 
-    def _read_value(self, option: Option, path: _Path, symbol: Symbol, source: Source) -> Any:
+    def _read_value(self, option: Option, path: _OptionPath, symbol: Symbol, source: SourceTokens) -> Any:
         """An options message in which only this option is set."""
         *outer, field = path
         source.seek(option.value_at)
@@ -154,7 +154,7 @@ def _message_of(field: Field) -> Any:
     return field.message
 
 
-def _read_scalar(source: Source, field: Field) -> Any:
+def _read_scalar(source: SourceTokens, field: Field) -> Any:
     assert field.scalar
     if not isinstance(field.scalar, EnumSchema):
         return source.scalar(field.scalar)
@@ -166,7 +166,7 @@ def _read_scalar(source: Source, field: Field) -> Any:
     return members[source.take()]
 
 
-def _paths_in(message: Any, path: _Path) -> set[_Path]:
+def _paths_in(message: Any, path: _OptionPath) -> set[_OptionPath]:
     """The paths of all that is set in a message, which is itself at `path`."""
     paths = set()
     for field, value in held_fields(message):

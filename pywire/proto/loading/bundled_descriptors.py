@@ -26,14 +26,14 @@ _EXTENSION_NUMBERS = {
 _DESCRIPTOR = "google/protobuf/descriptor.proto"
 
 
-def is_googles(name: str) -> bool:
+def is_google_file(name: str) -> bool:
     """Whether a bundled file is one of Google's. The rest are TensorFlow's."""
     return name.startswith("google/")
 
 
 def bundled_classes(name: str) -> list[Any]:
     """The messages and enums of a bundled file, nested ones too."""
-    package = google if is_googles(name) else tensorflow
+    package = google if is_google_file(name) else tensorflow
     classes = [getattr(package, type_name) for type_name in BUNDLED_FILES[name].types.split()]
     for cls in classes:
         classes += (v for v in vars(cls).values() if isinstance(v, (MessageMeta, EnumMeta)))
@@ -43,13 +43,13 @@ def bundled_classes(name: str) -> list[Any]:
 def bundled_file_of(cls: type) -> str | None:
     """The name of the file that declares a class, if that is a bundled one."""
     package = cls.__module__.rpartition(".")[0]
-    return _homes().get((package, cls.__qualname__.partition(".")[0]))
+    return _file_by_class().get((package, cls.__qualname__.partition(".")[0]))
 
 
 @cache
-def _homes() -> dict[tuple[str, str], str]:
+def _file_by_class() -> dict[tuple[str, str], str]:
     return {
-        ((google if is_googles(name) else tensorflow).__name__, type_name): name
+        ((google if is_google_file(name) else tensorflow).__name__, type_name): name
         for name, contents in BUNDLED_FILES.items()
         for type_name in contents.types.split()
     }
@@ -65,13 +65,13 @@ def bundled_file(name: str) -> File:
     else:
         file = FileDescriptorProto(name=name, package="pb", syntax=contents.syntax)
     used = {f.type for s in schemas for f in getattr(s, "fields", ()) if isinstance(f.type, type)}
-    imports = {bundled_file_of(cls) or "" for cls in used} | {contents.passes_on}
+    imports = {bundled_file_of(cls) or "" for cls in used} | {contents.public_import}
     if contents.extension:
         file.extension.append(_extension(*contents.extension, classes[0]))
         imports.add(_DESCRIPTOR)
     file.dependency = sorted(imports - {name, ""})
-    if contents.passes_on:
-        file.public_dependency = [file.dependency.index(contents.passes_on)]
+    if contents.public_import:
+        file.public_dependency = [file.dependency.index(contents.public_import)]
     if file.package == "google.protobuf":
         file.options = _generator_options(name, is_well_known=contents.syntax == PROTO3)
     for message in file.message_type if name == _DESCRIPTOR else ():

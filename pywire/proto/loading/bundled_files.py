@@ -13,7 +13,7 @@ class Contents(NamedTuple):
     syntax: str = PROTO3
     extension: tuple[str, int, str] | None = None
     """The full name and number under which the file's one type extends one of descriptor.proto."""
-    passes_on: str = ""
+    public_import: str = ""
     """A file that it imports publicly."""
 
 
@@ -46,11 +46,11 @@ _GOOGLE = {
     "go_features": Contents("GoFeatures", PROTO2, ("pb.go", 1002, "FeatureSet")),
     "c_sharp_features": Contents("CSharpFeatures", PROTO2, ("pb.csharp", 1004, "FeatureSet")),
     "cpp_file_options": Contents("CppFileOptions", PROTO2, ("pb.file.cpp", 990, "FileOptions")),
-    "cpp_options": Contents("", passes_on="google/protobuf/cpp_file_options.proto"),
+    "cpp_options": Contents("", public_import="google/protobuf/cpp_file_options.proto"),
     "json_enumvalue_options": Contents(
         "JsonEnumValueOptions", PROTO2, ("pb.enumvalue.json", 998, "EnumValueOptions")
     ),
-    "json_options": Contents("", passes_on="google/protobuf/json_enumvalue_options.proto"),
+    "json_options": Contents("", public_import="google/protobuf/json_enumvalue_options.proto"),
 }
 
 _TENSORFLOW = {
@@ -69,7 +69,7 @@ _TENSORFLOW = {
     "framework/op_def": Contents("OpDef OpDeprecation OpList"),
     "framework/resource_handle": Contents("ResourceHandleProto"),
     "framework/summary": Contents(
-        "SummaryMetadata Summary DataClass", passes_on="xla/tsl/protobuf/histogram.proto"
+        "SummaryMetadata Summary DataClass", public_import="xla/tsl/protobuf/histogram.proto"
     ),
     "framework/tensor": Contents("TensorProto VariantTensorDataProto"),
     "framework/tensor_shape": Contents("TensorShapeProto"),

@@ -25,7 +25,7 @@ class LoadedEnumMeta(EnumMeta):
     """The type of a loaded enum class, for the same purpose."""
 
 
-class Classes:
+class ClassBuilder:
     """Declares the class of each message and enum, except for those in `bundled`.
 
     `module_of` gives the `__module__` for a package.

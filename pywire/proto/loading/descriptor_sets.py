@@ -29,7 +29,7 @@ def read_descriptors(
         file = File(descriptor, _edition(descriptor))
         first = files.setdefault(file.name, file)
         # Sets that were joined end to end hold their common imports twice.
-        if first is not file and _less_comments(first.descriptor) != _less_comments(descriptor):
+        if first is not file and _without_comments(first.descriptor) != _without_comments(descriptor):
             raise SchemaError(f"two different files are both named {shown(file.name)}", origin)
     for file in files.values():
         _check_imports(file, files)
@@ -41,7 +41,7 @@ def read_descriptors(
     return follow_imports(roots, find), roots
 
 
-def set_of(google_file: Any) -> bytes:
+def set_from_google_file(google_file: Any) -> bytes:
     """The descriptor set of one of Google's `FileDescriptor` objects, with all that it imports."""
     files, names = [google_file], {google_file.name}
     for file in files:
@@ -61,7 +61,7 @@ def _decode_set(data: bytes, origin: str) -> list[FileDescriptorProto]:
     return files
 
 
-def _less_comments(descriptor: FileDescriptorProto) -> FileDescriptorProto:
+def _without_comments(descriptor: FileDescriptorProto) -> FileDescriptorProto:
     return dataclasses.replace(descriptor, source_code_info=None)
 
 

@@ -9,16 +9,16 @@ from typing import Any, TypeAlias
 from pywire.binary.writer import encode
 from pywire.errors import SchemaError, shown
 from pywire.model.message import Message
-from pywire.proto.loading.descriptor_sets import read_descriptors, set_of
-from pywire.proto.loading.proto_files import read_sources
+from pywire.proto.loading.descriptor_sets import read_descriptors, set_from_google_file
+from pywire.proto.loading.proto_files import read_proto_files
 from pywire.proto.loading.resources import FileTree, Resource
 from pywire.proto.registry import LoadedRegistry, registry_of
 
-_Path: TypeAlias = str | os.PathLike[str] | Resource
-_Paths: TypeAlias = _Path | Iterable[_Path]
+_PathOrResource: TypeAlias = str | os.PathLike[str] | Resource
+_OneOrMorePaths: TypeAlias = _PathOrResource | Iterable[_PathOrResource]
 
 
-def load_proto(*paths: _Paths, include: _Paths = ()) -> LoadedRegistry:
+def load_proto(*paths: _OneOrMorePaths, include: _OneOrMorePaths = ()) -> LoadedRegistry:
     """The classes and services of `.proto` files, and of all that they import.
 
     Each of `paths` is a file, a folder that stands for all `.proto` files below it, or a list of
@@ -27,14 +27,14 @@ def load_proto(*paths: _Paths, include: _Paths = ()) -> LoadedRegistry:
     `importlib.resources` works too, even inside a zip.
     """
     tree = FileTree()
-    named = [path for each in paths for path in _listed(each, tree)]
-    graph, roots = read_sources(named, _listed(include, tree), tree)
+    named = [path for each in paths for path in _path_list(each, tree)]
+    graph, roots = read_proto_files(named, _path_list(include, tree), tree)
     texts = [(file.name, file.imports, file.source and file.source.source) for file in graph]
     return registry_of(graph, roots, ascii(texts).encode())
 
 
 def load_descriptor_set(
-    path_or_bytes: _Path | bytes | bytearray | memoryview | Any,
+    path_or_bytes: _PathOrResource | bytes | bytearray | memoryview | Any,
 ) -> LoadedRegistry:
     """The classes and services of a FileDescriptorSet, as `protoc --include_imports -o` writes it.
 
@@ -52,14 +52,14 @@ def load_descriptor_set(
     elif type(given).__name__ == "FileDescriptorSet":
         data = encode(given) if isinstance(given, Message) else given.SerializeToString()
     elif hasattr(given, "serialized_pb"):
-        data, root_names = set_of(given), [given.name]
+        data, root_names = set_from_google_file(given), [given.name]
     else:
         expected = "a FileDescriptorSet, its path, its bytes, or the DESCRIPTOR of a _pb2 module"
         raise SchemaError(f"expected {expected}, found {shown(given)}")
     return registry_of(*read_descriptors(data, origin, root_names), data)
 
 
-def _listed(paths: Any, tree: FileTree) -> list[str]:
+def _path_list(paths: Any, tree: FileTree) -> list[str]:
     is_one = isinstance(paths, (str, bytes)) or not isinstance(paths, Iterable)
     return [_path_of(path, tree) for path in ([paths] if is_one else paths)]
 

@@ -17,7 +17,7 @@ from pywire.proto.parsing.parsed_file import File
 from pywire.proto.parsing.parser import parse_file
 
 
-def read_sources(
+def read_proto_files(
     paths: list[str], include: list[str], tree: FileTree
 ) -> tuple[ImportGraph, list[File]]:
     """Parse the files at or below `paths` and all that they import. The former are the roots."""
@@ -144,7 +144,7 @@ def _files_below(folder: str, tree: FileTree) -> list[str]:
 
 def _walk(folder: str, tree: FileTree) -> Iterator[str]:
     """Hidden files and folders, such as `.venv` and the `._a.proto` of macOS, are passed over."""
-    for name, is_folder in tree.entries(folder):
+    for name, is_folder in tree.list_folder(folder):
         if name.startswith("."):
             continue
         if is_folder:

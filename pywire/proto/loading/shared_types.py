@@ -15,7 +15,7 @@ from pywire.model.enums import Enum
 from pywire.model.fields import Field
 from pywire.model.schema import full_name
 from pywire.proto.linking.symbols import FieldSymbol, Symbol
-from pywire.proto.loading.bundled_descriptors import bundled_classes, is_googles
+from pywire.proto.loading.bundled_descriptors import bundled_classes, is_google_file
 from pywire.proto.loading.bundled_files import BUNDLED_FILES
 from pywire.proto.parsing.parsed_file import File
 
@@ -24,23 +24,23 @@ def shared_classes(symbols: list[Symbol], roots: Container[File]) -> dict[str, t
     """The bundled classes that can stand for some of `symbols`, by full name."""
     classes: dict[str, type] = {}
     users: dict[Symbol, list[Symbol]] = defaultdict(list)
-    unfit: list[Symbol] = []
+    unshared: list[Symbol] = []
     bundled: dict[str, type] = {}
     for symbol in symbols:
         if symbol.kind == "file":
             names = [symbol.file.name] if symbol.file.name in BUNDLED_FILES else []
             bundled = {full_name(cls): cls for name in names for cls in bundled_classes(name)}
         elif isinstance(symbol, FieldSymbol) and symbol.extendee:
-            unfit.append(symbol.extendee)
-        elif symbol.has_class and _fits(bundled.get(symbol.name), symbol, symbol.file in roots):
+            unshared.append(symbol.extendee)
+        elif symbol.has_class and _bundled_class_fits(bundled.get(symbol.name), symbol, symbol.file in roots):
             classes[symbol.name] = bundled[symbol.name]
             for used in _types_in(symbol):
                 users[used].append(symbol)
         elif symbol.has_class:
-            unfit.append(symbol)
-    for symbol in unfit:  # A bundled class holds only bundled ones, so this spreads.
+            unshared.append(symbol)
+    for symbol in unshared:  # A bundled class holds only bundled ones, so this spreads.
         classes.pop(symbol.name, None)
-        unfit += users.pop(symbol, ())
+        unshared += users.pop(symbol, ())
     return classes
 
 
@@ -50,14 +50,14 @@ def _types_in(symbol: Symbol) -> Iterator[Symbol]:
         yield from (part.named for part in field.entry or [field] if part.named)
 
 
-def _fits(cls: Any, symbol: Symbol, is_root: bool) -> bool:
+def _bundled_class_fits(cls: Any, symbol: Symbol, is_root: bool) -> bool:
     if cls is None or issubclass(cls, Enum) != (symbol.kind == "enum"):
         return False
     if symbol.file.bundled:
         return True
     # A bundled class has no options, and whoever names a file may want to read its own.
     has_options = any(each.node.options for each in (symbol, *symbol.children))
-    if is_root and (has_options or not is_googles(symbol.file.name)):
+    if is_root and (has_options or not is_google_file(symbol.file.name)):
         return False
     if symbol.kind == "enum":
         members = {member.name: member.number for member in symbol.node.value}

@@ -5,13 +5,13 @@ from __future__ import annotations
 from pywire.proto.linking.features import EDITIONS, PROTO2, PROTO3
 from pywire.proto.parsing.implied_parts import TYPES
 from pywire.proto.parsing.option_grammar import parse_option_list
-from pywire.proto.parsing.parsed_file import Source
+from pywire.proto.parsing.parsed_file import SourceTokens
 from pywire.schemas.google.descriptor import FieldDescriptorProto
 
 _LABELS = {label.name.removeprefix("LABEL_").lower(): label for label in FieldDescriptorProto.Label}
 
 
-def parse_field_head(source: Source, field: FieldDescriptorProto) -> list[FieldDescriptorProto]:
+def parse_field_head(source: SourceTokens, field: FieldDescriptorProto) -> list[FieldDescriptorProto]:
     """`label type name = number [options]`. For a map, return the key and value of its entries."""
     parts = []
     if _parse_label(source, field):
@@ -24,7 +24,7 @@ def parse_field_head(source: Source, field: FieldDescriptorProto) -> list[FieldD
     return parts
 
 
-def _parse_label(source: Source, field: FieldDescriptorProto) -> bool:
+def _parse_label(source: SourceTokens, field: FieldDescriptorProto) -> bool:
     """Set the label of a field, and return whether it is a map."""
     at, in_oneof = source.at, field.oneof_index is not None
     label = source.take() if source.text in _LABELS else ""
@@ -45,7 +45,7 @@ def _parse_label(source: Source, field: FieldDescriptorProto) -> bool:
     return is_map
 
 
-def _parse_type(source: Source, field: FieldDescriptorProto) -> None:
+def _parse_type(source: SourceTokens, field: FieldDescriptorProto) -> None:
     source.mark(field, "type_name")
     if source.text == "group" and source.edition != PROTO2:
         raise source.error(
@@ -57,7 +57,7 @@ def _parse_type(source: Source, field: FieldDescriptorProto) -> None:
         field.type_name = source.type_name()
 
 
-def _parse_map_types(source: Source) -> list[FieldDescriptorProto]:
+def _parse_map_types(source: SourceTokens) -> list[FieldDescriptorProto]:
     """`map<key, value>`, as the two fields of an entry."""
     source.expect("map")
     parts = []

@@ -11,20 +11,20 @@ from typing import Any
 
 from pywire.model.scalars import BYTES, STRING
 from pywire.proto.parsing.implied_parts import SCALAR_OF
-from pywire.proto.parsing.parsed_file import Option, Source
+from pywire.proto.parsing.parsed_file import Option, SourceTokens
 from pywire.schemas.google.descriptor import FieldDescriptorProto, OneofDescriptorProto
 from pywire.text.literals import escape
 from pywire.text.spelling import speller
 
 
-def parse_option_statement(source: Source, node: object) -> None:
+def parse_option_statement(source: SourceTokens, node: object) -> None:
     """`option name = value;`"""
     source.expect("option")
     _parse_option(source, node, is_statement=True)
     source.expect(";")
 
 
-def parse_option_list(source: Source, node: object) -> None:
+def parse_option_list(source: SourceTokens, node: object) -> None:
     """`[name = value, ...]`, if it is there."""
     if not source.accept("["):
         return
@@ -37,7 +37,7 @@ def parse_option_list(source: Source, node: object) -> None:
             return
 
 
-def body_statements(source: Source, node: object) -> Iterator[int]:
+def body_statements(source: SourceTokens, node: object) -> Iterator[int]:
     """Stop at each statement between braces, except empty ones and the options of `node`.
 
     An `extend` block has no node. It may hold no empty statement, and nor may a oneof.
@@ -53,7 +53,7 @@ def body_statements(source: Source, node: object) -> Iterator[int]:
             yield source.at
 
 
-def _parse_option(source: Source, node: object, is_statement: bool) -> None:
+def _parse_option(source: SourceTokens, node: object, is_statement: bool) -> None:
     at = source.at
     parts = [_parse_name_part(source)]
     while source.accept("."):
@@ -63,7 +63,7 @@ def _parse_option(source: Source, node: object, is_statement: bool) -> None:
     _skip_value(source)
 
 
-def _parse_name_part(source: Source) -> str:
+def _parse_name_part(source: SourceTokens) -> str:
     if not source.accept("("):
         return source.name("the name of an option")
     name = source.type_name()
@@ -71,7 +71,7 @@ def _parse_name_part(source: Source) -> str:
     return f"({name})"
 
 
-def _skip_value(source: Source) -> None:
+def _skip_value(source: SourceTokens) -> None:
     if source.at_string():
         source.data()
     elif source.at_name():
@@ -84,7 +84,7 @@ def _skip_value(source: Source) -> None:
         raise source.expected("the value of the option")
 
 
-def _skip_braces(source: Source) -> None:
+def _skip_braces(source: SourceTokens) -> None:
     at, depth = source.at, 0
     while source.text:
         text = source.take()
@@ -94,7 +94,7 @@ def _skip_braces(source: Source) -> None:
     raise source.error("this '{' is never closed", at)
 
 
-def _parse_setting(source: Source, field: Any) -> None:
+def _parse_setting(source: SourceTokens, field: Any) -> None:
     at, name = source.at, source.take()
     attribute = "default_value" if name == "default" else name
     if getattr(field, attribute) is not None:
@@ -106,7 +106,7 @@ def _parse_setting(source: Source, field: Any) -> None:
     )
 
 
-def _parse_default(source: Source, field: Any) -> str:
+def _parse_default(source: SourceTokens, field: Any) -> str:
     """A descriptor has a string's default as it is, and any other as text format has it."""
     scalar = SCALAR_OF.get(field.type)
     if scalar is None:

@@ -1,4 +1,4 @@
-"""`File`: the descriptor of one file and, if it was parsed, the `Source` that it came from.
+"""`File`: the descriptor of one file and, if it was parsed, the `SourceTokens` that it came from.
 
 A part of a descriptor, such as a `FieldDescriptorProto`, is called a node. Nodes cannot be hashed,
 so what is noted about one is kept under its `id`.
@@ -36,7 +36,7 @@ class Statement(NamedTuple):
     """The index of its last token."""
 
 
-class Source(Tokens):
+class SourceTokens(Tokens):
     """The tokens of a file, and what the parser notes about them beside the descriptor."""
 
     def __init__(self, path: str, source: str) -> None:
@@ -74,7 +74,7 @@ class File:
         self,
         descriptor: FileDescriptorProto,
         edition: str,
-        source: Source | None = None,
+        source: SourceTokens | None = None,
         *,
         bundled: bool = False,
     ) -> None:

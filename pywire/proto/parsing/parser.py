@@ -26,7 +26,7 @@ from pywire.proto.parsing.option_grammar import (
     parse_option_list,
     parse_option_statement,
 )
-from pywire.proto.parsing.parsed_file import File, Source
+from pywire.proto.parsing.parsed_file import File, SourceTokens
 from pywire.proto.parsing.range_grammar import parse_extensions, parse_reserved, resolve_max
 from pywire.proto.parsing.service_grammar import parse_service
 from pywire.schemas.google.descriptor import (
@@ -44,7 +44,7 @@ _MAX_NESTING = 31  # As in protoc.
 
 def parse_file(path: str, text: str) -> File:
     """The declarations in `text`, or a `SchemaError` that points into it."""
-    source, file = Source(path, text), FileDescriptorProto()
+    source, file = SourceTokens(path, text), FileDescriptorProto()
     if source.text in ("syntax", "edition"):
         _parse_edition(source, file)
     while source.text:
@@ -61,7 +61,7 @@ def parse_file(path: str, text: str) -> File:
     return File(file, source.edition, source)
 
 
-def _parse_edition(source: Source, file: FileDescriptorProto) -> None:
+def _parse_edition(source: SourceTokens, file: FileDescriptorProto) -> None:
     keyword = source.take()
     known = EDITIONS if keyword == "edition" else (PROTO2, PROTO3)
     source.expect("=")
@@ -77,7 +77,7 @@ def _parse_edition(source: Source, file: FileDescriptorProto) -> None:
     source.add_statement(0, file, "syntax")
 
 
-def _parse_import(source: Source, file: FileDescriptorProto) -> None:
+def _parse_import(source: SourceTokens, file: FileDescriptorProto) -> None:
     first, _ = source.at, source.take()
     modifiers = ("public", "option" if is_since(source.edition, EDITION_2024) else "weak")
     modifier = source.take() if source.text in modifiers else ""
@@ -93,7 +93,7 @@ def _parse_import(source: Source, file: FileDescriptorProto) -> None:
     source.add_statement(first, file, attribute, len(names) - 1)
 
 
-def _parse_package(source: Source, file: FileDescriptorProto) -> None:
+def _parse_package(source: SourceTokens, file: FileDescriptorProto) -> None:
     first, _ = source.at, source.take()
     if file.package:
         raise source.error("the file already has a package", first)
@@ -107,7 +107,7 @@ def _messages_of(scope: Any) -> list[DescriptorProto]:
     return scope.nested_type if isinstance(scope, DescriptorProto) else scope.message_type
 
 
-def _parse_definition(source: Source, scope: Any, depth: int) -> bool:
+def _parse_definition(source: SourceTokens, scope: Any, depth: int) -> bool:
     """A message, an enum or an `extend` block, if one comes next."""
     first, visibility = source.at, None
     marked = source.text in ("export", "local") and source.peek() in ("message", "enum")
@@ -132,7 +132,7 @@ def _parse_definition(source: Source, scope: Any, depth: int) -> bool:
     return True
 
 
-def _parse_extend(source: Source, scope: Any, depth: int) -> None:
+def _parse_extend(source: SourceTokens, scope: Any, depth: int) -> None:
     at, extendee = source.at, source.type_name()
     before = len(scope.extension)
     for _ in body_statements(source, None):
@@ -144,7 +144,7 @@ def _parse_extend(source: Source, scope: Any, depth: int) -> None:
         raise source.error(f"this extends {extendee} with no fields", at)
 
 
-def _parse_message_body(source: Source, message: DescriptorProto, depth: int) -> None:
+def _parse_message_body(source: SourceTokens, message: DescriptorProto, depth: int) -> None:
     if depth > _MAX_NESTING:
         raise source.error(f"messages may be nested only {_MAX_NESTING} deep", source.at - 1)
     for _ in body_statements(source, message):
@@ -161,7 +161,7 @@ def _parse_message_body(source: Source, message: DescriptorProto, depth: int) ->
     resolve_max(source, message)
 
 
-def _parse_oneof(source: Source, message: DescriptorProto, depth: int) -> None:
+def _parse_oneof(source: SourceTokens, message: DescriptorProto, depth: int) -> None:
     first, _, oneof = source.at, source.take(), OneofDescriptorProto()
     source.read_name(oneof, "a oneof")
     for _ in body_statements(source, oneof):
@@ -171,7 +171,7 @@ def _parse_oneof(source: Source, message: DescriptorProto, depth: int) -> None:
     source.add_statement(first, oneof)
 
 
-def _parse_field(source: Source, field: Any, scope: Any, depth: int) -> None:
+def _parse_field(source: SourceTokens, field: Any, scope: Any, depth: int) -> None:
     """A field of any kind. The message that a group or a map implies goes into `scope`."""
     first, parts = source.at, parse_field_head(source, field)
     if field.type is FieldDescriptorProto.Type.TYPE_GROUP:
@@ -188,7 +188,7 @@ def _parse_field(source: Source, field: Any, scope: Any, depth: int) -> None:
     source.add_statement(first, field)
 
 
-def _parse_group(source: Source, field: Any, scope: Any, depth: int) -> DescriptorProto:
+def _parse_group(source: SourceTokens, field: Any, scope: Any, depth: int) -> DescriptorProto:
     """The body of a group, which is a message. The field is named as that is, in lower case."""
     body = DescriptorProto(name=field.name)
     at = source.places[id(body), "name"] = source.places[id(field), "name"]
@@ -200,7 +200,7 @@ def _parse_group(source: Source, field: Any, scope: Any, depth: int) -> Descript
     return body
 
 
-def _parse_enum(source: Source, enum: EnumDescriptorProto) -> None:
+def _parse_enum(source: SourceTokens, enum: EnumDescriptorProto) -> None:
     source.read_name(enum, "an enum")
     for first in body_statements(source, enum):
         if source.text == "reserved":

@@ -9,7 +9,7 @@ from typing import Any
 from pywire.model.scalars import INT32
 from pywire.proto.linking.features import EDITIONS
 from pywire.proto.parsing.option_grammar import parse_option_list
-from pywire.proto.parsing.parsed_file import Source
+from pywire.proto.parsing.parsed_file import SourceTokens
 from pywire.schemas.google.descriptor import DescriptorProto, EnumDescriptorProto
 from pywire.wire import MAX_FIELD_NUMBER
 
@@ -17,7 +17,7 @@ _MAX = -1
 """Stands for `max` at the end of a message's range, until the options of the message are known."""
 
 
-def parse_reserved(source: Source, node: DescriptorProto | EnumDescriptorProto) -> None:
+def parse_reserved(source: SourceTokens, node: DescriptorProto | EnumDescriptorProto) -> None:
     """`reserved`, with names or with ranges."""
     first, _ = source.at, source.take()
     range_class = node.__schema__.by_name["reserved_range"].type
@@ -30,7 +30,7 @@ def parse_reserved(source: Source, node: DescriptorProto | EnumDescriptorProto) 
     source.add_statement(first, node, attribute)
 
 
-def parse_extensions(source: Source, message: DescriptorProto) -> None:
+def parse_extensions(source: SourceTokens, message: DescriptorProto) -> None:
     """`extensions`, with ranges that share their options."""
     first, _ = source.at, source.take()
     parse = partial(_parse_range, cls=DescriptorProto.ExtensionRange)
@@ -41,7 +41,7 @@ def parse_extensions(source: Source, message: DescriptorProto) -> None:
     source.add_statement(first, message, "extension_range")
 
 
-def resolve_max(source: Source, message: DescriptorProto) -> None:
+def resolve_max(source: SourceTokens, message: DescriptorProto) -> None:
     """Put the number for `max` into the ranges of a message. A MessageSet's is higher."""
     options = [(*o.parts, source.all[o.value_at]) for o in source.options.get(id(message), ())]
     is_message_set = ("message_set_wire_format", "true") in options
@@ -51,7 +51,7 @@ def resolve_max(source: Source, message: DescriptorProto) -> None:
             span.end = INT32.high if is_message_set else MAX_FIELD_NUMBER + 1
 
 
-def _parse_items(source: Source, node: Any, attribute: str, parse: Callable[[Source], Any]) -> Any:
+def _parse_items(source: SourceTokens, node: Any, attribute: str, parse: Callable[[SourceTokens], Any]) -> Any:
     """Add to a list of `node` some items with commas between them, and return those."""
     items = getattr(node, attribute)
     before = len(items)
@@ -62,13 +62,13 @@ def _parse_items(source: Source, node: Any, attribute: str, parse: Callable[[Sou
     return items[before:]
 
 
-def _parse_reserved_name(source: Source) -> str:
+def _parse_reserved_name(source: SourceTokens) -> str:
     if source.edition in EDITIONS:
         return source.name("a name without quotes, as the file has an edition")
     return source.string()
 
 
-def _parse_range(source: Source, cls: type) -> Any:
+def _parse_range(source: SourceTokens, cls: type) -> Any:
     """An enum's range holds its last number as `end`, and a message's the one after that."""
     span, of_enum = cls(), cls is EnumDescriptorProto.EnumReservedRange
     source.mark(span, "name")

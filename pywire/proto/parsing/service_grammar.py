@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from pywire.proto.parsing.option_grammar import body_statements
-from pywire.proto.parsing.parsed_file import Source
+from pywire.proto.parsing.parsed_file import SourceTokens
 from pywire.schemas.google.descriptor import MethodDescriptorProto, ServiceDescriptorProto
 from pywire.schemas.google.descriptor_options import MethodOptions
 
 
-def parse_service(source: Source) -> ServiceDescriptorProto:
+def parse_service(source: SourceTokens) -> ServiceDescriptorProto:
     """`service Name { ... }`"""
     first, _, service = source.at, source.take(), ServiceDescriptorProto()
     source.read_name(service, "a service")
@@ -18,7 +18,7 @@ def parse_service(source: Source) -> ServiceDescriptorProto:
     return service
 
 
-def _parse_method(source: Source) -> MethodDescriptorProto:
+def _parse_method(source: SourceTokens) -> MethodDescriptorProto:
     first, _, method = source.at, source.expect("rpc"), MethodDescriptorProto()
     source.read_name(method, "a method")
     method.client_streaming, method.input_type = _parse_method_type(source, method, "input_type")
@@ -32,7 +32,7 @@ def _parse_method(source: Source) -> MethodDescriptorProto:
     return method
 
 
-def _parse_method_type(source: Source, method: object, part: str) -> tuple[bool | None, str]:
+def _parse_method_type(source: SourceTokens, method: object, part: str) -> tuple[bool | None, str]:
     source.expect("(")
     is_stream = source.accept("stream") or None
     source.mark(method, part)

@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pywire.model.storage import held_fields
-from pywire.proto.parsing.parsed_file import Source
+from pywire.proto.parsing.parsed_file import SourceTokens
 from pywire.proto.parsing.tokens import COMMENT_PATTERN
 from pywire.schemas.google.descriptor import FileDescriptorProto, SourceCodeInfo
 
@@ -36,7 +36,7 @@ class _Gap(NamedTuple):
     leading: str | None
 
 
-def source_info(file: FileDescriptorProto, source: Source) -> SourceCodeInfo:
+def source_info(file: FileDescriptorProto, source: SourceTokens) -> SourceCodeInfo:
     """A location for each statement, in the order of the file."""
     paths = dict(_paths(file, []))
     positions = _positions(source)
@@ -57,7 +57,7 @@ def source_info(file: FileDescriptorProto, source: Source) -> SourceCodeInfo:
 
 
 def _add_comments(
-    location: SourceCodeInfo.Location, source: Source, first: int, last: int, ends: set[int]
+    location: SourceCodeInfo.Location, source: SourceTokens, first: int, last: int, ends: set[int]
 ) -> None:
     start = first
     while start and source.all[start - 1] == ";" and start - 1 not in ends:
@@ -79,19 +79,19 @@ def _paths(node: Any, path: list[int]) -> Iterator[tuple[int, list[int]]]:
                 yield from _paths(part, [*path, field.number, index])
 
 
-def _positions(source: Source) -> list[tuple[int, int]]:
+def _positions(source: SourceTokens) -> list[tuple[int, int]]:
     """The line and the column of each token, from 0. Columns count bytes, and tabs stop at 8."""
     positions = []
     line = column = 0
     for done, offset in pairwise([0, *source.offsets]):
-        *lines, rest = source.source[done:offset].encode(errors="surrogateescape").split(b"\n")
+        *lines, rest = source.file_text[done:offset].encode(errors="surrogateescape").split(b"\n")
         line, column = line + len(lines), 0 if lines else column
         column += len((b" " * (column % 8) + rest).expandtabs()) - column % 8
         positions.append((line, column))
     return positions
 
 
-def _end_of_head(source: Source, first: int, last: int) -> int:
+def _end_of_head(source: SourceTokens, first: int, last: int) -> int:
     """The token that a trailing comment follows: the `;`, or the `{` that opens the body."""
     if source.all[last] == ";":
         return last
@@ -102,11 +102,11 @@ def _end_of_head(source: Source, first: int, last: int) -> int:
     return at
 
 
-def _gap(source: Source, at: int) -> _Gap:
+def _gap(source: SourceTokens, at: int) -> _Gap:
     """The comments before the token with this index."""
     start = source.offsets[at - 1] + len(source.all[at - 1]) if at else 0
     # At the start of the file, a blank line stands for there being nothing to trail.
-    text = ("" if at else "\n\n") + source.source[start : source.offsets[at]]
+    text = ("" if at else "\n\n") + source.file_text[start : source.offsets[at]]
     blocks, token_line = _blocks(text), text.count("\n")
     texts = ["".join(block.texts) for block in blocks]
     if not blocks:

@@ -34,7 +34,7 @@ _TOKEN = re.compile(
 
 # What protoc takes in a string and the text format does not: escaped surrogates, octal escapes
 # above 255, and bytes that are not UTF-8. A doubled backslash is matched so that it starts none.
-_LAX_SPELLING = re.compile(
+_PROTO_ONLY_ESCAPE = re.compile(
     r"((?:\\u[dD][89a-fA-F][0-9a-fA-F]{2})+)|\\([4-7][0-7]{2})|([\udc80-\udcff])|\\\\"
 )
 
@@ -44,7 +44,7 @@ class Tokens:
 
     def __init__(self, path: str, source: str) -> None:
         self.path = path
-        self.source = source
+        self.file_text = source
         self.all: list[str] = [*filter(None, _TOKEN.findall(source)), ""]
         self.seek(0)
         if self.text and self.all[-2].startswith("/*"):
@@ -54,11 +54,11 @@ class Tokens:
     @cached_property
     def offsets(self) -> list[int]:
         """Where each token starts. Only errors and comments need that."""
-        return [match.start(1) for match in _TOKEN.finditer(self.source)]
+        return [match.start(1) for match in _TOKEN.finditer(self.file_text)]
 
     def error(self, reason: str, at: int) -> SchemaError:
         """An error that points to the token with this index."""
-        line, column, _ = locate(self.source, self.offsets[at])
+        line, column, _ = locate(self.file_text, self.offsets[at])
         return SchemaError(reason, self.path, line, column)
 
     def expected(self, what: str) -> SchemaError:
@@ -140,7 +140,7 @@ class Tokens:
             raise self.expected("a quoted string")
         parts = []
         while self.at_string():
-            parts.append(self._literal(_parse_lax_string))
+            parts.append(self._literal(_parse_proto_string))
         return b"".join(parts)
 
     def string(self) -> str:
@@ -181,16 +181,16 @@ def _parse_real(token: str) -> float:
     return float(value)
 
 
-def strict_spelling(token: str) -> str:
+def as_text_format(token: str) -> str:
     """A token as the text format would have it."""
-    return _LAX_SPELLING.sub(_respell, token)
+    return _PROTO_ONLY_ESCAPE.sub(_as_byte_escapes, token)
 
 
-def _parse_lax_string(token: str) -> bytes:
-    return parse_string(strict_spelling(token))
+def _parse_proto_string(token: str) -> bytes:
+    return parse_string(as_text_format(token))
 
 
-def _respell(match: re.Match[str]) -> str:
+def _as_byte_escapes(match: re.Match[str]) -> str:
     surrogates, octal, byte = match.groups()
     if surrogates:
         text = bytes.fromhex(surrogates.replace("\\u", "")).decode("utf-16-be", "surrogatepass")

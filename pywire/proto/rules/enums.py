@@ -26,7 +26,7 @@ def check_enum(enum: Symbol) -> None:
     if allow_alias is not None and unaliased and enum.file.source:
         raise enum.error("allow_alias is set, but no two members share a number", "allow_alias")
     numbers_and_names.check_set_aside(
-        enum, members, numbers_and_names.spans_of(enum, enum.node.reserved_range)
+        enum, members, numbers_and_names.sorted_ranges(enum, enum.node.reserved_range)
     )
     numbers_and_names.check_limit(enum, "members", len(members), 1700)
     numbers_and_names.check_visibility(enum)

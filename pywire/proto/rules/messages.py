@@ -36,11 +36,11 @@ def _check_ranges(message: Symbol) -> None:
     if message.file.edition == PROTO3 and (node.extension_range or is_message_set):
         first = next(iter(node.extension_range), node)
         raise message.error("a proto3 message cannot have extensions", node=first)
-    spans = numbers_and_names.spans_of(message, [*node.reserved_range, *node.extension_range])
+    spans = numbers_and_names.sorted_ranges(message, [*node.reserved_range, *node.extension_range])
     if spans and spans[0].low < 1:
         reason = f"expected field numbers from 1 up, found {spans[0]}"
         raise message.error(reason, node=spans[0].node)
-    for span in numbers_and_names.spans_of(message, node.extension_range):
+    for span in numbers_and_names.sorted_ranges(message, node.extension_range):
         if span.high > MAX_FIELD_NUMBER and not is_message_set:
             reason = f"expected field numbers up to {MAX_FIELD_NUMBER}, found {span}"
             raise message.error(reason, node=span.node)

@@ -14,7 +14,7 @@ _UPPER = "UPPER_SNAKE_CASE", r"[A-Z][A-Z0-9]*(_[A-Z][A-Z0-9]*)*"
 _STYLES = {"package": _LOWER, "field": _LOWER, "oneof": _LOWER, "enum member": _UPPER}
 
 _ACCESSOR = re.compile(r"(?:has|get|set|clear)_(.+)")
-_WAY_OUT = "features.enforce_naming_style = STYLE_LEGACY allows any name"
+_HOW_TO_ALLOW = "features.enforce_naming_style = STYLE_LEGACY allows any name"
 
 
 def check_name(symbol: Symbol) -> None:
@@ -28,7 +28,7 @@ def check_name(symbol: Symbol) -> None:
     if _style_of(symbol) != "STYLE_LEGACY" and not symbol.is_map_entry:
         style, pattern = _STYLES.get(symbol.kind, _TITLE)
         if not re.fullmatch(pattern, name):
-            raise symbol.error(f"expected a name in {style}; {_WAY_OUT}")
+            raise symbol.error(f"expected a name in {style}; {_HOW_TO_ALLOW}")
 
 
 def check_accessor_names(message: Symbol) -> None:
@@ -41,7 +41,7 @@ def check_accessor_names(message: Symbol) -> None:
             others = {accessor[1] if accessor else name, name.removesuffix("_value")} - {name}
             if name == "descriptor" or others & names:
                 raise part.error(
-                    f"generated code would use this name for something else; {_WAY_OUT}"
+                    f"generated code would use this name for something else; {_HOW_TO_ALLOW}"
                 )
 
 

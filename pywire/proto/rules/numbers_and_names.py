@@ -11,7 +11,7 @@ from pywire.proto.linking.symbols import Symbol
 from pywire.schemas.google.descriptor import DescriptorProto, SymbolVisibility
 
 
-class Span(NamedTuple):
+class NumberRange(NamedTuple):
     """The numbers from `low` to `high`, both included, and the range in the descriptor."""
 
     low: int
@@ -22,16 +22,16 @@ class Span(NamedTuple):
         return str(self.low) if self.low == self.high else f"{self.low} to {self.high}"
 
 
-def spans_of(symbol: Symbol, ranges: Sequence[Any]) -> list[Span]:
+def sorted_ranges(symbol: Symbol, ranges: Sequence[Any]) -> list[NumberRange]:
     """Ranges in ascending order. That of a message ends before `end`, and that of an enum at it."""
     past = symbol.kind == "message"
-    spans = [Span(each.start or 0, (each.end or 0) - past, each) for each in ranges]
+    spans = [NumberRange(each.start or 0, (each.end or 0) - past, each) for each in ranges]
     return sorted(spans, key=lambda span: span.low)
 
 
 def numbers_in(symbol: Symbol, ranges: Sequence[Any]) -> list[range]:
     """Some ranges of a message or an enum, as Python's ranges."""
-    return [range(span.low, span.high + 1) for span in spans_of(symbol, ranges)]
+    return [range(span.low, span.high + 1) for span in sorted_ranges(symbol, ranges)]
 
 
 def reservations_of(symbol: Symbol) -> Reserved:
@@ -49,7 +49,7 @@ def check_unique_numbers(symbol: Symbol, parts: Sequence[Any], hint: str = "") -
             raise symbol.error(reason + hint, "number", part)
 
 
-def check_set_aside(symbol: Symbol, parts: Sequence[Any], spans: list[Span]) -> None:
+def check_set_aside(symbol: Symbol, parts: Sequence[Any], spans: list[NumberRange]) -> None:
     """The spans must be apart, and no field or member may use them or a reserved name."""
     for span in spans:
         if span.low > span.high:
@@ -74,8 +74,8 @@ def check_limit(symbol: Symbol, what: str, count: int, limit: int) -> None:
     """From edition 2026, source may declare only so many parts."""
     limited = symbol.features["enforce_proto_limits"] == "PROTO_LIMITS2026" and symbol.file.source
     if limited and count > limit:
-        way_out = "features.enforce_proto_limits = LEGACY_NO_EXPLICIT_LIMITS allows more"
-        raise symbol.error(f"expected at most {limit} {what}, found {count}; {way_out}")
+        how_to_allow = "features.enforce_proto_limits = LEGACY_NO_EXPLICIT_LIMITS allows more"
+        raise symbol.error(f"expected at most {limit} {what}, found {count}; {how_to_allow}")
 
 
 def check_visibility(symbol: Symbol) -> None:

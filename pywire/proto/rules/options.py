@@ -22,7 +22,7 @@ _2024, _2026 = Edition.EDITION_2024, Edition.EDITION_2026
 _FEATURE = "google.protobuf.FeatureSet."
 
 
-class _Use(NamedTuple):
+class _Restrictions(NamedTuple):
     targets: str = ""
     """The kinds of declaration that may set it, as `_target` spells them. Empty means all."""
     introduced: Edition | None = None
@@ -30,34 +30,34 @@ class _Use(NamedTuple):
 
 
 _BUILT_IN = {
-    _FEATURE + "field_presence": _Use("file field"),
-    _FEATURE + "enum_type": _Use("file enum"),
-    _FEATURE + "repeated_field_encoding": _Use("file field"),
-    _FEATURE + "utf8_validation": _Use("file field"),
-    _FEATURE + "message_encoding": _Use("file field"),
-    _FEATURE + "json_format": _Use("file message enum"),
-    _FEATURE + "enforce_naming_style": _Use("", _2024),
-    _FEATURE + "default_symbol_visibility": _Use("file", _2024),
-    _FEATURE + "enforce_proto_limits": _Use("message field oneof enum", _2026),
-    "google.protobuf.FileOptions.java_multiple_files": _Use(removed=_2024),
-    "google.protobuf.FileOptions.cc_enable_arenas": _Use(removed=_2026),
-    "google.protobuf.FieldOptions.ctype": _Use(removed=_2024),
-    "pb.enumvalue.json": _Use("", _2026),
-    "pb.file.cpp": _Use("", _2026),
-    "pb.CppFeatures.legacy_closed_enum": _Use("file field"),
-    "pb.CppFeatures.string_type": _Use("file field"),
-    "pb.CppFeatures.enum_name_uses_string_view": _Use("file enum", _2024),
-    "pb.CppFeatures.repeated_type": _Use("file field", Edition.EDITION_UNSTABLE),
-    "pb.CSharpFeatures.nullable_reference_types": _Use("file message field", _2026),
-    "pb.GoFeatures.legacy_unmarshal_json_enum": _Use("file enum"),
-    "pb.GoFeatures.api_level": _Use("file message"),
-    "pb.GoFeatures.strip_enum_prefix": _Use("file enum enum_entry", _2024),
-    "pb.GoFeatures.optimize_mode": _Use("file message", _2024),
-    "pb.JavaFeatures.legacy_closed_enum": _Use("file field"),
-    "pb.JavaFeatures.utf8_validation": _Use("file field"),
-    "pb.JavaFeatures.large_enum": _Use("file enum", _2024),
-    "pb.JavaFeatures.use_old_outer_classname_default": _Use("file", _2024, _2024),
-    "pb.JavaFeatures.nest_in_file_class": _Use("message enum service", _2024),
+    _FEATURE + "field_presence": _Restrictions("file field"),
+    _FEATURE + "enum_type": _Restrictions("file enum"),
+    _FEATURE + "repeated_field_encoding": _Restrictions("file field"),
+    _FEATURE + "utf8_validation": _Restrictions("file field"),
+    _FEATURE + "message_encoding": _Restrictions("file field"),
+    _FEATURE + "json_format": _Restrictions("file message enum"),
+    _FEATURE + "enforce_naming_style": _Restrictions("", _2024),
+    _FEATURE + "default_symbol_visibility": _Restrictions("file", _2024),
+    _FEATURE + "enforce_proto_limits": _Restrictions("message field oneof enum", _2026),
+    "google.protobuf.FileOptions.java_multiple_files": _Restrictions(removed=_2024),
+    "google.protobuf.FileOptions.cc_enable_arenas": _Restrictions(removed=_2026),
+    "google.protobuf.FieldOptions.ctype": _Restrictions(removed=_2024),
+    "pb.enumvalue.json": _Restrictions("", _2026),
+    "pb.file.cpp": _Restrictions("", _2026),
+    "pb.CppFeatures.legacy_closed_enum": _Restrictions("file field"),
+    "pb.CppFeatures.string_type": _Restrictions("file field"),
+    "pb.CppFeatures.enum_name_uses_string_view": _Restrictions("file enum", _2024),
+    "pb.CppFeatures.repeated_type": _Restrictions("file field", Edition.EDITION_UNSTABLE),
+    "pb.CSharpFeatures.nullable_reference_types": _Restrictions("file message field", _2026),
+    "pb.GoFeatures.legacy_unmarshal_json_enum": _Restrictions("file enum"),
+    "pb.GoFeatures.api_level": _Restrictions("file message"),
+    "pb.GoFeatures.strip_enum_prefix": _Restrictions("file enum enum_entry", _2024),
+    "pb.GoFeatures.optimize_mode": _Restrictions("file message", _2024),
+    "pb.JavaFeatures.legacy_closed_enum": _Restrictions("file field"),
+    "pb.JavaFeatures.utf8_validation": _Restrictions("file field"),
+    "pb.JavaFeatures.large_enum": _Restrictions("file enum", _2024),
+    "pb.JavaFeatures.use_old_outer_classname_default": _Restrictions("file", _2024, _2024),
+    "pb.JavaFeatures.nest_in_file_class": _Restrictions("message enum service", _2024),
 }
 
 
@@ -89,38 +89,38 @@ def _all_set(field: Field, value: Any) -> Iterator[tuple[Field, Any]]:
 
 def _fault(symbol: Symbol, field: Field, value: Any, scopes: Scopes) -> str | None:
     name = field.extension or f"{field.owner.__schema__.name}.{field.name}"
-    uses = {f"the option {option_name(field)}": _BUILT_IN.get(name) or _declared_use(name, scopes)}
+    uses = {f"the option {option_name(field)}": _BUILT_IN.get(name) or _declared_restrictions(name, scopes)}
     if isinstance(field.scalar, EnumSchema):
         member = field.scalar.names.get(value, "")
         on_file = symbol.kind == "file"
         if name.startswith(_FEATURE) and (not value or (on_file and member == "LEGACY_REQUIRED")):
             return f"the feature {field.name} of this {symbol.kind} cannot be {member}"
         full_name = qualified(field.scalar.name.rpartition(".")[0], member)
-        uses[f"the value {member}"] = _declared_use(full_name, scopes)
+        uses[f"the value {member}"] = _declared_restrictions(full_name, scopes)
     edition = edition_number(symbol.file.edition)
     for what, (targets, introduced, removed) in uses.items():
         if targets and _target(symbol.kind) not in targets.split():
             return f"{what} cannot be set on this {symbol.kind}"
         if introduced and edition < introduced:
-            return f"{what} needs edition {_spelt(introduced)}"
+            return f"{what} needs edition {_edition_name(introduced)}"
         if removed and edition >= removed:
-            return f"{what} was removed in edition {_spelt(removed)}"
+            return f"{what} was removed in edition {_edition_name(removed)}"
     return None
 
 
-def _declared_use(name: str, scopes: Scopes) -> _Use:
+def _declared_restrictions(name: str, scopes: Scopes) -> _Restrictions:
     symbol = scopes.by_name.get(name)
     if symbol is None or symbol.node.options is None:
-        return _Use()
+        return _Restrictions()
     targets = [each.name.removeprefix("TARGET_TYPE_") for each in symbol.option("targets") or ()]
     support = symbol.option("feature_support")
     editions = (support.edition_introduced, support.edition_removed) if support else ()
-    return _Use(" ".join(targets).lower(), *editions)
+    return _Restrictions(" ".join(targets).lower(), *editions)
 
 
 def _target(kind: str) -> str:
     return "enum_entry" if kind == "enum member" else kind.replace(" ", "_")
 
 
-def _spelt(edition: Edition) -> str:
+def _edition_name(edition: Edition) -> str:
     return edition.name.removeprefix("EDITION_").lower()

@@ -14,7 +14,7 @@ _ESCAPABLE = re.compile("[^\xa0\u200c\u200d\u3000]+")
 """A comment has no escapes, so the spaces and joiners that some scripts need stay as they are."""
 
 
-class Statement(NamedTuple):
+class PrintedStatement(NamedTuple):
     """The lines of a statement or a block, comments included, and where its source started."""
 
     lines: list[str]
@@ -23,17 +23,17 @@ class Statement(NamedTuple):
     """Whether it opens with a comment that is not about it, and that must not trail another."""
 
 
-def statement(location: SourceCodeInfo.Location, lines: list[str]) -> Statement:
+def statement(location: SourceCodeInfo.Location, lines: list[str]) -> PrintedStatement:
     """`lines` among their comments. A short trailing comment shares the line."""
     before = [line for each in location.leading_detached_comments for line in (*_comment(each), "")]
     after = _comment(location.trailing_comments)
     if len(after) == 1:
         lines, after = [*lines[:-1], f"{lines[-1]}  {after[0]}"], []
     lines = [*before, *_comment(location.leading_comments), *lines, *after]
-    return Statement(lines, start_of(location), bool(before))
+    return PrintedStatement(lines, start_of(location), bool(before))
 
 
-def block(location: SourceCodeInfo.Location, head: str, body: list[Statement]) -> Statement:
+def block(location: SourceCodeInfo.Location, head: str, body: list[PrintedStatement]) -> PrintedStatement:
     """The trailing comment of a block is the one that follows its opening brace."""
     opening = statement(location, f"{head} {{".split("\n"))
     lines = opening.lines
@@ -48,12 +48,12 @@ def _comment(text: str | None) -> list[str]:
     return [f"// {line}".rstrip() for line in lines]
 
 
-def in_order(statements: Iterable[Statement]) -> list[Statement]:
+def in_order(statements: Iterable[PrintedStatement]) -> list[PrintedStatement]:
     """As they stood in the source or, if there was none, as they are given."""
     return sorted(statements, key=lambda each: each.start)
 
 
-def spaced(statements: list[Statement]) -> Iterator[str]:
+def spaced(statements: list[PrintedStatement]) -> Iterator[str]:
     """Statements of one line stand together. Any other has a blank line on each side."""
     for index, current in enumerate(statements):
         pair = statements[index - 1 : index + 1] if index else []

@@ -12,14 +12,14 @@ _KEYWORDS = {*SCALARS, *f"{_STATEMENTS} group map optional repeated required str
 """The words that the grammar takes for its own where the name of a type may stand."""
 
 
-class Names:
+class NameShortener:
     """Spells full names for the files of one package."""
 
     def __init__(self, scopes: Scopes, package: str | None) -> None:
         self._scopes = scopes
         self._package = package
 
-    def spell(self, name: str, beside: str, kinds: Container[str] = ()) -> str:
+    def shorten(self, name: str, beside: str, kinds: Container[str] = ()) -> str:
         """How to say a full name, with `beside` and `kinds` as `Scopes.full_name` takes them.
 
         What is in another package keeps the whole of its name.

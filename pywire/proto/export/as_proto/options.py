@@ -13,8 +13,8 @@ from pywire.model.fields import Field, camel_case
 from pywire.model.registry import Registry
 from pywire.model.scalars import UNVALIDATED_STRING
 from pywire.model.schema import full_name
-from pywire.proto.export.as_proto.names import Names
-from pywire.proto.export.outline import Part
+from pywire.proto.export.as_proto.names import NameShortener
+from pywire.proto.export.outline import PlacedNode
 from pywire.proto.linking.symbols import qualified
 from pywire.schemas.google import FeatureSet, FieldDescriptorProto
 from pywire.text.literals import escape, unescape
@@ -34,7 +34,7 @@ class Setting(NamedTuple):
     path: tuple[int, ...] = ()
 
 
-def settings(part: Part, names: Names, registry: Registry) -> Iterator[Setting]:
+def settings(part: PlacedNode, names: NameShortener, registry: Registry) -> Iterator[Setting]:
     """The options of a part. The classes of `registry` know the custom ones."""
     if isinstance(part.descriptor, FieldDescriptorProto):
         yield from map(Setting, _field_settings(part.descriptor))
@@ -57,7 +57,7 @@ def _field_settings(field: FieldDescriptorProto) -> Iterator[str]:
 
 
 def _settings(
-    options: Any, prefix: str, path: tuple[int, ...], beside: str, names: Names
+    options: Any, prefix: str, path: tuple[int, ...], beside: str, names: NameShortener
 ) -> Iterator[Setting]:
     if unknown := options.unknown_fields:
         number = read_tag(unknown, 0, len(unknown))[0]

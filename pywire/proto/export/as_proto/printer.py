@@ -9,16 +9,16 @@ from itertools import groupby
 from typing import Any
 
 from pywire.proto.export.as_proto.layout import (
-    Statement,
+    PrintedStatement,
     block,
     in_order,
     indented,
     spaced,
     statement,
 )
-from pywire.proto.export.as_proto.names import Names
+from pywire.proto.export.as_proto.names import NameShortener
 from pywire.proto.export.as_proto.options import quoted, settings
-from pywire.proto.export.outline import Outline, Part, start_of
+from pywire.proto.export.outline import Outline, PlacedNode, start_of
 from pywire.proto.registry import LoadedRegistry
 from pywire.schemas import google
 from pywire.schemas.google import FieldDescriptorProto, FileDescriptorProto
@@ -40,7 +40,7 @@ class _Printer:
     def __init__(self, file: FileDescriptorProto, registry: LoadedRegistry) -> None:
         self._file = file
         self._outline = Outline(file)
-        self._names = Names(registry.scopes, file.package)
+        self._names = NameShortener(registry.scopes, file.package)
         self._parts = {f".{part.name}": part for part in self._outline.top.walk()}
         self._registry = registry
         self._is_proto2 = file.syntax not in ("proto3", "editions")
@@ -58,38 +58,38 @@ class _Printer:
             [package] if file.package else [],
             [*self._imports(top)],
             self._options(top),
-            in_order([*self._declarations(top), *map(self._service, top.parts("service"))]),
+            in_order([*self._declarations(top), *map(self._service, top.children("service"))]),
         ]
         return "\n".join("\n".join([*spaced(each), ""]) for each in sections if each)
 
-    def _imports(self, top: Part) -> Iterator[Statement]:
+    def _imports(self, top: PlacedNode) -> Iterator[PrintedStatement]:
         modifiers = dict.fromkeys(self._file.public_dependency, "public ")
         modifiers |= dict.fromkeys(self._file.weak_dependency, "weak ")
-        for index, part in enumerate(top.parts("dependency")):
+        for index, part in enumerate(top.children("dependency")):
             modifier = modifiers.get(index, "")
             yield self._at(part.path, f"import {modifier}{quoted(part.descriptor)};")
-        for part in top.parts("option_dependency"):
+        for part in top.children("option_dependency"):
             yield self._at(part.path, f"import option {quoted(part.descriptor)};")
 
-    def _declarations(self, scope: Part) -> Iterator[Statement]:
+    def _declarations(self, scope: PlacedNode) -> Iterator[PrintedStatement]:
         """The enums, messages and extensions of a file or a message."""
-        yield from map(self._enum, scope.parts("enum_type"))
-        inline = {each.name for each in map(self._inline, scope.parts("field extension")) if each}
-        for message in scope.parts("message_type nested_type"):
+        yield from map(self._enum, scope.children("enum_type"))
+        inline = {each.name for each in map(self._inline, scope.children("field extension")) if each}
+        for message in scope.children("message_type nested_type"):
             if message.name not in inline:
                 yield self._block(message, _heading("message", message), self._body(message))
         for location, parts in self._statements_of(scope, "extension", "extendee"):
-            extendee = self._names.spell(parts[0].descriptor.extendee, parts[0].name)
+            extendee = self._names.shorten(parts[0].descriptor.extendee, parts[0].name)
             yield block(location, f"extend {extendee}", [*map(self._field, parts)])
 
-    def _body(self, message: Part) -> list[Statement]:
-        oneofs = [*message.parts("oneof_decl")]
-        members: dict[int, list[Statement]] = defaultdict(list)
-        for field in message.parts("field"):
+    def _body(self, message: PlacedNode) -> list[PrintedStatement]:
+        oneofs = [*message.children("oneof_decl")]
+        members: dict[int, list[PrintedStatement]] = defaultdict(list)
+        for field in message.children("field"):
             if _is_in_oneof(field.descriptor):
                 members[field.descriptor.oneof_index].append(self._field(field))
         statements = [*self._declarations(message)]
-        for field in message.parts("field"):
+        for field in message.children("field"):
             if not _is_in_oneof(field.descriptor):
                 statements.append(self._field(field))
             elif (index := field.descriptor.oneof_index) in members:
@@ -97,7 +97,7 @@ class _Printer:
                 statements.append(self._block(oneof, _heading("oneof", oneof), members.pop(index)))
         return in_order([*statements, *self._set_aside(message)])
 
-    def _field(self, part: Part) -> Statement:
+    def _field(self, part: PlacedNode) -> PrintedStatement:
         field, label = part.descriptor, self._label(part.descriptor)
         kind, inline = self._type(part), self._inline(part)
         if inline and field.type is _Type.TYPE_GROUP:
@@ -117,26 +117,26 @@ class _Printer:
             return "required " if field.label is _Label.LABEL_REQUIRED else "optional "
         return ""
 
-    def _type(self, part: Part) -> str:
+    def _type(self, part: PlacedNode) -> str:
         if part.descriptor.type_name:
-            return self._names.spell(part.descriptor.type_name, part.name, ("message", "enum"))
+            return self._names.shorten(part.descriptor.type_name, part.name, ("message", "enum"))
         return str(part.descriptor.type.name.removeprefix("TYPE_").lower())
 
-    def _inline(self, field: Part) -> Part | None:
+    def _inline(self, field: PlacedNode) -> PlacedNode | None:
         """The message that a field declares along with itself, as a map or a group does."""
         named = self._parts.get(field.descriptor.type_name)
         is_group = self._is_proto2 and field.descriptor.type is _Type.TYPE_GROUP
         return named if named and (is_group or _option(named, "map_entry")) else None
 
-    def _enum(self, enum: Part) -> Statement:
+    def _enum(self, enum: PlacedNode) -> PrintedStatement:
         statements = []
-        for member in enum.parts("value"):
+        for member in enum.children("value"):
             head = f"{member.descriptor.name} = {member.descriptor.number}"
             statements.append(self._at(member.path, f"{self._with_options(head, member)};"))
         body = in_order([*statements, *self._set_aside(enum)])
         return self._block(enum, _heading("enum", enum), body)
 
-    def _set_aside(self, owner: Part) -> Iterator[Statement]:
+    def _set_aside(self, owner: PlacedNode) -> Iterator[PrintedStatement]:
         """The `extensions` and `reserved` statements of a message or an enum."""
         for keyword, attribute in ("extensions", "extension_range"), ("reserved", "reserved_range"):
             for location, parts in self._statements_of(owner, attribute, "options"):
@@ -149,14 +149,14 @@ class _Printer:
             spelt = (name if bare and name.isidentifier() else quoted(name) for name in names)
             yield statement(location, [f"reserved {', '.join(spelt)};"])
 
-    def _service(self, service: Part) -> Statement:
+    def _service(self, service: PlacedNode) -> PrintedStatement:
         methods = []
-        for part in service.parts("method"):
+        for part in service.children("method"):
             method = part.descriptor
             request = "stream " * bool(method.client_streaming)
-            request += self._names.spell(method.input_type, part.name)
+            request += self._names.shorten(method.input_type, part.name)
             response = "stream " * bool(method.server_streaming)
-            response += self._names.spell(method.output_type, part.name)
+            response += self._names.shorten(method.output_type, part.name)
             head = f"rpc {method.name}({request}) returns ({response})"
             if method.options is None:
                 methods.append(self._at(part.path, f"{head};"))
@@ -164,11 +164,11 @@ class _Printer:
                 methods.append(self._block(part, head, []))
         return self._block(service, _heading("service", service), methods)
 
-    def _options(self, part: Part) -> list[Statement]:
+    def _options(self, part: PlacedNode) -> list[PrintedStatement]:
         found = settings(part, self._names, self._registry)
         return in_order(self._at(path, f"option {text};") for text, path in found)
 
-    def _with_options(self, head: str, part: Part) -> str:
+    def _with_options(self, head: str, part: PlacedNode) -> str:
         texts = [setting.text for setting in settings(part, self._names, self._registry)]
         line = f"{head} [{', '.join(texts)}]" if texts else head
         if len(texts) > 1 and (len(line) > _WIDTH or "\n" in line):
@@ -176,13 +176,13 @@ class _Printer:
         return line
 
     def _statements_of(
-        self, owner: Part, attribute: str, shared: str = ""
-    ) -> Iterator[tuple[_Location, list[Part]]]:
+        self, owner: PlacedNode, attribute: str, shared: str = ""
+    ) -> Iterator[tuple[_Location, list[PlacedNode]]]:
         """The elements of a list, by the statement that they came from and what they must share."""
-        parts = [*owner.parts(attribute)]
+        parts = [*owner.children(attribute)]
         places = self._outline.locations[owner.path_to(attribute)] if parts else []
 
-        def key(part: Part) -> tuple[int, object]:
+        def key(part: PlacedNode) -> tuple[int, object]:
             group = self._inline(part) if attribute == "extension" else None
             start = start_of(self._outline.location((group or part).path))
             return bisect_right(places, start, key=start_of), getattr(part.descriptor, shared, None)
@@ -190,20 +190,20 @@ class _Printer:
         for (count, _), run in groupby(parts, key):
             yield places[count - 1] if count else _Location(), list(run)
 
-    def _at(self, path: tuple[int, ...], text: str) -> Statement:
+    def _at(self, path: tuple[int, ...], text: str) -> PrintedStatement:
         return statement(self._outline.location(path), text.split("\n"))
 
-    def _block(self, part: Part, head: str, body: list[Statement]) -> Statement:
+    def _block(self, part: PlacedNode, head: str, body: list[PrintedStatement]) -> PrintedStatement:
         return block(self._outline.location(part.path), head, [*self._options(part), *body])
 
 
-def _heading(keyword: str, part: Part) -> str:
+def _heading(keyword: str, part: PlacedNode) -> str:
     visibility = getattr(part.descriptor, "visibility", None)
     prefix = f"{visibility.name.removeprefix('VISIBILITY_').lower()} " if visibility else ""
     return f"{prefix}{keyword} {part.descriptor.name}"
 
 
-def _option(part: Part, name: str) -> Any:
+def _option(part: PlacedNode, name: str) -> Any:
     return getattr(part.descriptor.options, name, None)
 
 
@@ -212,7 +212,7 @@ def _is_in_oneof(field: FieldDescriptorProto) -> bool:
     return field.oneof_index is not None and not field.proto3_optional
 
 
-def _range(span: Any, owner: Part) -> str:
+def _range(span: Any, owner: PlacedNode) -> str:
     """A message's range ends before `end`, and an enum's with it."""
     if isinstance(owner.descriptor, google.EnumDescriptorProto):
         last, highest = span.end, _MAX_INT32

@@ -14,7 +14,7 @@ from pywire.proto.python_names import is_attribute_in_source, is_member_in_sourc
 
 
 @dataclass(eq=False)
-class Class:
+class ClassPlan:
     """The plan for one class statement that will be printed."""
 
     schema: Any
@@ -24,7 +24,7 @@ class Class:
     """The base class, if this class only adds extensions to a class that comes with pywire."""
     path: tuple[str, ...] = ()
     """The Python names of the enclosing classes and of this class, as in `("Order", "Item")`."""
-    nested: list[Class] = field(default_factory=list)
+    nested: list[ClassPlan] = field(default_factory=list)
     attributes: dict[str, str] = field(default_factory=dict)
     """For the name of each field or member, its name in Python."""
 
@@ -32,20 +32,20 @@ class Class:
         """Return the names that the class body defines: fields, enum members and nested classes."""
         return {*self.attributes.values(), *(inner.path[-1] for inner in self.nested)}
 
-    def walk(self) -> Iterator[Class]:
+    def walk(self) -> Iterator[ClassPlan]:
         """Yield this class and every class nested in it, at any depth."""
         yield self
         for inner in self.nested:
             yield from inner.walk()
 
 
-def lay_out(classes: Mapping[str, Class]) -> list[Class]:
+def lay_out(classes: Mapping[str, ClassPlan]) -> list[ClassPlan]:
     """Nest, name and order the classes, and return the top-level classes.
 
     The keys of `classes` are full names. If two packages have a type of the same name, the later
     class gets the package in its name: `shop.Order` becomes `ShopOrder`.
     """
-    top: dict[Class, str] = {}
+    top: dict[ClassPlan, str] = {}
     taken: set[str] = set()
     for name, each in classes.items():
         scope, _, short = name.rpartition(".")
@@ -56,11 +56,11 @@ def lay_out(classes: Mapping[str, Class]) -> list[Class]:
             taken.add(short)
     names = python_names(top.values(), is_attribute_in_source, [FUTURE])
     for each, name in zip(top, names, strict=True):
-        _name(each, (name,))
+        _assign_names(each, (name,))
     return _ordered(list(top))
 
 
-def _name(outer: Class, path: tuple[str, ...]) -> None:
+def _assign_names(outer: ClassPlan, path: tuple[str, ...]) -> None:
     outer.path = path
     if isinstance(outer.schema, EnumSchema):
         members = outer.schema.by_name
@@ -73,25 +73,25 @@ def _name(outer: Class, path: tuple[str, ...]) -> None:
     short_names = [name.rpartition(".")[2] for name in names]
     found = python_names(short_names, is_attribute_in_source, inherited)
     for inner, name in zip(outer.nested, found, strict=False):
-        _name(inner, (*path, name))
+        _assign_names(inner, (*path, name))
     outer.attributes = dict(zip([f.name for f in fields], found[len(outer.nested) :], strict=True))
     outer.nested = _ordered(outer.nested)
 
 
-def _ordered(siblings: Sequence[Class]) -> list[Class]:
+def _ordered(siblings: Sequence[ClassPlan]) -> list[ClassPlan]:
     """Sort the classes so that each class comes after the classes that its fields use.
 
     That is not always possible where classes use each other. Otherwise the given order is kept.
     """
-    homes = {inner.schema.name: each for each in siblings for inner in each.walk()}
+    sibling_by_name = {inner.schema.name: each for each in siblings for inner in each.walk()}
 
-    def used(user: Class) -> Iterator[Class]:
+    def used(user: ClassPlan) -> Iterator[ClassPlan]:
         types = (each.type for inner in user.walk() for each in inner.fields)
         names = (full_name(kind) for kind in types if isinstance(kind, type))
-        return (homes[name] for name in names if name in homes)
+        return (sibling_by_name[name] for name in names if name in sibling_by_name)
 
     order, seen = [], set()
-    stack: list[tuple[Class | None, Iterator[Class]]] = [(None, iter(siblings))]
+    stack: list[tuple[ClassPlan | None, Iterator[ClassPlan]]] = [(None, iter(siblings))]
     while stack:
         user, wanted = stack[-1]
         if first := next((each for each in wanted if each not in seen), None):

@@ -60,7 +60,7 @@ def nested_item(head: str, items: Sequence[str], tail: str, depth: int) -> str:
     return "\n".join(bracketed(head, items, f"{tail},", depth)).removesuffix(",")
 
 
-def pinned(lines: list[str], depth: int) -> list[str]:
+def with_fmt_skip(lines: list[str], depth: int) -> list[str]:
     """Return the lines of a statement, with `# fmt: skip` added if any line is too long.
 
     How a formatter would break such a line depends on its settings, so the line is exempted.

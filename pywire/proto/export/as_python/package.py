@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 
 from pywire.model.lookup import INDEX_MODULE
 from pywire.model.schema import Schema
-from pywire.proto.export.as_python.classes import Class, lay_out
+from pywire.proto.export.as_python.classes import ClassPlan, lay_out
 from pywire.proto.export.as_python.printer import ModulePrinter, classes_for, comments_in
 from pywire.proto.export.as_python.references import PackageLayout
 from pywire.proto.registry import LoadedRegistry
@@ -25,7 +25,7 @@ _INDEX_HEAD = '''"""The module of each message of this package, for reading and 
 
 MODULES: dict[str, str] = {
 '''
-_INDEX_ENTRY = re.compile(r'^    "([\w.]+)": "([\w.]+)",$', re.MULTILINE)
+_INDEX_LINE = re.compile(r'^    "([\w.]+)": "([\w.]+)",$', re.MULTILINE)
 
 
 def package_modules(
@@ -39,33 +39,33 @@ def package_modules(
     """
     comments = {name: lines for file in files for name, lines in comments_in(file)}
     classes = classes_for(registry.keys(), registry, bundled, comments)
-    by_file: dict[str, dict[str, Class]] = {file.name or "": {} for file in files}
+    by_file: dict[str, dict[str, ClassPlan]] = {file.name or "": {} for file in files}
     for name, each in classes.items():
         by_file.setdefault(registry.file_of(name), {})[name] = each
     services = defaultdict(list)
     for name, service in registry.services.items():
         services[registry.file_of(name)].append(service)
     modules = _module_names(sorted(by_file))
-    homes = {name: modules[registry.file_of(name)] for name in classes}
+    module_by_type = {name: modules[registry.file_of(name)] for name in classes}
     tops = {file: lay_out(own) for file, own in by_file.items()}
     sources = {}
     for file, module in modules.items():
-        elsewhere = PackageLayout(module, classes, homes)
-        printer = ModulePrinter(tops[file], services[file], bundled, comments, elsewhere)
+        package = PackageLayout(module, classes, module_by_type)
+        printer = ModulePrinter(tops[file], services[file], bundled, comments, package)
         sources[module] = printer.module(f"{SUMMARY_START} {file}.")
     messages = [name for name, each in classes.items() if isinstance(each.schema, Schema)]
-    return sources, {name: homes[name] for name in messages}
+    return sources, {name: module_by_type[name] for name in messages}
 
 
-def index_source(homes: Mapping[str, str]) -> str:
+def index_source(module_by_type: Mapping[str, str]) -> str:
     """The source of the index, given the module of each message."""
-    entries = "".join(f'    "{name}": "{homes[name]}",\n' for name in sorted(homes))
+    entries = "".join(f'    "{name}": "{homes[name]}",\n' for name in sorted(module_by_type))
     return f"{_INDEX_HEAD}{entries}}}\n"
 
 
-def index_entries(source: str) -> dict[str, str]:
+def read_index(source: str) -> dict[str, str]:
     """The module of each message, read back from the result of `index_source`."""
-    return dict(_INDEX_ENTRY.findall(source))
+    return dict(_INDEX_LINE.findall(source))
 
 
 def _module_names(files: Sequence[str]) -> dict[str, str]:

@@ -17,7 +17,7 @@ from pywire.model.registry import Registry
 from pywire.model.scalars import STRING
 from pywire.model.schema import full_name
 from pywire.model.services import Service
-from pywire.proto.export.as_python.classes import Class, lay_out
+from pywire.proto.export.as_python.classes import ClassPlan, lay_out
 from pywire.proto.export.as_python.imports import FUTURE
 from pywire.proto.export.as_python.layout import (
     bracketed,
@@ -27,7 +27,7 @@ from pywire.proto.export.as_python.layout import (
     lint_comment,
     literal,
     nested_item,
-    pinned,
+    with_fmt_skip,
 )
 from pywire.proto.export.as_python.references import PackageLayout, Reference, References
 from pywire.proto.export.as_python.services import ServicePrinter, name_services
@@ -68,7 +68,7 @@ def classes_for(
     registry: Registry,
     bundled: Mapping[str, type],
     comments: Mapping[str, list[str]],
-) -> dict[str, Class]:
+) -> dict[str, ClassPlan]:
     """Return the classes to print for the full names in `needed`.
 
     A class in `bundled` is printed only if the schema adds extensions to that class. `comments` has
@@ -79,7 +79,7 @@ def classes_for(
         schema, base = registry[name].__schema__, bundled.get(name)
         fields = [f for f in getattr(schema, "fields", ()) if _full_name(f) in comments]
         if fields or not base:
-            classes[name] = Class(schema, fields, base)
+            classes[name] = ClassPlan(schema, fields, base)
     return classes
 
 
@@ -101,20 +101,20 @@ class ModulePrinter:
 
     def __init__(
         self,
-        top: Sequence[Class],
+        top: Sequence[ClassPlan],
         services: Sequence[Service],
         bundled: Mapping[str, type],
         comments: Mapping[str, list[str]],
-        elsewhere: PackageLayout,
+        package: PackageLayout,
     ) -> None:
         self._comments = comments
         self._top = top
-        self._module = elsewhere.module
+        self._module = package.module
         names = {FUTURE, *(each.path[0] for each in top)}
         self._services = name_services(services, names)
         own = [inner for each in top for inner in each.walk()]
         own += [each.servicer for each in self._services]
-        self._references = References(own, bundled, names, elsewhere)
+        self._references = References(own, bundled, names, package)
         self._imported = self._references.imported
         # RUF009 forbids calls as dataclass defaults. ruff does not know that pywire's `field`
         # returns a `dataclasses.field`.
@@ -135,7 +135,7 @@ class ModulePrinter:
         if self._references.imports.siblings:
             self._rules.add("I001")  # The order of relative imports depends on ruff's settings.
         for name, alias in self._references.aliases.items():
-            statements[name] += ["", "", *pinned([f"{alias} = {name}"], 0)]
+            statements[name] += ["", "", *with_fmt_skip([f"{alias} = {name}"], 0)]
         body = joined([self._references.imports.lines(), *statements.values()], 2)
         if not statements:
             body = ["__all__: list[str] = []"]  # So that it is seen to be empty on purpose.
@@ -143,7 +143,7 @@ class ModulePrinter:
         lines = joined([head, [lint_comment(head + body, self._rules)], body], 1)
         return "".join(f"{line}\n" for line in lines)
 
-    def _class(self, each: Class, outer: Class | None) -> list[str]:
+    def _class(self, each: ClassPlan, outer: ClassPlan | None) -> list[str]:
         schema = each.schema
         if isinstance(schema, EnumSchema):
             lines = [line for name in schema.by_name for line in self._member(each, name)]
@@ -157,7 +157,7 @@ class ModulePrinter:
         body = joined([text, *nested, lines[:-1] if lines[-1:] == [""] else lines], 1)
         return self._heading(each, outer) + indented(body or ["pass"])
 
-    def _heading(self, each: Class, outer: Class | None) -> list[str]:
+    def _heading(self, each: ClassPlan, outer: ClassPlan | None) -> list[str]:
         schema = each.schema
         keywords = [f'name="{schema.name}"'] * (schema.name != each.path[-1])
         lines = []
@@ -176,7 +176,7 @@ class ModulePrinter:
         head = f"class {each.path[-1]}("
         return lines + bracketed(head, [base, *keywords], "):", len(each.path) - 1)
 
-    def _reserved(self, item: int | range | str, outer: Class | None) -> str:
+    def _reserved(self, item: int | range | str, outer: ClassPlan | None) -> str:
         if not isinstance(item, range):
             return literal(item) if isinstance(item, str) else str(item)
         if len(item) == 1:
@@ -195,7 +195,7 @@ class ModulePrinter:
                 paragraphs.append([f"The {kind} `{part}`:", *comment])
         return docstring(joined(paragraphs, 1))
 
-    def _member(self, enum: Class, name: str) -> list[str]:
+    def _member(self, enum: ClassPlan, name: str) -> list[str]:
         schema, attribute = enum.schema, enum.attributes[name]
         number = int(schema.by_name[name])
         keywords = [f'name="{name}"'] * (attribute != name)
@@ -209,7 +209,7 @@ class ModulePrinter:
             lines = bracketed(head, [str(number), *keywords], ")", len(enum.path))
         return self._documented(lines, enum, f"{schema.name}.{name}")
 
-    def _field(self, owner: Class, field: Field) -> list[str]:
+    def _field(self, owner: ClassPlan, field: Field) -> list[str]:
         parts = field.entry or [field]
         held = ", ".join(self._annotation(part, owner) for part in parts)
         if field.entry:
@@ -228,11 +228,11 @@ class ModulePrinter:
         lines = bracketed(head, [*arguments, *_keywords(field, attribute)], ")", len(owner.path))
         return self._documented(lines, owner, _full_name(field))
 
-    def _documented(self, lines: list[str], owner: Class, name: str) -> list[str]:
+    def _documented(self, lines: list[str], owner: ClassPlan, name: str) -> list[str]:
         text = docstring(self._comments[name])
-        return pinned(lines, len(owner.path)) + (text and [*text, ""])
+        return with_fmt_skip(lines, len(owner.path)) + (text and [*text, ""])
 
-    def _reference(self, field: Field, user: Class) -> Reference:
+    def _reference(self, field: Field, user: ClassPlan) -> Reference:
         """Return a reference to the class of a field's values, for use inside `user`.
 
         For an extension, the import is put off until first use. The module of the extension's type
@@ -240,12 +240,12 @@ class ModulePrinter:
         """
         return self._references.declared(field.type, user, defer=bool(field.extension))
 
-    def _annotation(self, field: Field, user: Class) -> str:
+    def _annotation(self, field: Field, user: ClassPlan) -> str:
         if isinstance(field.type, type):
             return self._reference(field, user).text
         return self._imported(f"builtins.{type(field.type.zero).__name__}", user)
 
-    def _type(self, field: Field, user: Class) -> str:
+    def _type(self, field: Field, user: ClassPlan) -> str:
         if not isinstance(field.type, type):
             return self._imported(f"pywire.{field.type.name.upper()}", user)
         text, exists, deferred = self._reference(field, user)
@@ -253,7 +253,7 @@ class ModulePrinter:
             text = self._imported("importlib.import_module", user) + deferred
         return text if exists else f"lambda: {text}"
 
-    def _default(self, field: Field, user: Class) -> str:
+    def _default(self, field: Field, user: ClassPlan) -> str:
         value = field.default
         if isinstance(field.scalar, EnumSchema):
             enum, exists, _ = self._reference(field, user)

@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pywire.model.schema import full_name
-from pywire.proto.export.as_python.classes import Class
+from pywire.proto.export.as_python.classes import ClassPlan
 from pywire.proto.export.as_python.imports import Imports
 
 _BUILT_IN = {*vars(builtins), "ellipsis", "function"}  # The last two exist only for mypy.
@@ -34,16 +34,16 @@ class PackageLayout(NamedTuple):
     """Describes the package that contains the module being printed.
 
     `module` is that module's dotted name. For the full name of each type in the package, `classes`
-    gives the class, and `homes` gives the dotted name of the module that declares the class.
+    gives the class, and `module_by_type` gives the dotted name of the module that declares the class.
     """
 
     module: str
-    classes: Mapping[str, Class]
-    homes: Mapping[str, str]
+    classes: Mapping[str, ClassPlan]
+    module_by_type: Mapping[str, str]
 
-    def relative_home(self, name: str) -> str:
+    def relative_module(self, name: str) -> str:
         """Return the relative name, such as `..shop.order`, of the module that declares `name`."""
-        here, there = self.module.split(".")[:-1], self.homes[name].split(".")
+        here, there = self.module.split(".")[:-1], self.module_by_type[name].split(".")
         while here and len(there) > 1 and here[0] == there[0]:
             here, there = here[1:], there[1:]
         return "." * (len(here) + 1) + ".".join(there)
@@ -58,15 +58,15 @@ class References:
 
     def __init__(
         self,
-        own: Sequence[Class],
+        own: Sequence[ClassPlan],
         bundled: Mapping[str, type],
         top: set[str],
-        elsewhere: PackageLayout,
+        package: PackageLayout,
     ) -> None:
         self._classes = {each.schema.name: each for each in own}
-        self._elsewhere = elsewhere
+        self._package = package
         self._bundled = bundled
-        self._hidden: dict[Class | None, set[str]] = {c: c.names() for c in own}
+        self._hidden: dict[ClassPlan | None, set[str]] = {c: c.names() for c in own}
         self._hidden[None] = set()
         self.imports = Imports(top, top.union(*self._hidden.values()))
         self.defined: set[str] = set()
@@ -74,7 +74,7 @@ class References:
         self.aliases: dict[str, str] = {}
         """Second names for the classes whose own name is hidden where they are used."""
 
-    def imported(self, name: str, user: Class | None = None) -> str:
+    def imported(self, name: str, user: ClassPlan | None = None) -> str:
         """Return the expression for an imported name, such as `typing.Any`, inside `user`."""
         module, _, name = name.partition(".")
         return self.imports.name(module, name, self._hidden[user])
@@ -83,14 +83,14 @@ class References:
         """Return the expression for a bundled class itself, and never for a printed subclass."""
         return f"{self.imports.module(cls.__module__.rpartition('.')[0])}.{cls.__qualname__}"
 
-    def printed(self, name: str) -> Class | None:
+    def printed(self, name: str) -> ClassPlan | None:
         """Return the printed class with this full name, from this module or another.
 
         Return `None` for a bundled class that is only imported.
         """
-        return self._classes.get(name) or self._elsewhere.classes.get(name)
+        return self._classes.get(name) or self._package.classes.get(name)
 
-    def declared(self, cls: type, user: Class | None = None, defer: bool = False) -> Reference:
+    def declared(self, cls: type, user: ClassPlan | None = None, defer: bool = False) -> Reference:
         """Return a reference to the class of a message or an enum, for use inside `user`.
 
         With `defer`, a class from another printed module is imported only on first use.
@@ -100,7 +100,7 @@ class References:
         if target is None:
             return Reference(self.bundled(self._bundled[name]))
         if name not in self._classes:
-            module, path = self._elsewhere.relative_home(name), ".".join(target.path)
+            module, path = self._package.relative_module(name), ".".join(target.path)
             text = f"{self.imports.sibling(module, defer)}.{path}"
             return Reference(text, not defer, f'(".{module}", __name__).{path}' if defer else "")
         if user and target is not user and target.path[: len(user.path)] == user.path:

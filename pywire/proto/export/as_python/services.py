@@ -11,14 +11,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from pywire.model.services import Method, Service
-from pywire.proto.export.as_python.classes import Class
+from pywire.proto.export.as_python.classes import ClassPlan
 from pywire.proto.export.as_python.layout import (
     bracketed,
     docstring,
     indented,
     joined,
     nested_item,
-    pinned,
+    with_fmt_skip,
 )
 from pywire.proto.export.as_python.references import References
 from pywire.proto.python_names import is_attribute_in_source, python_names
@@ -31,7 +31,7 @@ class ServiceNames(NamedTuple):
     variable: str
     client: str
     async_client: str
-    servicer: Class
+    servicer: ClassPlan
 
 
 def name_services(services: Sequence[Service], taken: set[str]) -> list[ServiceNames]:
@@ -49,7 +49,7 @@ def name_services(services: Sequence[Service], taken: set[str]) -> list[ServiceN
             f"{short}{role}" for role in ("Client", "AsyncClient", "Servicer")
         )
         attributes = python_names(service.methods, is_attribute_in_source)
-        servicer = Class(service, [], None, (name,))
+        servicer = ClassPlan(service, [], None, (name,))
         servicer.attributes = dict(zip(service.methods, attributes, strict=True))
         found.append(ServiceNames(service, variable, client, async_client, servicer))
     return found
@@ -85,7 +85,7 @@ class ServicePrinter:
             methods.append(nested_item(f"{self._imported('pywire.Method')}(", arguments, ")", 2))
         head = f"{self._names.variable} = {self._imported('pywire.Service')}("
         arguments = [f'"{self._names.service.name}"', nested_item("[", methods, "]", 1)]
-        return pinned(bracketed(head, arguments, ")", 0), 0)
+        return with_fmt_skip(bracketed(head, arguments, ")", 0), 0)
 
     def _client(self, is_async: bool) -> list[str]:
         name, prefix, channel_kind = self._names.client, "", "a blocking"
@@ -95,14 +95,14 @@ class ServicePrinter:
         head = f"{self._rpc}.client("
         if self._methods:
             head = f"{calls} = {head}"
-        body = pinned(bracketed(head, [self._names.variable, channel], ")", 2), 2)
+        body = with_fmt_skip(bracketed(head, [self._names.variable, channel], ")", 2), 2)
         for method in self._methods:
             attribute = self._names.servicer.attributes[method.name]
             value = f"{calls}.{method.name}"
             if keyword.iskeyword(method.name) or method.name.startswith("__"):
                 value = f'{self._imported("builtins.getattr")}({calls}, "{method.name}")'
             head = f"{this}.{attribute}: {self._rpc}.{prefix}{_kind(method)}["
-            body += pinned(bracketed(head, self._types(method), f"] = {value}", 2), 2)
+            body += with_fmt_skip(bracketed(head, self._types(method), f"] = {value}", 2), 2)
             body += self._docstring(method)
         parameters = [this, f"{channel}: {self._rpc}.{prefix}Channel"]
         constructor = bracketed("def __init__(", parameters, ") -> None:", 1) + indented(body)
@@ -136,11 +136,11 @@ class ServicePrinter:
         result = "Responses" if method.server_streaming else "Response"
         parameters = ["self", received, f"context: {self._imported('typing.Any', servicer)}", "/"]
         tail = f") -> {self._rpc}.{result}[{response}]:"
-        signature = pinned(bracketed(f"def {method.name}(", parameters, tail, 2), 2)
+        signature = with_fmt_skip(bracketed(f"def {method.name}(", parameters, tail, 2), 2)
         text = self._docstring(method) or docstring([f"Answer a call of `{method.name}`."])
         return [f"@{self._imported('abc.abstractmethod', servicer)}", *signature, *indented(text)]
 
-    def _types(self, method: Method, user: Class | None = None) -> list[str]:
+    def _types(self, method: Method, user: ClassPlan | None = None) -> list[str]:
         classes = method.request, method.response
         return [self._references.declared(cls, user).text for cls in classes]
 

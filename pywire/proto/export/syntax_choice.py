@@ -32,7 +32,7 @@ class Extension(NamedTuple):
     field: Field
 
 
-Declaration: TypeAlias = Schema | EnumSchema | Extension | Service
+ExportedDeclaration: TypeAlias = Schema | EnumSchema | Extension | Service
 """What can stand at the top of a file or inside a message."""
 
 
@@ -41,14 +41,14 @@ def own_fields(schema: Schema) -> list[Field]:
     return [field for field in schema.fields if not field.extension]
 
 
-def fields_of(declaration: Declaration) -> list[Field]:
+def fields_of(declaration: ExportedDeclaration) -> list[Field]:
     """The fields that are written out in a declaration."""
     if isinstance(declaration, Extension):
         return [declaration.field]
     return own_fields(declaration) if isinstance(declaration, Schema) else []
 
 
-def features_of(part: Declaration | Field) -> dict[str, str]:
+def features_of(part: ExportedDeclaration | Field) -> dict[str, str]:
     """The features that make a difference to this part, with the values that it needs."""
     if isinstance(part, Field):
         return dict(_field_features(part))
@@ -59,7 +59,7 @@ def features_of(part: Declaration | Field) -> dict[str, str]:
     return {}
 
 
-def choose_syntax(declarations: Sequence[Declaration]) -> str:
+def choose_syntax(declarations: Sequence[ExportedDeclaration]) -> str:
     """The plainest syntax in which all of these behave as their classes do."""
     if any(isinstance(d, EnumSchema) and d.json_names != d.names for d in declarations):
         return EDITION_2026  # The first in which a member of an enum can choose its JSON name.
@@ -77,7 +77,7 @@ def choose_syntax(declarations: Sequence[Declaration]) -> str:
     return EDITION_2023
 
 
-def file_features(declarations: Sequence[Declaration]) -> Features:
+def file_features(declarations: Sequence[ExportedDeclaration]) -> Features:
     """The features for a file of an edition to set, so that the fewest parts must set their own.
 
     The rest are as in 2023, since later editions put rules on names that a class need not follow.
@@ -103,7 +103,7 @@ def _inherits_explicit_presence(field: Field) -> bool:
     return (is_closed or field.has_default) and "field_presence" not in features_of(field)
 
 
-def _needed(declarations: Sequence[Declaration]) -> Iterator[tuple[str, str]]:
+def _needed(declarations: Sequence[ExportedDeclaration]) -> Iterator[tuple[str, str]]:
     for declaration in declarations:
         yield from features_of(declaration).items()
         for field in fields_of(declaration):
@@ -129,7 +129,7 @@ def _json_names_clash(fields: list[Field]) -> bool:
     return any(len(names) < len(fields) for names in spellings)
 
 
-def _fits_proto3(declaration: Declaration) -> bool:
+def _fits_proto3(declaration: ExportedDeclaration) -> bool:
     if isinstance(declaration, Extension):
         extendee = full_name(declaration.field.owner)
         if not (extendee.startswith("google.protobuf.") and extendee.endswith("Options")):
@@ -144,7 +144,7 @@ def _fits_proto3(declaration: Declaration) -> bool:
     )
 
 
-def _fits_proto2(declaration: Declaration, names_in_file: set[str]) -> bool:
+def _fits_proto2(declaration: ExportedDeclaration, names_in_file: set[str]) -> bool:
     """In proto2, a group declares its field and its message at once, under one name."""
     for field in fields_of(declaration):
         if field.group:

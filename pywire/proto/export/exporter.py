@@ -15,7 +15,7 @@ from pywire.proto.export.as_python.printer import python_source
 from pywire.proto.export.descriptor_sets import load_classes
 from pywire.proto.export.outline import Outline
 from pywire.proto.linking.features import EDITION_2024, PROTO3, is_since
-from pywire.proto.loading.bundled_descriptors import bundled_classes, bundled_file, is_googles
+from pywire.proto.loading.bundled_descriptors import bundled_classes, bundled_file, is_google_file
 from pywire.proto.loading.bundled_files import BUNDLED_FILES
 from pywire.proto.loading.descriptor_sets import read_descriptors
 from pywire.proto.loading.load import load_descriptor_set
@@ -23,7 +23,7 @@ from pywire.proto.registry import LoadedRegistry, registry_of
 from pywire.schemas.google import FeatureSet, FileDescriptorProto, FileDescriptorSet
 
 
-class Outputs:
+class SchemaExporter:
     """Exports one or more Registries as a single schema.
 
     Each Registry may be loaded from files, or may hold classes that were declared in Python.
@@ -39,7 +39,7 @@ class Outputs:
         imported = {name for f in self._set.file for name in f.dependency + f.option_dependency}
         imported &= BUNDLED_FILES.keys()
         if any(isinstance(registry, LoadedRegistry) for registry in registries):
-            imported = set(filter(is_googles, imported))
+            imported = set(filter(is_google_file, imported))
         self.roots = [name for name in self._registry.roots if name not in imported]
         """The names of the schema's own files, as opposed to files that it only imports."""
         files = {symbol.file for symbol in self._registry.scopes.symbols}
@@ -57,7 +57,7 @@ class Outputs:
 
     def proto_names(self) -> list[str]:
         """The names of all files but those that come with protoc."""
-        return [name for name in self._files if not (name in self._bundled and is_googles(name))]
+        return [name for name in self._files if not (name in self._bundled and is_google_file(name))]
 
     def proto(self, name: str) -> str:
         """The source of one file."""

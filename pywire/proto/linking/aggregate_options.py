@@ -10,7 +10,7 @@ from pywire.errors import EncodeError, ParseError
 from pywire.model.fields import Field
 from pywire.model.schema import full_name
 from pywire.proto.linking.scopes import Scopes
-from pywire.proto.parsing.tokens import Tokens, strict_spelling
+from pywire.proto.parsing.tokens import Tokens, as_text_format
 from pywire.proto.rules.options import option_name
 
 
@@ -28,7 +28,7 @@ def read_aggregate(
     start = tokens.at
     scope = full_name(field.message or field.owner)
     # With a line for each token, the line of an error tells which token is at fault.
-    text = field.name + " " + "\n".join(_spell_tokens(tokens, scope, scopes))
+    text = field.name + " " + "\n".join(_text_format_tokens(tokens, scope, scopes))
     skipped: list[str] = []
     may_skip = classes is None and "[" in tokens.all[start : tokens.at]
     try:
@@ -45,7 +45,7 @@ def read_aggregate(
     return message, not skipped
 
 
-def _spell_tokens(tokens: Tokens, scope: str, scopes: Scopes) -> Iterator[str]:
+def _text_format_tokens(tokens: Tokens, scope: str, scopes: Scopes) -> Iterator[str]:
     """Each token up to the closing brace. An extension gets its full name, as text format needs."""
     depth = 0
     while True:
@@ -58,15 +58,15 @@ def _spell_tokens(tokens: Tokens, scope: str, scopes: Scopes) -> Iterator[str]:
             tokens.real()  # It must be a number in a `.proto` too, which `1.5f` is not.
         else:
             tokens.take()
-        yield strict_spelling(text)
+        yield as_text_format(text)
         depth += (text == "{") - (text == "}")
         if not depth:
             return
         if text == "[":
-            yield from _spell_extension(tokens, scope, scopes)
+            yield from _extension_name_tokens(tokens, scope, scopes)
 
 
-def _spell_extension(tokens: Tokens, scope: str, scopes: Scopes) -> Iterator[str]:
+def _extension_name_tokens(tokens: Tokens, scope: str, scopes: Scopes) -> Iterator[str]:
     """The name that follows a `[`, if it is that of an extension."""
     start = end = tokens.at
     while tokens.all[end] == "." or tokens.all[end].isidentifier():
