@@ -17,7 +17,7 @@ from pywire.files.outputs import (
 )
 from pywire.files.paths import FilePath, as_list, or_standard_output, refuse_overwrite
 from pywire.model.lookup import INDEX_MODULE
-from pywire.proto.export.as_python.package import SUMMARY_START, read_index, index_source
+from pywire.proto.export.as_python.package import SUMMARY_START, index_source, read_index
 from pywire.proto.export.exporter import SchemaExporter
 from pywire.proto.export.sources import load_sources, paths_of
 

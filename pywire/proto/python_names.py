@@ -46,7 +46,10 @@ def is_attribute(name: str) -> bool:
 
 
 def is_member(name: str, enum: str) -> bool:
-    """Whether the enum class named `enum` can have a member of this name."""
+    """Whether the enum class named `enum` can have a member of this name.
+
+    Python's `enum` keeps `mro`, names such as `_x_`, and private names for its own use.
+    """
     is_private = name.startswith(f"_{enum}__") and not name.endswith("__")
     return not (_belongs_to_python(name) or is_private or name == "mro" or _SUNDER.fullmatch(name))
 

@@ -1,4 +1,4 @@
-"""`options`: what a schema says about a declaration beyond its name, number and type."""
+"""`options` returns the options, such as `[deprecated = true]`, of a declaration in a schema."""
 
 from __future__ import annotations
 
@@ -13,10 +13,11 @@ from pywire.schemas import google
 
 
 def options(target: type[Message | Enum] | Field | Enum | Service | Method) -> Any:
-    """The options of a class, a field, an enum member, a service or a method, as a new message.
+    """Return the options of a class, a field, an enum member, a service or a method.
 
-    That is a `MessageOptions`, a `FieldOptions` and so on, and `get_extension` reads a custom
-    option from it. What was written by hand has only the options that its declaration implies.
+    The result is a new message: a `MessageOptions`, a `FieldOptions` and so on. Use `get_extension`
+    to read a custom option from that message. A class that was written by hand has only the options
+    that its declaration implies, such as `packed`.
     """
     match target:
         case Service():
@@ -36,6 +37,7 @@ def options(target: type[Message | Enum] | Field | Enum | Service | Method) -> A
 
 
 def _loaded(registry: Any, name: str) -> Any:
+    """Return the options of the declaration `name`, or `None` if it was not loaded from a file."""
     return None if registry is None else registry.options_of(name)
 
 
@@ -52,11 +54,14 @@ def _of_class(cls: Any) -> Any:
 def _of_field(field: Field) -> Any:
     # The key and the value of a map's entry are not among the fields of the class.
     is_declared = field.owner.__schema__.by_name.get(field.name) is field
-    for base in field.owner.__mro__ if is_declared else ():  # The field may be inherited.
-        schema: Any = getattr(base, "__schema__", None)
-        if schema and schema.registry is not None and field.name in schema.by_name:
-            return _loaded(schema.registry, field.extension or f"{schema.name}.{field.name}")
-    return google.FieldOptions(packed=False if field.packable and not field.packed else None)
+    if is_declared:
+        for base in field.owner.__mro__:  # The field may be inherited from a loaded class.
+            schema: Any = getattr(base, "__schema__", None)
+            if schema and schema.registry is not None and field.name in schema.by_name:
+                return _loaded(schema.registry, field.extension or f"{schema.name}.{field.name}")
+    if field.packable and not field.packed:
+        return google.FieldOptions(packed=False)
+    return google.FieldOptions()
 
 
 def _of_member(member: Enum) -> Any:
@@ -65,5 +70,6 @@ def _of_member(member: Enum) -> Any:
         return google.EnumValueOptions()
     if member not in schema.names:  # A number that an open enum does not name.
         return schema.registry.get("google.protobuf.EnumValueOptions", google.EnumValueOptions)()
-    scope, dot, _ = schema.name.rpartition(".")  # A member's full name is beside its enum's.
+    # A member's full name leaves out the enum: RED of `shop.Color` is `shop.RED`.
+    scope, dot, _ = schema.name.rpartition(".")
     return _loaded(schema.registry, scope + dot + schema.names[member])

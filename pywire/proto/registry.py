@@ -1,8 +1,10 @@
-"""`LoadedRegistry`: the classes, services and descriptors of some files, ready to be pickled.
+"""`LoadedRegistry`: the classes, services and descriptors that were loaded from a set of files.
 
-A Registry is pickled as its descriptors and a key, which is a digest of what was read. There is one
-Registry for a key for as long as it is in use. So a message arrives as the class that the receiving
-process has for that schema, whichever side loaded it. Nothing here keeps a Registry alive.
+Each Registry has a key, which is a hash of the content that was read. Loading the same content
+again returns the same Registry, for as long as the program still refers to that Registry.
+
+A pickle of a Registry holds the key and the descriptors. So if the receiving process has already
+loaded the same schema, an unpickled message gets the class that this process already uses.
 """
 
 from __future__ import annotations
@@ -38,14 +40,20 @@ _in_use: weakref.WeakValueDictionary[bytes, LoadedRegistry] = weakref.WeakValueD
 
 
 def registry_of(graph: ImportGraph, roots: list[File], content: bytes) -> LoadedRegistry:
-    """The Registry of some files. `content` is what they were read from."""
+    """Return the Registry for the files in `graph`, and build it unless it exists already.
+
+    `roots` are the files that the user asked for. `content` is the data that the files were read
+    from, and serves only to compute the key.
+    """
     key = hashlib.sha256(ascii([root.name for root in roots]).encode() + content).digest()
     known = _in_use.get(key)
-    return _in_use.setdefault(key, LoadedRegistry(graph, roots, key)) if known is None else known
+    if known is None:
+        known = _in_use.setdefault(key, LoadedRegistry(graph, roots, key))
+    return known
 
 
 def unpickle_registry(key: bytes, roots: tuple[str, ...], compressed: bytes) -> LoadedRegistry:
-    """The Registry that a pickle stands for."""
+    """Return the Registry of a pickle. Stored pickles name this function, so it must stay here."""
     known = _in_use.get(key)
     if known is None:
         graph, files = read_descriptors(zlib.decompress(compressed), "", roots)
@@ -54,11 +62,15 @@ def unpickle_registry(key: bytes, roots: tuple[str, ...], compressed: bytes) -> 
 
 
 class LoadedRegistry(Registry):
-    """What `load_proto` and `load_descriptor_set` return. Each class knows the way back here."""
+    """The Registry that `load_proto` and `load_descriptor_set` return.
+
+    The constructor links the files and declares their classes. Each new class refers back to this
+    Registry, as `cls.__schema__.registry`.
+    """
 
     def __init__(self, graph: ImportGraph, roots: list[File], key: bytes) -> None:
         self.roots = tuple(root.name for root in roots)
-        """The names of the files that were asked for, as against those that were only imported."""
+        """The names of the files that the user asked for, without files that are only imported."""
         self._files, self._key = list(graph), key
         self.scopes = scopes = Scopes(graph)
         """Every declaration, by full name."""
@@ -78,18 +90,18 @@ class LoadedRegistry(Registry):
                 set_json_names(symbol, self[symbol.name])
 
     def descriptor_set(self) -> FileDescriptorSet:
-        """A new copy of the descriptors of all files, each after those that it imports.
+        """Return a new copy of the descriptors of all files, with each file after its imports.
 
-        It is what protoc writes with `--include_imports --include_source_info --retain_options`.
+        protoc writes the same set with `--include_imports --include_source_info --retain_options`.
         """
         return decode(FileDescriptorSet, _encode_set(self._files))
 
     def file_of(self, name: str) -> str:
-        """The name of the file that declares the type, service or extension with this full name."""
+        """Return the name of the file that declares the type, service or extension `name`."""
         return self.scopes.by_name[name].file.name
 
     def options_of(self, name: str) -> Any:
-        """A new copy of the options of the declaration with this full name."""
+        """Return a new copy of the options of the declaration with this full name."""
         self._shared_numbers.check(self.scopes.by_name[name])
         node = self.scopes.by_name[name].node
         bundled = options_class(node)
@@ -105,11 +117,12 @@ class LoadedRegistry(Registry):
 
     @cached_property
     def _compressed(self) -> bytes:
-        """As bytes, the descriptors cost little to write with every message."""
+        """The descriptors as compressed bytes, cached because every pickle includes them."""
         return zlib.compress(_encode_set(file for file in self._files if not file.bundled))
 
 
 def _service(service: Symbol, classes: dict[str, Any]) -> Service:
+    """Return the `Service` for a linked service. The linker put a dot before each type's name."""
     methods = [
         Method(
             method.name,
@@ -128,7 +141,10 @@ def _encode_set(files: Iterable[File]) -> bytes:
 
 
 def _with_comments(file: File) -> FileDescriptorProto:
-    """Few programs ask for the comments, so they are gathered only now."""
+    """Return the descriptor of `file`, with the comments and positions from the file's text.
+
+    Few programs ask for comments, so loading does not collect them.
+    """
     if file.source is None:
         return file.descriptor
     comments = source_info(file.descriptor, file.source)

@@ -1,4 +1,4 @@
-"""The descriptor of one file of classes, as protoc would make it from their `.proto`."""
+"""Builds a file's descriptor from classes, as protoc would build it from an equivalent `.proto`."""
 
 from __future__ import annotations
 
@@ -11,9 +11,10 @@ from pywire.binary.writer import encode
 from pywire.errors import SchemaError
 from pywire.model.enums import EnumSchema
 from pywire.model.fields import Field, camel_case
-from pywire.model.scalars import BYTES, STRING
 from pywire.model.schema import Schema, full_name
 from pywire.model.services import Service
+from pywire.proto.export.docstrings import AttributeDocstrings, class_docstring
+from pywire.proto.export.outline import PlacedNode
 from pywire.proto.export.syntax_choice import (
     ExportedDeclaration,
     Extension,
@@ -22,8 +23,6 @@ from pywire.proto.export.syntax_choice import (
     file_features,
     own_fields,
 )
-from pywire.proto.export.docstrings import AttributeDocstrings, class_docstring
-from pywire.proto.export.outline import PlacedNode
 from pywire.proto.linking.features import (
     DEFAULTS,
     EDITIONS,
@@ -32,11 +31,9 @@ from pywire.proto.linking.features import (
     Features,
     edition_number,
 )
-from pywire.proto.parsing.implied_parts import TYPES, add_synthetic_oneofs, map_entry
+from pywire.proto.parsing.implied_parts import TYPES, add_synthetic_oneofs, default_text, map_entry
 from pywire.schemas import google
 from pywire.schemas.google import DescriptorProto, FieldDescriptorProto, FileDescriptorProto
-from pywire.text.literals import escape
-from pywire.text.spelling import speller
 from pywire.wire import MAX_FIELD_NUMBER, WireType, encode_field
 
 _Label, _Type = FieldDescriptorProto.Label, FieldDescriptorProto.Type
@@ -50,9 +47,11 @@ def describe_file(
     syntax: str | None = None,
     docstrings: AttributeDocstrings | None = None,
 ) -> FileDescriptorProto:
-    """The descriptor of a file, less its imports. Given `docstrings`, it has comments.
+    """Return the descriptor of a file with these declarations. The caller adds the imports.
 
-    `declarations` are of one package, and include the nested ones: full names tell what is in what.
+    All `declarations` belong to one package. The list includes nested types, and the full names
+    tell which type is nested in which. By default, the simplest syntax that fits is chosen. If
+    `docstrings` is given, the docstrings of the classes become comments.
     """
     describer = _Describer(declarations, syntax or choose_syntax(declarations), docstrings)
     return describer.file(name)
@@ -76,7 +75,8 @@ class _Describer:
 
     def file(self, name: str) -> FileDescriptorProto:
         file = self._file
-        file.name, file.package = name, min(self._by_scope, key=len) or None
+        file.name = name
+        file.package = min(self._by_scope, key=len) or None  # The outermost scope.
         if self._syntax == PROTO3:
             file.syntax = PROTO3
         elif self._syntax in EDITIONS:
@@ -88,7 +88,10 @@ class _Describer:
         return file
 
     def _fill_scope(self, scope: PlacedNode, messages: str) -> None:
-        """`messages` is the attribute under which the descriptor of `scope` lists those."""
+        """Add the declarations that are directly inside `scope`, which is a file or a message.
+
+        `messages` is the attribute in which the descriptor of `scope` lists messages.
+        """
         for each in self._by_scope.get(scope.name, ()):
             name = each.name.rpartition(".")[2]
             if isinstance(each, Extension):
@@ -109,7 +112,7 @@ class _Describer:
             raise SchemaError(f"{schema.name}: an open enum needs a member that is 0; {advice}")
         self._comment(enum, schema.cls)
         attributes = dict(zip(schema.by_name, schema.cls.__members__, strict=True))
-        # In a `.proto`, it is the first member that an unset field means.
+        # In a `.proto`, an unset field has the value of the first member, so put that member first.
         for name, member in sorted(schema.by_name.items(), key=lambda item: item[1] != schema.zero):
             value = google.EnumValueDescriptorProto(name=name, number=int(member))
             if schema.json_names[member] != schema.names[member]:
@@ -135,7 +138,7 @@ class _Describer:
                 described.type_name = f".{part.add('nested_type', entry).name}"
             self._comment(part.add("field", described), schema.cls, field.attribute)
         add_synthetic_oneofs(message)
-        message.reserved_name = [*dict.fromkeys(n for n in schema.reserved if isinstance(n, str))]
+        message.reserved_name = list(schema.reservations.names)
         message.reserved_range = _reserved_ranges(schema)
         message.extension_range = list(_extension_ranges(schema, message.reserved_range))
         message.options = self._options(
@@ -161,22 +164,31 @@ class _Describer:
         if self._syntax == PROTO3 and features_of(field).get("field_presence") == "EXPLICIT":
             described.proto3_optional = True
         if field.has_default:
-            described.default_value = _default_text(field)
-        unusual = self._syntax == (PROTO2 if field.packed else PROTO3) and field.packable
-        packed = field.packed if unusual else None
+            assert field.scalar
+            described.default_value = default_text(field.scalar, field.default)
+        packed = None
+        if field.packable and self._syntax not in EDITIONS:
+            packed_by_default = self._syntax == PROTO3
+            if field.packed != packed_by_default:
+                packed = field.packed
         described.options = self._options(google.FieldOptions, field, packed=packed)
         return described
 
     def _options(self, cls: type, part: ExportedDeclaration | Field, **options: Any) -> Any:
-        """The options of a part, with the features that it does not share with the file."""
+        """Return the options message of class `cls` for `part`, or `None` if nothing is set.
+
+        In an edition, the options include each feature in which `part` differs from the file.
+        """
         if self._syntax in EDITIONS:
             options["features"] = _feature_set(features_of(part), self._features)
         return cls(**options) if any(value is not None for value in options.values()) else None
 
     def _comment(self, part: PlacedNode, cls: type, attribute: str = "") -> None:
+        """Record the docstring of `cls`, or of its `attribute`, as the comment of `part`."""
         if self._docstrings is None:
             return
-        if text := self._docstrings.find(cls, attribute) if attribute else class_docstring(cls):
+        text = self._docstrings.find(cls, attribute) if attribute else class_docstring(cls)
+        if text:
             lines = "".join(f" {line}".rstrip() + "\n" for line in text.split("\n"))
             # There is no source to point into, but a location must have a span.
             place = google.SourceCodeInfo.Location(path=[*part.path], span=[0, 0, 0])
@@ -199,54 +211,60 @@ def _service(name: str, service: Service) -> google.ServiceDescriptorProto:
 
 
 def _json_name_option(name: str) -> google.EnumValueOptions:
-    """The option is an extension, which the bundled class holds as an unknown field."""
+    """Return the options that give an enum member this name in JSON.
+
+    The option is an extension, so the bundled options class holds it as an unknown field.
+    """
     option = encode(google.JsonEnumValueOptions(string=name))
     unknown = encode_field(_JSON_NAME_NUMBER, WireType.LEN, option)
     return google.EnumValueOptions(unknown_fields=unknown)
 
 
 def _feature_set(needed: Features, inherited: Features) -> google.FeatureSet | None:
+    """Return the features of `needed` that differ from `inherited`, or `None` if none differ."""
     fields = google.FeatureSet.__schema__.by_name
     own = {name: fields[name].type[v] for name, v in needed.items() if v != inherited[name]}
     return google.FeatureSet(**own) if own else None
 
 
-def _default_text(field: Field) -> str:
-    """A string's default stands as it is. Any other is spelt as in source, less the quotes."""
-    assert field.scalar
-    if field.type is STRING:
-        return str(field.default)
-    return escape(field.default) if field.type is BYTES else speller(field.scalar)(field.default)
-
-
 def _map_entry(field: FieldDescriptorProto, parts: list[FieldDescriptorProto]) -> DescriptorProto:
-    """The message that a map is a list of. Its key and value have the features of the map."""
+    """Return the entry message of a map. `parts`, the key and the value, get the map's features."""
     for part in parts:
         part.proto3_optional, part.options = None, field.options
     return map_entry(field.name or "", parts)
 
 
 def _reserved_ranges(schema: Schema) -> list[DescriptorProto.ReservedRange]:
-    """A class may reserve a number twice, or one that no field could have. A `.proto` may not."""
+    """Return the numbers that a class reserves, as sorted ranges for a descriptor.
+
+    A class may reserve a number twice, or a number that no field could have. A `.proto` may not, so
+    such numbers are dropped. This does not use the ranges of `schema.reservations`, which joins
+    neighbours: `reserved=[4, 5]` is to be printed as `reserved 4, 5;` and not as `4 to 5`.
+    """
     spans = []
     for each in schema.reserved:
-        if isinstance(each, range):
-            spans += [(each.start, each.stop)] if each.step == 1 else [(n, n + 1) for n in each]
-        elif isinstance(each, int):
+        if isinstance(each, int):
             spans.append((each, each + 1))
-    ranges, done = [], 1
+        elif isinstance(each, range) and each.step == 1:
+            spans.append((each.start, each.stop))
+        elif isinstance(each, range):
+            spans += [(number, number + 1) for number in each]
+    ranges, lowest_free = [], 1
     for start, end in sorted(spans):
-        start, end = max(start, done), min(end, MAX_FIELD_NUMBER + 1)
+        start, end = max(start, lowest_free), min(end, MAX_FIELD_NUMBER + 1)
         if start < end:
             ranges.append(DescriptorProto.ReservedRange(start=start, end=end))
-            done = end
+            lowest_free = end
     return ranges
 
 
 def _extension_ranges(
     schema: Schema, reserved: list[DescriptorProto.ReservedRange]
 ) -> Iterator[DescriptorProto.ExtensionRange]:
-    """A class does not say which numbers are open, so they are those between its extensions."""
+    """Yield ranges that cover the extensions of a class, since a class declares no such ranges.
+
+    Extensions share a range unless an ordinary field or a reserved number lies between them.
+    """
     used = [(field.number, bool(field.extension)) for field in schema.fields]
     used += [(each.start or 0, False) for each in reserved]
     for are_extensions, run in groupby(sorted(used), key=lambda use: use[1]):

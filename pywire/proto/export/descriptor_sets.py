@@ -1,9 +1,12 @@
-"""`to_descriptor_set`. A bundled or loaded class has a file already; any other gets a new one."""
+"""Makes a descriptor set for classes and services.
+
+A bundled or loaded class already belongs to a file, and that file is used. New files are made for
+hand-written classes.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
-from itertools import count
+from collections.abc import Iterable
 from typing import Any
 
 from pywire.errors import SchemaError, shown
@@ -12,45 +15,59 @@ from pywire.model.schema import full_name
 from pywire.model.services import Service
 from pywire.proto.export.arranging import arrange, mentions
 from pywire.proto.export.describing import describe_file
-from pywire.proto.export.syntax_choice import ExportedDeclaration, Extension
 from pywire.proto.export.docstrings import AttributeDocstrings
 from pywire.proto.export.gathering import gather, is_type
+from pywire.proto.export.syntax_choice import ExportedDeclaration, Extension
 from pywire.proto.loading.bundled_descriptors import bundled_file, bundled_file_of, is_google_file
 from pywire.proto.loading.bundled_files import BUNDLED_FILES
 from pywire.proto.loading.load import load_descriptor_set
+from pywire.proto.parsing.parsed_file import unused_file_name
 from pywire.proto.registry import LoadedRegistry
 from pywire.schemas.google import FileDescriptorProto, FileDescriptorSet
 
 
 def to_descriptor_set(*classes: type | Service) -> FileDescriptorSet:
-    """The files that declare these classes or services and all that they lead to, imports first."""
+    """Return a descriptor set for these classes or services, and all the types that they use.
+
+    Each file comes after the files that it imports.
+    """
     return load_classes(classes).descriptor_set()
 
 
 def load_classes(given: Iterable[type | Service]) -> LoadedRegistry:
-    """Describe classes and load the result, which holds them to the rules of the language."""
+    """Make descriptors for classes and services, and return the result of loading those.
+
+    Loading checks the descriptors against the rules of the language.
+    """
     given = list(given)
     services = [each for each in given if isinstance(each, Service)]
     classes = gather(given)
-    # Whoever asks for TensorFlow's classes alone wants to see them, and not a list of imports.
-    files = _SetBuilder(not services and all(map(bundled_file_of, classes)))
+    # A user who exports only bundled classes wants to see them declared, and not just imported.
+    only_bundled = not services and all(map(bundled_file_of, classes))
+    files = _SetBuilder(declares_tensorflow=only_bundled)
     for service in services:
         files.add_service(service)
-    # A loaded file may be a person's own copy of a bundled one, and so it goes first.
+    # Add loaded classes first, so that a user's own copy of a bundled file wins over pywire's.
     for cls in sorted(classes, key=lambda cls: cls.__schema__.registry is None):
         files.add_class(cls)
     return load_descriptor_set(files.finish())
 
 
 class _SetBuilder:
+    """Collects the files for classes and services. Call the `add_` methods, and then `finish`.
+
+    With `declares_tensorflow`, TensorFlow's bundled classes are treated as hand-written classes.
+    """
+
     def __init__(self, declares_tensorflow: bool) -> None:
         self._declares_tensorflow = declares_tensorflow
         self._files: dict[str, FileDescriptorProto] = {}
         self._file_by_name: dict[str, str] = {}
-        """The file of each declaration that has one."""
+        """For the full name of each declaration that has a file, the name of that file."""
         self._without_file: dict[str, ExportedDeclaration] = {}
+        """The declarations for which `finish` must make new files, by full name."""
         self._loaded: dict[int, dict[str | None, FileDescriptorProto]] = {}
-        """The files of each Registry, by its `id`."""
+        """The files of each Registry, by the Registry's `id` and the file's name."""
 
     def add_service(self, service: Service) -> None:
         if isinstance(service.registry, LoadedRegistry):
@@ -59,7 +76,11 @@ class _SetBuilder:
             self._declare(service)
 
     def add_class(self, cls: Any) -> None:
-        """A subclass that only adds extensions to a class with a file is declared by that file."""
+        """Add the existing file of a class, or note that the class needs a new file.
+
+        If `cls` only adds extensions to a base class that has a file, the base's file is used, and
+        only the extensions go into a new file.
+        """
         base = next(filter(self._has_file, cls.__mro__), None)
         added = _added_fields(cls, base)
         if base and full_name(base) == full_name(cls) and all(f.extension for f in added):
@@ -74,10 +95,13 @@ class _SetBuilder:
     def finish(self) -> FileDescriptorSet:
         docstrings = AttributeDocstrings()
         for package, declarations in arrange(self._without_file):
-            name = _file_name(package, self._files)
+            stem = package.replace(".", "/") or "messages"
+            name = unused_file_name(f"{stem}.proto", {*self._files, *BUNDLED_FILES})
             file = self._files[name] = describe_file(name, declarations, docstrings=docstrings)
             self._file_by_name |= {each.name: name for each in declarations}
-            imported = {self._file_by_name[used] for each in declarations for used in mentions(each)}
+            imported = {
+                self._file_by_name[used] for each in declarations for used in mentions(each)
+            }
             file.dependency = sorted(imported - {name})
         return FileDescriptorSet(file=list(self._files.values()))
 
@@ -101,7 +125,7 @@ class _SetBuilder:
             self._add_loaded(name, schema.registry)
 
     def _add_loaded(self, name: str, registry: LoadedRegistry) -> None:
-        """Add the file that declares a full name, and all that it imports."""
+        """Add the file of `registry` that declares the full name `name`, with its imports."""
         if id(registry) not in self._loaded:
             self._loaded[id(registry)] = {f.name: f for f in registry.descriptor_set().file}
         self._file_by_name[name] = registry.file_of(name)
@@ -116,13 +140,7 @@ class _SetBuilder:
 
 
 def _added_fields(cls: Any, base: Any) -> list[Field]:
-    """The fields that a class does not have from `base`."""
+    """Return the fields that `cls` does not inherit from `base`, or all if `base` is `None`."""
     own, inherited = (getattr(each, "__dataclass_fields__", {}) for each in (cls, base))
     fields = getattr(cls.__schema__, "fields", ())
     return [f for f in fields if own[f.attribute] is not inherited.get(f.attribute)]
-
-
-def _file_name(package: str, taken: Container[str]) -> str:
-    stem = package.replace(".", "/") or "messages"
-    names = (f"{stem}.proto" if n == 1 else f"{stem}_{n}.proto" for n in count(1))
-    return next(name for name in names if name not in taken and name not in BUNDLED_FILES)

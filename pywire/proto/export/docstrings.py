@@ -1,4 +1,4 @@
-"""What a class says of itself and of its fields or members."""
+"""Reads the docstrings of classes, fields and enum members, to export them as comments."""
 
 from __future__ import annotations
 
@@ -10,22 +10,25 @@ from itertools import pairwise
 
 
 def class_docstring(cls: type) -> str:
-    """The docstring that a person gave a class, and not one that `dataclass` or `enum` made up."""
+    """Return the docstring of a class, or "" if `dataclass` or `enum` made the docstring up."""
     text = vars(cls).get("__doc__") or ""
-    made_up = text == "An enumeration." or (
-        text.startswith(f"{cls.__name__}(") and "unknown_fields" in text
-    )
-    return "" if made_up or text == cls.__name__ else inspect.cleandoc(text)
+    from_dataclass = text.startswith(f"{cls.__name__}(") and "unknown_fields" in text
+    if from_dataclass or text in (cls.__name__, "An enumeration."):
+        return ""
+    return inspect.cleandoc(text)
 
 
 class AttributeDocstrings:
-    """The strings that follow assignments. Python drops them, so they are read from the source."""
+    """Finds the docstrings of attributes, which are the strings that follow assignments.
+
+    Python does not keep those strings at run time, so they are read from the module's source.
+    """
 
     def __init__(self) -> None:
         self._by_module: dict[str, dict[str, str]] = {}
 
     def find(self, cls: type, attribute: str) -> str:
-        """The docstring of a field or member, or nothing if it has none or there is no source."""
+        """Return the docstring of a field or member, or "" if it has none or there is no source."""
         for owner in (base for base in cls.__mro__ if attribute in vars(base)):
             if owner.__module__ not in self._by_module:
                 self._by_module[owner.__module__] = _read_module(owner.__module__)
@@ -43,7 +46,7 @@ def _read_module(name: str) -> dict[str, str]:
 
 
 def _docstrings(node: ast.AST, prefix: str) -> Iterator[tuple[str, str]]:
-    """Those in and below `node`, each with the qualified name of its attribute."""
+    """Yield the qualified name and the docstring of each class attribute in or below `node`."""
     if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
         prefix += f"{node.name}.<locals>."
     elif isinstance(node, ast.ClassDef):

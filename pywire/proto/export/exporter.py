@@ -46,21 +46,25 @@ class SchemaExporter:
         self._stripped = {
             file.name for file in files if not file.source and is_since(file.edition, EDITION_2024)
         }
+        """The files from which protoc may have removed features. See `_with_lax_rules`."""
         self._bundled: list[str] = []
+        """The imported files for which pywire's bundled classes can be used."""
         for name, file in self._files.items():
             if name not in self.roots and _is_as_bundled(file, self._bundled):
                 self._bundled.append(name)
 
     def descriptors(self) -> bytes:
-        """A FileDescriptorSet of all files."""
+        """Return an encoded FileDescriptorSet of all files."""
         return encode(self._set)
 
     def proto_names(self) -> list[str]:
-        """The names of all files but those that come with protoc."""
-        return [name for name in self._files if not (name in self._bundled and is_google_file(name))]
+        """Return the names of all files, except the files that come with protoc."""
+        return [
+            name for name in self._files if not (name in self._bundled and is_google_file(name))
+        ]
 
     def proto(self, name: str) -> str:
-        """The source of one file."""
+        """Return the `.proto` source of the file with this name."""
         file = self._files[name]
         if name in self._stripped:
             file = _with_lax_rules(file)
@@ -77,12 +81,14 @@ class SchemaExporter:
         return package_modules(files, self._registry, bundled)
 
     def _printed_and_bundled(self) -> tuple[list[FileDescriptorProto], dict[str, type]]:
+        """Return the files to print as Python, and the bundled classes to import for the rest."""
         files = [file for name, file in self._files.items() if name not in self._bundled]
         bundled = {full_name(cls): cls for name in self._bundled for cls in bundled_classes(name)}
         return files, bundled
 
 
 def _loaded(registry: Registry) -> LoadedRegistry:
+    """Return a Registry with descriptors. Hand-written classes are described and loaded again."""
     if isinstance(registry, LoadedRegistry):
         return registry
     if registry or registry.services:
@@ -136,6 +142,7 @@ def _is_as_bundled(file: FileDescriptorProto, others: Container[str]) -> bool:
 
 
 def _declared(file: FileDescriptorProto) -> set[tuple[object, ...]]:
+    """Return the name, number, label and type of each declaration in `file`."""
     traits = "number", "label", "type", "type_name"
     parts = Outline(file).top.walk()
     return {(each.name, *(getattr(each.descriptor, t, None) for t in traits)) for each in parts}

@@ -1,4 +1,4 @@
-"""All that some classes lead to, and which of it already has a file."""
+"""Finds all the classes that must be exported together with some given classes or services."""
 
 from __future__ import annotations
 
@@ -19,7 +19,10 @@ def is_type(value: object) -> bool:
 
 
 def gather(given: Iterable[type | Service]) -> list[Any]:
-    """All classes that some classes or services are, use, hold or are nested in."""
+    """Return the given classes, the classes of the given services, and all that those need.
+
+    A class needs the types of its fields, its nested classes, and the class that it is nested in.
+    """
     waiting: list[type] = []
     for each in given:
         if isinstance(each, Service):
@@ -29,7 +32,7 @@ def gather(given: Iterable[type | Service]) -> list[Any]:
     found: dict[type, None] = {}
     for cls in waiting:
         if not (is_type(cls) and issubclass(cls, Enum)):
-            cls = schema_of(cls).original.cls  # A subclass may only add methods.
+            cls = schema_of(cls).original.cls  # For a subclass that only adds methods, its base.
         if cls not in found:
             found[cls] = None
             waiting += _neighbours(cls)
@@ -37,6 +40,7 @@ def gather(given: Iterable[type | Service]) -> list[Any]:
 
 
 def _neighbours(cls: Any) -> Iterator[type]:
+    """Yield the class that `cls` is nested in, its nested classes, and the types of its fields."""
     scope = full_name(cls).rpartition(".")[0]
     outer: Any = sys.modules.get(cls.__module__)
     for name in cls.__qualname__.split(".")[:-1]:

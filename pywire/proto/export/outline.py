@@ -1,4 +1,4 @@
-"""Finding one's way in descriptors: what a file declares, where, and with which comments."""
+"""Walks the descriptor of a file, and finds the position and the comments of each declaration."""
 
 from __future__ import annotations
 
@@ -10,36 +10,48 @@ from typing import Any, NamedTuple
 from pywire.proto.linking.symbols import qualified
 from pywire.schemas.google import FileDescriptorProto, SourceCodeInfo
 
-_NAMED_CHILDREN = "message_type nested_type enum_type service field extension oneof_decl value method"
+_NAMED_CHILDREN = (
+    "message_type nested_type enum_type service field extension oneof_decl value method"
+)
 
 
 class PlacedNode(NamedTuple):
-    """A file, or something in it."""
+    """A file's descriptor or a value inside it, with its full name and its place in the file."""
 
     descriptor: Any
     name: str
-    """Its full name, through the enum for a member. What has none takes that of its scope."""
+    """The full name. A node with no name, such as a range, has the name of its parent.
+
+    An enum member's name includes the enum here, as in `shop.Color.RED`.
+    """
     path: tuple[int, ...]
-    """The way to it from the file: field numbers, each followed by an index if it is a list."""
+    """The steps from the file to the node, as in `SourceCodeInfo.Location.path`.
+
+    Each step is a field number and a list index. `(4, 0)` is the file's first message.
+    """
 
     def path_to(self, attribute: str) -> tuple[int, ...]:
-        """The path of one of the descriptor's fields."""
+        """Return the path of the field `attribute` of this node's descriptor."""
         return (*self.path, self.descriptor.__schema__.by_attribute[attribute].number)
 
     def children(self, attributes: str = _NAMED_CHILDREN) -> Iterator[PlacedNode]:
-        """The elements of those of these lists that the descriptor has."""
+        """Yield the elements of some lists of the descriptor.
+
+        `attributes` names the lists, separated by spaces. A list that the descriptor lacks is
+        skipped.
+        """
         for attribute in attributes.split():
             for index in range(len(getattr(self.descriptor, attribute, ()))):
                 yield self._child(attribute, index)
 
     def add(self, attribute: str, descriptor: object) -> PlacedNode:
-        """Append to one of the descriptor's lists, and return the new part."""
+        """Append `descriptor` to the list `attribute` of this node, and return the new child."""
         elements = getattr(self.descriptor, attribute)
         elements.append(descriptor)
         return self._child(attribute, len(elements) - 1)
 
     def walk(self) -> Iterator[PlacedNode]:
-        """All that has a name below this part, outer ones first."""
+        """Yield each named declaration inside this node, at any depth, parents first."""
         for part in self.children():
             yield part
             yield from part.walk()
@@ -51,27 +63,32 @@ class PlacedNode(NamedTuple):
 
 
 class Outline:
-    """A file, and what is known of its source."""
+    """The descriptor of a file, with an index of the positions and comments that it records."""
 
     def __init__(self, file: FileDescriptorProto) -> None:
         self.top = PlacedNode(file, file.package or "", ())
         self.locations: dict[tuple[int, ...], list[SourceCodeInfo.Location]] = defaultdict(list)
-        """A list, such as that of reserved numbers, has one for each statement that adds to it."""
-        for location in file.source_code_info.location if file.source_code_info else ():
-            self.locations[tuple(location.path)].append(location)
+        """The locations for each path.
+
+        A list, such as the reserved numbers, has a location for each statement that adds to it.
+        """
+        if file.source_code_info:
+            for location in file.source_code_info.location:
+                self.locations[tuple(location.path)].append(location)
 
     def location(self, path: tuple[int, ...]) -> SourceCodeInfo.Location:
-        """Where a part stands. If that is not known, it has no span and no comments."""
-        return next(iter(self.locations[path]), None) or SourceCodeInfo.Location()
+        """Return the first location for `path`, or an empty location if the file records none."""
+        found = self.locations[path]
+        return found[0] if found else SourceCodeInfo.Location()
 
 
 def start_of(location: SourceCodeInfo.Location) -> list[int]:
-    """The line and the column, for putting things in the order of the source."""
+    """Return the line and the column where a location starts, or `[0, 0]` if they are unknown."""
     return location.span[:2] or [0, 0]
 
 
 def comment_lines(comment: str | None) -> list[str]:
-    """The lines of a comment, less the space that usually follows `//` or a star of `/**`."""
+    """Return the lines of a comment, without the space after `//` or the second star of `/**`."""
     text = re.sub(r"\A\*[ \t]*\n|\A\*(?=\s)", "", comment or "")
     lines = text.expandtabs(4).rstrip().lstrip("\r\n").split("\n")
     return [line.rstrip().removeprefix(" ") for line in lines] if any(lines) else []

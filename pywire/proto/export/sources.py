@@ -1,4 +1,4 @@
-"""The schema that a person means by a name on the command line."""
+"""Loads a schema that is named on the command line: a `.proto`, a descriptor set or a module."""
 
 from __future__ import annotations
 
@@ -24,14 +24,14 @@ from pywire.proto.loading.load import load_descriptor_set, load_proto
 from pywire.proto.registry import LoadedRegistry
 
 _imported_from_beside: set[str] = set()
-"""The modules that the last `.py` file took from its own folder."""
+"""The names of the modules that the last `.py` file imported from its own folder."""
 
 
 def load_sources(sources: Sequence[str], include: Sequence[str] = ()) -> list[Registry]:
-    """The classes of several sources, each as for `load_source`.
+    """Load several sources as `load_source` does, and return their Registries.
 
-    All `.proto` files share one Registry, and so do all classes that a person wrote, because a type
-    that two of those sources use must be declared once.
+    All `.proto` files share one Registry, and all hand-written classes share another, so that a
+    type which two sources use is declared only once.
     """
     if not sources:
         raise SchemaError("expected at least one source of a schema, found none")
@@ -47,10 +47,11 @@ def load_sources(sources: Sequence[str], include: Sequence[str] = ()) -> list[Re
 
 
 def load_source(source: str, include: Sequence[str] = ()) -> Registry:
-    """The classes of a `.proto` or a folder of them, a descriptor set, `module` or `module:Class`.
+    """Return a Registry for a `.proto`, a folder, a descriptor set, `module` or `module:Class`.
 
-    A module may also be named by the path of its file. The bare name of a package means its
-    classes or, if it declares none, the `.proto` files in its folder.
+    A module may also be named by the path of its file. The name of a Python package means the
+    package's classes. If the package declares none, the name means the `.proto` files in its
+    folder.
     """
     if _means_protos(source):
         return load_proto(source, include=include)
@@ -62,24 +63,33 @@ def load_source(source: str, include: Sequence[str] = ()) -> Registry:
     if not (_is_dotted_name(module) or _is_python_file(module)):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), source)
     registry = _declared_registry(import_object(source))
-    if registry is None and not _has_protos(source):
+    if registry is not None:
+        return registry
+    if not _has_protos(source):
         raise SchemaError("the module declares no message or enum classes", source)
-    return load_proto(source, include=include) if registry is None else registry
+    return load_proto(source, include=include)
 
 
 def _declared_registry(found: Any) -> Registry | None:
-    """What a module or a class declares, or `None` if that is nothing and not on purpose."""
+    """Return a Registry for a module, class or service, or `None` if a module declares nothing.
+
+    A module with `__all__ = []` is empty on purpose, and gives an empty Registry.
+    """
     is_module = isinstance(found, ModuleType)
     if is_module and hasattr(getattr(found, "DESCRIPTOR", None), "serialized_pb"):
         return load_descriptor_set(found.DESCRIPTOR)  # protoc generated it.
-    own = [each for m in _modules_of(found) for each in _declared_in(m)] if is_module else [found]
+    own = [found]
+    if is_module:
+        own = [each for module in _modules_of(found) for each in _declared_in(module)]
     if not own and getattr(found, "__all__", None) != []:
         return None
-    return Registry(_without_extended_bases(gather(own)), [each for each in own if isinstance(each, Service)])
+    return Registry(
+        _without_extended_bases(gather(own)), [each for each in own if isinstance(each, Service)]
+    )
 
 
 def paths_of(registry: Registry) -> set[str]:
-    """The files that the classes of `load_source` were read from."""
+    """Return the paths of the files that a result of `load_source` was read from."""
     if isinstance(registry, LoadedRegistry):
         return {each.file.path for each in registry.scopes.symbols if each.file.source}
     modules = (sys.modules.get(cls.__module__) for cls in registry.values())
@@ -87,14 +97,14 @@ def paths_of(registry: Registry) -> set[str]:
 
 
 def import_object(name: str) -> Any:
-    """What `module` or `module:Outer.Inner` stands for. The working directory is searched first."""
+    """Import and return `module` or `module:Outer.Inner`. Search the working directory first."""
     module, _, attributes = name.partition(":")
     if os.getcwd() not in sys.path:
-        sys.path.insert(0, os.getcwd())  # As `python -m pywire` would have it.
+        sys.path.insert(0, os.getcwd())  # As `python -m pywire` does.
     try:
-        with redirect_stdout(sys.stderr):  # What the module prints is no part of the output.
+        with redirect_stdout(sys.stderr):  # Keep the module's prints out of the command's output.
             found = _run_file(module) if _is_python_file(module) else import_module(module)
-        return reduce(getattr, attributes.split(".") if attributes else (), found)
+        return reduce(getattr, attributes.split("."), found) if attributes else found
     except (Exception, SystemExit) as error:  # The module is the user's, and may raise anything.
         if isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(f"{error.name}."):
             raise SchemaError("there is no such file or module", module) from None
@@ -102,14 +112,18 @@ def import_object(name: str) -> Any:
 
 
 def _run_file(path: str) -> ModuleType:
-    """Two versions of a file can be loaded in turn, and each gets the modules beside it."""
+    """Run a `.py` file, and return it as a module.
+
+    Modules that the previous file imported from its own folder are forgotten first. So two versions
+    of a schema can be loaded in turn, and each imports the modules that are beside it.
+    """
     while _imported_from_beside:
         sys.modules.pop(_imported_from_beside.pop(), None)
     spec = util.spec_from_file_location(os.path.abspath(path), path)
     assert spec and spec.loader
     module = sys.modules[spec.name] = util.module_from_spec(spec)
     folder, before = os.path.dirname(spec.name), set(sys.modules)
-    sys.path.insert(0, folder)  # As `python PATH` would have it.
+    sys.path.insert(0, folder)  # As `python PATH` does.
     try:
         spec.loader.exec_module(module)
     finally:
@@ -121,7 +135,7 @@ def _run_file(path: str) -> ModuleType:
 
 
 def _modules_of(module: ModuleType) -> list[ModuleType]:
-    """The module itself and, if it is a printed package, all modules below it."""
+    """Return `module` and, if it is a package that pywire printed, all modules below it."""
     if not (hasattr(module, "__path__") and util.find_spec(f"{module.__name__}.{INDEX_MODULE}")):
         return [module]
     below = pkgutil.walk_packages(module.__path__, f"{module.__name__}.")
@@ -129,7 +143,7 @@ def _modules_of(module: ModuleType) -> list[ModuleType]:
 
 
 def _declared_in(module: ModuleType) -> list[Any]:
-    """Its services, and its classes but for the bundled ones that it merely imports."""
+    """Return the services and classes of a module, except bundled classes that it only imports."""
     exported = [getattr(module, name, None) for name in getattr(module, "__all__", ())]
     held = [*vars(module).values()]
     own = [each for each in held if is_type(each) and not bundled_file_of(each)]
@@ -141,13 +155,16 @@ def _declared_in(module: ModuleType) -> list[Any]:
 
 
 def _only_holds_methods(cls: Any) -> bool:
-    """A base with no name, no `@dataclass` and no fields is only a place for methods."""
+    """Whether a base class has no `name=`, no `@dataclass` and no fields, and so is not a type."""
     is_declared = "__dataclass_fields__" in vars(cls) or cls.__schema__.by_name
     return full_name(cls) == cls.__name__ and not is_declared
 
 
 def _without_extended_bases(classes: list[Any]) -> list[Any]:
-    """A subclass that adds extensions has the full name of its base, and takes its place."""
+    """Drop each class for which `classes` has a subclass with the same full name.
+
+    Such a subclass adds extensions to its base, and takes the place of the base.
+    """
     bases = ((cls, base) for cls in classes for base in filter(is_type, cls.__mro__[1:]))
     extended = {base for cls, base in bases if full_name(base) == full_name(cls)}
     return [cls for cls in classes if cls not in extended]
@@ -166,7 +183,11 @@ def _means_protos(source: str) -> bool:
 
 
 def _means_a_folder(source: str) -> bool:
-    """A bare name, such as `shop`, could also mean the module `shop.py` or a package."""
+    """Whether `source` names a folder of `.proto` files.
+
+    A bare name, such as `shop`, could also mean a Python package or the module `shop.py`. A package
+    wins over the folder. If both the folder and `shop.py` exist, raise `SchemaError`.
+    """
     if not _is_dotted_name(source):
         return os.path.isdir(source)
     if _is_python_file(os.path.join(source, "__init__.py")) or not _has_protos(source):

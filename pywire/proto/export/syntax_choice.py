@@ -1,7 +1,8 @@
-"""Which syntax can say what some classes do: proto3, else proto2, else an edition.
+"""Chooses the syntax for exported classes: proto3 if possible, else proto2, else an edition.
 
-A class states each behaviour outright, where a `.proto` takes most of them from its syntax. The
-behaviours go by the names that editions give them: they are features, such as `field_presence`.
+A class states each behaviour of a field, such as whether a list is packed. A `.proto` takes most
+behaviours from its syntax, so not every syntax can express every class. This module names the
+behaviours as editions do: they are features, such as `field_presence`.
 """
 
 from __future__ import annotations
@@ -23,6 +24,7 @@ from pywire.proto.linking.features import (
     PROTO3,
     Features,
 )
+from pywire.proto.rules.extensions import is_options_message
 
 
 class Extension(NamedTuple):
@@ -33,23 +35,23 @@ class Extension(NamedTuple):
 
 
 ExportedDeclaration: TypeAlias = Schema | EnumSchema | Extension | Service
-"""What can stand at the top of a file or inside a message."""
+"""A message, enum, extension or service that is to be declared in an exported file."""
 
 
 def own_fields(schema: Schema) -> list[Field]:
-    """The fields that a message declares itself."""
+    """Return the fields of a message, without its extensions."""
     return [field for field in schema.fields if not field.extension]
 
 
 def fields_of(declaration: ExportedDeclaration) -> list[Field]:
-    """The fields that are written out in a declaration."""
+    """Return the fields that a `.proto` lists in a declaration. An enum or a service has none."""
     if isinstance(declaration, Extension):
         return [declaration.field]
     return own_fields(declaration) if isinstance(declaration, Schema) else []
 
 
 def features_of(part: ExportedDeclaration | Field) -> dict[str, str]:
-    """The features that make a difference to this part, with the values that it needs."""
+    """Return the features that affect a declaration or a field, with the values that it needs."""
     if isinstance(part, Field):
         return dict(_field_features(part))
     if isinstance(part, EnumSchema):
@@ -60,16 +62,16 @@ def features_of(part: ExportedDeclaration | Field) -> dict[str, str]:
 
 
 def choose_syntax(declarations: Sequence[ExportedDeclaration]) -> str:
-    """The plainest syntax in which all of these behave as their classes do."""
+    """Return the simplest syntax in which all declarations behave as their classes do."""
     if any(isinstance(d, EnumSchema) and d.json_names != d.names for d in declarations):
-        return EDITION_2026  # The first in which a member of an enum can choose its JSON name.
+        return EDITION_2026  # The first edition in which an enum member can have a JSON name.
     needed = set(_needed(declarations))
-    # Both have the label `optional`, the option `packed`, and oneofs.
+    # proto2 and proto3 can both express these, with the label `optional` and the option `packed`.
     needed -= {("field_presence", "EXPLICIT")}
     needed -= {("repeated_field_encoding", value) for value in ("PACKED", "EXPANDED")}
     if needed <= DEFAULTS[PROTO3].items() and all(map(_fits_proto3, declarations)):
         return PROTO3
-    # proto2 has the label `required`, and groups.
+    # proto2 can also express these, with the label `required` and with groups.
     needed -= {("field_presence", "LEGACY_REQUIRED"), ("message_encoding", "DELIMITED")}
     names = {each.name for each in declarations}
     if needed <= DEFAULTS[PROTO2].items() and all(_fits_proto2(d, names) for d in declarations):
@@ -78,9 +80,10 @@ def choose_syntax(declarations: Sequence[ExportedDeclaration]) -> str:
 
 
 def file_features(declarations: Sequence[ExportedDeclaration]) -> Features:
-    """The features for a file of an edition to set, so that the fewest parts must set their own.
+    """Return the features for a whole file, chosen so that few declarations must override them.
 
-    The rest are as in 2023, since later editions put rules on names that a class need not follow.
+    Features that the declarations do not need keep the defaults of edition 2023. Later editions
+    have rules for names, which a class does not have to follow.
     """
     counts = Counter(_needed(declarations))
     del counts["field_presence", "LEGACY_REQUIRED"]  # Only a field may set it.
@@ -95,15 +98,17 @@ def file_features(declarations: Sequence[ExportedDeclaration]) -> Features:
 
 
 def _inherits_explicit_presence(field: Field) -> bool:
-    """Whether a field needs explicit presence from its file, because it may not set its own.
+    """Whether a field works only if the whole file has explicit presence.
 
-    Implicit presence rules out a closed enum and a default, even in a map, a list or a oneof.
+    protoc refuses a closed enum or a default under implicit presence, even in a map, a list or a
+    oneof. But a field of those kinds may not set `field_presence` itself.
     """
     is_closed = isinstance(field.scalar, EnumSchema) and field.scalar.closed
     return (is_closed or field.has_default) and "field_presence" not in features_of(field)
 
 
 def _needed(declarations: Sequence[ExportedDeclaration]) -> Iterator[tuple[str, str]]:
+    """Yield `(feature, value)` once for each declaration or field that needs that value."""
     for declaration in declarations:
         yield from features_of(declaration).items()
         for field in fields_of(declaration):
@@ -119,20 +124,22 @@ def _field_features(field: Field) -> Iterator[tuple[str, str]]:
         yield "repeated_field_encoding", "PACKED" if field.packed else "EXPANDED"
     if field.message and not field.entry:
         yield "message_encoding", "DELIMITED" if field.group else "LENGTH_PREFIXED"
-    if strings := [part for part in field.entry or [field] if part.type is STRING]:
+    strings = [part for part in field.entry or [field] if part.type is STRING]
+    if strings:
         yield "utf8_validation", "VERIFY" if strings[0].scalar is STRING else "NONE"
 
 
 def _json_names_clash(fields: list[Field]) -> bool:
-    """protoc compares the names that it would derive as well as those that were chosen."""
-    spellings = {field.json_name for field in fields}, {camel_case(field.name) for field in fields}
-    return any(len(names) < len(fields) for names in spellings)
+    """Whether two fields have the same JSON name, or the same default JSON name."""
+    json_names = {field.json_name for field in fields}
+    default_names = {camel_case(field.name) for field in fields}
+    return len(json_names) < len(fields) or len(default_names) < len(fields)
 
 
 def _fits_proto3(declaration: ExportedDeclaration) -> bool:
+    """Whether a declaration has no default, no closed enum, and no extensions except options."""
     if isinstance(declaration, Extension):
-        extendee = full_name(declaration.field.owner)
-        if not (extendee.startswith("google.protobuf.") and extendee.endswith("Options")):
+        if not is_options_message(full_name(declaration.field.owner)):
             return False
     elif isinstance(declaration, Schema) and (
         declaration.message_set or any(field.extension for field in declaration.fields)
@@ -145,12 +152,17 @@ def _fits_proto3(declaration: ExportedDeclaration) -> bool:
 
 
 def _fits_proto2(declaration: ExportedDeclaration, names_in_file: set[str]) -> bool:
-    """In proto2, a group declares its field and its message at once, under one name."""
+    """Whether proto2 can express each group of a declaration.
+
+    In proto2, `group Item` declares both the message `Item` and the field `item`. So the message
+    and the field must have matching names, and be in the same scope and file.
+    """
     for field in fields_of(declaration):
         if field.group:
             scope, _, name = full_name(field.type).rpartition(".")
-            own = field.extension or f"{declaration.name}.{field.name}"
-            named_alike = own.rpartition(".")[::2] == (scope, name.lower()) and name[0].isupper()
+            field_name = field.extension or f"{declaration.name}.{field.name}"
+            field_scope, _, short_name = field_name.rpartition(".")
+            named_alike = field_scope == scope and short_name == name.lower() and name[0].isupper()
             if not named_alike or full_name(field.type) not in names_in_file:
                 return False
     return True

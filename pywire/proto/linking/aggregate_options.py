@@ -1,4 +1,7 @@
-"""The value of an option whose type is a message: `{ ... }`, with text format inside."""
+"""Reads an option whose value is a message, written in the text format: `(range) = { min: 0 }`.
+
+protoc calls such a value an aggregate.
+"""
 
 from __future__ import annotations
 
@@ -17,9 +20,11 @@ from pywire.proto.rules.options import option_name
 def read_aggregate(
     tokens: Tokens, field: Field, scopes: Scopes, classes: Mapping[str, Any] | None
 ) -> tuple[Any, bool]:
-    """A message of the class that has `field`, with only that set, and whether it is complete.
+    """Read `{ ... }` as the value of `field`. Return a message, and whether it is complete.
 
-    With no `classes` yet, the extensions in the value are left out.
+    The message is of the class that has `field`, and only that field is set. If `classes` is
+    `None`, the classes are not loaded yet. Extensions inside the braces are then left out, which
+    makes the message incomplete.
     """
     from pywire.text.reader import from_text  # Few files need it, and it is slow to import.
 
@@ -27,7 +32,7 @@ def read_aggregate(
         raise tokens.expected(f"'{{', as the option {option_name(field)} is a message")
     start = tokens.at
     scope = full_name(field.message or field.owner)
-    # With a line for each token, the line of an error tells which token is at fault.
+    # Each token gets a line of its own, so the line of an error tells which token is at fault.
     text = field.name + " " + "\n".join(_text_format_tokens(tokens, scope, scopes))
     skipped: list[str] = []
     may_skip = classes is None and "[" in tokens.all[start : tokens.at]
@@ -35,8 +40,9 @@ def read_aggregate(
         message = from_text(
             field.owner, text, on_unknown=skipped.append if may_skip else None, registry=classes
         )
-        for _, value in field.elements(getattr(message, field.attribute)) if field.message else ():
-            encode(value)  # This refuses a value that lacks a required field.
+        if field.message:
+            for _, value in field.elements(getattr(message, field.attribute)):
+                encode(value)  # This refuses a value that lacks a required field.
     except ParseError as error:
         reason = f"{error.path or option_name(field)}: {error.reason}"
         raise tokens.error(reason, start + error.line - 1) from None
@@ -46,7 +52,7 @@ def read_aggregate(
 
 
 def _text_format_tokens(tokens: Tokens, scope: str, scopes: Scopes) -> Iterator[str]:
-    """Each token up to the closing brace. An extension gets its full name, as text format needs."""
+    """Read the tokens up to the closing brace, and yield each as the text format needs it."""
     depth = 0
     while True:
         if tokens.text == "#":
@@ -55,11 +61,11 @@ def _text_format_tokens(tokens: Tokens, scope: str, scopes: Scopes) -> Iterator[
         if tokens.at_number() and tokens.peek() in (":", "{", "<"):
             raise tokens.expected("the name of a field")
         if tokens.at_number():
-            tokens.real()  # It must be a number in a `.proto` too, which `1.5f` is not.
+            tokens.real()  # This refuses `1.5f`, which only the text format allows.
         else:
             tokens.take()
         yield as_text_format(text)
-        depth += (text == "{") - (text == "}")
+        depth += {"{": 1, "}": -1}.get(text, 0)
         if not depth:
             return
         if text == "[":
@@ -67,12 +73,18 @@ def _text_format_tokens(tokens: Tokens, scope: str, scopes: Scopes) -> Iterator[
 
 
 def _extension_name_tokens(tokens: Tokens, scope: str, scopes: Scopes) -> Iterator[str]:
-    """The name that follows a `[`, if it is that of an extension."""
+    """If the tokens after a `[` name an extension, read them and yield the extension's full name.
+
+    The text format needs the full name, but a `.proto` may use a shorter one. Empty tokens follow
+    the name, so that the number of tokens stays the same.
+    """
     start = end = tokens.at
     while tokens.all[end] == "." or tokens.all[end].isidentifier():
         end += 1
     name = "".join(tokens.all[start:end])
-    found = scopes.by_name.get(scopes.full_name(name, scope)) if name[:1] != "." else None
+    if name.startswith("."):
+        return
+    found = scopes.by_name.get(scopes.full_name(name, scope))
     if found and found.kind == "field" and found.node.extendee and tokens.all[end] == "]":
         yield from [found.name] + [""] * (end - start - 1)
         tokens.seek(end)

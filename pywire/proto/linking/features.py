@@ -1,6 +1,8 @@
-"""Features: the behaviours that an edition chooses, and that a declaration passes to those in it.
+"""Features: named behaviours, such as whether lists are packed, and their default values.
 
-proto2 and proto3 are treated as editions whose defaults cannot be overridden.
+A file's edition gives each feature a default. A declaration may override a feature, and the
+declarations inside inherit the new value. proto2 and proto3 are treated here as editions whose
+defaults cannot be overridden.
 """
 
 from __future__ import annotations
@@ -48,7 +50,7 @@ DEFAULTS[EDITION_2026] = DEFAULTS[EDITION_2024] | {
 
 
 def edition_number(edition: str) -> Edition:
-    """An edition as descriptors have it. A later edition has a higher number."""
+    """Return the enum member by which descriptors name an edition. Later editions are higher."""
     return Edition[f"EDITION_{edition.upper()}"]
 
 
@@ -58,7 +60,7 @@ def is_since(edition: str, first: str) -> bool:
 
 
 def own_features(node: Any) -> dict[str, str]:
-    """The features that a part of a descriptor sets itself."""
+    """Return the features that `node` sets itself, as in `{"enum_type": "CLOSED"}`."""
     if node.options is None or node.options.features is None:
         return {}
     values = held_fields(node.options.features)

@@ -1,4 +1,4 @@
-"""Following imports, to put files in an order in which each comes after those that it imports."""
+"""Follows imports, and orders files so that each file comes after the files that it imports."""
 
 from __future__ import annotations
 
@@ -9,15 +9,22 @@ from pywire.errors import printable
 from pywire.proto.parsing.parsed_file import File
 
 ImportGraph: TypeAlias = dict[File, list[File]]
-"""For each file, in that order, the files that its `imports` mean."""
+"""For each file, the files that it imports. A file is a key only after all of its imports."""
 
 
 def follow_imports(roots: Iterable[File], find: Callable[[File, str], File]) -> ImportGraph:
-    """All files that `roots` need. `find` gives the same object whenever it means the same file."""
+    """Return the graph of `roots` and all files that they import. Raise for circular imports.
+
+    `find(importer, name)` returns an imported file, and must always return the same object for the
+    same file.
+    """
     graph: ImportGraph = {}
     for root in roots:
-        # The chain of imports from the root, with the names that each file has yet to follow.
-        chain = {} if root in graph else {root: (iter(root.imports), list[File]())}
+        if root in graph:
+            continue
+        # The chain of imports from the root to the current file. Each file has the names that it
+        # has yet to import, and the files that were found for it so far.
+        chain = {root: (iter(root.imports), list[File]())}
         while chain:
             file = next(reversed(chain))
             names, found = chain[file]
@@ -26,10 +33,11 @@ def follow_imports(roots: Iterable[File], find: Callable[[File, str], File]) -> 
                 graph[file] = found
                 chain.popitem()
                 continue
-            found.append(imported := find(file, name))
+            imported = find(file, name)
+            found.append(imported)
             if imported in chain:
-                paths = [each.path for each in (*chain, imported)][list(chain).index(imported) :]
-                circle = printable(" -> ".join(paths))
+                files = [*chain, imported]
+                circle = printable(" -> ".join(f.path for f in files[files.index(imported) :]))
                 raise file.import_error(f"the imports are circular: {circle}", name)
             if imported not in graph:
                 chain[imported] = iter(imported.imports), []

@@ -1,4 +1,4 @@
-"""Completes the descriptors of a set of files as protoc does, and holds them to its rules.
+"""Completes the descriptors of a set of files as protoc does, and checks protoc's rules.
 
 An extension becomes a field of the message that it extends, which may be in another file. That is
 why all files are linked before any class is made.
@@ -36,7 +36,11 @@ _RULES: dict[str, Callable[[Any], None]] = {
 
 
 def link(graph: ImportGraph, scopes: Scopes, options: OptionReader) -> None:
-    """Fill in all but the custom options, or raise `SchemaError` for the first fault."""
+    """Complete the descriptors in place, except for custom options.
+
+    This reads the built-in options, works out the features, replaces type names with full names,
+    and then checks the rules. The first fault raises `SchemaError`.
+    """
     for symbol in scopes.symbols:
         if symbol.kind != "package":
             options.read_built_in(symbol)
@@ -57,10 +61,11 @@ def link(graph: ImportGraph, scopes: Scopes, options: OptionReader) -> None:
 
 
 def _inherit_features(symbol: Symbol) -> None:
+    """Give `symbol` the features of its parent or its oneof, overridden by its own features."""
     parent = symbol.parent
     if symbol.kind == "field" and symbol.node.oneof_index is not None:
-        oneofs = range(len(parent.node.oneof_decl) if parent.kind == "message" else 0)
-        if symbol.node.oneof_index not in oneofs:
+        oneof_count = len(parent.node.oneof_decl) if parent.kind == "message" else 0
+        if not 0 <= symbol.node.oneof_index < oneof_count:
             raise symbol.error("its oneof does not exist")
         parent = parent.children[symbol.node.oneof_index]
     own = own_features(symbol.node)
@@ -68,7 +73,7 @@ def _inherit_features(symbol: Symbol) -> None:
 
 
 def _link_name(symbol: Symbol, attribute: str, find: Callable[[str, Symbol], Symbol]) -> Symbol:
-    """Replace a name in the descriptor with the full one, and return what it means."""
+    """Replace the name in `attribute` of the node with a full name, and return what it names."""
     try:
         found = find(getattr(symbol.node, attribute) or "", symbol)
     except NotFound as error:
@@ -78,6 +83,7 @@ def _link_name(symbol: Symbol, attribute: str, find: Callable[[str, Symbol], Sym
 
 
 def _link_field(field: FieldSymbol, scopes: Scopes) -> None:
+    """Fill in a field's JSON name, extended message, type and default."""
     node = field.node
     if node.json_name is None:
         node.json_name = camel_case(field.short_name)
@@ -88,13 +94,17 @@ def _link_field(field: FieldSymbol, scopes: Scopes) -> None:
         fitting = [_Type.TYPE_MESSAGE, _Type.TYPE_GROUP] if field.is_message else [_Type.TYPE_ENUM]
         node.type = node.type or fitting[0]
         if node.type not in fitting:
-            raise field.error(f"the {field.named.kind} {field.named.name} is no {node.type.name}")
+            found = f"the {field.named.kind} {field.named.name}"
+            raise field.error(f"the field has the type {node.type.name}, but refers to {found}")
     if node.default_value is not None and not field.is_message:
         field.default = _default(field, node.default_value)
 
 
 def _default(field: FieldSymbol, text: str) -> Any:
-    """A string's default stands as it is. Any other is spelt as in source, less the quotes."""
+    """Return the value of a field's default, from the text that the descriptor stores.
+
+    A string is stored unchanged. Any other value is written as in a `.proto`, without quotes.
+    """
     if field.named:
         members = {member.name: member.number for member in field.named.node.value}
         if text not in members:

@@ -1,11 +1,12 @@
-"""Reads the options that the parser noted, and puts them into the descriptor.
+"""Reads the values of the options that the parser noted, and puts them into the descriptor.
 
 The options of a declaration are a message, such as `FieldOptions`, and a custom option is an
-extension of that. As in protoc, each option is encoded as a message with that one value, and the
-encodings are joined.
+extension of that message. As in protoc, each option is encoded as a message that has only that
+option set, and the encodings are joined.
 
-Built-in options decide what the classes are, and custom ones can have those classes as their types.
-So there are two rounds: `read_built_in` before the classes are declared, and `read_custom` after.
+Built-in options affect how the classes are declared, but a custom option can have one of those
+classes as its type. So there are two rounds: `read_built_in` before the classes are declared, and
+`read_custom` after.
 """
 
 from __future__ import annotations
@@ -33,7 +34,7 @@ _SET_BY_PROTOC = ("uninterpreted_option", "map_entry")
 
 
 def options_class(node: Any) -> Any:
-    """The bundled class of the options of a node."""
+    """Return the bundled class for the options of `node`, such as `FieldOptions` for a field."""
     return node.__schema__.by_name["options"].type
 
 
@@ -43,11 +44,13 @@ class OptionReader:
     def __init__(self, scopes: Scopes) -> None:
         self._scopes = scopes
         self._classes: Mapping[str, Any] | None = None
+        """The loaded classes, by full name. This is `None` during the first round."""
         self._holders: Mapping[str, Any] = {}
         self._waiting: dict[Symbol, SourceTokens] = {}
+        """The declarations that have an option which must wait for the second round."""
 
     def read_built_in(self, symbol: Symbol) -> None:
-        """Give a declaration those of its options that the bundled classes have."""
+        """Read and check the built-in options of a declaration, but not the custom options."""
         source = symbol.file.source
         if source and source.options.get(id(symbol.node)):
             self._read_all(symbol, source)
@@ -55,9 +58,10 @@ class OptionReader:
             check_options(symbol, symbol.node.options, self._scopes)
 
     def read_custom(self, classes: Mapping[str, Any], holders: Mapping[str, Any]) -> None:
-        """Read again, with the loaded classes, all options of the declarations that have others.
+        """Read all options again for each declaration that has custom options.
 
-        `holders` has a class for each extension that lost its number to another.
+        `classes` has the loaded classes. `holders` has an extra class for each custom option whose
+        number was already taken by another option.
         """
         self._classes, self._holders = classes, holders
         for symbol, source in self._waiting.items():
@@ -79,8 +83,17 @@ class OptionReader:
         symbol.node.options = decode(options_class(symbol.node), b"".join(encodings))
 
     def _read_one(
-        self, option: Option, path: _OptionPath, times_set: Counter[_OptionPath], symbol: Symbol, source: SourceTokens
+        self,
+        option: Option,
+        path: _OptionPath,
+        times_set: Counter[_OptionPath],
+        symbol: Symbol,
+        source: SourceTokens,
     ) -> bytes:
+        """Check one option, and return the encoding of an options message with only that option.
+
+        `times_set` counts how often the declaration has set each option so far, and is updated.
+        """
         field, earlier = path[-1], times_set[path]
         if earlier and not (field.repeated or field.entry):
             raise source.error(f"the option {'.'.join(option.parts)} is already set", option.at)
@@ -91,12 +104,17 @@ class OptionReader:
         check_options(symbol, message, self._scopes)
         if option.is_statement:
             source.expect(";")
-            steps = [step.number for step in path] + ([earlier] if field.repeated else [])
+            steps = [step.number for step in path]
+            if field.repeated:
+                steps.append(earlier)
             source.add_statement(option.at - 1, symbol.node, "options", *steps)
         return encoding
 
     def _find_path(self, option: Option, symbol: Symbol) -> _OptionPath | None:
-        """The fields that an option names, or `None` if one of them needs the loaded classes."""
+        """Return the fields that an option's name steps through.
+
+        Return `None` if one of those fields cannot be known until the classes are loaded.
+        """
         cls = options_class(symbol.node)
         cls = (self._classes or {}).get(cls.__schema__.name, cls)
         path: list[Field] = []
@@ -106,10 +124,14 @@ class OptionReader:
                 return None
             path.append(field)
         if path[0].name in _SET_BY_PROTOC:
-            raise NotFound(f"the option {path[0].name} is not for a .proto file to set")
+            raise NotFound(f"the option {path[0].name} cannot be set in a .proto file")
         return tuple(path)
 
     def _find_field(self, cls: Any, part: str, user: Symbol) -> Field | None:
+        """Return the field of `cls` that one part of an option's name refers to.
+
+        Return `None` if that field must wait for the second round. `user` sets the option.
+        """
         schema, name = cls.__schema__, part
         if part.startswith("("):
             found = self._scopes.find_option(part[1:-1], user)
@@ -123,14 +145,16 @@ class OptionReader:
             name = f"[{found.name}]" if found.extendee else found.short_name
             schema = self._holders.get(found.name, cls).__schema__
         field: Field | None = schema.by_name.get(name)
-        # One's own copy of descriptor.proto may have more options than the bundled one.
+        # A user's own copy of descriptor.proto may have more options than the bundled one.
         if field or (self._classes is None and f"{schema.name}.{name}" in self._scopes.by_name):
             return field
         hint = suggestion(name, [option_name(each) for each in schema.fields])
         raise NotFound(f"{schema.name} has no option {shown(name)}{hint}")
 
-    def _read_value(self, option: Option, path: _OptionPath, symbol: Symbol, source: SourceTokens) -> Any:
-        """An options message in which only this option is set."""
+    def _read_value(
+        self, option: Option, path: _OptionPath, symbol: Symbol, source: SourceTokens
+    ) -> Any:
+        """Read the value of an option, and return an options message with only that option set."""
         *outer, field = path
         source.seek(option.value_at)
         if field.message or field.entry:
@@ -146,11 +170,11 @@ class OptionReader:
 
 
 def _message_of(field: Field) -> Any:
-    """The class in which the next part of a name is looked up."""
+    """Return the class of `field`, in which the next part of an option's name is looked up."""
     if field.repeated or field.entry:
         raise NotFound(f"the option {option_name(field)} is repeated; set each value as a whole")
     if field.message is None:
-        raise NotFound(f"the option {option_name(field)} is no message, so it has no fields")
+        raise NotFound(f"the option {option_name(field)} is not a message, so it has no fields")
     return field.message
 
 
@@ -161,13 +185,12 @@ def _read_scalar(source: SourceTokens, field: Field) -> Any:
     members = field.scalar.by_name
     if source.text not in members:
         error = source.expected(f"a member of {field.scalar.name}")
-        error.reason += suggestion(source.text, list(members))
-        raise error
+        raise source.error(error.reason + suggestion(source.text, list(members)), source.at)
     return members[source.take()]
 
 
 def _paths_in(message: Any, path: _OptionPath) -> set[_OptionPath]:
-    """The paths of all that is set in a message, which is itself at `path`."""
+    """Return the path of each field that is set in `message`, at any depth, below `path`."""
     paths = set()
     for field, value in held_fields(message):
         paths.add((*path, field))

@@ -1,4 +1,4 @@
-"""Every declaration by its full name, and the scoping rules by which a name finds one."""
+"""Indexes all declarations by full name, and finds the declaration that a name refers to."""
 
 from __future__ import annotations
 
@@ -17,21 +17,27 @@ _SCOPES = (*_TYPES, "package", "service")
 
 
 class NotFound(Exception):
-    """A name that does not mean what it must. The caller knows where the name stands."""
+    """A name refers to nothing, or to the wrong thing. The caller adds the name's position."""
 
 
 class Scopes:
-    """The declarations of a set of files."""
+    """The declarations of a set of files. The constructor raises if a name is declared twice.
+
+    In the `find_` methods, `user` is the declaration in which the name is written. A name can refer
+    only to declarations in the file of `user`, or in files that this file imports.
+    """
 
     def __init__(self, graph: ImportGraph) -> None:
         self.symbols: list[Symbol] = []
-        """All of them, those with no name of their own too. Each is after its parent."""
+        """All declarations, parents first. Unlike `by_name`, this has files and extension ranges.
+        """
         self.by_name: dict[str, Symbol] = {}
-        # A set of files is a bit mask, which keeps a long chain of public imports cheap.
+        # Each of these ints is a set of files, with a bit for each file. That keeps a long chain
+        # of public imports cheap.
         self._declared_in: dict[str, int] = {}
         self._visible: dict[File, int] = {}
         self._visible_to_options: dict[File, int] = {}
-        exported: dict[File, int] = {}
+        exported: dict[File, int] = {}  # Importing a file also shows that file's public imports.
         for index, (file, imports) in enumerate(graph.items()):
             bit = 1 << index
             exported[file] = self._visible[file] = self._visible_to_options[file] = bit
@@ -47,14 +53,14 @@ class Scopes:
                     self._add(symbol, bit)
 
     def find_type(self, name: str, user: Symbol) -> Symbol:
-        """The message or enum that `name` means as the type of the field `user`."""
+        """Return the message or enum that `name` refers to as the type of the field `user`."""
         found = self._find("type", name, user.name, self._visible[user.file], _TYPES)
         if found.kind not in _TYPES:
             raise NotFound(f"expected a type, found the {found.kind} {found.name}")
         return _if_exported(found, user)
 
     def find_message(self, name: str, user: Symbol) -> Symbol:
-        """The message that `name` means in the method or extension `user`."""
+        """Return the message that `name` refers to in the method or extension `user`."""
         found = self._find("type", name, user.name, self._visible[user.file])
         if found.kind != "message" or found.is_map_entry:
             kind = "map entry" if found.is_map_entry else found.kind
@@ -62,7 +68,7 @@ class Scopes:
         return _if_exported(found, user)
 
     def find_option(self, name: str, user: Symbol) -> FieldSymbol:
-        """The field or extension that `(name)` means in an option of `user`."""
+        """Return the field or extension that `(name)` refers to in an option of `user`."""
         beside = qualified(user.name, "option") if user.kind == "file" else user.name
         found = self._find("option", name, beside, self._visible_to_options[user.file])
         if not isinstance(found, FieldSymbol):
@@ -70,15 +76,20 @@ class Scopes:
         return found
 
     def full_name(self, name: str, beside: str, files: int = -1, kinds: Container[str] = ()) -> str:
-        """Search outwards for the first part of `name`. The rest must be inside what is found.
+        """Return the full name that `name` means when it is written in the declaration `beside`.
 
-        The search starts in the scope that holds the full name `beside`. Given `kinds`, a name of
-        one part passes over declarations of any other kind.
+        The first part of `name` is looked for in each enclosing scope, from the inside out. For
+        `Item.Kind` in the field `shop.Order.kind`, that is `shop.Order.Item` and then `shop.Item`.
+        The first match decides, even if it has no `Kind`, so the result may not exist.
+
+        `files` is the bit mask of the files to search, by default all. If `kinds` is given and
+        `name` has no dot, declarations of other kinds are skipped.
         """
         if name.startswith("."):
             return name[1:]
         first, dot, _ = name.partition(".")
-        scope, wanted = beside, _SCOPES if dot else kinds
+        wanted = _SCOPES if dot else kinds
+        scope = beside
         while scope := scope.rpartition(".")[0]:
             candidate = f"{scope}.{first}"
             visible = self._declared_in.get(candidate, 0) & files
@@ -100,18 +111,21 @@ class Scopes:
         if symbol.kind == "enum member" and first.parent is not symbol.parent:
             both = f"{first.parent.short_name} and {symbol.parent.short_name}"
             reason += "; the members of an enum share the scope around it"
-            reason += f", so {both} cannot both have it" if first.kind == symbol.kind else ""
+            if first.kind == symbol.kind:
+                reason += f", so {both} cannot both have it"
         raise symbol.error(reason)
 
     def _find(
         self, what: str, name: str, beside: str, files: int, kinds: Container[str] = ()
     ) -> Symbol:
+        """Return the declaration that `name` means, or raise `NotFound` with the likely cause."""
         full_name = self.full_name(name, beside, files, kinds)
         if self._declared_in.get(full_name, 0) & files:
             return self.by_name[full_name]
         reason = f"there is no {what} {shown(name)}"
         anywhere = self.by_name.get(self.full_name(name, beside, kinds=kinds))
-        if where := anywhere.file.path if anywhere else BUNDLED_EXTENSIONS.get(name.lstrip(".")):
+        where = anywhere.file.path if anywhere else BUNDLED_EXTENSIONS.get(name.lstrip("."))
+        if where:
             raise NotFound(f"{reason} here; it is in {shown(where)}, which is not imported")
         if full_name != name.lstrip("."):
             hint = "a leading dot starts the search at the outermost scope"
@@ -119,6 +133,7 @@ class Scopes:
         raise NotFound(reason + suggestion(name, self._names_like(what, name)))
 
     def _names_like(self, what: str, name: str) -> list[str]:
+        """Return the names from which to suggest a correction for the option or type `name`."""
         symbols = self.by_name.values()
         if what == "option":
             return [s.name for s in symbols if s.kind == "field" and s.node.extendee]
@@ -127,7 +142,8 @@ class Scopes:
 
 
 def _if_exported(found: Symbol, user: Symbol) -> Symbol:
-    # protoc strips the feature from a descriptor set, so only source can be held to it.
+    """Return the type `found`, or raise `NotFound` if the type is private to another file."""
+    # protoc leaves this feature out of a descriptor set, so only parsed files can be checked.
     if found.file is user.file or not found.file.source:
         return found
     default = found.features["default_symbol_visibility"]

@@ -32,11 +32,11 @@ class SharedNumbers:
             return
         owner = options_class(declaration.node).__schema__.name
         for field in iter_fields(encode(declaration.node.options, partial=True)):
-            rivals = self._by_number.get((owner, field.number), [])
-            for later in rivals[1:]:
+            options = self._by_number.get((owner, field.number), [])
+            for later in options[1:]:
                 if self._may_set(declaration, later):
                     reason = (
-                        f"cannot read the options of {declaration.name}, because {rivals[0].name} "
+                        f"cannot read the options of {declaration.name}, because {options[0].name} "
                         f"and {later.name} both have the number {field.number}; renumber one"
                     )
                     raise SchemaError(reason, declaration.file.path)

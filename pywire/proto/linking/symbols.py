@@ -1,4 +1,4 @@
-"""`Symbol`: a declaration in its place, with its full name and what it inherits."""
+"""`Symbol`: one declaration of a schema, with its full name, its parent and its features."""
 
 from __future__ import annotations
 
@@ -34,13 +34,15 @@ _CONTENTS = {
     "enum": {"value": "enum member"},
     "service": {"method": "method"},
 }
-"""For each kind of node, the lists in it and the kind of their elements."""
+"""For each kind of node, the attributes that list its children, and the kind of those children."""
 
 
 class Symbol:
-    """A node of a descriptor. `kind` says which, in words that an error can use.
+    """One declaration. `node` is the declaration's own message in the file's descriptor.
 
-    A file has the name of its package, and an extension range that of its message.
+    `kind` is a word that errors can use, such as "message" or "enum member". `name` is the full
+    name. A file has the name of its package, and an extension range has the name of its message. A
+    file is its own parent.
     """
 
     def __init__(self, kind: str, name: str, node: Any, parent: Symbol | None, file: File) -> None:
@@ -50,9 +52,9 @@ class Symbol:
         self.parent = parent or self
         self.file = file
         self.children: list[Symbol] = []
-        """What it declares. Those of a message start with its oneofs."""
+        """The declarations directly inside this one. In a message, the oneofs come first."""
         self.features: Features = DEFAULTS[file.edition]
-        """The linker puts here those that the declaration sets or inherits."""
+        """The features that the declaration sets or inherits. The linker fills them in."""
 
     @property
     def short_name(self) -> str:
@@ -61,12 +63,12 @@ class Symbol:
 
     @property
     def is_map_entry(self) -> bool:
-        """Whether it is the message that a map implies. That takes up a name, but gets no class."""
+        """Whether this is the entry message of a map, which has a name but gets no class."""
         return self.kind == "message" and bool(self.option("map_entry"))
 
     @property
     def has_class(self) -> bool:
-        """Whether it becomes a class."""
+        """Whether the declaration becomes a Python class."""
         return self.kind in ("message", "enum") and not self.is_map_entry
 
     @property
@@ -75,37 +77,41 @@ class Symbol:
         return [c for c in self.children if isinstance(c, FieldSymbol) and not c.node.extendee]
 
     def option(self, name: str) -> Any:
-        """The value of a built-in option, or `None`."""
+        """Return the value of a built-in option, or `None` if the option is not set."""
         return getattr(self.node.options, name, None)
 
     def error(self, reason: str, part: str = "name", node: object = None) -> SchemaError:
-        """An error about this declaration. It points to a part of its node, or of another."""
+        """Return an error about this declaration.
+
+        The error points to `part` of `node`. By default, that is the declaration's own name.
+        """
         about = "" if self.kind == "file" else f"{self.name}: "
         return self.file.error(about + reason, node or self.node, part)
 
 
 class FieldSymbol(Symbol):
-    """A field or an extension. Its properties hold once the linker has been through it."""
+    """A field or an extension. The attributes are valid only after the linker has run."""
 
     named: Symbol | None = None
-    """Its type, if that is a message or an enum."""
+    """The field's type, if the type is a message or an enum."""
     extendee: Symbol | None = None
+    """For an extension, the message that it extends."""
     default: Any = None
-    """The value of its default; for an enum, the number."""
+    """The declared default value. For an enum, this is the member's number."""
 
     @property
     def scalar(self) -> Scalar[Any] | None:
-        """Its type, if that is neither a message nor an enum."""
+        """The field's type, if the type is neither a message nor an enum."""
         return SCALAR_OF.get(self.node.type)
 
     @property
     def entry(self) -> list[FieldSymbol]:
-        """The key and the value of a map. For any other field it is empty."""
+        """The fields for the key and the value of a map, or `[]` if the field is not a map."""
         return self.named.fields if self.named and self.named.is_map_entry else []
 
     @property
     def oneof(self) -> Symbol | None:
-        """Its oneof, unless that is only the one which proto3's `optional` implies."""
+        """The oneof that the field is in. The oneof that proto3's `optional` implies is ignored."""
         if self.node.oneof_index is None or self.node.proto3_optional:
             return None
         oneof: Symbol = self.parent.children[self.node.oneof_index]
@@ -113,67 +119,75 @@ class FieldSymbol(Symbol):
 
     @property
     def is_repeated(self) -> bool:
-        """Whether it is a list or a map."""
+        """Whether the field is a list or a map."""
         return self.node.label is _Label.LABEL_REPEATED
 
     @property
     def is_required(self) -> bool:
-        """Whether it is required, by its label or by a feature."""
+        """Whether the field is required, by its label or by a feature."""
         by_feature = self.features["field_presence"] == "LEGACY_REQUIRED"
         return by_feature or self.node.label is _Label.LABEL_REQUIRED
 
     @property
     def is_message(self) -> bool:
-        """Whether its type is a message, as that of a map is too."""
+        """Whether the field's type is a message. A map counts, since its entries are messages."""
         return self.named is not None and self.named.kind == "message"
 
     @property
     def is_group(self) -> bool:
-        """Whether it is written between a start tag and an end tag."""
+        """Whether the value is written between a start tag and an end tag, with no length."""
         by_feature = self.features["message_encoding"] == "DELIMITED"
         delimited = by_feature or self.node.type is _Type.TYPE_GROUP
         return delimited and self.is_message and not self.entry
 
     @property
     def is_packable(self) -> bool:
-        """Whether it is a list of numbers, bools or enums."""
+        """Whether the field is a list of numbers, bools or enums."""
         return self.is_repeated and not self.is_message and self.scalar not in (STRING, BYTES)
 
     @property
     def is_packed(self) -> bool:
-        """Whether it is written packed, by its option or by a feature."""
-        chosen, by_feature = self.option("packed"), self.features["repeated_field_encoding"]
-        return self.is_packable and (by_feature == "PACKED" if chosen is None else chosen)
+        """Whether the list is written packed. The option `packed` wins over the feature."""
+        if not self.is_packable:
+            return False
+        if self.option("packed") is not None:
+            return bool(self.option("packed"))
+        return self.features["repeated_field_encoding"] == "PACKED"
 
     @property
     def has_strings(self) -> bool:
-        """Whether it is of strings, or is a map whose keys or values are."""
+        """Whether the field holds strings, either directly or as a map's keys or values."""
         return any(part.scalar is STRING for part in self.entry or [self])
 
     @property
     def has_presence(self) -> bool:
-        """Whether it tells unset from zero."""
-        always = self.node.oneof_index is not None or self.extendee or self.is_message
-        return not self.is_repeated and bool(
-            always or self.features["field_presence"] != "IMPLICIT"
-        )
+        """Whether an unset field can be told apart from a field that is set to zero."""
+        if self.is_repeated:
+            return False
+        if self.node.oneof_index is not None or self.extendee or self.is_message:
+            return True
+        return self.features["field_presence"] != "IMPLICIT"
 
 
 def symbols_of(file: File) -> Iterator[Symbol]:
-    """The file, its packages, and then all that it declares, each before what is in it."""
+    """Yield symbols for the file, its packages and its declarations, parents first.
+
+    `package a.b;` gives two package symbols, `a` and `a.b`.
+    """
     root = Symbol("file", file.descriptor.package or "", file.descriptor, None, file)
     if len(root.name) > _MAX_PACKAGE_LENGTH:
         raise root.error(f"the name of a package may have only {_MAX_PACKAGE_LENGTH} characters")
     yield root
     name = ""
-    for part in root.name.split(".") if root.name else ():
-        name = qualified(name, part)
-        yield Symbol("package", name, root.node, root, file)
+    if root.name:
+        for part in root.name.split("."):
+            name = qualified(name, part)
+            yield Symbol("package", name, root.node, root, file)
     yield from _symbols_in(root)
 
 
 def _symbols_in(parent: Symbol) -> Iterator[Symbol]:
-    # As in C++, the members of an enum are its siblings.
+    # As in C++, a member's full name leaves out the enum: RED of `shop.Color` is `shop.RED`.
     scope = parent.parent.name if parent.kind == "enum" else parent.name
     for attribute, kind in _CONTENTS[parent.kind].items():
         cls = FieldSymbol if kind == "field" else Symbol
@@ -187,5 +201,5 @@ def _symbols_in(parent: Symbol) -> Iterator[Symbol]:
 
 
 def qualified(scope: str, name: str) -> str:
-    """The full name of what is called `name` in `scope`."""
+    """Return the full name for `name` inside `scope`. The outermost scope is the empty string."""
     return f"{scope}.{name}" if scope else name

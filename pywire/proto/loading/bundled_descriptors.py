@@ -1,4 +1,8 @@
-"""The files that need not be on disk: their descriptors are made from the bundled classes."""
+"""Makes descriptors for the bundled files, such as `google/protobuf/timestamp.proto`.
+
+pywire ships those schemas as Python classes and not as `.proto` files. When a `.proto` imports such
+a file, the file's descriptor is made from the classes.
+"""
 
 from __future__ import annotations
 
@@ -27,12 +31,12 @@ _DESCRIPTOR = "google/protobuf/descriptor.proto"
 
 
 def is_google_file(name: str) -> bool:
-    """Whether a bundled file is one of Google's. The rest are TensorFlow's."""
+    """Whether the bundled file with this name is Google's. The other ones are TensorFlow's."""
     return name.startswith("google/")
 
 
 def bundled_classes(name: str) -> list[Any]:
-    """The messages and enums of a bundled file, nested ones too."""
+    """Return the message and enum classes of a bundled file, including nested classes."""
     package = google if is_google_file(name) else tensorflow
     classes = [getattr(package, type_name) for type_name in BUNDLED_FILES[name].types.split()]
     for cls in classes:
@@ -41,13 +45,14 @@ def bundled_classes(name: str) -> list[Any]:
 
 
 def bundled_file_of(cls: type) -> str | None:
-    """The name of the file that declares a class, if that is a bundled one."""
+    """Return the name of the bundled file that declares `cls`, or `None` if there is none."""
     package = cls.__module__.rpartition(".")[0]
     return _file_by_class().get((package, cls.__qualname__.partition(".")[0]))
 
 
 @cache
 def _file_by_class() -> dict[tuple[str, str], str]:
+    """Return the file's name for each top-level bundled class, by Python package and class name."""
     return {
         ((google if is_google_file(name) else tensorflow).__name__, type_name): name
         for name, contents in BUNDLED_FILES.items()
@@ -57,14 +62,15 @@ def _file_by_class() -> dict[tuple[str, str], str]:
 
 @cache
 def bundled_file(name: str) -> File:
-    """A bundled file. All loads share it, so it is not to be changed."""
+    """Return the bundled file with this name. The result is cached, so do not change it."""
     contents, classes = BUNDLED_FILES[name], bundled_classes(name)
     schemas = [cls.__schema__ for cls in classes]
     if schemas:
         file = describe_file(name, schemas, contents.syntax)
     else:
         file = FileDescriptorProto(name=name, package="pb", syntax=contents.syntax)
-    used = {f.type for s in schemas for f in getattr(s, "fields", ()) if isinstance(f.type, type)}
+    fields = [field for schema in schemas for field in getattr(schema, "fields", ())]
+    used = {field.type for field in fields if isinstance(field.type, type)}
     imports = {bundled_file_of(cls) or "" for cls in used} | {contents.public_import}
     if contents.extension:
         file.extension.append(_extension(*contents.extension, classes[0]))
@@ -74,8 +80,9 @@ def bundled_file(name: str) -> File:
         file.public_dependency = [file.dependency.index(contents.public_import)]
     if file.package == "google.protobuf":
         file.options = _generator_options(name, is_well_known=contents.syntax == PROTO3)
-    for message in file.message_type if name == _DESCRIPTOR else ():
-        _open_to_extensions(message)
+    if name == _DESCRIPTOR:
+        for message in file.message_type:
+            _open_to_extensions(message)
     return File(file, contents.syntax, bundled=True)
 
 
@@ -93,7 +100,7 @@ def _extension(extension: str, number: int, extendee: str, cls: type) -> FieldDe
 
 
 def _generator_options(name: str, is_well_known: bool) -> google.FileOptions:
-    """What tells the generators of other languages where their own copy of the file is."""
+    """Return the options by which generators for other languages find their copy of the file."""
     stem = name.removeprefix("google/protobuf/").removesuffix(".proto").title().replace("_", "")
     folder = "known/" if is_well_known else ""
     return google.FileOptions(
@@ -107,6 +114,7 @@ def _generator_options(name: str, is_well_known: bool) -> google.FileOptions:
 
 
 def _open_to_extensions(message: DescriptorProto) -> None:
+    """Give a message of `descriptor.proto` the extension ranges that Google's file declares."""
     name = message.name or ""
     spans = _OPTION_NUMBERS if name.endswith("Options") else _EXTENSION_NUMBERS.get(name, [])
     message.extension_range = [

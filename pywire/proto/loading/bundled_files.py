@@ -1,4 +1,4 @@
-"""Which file of Google's or TensorFlow's declares each of the bundled classes."""
+"""Lists the `.proto` files of Google and TensorFlow whose classes come with pywire."""
 
 from __future__ import annotations
 
@@ -8,13 +8,18 @@ from pywire.proto.linking.features import PROTO2, PROTO3
 
 
 class Contents(NamedTuple):
+    """The declarations of one bundled file."""
+
     types: str
-    """The top-level messages and enums."""
+    """The names of the top-level messages and enums, separated by spaces."""
     syntax: str = PROTO3
     extension: tuple[str, int, str] | None = None
-    """The full name and number under which the file's one type extends one of descriptor.proto."""
+    """The file's extension, if it has one: the full name, the number and the extended message.
+
+    The extended message is in `descriptor.proto`. The extension's type is the file's only type.
+    """
     public_import: str = ""
-    """A file that it imports publicly."""
+    """The name of a file that this file imports with `import public`."""
 
 
 _GOOGLE = {
@@ -118,4 +123,4 @@ BUNDLED_FILES = {
 }
 
 BUNDLED_EXTENSIONS = {c.extension[0]: name for name, c in BUNDLED_FILES.items() if c.extension}
-"""The file of each extension that a bundled file declares."""
+"""For the full name of each bundled extension, the name of the file that declares it."""

@@ -1,4 +1,4 @@
-"""From linked descriptors to classes, through the same declarations that a person writes."""
+"""Makes classes from linked descriptors, with the same calls that a hand-written class uses."""
 
 from __future__ import annotations
 
@@ -14,21 +14,23 @@ from pywire.model.enums import Enum, EnumMeta, enum_value
 from pywire.model.message import Message, MessageMeta
 from pywire.proto.linking.symbols import FieldSymbol, Symbol
 from pywire.proto.python_names import is_attribute, is_member, python_names
+from pywire.proto.rules.numbers_and_names import reserved_items
 from pywire.schemas.decorator import dataclass
 
 
 class LoadedMessageMeta(MessageMeta):
-    """The type of a loaded message class, by which `pickle` knows that it cannot be imported."""
+    """The metaclass of loaded message classes. `pickling` tells `pickle` how to save them."""
 
 
 class LoadedEnumMeta(EnumMeta):
-    """The type of a loaded enum class, for the same purpose."""
+    """The metaclass of loaded enum classes. `pickling` tells `pickle` how to save them."""
 
 
 class ClassBuilder:
-    """Declares the class of each message and enum, except for those in `bundled`.
+    """Declares a class for each message and enum in `symbols`, and stores it in `by_name`.
 
-    `module_of` gives the `__module__` for a package.
+    `bundled` maps full names to existing classes, which are used and not declared again.
+    `module_of` returns the `__module__` for the classes of a protobuf package.
     """
 
     def __init__(
@@ -39,13 +41,18 @@ class ClassBuilder:
         declared = [symbol for symbol in symbols if symbol.has_class]
         self.by_name: dict[str, Any] = dict.fromkeys(s.name for s in _as_written(declared))
         self.holders: dict[str, type] = {}
-        """Two custom options may have one number. The second gets a class for itself alone."""
+        """Extra classes for custom options whose number is already taken, by the option's full
+        name.
+
+        A class cannot have two fields with one number. So the later option gets a copy of the
+        options class, in which that option is the only field.
+        """
         for each in symbols:
             if isinstance(each, FieldSymbol) and each.extendee:
                 first = self._extensions[each.extendee].setdefault(each.node.number, each)
                 if first is not each:
                     self.holders[each.name] = self._message(each.extendee, [each], [])
-        for symbol in reversed(declared):  # A class comes after those that are nested in it.
+        for symbol in reversed(declared):  # Nested classes must exist before the outer class.
             self.by_name[symbol.name] = bundled.get(symbol.name) or self._declare(symbol)
 
     def _declare(self, symbol: Symbol) -> type:
@@ -65,7 +72,8 @@ class ClassBuilder:
         return self._new_class(enum, Enum, body, metaclass=LoadedEnumMeta, closed=closed)
 
     def _message(self, message: Symbol, fields: list[FieldSymbol], nested: list[Symbol]) -> type:
-        # An extension's own name is unique only in its scope. A dot keeps it apart from all fields.
+        # Extensions from different scopes may have the same short name, so name them by number.
+        # A field's name has no dot, so `python_names` gives real fields the first choice.
         named = {f"extension.{f.node.number}" if f.extendee else f.node.name: f for f in fields}
         inner = {each.node.name: self.by_name[each.name] for each in nested}
         names = [*named, *inner]
@@ -73,19 +81,22 @@ class ClassBuilder:
         body = {attributes[name]: cls for name, cls in inner.items()}
         body |= {attributes[name]: self._field(each) for name, each in named.items()}
         body["__annotations__"] = {attributes[name]: Any for name in named}
-        numbers = [range(each.start, each.end) for each in message.node.reserved_range]
         keywords = {
             "metaclass": LoadedMessageMeta,
-            "reserved": [*numbers, *message.node.reserved_name],
+            "reserved": reserved_items(message),
             "message_set": bool(message.option("message_set_wire_format")),
         }
         return dataclass(kw_only=True)(self._new_class(message, Message, body, **keywords))
 
     def _field(self, symbol: FieldSymbol) -> Any:
+        """Return the `field`, `optional`, `repeated` or `mapping` declaration for a field."""
         node, entry = symbol.node, symbol.entry
         kinds: list[Any] = [self._type(part) for part in entry or [symbol]]
         keywords: dict[str, Any] = {"name": node.name}
-        keywords |= {"extension": symbol.name} if symbol.extendee else {"json_name": node.json_name}
+        if symbol.extendee:
+            keywords["extension"] = symbol.name
+        else:
+            keywords["json_name"] = node.json_name
         if symbol.has_strings:
             keywords["validate_utf8"] = symbol.features["utf8_validation"] == "VERIFY"
         if entry:
@@ -96,7 +107,7 @@ class ClassBuilder:
         if not symbol.has_presence:
             return field(node.number, *kinds, **keywords)
         keywords |= {
-            "oneof": symbol.oneof and symbol.oneof.node.name,
+            "oneof": symbol.oneof.node.name if symbol.oneof else None,
             "default": symbol.default,
             "required": symbol.is_required,
             "group": symbol.is_group,
@@ -104,9 +115,10 @@ class ClassBuilder:
         return optional(node.number, *kinds, **keywords)
 
     def _type(self, symbol: FieldSymbol) -> Any:
-        return (
-            partial(self.by_name.__getitem__, symbol.named.name) if symbol.named else symbol.scalar
-        )
+        """Return a field's scalar type, or a function that looks up the field's class later."""
+        if symbol.named:
+            return partial(self.by_name.__getitem__, symbol.named.name)
+        return symbol.scalar
 
     def _new_class(self, symbol: Symbol, base: type, body: dict[str, Any], **keywords: Any) -> type:
         package = symbol.file.descriptor.package or ""
@@ -117,13 +129,14 @@ class ClassBuilder:
         }
 
         def fill(namespace: dict[str, Any]) -> None:
-            for key, value in (head | body).items():  # An enum's namespace must see each one.
+            # Not `update`, because an enum's namespace records its members in `__setitem__`.
+            for key, value in (head | body).items():
                 namespace[key] = value
 
         return types.new_class(symbol.short_name, (base,), {"name": symbol.name, **keywords}, fill)
 
 
 def _as_written(symbols: list[Symbol]) -> Iterator[Symbol]:
-    """In the order of the source. A descriptor has all messages before all enums."""
+    """Yield the types in the order of the `.proto`. A descriptor lists messages before enums."""
     for file, in_file in groupby(symbols, lambda symbol: symbol.file):
         yield from sorted(in_file, key=lambda symbol: file.place(symbol.node, "name"))

@@ -1,4 +1,4 @@
-"""The files of a descriptor set."""
+"""Reads the files of a descriptor set, which is the compiled form of some `.proto` files."""
 
 from __future__ import annotations
 
@@ -20,16 +20,19 @@ from pywire.wire import WireType, encode_field
 def read_descriptors(
     data: bytes, origin: str, root_names: Iterable[str] | None = None
 ) -> tuple[ImportGraph, list[File]]:
-    """The files in the bytes of a FileDescriptorSet, and its roots: by default, all of them.
+    """Decode a FileDescriptorSet, and return its import graph and its root files.
 
-    `origin` is where the bytes came from. A bundled file need not be in the set.
+    `root_names` names the roots. By default, every file of the set is a root. `origin` is the path
+    that errors show. The set may leave out imported files that are bundled with pywire.
     """
     files: dict[str, File] = {}
     for descriptor in _decode_set(data, origin):
         file = File(descriptor, _edition(descriptor))
         first = files.setdefault(file.name, file)
         # Sets that were joined end to end hold their common imports twice.
-        if first is not file and _without_comments(first.descriptor) != _without_comments(descriptor):
+        if first is not file and _without_comments(first.descriptor) != _without_comments(
+            descriptor
+        ):
             raise SchemaError(f"two different files are both named {shown(file.name)}", origin)
     for file in files.values():
         _check_imports(file, files)
@@ -42,7 +45,7 @@ def read_descriptors(
 
 
 def set_from_google_file(google_file: Any) -> bytes:
-    """The descriptor set of one of Google's `FileDescriptor` objects, with all that it imports."""
+    """Return an encoded descriptor set for one of Google's `FileDescriptor`s and its imports."""
     files, names = [google_file], {google_file.name}
     for file in files:
         files += (each for each in file.dependencies if each.name not in names)
@@ -66,11 +69,12 @@ def _without_comments(descriptor: FileDescriptorProto) -> FileDescriptorProto:
 
 
 def _edition(descriptor: FileDescriptorProto) -> str:
+    """Return "proto2", "proto3" or the file's edition, such as "2023". Raise if it is unknown."""
     syntax = descriptor.syntax or PROTO2
     if syntax in (PROTO2, PROTO3):
         return syntax
-    for edition in EDITIONS if syntax == "editions" else ():
-        if descriptor.edition == edition_number(edition):
+    for edition in EDITIONS:
+        if syntax == "editions" and descriptor.edition == edition_number(edition):
             return edition
     found = descriptor.edition.name if descriptor.edition else shown(syntax)
     expected = f"proto2, proto3 or one of the editions {', '.join(EDITIONS)}"
@@ -78,6 +82,7 @@ def _edition(descriptor: FileDescriptorProto) -> str:
 
 
 def _check_imports(file: File, files: dict[str, File]) -> None:
+    """Raise `SchemaError` if an import is missing, but drop any missing `import option`."""
     descriptor = file.descriptor
     for name in descriptor.dependency:
         if name not in files and name not in BUNDLED_FILES:
@@ -85,8 +90,7 @@ def _check_imports(file: File, files: dict[str, File]) -> None:
             raise file.import_error(reason, name)
     if not all(0 <= index < len(descriptor.dependency) for index in descriptor.public_dependency):
         raise file.error("a public import is not among its imports", descriptor)
-    # Generated code does without what only options need. Those options are then unknown fields.
-    at_hand = [
+    # Generated code leaves out files that only options need. Those options stay unknown fields.
+    descriptor.option_dependency = [
         name for name in descriptor.option_dependency if name in files or name in BUNDLED_FILES
     ]
-    descriptor.option_dependency = at_hand

@@ -1,4 +1,4 @@
-"""`load_proto` and `load_descriptor_set`."""
+"""The two public ways to load a schema: `load_proto` and `load_descriptor_set`."""
 
 from __future__ import annotations
 
@@ -19,27 +19,28 @@ _OneOrMorePaths: TypeAlias = _PathOrResource | Iterable[_PathOrResource]
 
 
 def load_proto(*paths: _OneOrMorePaths, include: _OneOrMorePaths = ()) -> LoadedRegistry:
-    """The classes and services of `.proto` files, and of all that they import.
+    """Return a Registry with the classes and services of `.proto` files and their imports.
 
     Each of `paths` is a file, a folder that stands for all `.proto` files below it, or a list of
-    those. It may be relative to an `include` folder. Imports are looked for in the `include`
-    folders or, if there are none, in the working directory and then beside the file. A path from
-    `importlib.resources` works too, even inside a zip.
+    files and folders. A path may be relative to an `include` folder. Imports are looked for in the
+    `include` folders. If there are none, imports are looked for in the working directory and then
+    beside the importing file. A path from `importlib.resources` works too, even inside a zip.
     """
     tree = FileTree()
     named = [path for each in paths for path in _path_list(each, tree)]
     graph, roots = read_proto_files(named, _path_list(include, tree), tree)
-    texts = [(file.name, file.imports, file.source and file.source.source) for file in graph]
+    texts = [(file.name, file.imports, file.source and file.source.file_text) for file in graph]
     return registry_of(graph, roots, ascii(texts).encode())
 
 
 def load_descriptor_set(
     path_or_bytes: _PathOrResource | bytes | bytearray | memoryview | Any,
 ) -> LoadedRegistry:
-    """The classes and services of a FileDescriptorSet, as `protoc --include_imports -o` writes it.
+    """Return a Registry with the classes and services of a FileDescriptorSet.
 
-    The set is a file, its bytes, or a message of pywire's or Google's. In its place, this takes the
-    `DESCRIPTOR` of a module that protoc generated.
+    `protoc --include_imports -o FILE` writes such a set. Pass the path of the file, its bytes, or
+    the set as a message of pywire's or of Google's package. You can also pass the `DESCRIPTOR` of a
+    module that protoc generated.
     """
     given: Any = path_or_bytes
     origin, root_names = "", None
@@ -60,8 +61,9 @@ def load_descriptor_set(
 
 
 def _path_list(paths: Any, tree: FileTree) -> list[str]:
-    is_one = isinstance(paths, (str, bytes)) or not isinstance(paths, Iterable)
-    return [_path_of(path, tree) for path in ([paths] if is_one else paths)]
+    if isinstance(paths, (str, bytes)) or not isinstance(paths, Iterable):
+        paths = [paths]
+    return [_path_of(path, tree) for path in paths]
 
 
 def _path_of(given: object, tree: FileTree) -> str:

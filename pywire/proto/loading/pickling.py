@@ -1,4 +1,8 @@
-"""Lets a loaded class be pickled, though no module holds it: as its Registry and its name."""
+"""Lets loaded classes be pickled.
+
+`pickle` normally saves a class as a module and a name, but a loaded class cannot be imported from
+any module. So a loaded class is saved as its Registry and its full name.
+"""
 
 from __future__ import annotations
 
@@ -19,10 +23,12 @@ _dead_modules: set[str] = set()
 
 
 class StandInModules:
-    """Puts into `sys.modules` a module for each package of a Registry, for as long as that lives.
+    """Adds a stand-in module to `sys.modules` for each protobuf package of a Registry.
 
-    cloudpickle, which Dask and joblib use, takes apart any class that it cannot find in its
-    `__module__`, and does so without consulting `copyreg`.
+    This is for cloudpickle, which Dask and joblib use. If cloudpickle cannot find a class in its
+    `__module__`, it ignores `copyreg` and copies the class attribute by attribute.
+
+    After a Registry is garbage collected, the next load removes that Registry's modules.
     """
 
     def __init__(self, registry: Registry) -> None:
@@ -33,16 +39,19 @@ class StandInModules:
             sys.modules.pop(name, None)
 
     def name_for(self, package: str) -> str:
-        """The `__module__` for the classes of a package."""
+        """Return the `__module__` for the classes of a package, and add the module if needed."""
         name = f"{package}@{self._serial}"
         if name not in sys.modules:
             sys.modules[name] = _StandInModule(name, package, self._registry)
-            # The collector may run while `sys.modules` is being iterated, so removal has to wait.
+            # The garbage collector may run during a loop over `sys.modules`, so the module is only
+            # noted here, and is removed later.
             weakref.finalize(self._registry, _dead_modules.add, name)
         return name
 
 
 class _StandInModule(ModuleType):
+    """A module whose attributes are looked up in a Registry, without keeping the Registry alive."""
+
     def __init__(self, name: str, package: str, registry: Registry) -> None:
         super().__init__(name)
         self.__package = package
@@ -56,6 +65,7 @@ class _StandInModule(ModuleType):
 
 
 def _reduce_class(cls: Any) -> Any:
+    """Tell `pickle` to save a loaded class as `registry[name]`."""
     registry, name = cls.__schema__.registry, cls.__schema__.name
     if registry is None or registry[name] is not cls:
         return cls.__qualname__  # A subclass that a person wrote is found by its name, as usual.

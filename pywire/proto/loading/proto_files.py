@@ -1,4 +1,4 @@
-"""Finding `.proto` files on disk, and the names by which their descriptors know each other."""
+"""Finds and parses `.proto` files and their imports, and gives each file a unique name."""
 
 from __future__ import annotations
 
@@ -6,21 +6,23 @@ import errno
 import json
 import os
 from collections.abc import Iterator
-from itertools import count
 
 from pywire.errors import SchemaError, shown
 from pywire.proto.linking.import_order import ImportGraph, follow_imports
 from pywire.proto.loading.bundled_descriptors import bundled_file
 from pywire.proto.loading.bundled_files import BUNDLED_FILES
 from pywire.proto.loading.resources import FileTree, is_below
-from pywire.proto.parsing.parsed_file import File
+from pywire.proto.parsing.parsed_file import File, unused_file_name
 from pywire.proto.parsing.parser import parse_file
 
 
 def read_proto_files(
     paths: list[str], include: list[str], tree: FileTree
 ) -> tuple[ImportGraph, list[File]]:
-    """Parse the files at or below `paths` and all that they import. The former are the roots."""
+    """Parse the files at or below `paths`, and all files that they import.
+
+    Return the import graph and the roots. The roots are the files at or below `paths`.
+    """
     finder = _Finder(include, tree)
     for path in paths:
         finder.add_roots(path)
@@ -30,19 +32,20 @@ def read_proto_files(
 
 
 class _Finder:
-    """Each file is read once, by however many names it is reached."""
+    """Finds and parses files. Each file is parsed once, even if several paths lead to it."""
 
     def __init__(self, include: list[str], tree: FileTree) -> None:
         self.roots: dict[File, str] = {}
-        """The files that were asked for, each with the name that it has if no import names it."""
+        """The files that were asked for, each with the name to use if no file imports it."""
         self._include = include
         self._tree = tree
         self._by_real_path: dict[str, File] = {}
         self._by_bundled_name: dict[str, File] = {}
         self._folders: dict[File, list[str]] = {}
+        """For each file, the folders in which its imports are looked for."""
 
     def add_roots(self, path: str) -> None:
-        """Read a file, or all in a folder. The path may be relative to an include folder."""
+        """Read a file, or all files in a folder. `path` may be relative to an include folder."""
         if not (self._tree.exists(path) and self._include_folder_of(path) is not None):
             candidates = (os.path.join(folder, path) for folder in self._include)
             path = next(filter(self._tree.exists, candidates), path)
@@ -61,7 +64,7 @@ class _Finder:
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
 
     def find(self, importer: File, name: str) -> File:
-        """The file that an import means."""
+        """Return the file that `import "name";` refers to in the file `importer`."""
         if "\\" in name or os.path.splitdrive(name)[0] or {"", ".", ".."} & set(name.split("/")):
             expected = "a path below an include folder, with no '.', '..' or backslash"
             raise importer.import_error(f"expected {expected}, found {shown(name)}", name)
@@ -70,7 +73,9 @@ class _Finder:
             return self._read_bundled(name, folders)
         beside = [] if self._include else [os.path.dirname(importer.path)]
         searched = list(dict.fromkeys([*folders, *beside]))
-        if not self._include:  # The order is ours, so it must not make a file import itself.
+        if not self._include:
+            # The user did not choose this order, so try last any folder where the import would
+            # be the importing file itself.
             searched.sort(key=lambda folder: self._known(os.path.join(folder, name)) is importer)
         if path := _search(name, searched, self._tree):
             return self._read(path, folders)
@@ -78,11 +83,16 @@ class _Finder:
         raise importer.import_error(f"cannot find the import {shown(name)} in {places}", name)
 
     def _add_root(self, path: str, top: str, folders: list[str]) -> None:
-        """Unless it is in an include folder, it is named from `top` and imports from `folders`."""
+        """Read the file at `path` as a root.
+
+        The file's name is its path relative to the folder `top`, and its imports are looked for in
+        `folders`. For a file in an include folder, the include folders replace both arguments.
+        """
         if (include := self._include_folder_of(path)) is not None:
             top, folders = include, self._include
         name = os.path.relpath(path, top or os.curdir).replace(os.sep, "/")
-        # Wherever it lies, a copy of a bundled file is that file, or its types would clash.
+        # A copy of a bundled file gets the bundled file's name, in whichever folder the copy is.
+        # Otherwise an import could load the bundled file too, and each type would exist twice.
         whole = os.path.abspath(path).replace(os.sep, "/")
         name = next((each for each in BUNDLED_FILES if whole.endswith(f"/{each}")), name)
         file = self._read(path, folders)
@@ -94,7 +104,7 @@ class _Finder:
         return next((folder for folder in self._include if is_below(path, folder)), None)
 
     def _read_bundled(self, name: str, folders: list[str]) -> File:
-        """One's own copy of a bundled file if there is one, and else the bundled file."""
+        """Return the user's copy of a bundled file if `folders` has one, or else pywire's."""
         if name not in self._by_bundled_name:
             path = _search(name, folders, self._tree)
             file = self._read(path, folders) if path else bundled_file(name)
@@ -103,6 +113,7 @@ class _Finder:
         return self._by_bundled_name[name]
 
     def _known(self, path: str) -> File | None:
+        """Return the file at `path` if it has been parsed already."""
         return self._by_real_path.get(self._tree.real_path(path))
 
     def _read(self, path: str, folders: list[str]) -> File:
@@ -115,18 +126,17 @@ class _Finder:
 
 
 def _name_files(graph: ImportGraph, roots: dict[File, str]) -> None:
-    """Give each file one name, which no other has, and make every import use that one.
+    """Give each file a unique name, and rewrite all imports to use those names.
 
-    It is the name by which the file is first imported. Two files can be imported by one name when
-    each lies beside its importer; the second then gets a number.
+    A file gets the name by which it is first imported. Two different files can be imported by the
+    same name, if each is beside its importer. The second file then gets a number, as in
+    `a_2.proto`.
     """
     wanted = [pair for file in graph for pair in zip(graph[file], file.imports, strict=True)]
     taken = {file.name for file in graph if file.bundled}
     for file, name in [*wanted, *roots.items()]:
         if not file.name:
-            stem, suffix = os.path.splitext(name)
-            names = (f"{stem}_{n}{suffix}" if n > 1 else name for n in count(1))
-            file.descriptor.name = next(each for each in names if each not in taken)
+            file.descriptor.name = unused_file_name(name, taken)
             taken.add(file.name)
     for file, imports in graph.items():
         if not file.bundled:
@@ -143,7 +153,7 @@ def _files_below(folder: str, tree: FileTree) -> list[str]:
 
 
 def _walk(folder: str, tree: FileTree) -> Iterator[str]:
-    """Hidden files and folders, such as `.venv` and the `._a.proto` of macOS, are passed over."""
+    """Yield the `.proto` files below `folder`, except hidden ones such as `._a.proto`."""
     for name, is_folder in tree.list_folder(folder):
         if name.startswith("."):
             continue
@@ -154,7 +164,10 @@ def _walk(folder: str, tree: FileTree) -> Iterator[str]:
 
 
 def _text_of(data: bytes) -> str:
-    """As in protoc, a lone CR is white space and ends no line, so a `//` comment runs past it."""
+    """Decode the content of a `.proto` file, and turn CRLF into LF.
+
+    A lone CR is left as it is. As in protoc, it is white space and does not end a `//` comment.
+    """
     encoding = json.detect_encoding(data)
     # Like protoc, let comments and strings hold bytes that are not UTF-8.
     errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
@@ -162,4 +175,5 @@ def _text_of(data: bytes) -> str:
 
 
 def _search(name: str, folders: list[str], tree: FileTree) -> str | None:
+    """Return the path of the file `name` in the first of `folders` that has it, or `None`."""
     return next(filter(tree.is_file, (os.path.join(folder, name) for folder in folders)), None)

@@ -65,16 +65,16 @@ class FileTree:
         resource = self._resource_at(path)
         return os.path.realpath(resource if isinstance(resource, os.PathLike) else path)
 
-    def entries(self, folder: str) -> list[tuple[str, bool]]:
-        """Return `(name, is_folder)` for each entry. For a link to a folder, the flag is false."""
+    def list_folder(self, folder: str) -> list[tuple[str, bool]]:
+        """Return `(name, is_folder)` for each item. A link to a folder does not count as one."""
         resource = self._resource_at(folder)
         if resource is not None:
-            return [(entry.name, entry.is_dir()) for entry in resource.iterdir()]
-        with os.scandir(folder) as entries:
-            return [(entry.name, entry.is_dir(follow_symlinks=False)) for entry in entries]
+            return [(item.name, item.is_dir()) for item in resource.iterdir()]
+        with os.scandir(folder) as items:
+            return [(item.name, item.is_dir(follow_symlinks=False)) for item in items]
 
     def read(self, path: str) -> bytes:
-        """The content of the file at `path`."""
+        """Return the content of the file at `path`."""
         resource = self._resource_at(path)
         if resource is None:
             with open(path, "rb") as file:
@@ -87,7 +87,7 @@ class FileTree:
             raise SchemaError(f"cannot read this file from its zip: {error}", path) from None
 
     def _resource_at(self, path: str) -> Any:
-        """The resource that `path` leads to, or `None` if the path is one on disk."""
+        """Return the mounted resource that `path` leads to, or `None` for a path on disk."""
         for top, resource in self._mounted.items():
             if is_below(path, top):
                 for name in os.path.relpath(path, top).split(os.sep):

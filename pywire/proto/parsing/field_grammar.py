@@ -11,8 +11,13 @@ from pywire.schemas.google.descriptor import FieldDescriptorProto
 _LABELS = {label.name.removeprefix("LABEL_").lower(): label for label in FieldDescriptorProto.Label}
 
 
-def parse_field_head(source: SourceTokens, field: FieldDescriptorProto) -> list[FieldDescriptorProto]:
-    """`label type name = number [options]`. For a map, return the key and value of its entries."""
+def parse_field_head(
+    source: SourceTokens, field: FieldDescriptorProto
+) -> list[FieldDescriptorProto]:
+    """Read `label type name = number [options]` into `field`.
+
+    For a map, return the fields for the key and the value. For any other field, return `[]`.
+    """
     parts = []
     if _parse_label(source, field):
         parts = _parse_map_types(source)
@@ -25,7 +30,7 @@ def parse_field_head(source: SourceTokens, field: FieldDescriptorProto) -> list[
 
 
 def _parse_label(source: SourceTokens, field: FieldDescriptorProto) -> bool:
-    """Set the label of a field, and return whether it is a map."""
+    """Read the label, such as `repeated`, if there is one. Return whether the field is a map."""
     at, in_oneof = source.at, field.oneof_index is not None
     label = source.take() if source.text in _LABELS else ""
     is_map = source.text == "map" and source.peek() == "<"
@@ -39,7 +44,9 @@ def _parse_label(source: SourceTokens, field: FieldDescriptorProto) -> bool:
         raise source.expected("optional, required or repeated, as the file is proto2")
     if source.edition in EDITIONS and label in ("optional", "required"):
         raise source.error(f"editions have no {label}; use features.field_presence", at)
-    field.label = _LABELS["repeated" if is_map else label or "optional"]
+    if is_map:
+        label = "repeated"
+    field.label = _LABELS[label or "optional"]
     if label == "optional" and source.edition == PROTO3:
         field.proto3_optional = True
     return is_map
@@ -58,7 +65,7 @@ def _parse_type(source: SourceTokens, field: FieldDescriptorProto) -> None:
 
 
 def _parse_map_types(source: SourceTokens) -> list[FieldDescriptorProto]:
-    """`map<key, value>`, as the two fields of an entry."""
+    """Read `map<key, value>`, and return the two fields of the map's entry message."""
     source.expect("map")
     parts = []
     for number, name, before in (1, "key", "<"), (2, "value", ","):

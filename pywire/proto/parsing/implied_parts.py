@@ -1,35 +1,58 @@
-"""What a descriptor spells out and source only implies: type numbers, map entries, some oneofs."""
+"""Makes the parts of a descriptor that a `.proto` does not state in the same form.
+
+Those are the numbers of types, the text of defaults, the entry message of each map, and a oneof for
+each `optional` field of proto3.
+"""
 
 from __future__ import annotations
 
+from typing import Any
+
 from pywire.model.fields import camel_case
-from pywire.model.scalars import SCALARS
+from pywire.model.scalars import BYTES, SCALARS, STRING, UNVALIDATED_STRING, Scalar
 from pywire.schemas.google.descriptor import (
     DescriptorProto,
     FieldDescriptorProto,
     OneofDescriptorProto,
 )
 from pywire.schemas.google.descriptor_options import MessageOptions
+from pywire.text.literals import escape
+from pywire.text.spelling import speller
 
 TYPES = {word: FieldDescriptorProto.Type[f"TYPE_{word.upper()}"] for word in (*SCALARS, "group")}
-"""The type that each keyword stands for."""
+"""For each keyword such as `int32`, the value of `FieldDescriptorProto.type`."""
 
 SCALAR_OF = {TYPES[word]: scalar for word, scalar in SCALARS.items()}
 
 
+def default_text(scalar: Scalar[Any], value: Any) -> str:
+    """Return a field's default as a descriptor stores it.
+
+    A string is stored unchanged. Any other value is written as in the text format, without quotes.
+    """
+    if scalar in (STRING, UNVALIDATED_STRING):
+        return str(value)
+    if scalar is BYTES:
+        return escape(value)
+    return speller(scalar)(value)
+
+
 def entry_name(field_name: str) -> str:
-    """The name of the message that a map is a list of: `by_id` has `ByIdEntry`."""
+    """Return the name of a map's entry message: the map `by_id` is a list of `ByIdEntry`."""
     return camel_case(f"_{field_name}_entry")
 
 
 def map_entry(field_name: str, parts: list[FieldDescriptorProto]) -> DescriptorProto:
-    """That message, given its key and its value."""
+    """Return the entry message for a map. `parts` are the fields for the key and the value."""
     options = MessageOptions(map_entry=True)
     return DescriptorProto(name=entry_name(field_name), field=parts, options=options)
 
 
 def add_synthetic_oneofs(message: DescriptorProto) -> None:
-    """Put each `optional` of proto3 alone in a oneof, which older readers can understand."""
+    """Put each `optional` field of proto3 into a oneof of its own, as protoc does.
+
+    Tools that are older than proto3's `optional` then still see that the field has presence.
+    """
     taken = {field.name for field in message.field} | {oneof.name for oneof in message.oneof_decl}
     for field in message.field:
         if field.proto3_optional:

@@ -1,7 +1,7 @@
-"""The grammar of options, and of the two settings of a field that are written like them.
+"""The grammar of options, and of a field's `default` and `json_name`, which look like options.
 
-What an option's value means depends on its type, which may be declared further on or in another
-file. So the parser only notes where the value is, and the linker comes back for it.
+The meaning of an option's value depends on the option's type, which may be declared further on or
+in another file. So the parser only notes where the value is, and the linker reads the value later.
 """
 
 from __future__ import annotations
@@ -9,23 +9,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from pywire.model.scalars import BYTES, STRING
-from pywire.proto.parsing.implied_parts import SCALAR_OF
+from pywire.model.scalars import STRING
+from pywire.proto.parsing.implied_parts import SCALAR_OF, default_text
 from pywire.proto.parsing.parsed_file import Option, SourceTokens
 from pywire.schemas.google.descriptor import FieldDescriptorProto, OneofDescriptorProto
-from pywire.text.literals import escape
-from pywire.text.spelling import speller
 
 
 def parse_option_statement(source: SourceTokens, node: object) -> None:
-    """`option name = value;`"""
+    """Read `option name = value;` as an option of `node`."""
     source.expect("option")
     _parse_option(source, node, is_statement=True)
     source.expect(";")
 
 
 def parse_option_list(source: SourceTokens, node: object) -> None:
-    """`[name = value, ...]`, if it is there."""
+    """Read `[name = value, ...]` as options of `node`, if such a list comes next."""
     if not source.accept("["):
         return
     while True:
@@ -38,9 +36,11 @@ def parse_option_list(source: SourceTokens, node: object) -> None:
 
 
 def body_statements(source: SourceTokens, node: object) -> Iterator[int]:
-    """Stop at each statement between braces, except empty ones and the options of `node`.
+    """Read a `{ ... }` body. Yield the index of the first token of each statement in it.
 
-    An `extend` block has no node. It may hold no empty statement, and nor may a oneof.
+    The caller must read each statement before the loop goes on. This function itself reads the
+    `option` statements of `node`, and skips a stray `;`. For an `extend` block, which has no
+    options, `node` is `None`. A stray `;` is not allowed in an `extend` block or a oneof.
     """
     may_be_empty = node and not isinstance(node, OneofDescriptorProto)
     source.expect("{")
@@ -88,29 +88,29 @@ def _skip_braces(source: SourceTokens) -> None:
     at, depth = source.at, 0
     while source.text:
         text = source.take()
-        depth += (text == "{") - (text == "}")
+        depth += {"{": 1, "}": -1}.get(text, 0)
         if not depth:
             return
     raise source.error("this '{' is never closed", at)
 
 
 def _parse_setting(source: SourceTokens, field: Any) -> None:
+    """Read `default = value` or `json_name = "name"` into the descriptor of a field."""
     at, name = source.at, source.take()
     attribute = "default_value" if name == "default" else name
     if getattr(field, attribute) is not None:
         raise source.error(f"the option {name} is already set", at)
     source.expect("=")
     source.mark(field, attribute)
-    setattr(
-        field, attribute, _parse_default(source, field) if name == "default" else source.string()
-    )
+    value = _parse_default(source, field) if name == "default" else source.string()
+    setattr(field, attribute, value)
 
 
 def _parse_default(source: SourceTokens, field: Any) -> str:
-    """A descriptor has a string's default as it is, and any other as text format has it."""
+    """Read the value of a field's default, and return the text that a descriptor stores for it."""
     scalar = SCALAR_OF.get(field.type)
     if scalar is None:
         return source.name("the name of an enum member")
     if scalar is STRING:
-        return source.string()
-    return escape(source.data()) if scalar is BYTES else speller(scalar)(source.scalar(scalar))
+        return source.string()  # A later rule checks whether it must be valid UTF-8.
+    return default_text(scalar, source.scalar(scalar))

@@ -1,9 +1,9 @@
-"""The grammar of a `.proto` file, in every edition. Each function reads one production.
+"""Parses a `.proto` file of any syntax or edition. Each function reads one rule of the grammar.
 
 Fields, ranges, options and services are in the modules that end in `_grammar`.
 
-The result is a descriptor whose names are as they were written, and which has no options yet. The
-rules that a descriptor set must obey too are checked later, in `pywire.proto.rules`.
+The result is a descriptor with no options yet, whose type names are still as they were written.
+Rules that also apply to descriptor sets are checked later, in `pywire.proto.rules`.
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ _MAX_NESTING = 31  # As in protoc.
 
 
 def parse_file(path: str, text: str) -> File:
-    """The declarations in `text`, or a `SchemaError` that points into it."""
+    """Parse `text` into a `File`, or raise a `SchemaError` with a line and a column."""
     source, file = SourceTokens(path, text), FileDescriptorProto()
     if source.text in ("syntax", "edition"):
         _parse_edition(source, file)
@@ -78,7 +78,7 @@ def _parse_edition(source: SourceTokens, file: FileDescriptorProto) -> None:
 
 
 def _parse_import(source: SourceTokens, file: FileDescriptorProto) -> None:
-    first, _ = source.at, source.take()
+    first = source.start_statement("import")
     modifiers = ("public", "option" if is_since(source.edition, EDITION_2024) else "weak")
     modifier = source.take() if source.text in modifiers else ""
     if file.option_dependency and modifier != "option":
@@ -94,7 +94,7 @@ def _parse_import(source: SourceTokens, file: FileDescriptorProto) -> None:
 
 
 def _parse_package(source: SourceTokens, file: FileDescriptorProto) -> None:
-    first, _ = source.at, source.take()
+    first = source.start_statement("package")
     if file.package:
         raise source.error("the file already has a package", first)
     source.mark(file, "name")
@@ -104,11 +104,12 @@ def _parse_package(source: SourceTokens, file: FileDescriptorProto) -> None:
 
 
 def _messages_of(scope: Any) -> list[DescriptorProto]:
+    """Return the list of messages of `scope`, which is a file or a message."""
     return scope.nested_type if isinstance(scope, DescriptorProto) else scope.message_type
 
 
 def _parse_definition(source: SourceTokens, scope: Any, depth: int) -> bool:
-    """A message, an enum or an `extend` block, if one comes next."""
+    """Read a message, an enum or an `extend` block into `scope`. Return whether one came next."""
     first, visibility = source.at, None
     marked = source.text in ("export", "local") and source.peek() in ("message", "enum")
     if marked and is_since(source.edition, EDITION_2024):
@@ -162,7 +163,7 @@ def _parse_message_body(source: SourceTokens, message: DescriptorProto, depth: i
 
 
 def _parse_oneof(source: SourceTokens, message: DescriptorProto, depth: int) -> None:
-    first, _, oneof = source.at, source.take(), OneofDescriptorProto()
+    first, oneof = source.start_statement("oneof"), OneofDescriptorProto()
     source.read_name(oneof, "a oneof")
     for _ in body_statements(source, oneof):
         message.field.append(FieldDescriptorProto(oneof_index=len(message.oneof_decl)))
@@ -172,7 +173,7 @@ def _parse_oneof(source: SourceTokens, message: DescriptorProto, depth: int) -> 
 
 
 def _parse_field(source: SourceTokens, field: Any, scope: Any, depth: int) -> None:
-    """A field of any kind. The message that a group or a map implies goes into `scope`."""
+    """Read a field into `field`. A group or a map also declares a message, in `scope`."""
     first, parts = source.at, parse_field_head(source, field)
     if field.type is FieldDescriptorProto.Type.TYPE_GROUP:
         source.add_statement(first, _parse_group(source, field, scope, depth))
@@ -182,6 +183,7 @@ def _parse_field(source: SourceTokens, field: Any, scope: Any, depth: int) -> No
         field.type_name = entry.name
         source.places[id(entry), "name"] = source.places[id(field), "name"]
         _messages_of(scope).append(entry)
+        # The key and the value get the features of the map.
         features = [o for o in source.options.get(id(field), ()) if o.parts[0] == "features"]
         source.options |= {id(part): features for part in parts}
     source.expect(";")
@@ -189,7 +191,10 @@ def _parse_field(source: SourceTokens, field: Any, scope: Any, depth: int) -> No
 
 
 def _parse_group(source: SourceTokens, field: Any, scope: Any, depth: int) -> DescriptorProto:
-    """The body of a group, which is a message. The field is named as that is, in lower case."""
+    """Read the body of a group, and return it as a message.
+
+    `group Item = 1 { ... }` declares both the message `Item` and the field `item`.
+    """
     body = DescriptorProto(name=field.name)
     at = source.places[id(body), "name"] = source.places[id(field), "name"]
     if not field.name[0].isupper():

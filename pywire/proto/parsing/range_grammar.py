@@ -14,12 +14,12 @@ from pywire.schemas.google.descriptor import DescriptorProto, EnumDescriptorProt
 from pywire.wire import MAX_FIELD_NUMBER
 
 _MAX = -1
-"""Stands for `max` at the end of a message's range, until the options of the message are known."""
+"""Stands for `max` at the end of a message's range, until `resolve_max` replaces it."""
 
 
 def parse_reserved(source: SourceTokens, node: DescriptorProto | EnumDescriptorProto) -> None:
-    """`reserved`, with names or with ranges."""
-    first, _ = source.at, source.take()
+    """Read a `reserved` statement, which lists either names or ranges of numbers."""
+    first = source.start_statement("reserved")
     range_class = node.__schema__.by_name["reserved_range"].type
     if source.at_string() or source.at_name():
         attribute, parse = "reserved_name", _parse_reserved_name
@@ -31,8 +31,8 @@ def parse_reserved(source: SourceTokens, node: DescriptorProto | EnumDescriptorP
 
 
 def parse_extensions(source: SourceTokens, message: DescriptorProto) -> None:
-    """`extensions`, with ranges that share their options."""
-    first, _ = source.at, source.take()
+    """Read an `extensions` statement. Its options apply to each of its ranges."""
+    first = source.start_statement("extensions")
     parse = partial(_parse_range, cls=DescriptorProto.ExtensionRange)
     spans = _parse_items(source, message, "extension_range", parse)
     parse_option_list(source, spans[0])
@@ -42,7 +42,10 @@ def parse_extensions(source: SourceTokens, message: DescriptorProto) -> None:
 
 
 def resolve_max(source: SourceTokens, message: DescriptorProto) -> None:
-    """Put the number for `max` into the ranges of a message. A MessageSet's is higher."""
+    """Replace `max` in the ranges of a message with the highest field number.
+
+    That number is higher for a MessageSet, so the message's options must have been read first.
+    """
     options = [(*o.parts, source.all[o.value_at]) for o in source.options.get(id(message), ())]
     is_message_set = ("message_set_wire_format", "true") in options
     spans: list[Any] = [*message.reserved_range, *message.extension_range]
@@ -51,8 +54,13 @@ def resolve_max(source: SourceTokens, message: DescriptorProto) -> None:
             span.end = INT32.high if is_message_set else MAX_FIELD_NUMBER + 1
 
 
-def _parse_items(source: SourceTokens, node: Any, attribute: str, parse: Callable[[SourceTokens], Any]) -> Any:
-    """Add to a list of `node` some items with commas between them, and return those."""
+def _parse_items(
+    source: SourceTokens, node: Any, attribute: str, parse: Callable[[SourceTokens], Any]
+) -> Any:
+    """Read items that are separated by commas, and return them.
+
+    `parse` reads one item. Each item is also appended to the list `attribute` of `node`.
+    """
     items = getattr(node, attribute)
     before = len(items)
     while len(items) == before or source.accept(","):
@@ -69,7 +77,10 @@ def _parse_reserved_name(source: SourceTokens) -> str:
 
 
 def _parse_range(source: SourceTokens, cls: type) -> Any:
-    """An enum's range holds its last number as `end`, and a message's the one after that."""
+    """Read `5`, `5 to 9` or `5 to max`, and return an object of the range class `cls`.
+
+    For an enum, `end` is the last number of the range. For a message, `end` is one higher.
+    """
     span, of_enum = cls(), cls is EnumDescriptorProto.EnumReservedRange
     source.mark(span, "name")
     span.start = last = source.scalar(INT32)

@@ -9,8 +9,8 @@ from pywire.schemas.google.descriptor_options import MethodOptions
 
 
 def parse_service(source: SourceTokens) -> ServiceDescriptorProto:
-    """`service Name { ... }`"""
-    first, _, service = source.at, source.take(), ServiceDescriptorProto()
+    """Read `service Name { ... }`, and return its descriptor."""
+    first, service = source.start_statement("service"), ServiceDescriptorProto()
     source.read_name(service, "a service")
     for _ in body_statements(source, service):
         service.method.append(_parse_method(source))
@@ -19,7 +19,7 @@ def parse_service(source: SourceTokens) -> ServiceDescriptorProto:
 
 
 def _parse_method(source: SourceTokens) -> MethodDescriptorProto:
-    first, _, method = source.at, source.expect("rpc"), MethodDescriptorProto()
+    first, method = source.start_statement("rpc"), MethodDescriptorProto()
     source.read_name(method, "a method")
     method.client_streaming, method.input_type = _parse_method_type(source, method, "input_type")
     source.expect("returns")
@@ -33,6 +33,7 @@ def _parse_method(source: SourceTokens) -> MethodDescriptorProto:
 
 
 def _parse_method_type(source: SourceTokens, method: object, part: str) -> tuple[bool | None, str]:
+    """Read `(Type)` or `(stream Type)`. Return `True` or `None` for `stream`, and the name."""
     source.expect("(")
     is_stream = source.accept("stream") or None
     source.mark(method, part)

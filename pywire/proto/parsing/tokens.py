@@ -1,4 +1,7 @@
-"""A cursor over the tokens of a `.proto` file. Its literals are close to the text format's."""
+"""Splits a `.proto` file into tokens, and reads names, numbers and strings from the tokens.
+
+Numbers and strings are written almost as in the text format, so `text.literals` parses them.
+"""
 
 from __future__ import annotations
 
@@ -25,22 +28,28 @@ T = TypeVar("T")
 COMMENT_PATTERN = r"//.*|/\*[^*/]*(?:(?:\*(?!/)|/(?!\*))[^*/]*)*\*/"
 """As in protoc, a block comment may not hold `/*`."""
 
-# A faulty block comment takes the rest of the text, and so is the last token.
+# Valid comments are skipped. A faulty block comment becomes one token with all the remaining text.
 _TOKEN = re.compile(
     rf"\s*(?:(?:{COMMENT_PATTERN})\s*)*"
     rf"([A-Za-z_]\w*|(?=\.?[0-9]){NUMBER_PATTERN}|{STRING_PATTERN}|/\*(?s:.*)|.|\Z)",
     re.ASCII,
 )
 
-# What protoc takes in a string and the text format does not: escaped surrogates, octal escapes
-# above 255, and bytes that are not UTF-8. A doubled backslash is matched so that it starts none.
+# A string in a `.proto` may hold three things that the text format refuses: escaped surrogates,
+# octal escapes above 255, and bytes that are not UTF-8. A doubled backslash is matched too, so that
+# its second half is not taken for the start of an escape.
 _PROTO_ONLY_ESCAPE = re.compile(
     r"((?:\\u[dD][89a-fA-F][0-9a-fA-F]{2})+)|\\([4-7][0-7]{2})|([\udc80-\udcff])|\\\\"
 )
 
 
 class Tokens:
-    """`text` is the next token, and `at` its index. At the end of the file, `text` is empty."""
+    """A cursor over the tokens of a file.
+
+    `all` lists the tokens, `text` is the next token, and `at` is the index of that token. At the
+    end of the file, `text` is empty. The methods that read a value also move the cursor past the
+    value.
+    """
 
     def __init__(self, path: str, source: str) -> None:
         self.path = path
@@ -53,16 +62,16 @@ class Tokens:
 
     @cached_property
     def offsets(self) -> list[int]:
-        """Where each token starts. Only errors and comments need that."""
+        """The position of each token in the text. Only errors and comments need positions."""
         return [match.start(1) for match in _TOKEN.finditer(self.file_text)]
 
     def error(self, reason: str, at: int) -> SchemaError:
-        """An error that points to the token with this index."""
+        """Return an error that points to the token with the index `at`."""
         line, column, _ = locate(self.file_text, self.offsets[at])
         return SchemaError(reason, self.path, line, column)
 
     def expected(self, what: str) -> SchemaError:
-        """The error for a next token that is not `what`."""
+        """Return an error that says "expected `what`", and points to the next token."""
         return self.error(f"expected {what}, found {describe(self.text)}", self.at)
 
     def seek(self, at: int) -> None:
@@ -77,15 +86,15 @@ class Tokens:
         return text
 
     def peek(self) -> str:
-        """The token after the next one."""
+        """Return the token after the next one, without moving."""
         return self.all[self.at + 1]
 
     def accept(self, text: str) -> bool:
-        """Move past the next token if it is `text`."""
+        """Move past the next token if it is `text`, and return whether it was."""
         return self.text == text and bool(self.take())
 
     def expect(self, *choices: str) -> str:
-        """The next token, which must be one of `choices`."""
+        """Read the next token, which must be one of `choices`."""
         if self.text not in choices:
             raise self.expected(" or ".join(map(repr, choices)))
         return self.take()
@@ -95,7 +104,7 @@ class Tokens:
         return self.text.isidentifier() and self.text.isascii()
 
     def at_number(self) -> bool:
-        """Whether the next token is a number, less its sign."""
+        """Whether the next token is a number. A minus sign is a token of its own."""
         return self.text.lstrip(".")[:1].isdigit()
 
     def at_string(self) -> bool:
@@ -103,31 +112,31 @@ class Tokens:
         return self.text.startswith(('"', "'"))
 
     def name(self, what: str) -> str:
-        """An identifier. `what` says in an error what it is for."""
+        """Read an identifier. `what` describes the identifier in an error."""
         if not self.at_name():
             raise self.expected(what)
         return self.take()
 
     def dotted_name(self, what: str) -> str:
-        """Identifiers joined by dots."""
+        """Read identifiers that are joined by dots, such as `shop.v1`."""
         parts = [self.name(what)]
         while self.accept("."):
             parts.append(self.name(what))
         return ".".join(parts)
 
     def type_name(self) -> str:
-        """A dotted name, which starts with a dot if it is a full one."""
+        """Read the name of a type. A leading dot marks a full name, as in `.shop.Order`."""
         return ("." if self.accept(".") else "") + self.dotted_name("the name of a type")
 
     def integer(self) -> int:
-        """An integer with its sign."""
+        """Read an integer, with its minus sign if it has one."""
         sign = -1 if self.accept("-") else 1
         if not self.at_number():
             raise self.expected("an integer")
         return sign * self._literal(parse_integer)
 
     def real(self) -> float:
-        """Any number with its sign, `inf` and `nan` among them."""
+        """Read any number as a float, with its minus sign. `inf` and `nan` count as numbers."""
         negative = self.accept("-")
         if self.text not in ("inf", "nan") and not self.at_number():
             raise self.expected("a number")
@@ -135,7 +144,7 @@ class Tokens:
         return -value if negative else value
 
     def data(self) -> bytes:
-        """Quoted strings that follow one another, joined."""
+        """Read one or more quoted strings in a row, and return them joined, as bytes."""
         if not self.at_string():
             raise self.expected("a quoted string")
         parts = []
@@ -144,18 +153,19 @@ class Tokens:
         return b"".join(parts)
 
     def string(self) -> str:
-        """As `data`, but as text."""
+        """Read quoted strings as `data` does, and return them as text."""
         return self.data().decode("utf-8", "surrogateescape")
 
     def scalar(self, scalar: Scalar[Any]) -> Any:
-        """A value of one of the fifteen scalar types."""
+        """Read a value of the type `scalar`. Raise `SchemaError` if the value does not fit."""
         at = self.at
         if scalar is BOOL:
             return self.expect("true", "false") == "true"
         if scalar is BYTES:
             return self.data()
         if isinstance(scalar, Float):
-            return round_to_float32(self.real()) if scalar is FLOAT else self.real()
+            value = self.real()
+            return round_to_float32(value) if scalar is FLOAT else value
         if isinstance(scalar, Integer) and not scalar.low and self.text == "-":
             raise self.expected(f"{scalar.name}, which has no sign")
         try:
@@ -164,6 +174,7 @@ class Tokens:
             raise self.error(error.reason, at) from None
 
     def _literal(self, parse: Callable[[str], T]) -> T:
+        """Read the next token with `parse`, and make any error point to that token."""
         try:
             return parse(self.take())
         except ParseError as error:
@@ -171,6 +182,7 @@ class Tokens:
 
 
 def _parse_real(token: str) -> float:
+    """Return the value of a number token, which may also be a hexadecimal or octal integer."""
     if not re.fullmatch(r"0[xX]\w+|0\d+", token):
         if token[-1] in "fF" and token != "inf":  # Only the text format has that suffix.
             raise ParseError(f"expected a number, found {describe(token)}")
@@ -182,7 +194,7 @@ def _parse_real(token: str) -> float:
 
 
 def as_text_format(token: str) -> str:
-    """A token as the text format would have it."""
+    """Rewrite the escapes in a token that only a `.proto` allows, as the text format's escapes."""
     return _PROTO_ONLY_ESCAPE.sub(_as_byte_escapes, token)
 
 
@@ -191,10 +203,12 @@ def _parse_proto_string(token: str) -> bytes:
 
 
 def _as_byte_escapes(match: re.Match[str]) -> str:
+    """Return the replacement for a match of `_PROTO_ONLY_ESCAPE`."""
     surrogates, octal, byte = match.groups()
     if surrogates:
         text = bytes.fromhex(surrogates.replace("\\u", "")).decode("utf-16-be", "surrogatepass")
         return escape(text.encode("utf-8", "surrogatepass"))
     if octal or byte:
-        return escape(bytes([(int(octal, 8) if octal else ord(byte)) & 0xFF]))
+        code = int(octal, 8) if octal else ord(byte)
+        return escape(bytes([code & 0xFF]))
     return match[0]

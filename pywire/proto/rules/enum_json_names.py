@@ -1,4 +1,7 @@
-"""The names that enum members choose for JSON, with `[(pb.enumvalue.json).string = "name"]`."""
+"""Reads and checks the option `[(pb.enumvalue.json).string = "name"]` of enum members.
+
+From edition 2026, this option gives a member another name in JSON.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,7 @@ class _CustomOptions(Message):
 
 
 def set_json_names(enum: Symbol, cls: Any) -> None:
-    """Give the class of an enum the names that its members have chosen."""
+    """Give `cls`, the class of an enum, the JSON names that the members' options set."""
     if is_since(enum.file.edition, EDITION_2026):
         names = {member.short_name: _chosen_name(member) for member in enum.children}
         chosen = {name: json_name for name, json_name in names.items() if json_name is not None}
@@ -52,7 +55,7 @@ def _check(enum: Symbol, chosen: dict[str, str]) -> None:
         if "\0" in name:
             raise member.error("a JSON name cannot hold a null character")
         if re.fullmatch(r"\s*[-+]?0*[0-9]{1,10}\s*", name) and int(float(name)) != number:
-            raise member.error(f"the JSON name {shown(name)} is another number")
+            raise member.error(f"the JSON name {shown(name)} looks like another number")
         other = by_json_name.setdefault(name, member)
         if (other.node.number or 0) != number:
             raise member.error(f"the JSON name {shown(name)} already means {other.short_name}")

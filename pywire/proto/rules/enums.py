@@ -11,7 +11,7 @@ from pywire.proto.rules import numbers_and_names
 
 
 def check_enum(enum: Symbol) -> None:
-    """Raise `SchemaError` if the members of an enum do not go together."""
+    """Raise `SchemaError` if the members or the reserved ranges of an enum break a rule."""
     members = enum.node.value
     if not members:
         raise enum.error("an enum needs at least one member")
@@ -35,7 +35,11 @@ def check_enum(enum: Symbol) -> None:
 
 
 def _check_bare_names(enum: Symbol) -> None:
-    """Generators drop the enum's name from a member's and change the case: COLOR_RED is `Red`."""
+    """Raise `SchemaError` if two members could get the same name in generated code.
+
+    Some generators drop the enum's name and change the case, so that both `COLOR_RED` and `RED` of
+    the enum `Color` become `Red`. Members with the same number may clash.
+    """
     prefix = enum.short_name.replace("_", "").lower()
     taken: dict[str, Any] = {}
     for member in enum.node.value:
@@ -47,7 +51,7 @@ def _check_bare_names(enum: Symbol) -> None:
 
 
 def _without_prefix(name: str, prefix: str) -> str:
-    """Underscores in `name` do not count. If nothing would be left, the name stays whole."""
+    """Remove `prefix` from `name`, ignoring underscores. Keep `name` if nothing would be left."""
     letters = [index for index, char in enumerate(name) if char != "_"]
     if len(letters) > len(prefix) and name.replace("_", "").startswith(prefix):
         return name[letters[len(prefix)] :]

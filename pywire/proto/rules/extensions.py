@@ -1,4 +1,8 @@
-"""The rules of the language for extensions, which involve the message that is extended."""
+"""The rules of the language for extensions.
+
+An extension is a field that is declared outside its message, perhaps in another file. That message
+is called the extendee, and must set aside a range of numbers for extensions.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +22,7 @@ _State = ExtensionRangeOptions.VerificationState
 
 
 def check_extensions(symbols: Iterable[Symbol]) -> None:
-    """Raise `SchemaError` for an extension, or a range for extensions, that is faulty."""
+    """Raise `SchemaError` if an extension or an extension range breaks a rule."""
     by_extendee: dict[Symbol, list[FieldSymbol]] = {}
     for symbol in symbols:
         if isinstance(symbol, FieldSymbol) and symbol.extendee:
@@ -30,12 +34,13 @@ def check_extensions(symbols: Iterable[Symbol]) -> None:
         _check_numbers(message, extensions)
 
 
-def _holds_options(message: Symbol) -> bool:
-    return message.name.startswith("google.protobuf.") and message.name.endswith("Options")
+def is_options_message(name: str) -> bool:
+    """Whether a full name is that of `FieldOptions` or the like, which custom options extend."""
+    return name.startswith("google.protobuf.") and name.endswith("Options")
 
 
 def _check_form(field: FieldSymbol, extendee: Symbol) -> None:
-    if field.file.edition == PROTO3 and not _holds_options(extendee):
+    if field.file.edition == PROTO3 and not is_options_message(extendee.name):
         raise field.error("proto3 can extend only options", "extendee")
     if field.is_required or field.node.json_name != camel_case(field.short_name):
         raise field.error("an extension cannot be required or have a json_name")
@@ -43,10 +48,13 @@ def _check_form(field: FieldSymbol, extendee: Symbol) -> None:
     if extendee.option("message_set_wire_format") and not optional_message:
         raise field.error("an extension of a MessageSet must be an optional message")
     if is_lite(field.file) and not is_lite(extendee.file):
-        raise field.error("a file for the lite runtime can extend only such files", "extendee")
+        raise field.error(
+            "a file for the lite runtime can extend only other lite files", "extendee"
+        )
 
 
 def _check_numbers(message: Symbol, extensions: list[FieldSymbol]) -> None:
+    """Raise `SchemaError` if an extension has a number that `message` does not allow it."""
     ranges = message.node.extension_range
     allowed = Reserved(numbers_in(message, ranges))
     verified = Reserved(numbers_in(message, [each for each in ranges if _is_verified(each)]))
@@ -58,9 +66,11 @@ def _check_numbers(message: Symbol, extensions: list[FieldSymbol]) -> None:
             reason = f"{message.name} does not declare {number} as an extension number"
             raise field.error(reason, "number")
         first = taken.setdefault(number, field)
-        # protoc only warns of a clash between files, but a class can hold just one of the two and
-        # would misread the other. Custom options do clash in practice, and change no data.
-        if first is not field and not (_holds_options(message) and first.file is not field.file):
+        # If two files use the same number, protoc only warns. But a class can have only one of the
+        # two fields, and would misread the other. Custom options are still allowed to clash,
+        # because real schemas do that, and options do not affect the user's data.
+        may_clash = first.file is not field.file and is_options_message(message.name)
+        if first is not field and not may_clash:
             reason = f"the number {number} of {message.name} is already used by {first.name}"
             raise field.error(reason, "number")
         if number in verified:
@@ -68,24 +78,30 @@ def _check_numbers(message: Symbol, extensions: list[FieldSymbol]) -> None:
 
 
 def _is_verified(extension_range: Any) -> bool:
-    """Whether the extensions in a range must be declared there."""
+    """Whether each extension in a range must be listed in the range's `declaration` option."""
     options = extension_range.options
     return bool(options and (options.declaration or options.verification is _State.DECLARATION))
 
 
 def _declarations(message: Symbol) -> dict[int, Any]:
-    """The extensions that the ranges of a message promise their numbers to."""
+    """Check the `declaration` options of a message's extension ranges, and return them by number.
+
+    Each of these options sets a number aside for one extension, with a given name and type.
+    """
     by_number: dict[int, Any] = {}
     names = set()
     for span in message.node.extension_range:
-        for each in span.options.declaration if span.options else ():
+        if not span.options:
+            continue
+        for each in span.options.declaration:
             fault = _declaration_fault(each, span)
             if by_number.setdefault(each.number, each) is not each or each.full_name in names:
                 fault = "its number or its name is declared twice"
             if fault:
                 reason = f"the declaration of the extension {each.number} is faulty: {fault}"
                 raise message.error(reason, "declaration", span)
-            names |= {each.full_name} - {None}
+            if each.full_name is not None:
+                names.add(each.full_name)
     return by_number
 
 
@@ -103,6 +119,7 @@ def _declaration_fault(declaration: Any, span: Any) -> str | None:
 
 
 def _check_as_declared(field: FieldSymbol, declaration: Any) -> None:
+    """Raise `SchemaError` unless an extension matches the `declaration` option for its number."""
     if declaration is None or declaration.reserved:
         state = "not declared" if declaration is None else "reserved"
         raise field.error(f"the number {field.node.number} is {state} in its range", "number")

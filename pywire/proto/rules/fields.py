@@ -1,6 +1,7 @@
 """The rules of the language for one field or extension.
 
-Each group of rules yields the faults that it finds: the reason, and the part to point to.
+Each `_faults` function yields the faults that it finds. A fault is a pair: the reason, and the part
+of the field that the error points to, such as "number".
 """
 
 from __future__ import annotations
@@ -23,23 +24,23 @@ _Label, _Type = FieldDescriptorProto.Label, FieldDescriptorProto.Type
 
 
 def check_field(field: FieldSymbol) -> None:
-    """Raise `SchemaError` if a field or extension is faulty in itself."""
-    groups = [_form_faults]
+    """Raise `SchemaError` if a field or extension breaks a rule that involves no other field."""
+    checks = [_form_faults]
     if field.named:
-        groups.append(_map_faults if field.is_message else _enum_faults)
+        checks.append(_map_faults if field.is_message else _enum_faults)
     if field.node.default_value is not None:
-        groups.append(_default_faults)
+        checks.append(_default_faults)
     if field.node.options and not field.parent.is_map_entry:
-        groups += [_option_faults, _feature_faults]
-    for faults in groups:
-        for reason, part in faults(field):
+        checks += [_option_faults, _feature_faults]
+    for check in checks:
+        for reason, part in check(field):
             raise field.error(reason, part)
 
 
 def _form_faults(field: FieldSymbol) -> _Faults:
     node, edition = field.node, field.file.edition
     number = node.number or 0
-    # An extension is held to the ranges of its message, which for a MessageSet go higher.
+    # An extension's upper limit comes from its message's ranges, which go higher in a MessageSet.
     if number < 1 or (number > MAX_FIELD_NUMBER and not field.extendee):
         yield f"expected a number from 1 to {MAX_FIELD_NUMBER}, found {number}", "number"
     if number in RESERVED_NUMBERS:
@@ -60,7 +61,7 @@ def _map_faults(field: FieldSymbol) -> _Faults:
         return
     is_own = field.named.name == f"{field.parent.name}.{entry_name(field.short_name)}"
     if not (is_own and field.is_repeated and len(field.entry) == 2) or field.extendee:
-        yield f"{field.named.name} is the entry of a map, and no type of its own", "type_name"
+        yield f"{field.named.name} is the entry of a map, so no other field can use it", "type_name"
     key = field.entry[0]
     if not (isinstance(key.scalar, Integer) or key.scalar in (BOOL, STRING)):
         found = key.scalar or key.named
@@ -76,7 +77,7 @@ def _enum_faults(field: FieldSymbol) -> _Faults:
         if not (field.is_repeated or field.has_presence):
             yield f"a field with no presence cannot use the closed enum {enum.name}", "type_name"
     if field.parent.is_map_entry and enum.node.value and enum.node.value[0].number:
-        yield f"to be a map's values, {enum.name} must start at 0", "type_name"
+        yield f"{enum.name} must start at 0 to be the type of a map's values", "type_name"
 
 
 def _default_faults(field: FieldSymbol) -> _Faults:

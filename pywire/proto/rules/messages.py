@@ -15,7 +15,7 @@ from pywire.wire import MAX_FIELD_NUMBER
 
 
 def check_message(message: Symbol) -> None:
-    """Raise `SchemaError` if the parts of a message do not go together."""
+    """Raise `SchemaError` if the fields, oneofs or ranges of a message break a rule."""
     fields = message.node.field
     numbers_and_names.check_unique_numbers(message, fields)
     numbers_and_names.check_limit(message, "fields", len(fields), 1500)
@@ -50,7 +50,9 @@ def _check_ranges(message: Symbol) -> None:
 def _check_oneofs(message: Symbol) -> None:
     count = len(message.node.oneof_decl)
     numbers_and_names.check_limit(message, "oneofs", count, 1000)
-    sizes = Counter(field.oneof_index for field in message.node.field) if count else Counter()
+    if not count:
+        return
+    sizes = Counter(field.oneof_index for field in message.node.field)
     for index, oneof in enumerate(message.children[:count]):
         if not sizes[index]:
             raise oneof.error("a oneof needs at least one field")
@@ -58,9 +60,9 @@ def _check_oneofs(message: Symbol) -> None:
 
 
 def _check_json_names(message: Symbol) -> None:
-    """JSON names must differ, and so must those that the fields would have if none were chosen.
+    """Raise `SchemaError` if two fields have the same JSON name, or the same default JSON name.
 
-    proto2 lets a clash pass unless both names were chosen.
+    proto2 is less strict, and refuses only a clash between two names that `json_name` sets.
     """
     strict = message.features["json_format"] == "ALLOW"
     by_derived: dict[str, Any] = {}
@@ -68,7 +70,8 @@ def _check_json_names(message: Symbol) -> None:
     for field in message.node.field:
         name, derived = field.json_name, camel_case(field.name or "")
         if name.startswith("[") and name.endswith("]"):
-            raise message.error(f"the JSON name {shown(name)} is that of an extension", node=field)
+            reason = f"the JSON name {shown(name)} is in brackets, like the name of an extension"
+            raise message.error(reason, node=field)
         if (strict or name != derived) and by_json_name.setdefault(name, field) is not field:
             both = f"{by_json_name[name].name} and {field.name}"
             raise message.error(f"{both} both have the JSON name {shown(name)}", node=field)

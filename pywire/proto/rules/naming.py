@@ -1,4 +1,4 @@
-"""How a name may be spelt: as any identifier or, from edition 2024, in the style of its kind."""
+"""The rules for names: each is an identifier, and from edition 2024 each has a fixed case style."""
 
 from __future__ import annotations
 
@@ -32,19 +32,23 @@ def check_name(symbol: Symbol) -> None:
 
 
 def check_accessor_names(message: Symbol) -> None:
-    """From edition 2026, no field or oneof may have a name that generated code would also use."""
+    """Raise `SchemaError` if generated code would use a field's name for something else.
+
+    This rule starts in edition 2026, and applies to oneofs too. For example, a message with the
+    field `x` cannot have `has_x` or `x_value`, and no field may be named `descriptor`.
+    """
     parts = [child for child in message.children if child.kind in ("field", "oneof")]
     names = {part.short_name for part in parts}
     for part in parts:
         if _style_of(part) == "STYLE2026":
             name, accessor = part.short_name, _ACCESSOR.fullmatch(part.short_name)
-            others = {accessor[1] if accessor else name, name.removesuffix("_value")} - {name}
-            if name == "descriptor" or others & names:
-                raise part.error(
-                    f"generated code would use this name for something else; {_HOW_TO_ALLOW}"
-                )
+            clashes_by_prefix = accessor is not None and accessor[1] in names
+            clashes_by_suffix = name.endswith("_value") and name.removesuffix("_value") in names
+            if name == "descriptor" or clashes_by_prefix or clashes_by_suffix:
+                reason = "generated code would use this name for something else"
+                raise part.error(f"{reason}; {_HOW_TO_ALLOW}")
 
 
 def _style_of(symbol: Symbol) -> str:
-    # protoc strips the feature from a descriptor set, so only source can be held to it.
+    # protoc leaves this feature out of a descriptor set, so only parsed files can be checked.
     return symbol.features["enforce_naming_style"] if symbol.file.source else "STYLE_LEGACY"

@@ -1,4 +1,4 @@
-"""The rules that messages and enums share: which numbers and names are free, and their limits."""
+"""The rules that messages and enums share: unique numbers, reserved ranges, limits, visibility."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from pywire.schemas.google.descriptor import DescriptorProto, SymbolVisibility
 
 
 class NumberRange(NamedTuple):
-    """The numbers from `low` to `high`, both included, and the range in the descriptor."""
+    """The numbers from `low` to `high`, both included. `node` is the range in the descriptor."""
 
     low: int
     high: int
@@ -23,24 +23,33 @@ class NumberRange(NamedTuple):
 
 
 def sorted_ranges(symbol: Symbol, ranges: Sequence[Any]) -> list[NumberRange]:
-    """Ranges in ascending order. That of a message ends before `end`, and that of an enum at it."""
-    past = symbol.kind == "message"
-    spans = [NumberRange(each.start or 0, (each.end or 0) - past, each) for each in ranges]
-    return sorted(spans, key=lambda span: span.low)
+    """Return some ranges of the message or enum `symbol`, in ascending order."""
+    pairs = zip(numbers_in(symbol, ranges), ranges, strict=True)
+    found = [NumberRange(numbers.start, numbers.stop - 1, node) for numbers, node in pairs]
+    return sorted(found, key=lambda each: each.low)
 
 
 def numbers_in(symbol: Symbol, ranges: Sequence[Any]) -> list[range]:
-    """Some ranges of a message or an enum, as Python's ranges."""
-    return [range(span.low, span.high + 1) for span in sorted_ranges(symbol, ranges)]
+    """Return some ranges of the message or enum `symbol` as Python ranges, in the same order.
+
+    In a descriptor, an enum's range includes its `end`, and a message's range does not.
+    """
+    extra = 1 if symbol.kind == "enum" else 0
+    return [range(each.start or 0, (each.end or 0) + extra) for each in ranges]
+
+
+def reserved_items(symbol: Symbol) -> list[range | str]:
+    """Return the reserved ranges and then the reserved names of a message or enum, as written."""
+    return [*numbers_in(symbol, symbol.node.reserved_range), *symbol.node.reserved_name]
 
 
 def reservations_of(symbol: Symbol) -> Reserved:
-    """The numbers and names that a message or an enum reserves."""
-    return Reserved([*numbers_in(symbol, symbol.node.reserved_range), *symbol.node.reserved_name])
+    """Return the numbers and names that a message or an enum reserves, ready for look-ups."""
+    return Reserved(reserved_items(symbol))
 
 
 def check_unique_numbers(symbol: Symbol, parts: Sequence[Any], hint: str = "") -> None:
-    """No two fields, or two members, may have the same number."""
+    """Raise `SchemaError` if two of `parts`, which are fields or members, have the same number."""
     taken: dict[int, Any] = {}
     for part in parts:
         first = taken.setdefault(part.number or 0, part)
@@ -50,7 +59,10 @@ def check_unique_numbers(symbol: Symbol, parts: Sequence[Any], hint: str = "") -
 
 
 def check_set_aside(symbol: Symbol, parts: Sequence[Any], spans: list[NumberRange]) -> None:
-    """The spans must be apart, and no field or member may use them or a reserved name."""
+    """Raise `SchemaError` if ranges overlap, or a field or member uses something set aside.
+
+    `parts` are the fields or members. `spans` are the reserved ranges and extension ranges, sorted.
+    """
     for span in spans:
         if span.low > span.high:
             raise symbol.error(f"the range {span} ends before it starts", node=span.node)
@@ -71,7 +83,7 @@ def check_set_aside(symbol: Symbol, parts: Sequence[Any], spans: list[NumberRang
 
 
 def check_limit(symbol: Symbol, what: str, count: int, limit: int) -> None:
-    """From edition 2026, source may declare only so many parts."""
+    """Raise `SchemaError` if `count` is above `limit` in a parsed file of edition 2026."""
     limited = symbol.features["enforce_proto_limits"] == "PROTO_LIMITS2026" and symbol.file.source
     if limited and count > limit:
         how_to_allow = "features.enforce_proto_limits = LEGACY_NO_EXPLICIT_LIMITS allows more"
@@ -79,16 +91,20 @@ def check_limit(symbol: Symbol, what: str, count: int, limit: int) -> None:
 
 
 def check_visibility(symbol: Symbol) -> None:
-    """Under STRICT, a nested type is exported only as an enum in a message that is a mere scope."""
+    """Raise `SchemaError` for `export` on a nested type, where the visibility is STRICT.
+
+    One case is allowed: an enum in a top-level message that only serves as a namespace.
+    """
     strict = symbol.features["default_symbol_visibility"] == "STRICT" and symbol.file.source
     exported = symbol.node.visibility is SymbolVisibility.VISIBILITY_EXPORT
     outer = symbol.parent
     if strict and exported and outer.kind != "file":
-        is_scope = outer.parent.kind == "file" and _reserves_all(outer.node)
+        is_scope = outer.parent.kind == "file" and _is_only_a_namespace(outer.node)
         if not (symbol.kind == "enum" and is_scope):
             raise symbol.error("a nested type cannot be exported where the visibility is STRICT")
 
 
-def _reserves_all(message: DescriptorProto) -> bool:
+def _is_only_a_namespace(message: DescriptorProto) -> bool:
+    """Whether a message is not marked `export`, and has `reserved 1 to max;`."""
     local = message.visibility is not SymbolVisibility.VISIBILITY_EXPORT
     return local and [(r.start, r.end) for r in message.reserved_range] == [(1, 2**29)]

@@ -1,7 +1,8 @@
-"""Where an option may be set: on which kinds of declaration, and in which editions.
+"""Checks where an option may be set: on which kinds of declaration, and in which editions.
 
-A custom option says so itself, with `targets` and `feature_support`. The bundled classes hold no
-options of their own, so the same facts about theirs are in a table here.
+The declaration of a custom option gives these limits in its own options, `targets` and
+`feature_support`. The bundled classes do not record options, so the limits of the built-in options
+are in a table here.
 """
 
 from __future__ import annotations
@@ -23,8 +24,10 @@ _FEATURE = "google.protobuf.FeatureSet."
 
 
 class _Restrictions(NamedTuple):
+    """Where an option may be set, and the editions in which it was introduced and removed."""
+
     targets: str = ""
-    """The kinds of declaration that may set it, as `_target` spells them. Empty means all."""
+    """The kinds of declaration that may set the option, named as by `_target`. Empty means all."""
     introduced: Edition | None = None
     removed: Edition | None = None
 
@@ -62,14 +65,14 @@ _BUILT_IN = {
 
 
 def option_name(field: Field) -> str:
-    """A field as the name of an option spells it."""
+    """Return an option's name as a `.proto` writes it: `packed`, or `(a.b)` for an extension."""
     return f"({field.extension})" if field.extension else field.name
 
 
 def check_options(symbol: Symbol, options: Message, scopes: Scopes) -> None:
-    """Raise `SchemaError` if the options of a declaration hold one that it may not set."""
+    """Raise `SchemaError` if `options` has an option that the declaration `symbol` may not set."""
     if symbol.parent.is_map_entry:
-        return  # Its key and its value only repeat the features of the map.
+        return  # A map's key and value have copies of the map's features, which are checked there.
     for option, value in held_fields(options):
         if option.name == "features" and value and symbol.file.edition not in EDITIONS:
             reason = f"features need an edition, but the file is {symbol.file.edition}"
@@ -80,7 +83,7 @@ def check_options(symbol: Symbol, options: Message, scopes: Scopes) -> None:
 
 
 def _all_set(field: Field, value: Any) -> Iterator[tuple[Field, Any]]:
-    """A field with each of its elements, and likewise all that is set inside those."""
+    """Yield `(field, value)` for each value of `field`, and for all fields set inside those."""
     for _, element in field.elements(value):
         yield field, element
         for inner, inner_value in held_fields(element) if field.message else ():
@@ -88,8 +91,12 @@ def _all_set(field: Field, value: Any) -> Iterator[tuple[Field, Any]]:
 
 
 def _fault(symbol: Symbol, field: Field, value: Any, scopes: Scopes) -> str | None:
+    """Return the reason why `symbol` may not set the option `field` to `value`, or `None`."""
     name = field.extension or f"{field.owner.__schema__.name}.{field.name}"
-    uses = {f"the option {option_name(field)}": _BUILT_IN.get(name) or _declared_restrictions(name, scopes)}
+    uses = {
+        f"the option {option_name(field)}": _BUILT_IN.get(name)
+        or _declared_restrictions(name, scopes)
+    }
     if isinstance(field.scalar, EnumSchema):
         member = field.scalar.names.get(value, "")
         on_file = symbol.kind == "file"
@@ -109,6 +116,7 @@ def _fault(symbol: Symbol, field: Field, value: Any, scopes: Scopes) -> str | No
 
 
 def _declared_restrictions(name: str, scopes: Scopes) -> _Restrictions:
+    """Return the restrictions that the option or enum member `name` declares for itself."""
     symbol = scopes.by_name.get(name)
     if symbol is None or symbol.node.options is None:
         return _Restrictions()
@@ -119,6 +127,7 @@ def _declared_restrictions(name: str, scopes: Scopes) -> _Restrictions:
 
 
 def _target(kind: str) -> str:
+    """Return the name that the option `targets` has for a kind of symbol, in lower case."""
     return "enum_entry" if kind == "enum member" else kind.replace(" ", "_")
 
 

@@ -1,1 +1,5 @@
-"""Prints descriptors as `.proto` files. Start at `printer`."""
+"""Prints descriptors as `.proto` files. Start at `printer`.
+
+`options` writes the options, `names` shortens full names, and `layout` places comments and blank
+lines.
+"""

@@ -1,4 +1,8 @@
-"""Statements and blocks of a `.proto`, laid out so that each comment stays with its part."""
+"""Lays out the statements and blocks of a `.proto`.
+
+Blank lines decide which statement a comment belongs to. They are placed so that each comment stays
+with its statement when the printed file is parsed again.
+"""
 
 from __future__ import annotations
 
@@ -11,21 +15,31 @@ from pywire.proto.export.outline import comment_lines, start_of
 from pywire.schemas.google import SourceCodeInfo
 
 _ESCAPABLE = re.compile("[^\xa0\u200c\u200d\u3000]+")
-"""A comment has no escapes, so the spaces and joiners that some scripts need stay as they are."""
+"""Text in which unprintable characters are escaped.
+
+An escape in a comment is never read back. So the special spaces and joiners that some writing
+systems need are left as they are.
+"""
 
 
 class PrintedStatement(NamedTuple):
-    """The lines of a statement or a block, comments included, and where its source started."""
+    """The lines of a statement or a block, with its comments."""
 
     lines: list[str]
     start: list[int]
+    """The line and the column of the statement in the original file, for sorting."""
     starts_detached: bool
-    """Whether it opens with a comment that is not about it, and that must not trail another."""
+    """Whether the lines start with a detached comment, which needs a blank line before it."""
 
 
 def statement(location: SourceCodeInfo.Location, lines: list[str]) -> PrintedStatement:
-    """`lines` among their comments. A short trailing comment shares the line."""
-    before = [line for each in location.leading_detached_comments for line in (*_comment(each), "")]
+    """Return a statement made of `lines` and the comments in `location`.
+
+    A trailing comment of one line goes at the end of the statement's last line.
+    """
+    before: list[str] = []
+    for detached in location.leading_detached_comments:
+        before += [*_comment(detached), ""]
     after = _comment(location.trailing_comments)
     if len(after) == 1:
         lines, after = [*lines[:-1], f"{lines[-1]}  {after[0]}"], []
@@ -33,14 +47,17 @@ def statement(location: SourceCodeInfo.Location, lines: list[str]) -> PrintedSta
     return PrintedStatement(lines, start_of(location), bool(before))
 
 
-def block(location: SourceCodeInfo.Location, head: str, body: list[PrintedStatement]) -> PrintedStatement:
-    """The trailing comment of a block is the one that follows its opening brace."""
+def block(
+    location: SourceCodeInfo.Location, head: str, body: list[PrintedStatement]
+) -> PrintedStatement:
+    """Return `head { body }` with its comments. A trailing comment follows the opening brace."""
     opening = statement(location, f"{head} {{".split("\n"))
     lines = opening.lines
     if not body and not location.trailing_comments:
         return opening._replace(lines=[*lines[:-1], f"{lines[-1]}}}"])
-    gap = [""] * (lines[-1].startswith("//") or any(each.starts_detached for each in body[:1]))
-    return opening._replace(lines=[*lines, *gap, *indented(spaced(body)), "}"])
+    if lines[-1].startswith("//") or (body and body[0].starts_detached):
+        lines = [*lines, ""]
+    return opening._replace(lines=[*lines, *indented(spaced(body)), "}"])
 
 
 def _comment(text: str | None) -> list[str]:
@@ -49,19 +66,22 @@ def _comment(text: str | None) -> list[str]:
 
 
 def in_order(statements: Iterable[PrintedStatement]) -> list[PrintedStatement]:
-    """As they stood in the source or, if there was none, as they are given."""
+    """Sort statements by their place in the original file. With no such file, keep their order."""
     return sorted(statements, key=lambda each: each.start)
 
 
 def spaced(statements: list[PrintedStatement]) -> Iterator[str]:
-    """Statements of one line stand together. Any other has a blank line on each side."""
+    """Yield the lines of the statements, with a blank line around each block or long statement."""
     for index, current in enumerate(statements):
-        pair = statements[index - 1 : index + 1] if index else []
-        if any(each.lines[1:] or each.lines[0].endswith("}") for each in pair):
+        if index and (_stands_apart(statements[index - 1]) or _stands_apart(current)):
             yield ""
         yield from current.lines
 
 
+def _stands_apart(printed: PrintedStatement) -> bool:
+    return len(printed.lines) > 1 or printed.lines[0].endswith("}")
+
+
 def indented(lines: Iterable[str]) -> list[str]:
-    """The lines, one level further in."""
-    return [line and f"  {line}" for line in lines]
+    """Return the lines, indented by one level. Blank lines stay empty."""
+    return [f"  {line}" if line else "" for line in lines]

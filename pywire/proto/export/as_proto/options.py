@@ -1,4 +1,4 @@
-"""The options of a descriptor as a `.proto` sets them."""
+"""Writes the options of a declaration as the `name = value` texts of a `.proto`."""
 
 from __future__ import annotations
 
@@ -28,14 +28,14 @@ quoted = speller(UNVALIDATED_STRING, utf8=True)
 
 
 class Setting(NamedTuple):
-    """`name = value`, which may take several lines, and the path of its comments."""
+    """The text `name = value`, of one or more lines, and the path of its comments."""
 
     text: str
     path: tuple[int, ...] = ()
 
 
 def settings(part: PlacedNode, names: NameShortener, registry: Registry) -> Iterator[Setting]:
-    """The options of a part. The classes of `registry` know the custom ones."""
+    """Yield the options of a declaration. `registry` has the classes that read custom options."""
     if isinstance(part.descriptor, FieldDescriptorProto):
         yield from map(Setting, _field_settings(part.descriptor))
     if options := getattr(part.descriptor, "options", None):
@@ -45,7 +45,7 @@ def settings(part: PlacedNode, names: NameShortener, registry: Registry) -> Iter
 
 
 def _field_settings(field: FieldDescriptorProto) -> Iterator[str]:
-    """These two look like options, but a descriptor keeps them elsewhere."""
+    """Yield `default` and `json_name`, which look like options but are stored in the field."""
     if (default := field.default_value) is not None:
         if field.type is _Type.TYPE_STRING:
             default = quoted(default)
@@ -59,6 +59,10 @@ def _field_settings(field: FieldDescriptorProto) -> Iterator[str]:
 def _settings(
     options: Any, prefix: str, path: tuple[int, ...], beside: str, names: NameShortener
 ) -> Iterator[Setting]:
+    """Yield a setting for each value in the message `options`, with `prefix` before each name.
+
+    Features are set one by one, as in `features.enum_type = OPEN`. Other messages go in braces.
+    """
     if unknown := options.unknown_fields:
         number = read_tag(unknown, 0, len(unknown))[0]
         reason = f"no file of the schema declares the option {number} of {full_name(type(options))}"
@@ -66,7 +70,7 @@ def _settings(
     for field in options.__schema__.by_number.values():
         name = prefix + field.name
         if field.extension:
-            name = f"{prefix}({names.spell(field.extension, beside)})"
+            name = f"{prefix}({names.shorten(field.extension, beside)})"
         for index, value in field.elements(getattr(options, field.attribute)):
             place = (*path, field.number) if index is None else (*path, field.number, index)
             is_features = field.message and full_name(field.message) == full_name(FeatureSet)

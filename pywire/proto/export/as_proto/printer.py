@@ -1,4 +1,4 @@
-"""Descriptors as the `.proto` files that a person would write, in the order of their source."""
+"""Prints a file's descriptor as `.proto` source, with the original order and comments if known."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from pywire.model.scalars import INT32
 from pywire.proto.export.as_proto.layout import (
     PrintedStatement,
     block,
@@ -28,11 +29,10 @@ _Label, _Type = FieldDescriptorProto.Label, FieldDescriptorProto.Type
 _Location = google.SourceCodeInfo.Location
 
 _WIDTH = 100
-_MAX_INT32 = 2**31 - 1
 
 
 def proto_source(file: FileDescriptorProto, registry: LoadedRegistry) -> str:
-    """The source of one of the files of `registry`."""
+    """Return the `.proto` source of `file`, which is one of the files of `registry`."""
     return _Printer(file, registry).file()
 
 
@@ -51,7 +51,8 @@ class _Printer:
         if file.syntax == "editions" and file.edition:
             syntax = f'edition = "{file.edition.name.removeprefix("EDITION_")}";'
         places = self._outline.locations
-        first = [*places[top.path_to("syntax")], *places[top.path_to("edition")], _Location()][0]
+        syntax_places = places[top.path_to("syntax")] + places[top.path_to("edition")]
+        first = syntax_places[0] if syntax_places else _Location()
         package = self._at(top.path_to("package"), f"package {file.package};")
         sections = [
             [statement(first, [syntax])],
@@ -72,9 +73,11 @@ class _Printer:
             yield self._at(part.path, f"import option {quoted(part.descriptor)};")
 
     def _declarations(self, scope: PlacedNode) -> Iterator[PrintedStatement]:
-        """The enums, messages and extensions of a file or a message."""
+        """Yield the enums, messages and extensions of a file or a message."""
         yield from map(self._enum, scope.children("enum_type"))
-        inline = {each.name for each in map(self._inline, scope.children("field extension")) if each}
+        inline = {
+            each.name for each in map(self._inline, scope.children("field extension")) if each
+        }
         for message in scope.children("message_type nested_type"):
             if message.name not in inline:
                 yield self._block(message, _heading("message", message), self._body(message))
@@ -83,6 +86,7 @@ class _Printer:
             yield block(location, f"extend {extendee}", [*map(self._field, parts)])
 
     def _body(self, message: PlacedNode) -> list[PrintedStatement]:
+        """Return the statements inside a message. A oneof stands where its first member is."""
         oneofs = [*message.children("oneof_decl")]
         members: dict[int, list[PrintedStatement]] = defaultdict(list)
         for field in message.children("field"):
@@ -123,7 +127,7 @@ class _Printer:
         return str(part.descriptor.type.name.removeprefix("TYPE_").lower())
 
     def _inline(self, field: PlacedNode) -> PlacedNode | None:
-        """The message that a field declares along with itself, as a map or a group does."""
+        """Return the message that a map or a group declares with its field, or else `None`."""
         named = self._parts.get(field.descriptor.type_name)
         is_group = self._is_proto2 and field.descriptor.type is _Type.TYPE_GROUP
         return named if named and (is_group or _option(named, "map_entry")) else None
@@ -137,7 +141,7 @@ class _Printer:
         return self._block(enum, _heading("enum", enum), body)
 
     def _set_aside(self, owner: PlacedNode) -> Iterator[PrintedStatement]:
-        """The `extensions` and `reserved` statements of a message or an enum."""
+        """Yield the `extensions` and `reserved` statements of a message or an enum."""
         for keyword, attribute in ("extensions", "extension_range"), ("reserved", "reserved_range"):
             for location, parts in self._statements_of(owner, attribute, "options"):
                 head = f"{keyword} {', '.join(_range(part.descriptor, owner) for part in parts)}"
@@ -146,16 +150,16 @@ class _Printer:
         for location, parts in self._statements_of(owner, "reserved_name"):
             bare = self._file.syntax == "editions"
             names = [part.descriptor for part in parts]
-            spelt = (name if bare and name.isidentifier() else quoted(name) for name in names)
-            yield statement(location, [f"reserved {', '.join(spelt)};"])
+            texts = (name if bare and name.isidentifier() else quoted(name) for name in names)
+            yield statement(location, [f"reserved {', '.join(texts)};"])
 
     def _service(self, service: PlacedNode) -> PrintedStatement:
         methods = []
         for part in service.children("method"):
             method = part.descriptor
-            request = "stream " * bool(method.client_streaming)
+            request = "stream " if method.client_streaming else ""
             request += self._names.shorten(method.input_type, part.name)
-            response = "stream " * bool(method.server_streaming)
+            response = "stream " if method.server_streaming else ""
             response += self._names.shorten(method.output_type, part.name)
             head = f"rpc {method.name}({request}) returns ({response})"
             if method.options is None:
@@ -169,6 +173,7 @@ class _Printer:
         return in_order(self._at(path, f"option {text};") for text, path in found)
 
     def _with_options(self, head: str, part: PlacedNode) -> str:
+        """Return `head`, followed by the options of `part` in square brackets if it has any."""
         texts = [setting.text for setting in settings(part, self._names, self._registry)]
         line = f"{head} [{', '.join(texts)}]" if texts else head
         if len(texts) > 1 and (len(line) > _WIDTH or "\n" in line):
@@ -178,7 +183,12 @@ class _Printer:
     def _statements_of(
         self, owner: PlacedNode, attribute: str, shared: str = ""
     ) -> Iterator[tuple[_Location, list[PlacedNode]]]:
-        """The elements of a list, by the statement that they came from and what they must share."""
+        """Divide the list `attribute` of `owner` into statements, as the original file did.
+
+        Yield the location and the elements of each statement. For example, `reserved 1, 2;` and
+        `reserved 5;` fill one list, and are printed as two statements again. Elements are in the
+        same statement only if they also agree in their attribute `shared`.
+        """
         parts = [*owner.children(attribute)]
         places = self._outline.locations[owner.path_to(attribute)] if parts else []
 
@@ -191,6 +201,7 @@ class _Printer:
             yield places[count - 1] if count else _Location(), list(run)
 
     def _at(self, path: tuple[int, ...], text: str) -> PrintedStatement:
+        """Return `text` as a statement, with the comments that the file records for `path`."""
         return statement(self._outline.location(path), text.split("\n"))
 
     def _block(self, part: PlacedNode, head: str, body: list[PrintedStatement]) -> PrintedStatement:
@@ -208,17 +219,21 @@ def _option(part: PlacedNode, name: str) -> Any:
 
 
 def _is_in_oneof(field: FieldDescriptorProto) -> bool:
-    """protoc gives each proto3 `optional` a oneof of its own, which the source does not have."""
+    """Whether a field is in a written oneof, and not one that proto3's `optional` implies."""
     return field.oneof_index is not None and not field.proto3_optional
 
 
 def _range(span: Any, owner: PlacedNode) -> str:
-    """A message's range ends before `end`, and an enum's with it."""
+    """Return a range of the message or enum `owner` as text: `5`, `5 to 9` or `5 to max`.
+
+    In a descriptor, an enum's range includes its `end`, and a message's range does not.
+    """
     if isinstance(owner.descriptor, google.EnumDescriptorProto):
-        last, highest = span.end, _MAX_INT32
+        last, highest = span.end, INT32.high
     else:
-        is_set = _option(owner, "message_set_wire_format")
-        last, highest = span.end - 1, _MAX_INT32 - 1 if is_set else MAX_FIELD_NUMBER
+        last, highest = span.end - 1, MAX_FIELD_NUMBER
+        if _option(owner, "message_set_wire_format"):
+            highest = INT32.high - 1
     if span.start == last:
         return str(last)
     return f"{span.start} to {'max' if last == highest else last}"

@@ -1,4 +1,4 @@
-"""The classes of a Python module for a schema: their names, their nesting and their order."""
+"""Plans the classes of a printed module: their names, their nesting and their order."""
 
 from __future__ import annotations
 
@@ -52,7 +52,8 @@ def lay_out(classes: Mapping[str, ClassPlan]) -> list[ClassPlan]:
         if scope in classes:
             classes[scope].nested.append(each)
         else:
-            top[each] = camel_case(f"_{name}".replace(".", "_")) if short in taken else short
+            with_package = camel_case("_" + name.replace(".", "_"))
+            top[each] = with_package if short in taken else short
             taken.add(short)
     names = python_names(top.values(), is_attribute_in_source, [FUTURE])
     for each, name in zip(top, names, strict=True):
@@ -61,6 +62,10 @@ def lay_out(classes: Mapping[str, ClassPlan]) -> list[ClassPlan]:
 
 
 def _assign_names(outer: ClassPlan, path: tuple[str, ...]) -> None:
+    """Give a class its Python `path`, and choose the names of everything inside the class.
+
+    If names clash, nested classes have the first choice, then fields, and then extensions.
+    """
     outer.path = path
     if isinstance(outer.schema, EnumSchema):
         members = outer.schema.by_name
@@ -94,10 +99,12 @@ def _ordered(siblings: Sequence[ClassPlan]) -> list[ClassPlan]:
     stack: list[tuple[ClassPlan | None, Iterator[ClassPlan]]] = [(None, iter(siblings))]
     while stack:
         user, wanted = stack[-1]
-        if first := next((each for each in wanted if each not in seen), None):
+        first = next((each for each in wanted if each not in seen), None)
+        if first:
             seen.add(first)
             stack.append((first, used(first)))
         else:
             stack.pop()
-            order += [user] if user else []
+            if user:
+                order.append(user)
     return order

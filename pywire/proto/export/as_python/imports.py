@@ -77,13 +77,13 @@ class Imports:
         return self.siblings[module]
 
     def unused(self, name: str) -> str:
-        """`name`, with underscores added until the schema has no such name."""
+        """Return `name`, with underscores added until the schema has no such name."""
         while name in self._everywhere:
             name += "_"
         return name
 
     def lines(self) -> list[str]:
-        """The import statements, sorted as isort has it."""
+        """Return the import statements, in the order that isort gives them."""
         at_once = self._sibling_lines(self._needed_at_once)
         deferred = self._sibling_lines(self.siblings.keys() - self._needed_at_once)
         if deferred:
@@ -108,16 +108,19 @@ class Imports:
         return lines
 
     def _statements(self) -> Iterator[tuple[str, list[str]]]:
+        """Yield the module's name and the lines of each import from outside the printed package."""
         members = {module: set(names) for module, names in self._members.items()}
         for module, alias in sorted(self._modules.items()):
             package, _, name = module.rpartition(".")
-            spelling = name if alias == name else f"{name} as {alias}"
+            item = name if alias == name else f"{name} as {alias}"
             if package:
-                members.setdefault(package, set()).add(spelling)
+                members.setdefault(package, set()).add(item)
             else:
-                yield module, [f"import {spelling}"]
+                yield module, [f"import {item}"]
         for module, names in sorted(members.items()):
             # Constants come first, then classes, then functions.
             ordered = sorted(names, key=lambda name: (not name.isupper(), name))
             lines = bracketed(f"from {module} import (", ordered, ")", 0)
-            yield module, lines if lines[1:] else [f"from {module} import {', '.join(ordered)}"]
+            if len(lines) == 1:
+                lines = [f"from {module} import {', '.join(ordered)}"]
+            yield module, lines

@@ -1,4 +1,4 @@
-"""Pieces of Python source, laid out so that ruff leaves them alone at any usual line length."""
+"""Formats pieces of Python source, so that ruff leaves them unchanged at any usual line length."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _LINT_RULES = {
 
 
 def literal(value: str | bytes) -> str:
-    """A string or bytes literal, in whichever quotes need fewer escapes."""
+    """Return a string or bytes literal, in whichever quotes need fewer escapes."""
     if isinstance(value, bytes):
         prefix, body = "b", value.decode("latin-1").encode("unicode_escape").decode()
     else:
@@ -29,7 +29,7 @@ def literal(value: str | bytes) -> str:
 
 
 def docstring(lines: Sequence[str]) -> list[str]:
-    """The lines of a docstring that holds this text, or none if there is no text."""
+    """Return the lines of a docstring with this text, or `[]` if there is no text."""
     text = "\n".join(printable(line.replace("\\", "\\\\")) for line in lines).strip()
     first, *rest = re.sub(r'^"|"(?=""|\Z)', r'\\"', text).split("\n")
     if not rest:
@@ -71,13 +71,18 @@ def with_fmt_skip(lines: list[str], depth: int) -> list[str]:
 
 
 def indented(lines: Iterable[str]) -> list[str]:
-    """The lines, one level further in."""
-    return [line and f"    {line}" for line in lines]
+    """Return the lines, indented by one level. Blank lines stay empty."""
+    return [f"    {line}" if line else "" for line in lines]
 
 
 def joined(blocks: Iterable[list[str]], gap: int) -> list[str]:
     """Join the blocks into one list of lines, with `gap` blank lines between non-empty blocks."""
-    return [line for block in blocks if block for line in (*[""] * gap, *block)][gap:]
+    lines: list[str] = []
+    for block in blocks:
+        if lines and block:
+            lines += [""] * gap
+        lines += block
+    return lines
 
 
 def lint_comment(lines: list[str], rules: Iterable[str]) -> str:

@@ -1,4 +1,4 @@
-"""A schema as a package: a module for each file, and an index of the messages in those modules."""
+"""Prints a schema as a Python package: a module for each file, and an index of the messages."""
 
 from __future__ import annotations
 
@@ -58,26 +58,26 @@ def package_modules(
 
 
 def index_source(module_by_type: Mapping[str, str]) -> str:
-    """The source of the index, given the module of each message."""
-    entries = "".join(f'    "{name}": "{homes[name]}",\n' for name in sorted(module_by_type))
-    return f"{_INDEX_HEAD}{entries}}}\n"
+    """Return the source of the index module, given the module's name for each message."""
+    lines = [f'    "{name}": "{module}",\n' for name, module in sorted(module_by_type.items())]
+    return _INDEX_HEAD + "".join(lines) + "}\n"
 
 
 def read_index(source: str) -> dict[str, str]:
-    """The module of each message, read back from the result of `index_source`."""
+    """Return the module's name for each message, from a text that `index_source` wrote."""
     return dict(_INDEX_LINE.findall(source))
 
 
 def _module_names(files: Sequence[str]) -> dict[str, str]:
-    """A dotted name for each file: `shop/order-v1.proto` has `shop.order_v1`.
+    """Return a dotted module name for each file: `shop/order-v1.proto` gets `shop.order_v1`.
 
-    A module whose name is taken, by a folder or by another module, gets an underscore.
+    If a folder or another module already has that name, an underscore is added.
     """
     paths = {}
     for file in files:
         stem = re.sub(r"\.proto$", "", file, flags=re.IGNORECASE)
         paths[file] = [_identifier(part) for part in stem.split("/")]
-    # Some file systems do not tell the cases of a letter apart.
+    # Compare names in lower case, because some file systems ignore case.
     taken = {".".join(path[:end]).lower() for path in paths.values() for end in range(len(path))}
     taken.add(INDEX_MODULE)
     modules = {}

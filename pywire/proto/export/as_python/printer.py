@@ -52,15 +52,16 @@ def python_source(
     imported = [file for file in files if file.name not in roots]
     comments = {name: lines for file in own + imported for name, lines in comments_in(file)}
     parts = [part for file in own for part in Outline(file).top.walk()]
-    names = [(getattr(p.descriptor, "extendee", "") or p.name).removeprefix(".") for p in parts]
+    # An extension is printed as a field of the class that it extends, so that class is wanted.
+    names = [getattr(part.descriptor, "extendee", "") or part.name for part in parts]
+    names = [name.removeprefix(".") for name in names]
     services = [registry.services[name] for name in names if name in registry.services]
     wanted = [registry[name] for name in names if name in registry]
     needed = set(map(full_name, gather(wanted + services))) & registry.keys()
     top = lay_out(classes_for(needed, registry, bundled, comments))
     summary = f"The schema of {', '.join(file.name or '' for file in own)}."
-    return ModulePrinter(top, services, bundled, comments, PackageLayout("", {}, {})).module(
-        summary
-    )
+    no_package = PackageLayout("", {}, {})
+    return ModulePrinter(top, services, bundled, comments, no_package).module(summary)
 
 
 def classes_for(
@@ -84,7 +85,7 @@ def classes_for(
 
 
 def comments_in(file: FileDescriptorProto) -> Iterator[tuple[str, list[str]]]:
-    """Each full name in a file, with the lines of its comments."""
+    """Yield the full name of each declaration in a file, with the lines of its comments."""
     outline = Outline(file)
     for part in outline.top.walk():
         place = outline.location(part.path)
@@ -121,7 +122,7 @@ class ModulePrinter:
         self._rules = {"RUF009"}
 
     def module(self, summary: str) -> str:
-        """The source of the module, whose docstring is `summary`."""
+        """Return the source of the module, with `summary` as its docstring."""
         statements = {}
         for each in self._top:
             statements[each.path[0]] = self._class(each, None)
@@ -138,7 +139,7 @@ class ModulePrinter:
             statements[name] += ["", "", *with_fmt_skip([f"{alias} = {name}"], 0)]
         body = joined([self._references.imports.lines(), *statements.values()], 2)
         if not statements:
-            body = ["__all__: list[str] = []"]  # So that it is seen to be empty on purpose.
+            body = ["__all__: list[str] = []"]  # Tells `load_source` that it is empty on purpose.
         head = docstring(textwrap.wrap(summary, 80, break_long_words=False))
         lines = joined([head, [lint_comment(head + body, self._rules)], body], 1)
         return "".join(f"{line}\n" for line in lines)
@@ -154,16 +155,21 @@ class ModulePrinter:
         else:
             text = self._docstring(schema.name, "oneof", getattr(schema, "oneofs", ()))
         nested = [self._class(inner, each) for inner in each.nested]
-        body = joined([text, *nested, lines[:-1] if lines[-1:] == [""] else lines], 1)
+        if lines and not lines[-1]:
+            lines.pop()  # The blank line after the last docstring.
+        body = joined([text, *nested, lines], 1)
         return self._heading(each, outer) + indented(body or ["pass"])
 
     def _heading(self, each: ClassPlan, outer: ClassPlan | None) -> list[str]:
+        """Return the decorator and the `class ...:` lines of a class that is nested in `outer`."""
         schema = each.schema
-        keywords = [f'name="{schema.name}"'] * (schema.name != each.path[-1])
-        lines = []
+        lines, keywords = [], []
+        if schema.name != each.path[-1]:
+            keywords.append(f'name="{schema.name}"')
         if isinstance(schema, EnumSchema):
             base = self._imported("pywire.Enum", outer)
-            keywords += ["closed=True"] * schema.closed
+            if schema.closed:
+                keywords.append("closed=True")
         else:
             lines.append(f"@{self._imported('dataclasses.dataclass', outer)}(kw_only=True)")
             if each.base:
@@ -172,7 +178,8 @@ class ModulePrinter:
                 base = self._imported("pywire.Message", outer)
                 if reserved := [self._reserved(item, outer) for item in schema.reserved]:
                     keywords.append(nested_item("reserved=[", reserved, "]", len(each.path)))
-                keywords += ["message_set=True"] * schema.message_set
+                if schema.message_set:
+                    keywords.append("message_set=True")
         head = f"class {each.path[-1]}("
         return lines + bracketed(head, [base, *keywords], "):", len(each.path) - 1)
 
@@ -198,7 +205,7 @@ class ModulePrinter:
     def _member(self, enum: ClassPlan, name: str) -> list[str]:
         schema, attribute = enum.schema, enum.attributes[name]
         number = int(schema.by_name[name])
-        keywords = [f'name="{name}"'] * (attribute != name)
+        keywords = [] if attribute == name else [f'name="{name}"']
         if schema.names[number] != name:
             self._rules.add("PIE796")  # An alias.
         elif schema.json_names[number] != name:
@@ -229,8 +236,10 @@ class ModulePrinter:
         return self._documented(lines, owner, _full_name(field))
 
     def _documented(self, lines: list[str], owner: ClassPlan, name: str) -> list[str]:
+        """Return the lines of a field or member, followed by its comments as a docstring."""
+        lines = with_fmt_skip(lines, len(owner.path))
         text = docstring(self._comments[name])
-        return with_fmt_skip(lines, len(owner.path)) + (text and [*text, ""])
+        return [*lines, *text, ""] if text else lines
 
     def _reference(self, field: Field, user: ClassPlan) -> Reference:
         """Return a reference to the class of a field's values, for use inside `user`.
@@ -246,6 +255,7 @@ class ModulePrinter:
         return self._imported(f"builtins.{type(field.type.zero).__name__}", user)
 
     def _type(self, field: Field, user: ClassPlan) -> str:
+        """Return the argument that gives a field's type: `INT32`, `Order` or `lambda: Order`."""
         if not isinstance(field.type, type):
             return self._imported(f"pywire.{field.type.name.upper()}", user)
         text, exists, deferred = self._reference(field, user)

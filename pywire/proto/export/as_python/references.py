@@ -34,7 +34,8 @@ class PackageLayout(NamedTuple):
     """Describes the package that contains the module being printed.
 
     `module` is that module's dotted name. For the full name of each type in the package, `classes`
-    gives the class, and `module_by_type` gives the dotted name of the module that declares the class.
+    gives the class, and `module_by_type` gives the dotted name of the module that declares the
+    class.
     """
 
     module: str
@@ -102,7 +103,9 @@ class References:
         if name not in self._classes:
             module, path = self._package.relative_module(name), ".".join(target.path)
             text = f"{self.imports.sibling(module, defer)}.{path}"
-            return Reference(text, not defer, f'(".{module}", __name__).{path}' if defer else "")
+            if defer:
+                return Reference(text, exists=False, deferred=f'(".{module}", __name__).{path}')
+            return Reference(text)
         if user and target is not user and target.path[: len(user.path)] == user.path:
             return Reference(".".join(target.path[len(user.path) :]))
         first, *rest = target.path

@@ -1,7 +1,7 @@
-"""The statements for a service: the `Service`, two typed clients, and the base of a servicer.
+"""Prints the code for a service: the `Service`, two typed clients, and a base class for servers.
 
-They name `pywire.rpc` only in annotations and inside functions, so a module with services can be
-imported where grpcio is not installed.
+The code names `pywire.rpc` only in annotations and inside functions, so a module with services can
+be imported where grpcio is not installed.
 """
 
 from __future__ import annotations
@@ -80,8 +80,10 @@ class ServicePrinter:
         methods = []
         for method in self._methods:
             arguments = [f'"{method.name}"', *self._types(method)]
-            arguments += ["client_streaming=True"] * method.client_streaming
-            arguments += ["server_streaming=True"] * method.server_streaming
+            if method.client_streaming:
+                arguments.append("client_streaming=True")
+            if method.server_streaming:
+                arguments.append("server_streaming=True")
             methods.append(nested_item(f"{self._imported('pywire.Method')}(", arguments, ")", 2))
         head = f"{self._names.variable} = {self._imported('pywire.Service')}("
         arguments = [f'"{self._names.service.name}"', nested_item("[", methods, "]", 1)]
@@ -141,6 +143,7 @@ class ServicePrinter:
         return [f"@{self._imported('abc.abstractmethod', servicer)}", *signature, *indented(text)]
 
     def _types(self, method: Method, user: ClassPlan | None = None) -> list[str]:
+        """Return the expressions for the request class and the response class of a method."""
         classes = method.request, method.response
         return [self._references.declared(cls, user).text for cls in classes]
 
@@ -149,6 +152,6 @@ class ServicePrinter:
 
 
 def _kind(method: Method) -> str:
-    """The name of the method's type in `pywire.rpc`, such as `UnaryStream`."""
+    """Return the name of the method's type in `pywire.rpc`, such as `UnaryStream`."""
     streams = method.client_streaming, method.server_streaming
     return "".join("Stream" if is_stream else "Unary" for is_stream in streams)
