@@ -17,8 +17,8 @@ from pywire.files.outputs import (
 )
 from pywire.files.paths import FilePath, or_standard_output, path_list, refuse_overwrite
 from pywire.model.lookup import INDEX_MODULE
-from pywire.proto.export.as_python.package import SUMMARY_START, index_entries, index_source
-from pywire.proto.export.outputs import Outputs
+from pywire.proto.export.as_python.package import SUMMARY_START, index_source, read_index
+from pywire.proto.export.exporter import SchemaExporter
 from pywire.proto.export.sources import load_sources, paths_of
 
 
@@ -41,7 +41,7 @@ def write_schema(
     names = _paths(sources)
     (target,) = _paths([target])
     registries = load_sources(names, _paths(include))
-    contents = _contents(Outputs(*registries), target, to)
+    contents = _contents(SchemaExporter(*registries), target, to)
     read = [*names, *(path for registry in registries for path in paths_of(registry))]
     inputs = {os.path.realpath(path): path for path in read}
     for path in contents:
@@ -61,40 +61,40 @@ def _paths(given: FilePath | Iterable[FilePath]) -> list[str]:
     return [os.fspath(path) for path in paths]
 
 
-def _contents(outputs: Outputs, target: str, to: str) -> dict[str, bytes]:
+def _contents(exporter: SchemaExporter, target: str, to: str) -> dict[str, bytes]:
     """Return the content of each file to write, by its path."""
     if to == "descriptors":
         require_binary_kind(target)
         refuse_terminal(or_standard_output(target))
-        return {target: outputs.descriptors()}
+        return {target: exporter.descriptors()}
     is_folder = target != "-" and (os.path.isdir(target) or target.endswith(("/", os.sep)))
     if to == "proto":
-        texts = _proto_files(outputs, target, is_folder)
+        texts = _proto_files(exporter, target, is_folder)
     elif is_folder:
-        texts = _package_files(outputs, target)
+        texts = _package_files(exporter, target)
     else:
         require_source_kind(target, PYTHON)
-        texts = {target: outputs.python()}
+        texts = {target: exporter.python()}
     return {path: text.encode() for path, text in texts.items()}
 
 
-def _proto_files(outputs: Outputs, target: str, is_folder: bool) -> dict[str, str]:
+def _proto_files(exporter: SchemaExporter, target: str, is_folder: bool) -> dict[str, str]:
     """Return the text of each `.proto` file to write, by its path."""
-    names = outputs.proto_names()
+    names = exporter.proto_names()
     is_file = target == "-" or target.lower().endswith(".proto") or os.path.exists(target)
     if is_folder or (len(names) > 1 and not is_file):
         _refuse_names_outside(names)
-        return {os.path.join(target, name): outputs.proto(name) for name in names}
-    if len(outputs.roots) != 1:
-        listed = printable(", ".join(outputs.roots[:3]))
-        if len(outputs.roots) > 3:
+        return {os.path.join(target, name): exporter.proto(name) for name in names}
+    if len(exporter.roots) != 1:
+        listed = printable(", ".join(exporter.roots[:3]))
+        if len(exporter.roots) > 3:
             listed += ", ..."
         raise PywireError(f"the schema has {len(outputs.roots)} files ({listed}); give -o FOLDER/")
     require_source_kind(target, PROTO)
-    return {target: outputs.proto(outputs.roots[0])}
+    return {target: exporter.proto(exporter.roots[0])}
 
 
-def _package_files(outputs: Outputs, folder: str) -> dict[str, str]:
+def _package_files(exporter: SchemaExporter, folder: str) -> dict[str, str]:
     """Return the text of each file of a Python package, by its path.
 
     The files are the modules, the index that lists the module of each message, and an empty
@@ -104,23 +104,23 @@ def _package_files(outputs: Outputs, folder: str) -> dict[str, str]:
     def path_of(module: str) -> str:
         return os.path.join(folder, *module.split(".")) + ".py"
 
-    _refuse_names_outside(outputs.proto_names())
-    modules, homes = outputs.python_package()
+    _refuse_names_outside(exporter.proto_names())
+    modules, module_by_type = exporter.python_package()
     # Keep the index entries of modules that an earlier run wrote to this folder.
     if os.path.exists(path_of(INDEX_MODULE)):
-        earlier = index_entries(Path(path_of(INDEX_MODULE)).read_text("utf-8", "replace"))
+        earlier = read_index(Path(path_of(INDEX_MODULE)).read_text("utf-8", "replace"))
         for name, module in earlier.items():
             if module not in modules and os.path.exists(path_of(module)):
-                if name in homes:
+                if name in module_by_type:
                     raise PywireError(
                         f"{name} would be declared twice: in {printable(path_of(module))} and in "
                         f"{printable(path_of(homes[name]))}; name the sources as you did before, "
                         "or delete the first of those files"
                     )
-                homes[name] = module
+                module_by_type[name] = module
     for module in modules:
         _refuse_unless_printed(path_of(module))
-    modules[INDEX_MODULE] = index_source(homes)
+    modules[INDEX_MODULE] = index_source(module_by_type)
     files = {path_of(module): source for module, source in modules.items()}
     for module in modules:
         parts = module.split(".")

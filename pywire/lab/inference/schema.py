@@ -14,7 +14,7 @@ from pywire.lab.inference.field_types import GuessedField, GuessedMessage, guess
 from pywire.model.editing import walk
 from pywire.model.scalars import STRING
 from pywire.proto.export.as_proto.printer import proto_source
-from pywire.proto.export.outline import Part
+from pywire.proto.export.outline import PlacedNode
 from pywire.proto.loading.load import load_descriptor_set
 from pywire.proto.parsing.implied_parts import TYPES
 from pywire.schemas import google
@@ -68,7 +68,7 @@ def infer_schema(samples: Sequence[Sample]) -> Inference:
     # The file is proto2, because proto2 can reproduce more inputs than proto3: it has groups, it
     # writes a field that is set to zero, and it packs a list only if the field says so.
     file, comments = google.FileDescriptorProto(name="root.proto"), google.SourceCodeInfo()
-    top = Part(file, "", ())
+    top = PlacedNode(file, "", ())
     _describe(
         message_type, top.add("message_type", DescriptorProto(name="Root")), comments.location
     )
@@ -103,7 +103,7 @@ def _guess_root(samples: Sequence[Sample]) -> GuessedMessage:
     return guess_message_type(sample.data for sample in samples)
 
 
-def _describe(message_type: GuessedMessage, message: Part, comments: list[_Location]) -> None:
+def _describe(message_type: GuessedMessage, message: PlacedNode, comments: list[_Location]) -> None:
     """Fill in a message's descriptor. Each nested message is placed just before its field."""
     for guess in message_type.fields:
         if guess.message_type:

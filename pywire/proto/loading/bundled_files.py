@@ -1,4 +1,4 @@
-"""Which file of Google's or TensorFlow's declares each of the bundled classes."""
+"""Lists the `.proto` files of Google and TensorFlow whose classes come with pywire."""
 
 from __future__ import annotations
 
@@ -8,13 +8,18 @@ from pywire.proto.linking.features import PROTO2, PROTO3
 
 
 class Contents(NamedTuple):
+    """The declarations of one bundled file."""
+
     types: str
-    """The top-level messages and enums."""
+    """The names of the top-level messages and enums, separated by spaces."""
     syntax: str = PROTO3
     extension: tuple[str, int, str] | None = None
-    """The full name and number under which the file's one type extends one of descriptor.proto."""
-    passes_on: str = ""
-    """A file that it imports publicly."""
+    """The file's extension, if it has one: the full name, the number and the extended message.
+
+    The extended message is in `descriptor.proto`. The extension's type is the file's only type.
+    """
+    public_import: str = ""
+    """The name of a file that this file imports with `import public`."""
 
 
 _GOOGLE = {
@@ -46,11 +51,11 @@ _GOOGLE = {
     "go_features": Contents("GoFeatures", PROTO2, ("pb.go", 1002, "FeatureSet")),
     "c_sharp_features": Contents("CSharpFeatures", PROTO2, ("pb.csharp", 1004, "FeatureSet")),
     "cpp_file_options": Contents("CppFileOptions", PROTO2, ("pb.file.cpp", 990, "FileOptions")),
-    "cpp_options": Contents("", passes_on="google/protobuf/cpp_file_options.proto"),
+    "cpp_options": Contents("", public_import="google/protobuf/cpp_file_options.proto"),
     "json_enumvalue_options": Contents(
         "JsonEnumValueOptions", PROTO2, ("pb.enumvalue.json", 998, "EnumValueOptions")
     ),
-    "json_options": Contents("", passes_on="google/protobuf/json_enumvalue_options.proto"),
+    "json_options": Contents("", public_import="google/protobuf/json_enumvalue_options.proto"),
 }
 
 _TENSORFLOW = {
@@ -69,7 +74,7 @@ _TENSORFLOW = {
     "framework/op_def": Contents("OpDef OpDeprecation OpList"),
     "framework/resource_handle": Contents("ResourceHandleProto"),
     "framework/summary": Contents(
-        "SummaryMetadata Summary DataClass", passes_on="xla/tsl/protobuf/histogram.proto"
+        "SummaryMetadata Summary DataClass", public_import="xla/tsl/protobuf/histogram.proto"
     ),
     "framework/tensor": Contents("TensorProto VariantTensorDataProto"),
     "framework/tensor_shape": Contents("TensorShapeProto"),
@@ -118,4 +123,4 @@ BUNDLED_FILES = {
 }
 
 BUNDLED_EXTENSIONS = {c.extension[0]: name for name, c in BUNDLED_FILES.items() if c.extension}
-"""The file of each extension that a bundled file declares."""
+"""For the full name of each bundled extension, the name of the file that declares it."""

@@ -5,14 +5,19 @@ from __future__ import annotations
 from pywire.proto.linking.features import EDITIONS, PROTO2, PROTO3
 from pywire.proto.parsing.implied_parts import TYPES
 from pywire.proto.parsing.option_grammar import parse_option_list
-from pywire.proto.parsing.parsed_file import Source
+from pywire.proto.parsing.parsed_file import SourceTokens
 from pywire.schemas.google.descriptor import FieldDescriptorProto
 
 _LABELS = {label.name.removeprefix("LABEL_").lower(): label for label in FieldDescriptorProto.Label}
 
 
-def parse_field_head(source: Source, field: FieldDescriptorProto) -> list[FieldDescriptorProto]:
-    """`label type name = number [options]`. For a map, return the key and value of its entries."""
+def parse_field_head(
+    source: SourceTokens, field: FieldDescriptorProto
+) -> list[FieldDescriptorProto]:
+    """Read `label type name = number [options]` into `field`.
+
+    For a map, return the fields for the key and the value. For any other field, return `[]`.
+    """
     parts = []
     if _parse_label(source, field):
         parts = _parse_map_types(source)
@@ -24,8 +29,8 @@ def parse_field_head(source: Source, field: FieldDescriptorProto) -> list[FieldD
     return parts
 
 
-def _parse_label(source: Source, field: FieldDescriptorProto) -> bool:
-    """Set the label of a field, and return whether it is a map."""
+def _parse_label(source: SourceTokens, field: FieldDescriptorProto) -> bool:
+    """Read the label, such as `repeated`, if there is one. Return whether the field is a map."""
     at, in_oneof = source.at, field.oneof_index is not None
     label = source.take() if source.text in _LABELS else ""
     is_map = source.text == "map" and source.peek() == "<"
@@ -39,13 +44,15 @@ def _parse_label(source: Source, field: FieldDescriptorProto) -> bool:
         raise source.expected("optional, required or repeated, as the file is proto2")
     if source.edition in EDITIONS and label in ("optional", "required"):
         raise source.error(f"editions have no {label}; use features.field_presence", at)
-    field.label = _LABELS["repeated" if is_map else label or "optional"]
+    if is_map:
+        label = "repeated"
+    field.label = _LABELS[label or "optional"]
     if label == "optional" and source.edition == PROTO3:
         field.proto3_optional = True
     return is_map
 
 
-def _parse_type(source: Source, field: FieldDescriptorProto) -> None:
+def _parse_type(source: SourceTokens, field: FieldDescriptorProto) -> None:
     source.mark(field, "type_name")
     if source.text == "group" and source.edition != PROTO2:
         raise source.error(
@@ -57,8 +64,8 @@ def _parse_type(source: Source, field: FieldDescriptorProto) -> None:
         field.type_name = source.type_name()
 
 
-def _parse_map_types(source: Source) -> list[FieldDescriptorProto]:
-    """`map<key, value>`, as the two fields of an entry."""
+def _parse_map_types(source: SourceTokens) -> list[FieldDescriptorProto]:
+    """Read `map<key, value>`, and return the two fields of the map's entry message."""
     source.expect("map")
     parts = []
     for number, name, before in (1, "key", "<"), (2, "value", ","):

@@ -9,17 +9,17 @@ from typing import Any
 from pywire.model.scalars import INT32
 from pywire.proto.linking.features import EDITIONS
 from pywire.proto.parsing.option_grammar import parse_option_list
-from pywire.proto.parsing.parsed_file import Source
+from pywire.proto.parsing.parsed_file import SourceTokens
 from pywire.schemas.google.descriptor import DescriptorProto, EnumDescriptorProto
 from pywire.wire import MAX_FIELD_NUMBER
 
 _MAX = -1
-"""Stands for `max` at the end of a message's range, until the options of the message are known."""
+"""Stands for `max` at the end of a message's range, until `resolve_max` replaces it."""
 
 
-def parse_reserved(source: Source, node: DescriptorProto | EnumDescriptorProto) -> None:
-    """`reserved`, with names or with ranges."""
-    first, _ = source.at, source.take()
+def parse_reserved(source: SourceTokens, node: DescriptorProto | EnumDescriptorProto) -> None:
+    """Read a `reserved` statement, which lists either names or ranges of numbers."""
+    first = source.start_statement("reserved")
     range_class = node.__schema__.by_name["reserved_range"].type
     if source.at_string() or source.at_name():
         attribute, parse = "reserved_name", _parse_reserved_name
@@ -30,9 +30,9 @@ def parse_reserved(source: Source, node: DescriptorProto | EnumDescriptorProto) 
     source.add_statement(first, node, attribute)
 
 
-def parse_extensions(source: Source, message: DescriptorProto) -> None:
-    """`extensions`, with ranges that share their options."""
-    first, _ = source.at, source.take()
+def parse_extensions(source: SourceTokens, message: DescriptorProto) -> None:
+    """Read an `extensions` statement. Its options apply to each of its ranges."""
+    first = source.start_statement("extensions")
     parse = partial(_parse_range, cls=DescriptorProto.ExtensionRange)
     spans = _parse_items(source, message, "extension_range", parse)
     parse_option_list(source, spans[0])
@@ -41,8 +41,11 @@ def parse_extensions(source: Source, message: DescriptorProto) -> None:
     source.add_statement(first, message, "extension_range")
 
 
-def resolve_max(source: Source, message: DescriptorProto) -> None:
-    """Put the number for `max` into the ranges of a message. A MessageSet's is higher."""
+def resolve_max(source: SourceTokens, message: DescriptorProto) -> None:
+    """Replace `max` in the ranges of a message with the highest field number.
+
+    That number is higher for a MessageSet, so the message's options must have been read first.
+    """
     options = [(*o.parts, source.all[o.value_at]) for o in source.options.get(id(message), ())]
     is_message_set = ("message_set_wire_format", "true") in options
     spans: list[Any] = [*message.reserved_range, *message.extension_range]
@@ -51,8 +54,13 @@ def resolve_max(source: Source, message: DescriptorProto) -> None:
             span.end = INT32.high if is_message_set else MAX_FIELD_NUMBER + 1
 
 
-def _parse_items(source: Source, node: Any, attribute: str, parse: Callable[[Source], Any]) -> Any:
-    """Add to a list of `node` some items with commas between them, and return those."""
+def _parse_items(
+    source: SourceTokens, node: Any, attribute: str, parse: Callable[[SourceTokens], Any]
+) -> Any:
+    """Read items that are separated by commas, and return them.
+
+    `parse` reads one item. Each item is also appended to the list `attribute` of `node`.
+    """
     items = getattr(node, attribute)
     before = len(items)
     while len(items) == before or source.accept(","):
@@ -62,14 +70,17 @@ def _parse_items(source: Source, node: Any, attribute: str, parse: Callable[[Sou
     return items[before:]
 
 
-def _parse_reserved_name(source: Source) -> str:
+def _parse_reserved_name(source: SourceTokens) -> str:
     if source.edition in EDITIONS:
         return source.name("a name without quotes, as the file has an edition")
     return source.string()
 
 
-def _parse_range(source: Source, cls: type) -> Any:
-    """An enum's range holds its last number as `end`, and a message's the one after that."""
+def _parse_range(source: SourceTokens, cls: type) -> Any:
+    """Read `5`, `5 to 9` or `5 to max`, and return an object of the range class `cls`.
+
+    For an enum, `end` is the last number of the range. For a message, `end` is one higher.
+    """
     span, of_enum = cls(), cls is EnumDescriptorProto.EnumReservedRange
     source.mark(span, "name")
     span.start = last = source.scalar(INT32)

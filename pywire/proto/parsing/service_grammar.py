@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from pywire.proto.parsing.option_grammar import body_statements
-from pywire.proto.parsing.parsed_file import Source
+from pywire.proto.parsing.parsed_file import SourceTokens
 from pywire.schemas.google.descriptor import MethodDescriptorProto, ServiceDescriptorProto
 from pywire.schemas.google.descriptor_options import MethodOptions
 
 
-def parse_service(source: Source) -> ServiceDescriptorProto:
-    """`service Name { ... }`"""
-    first, _, service = source.at, source.take(), ServiceDescriptorProto()
+def parse_service(source: SourceTokens) -> ServiceDescriptorProto:
+    """Read `service Name { ... }`, and return its descriptor."""
+    first, service = source.start_statement("service"), ServiceDescriptorProto()
     source.read_name(service, "a service")
     for _ in body_statements(source, service):
         service.method.append(_parse_method(source))
@@ -18,8 +18,8 @@ def parse_service(source: Source) -> ServiceDescriptorProto:
     return service
 
 
-def _parse_method(source: Source) -> MethodDescriptorProto:
-    first, _, method = source.at, source.expect("rpc"), MethodDescriptorProto()
+def _parse_method(source: SourceTokens) -> MethodDescriptorProto:
+    first, method = source.start_statement("rpc"), MethodDescriptorProto()
     source.read_name(method, "a method")
     method.client_streaming, method.input_type = _parse_method_type(source, method, "input_type")
     source.expect("returns")
@@ -32,7 +32,8 @@ def _parse_method(source: Source) -> MethodDescriptorProto:
     return method
 
 
-def _parse_method_type(source: Source, method: object, part: str) -> tuple[bool | None, str]:
+def _parse_method_type(source: SourceTokens, method: object, part: str) -> tuple[bool | None, str]:
+    """Read `(Type)` or `(stream Type)`. Return `True` or `None` for `stream`, and the name."""
     source.expect("(")
     is_stream = source.accept("stream") or None
     source.mark(method, part)

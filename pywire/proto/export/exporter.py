@@ -15,7 +15,7 @@ from pywire.proto.export.as_python.printer import python_source
 from pywire.proto.export.descriptor_sets import load_classes
 from pywire.proto.export.outline import Outline
 from pywire.proto.linking.features import EDITION_2024, PROTO3, is_since
-from pywire.proto.loading.bundled_descriptors import bundled_classes, bundled_file, is_googles
+from pywire.proto.loading.bundled_descriptors import bundled_classes, bundled_file, is_google_file
 from pywire.proto.loading.bundled_files import BUNDLED_FILES
 from pywire.proto.loading.descriptor_sets import read_descriptors
 from pywire.proto.loading.load import load_descriptor_set
@@ -23,7 +23,7 @@ from pywire.proto.registry import LoadedRegistry, registry_of
 from pywire.schemas.google import FeatureSet, FileDescriptorProto, FileDescriptorSet
 
 
-class Outputs:
+class SchemaExporter:
     """Exports one or more Registries as a single schema.
 
     Each Registry may be loaded from files, or may hold classes that were declared in Python.
@@ -39,28 +39,32 @@ class Outputs:
         imported = {name for f in self._set.file for name in f.dependency + f.option_dependency}
         imported &= BUNDLED_FILES.keys()
         if any(isinstance(registry, LoadedRegistry) for registry in registries):
-            imported = set(filter(is_googles, imported))
+            imported = set(filter(is_google_file, imported))
         self.roots = [name for name in self._registry.roots if name not in imported]
         """The names of the schema's own files, as opposed to files that it only imports."""
         files = {symbol.file for symbol in self._registry.scopes.symbols}
         self._stripped = {
             file.name for file in files if not file.source and is_since(file.edition, EDITION_2024)
         }
+        """The files from which protoc may have removed features. See `_with_lax_rules`."""
         self._bundled: list[str] = []
+        """The imported files for which pywire's bundled classes can be used."""
         for name, file in self._files.items():
             if name not in self.roots and _is_as_bundled(file, self._bundled):
                 self._bundled.append(name)
 
     def descriptors(self) -> bytes:
-        """A FileDescriptorSet of all files."""
+        """Return an encoded FileDescriptorSet of all files."""
         return encode(self._set)
 
     def proto_names(self) -> list[str]:
-        """The names of all files but those that come with protoc."""
-        return [name for name in self._files if not (name in self._bundled and is_googles(name))]
+        """Return the names of all files, except the files that come with protoc."""
+        return [
+            name for name in self._files if not (name in self._bundled and is_google_file(name))
+        ]
 
     def proto(self, name: str) -> str:
-        """The source of one file."""
+        """Return the `.proto` source of the file with this name."""
         file = self._files[name]
         if name in self._stripped:
             file = _with_lax_rules(file)
@@ -77,12 +81,14 @@ class Outputs:
         return package_modules(files, self._registry, bundled)
 
     def _printed_and_bundled(self) -> tuple[list[FileDescriptorProto], dict[str, type]]:
+        """Return the files to print as Python, and the bundled classes to import for the rest."""
         files = [file for name, file in self._files.items() if name not in self._bundled]
         bundled = {full_name(cls): cls for name in self._bundled for cls in bundled_classes(name)}
         return files, bundled
 
 
 def _loaded(registry: Registry) -> LoadedRegistry:
+    """Return a Registry with descriptors. Hand-written classes are described and loaded again."""
     if isinstance(registry, LoadedRegistry):
         return registry
     if registry or registry.services:
@@ -136,6 +142,7 @@ def _is_as_bundled(file: FileDescriptorProto, others: Container[str]) -> bool:
 
 
 def _declared(file: FileDescriptorProto) -> set[tuple[object, ...]]:
+    """Return the name, number, label and type of each declaration in `file`."""
     traits = "number", "label", "type", "type_name"
     parts = Outline(file).top.walk()
     return {(each.name, *(getattr(each.descriptor, t, None) for t in traits)) for each in parts}
