@@ -66,7 +66,7 @@ def item_reader(readers: dict[Field, Read], tag_size: int) -> Read:
     return read_item
 
 
-def item_ends(field: Field) -> tuple[bytes, bytes]:
+def item_prefix_and_suffix(field: Field) -> tuple[bytes, bytes]:
     """Return the bytes that come before and after the field `message` in an extension's item."""
     type_id = encode_field(_TYPE_ID_NUMBER, WireType.VARINT, field.number)
     return encode_tag(1, WireType.SGROUP) + type_id, encode_tag(1, WireType.EGROUP)

@@ -19,7 +19,7 @@ from collections.abc import Collection
 from functools import cache, partial
 from typing import Any
 
-from pywire.binary.message_set import PAYLOAD_NUMBER, item_ends
+from pywire.binary.message_set import PAYLOAD_NUMBER, item_prefix_and_suffix
 from pywire.binary.packed import packer
 from pywire.binary.pieces import FEW, Encoded, length_prefixes
 from pywire.binary.scalar_writers import Check, Write, scalar_writer
@@ -235,7 +235,7 @@ def _group_writer(number: int, cls: type[Message], check: Check, plans: Plans[Wr
 
 
 def _item_writer(field: Field, write_payload: Write) -> Write:
-    start, end = item_ends(field)
+    start, end = item_prefix_and_suffix(field)
 
     def write_item(message: Any, depth: int) -> Encoded:
         """Write one extension of a MessageSet. See `message_set.py`."""

@@ -89,7 +89,7 @@ def _proto_files(exporter: SchemaExporter, target: str, is_folder: bool) -> dict
         listed = printable(", ".join(exporter.roots[:3]))
         if len(exporter.roots) > 3:
             listed += ", ..."
-        raise PywireError(f"the schema has {len(outputs.roots)} files ({listed}); give -o FOLDER/")
+        raise PywireError(f"the schema has {len(exporter.roots)} files ({listed}); give -o FOLDER/")
     require_source_kind(target, PROTO)
     return {target: exporter.proto(exporter.roots[0])}
 
@@ -114,7 +114,7 @@ def _package_files(exporter: SchemaExporter, folder: str) -> dict[str, str]:
                 if name in module_by_type:
                     raise PywireError(
                         f"{name} would be declared twice: in {printable(path_of(module))} and in "
-                        f"{printable(path_of(homes[name]))}; name the sources as you did before, "
+                        f"{printable(path_of(module_by_type[name]))}; name the sources as you did before, "
                         "or delete the first of those files"
                     )
                 module_by_type[name] = module

@@ -29,8 +29,12 @@ def field_converter(field: Field, element_converter: Callable[[Field], Convert])
     return _list_converter(field, convert) if field.repeated else convert
 
 
-def own_step(field: Field) -> str:
-    """Return the field's step in an error's path, or "" for a list or a map, which adds its own."""
+def name_for_error_path(field: Field) -> str:
+    """Return the text that the caller must add to an error's path for this field: its name.
+
+    For a list or a map, return "". Their converters add the name themselves, with the index or
+    the key, as in `items[2]`.
+    """
     return "" if field.repeated or field.entry else field.name
 
 

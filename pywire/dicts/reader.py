@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from pywire.binary.unknown import checked_unknown
-from pywire.dicts.fields import Convert, field_converter, key_of, own_step
+from pywire.dicts.fields import Convert, field_converter, key_of, name_for_error_path
 from pywire.dicts.scalars import scalar_converter
 from pywire.dicts.structs import JSON_TYPES, with_plain_values
 from pywire.errors import EncodeError, no_such_field, several_members, shown
@@ -118,7 +118,9 @@ def _member(schema: Schema, key: Any) -> _Member:
     if field is None or key != key_of(field):
         raise EncodeError(no_such_field(schema.name, key, map(key_of, schema.fields)))
     read = field_converter(field, _element_reader)
-    return _Member(field.attribute, read, own_step(field), field.oneof, _unset_if_empty(field))
+    return _Member(
+        field.attribute, read, name_for_error_path(field), field.oneof, _unset_if_empty(field)
+    )
 
 
 def _unset_if_empty(field: Field) -> type | None:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from pywire.binary.unknown import checked_unknown
-from pywire.dicts.fields import Convert, field_converter, key_of, own_step
+from pywire.dicts.fields import Convert, field_converter, key_of, name_for_error_path
 from pywire.dicts.scalars import scalar_converter
 from pywire.errors import EncodeError
 from pywire.model.fields import Field
@@ -118,7 +118,7 @@ class _Layouts:
 def _member(field: Field) -> _Member:
     write = field_converter(field, _element_writer)
     only_if_filled = bool(field.extension) and field.repeated
-    return _Member(key_of(field), write, own_step(field), field.presence, only_if_filled)
+    return _Member(key_of(field), write, name_for_error_path(field), field.presence, only_if_filled)
 
 
 def _element_writer(field: Field) -> Convert:

@@ -20,7 +20,7 @@ from pywire.files.inputs import Input, open_input
 from pywire.files.kinds import FileFormat
 from pywire.files.options import ReadOptions, selecting
 from pywire.files.paths import PathOrFile, expanded
-from pywire.files.raw_bytes.sources import refuse_foreign
+from pywire.files.raw_bytes.sources import refuse_non_protobuf
 from pywire.files.reading import TypedInput, typed_input
 from pywire.files.streams import records_of
 from pywire.files.type_names import file_types, own_types
@@ -152,7 +152,7 @@ def _elements_from_binary(
             document = Document(head, input.name, input.given_format, input.options)
             if is_whole:
                 refuse_other_content(document, cls, Evidence(fault=error))
-            refuse_foreign(head)
+            refuse_non_protobuf(head)
         raise
 
 

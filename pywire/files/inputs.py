@@ -38,7 +38,7 @@ from pywire.files.paths import (
 )
 from pywire.files.raw_bytes.chunks import CHUNK, Chunks, slices
 from pywire.files.raw_bytes.compression import GZIP_MAGIC
-from pywire.files.raw_bytes.sources import decompressed, open_chunks, unpasted
+from pywire.files.raw_bytes.sources import decode_pasted_text, decompressed, open_chunks
 from pywire.files.streams import records_of, split_runs
 from pywire.model.message import Message
 
@@ -83,7 +83,7 @@ class Input:
         if format:
             self.given_format, self.pasted = split_format(format)
         if self.pasted:
-            self.chunks = unpasted(self.chunks, self.pasted, options.max_size)
+            self.chunks = decode_pasted_text(self.chunks, self.pasted, options.max_size)
 
     @cached_property
     def is_live(self) -> bool:

@@ -21,7 +21,7 @@ from pywire.files.framing.records import OnDamage, Record, Run, naming_file, rea
 from pywire.files.kinds import Framing, checked_framing, kind_of_name
 from pywire.files.paths import PathOrFile, expanded, name_of, regular_file
 from pywire.files.raw_bytes.chunks import CHUNK, Chunks
-from pywire.files.raw_bytes.sources import decompressed, open_chunks, refuse_foreign
+from pywire.files.raw_bytes.sources import decompressed, open_chunks, refuse_non_protobuf
 from pywire.model.message import Message
 from pywire.model.schema import schema_of
 from pywire.wire import MAX_DEPTH, MAX_SIZE, Buffer
@@ -163,7 +163,7 @@ def _explaining_wrong_content(source: PathOrFile) -> Iterator[None]:
             with open_chunks(source) as stored:
                 head = decompressed(stored, name_of(source)).look(CHUNK)
             if not is_tfrecord(head):
-                refuse_foreign(head)
+                refuse_non_protobuf(head)
                 if format := kind_of_name(name_of(source)).read_as:
                     reason = f"read_stream reads only binary, and this is named as {format}"
                     raise WrongFileError(f"{reason}; turn it into binary with convert") from None

@@ -1,4 +1,4 @@
-"""The bundled types that people keep in files, and finding a type by its name."""
+"""Finds a message class by its name, and lists the classes that a whole file commonly holds."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def chosen_schema(
 
 
 def file_types() -> list[type[Message]]:
-    """The bundled types that people keep in files."""
+    """Return pywire's TensorFlow classes that are commonly saved as files, such as `GraphDef`."""
     return [getattr(tensorflow, name) for name in _FILE_TYPES.split()]
 
 
@@ -69,7 +69,7 @@ def find_class(name: str, registry: Types | None) -> type[Message]:
         return message_class(import_object(name))
     known: list[str] = []
     wanted = name.removeprefix(".")
-    for classes in _tiers(registry):
+    for classes in _class_lists_to_search(registry):
         by_name = {full_name(cls): cls for cls in classes}
         if wanted in by_name:
             return by_name[wanted]
@@ -93,8 +93,12 @@ def message_class(cls: object) -> type[Message]:
     return schema_of(cls).cls
 
 
-def _tiers(registry: Types | None) -> Iterator[list[type[Message]]]:
-    """Yield lists of classes to search, the likeliest first, so that the rest need no import."""
+def _class_lists_to_search(registry: Types | None) -> Iterator[list[type[Message]]]:
+    """Yield the lists of classes in which to look for a name, the likeliest list first.
+
+    A list is built only when the search reaches it. So an early match avoids importing all the
+    classes that come with pywire.
+    """
     yield _messages(registry.values()) if registry else []
     yield file_types()
     classes = _messages(getattr(p, name) for p in (tensorflow, google) for name in p.__all__)

@@ -40,7 +40,7 @@ from pywire.files.outputs import (
 from pywire.files.paths import PathOrFile, model_file, name_of, refuse_overwrite
 from pywire.files.raw_bytes.chunks import Chunks, slices
 from pywire.files.raw_bytes.compression import GZIP_MAGIC, has_zlib_header, inflates
-from pywire.files.raw_bytes.sources import decompressed, open_chunks, unpasted
+from pywire.files.raw_bytes.sources import decode_pasted_text, decompressed, open_chunks
 from pywire.files.reading import binary_input, with_guessed_type
 from pywire.files.streams import records_of, split_runs
 from pywire.files.writing import write_in_format
@@ -109,7 +109,7 @@ def disassemble_file(
     with errors_in_file(name), open_chunks(source) as chunks:
         pasted = split_format(options.format)[1] if options.format else None
         if pasted:
-            chunks = unpasted(chunks, pasted, options.max_size)
+            chunks = decode_pasted_text(chunks, pasted, options.max_size)
         if options.framing:
             chunks = decompressed(chunks, name, options.framing)
         data = chunks.whole(options.max_size)

@@ -23,7 +23,7 @@ KEPT_AS_UNKNOWN = "kept as unknown"
 def match_with_fields(data: bytes, parts: list[Part], fields: Mapping[int, Field]) -> None:
     """Set the `field`, `key`, `note` and `merged_parts` of all the parts of one message."""
     elements: Counter[Field] = Counter()
-    suppliers: dict[object, list[Part]] = {}
+    parts_by_target: dict[object, list[Part]] = {}
     for part in parts:
         field = fields.get(part.number)
         if field and (part.wire_type is field.wire_type or (field.packable and part.has_length)):
@@ -40,10 +40,10 @@ def match_with_fields(data: bytes, parts: list[Part], fields: Mapping[int, Field
         elif part.field.entry:
             _read_entry(data, part)
             if part.is_well_formed and not part.note:
-                _merge_or_overwrite(suppliers, (part.field, part.key), part)
+                _merge_or_overwrite(parts_by_target, (part.field, part.key), part)
         elif not part.field.repeated:
             if part.is_well_formed:
-                _merge_or_overwrite(suppliers, part.field.oneof or part.field, part)
+                _merge_or_overwrite(parts_by_target, part.field.oneof or part.field, part)
         elif not part.field.packable:
             part.key = elements[part.field]
             elements[part.field] += 1
@@ -66,14 +66,16 @@ def describe_effect(part: Part) -> str:
     return effect
 
 
-def _merge_or_overwrite(suppliers: dict[object, list[Part]], target: object, part: Part) -> None:
+def _merge_or_overwrite(
+    parts_by_target: dict[object, list[Part]], target: object, part: Part
+) -> None:
     """Record that `part` sets `target`, which is a singular field, a oneof, or one key of a map.
 
-    `suppliers` maps each place to the parts that supply its current value. If the same message
-    field occurs again, the new part is merged with the earlier parts. In every other case, the
-    earlier parts are marked as overwritten.
+    `parts_by_target` maps each place to the parts that supply its current value. If the same
+    message field occurs again, the new part is merged with the earlier parts. In every other case,
+    the earlier parts are marked as overwritten.
     """
-    earlier = suppliers.get(target, [])
+    earlier = parts_by_target.get(target, [])
     field = part.field
     is_sub_message = field and field.message and not field.entry
     if is_sub_message and earlier and earlier[0].field is field:
@@ -84,7 +86,7 @@ def _merge_or_overwrite(suppliers: dict[object, list[Part]], target: object, par
     for overwritten in earlier:
         overwritten.note = f"overwritten at offset {part.start}"
         overwritten.overwritten_at = part.start
-    suppliers[target] = [part]
+    parts_by_target[target] = [part]
 
 
 def _read_entry(data: bytes, part: Part) -> None:

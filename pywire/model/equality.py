@@ -76,7 +76,8 @@ def _same_field(field: Field, left: Any, right: Any, pending: list[tuple[Any, An
             return False
         lefts, rights = list(left.values()), [right[key] for key in left]
     if lefts is None or rights is None:
-        # The field is singular, or its value has the wrong type. `==` on an array gives an array.
+        # The field holds a single value, or is a list or a map that was given the wrong type.
+        # A numpy array here is compared by identity, because its `==` does not return a bool.
         if getattr(left, "ndim", 0) or getattr(right, "ndim", 0):
             return left is right
         lefts, rights = [left], [right]

@@ -39,7 +39,10 @@ class _Member:
     is_scalar: bool
     """Whether `read` takes only a node. If not, it takes the three arguments of a `Read`."""
     step: str
-    """The field's step in an error's path. It is empty for a list or a map, which adds its own."""
+    """The text to add to an error's path for this field: the field's name.
+
+    It is empty for a list or a map. Their readers add the name themselves, as in `items[2]`.
+    """
     takes_null: bool
     own_bit: int
     """The field's bit in `given`, the int that records which fields an object has had so far."""

@@ -176,8 +176,8 @@ def _check_group_start(number: int, wire_type: WireType, position: int, depth: i
 def read_group_end(data: Buffer, position: int, end: int, number: int) -> int:
     """If the end tag of group `number` is at `position`, return the position after the tag.
 
-    Return 0 if a field of the group is there instead. Raise if the data ends, or another group
-    does.
+    Return 0 if a field of the group is there instead. Raise `DecodeError` if no data is left, or if
+    the end tag of a different group is there.
     """
     if position >= end:
         raise DecodeError(f"expected the end of group {number}, found the end of the data", end)

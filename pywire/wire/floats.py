@@ -74,8 +74,9 @@ def shortest_float32(value: float) -> str:
         eight = f"{value:.8g}"
         return eight if _FLOAT.pack(float(eight)) == bits else f"{value:.9g}"
     # Seven digits are enough. Formatting is slow, so try six only where they could give a shorter
-    # result. That is so if the seventh digit is one away from 0, as in 0.0009765649 for
-    # 0.000976565, or if the float is so tiny that it has less precision. A tiny float has an "e".
+    # result. There are two such cases. The seventh digit may be 1 or 9: 0.0009765649 is the same
+    # 32-bit float as 0.000976565. Or the float may be so close to zero that it has less precision.
+    # The text of such a float has an exponent, so the code looks for an "e".
     if len(seven) > 7 and (seven[-1] in "19" or "e" in seven):
         six = f"{value:.6g}"
         return six if _FLOAT.pack(float(six)) == bits else seven

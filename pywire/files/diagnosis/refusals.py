@@ -13,7 +13,7 @@ from pywire.files.diagnosis.framing_trials import find_framing, try_framing
 from pywire.files.document import Document
 from pywire.files.errors import DROP_FRAMING, USE_FORCE
 from pywire.files.kinds import Framing, kind_of_name
-from pywire.files.raw_bytes.sources import refuse_foreign
+from pywire.files.raw_bytes.sources import refuse_non_protobuf
 from pywire.model.message import Message
 from pywire.wire import read_varint
 
@@ -30,7 +30,7 @@ def refuse_other_content(document: Document, cls: type[Message], evidence: Evide
     _refuse_pasted(document, cls, evidence)
     is_clean_text = evidence.is_clean and not document.is_binary
     if not is_clean_text and (evidence.fault or not evidence.recognised):
-        refuse_foreign(document.data)
+        refuse_non_protobuf(document.data)
     _refuse_other_format(document, evidence)
     _refuse_text_records(document)
     if not evidence.is_clean:

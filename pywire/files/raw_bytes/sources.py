@@ -43,9 +43,11 @@ _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _ZLIB_TRIAL = 4096
 """Data counts as zlib if this many bytes of it decompress without an error."""
 _ZLIB_TRIAL_IN_STREAM = 121
-"""zlib usually starts with 0x78, which is also the length of a delimited record of 120 bytes.
+"""In a stream of records, data counts as zlib if this many bytes decompress without an error.
 
-Only those 121 bytes have to inflate, since a socket may have sent no more.
+zlib data usually starts with the byte 0x78, or 120. An uncompressed stream starts with the same
+byte if that byte is the length of a first record of 120 bytes. The test reads only the length and
+that record, 121 bytes in all, because waiting for more could block on a socket.
 """
 _NOT_BLOCKING = (
     "this file does not wait for its data; read the bytes as they arrive, and feed them to a "
@@ -85,7 +87,7 @@ def decompressed(chunks: Chunks, name: str, framing: Framing | None = None) -> C
     return chunks
 
 
-def unpasted(chunks: Chunks, format: PastedFormat, max_size: int) -> Chunks:
+def decode_pasted_text(chunks: Chunks, format: PastedFormat, max_size: int) -> Chunks:
     """Return the bytes that text such as hex stands for, decompressed if they are gzip or zlib."""
     text = source_text(chunks.whole(max_size), max_size)
     return decompressed(Chunks(slices(read_pasted(text, format, max_size))), "")
@@ -97,7 +99,7 @@ def refuse_lfs_pointer(head: bytes) -> None:
         raise WrongFileError("this is a Git LFS pointer; run `git lfs pull` to get the file itself")
 
 
-def refuse_foreign(data: bytes) -> None:
+def refuse_non_protobuf(data: bytes) -> None:
     """Raise if data has the signature of a format that is not protobuf."""
     if kind := foreign_kind_of(data):
         reason = f"this is not protobuf: it is {kind.description}"
@@ -109,7 +111,8 @@ def refuse_foreign(data: bytes) -> None:
 def _is_compressed(chunks: Chunks, name: str, framing: Framing | None) -> bool:
     """Whether the data is gzip or zlib.
 
-    With a framing, this reads no byte past the first record, since that could block on a socket.
+    `framing` says how the records of a stream are separated. If it is given, this function reads
+    no byte past the first record, since waiting for more bytes could block on a socket.
     """
     head = chunks.look(1)
     if not head or not (head[0] == GZIP_MAGIC[0] or could_start_zlib(head[0])):
@@ -128,9 +131,11 @@ def _is_compressed(chunks: Chunks, name: str, framing: Framing | None) -> bool:
 
 
 def _is_little_endian_length(chunks: Chunks, framing: Framing | None) -> bool:
-    """Whether gzip's signature is really a length.
+    """Whether the first bytes, which look like the start of gzip, are really a record's length.
 
-    In `length32le`, 559,903 is written `1f 8b 08 00`, so only inflating tells the two apart.
+    The framing `length32le` writes a length of 4 bytes before each record. The length 559,903 is
+    `1f 8b 08 00`, and gzip data can start with the same bytes. So try to decompress the data, and
+    take the bytes for a length if that fails.
     """
     return framing == "length32le" and not inflates(chunks.look(_ZLIB_TRIAL)[:_ZLIB_TRIAL], 0)
 

@@ -46,7 +46,11 @@ _PLAIN = VariedTextWriter(VariationPlan())
 
 
 def flaws(route: Route) -> Iterator[Flaw]:
-    """Yield the flaws for the last field of a route. An empty route gives flaws of no field."""
+    """Yield the flaws (pieces of invalid text) that can be written for the last field of `route`.
+
+    A route is the chain of fields from the outermost message down to one field. If the route is
+    empty, yield the flaws that involve no declared field, such as a stray `}`.
+    """
     for reason, fragments in (_bad_fields(route[-1]) if route else _BAD_ENDINGS).items():
         yield from (Flaw(reason, route, fragment) for fragment in fragments)
 

@@ -82,8 +82,9 @@ def choose_syntax(declarations: Sequence[ExportedDeclaration]) -> str:
 def file_features(declarations: Sequence[ExportedDeclaration]) -> Features:
     """Return the features for a whole file, chosen so that few declarations must override them.
 
-    Features that the declarations do not need keep the defaults of edition 2023. Later editions
-    have rules for names, which a class does not have to follow.
+    Features that the declarations do not need keep the defaults of edition 2023, even in a file of
+    a later edition. The later defaults enforce a naming style, which the names in a Python class
+    might break.
     """
     counts = Counter(_needed(declarations))
     del counts["field_presence", "LEGACY_REQUIRED"]  # Only a field may set it.

@@ -86,7 +86,9 @@ class _Finder:
         """Read the file at `path` as a root.
 
         The file's name is its path relative to the folder `top`, and its imports are looked for in
-        `folders`. For a file in an include folder, the include folders replace both arguments.
+        `folders`. If the file is inside an include folder, `top` and `folders` are ignored. The
+        name is then relative to that include folder, and imports are looked for in all of the
+        include folders.
         """
         if (include := self._include_folder_of(path)) is not None:
             top, folders = include, self._include

@@ -1,6 +1,7 @@
-"""Makes the parts of a descriptor that a `.proto` does not state in the same form.
+"""Makes the parts of a descriptor (a parsed schema) that cannot just be copied from the `.proto`.
 
-Those are the numbers of types, the text of defaults, the entry message of each map, and a oneof for
+A descriptor stores a type such as `int32` as a number, and a default value as text. It also has
+declarations that the `.proto` only implies: a message for the entries of each map, and a oneof for
 each `optional` field of proto3.
 """
 

@@ -23,14 +23,17 @@ class NumberRange(NamedTuple):
 
 
 def sorted_ranges(symbol: Symbol, ranges: Sequence[Any]) -> list[NumberRange]:
-    """Return some ranges of the message or enum `symbol`, in ascending order."""
+    """Convert `ranges` to `NumberRange`s, in ascending order.
+
+    `ranges` are reserved ranges or extension ranges of the message or enum `symbol`.
+    """
     pairs = zip(numbers_in(symbol, ranges), ranges, strict=True)
     found = [NumberRange(numbers.start, numbers.stop - 1, node) for numbers, node in pairs]
     return sorted(found, key=lambda each: each.low)
 
 
 def numbers_in(symbol: Symbol, ranges: Sequence[Any]) -> list[range]:
-    """Return some ranges of the message or enum `symbol` as Python ranges, in the same order.
+    """Convert `ranges`, which the message or enum `symbol` declares, to Python ranges.
 
     In a descriptor, an enum's range includes its `end`, and a message's range does not.
     """

@@ -77,17 +77,17 @@ def check_options(symbol: Symbol, options: Message, scopes: Scopes) -> None:
         if option.name == "features" and value and symbol.file.edition not in EDITIONS:
             reason = f"features need an edition, but the file is {symbol.file.edition}"
             raise symbol.error(reason, option.name)
-        for field, element in _all_set(option, value):
+        for field, element in _nested_values(option, value):
             if fault := _fault(symbol, field, element, scopes):
                 raise symbol.error(fault, option.name)
 
 
-def _all_set(field: Field, value: Any) -> Iterator[tuple[Field, Any]]:
+def _nested_values(field: Field, value: Any) -> Iterator[tuple[Field, Any]]:
     """Yield `(field, value)` for each value of `field`, and for all fields set inside those."""
     for _, element in field.elements(value):
         yield field, element
         for inner, inner_value in held_fields(element) if field.message else ():
-            yield from _all_set(inner, inner_value)
+            yield from _nested_values(inner, inner_value)
 
 
 def _fault(symbol: Symbol, field: Field, value: Any, scopes: Scopes) -> str | None:

@@ -65,7 +65,8 @@ def has_steady_path(path: str) -> bool:
 def variable_names(objects: SavedObjectGraph) -> dict[int, str]:
     """Return each variable's name by its index.
 
-    Variables that share a name are each `name@path`.
+    If several variables have the same name, each gets its path added after an `@`, as in
+    `kernel@net/hidden/kernel`.
     """
     paths = object_paths(objects)
     names = {i: variable.name for i in paths if (variable := objects.nodes[i].variable)}

@@ -56,9 +56,9 @@ def _feature(given: Any) -> Feature:
     An empty list gives a Feature with none of the three set. For an empty numpy array, the dtype
     decides which is set.
     """
-    values = _python(given)
+    values = _from_numpy(given)
     is_one = isinstance(values, (*_STRINGS, Mapping)) or not isinstance(values, Iterable)
-    values = [values] if is_one else list(map(_python, values))
+    values = [values] if is_one else list(map(_from_numpy, values))
     samples = values
     if not values and hasattr(given, "dtype"):
         samples = _SAMPLES.get(getattr(given.dtype, "kind", ""), [])
@@ -82,6 +82,6 @@ def _float32(value: Any) -> float:
     return round_to_float32(FLOAT.check(value))
 
 
-def _python(value: Any) -> Any:
+def _from_numpy(value: Any) -> Any:
     """Convert a numpy array or number to a Python list or number. Return other values unchanged."""
     return value.tolist() if hasattr(value, "tolist") and not isinstance(value, _STRINGS) else value

@@ -36,7 +36,11 @@ def protect_model(model: PathOrFile, target: PathOrFile) -> None:
 
 
 def refuse_second_model(model: PathOrFile, target: PathOrFile) -> None:
-    """Raise if `target` seems to be a second model that a glob such as `g-*.pb` matched."""
+    """Raise if the file `target` exists, and its name differs from `model` only in digits.
+
+    The shell may have expanded `g-*.pb` to `g-1.pb g-2.pb`. The second model would then be taken
+    for the output, and overwritten.
+    """
     if is_second_match(model, target):
         reason = "exists, and looks like a second model that a glob matched"
         raise EncodeError(f"{printable(name_of(target))} {reason}; remove it, or name another file")

@@ -187,7 +187,11 @@ def collected_variables(meta: MetaGraphDef, key: str) -> Iterator[str]:
 
 
 def assets_of(meta: MetaGraphDef) -> list[AssetFileDef]:
-    """Return the files that a model needs, such as vocabularies. TensorFlow 1 uses a collection."""
+    """Return the descriptions of the files that a model needs, such as vocabularies.
+
+    They are listed in the field `asset_file_def` or, by TensorFlow 1, in the collection
+    `saved_model_assets`.
+    """
     listed = decode_collection(meta, "saved_model_assets")
     return [
         *meta.asset_file_def,

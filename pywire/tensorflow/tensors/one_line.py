@@ -58,7 +58,8 @@ def summarize_tensor(tensor: TensorProto) -> str:
             element = reader.dtype.element
             if not element or reader.count * element.size <= _LARGEST_PARSED:
                 if element and reader.content:
-                    reader.stored_numbers(reader.count)  # Checks the bools that are not shown too.
+                    # This raises if any bool, even one that is not shown, is neither 0 nor 1.
+                    reader.stored_numbers(reader.count)
                 return _summary(reader, reader.values(min(reader.count, _SHOWN_VALUES)))
     except TensorError:
         return f"<Invalid TensorProto: {to_text(tensor, one_line=True)}>"

@@ -17,8 +17,9 @@ from pywire.schemas.google import SourceCodeInfo
 _ESCAPABLE = re.compile("[^\xa0\u200c\u200d\u3000]+")
 """Text in which unprintable characters are escaped.
 
-An escape in a comment is never read back. So the special spaces and joiners that some writing
-systems need are left as they are.
+A parser does not turn an escape in a comment back into its character, so escaping changes the
+comment for good. The pattern therefore leaves out four special spaces and joiners, which some
+writing systems need.
 """
 
 

@@ -94,4 +94,5 @@ def lint_comment(lines: list[str], rules: Iterable[str]) -> str:
 
 
 def _fits(line: str, depth: int) -> bool:
-    return 4 * depth + len(line.encode()) <= _WIDTH  # No character is wider than its bytes.
+    # Count UTF-8 bytes, to be safe: a character that takes two columns has at least two bytes.
+    return 4 * depth + len(line.encode()) <= _WIDTH
