@@ -141,7 +141,7 @@ def _print(report: Report, cls: type[Message], arguments: argparse.Namespace) ->
         print(paint(finding.kind, "fault") + f": {printable(finding.detail)}")
         print(*(f"  {printable(line)}" for line in _finding_lines(finding, cls)), sep="\n")
         if finding in report.files:
-            print(f"  saved as {printable(report.files[finding])}")
+            print(f"  input file: {printable(report.files[finding])}")
         if arguments.replay is None:
             print(f"  run it again: {printable(_replay_command(finding, report, arguments))}")
         print()

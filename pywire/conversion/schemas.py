@@ -114,8 +114,8 @@ def _package_files(exporter: SchemaExporter, folder: str) -> dict[str, str]:
                 if name in module_by_type:
                     raise PywireError(
                         f"{name} would be declared twice: in {printable(path_of(module))} and in "
-                        f"{printable(path_of(module_by_type[name]))}; name the sources as you did before, "
-                        "or delete the first of those files"
+                        f"{printable(path_of(module_by_type[name]))}; name the sources as you did "
+                        "before, or delete the first of those files"
                     )
                 module_by_type[name] = module
     for module in modules:

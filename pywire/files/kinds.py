@@ -9,7 +9,7 @@ import os
 import re
 from typing import Literal, NamedTuple, TypeAlias
 
-from pywire.errors import PywireError, shown
+from pywire.errors import Advice, PywireError, shown
 
 Format: TypeAlias = Literal["binary", "text", "json"]
 PastedFormat: TypeAlias = Literal["hex", "base64", "escaped"]
@@ -170,6 +170,9 @@ def split_format(format: FileFormat) -> tuple[Format, PastedFormat | None]:
 
 def checked_framing(framing: Framing | None) -> Framing:
     """Return `framing` if it is valid. Otherwise raise an error that lists the framings."""
-    if framing is None or framing not in FRAMINGS:
+    if framing is None:
+        error = PywireError(f"expected one of the framings {FRAMINGS}, found None")
+        raise error.advise(Advice("name one with {}", framing=None))
+    if framing not in FRAMINGS:
         raise PywireError(f"expected one of the framings {FRAMINGS}, found {shown(framing)}")
     return framing

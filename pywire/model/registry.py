@@ -33,7 +33,8 @@ class ByName(Mapping[str, T]):
 
     def __getitem__(self, name: str) -> T:
         if name not in self._items:
-            hint = suggestion(str(name), list(self._items))
+            with_package = [each for each in self._items if each.endswith(f".{name}")]
+            hint = suggestion(with_package[0] if with_package else str(name), list(self._items))
             raise UnknownTypeError(f"there is no {self._what} named {shown(name)}{hint}")
         return self._items[name]
 

@@ -155,3 +155,9 @@ def test_the_manuals_node_harness_works(cli):
     found = json.loads(cli(*shlex.split(command)[1:], "--json").out)
     reasons = [finding["reason"] for finding in found]
     assert reasons == ["a varint has eleven bytes", "a message has unknown fields"]
+
+
+def test_a_persistent_harness_that_is_run_once_for_each_input_is_recognised(cli):
+    program = "import sys; sys.stdout.buffer.write(bytes([255] * 4))"
+    result = cli("fuzz", "-t", "NodeDef", "--run", f'"{sys.executable}" -c "{program}"')
+    assert result.status == 2 and "pass --persistent" in result.err

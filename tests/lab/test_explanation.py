@@ -168,6 +168,7 @@ def test_pasted_bytes_need_no_file(cli, text):
 def test_pasted_bytes_that_are_damaged_or_mistyped_are_reported(cli):
     assert "3 bytes declared, 1 remain" in cli("explain", "--data", "0a0341").out
     assert "read as hex" in cli("explain", "--data", "0a034").err
+    assert "expected hex digits, found 'g'" in cli("explain", "--data", "0a 02 68 6g").err
     assert "either an INPUT or --data" in cli("explain").err
 
 

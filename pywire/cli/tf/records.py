@@ -6,7 +6,6 @@ import argparse
 
 from pywire.cli.options import add_binary_options, add_input, add_switches, reading_options
 from pywire.files.paths import expanded
-from pywire.tensorflow.examples.survey_files import survey_files
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +15,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    # This needs the tables extra, which `--help` does not.
+    from pywire.tensorflow.examples.survey_files import survey_files
+
     _, options = reading_options(arguments)
     survey = survey_files(expanded(arguments.files), options, arguments.drop_unknown)
     print(*survey.lines(), sep="\n")

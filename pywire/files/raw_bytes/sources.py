@@ -12,6 +12,7 @@ from pywire.binary.mapped import MappedFile
 from pywire.errors import DecodeError, PywireError, WrongFileError
 from pywire.files.framing.binary_records import TFRECORD_HEADER, is_tfrecord
 from pywire.files.kinds import (
+    PARQUET,
     Framing,
     PastedFormat,
     compression_of_name,
@@ -105,6 +106,8 @@ def refuse_non_protobuf(data: bytes) -> None:
         reason = f"this is not protobuf: it is {kind.description}"
         if kind.program:
             reason += f"; decompress it first, as in `{kind.program} -dc FILE | pywire convert -`"
+        elif kind is PARQUET:
+            reason += "; `pywire convert` can turn its rows into messages"
         raise WrongFileError(reason)
 
 

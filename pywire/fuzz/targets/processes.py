@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import IO
 
+from pywire.errors import Advice, PywireError
 from pywire.fuzz.targets.platforms import cause_of_death, kill_with_descendants
 from pywire.fuzz.targets.replies import Reply, broken_harness
 
@@ -42,6 +43,9 @@ def run_once(command: str, data: bytes, timeout: float) -> Reply:
                 status = process.child.wait()
             if status or process.timed_out:
                 return process.failure()
+            if output == LENGTH.pack(REFUSAL):
+                error = PywireError("the command replies as a persistent harness does")
+                raise error.advise(Advice("pass {}", persistent=True))
             return Reply("answered", output)
 
 

@@ -118,10 +118,14 @@ def pasted_bytes(text: str, options: ReadOptions) -> bytes:
 
 
 def _pasted_format(text: str) -> PastedFormat:
-    if paste := sniffing.pasted(os.fsencode(text)):
-        return paste[0]
     if "\\" in text or text.lstrip().startswith(("b'", 'b"')):
         return "escaped"
+    # Hex with a typo is often valid base64. Real base64 has few decimal digits.
+    letters = "".join(text.split())
+    if sum(map(str.isdecimal, letters)) > len(letters) / 2:
+        return "hex"
+    if paste := sniffing.pasted(os.fsencode(text)):
+        return paste[0]
     return "hex" if _LOOKS_LIKE_HEX.fullmatch(text) else "base64"
 
 
