@@ -59,7 +59,8 @@ def _varint_writer(number: int, scalar: Scalar[Any], check: Check, writes_zero: 
             if value is None:
                 return b""
         if 0 <= value < 128:
-            # A shortcut for the last line. The entry for 0 is empty if the field has no presence.
+            # This is `tag + encode_varint(value)`, looked up in a table. The entry for 0 is empty
+            # unless `writes_zero` is true.
             return ready_made[value]
         if not low <= value <= high:
             check(value)  # Raises, and names the range of the type.
@@ -80,7 +81,8 @@ def _zigzag_writer(number: int, scalar: Any, check: Check, writes_zero: bool) ->
                 return b""
         value = encode_zigzag(value)
         if value < 128:
-            # A shortcut for the last line. The entry for 0 is empty if the field has no presence.
+            # This is `tag + encode_varint(value)`, looked up in a table. The entry for 0 is empty
+            # unless `writes_zero` is true.
             return ready_made[value]
         return tag + encode_varint(value)
 

@@ -73,7 +73,8 @@ def _unset_earlier_member(message: Any, field: Field) -> None:
     """Unset the member that is set in the oneof of `field`, unless it is `field` itself.
 
     That member is set to `None` and not deleted, so that `merge` can tell that it was in the data.
-    Any older `None` is deleted, so that a oneof never leaves more than one.
+    A member that an earlier call set to `None` is deleted now. So at most one member of the oneof
+    is stored as `None`.
     """
     if held(message, field) is not None:
         return

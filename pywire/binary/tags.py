@@ -62,7 +62,10 @@ class TagTable:
         return self._tables[prefix]
 
     def _other_reader(self, taken: int) -> Read:
-        """Return the function for slots not yet filled, where `taken` bytes of the tag are read."""
+        """Return `read_other`, the function that every slot of a new table holds at first.
+
+        `taken` is how many bytes of the tag the decoder has read when it calls that function.
+        """
         known, on_other = self._known, self._on_other
 
         def read_other(message: Any, data: bytes, position: int, end: int, depth: int) -> int:

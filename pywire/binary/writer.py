@@ -139,7 +139,10 @@ class _Writer:
         return make(field.number, field.type, check, plans)
 
     def check_singular(self, field: Field, value: Any) -> Any:
-        """Check the value of a singular field. Return `None` if the field is unset and may be."""
+        """Check and return the value of a singular field, or return `None` if the field is unset.
+
+        Raise `EncodeError` for an unset field that is required, unless `partial` is true.
+        """
         if value is not None or not field.presence:
             return field.check(value)
         if field.required and not self.partial:

@@ -6,7 +6,7 @@ import argparse
 
 from pywire.cli.options import add_reading_options, add_switches, natural, reading_options
 from pywire.conversion.converting import convert
-from pywire.conversion.overwrite_checks import refuse_second_match
+from pywire.conversion.overwrite_checks import refuse_output_matched_by_glob
 from pywire.errors import PywireError
 from pywire.files.kinds import FILE_FORMATS
 from pywire.files.outputs import implied_format
@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
         if not implied_format(target):  # Binary has no escapes.
             changes.discard("utf8")
         if not (arguments.to or arguments.time_unit or changes):
-            refuse_second_match(sources[0], target)
+            refuse_output_matched_by_glob(sources[0], target)
     cls, options = reading_options(arguments)
     convert(
         sources,

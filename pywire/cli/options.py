@@ -114,7 +114,11 @@ def natural(text: str) -> int:
 
 
 def schema_options(arguments: argparse.Namespace) -> tuple[type[Message] | None, Types | None]:
-    """The class and the registry that the options name. A command may lack any of them."""
+    """Return the message class and the registry of types that the user chose, or `None` for each.
+
+    This reads `--type`, `--proto`, `-I` and `--descriptor-set`. If the running command does not
+    have one of these options, that option counts as not given.
+    """
     option = vars(arguments).get
     return chosen_schema(
         option("type"), None, option("proto", ()), option("include", ()), option("descriptor_set")

@@ -61,7 +61,8 @@ def _equal_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[_Pair
     pairs = [(i, i) for i in range(start)]
     pairs += [(len(old) - i, len(new) - i) for i in range(1, end + 1)]
     middle = range(start, len(old) - end)
-    # In lists of one length, a key that is still in its place pairs with itself, not with a copy.
+    # If the lists are equally long and have the same key at an index, pair those two elements.
+    # Otherwise a key that occurs twice could be paired with its occurrence at another index.
     stayed = {i for i in middle if old[i] == new[i]} if len(old) == len(new) else set()
     places: dict[Hashable, deque[int]] = {}
     for j in range(start, len(new) - end):
@@ -80,9 +81,10 @@ def _longest_in_order(pairs: list[_Pair]) -> list[_Pair]:
 
     This is the usual algorithm for a longest increasing subsequence, called patience sorting.
     """
-    # For each length, the subsequence of that length that ends at the lowest new index:
-    last_new_indices: list[int] = []  # that new index,
-    last_positions: list[int] = []  # and the position of its pair in `pairs`.
+    # Of the ascending subsequences with n + 1 pairs found so far, the best is the one that ends at
+    # the lowest new index. Item n of the next two lists describes that subsequence's last pair.
+    last_new_indices: list[int] = []  # The new index of the last pair.
+    last_positions: list[int] = []  # The position of the last pair in `pairs`.
     previous: list[int] = []  # For each pair, the position of the pair before it, or -1.
     for position, (_, j) in enumerate(pairs):
         length = bisect_left(last_new_indices, j)

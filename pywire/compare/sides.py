@@ -62,9 +62,13 @@ def _read(input: Input, cls: type[Message] | None) -> Side:
 def refuse_hidden_difference(before: Side, after: Side, is_guess: bool, max_depth: int) -> None:
     """Raise if two files decode to equal messages, but a wrong type could be hiding a difference.
 
-    Call this only if the messages are equal. Records whose bytes differ are examined. Bytes that no
-    encoder would write for this type always raise. Bytes that only some encoders write raise if the
-    type is a guess, or if the type lacks some of the record's top-level fields.
+    Call this only if the messages are equal. For each pair of messages whose bytes differ, this
+    looks at how the two are encoded, and raises `WrongFileError` in two cases:
+
+    - The encoding is legal, but no encoder writes it, such as a sub-message in several parts.
+    - The encoding is one that some encoders write and Google's does not, such as a needless zero.
+      This counts only if the type was guessed, or if the data has top-level fields that the type
+      does not declare.
     """
     if not before.format == after.format == "binary":
         return

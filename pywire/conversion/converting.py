@@ -130,7 +130,9 @@ def convert(
         Pipeline(files, output, cls, to, raw, each, limit, reading, writing, folder, parquet).run()
     except PywireError as error:
         for index, advice in enumerate(error.advice):
-            if "format" in advice.options:  # The option `format` of `load` is `from_` here.
+            # The advice names the keyword `format`, as `pywire.load` calls it. In `convert`, the
+            # keyword for the input's format is `from_`.
+            if "format" in advice.options:
                 error.advice[index] = Advice(advice.sentence, from_=advice.options["format"])
         raise
 

@@ -13,7 +13,7 @@ from pywire.files.paths import PathOrFile, refuse_overwrite
 from pywire.files.reading import TypedInput
 
 
-def refuse_second_match(source: str, target: str) -> None:
+def refuse_output_matched_by_glob(source: str, target: str) -> None:
     """Raise if an output seems to be the second file that a glob such as `train-*` matched."""
     if is_second_match(source, target):
         first, second = printable(source), printable(target)

@@ -79,7 +79,8 @@ def read_rows(
 def _refuse_changed_kinds(schema: Any, earlier_kinds: dict[str, str]) -> None:
     """Raise if a column holds another kind of value than it did in an earlier file.
 
-    This happens because pandas writes integers as floats in each file where one of them is missing.
+    For example, pandas writes a column of integers as floats if any row lacks a value. The same
+    column can then hold integers in one file and floats in the next.
     """
     for column in schema:
         if kind := inferred_kind(column.type):

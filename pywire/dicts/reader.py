@@ -77,7 +77,9 @@ def _message_reader(schema: Schema, field: Field | None) -> Convert:
                 raise
         return message
 
-    # Whether the data is plain or a dict of fields is decided once, at the outermost such type.
+    # A `Struct`, `ListValue` or `Value` may be given as plain data, such as `{"a": 1.0}`, or as a
+    # dict of its fields, as `to_dict` writes it. These types contain each other, and only the
+    # reader of the outermost message checks which of the two forms was given.
     is_nested = field is not None and field.owner.__schema__.name in JSON_TYPES
     if schema.name in JSON_TYPES and not is_nested:
         return with_plain_values(schema, read_message)

@@ -102,7 +102,9 @@ def _explained_misfit(
     except DecodeError as error:
         if error.offset <= misfit.offset:
             return error
-        misfit.advice = []  # The misfit is the likely cause, but force would not get past the rest.
+        # The ordinary decoder fails too, further on, so do not advise `force`. Still report the
+        # earlier error, which is the likely cause of the later error.
+        misfit.advice = []
     return misfit
 
 
@@ -175,8 +177,9 @@ class Document:
         evidence = examine(cls, self.data, max_depth, sample_size)
         evidence.fault = fault or evidence.fault
         if is_large and message is not None and message.unknown_fields and not evidence.unknown:
-            # The message has unknown fields that `examine` did not see. They count if they lie past
-            # the sample, but not if they are only undeclared values of a known enum field.
+            # The decoded message has unknown fields, but `examine` found none in its sample. Report
+            # them only if the schema lacks their field numbers. An enum value that the schema does
+            # not list is also stored as an unknown field, but does not suggest a wrong type.
             known = cls.__schema__.by_number
             spans = iter_spans(message.unknown_fields, depth=max_depth)
             evidence.unknown = any(span.number not in known for span in spans)

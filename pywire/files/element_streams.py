@@ -46,7 +46,8 @@ def read_elements(
     """Yield the elements of a repeated message field, from a file that holds a `cls`.
 
     `path` names the field, and may be nested, as in `resource_spans.scope_spans.spans`. `source` is
-    bytes, or anything that `read_stream` takes. The paths of `only` start at an element.
+    bytes, or anything that `read_stream` takes. `only` lists the fields to read from each element,
+    by paths that are relative to the element.
 
     A binary file may have any size: only one element is in memory at a time, and `max_size` limits
     each element. A wrong `cls` is noticed only if no element is found.
@@ -142,7 +143,11 @@ def _is_framed(input: Input, cls: type[Message]) -> bool:
 def _elements_from_binary(
     input: Input, cls: type[Message], steps: Sequence[Step]
 ) -> Iterator[Record]:
-    """Yield the encoded elements. At an early error, check if the file is something else."""
+    """Yield the encoded elements.
+
+    If decoding fails before the first element, check whether the file is not a binary `cls` at all,
+    and if so raise an error that says what the file seems to be.
+    """
     input.refuse_text_mode()
     head, is_whole = input.head, input.is_whole
     try:

@@ -61,7 +61,9 @@ class ElementFinder:
         try:
             self._skip(self._options.skip_bytes, 0)
             yield from self._message(cls, steps, _NO_END)
-            if self._misfit and not self._count:  # "No elements" would be a wrong answer.
+            # No element was found, and a field had the wrong wire type, so `cls` is probably the
+            # wrong type. Raise, instead of reporting that the list is empty.
+            if self._misfit and not self._count:
                 raise self._misfit
         except DecodeError as error:
             error.record = self._count
@@ -126,7 +128,8 @@ class ElementFinder:
             start = position + len(tag) + 1
             size = data[start - 1]
             if size > 0x7F:
-                if data[start] > 0x7F:  # `_message` takes an element of 16 kB or more.
+                # A length of three or more bytes (16 kB and up) is left for `_message` to read.
+                if data[start] > 0x7F:
                     break
                 size, start = size & 0x7F | data[start] << 7, start + 1
             if start + size > limit or size > max_size:
@@ -170,7 +173,11 @@ class ElementFinder:
         return number, wire_type, after - position, size
 
     def _check_wire_type(self, cls: type[Message], number: int, wire_type: WireType) -> None:
-        """Raise if a field has the wrong wire type. With `force`, keep the error for `runs`."""
+        """Raise if a field has the wrong wire type.
+
+        With the option `force`, save the first such error instead. The method `runs` raises the
+        saved error at the end if no element was found.
+        """
         field: Field | None = cls.__schema__.by_number.get(number)
         if field is None or wire_type is field.wire_type:
             return

@@ -185,7 +185,10 @@ class Input:
         return format in (None, "binary") and not sniffing.is_printable(self.chunks.look(CHUNK))
 
     def _is_tfrecord(self) -> bool:
-        """Whether the content has a TFRecord's checksum. For an empty file, the name decides."""
+        """Whether the content starts as a TFRecord file does, with a length and its checksum.
+
+        An empty file counts as a TFRecord file if it has a name such as `a.tfrecord`.
+        """
         if self.given_format not in (None, "binary"):
             return False
         return is_tfrecord(self.head) if self.head else bool(self.kind.framing)

@@ -28,7 +28,7 @@ class Kind(NamedTuple):
     """One kind of file."""
 
     description: str
-    """Words that can follow "this is"."""
+    """A phrase for error messages, such as "a zip archive" in "this is a zip archive"."""
     suffixes: str = ""
     signature: bytes = b""
     """A regular expression for the start of the content."""

@@ -170,7 +170,11 @@ def is_second_match(source: PathOrFile, target: PathOrFile) -> bool:
 
 
 def refuse_emptying(target: PathOrFile, empty_source: PathOrFile, advice: Advice) -> None:
-    """Raise if an empty pipe would empty `target`, as when the program before pywire failed."""
+    """Raise if an empty input from a pipe is about to replace a file that has content.
+
+    A pipe is often empty because the program that writes to it failed. An empty input that is given
+    as the path of a regular file is allowed.
+    """
     is_file = isinstance(empty_source, (str, os.PathLike)) and regular_file(empty_source)
     if has_content(target) and not is_file:
         reason = f"it is empty, so {printable(name_of(target))} would be emptied"

@@ -64,7 +64,10 @@ def is_text_file(file: object) -> bool:
 
 
 def is_direct(file: object) -> bool:
-    """Whether an open file leads straight to the system, with no wrapper such as a decompressor."""
+    """Whether `file` is a plain binary file object, such as `open(path, "rb")` returns.
+
+    This is false for a wrapper such as `gzip.open(...)`, and for an `io.BytesIO`.
+    """
     return isinstance(getattr(file, "raw", file), io.FileIO)
 
 
@@ -126,7 +129,8 @@ def or_standard_output(target: PathOrFile) -> PathOrFile:
     if target != "-":
         return target
     sys.stdout.flush()
-    return getattr(sys.stdout, "buffer", sys.stdout)  # That of a notebook has no buffer.
+    # In a Jupyter notebook, `sys.stdout` has no `buffer`.
+    return getattr(sys.stdout, "buffer", sys.stdout)
 
 
 def model_folder(source: PathOrFile) -> pathlib.Path | None:

@@ -103,8 +103,8 @@ def guess_type(
     """Return the message class that best fits a file, as `pywire convert` would guess it.
 
     The file may hold one message or a stream. The candidates are the messages of `registry`, or
-    else the bundled types that people keep in files. If no type fits, or several fit equally well,
-    this raises a `DecodeError` that names the choices.
+    else pywire's TensorFlow classes that are commonly saved as files, such as `GraphDef`. If no
+    type fits, or several fit equally well, this raises a `DecodeError` that names the choices.
 
     An open file that can seek is left at the position where it was.
     """
@@ -293,7 +293,11 @@ def _is_in_doubt(document: Document, cls: type[Message]) -> bool:
 
 
 def _explain_first_record(error: PywireError, first_record: Document, cls: type[Message]) -> None:
-    """Look for why a stream's first record failed: a known header before it, or another type."""
+    """Try to explain why the first record of a stream could not be read as `cls`.
+
+    If the record starts with a known header, such as Kafka's, raise an error that says so.
+    Otherwise, if other types fit the record better, add their names to `error`.
+    """
     if first_record.is_binary and not first_record.options.skip_bytes:
         refuse_header(first_record.data)
     _name_better_types(error, first_record, cls)

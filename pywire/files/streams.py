@@ -42,8 +42,8 @@ def read_stream(
     """Yield the messages of a binary stream, which may be compressed.
 
     If `cls` is `bytes`, the records are yielded without being decoded. A list of files or a glob is
-    read as one stream. From an uncompressed file that the caller opened, no byte past a record is
-    read before that record is yielded.
+    read as one stream. If you pass an open, uncompressed file, there is no reading ahead: when a
+    message is yielded, the file has been read only up to the end of that message's record.
 
     A damaged record raises `DecodeError` with its index and offset, after the records before it
     have been yielded. If `on_damage` is given and the next record can still be found, `on_damage`

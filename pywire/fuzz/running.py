@@ -204,8 +204,9 @@ class _FuzzRun:
 
         An id is made from a fault's cause, and a replay does not look for the cause. So if the
         input was saved for a finding and still gives the same kind of failure, the failure takes
-        that finding's id, and milder failures are dropped. One input may show two faults, so a
-        worse failure is also returned, unless a known finding has the same kind.
+        that finding's id, and milder failures are dropped. If the input also gives a worse kind of
+        failure, that may be a second fault. It is returned too, unless one of the findings that the
+        user passed as `known` is of that worse kind.
         """
         data_in_json = json_value(self.format.bytes_or_text(given.data))
         names = [id for id, data in self.known.items() if data == data_in_json]

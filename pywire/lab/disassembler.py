@@ -1,4 +1,7 @@
-"""Bytes to Protoscope. Whatever the bytes are, assembling the text gives them back."""
+"""Converts bytes to Protoscope, a text notation for protobuf's binary encoding.
+
+Any bytes can be converted, even invalid ones, and `assemble` turns the text into the same bytes.
+"""
 
 from __future__ import annotations
 
@@ -161,7 +164,8 @@ def _number_token(
             return write_real(raw, bits), stop
         return f"{raw if unsigned else to_signed(raw, bits)}i{bits}", stop
     raw, stop = read_varint(data, start, end)
-    if stop - start == 10 and data[stop - 1] > 1:  # No integer token has bits past the 64th.
+    # This varint holds more than 64 bits. A Protoscope integer cannot, so print the bytes in hex.
+    if stop - start == 10 and data[stop - 1] > 1:
         return write_hex(data[start:stop]), stop
     if scalar is BOOL and data[start] < 2:
         return ("true" if raw else "false"), stop

@@ -188,8 +188,9 @@ class Dissection:
     def _likeliest_kind(self, part: Part) -> PayloadKind:
         """Guess whether a payload is a string, a message or bytes.
 
-        The field's other values decide, if they give a guess. Otherwise the payload is judged
-        alone. This may also set the part's `kind_is_from_samples` and `guessed_scalar`.
+        First ask the guesser, which looks at all sampled values of the same field. If the guesser
+        has no answer, guess from this payload alone. This may also set the part's
+        `kind_is_from_samples` and `guessed_scalar`.
         """
         assert part.guesser
         payload = payload_of(self.data, part)

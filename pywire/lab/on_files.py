@@ -98,11 +98,13 @@ def write_page(
 def disassemble_file(
     source: PathOrFile, cls: type[Message] | None, options: ReadOptions
 ) -> tuple[Iterator[str], PastedFormat | None]:
-    """Return the lines of Protoscope for a file, and a format such as "hex" if the file looks
-    pasted.
+    """Return a file's bytes as lines of Protoscope, a text notation for protobuf bytes.
 
-    The lines must assemble back to the same bytes. So a gzip file is decompressed only if a framing
-    was given.
+    The second result is a format such as "hex" if the caller gave no format and the file seems to
+    hold bytes written out as text in that format. Otherwise the second result is `None`.
+
+    The lines must assemble back to the same bytes. So a gzip file is decompressed only if the
+    caller gave `options.framing`, which says how to split the content into records.
     """
     source = model_file(source)
     name = name_of(source)

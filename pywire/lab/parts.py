@@ -63,7 +63,8 @@ class Part:
     """Whether `Dissection.open` has examined the value."""
     kind: PayloadKind = "bytes"
     kind_is_from_samples: bool = False
-    """With no schema, whether the field's other values have settled the `kind`."""
+    """With no schema, whether `kind` was guessed from many values of the field, not just this one.
+    """
     guessed_scalar: Scalar[Any] | None = None
     """With no schema, the type of number that the field's other values suggest."""
 

@@ -35,7 +35,7 @@ class MessageMeta(type):
         if name == "__is_pydantic_dataclass__":
             raise SchemaError(
                 f"{cls.__name__}: declare a message with dataclasses.dataclass, not pydantic's; "
-                "pydantic takes such a message as the type of a field"
+                "the message can still be the type of a field in a pydantic model"
             )
         if name == "__dataclass_fields__":
             for member in value.values():

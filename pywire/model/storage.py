@@ -16,7 +16,7 @@ Other modules use the functions here, such as `held`, `held_fields` and `store`.
 the loop that writes a message, where a function call for each field would be too slow. That loop
 reads the dict itself, through `stored`. Only these modules may use `stored`, and a test checks it:
 
-- `model/writing.py`, which works out the steps of the loop from the keys of the dict.
+- `model/writing.py`, which uses the keys of the dict to list the fields that the loop will write.
 - `binary/writer.py`, `text/writer.py`, `protojson/writer.py` and `dicts/writer.py`, which run it.
 - `binary/merging.py`, which runs the same loop to copy a message.
 - `tables/irregular.py`, which has its own loop to write records again for a table.
@@ -133,7 +133,11 @@ def state_of(message: Message) -> dict[str, Any]:
 
 
 class MadeOnFirstRead:
-    """The class attribute for a list or a map. Reading it gives the message its own empty one."""
+    """The class attribute for a list field or a map field.
+
+    When a program reads the field while it is unset, this stores a new empty list or dict in the
+    message, and returns that list or dict.
+    """
 
     def __init__(self, attribute: str, factory: Callable[[], object]) -> None:
         self.attribute = attribute

@@ -91,7 +91,7 @@ def _any_fields(
         raise ParseError(TOO_DEEP)
     read = reader_for(cls.__schema__.checked)
     if is_special(cls.__schema__):
-        message = _beside_type(read, node, depth - 1, context)
+        message = _read_value_of_any(read, node, depth - 1, context)
     else:
         try:
             message = read(node[:at] + node[at + 1 :], depth - 1, context)
@@ -103,7 +103,7 @@ def _any_fields(
     return {"type_url": url, "value": value}
 
 
-def _beside_type(read: Read, node: Any, depth: int, context: ReadContext) -> Any:
+def _read_value_of_any(read: Read, node: Any, depth: int, context: ReadContext) -> Any:
     """Read the message under the key `value` of an `Any`, whose only other key is `@type`."""
     at = _only_index("value", 'beside "@type"', node)
     for pair in node:

@@ -29,7 +29,10 @@ from pywire.wire import iter_spans
 from pywire.wire.limits import MAX_DEPTH, TOO_DEEP
 
 _Check: TypeAlias = Callable[[Any], object]
-"""Is called for a value whose type is not exactly the expected class. Raises if it will not do."""
+"""A function that raises if a value cannot be written as a message of the expected class.
+
+It is needed when the value's type is not exactly that class.
+"""
 
 
 class _Style(NamedTuple):
@@ -140,7 +143,10 @@ def _object_writer(schema: Schema, style: _Style, check: _Check) -> Write:
 
 
 def _plans(schema: Schema, style: _Style) -> Plans[_Member]:
-    """Return the `Plans` for this class and style. All fields of this type share them."""
+    """Return the cache that says which fields to write for a message of this class, and how.
+
+    There is one cache for each class and style, however many fields hold messages of the class.
+    """
     if (Plans, style) not in schema.derived:
         for_field, for_unknown = partial(_member, schema, style), partial(_unknown, schema, style)
         schema.derived[Plans, style] = Plans(schema, for_field, for_unknown)

@@ -172,8 +172,9 @@ def bitmap(bits: Mask | None) -> pa.Buffer | None:
 
 
 def _bits(array: pa.Array, buffer: int) -> Mask:
-    """Unpack one buffer of an array into bools. BulkReader 0 is the validity, and 1 holds the
-    values.
+    """Unpack one buffer of an array into bools.
+
+    Buffer 0 says which elements are not null. Buffer 1 holds the values of an array of bools.
     """
     first, skipped = divmod(array.offset, 8)
     packed = np.frombuffer(array.buffers()[buffer] or b"", np.uint8)[first:]

@@ -95,7 +95,10 @@ def in_parts(batch: Batch, convert: Callable[[Batch], T]) -> Iterator[T]:
 
 
 def plain_parts(chunks: Iterable[pa.Array]) -> Iterator[pa.Array]:
-    """Cut Arrow arrays into parts of about a batch's size, and yield the plain form of each."""
+    """Cut Arrow arrays into parts of about a batch's size, and yield each part.
+
+    `layouts.plain` first converts the part to the one memory layout that the writer handles.
+    """
     first = 0
     for chunk in chunks:
         # Each column has a fixed cost for each part, so a wide table gets larger parts.

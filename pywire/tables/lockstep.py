@@ -60,7 +60,10 @@ class Spans(NamedTuple):
         return Spans(self.rows.take(indices), self.starts.take(indices), self.ends.take(indices))
 
     def of_rows(self, rows: Numbers, count: int) -> Spans:
-        """Return the spans that belong to `rows`, out of `count` rows, renumbered from 0."""
+        """Return the spans whose row is in `rows`. `count` is the number of rows in the column.
+
+        In the result, each row number is replaced by its index in `rows`, which must be sorted.
+        """
         is_chosen = np.zeros(count, bool)
         is_chosen[rows] = True
         some = self.at(is_chosen.take(self.rows).nonzero()[0])

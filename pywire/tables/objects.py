@@ -2,7 +2,9 @@
 
 Arrow's own conversion is used only for values that are not nested and all have one type. On other
 input it goes wrong: it takes every dict for a struct, ignores numpy's masks, and converts a value
-to the type of its neighbours. As in `values`, an error's `record` is the index of the bad object.
+to the type of its neighbours.
+
+An error raised here has the index of the bad object in its attribute `record`.
 """
 
 from __future__ import annotations

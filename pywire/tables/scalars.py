@@ -50,8 +50,9 @@ def invalid_varints(scalar: Scalar[Any], raw: Numbers, values: Numbers) -> Numbe
 
 
 def unnamed(scalar: Scalar[Any], values: Numbers) -> Mask:
-    """Return a mask of the values that have no name in a closed enum. For other types, none are
-    set.
+    """Return a mask of the values that have no name in a closed enum.
+
+    If `scalar` is not a closed enum, the mask is false everywhere.
     """
     if isinstance(scalar, EnumSchema) and scalar.closed:
         return ~np.isin(values, list(scalar.by_number))

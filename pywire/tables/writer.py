@@ -217,8 +217,9 @@ class Encoder:
                 arrays.validity(array), lambda i: self.check_encoded(schema, array[i])
             )
             return pieces.from_offsets(*values.payloads(BYTES, array))
-        # The name is enough here, because `messages` checks the columns against the fields. So a
-        # Parquet file that holds an edited copy of Timestamp as times can still be read.
+        # Recognise Timestamp and Duration by name alone, even if a schema has its own version with
+        # changed fields. A Parquet file that stores such a type as Arrow times can then be read.
+        # This is safe, because `messages` checks `seconds` and `nanos` against the real fields.
         time = time_type_by_name(schema.name)
         if pa.types.is_struct(array.type):
             columns = columns_by_name(array)

@@ -84,7 +84,10 @@ class Scope:
         cursor.skip_field(depth)
 
     def step(self, message: Any) -> str:
-        """Return the step that this scope adds to the path of an error inside it."""
+        """Return the text to add to an error's path, which names the field that has the error.
+
+        A map entry adds the map's name and the entry's key. A message adds nothing.
+        """
         return ""
 
 

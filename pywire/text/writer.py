@@ -111,7 +111,8 @@ def _element_writer(field: Field, name: str, layout: _Layout, is_singular: bool)
     """Return the function that writes one value: a singular field, a list element or a map value.
 
     Only a singular field may be `None`, and only a singular field adds its own name to an error's
-    path. For the other two, the function for the list or the map adds the name with the key.
+    path. For a list element or a map value, the function that writes the whole list or map adds
+    the field's name, together with the element's index or key.
     """
     if field.scalar:
         return _scalar_writer(field, field.scalar, layout, is_singular)

@@ -25,7 +25,11 @@ _TAB_AFTER_LAST = bytes(0 if byte & 0x80 else ord("\t") for byte in range(256))
 _UNMARK = bytes(byte & 0x7F if byte & 0x80 else 0 for byte in range(256))
 
 _SMALL_TOP_BYTES = {4: bytes(range(16)), 8: b"\0"}
-"""For each size of number, the highest bytes with which its varint fits a lane of that size."""
+"""Maps a number's size in bytes to the values of its top byte for which the number is "small".
+
+A small number's varint is no longer than the number itself. Four bytes of varint hold 28 bits, so
+the top byte of a 4-byte number must be under 16. Eight hold 56 bits, so the top byte must be 0.
+"""
 
 
 @cache

@@ -152,7 +152,7 @@ def test_the_command_replays_files_folders_and_hex_together(cli):
     words = "--run", harness("change"), "--persistent", "--replay", "saved", "b.binpb", "0801"
     result = cli("fuzz", *SMALL, *words)
     assert result.status == 1 and result.out.endswith("2 findings in 3 inputs\n")
-    assert "saved as b.binpb" in result.out
+    assert "input file: b.binpb" in result.out
 
 
 def test_saving_again_replaces_no_file(tmp_path):

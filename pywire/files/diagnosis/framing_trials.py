@@ -1,4 +1,8 @@
-"""Finding the framing that splits all of some bytes into records of a given type."""
+"""Finds out which framing a stream uses, by trying each framing on the stream's bytes.
+
+A stream is a file of many messages, which are called records. A framing is a way to mark where each
+record ends, such as a length before the record.
+"""
 
 from __future__ import annotations
 
@@ -57,8 +61,8 @@ def find_framing(
     """Return the trial of the framing in which `data` is a stream of `cls`, or `None`.
 
     If `cls` is `Message`, the records may have any fields. If several framings work, the framing
-    with the fewest records wins, because `delimited` reads each zero byte of a longer length as an
-    empty record.
+    with the fewest records wins. The reason is that `delimited` can split other streams too: it
+    reads the four-byte length `00 00 00 05` as three empty records and then a length of 5.
     """
     if is_tfrecord(data):  # The checksum proves it, whatever the records hold.
         return FramingTrial("tfrecord", 0, Evidence())

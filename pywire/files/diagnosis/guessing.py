@@ -37,7 +37,7 @@ _FEWEST_FIELDS = 2
 _FOR_EACH_DOUBT = 10
 _UNLIKELY_BY_CHANCE = 10
 _CONVINCING = 100
-_ENOUGH_FOR_A_TIE = 2000
+_FIELDS_BEFORE_ACCEPTING_TIE = 2000
 
 _MOST_NAMES = 8
 _SETTINGS_TYPES = ("CheckpointState", "ModelServerConfig")
@@ -106,7 +106,8 @@ def better_types(document: Document, cls: type[Message]) -> list[type[Message]]:
     registry = cls.__schema__.registry or document.options.registry
     classes = _candidates(document, registry)
     ranking, _ = _rank([document], [each for each in classes if each is not cls])
-    # A few fields of the user's own type can fit a bundled type by chance, so ask for more.
+    # If `cls` is not a candidate, it is probably the user's own type. A small message of that type
+    # can fit one of the types that come with pywire by chance, so require more recognised fields.
     least = _FEWEST_FIELDS if cls in classes else _UNLIKELY_BY_CHANCE
     better = [each for each in _winners(ranking, registry) if ranking[each].recognised >= least]
     if not better or document.attempt(better[0]).fault:
@@ -149,7 +150,7 @@ def _rank(documents: Sequence[Document], classes: Sequence[type[Message]]) -> tu
         if not counts or all(len(each.data) <= sample_size for each in documents):
             return ranking, sample_size
         is_tie = counts.count(counts[0]) > 1
-        if counts[0] >= (_ENOUGH_FOR_A_TIE if is_tie else _CONVINCING):
+        if counts[0] >= (_FIELDS_BEFORE_ACCEPTING_TIE if is_tie else _CONVINCING):
             return ranking, sample_size
         sample_size *= 8
 
@@ -157,7 +158,7 @@ def _rank(documents: Sequence[Document], classes: Sequence[type[Message]]) -> tu
 def _having_first_field(
     document: Document, classes: Iterable[type[Message]]
 ) -> list[type[Message]]:
-    """Return the classes that have a field with the first name in a text or JSON document."""
+    """Take the first field name in a text or JSON document. Return the classes with that field."""
     name = sniffing.first_name(document.data)
     return [cls for cls in classes if name in cls.__schema__.by_json_key]
 
@@ -165,10 +166,14 @@ def _having_first_field(
 def _fits(evidence: Evidence, is_own_schema: bool) -> bool:
     """Whether the evidence makes a type a plausible guess.
 
-    That takes clean evidence and two recognised fields. If there are suspect or unusual bytes, it
-    takes at least 100 fields, and at least ten for each such place.
+    The type must read the data with no error, declare every top-level field, and recognise at least
+    two fields.
 
-    Data of the user's own schema may come from any encoder, so there unusual bytes do not count.
+    A doubt is a place in the data that is encoded as no encoder would do it (`suspect`), or as only
+    encoders other than Google's would (`unusual`). If there are doubts, the type must recognise at
+    least 100 fields, and at least ten fields for each doubt.
+
+    If the user gave the schema, the data may come from any encoder, so `unusual` is not counted.
     """
     doubts = evidence.suspect + (0 if is_own_schema else evidence.unusual)
     least = max(_CONVINCING, _FOR_EACH_DOUBT * doubts) if doubts else _FEWEST_FIELDS

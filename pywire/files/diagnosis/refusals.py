@@ -114,7 +114,9 @@ def _refuse_pasted(document: Document, cls: type[Message], evidence: Evidence) -
         return
     format, content = paste
     if evidence.is_clean and evidence.recognised and not examine(cls, content).is_clean:
-        return  # The bytes fit `cls` as they are, and do not once they are read as a paste.
+        # The file fits `cls` as it is. Decoding it from hex, base64 or escapes gives bytes that do
+        # not fit, so the file only looks like such text by chance.
+        return
     reason = f"this seems to be {'escaped bytes' if format == 'escaped' else format}"
     advice = [Advice("pass {}", format=format)]
     if is_well_formed(document.data):

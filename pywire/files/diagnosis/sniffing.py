@@ -1,4 +1,8 @@
-"""Telling with no schema what content looks like: binary, text, JSON, a stream or pasted bytes."""
+"""Guesses the format of some bytes, without using a schema.
+
+They may be binary, text, JSON, a stream of several messages, or "pasted" bytes, which are binary
+written out as hex, base64 or escapes.
+"""
 
 from __future__ import annotations
 

@@ -19,7 +19,10 @@ _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 
 
 def could_start_zlib(first_byte: int) -> bool:
-    """Whether a byte names the method and a window size that RFC 1950 allows."""
+    """Whether zlib data could start with this byte.
+
+    By RFC 1950, the low four bits are 8 (for deflate), and the high four bits are at most 7.
+    """
     return first_byte & 0x8F == 8
 
 

@@ -35,7 +35,8 @@ def is_dump(text: str) -> bool:
     if ":" in first["gap"] or len(first["offset"]) % 2:
         return True
     if second and len(second["offset"]) == len(first["offset"]) != len(words[0]):
-        # A dump in words pads its last word, so the next offset can fall a little short.
+        # The second offset should exceed the first by the number of bytes on the first line. If
+        # each word has several bytes, the last word may be padded, so the step may be smaller.
         step, size = int(second["offset"], 16) - offset, len("".join(words)) // 2
         if size - len(words[0]) // 2 < step <= size:
             return True

@@ -62,7 +62,8 @@ def _read_hex(text: str) -> bytes:
     """Read `089601`, `08 96 01`, `08:96:01`, `{0x8, 0x96, 0x1}` or `"\\x08\\x96\\x01"`."""
     if array := C_ARRAY.fullmatch(text):
         text = re.sub(r"\S", " ", array[1]) + array[2]
-    # Among escapes, a plain character such as `a` or `:` is a byte, not a digit or a separator.
+    # In text such as `\x08a`, the `a` means the byte 0x61, and would be misread as a hex digit. So
+    # if the text has any `\x` escape, every byte must be written as an escape.
     rest = _ONLY_ESCAPES.sub("", text, count=1) if "\\x" in text else ""
     if rest:
         error = _error("expected every byte as \\x and two hex digits", text, len(text) - len(rest))
@@ -87,7 +88,8 @@ def _read_base64(text: str) -> bytes:
     if stray := _NOT_BASE64.search(letters):
         raise _error(f"expected base64, found {shown(stray[0])}", text, stray.start())
     parts = []
-    # gRPC-Web pads each frame by itself, so more can follow the padding.
+    # gRPC-Web encodes each message separately and joins the results. So `=` padding can occur in
+    # the middle of the text, and each piece is decoded separately.
     for part in re.finditer(r"[^=]+", letters):
         run = "".join(part[0].split())
         if len(run) % 4 == 1:

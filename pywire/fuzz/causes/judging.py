@@ -72,7 +72,8 @@ def _differences(sent: Message, returned: Message) -> list[tuple[str, Field | No
     drop_unknown(sent)
     drop_unknown(returned)
     found = [(CHANGED, each.steps[-1][0], change_line(each)) for each in diff(sent, returned)]
-    if not found and sent != returned:  # `diff` lets the elements of some lists move.
+    # `diff` ignores the order of some lists, so it may find no change between unequal messages.
+    if not found and sent != returned:
         found.append((CHANGED, None, "the elements of a list changed order"))
     if in_unknown:
         change = in_unknown[0]

@@ -1,4 +1,8 @@
-"""Makes a failing input small: first removes parts of its recipe, then simplifies the rest."""
+"""Makes a failing input small: first removes parts of its recipe, then simplifies the rest.
+
+A recipe is the description from which an input is written. Its parts include leaves (a value and
+the path to its field) and the names of variations (unusual but legal ways to write a message).
+"""
 
 from __future__ import annotations
 
@@ -91,10 +95,10 @@ class Shrinker:
                 self._keep(self.recipe.parts[:start] + self.recipe.parts[start + size :])
 
     def join_elements(self) -> None:
-        """Try to replace the elements of a list or map with as many copies of a plain value.
+        """Try to make all the elements of a list or map plain: [7, -2, 90] becomes [1, 1, 1].
 
-        The copies take only one leaf. The change is kept if the input still fails, which shows that
-        only the number of elements matters.
+        A single leaf can then describe the whole list. The change is kept if the input still fails,
+        which shows that only the number of elements matters.
         """
         for path, size, leaves in lists_and_maps(leaves_in(self.recipe.parts)):
             if size > 1 and len(leaves) > 1:

@@ -23,7 +23,8 @@ from pywire.fuzz.generating.values import (
 )
 from pywire.model.scalars import Scalar
 
-# Long lists and maps are made of the letters a to j, so each of those must be known to pass.
+# The probes include all the letters a to j, because the fuzzer uses those letters for the strings
+# in long lists and maps. A letter that was never tried could wrongly be blamed for their failures.
 _BYTES = b"\0\1\t\n\v\r\x1f 09AZabcdefghijz\x7f\x80\xe9\xff" + punctuation.encode()
 _EDGES = (0x100, 0x7FF, 0x800, 0xD7FF, 0xE000, 0xFEFF, 0xFFFF, 0x10000, 0x10FFFF)
 _CODE_POINTS = (*_BYTES, *_EDGES, *map(ord, OFTEN_ALTERED + EMOJI))
@@ -37,8 +38,8 @@ def classify_string(scalar: Scalar[Any], value: Any, fails: Fails) -> ValueClass
     if not value:
         return single_value(value, "an empty string")
     digit = "0" if isinstance(value, str) else b"0"
-    # A longer string of the plain letter fails for its length. The letter alone does so only if
-    # another single character, a digit, fails too.
+    # If a string such as "aaaa" fails, blame its length. If "a" alone fails, the cause may be the
+    # length or the letter, so try "0" too, and blame the length unless "0" passes.
     if value == letter * len(value) and (value != letter or fails(digit) is not False):
         return _classify_by_length(scalar, len(value), fails)
     by_character = _CharacterSearch(isinstance(value, str), fails).classes()
@@ -97,7 +98,10 @@ def _classify_whole_string(
 
 
 def _such_as(failing: list[Any], name: Callable[[Any], str]) -> str:
-    """Name the first and the last failing probe. Two probes tell more faults apart than one."""
+    """Return ", such as X and Y", where X and Y are the first and the last failing probe.
+
+    With two examples, different faults are less likely to get the same description.
+    """
     return ", such as " + " and ".join(dict.fromkeys([name(failing[0]), name(failing[-1])]))
 
 
@@ -113,8 +117,9 @@ class _CharacterSearch:
     def classes(self) -> list[ValueClass]:
         """Return a class of strings for each fault that the probes show.
 
-        NUL, and all characters past some limit, are each a common fault of their own. The other
-        failing characters count as one fault, whether they form a range or are scattered.
+        Two faults are common, and each gets its own class: failing on NUL, and failing on every
+        character above some code, such as everything past ASCII. All other failing characters share
+        one class, whether they form a range or are scattered.
         """
         ends = map(self._range_around, (0, ord(EMOJI) if self.is_text else 0xFF))
         ranges = [found for found in ends if found and (found.high == 0 or found.is_open_above)]

@@ -286,7 +286,10 @@ def _classify_by_range(
 
 
 def _group_key(found: Range) -> str:
-    """Return a grouping key for the magnitude at which a wide range starts, or "" for other ranges.
+    """Return the `ValueClass.group_key` for a range of failing numbers.
+
+    The key is made from the magnitude of the end nearer to zero. It is "" if that magnitude is 0 or
+    1, if the range crosses zero, or if the far end is at most 1.5 times as large as the near end.
 
     The magnitude is halved and rounded down, so that ranges that start at 2**31 and at -2**31 - 1
     get the same key.

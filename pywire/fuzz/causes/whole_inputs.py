@@ -14,7 +14,10 @@ _SHORT = 16
 """No target is expected to have a length limit below this many bytes."""
 
 _LONG_OUTPUT = 48
-"""Outputs must be longer than this to count as cut. A fault in one value gives shorter ones."""
+"""Outputs of equal length suggest a length limit only if they have more than this many bytes.
+
+Shorter outputs can have equal lengths for another reason: the target mishandles a single value.
+"""
 
 _MIN_CUT_OUTPUTS = 3
 

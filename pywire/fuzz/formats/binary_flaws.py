@@ -50,7 +50,10 @@ _NOT_UTF8 = b"\xff", b"\xc0\x80", b"\xed\xa0\x80"
 
 
 def flaws(route: Route) -> Iterator[Flaw]:
-    """Yield the flaws for the last field of a route. An empty route gives flaws of no field."""
+    """Yield the flaws (invalid encodings) for the last field of `route`, a chain of nested fields.
+
+    An empty route gives flaws for the top-level message that involve none of its declared fields.
+    """
     # Groups and MessageSets, two old ways to nest messages, get no flaws inside them. There, the
     # same bytes could break a different rule, or be valid.
     if any(f.group for f in route[:-1]) or any(f.owner.__schema__.message_set for f in route):

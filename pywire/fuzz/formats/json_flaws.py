@@ -78,7 +78,10 @@ _BAD_TIMES: dict[str, _FragmentsByReason] = {
 
 
 def flaws(route: Route) -> Iterator[Flaw]:
-    """Yield the flaws for the last field of a route. An empty route gives flaws of no field."""
+    """Yield the flaws (invalid JSON) for the last field of `route`, a chain of nested fields.
+
+    An empty route gives flaws of the whole document, such as text after the closing brace.
+    """
     if not route:
         for reason, templates in _BAD_DOCUMENTS.items():
             yield from (Flaw(reason, route, template) for template in templates)

@@ -15,7 +15,9 @@ Route: TypeAlias = tuple[Field, ...]
 A route describes the schema only. The path of a `Leaf` also has the map key for each step.
 """
 
-_LONGEST_ROUTE = MAX_DEPTH // 4  # A map takes two levels, and more may be nested at the end.
+# Stay well below the limit on nesting. A map in a route counts as two levels (the entry and its
+# value), and the last field may hold further sub-messages.
+_LONGEST_ROUTE = MAX_DEPTH // 4
 
 
 def routes(cls: type[Message]) -> list[Route]:

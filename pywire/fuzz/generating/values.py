@@ -189,7 +189,8 @@ def _simpler_strings(scalar: Scalar[Any], value: Any) -> list[Any]:
     if isinstance(scalar, String) and not value.isascii():
         found.append("\xe9")
     found.append(letter * len(scalar.to_raw(value)))
-    # A cut of 3 bytes keeps the padding of base64 the same.
+    # JSON writes bytes as base64, and the target may fail on its `=` padding. Removing exactly 3
+    # bytes shortens the value and leaves that padding as it was.
     for cut in (len(value) // 2, len(value) // 4, 3, 1):
         found += [value[:-cut], value[cut:]]
     return [each for each in found if each]

@@ -48,8 +48,9 @@ class CrashReporter:
         self._file.seek(0)
         self._file.write(data)
         self._file.truncate()
-        # pytest captures what the reporter prints, and that is lost in a crash. But pytest does
-        # print the stack, so the call goes through a frame that has the input for its name.
+        # pytest captures the reporter's output, and loses that output in a crash. But pytest does
+        # print the stack. So call through a copy of `_call` whose function name is a description of
+        # the input, which makes the input show up in the printed stack.
         name = f"fuzz.check, with {_describe(data, self._path, _MAX_IN_TRACEBACK)}"
         try:
             result: T = FunctionType(_call.__code__.replace(co_name=name), globals())(function)

@@ -205,7 +205,11 @@ def _repaired_if_cut_short(data: bytes) -> bytes:
 
 
 def _valid_start(data: bytes, levels_left: int) -> bytes:
-    """Return the fields before the first fault, and the valid start of a sub-message cut short."""
+    """Return a valid message made of the fields of `data` that come before the first bad field.
+
+    If the bad field seems to be a sub-message that is cut short, repair that sub-message in the
+    same way and include it too.
+    """
     for part in read_parts(data, 0, len(data), levels_left):
         if not part.is_well_formed:
             payload = data[part.payload_start :]

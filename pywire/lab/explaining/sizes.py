@@ -11,7 +11,11 @@ from pywire.wire import WireType
 
 
 class Sizes:
-    """Adds up the bytes at each path. A path here has no index or key, and covers a list."""
+    """Adds up the bytes that each field takes, by the field's path.
+
+    A path here has no list index or map key. So `node[0].name` and `node[1].name` are both counted
+    under `node.name`.
+    """
 
     def __init__(self) -> None:
         self._total = 0

@@ -212,7 +212,7 @@ def _comment_on_message(
         and keys == [(1, False), (2, False)]
         and message_type.fields[0].scalar is STRING
     ):
-        return "Could be a map, but text would then sort its entries."
+        return "Could be a map, but the text format would sort its entries."
     return ""
 
 

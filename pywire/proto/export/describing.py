@@ -261,8 +261,10 @@ def _reserved_ranges(schema: Schema) -> list[DescriptorProto.ReservedRange]:
 def _extension_ranges(
     schema: Schema, reserved: list[DescriptorProto.ReservedRange]
 ) -> Iterator[DescriptorProto.ExtensionRange]:
-    """Yield ranges that cover the extensions of a class, since a class declares no such ranges.
+    """Yield ranges of field numbers that include the numbers of all extensions of a class.
 
+    A message in a `.proto` must say which numbers its extensions may use, as in
+    `extensions 100 to 199;`. A Python class does not say that, so the ranges are made up here.
     Extensions share a range unless an ordinary field or a reserved number lies between them.
     """
     used = [(field.number, bool(field.extension)) for field in schema.fields]

@@ -22,9 +22,9 @@ def read_aggregate(
 ) -> tuple[Any, bool]:
     """Read `{ ... }` as the value of `field`. Return a message, and whether it is complete.
 
-    The message is of the class that has `field`, and only that field is set. If `classes` is
-    `None`, the classes are not loaded yet. Extensions inside the braces are then left out, which
-    makes the message incomplete.
+    The result is not the value itself. It is an instance of `field.owner`, the class that declares
+    `field`, with only that field set. If `classes` is `None`, the classes are not loaded yet.
+    Extensions inside the braces are then left out, which makes the message incomplete.
     """
     from pywire.text.reader import from_text  # Few files need it, and it is slow to import.
 

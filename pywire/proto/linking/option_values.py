@@ -130,7 +130,8 @@ class OptionReader:
     def _find_field(self, cls: Any, part: str, user: Symbol) -> Field | None:
         """Return the field of `cls` that one part of an option's name refers to.
 
-        Return `None` if that field must wait for the second round. `user` sets the option.
+        Return `None` if that field cannot be known until the classes are loaded. `user` is the
+        declaration, such as a message or a field, on which the option is written.
         """
         schema, name = cls.__schema__, part
         if part.startswith("("):

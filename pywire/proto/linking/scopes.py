@@ -69,14 +69,17 @@ class Scopes:
 
     def find_option(self, name: str, user: Symbol) -> FieldSymbol:
         """Return the field or extension that `(name)` refers to in an option of `user`."""
-        beside = qualified(user.name, "option") if user.kind == "file" else user.name
-        found = self._find("option", name, beside, self._visible_to_options[user.file])
+        written_in = qualified(user.name, "option") if user.kind == "file" else user.name
+        found = self._find("option", name, written_in, self._visible_to_options[user.file])
         if not isinstance(found, FieldSymbol):
             raise NotFound(f"expected an option, found the {found.kind} {found.name}")
         return found
 
-    def full_name(self, name: str, beside: str, files: int = -1, kinds: Container[str] = ()) -> str:
-        """Return the full name that `name` means when it is written in the declaration `beside`.
+    def full_name(
+        self, name: str, written_in: str, files: int = -1, kinds: Container[str] = ()
+    ) -> str:
+        """Return the full name that `name` means when it is written in the declaration
+        `written_in`.
 
         The first part of `name` is looked for in each enclosing scope, from the inside out. For
         `Item.Kind` in the field `shop.Order.kind`, that is `shop.Order.Item` and then `shop.Item`.
@@ -89,7 +92,7 @@ class Scopes:
             return name[1:]
         first, dot, _ = name.partition(".")
         wanted = _SCOPES if dot else kinds
-        scope = beside
+        scope = written_in
         while scope := scope.rpartition(".")[0]:
             candidate = f"{scope}.{first}"
             visible = self._declared_in.get(candidate, 0) & files
@@ -116,14 +119,14 @@ class Scopes:
         raise symbol.error(reason)
 
     def _find(
-        self, what: str, name: str, beside: str, files: int, kinds: Container[str] = ()
+        self, what: str, name: str, written_in: str, files: int, kinds: Container[str] = ()
     ) -> Symbol:
         """Return the declaration that `name` means, or raise `NotFound` with the likely cause."""
-        full_name = self.full_name(name, beside, files, kinds)
+        full_name = self.full_name(name, written_in, files, kinds)
         if self._declared_in.get(full_name, 0) & files:
             return self.by_name[full_name]
         reason = f"there is no {what} {shown(name)}"
-        anywhere = self.by_name.get(self.full_name(name, beside, kinds=kinds))
+        anywhere = self.by_name.get(self.full_name(name, written_in, kinds=kinds))
         where = anywhere.file.path if anywhere else BUNDLED_EXTENSIONS.get(name.lstrip("."))
         if where:
             raise NotFound(f"{reason} here; it is in {shown(where)}, which is not imported")

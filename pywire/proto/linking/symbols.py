@@ -111,7 +111,10 @@ class FieldSymbol(Symbol):
 
     @property
     def oneof(self) -> Symbol | None:
-        """The oneof that the field is in. The oneof that proto3's `optional` implies is ignored."""
+        """The `oneof { ... }` block that the field is in, or `None`.
+
+        A descriptor also puts each `optional` field of proto3 in a made-up oneof, which is ignored.
+        """
         if self.node.oneof_index is None or self.node.proto3_optional:
             return None
         oneof: Symbol = self.parent.children[self.node.oneof_index]

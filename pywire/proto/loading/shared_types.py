@@ -5,11 +5,12 @@ can pass between the loaded schema and other code. But the bundled class is righ
 exactly the fields that the files declare. A user may have edited their own copy of the file, or
 another file may add extensions to the type.
 
-`protojson.forms.is_special` asks a looser question, about a class that already exists: can the
-special JSON form of a well-known type be used? For that, the fields need only have the same
-numbers, names, types, presence and repetition. So a class that is not shared, for example because
-it sets options, may still be special. The test here runs before the class exists, and also compares
-JSON names, oneofs, defaults and encodings.
+`protojson.forms.is_special` makes a similar but looser comparison. It decides whether an existing
+class is written in the special JSON form of a well-known type, as a `Timestamp` is written as a
+date string. For that, the fields need only have the same numbers, names, types, presence and
+repetition as the bundled class's fields. So a type that gets its own class here, for example
+because it sets options, may still be written in that JSON form. The test here runs before the class
+exists, and also compares JSON names, oneofs, defaults and encodings.
 """
 
 from __future__ import annotations

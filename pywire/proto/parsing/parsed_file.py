@@ -122,7 +122,10 @@ class File:
         return places.get((id(node), part)) or places.get((id(node), "name"), 0)
 
     def error(self, reason: str, node: object, part: str = "name") -> SchemaError:
-        """Return an error that points to a part of `node`, or only names a file with no text."""
+        """Return an error with the line and the column of a part of `node`, such as its "number".
+
+        If the file was not parsed from text, the error gives only the file's path.
+        """
         if self.source is None:
             return SchemaError(reason, self.path)
         return self.source.error(reason, self.place(node, part))

@@ -33,7 +33,10 @@ def _parse_method(source: SourceTokens) -> MethodDescriptorProto:
 
 
 def _parse_method_type(source: SourceTokens, method: object, part: str) -> tuple[bool | None, str]:
-    """Read `(Type)` or `(stream Type)`. Return `True` or `None` for `stream`, and the name."""
+    """Read `(Type)` or `(stream Type)`. Return whether it is a stream, and the type's name.
+
+    The first result is `True` for a stream. Otherwise it is `None`, to leave the field unset.
+    """
     source.expect("(")
     is_stream = source.accept("stream") or None
     source.mark(method, part)

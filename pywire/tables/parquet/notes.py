@@ -1,4 +1,7 @@
-"""The metadata that pywire stores in a Parquet file, so that the file reads back with no option."""
+"""The metadata that pywire stores in a Parquet file: the message type and the column options.
+
+With this metadata, a user who reads the file need not give the type or those options again.
+"""
 
 from __future__ import annotations
 

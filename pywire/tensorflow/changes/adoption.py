@@ -29,8 +29,9 @@ def adopt_names(old: Graph, new: Graph, variables: dict[str, str]) -> dict[str, 
     """Rename the variables, functions, nodes and arguments of `old` to match those of `new`.
 
     `variables` maps each old variable name to its new name. The result maps old to new names, as
-    `function:node`, for the nodes that were renamed with their layers. It leaves out the numbers
-    that TensorFlow generates, because those differ in every export.
+    `function:node`, for the nodes whose names changed because their layer's name changed. The
+    result omits names that differ only in a number that TensorFlow generated, because such numbers
+    differ in every export.
     """
     hints, labels = hints_from(variables), variable_labels(variables)
     renamed: dict[str, str] = {}

@@ -96,7 +96,7 @@ class _Pairing:
         self.names: dict[str, str] = {}
         self.taken: set[str] = set()
         self._follow(old.outside, new.outside)
-        self._pair_rest(self._with_layer)
+        self._pair_rest(self._key_by_layer)
         self._pair_rest(self._with_mentions)
         self._pair_rest(lambda side, name: side.outlines[name])
         self._pair_rest(lambda side, name: _stem(name))
@@ -121,8 +121,9 @@ class _Pairing:
         before, after = self.old.outlines.get(old), self.new.outlines.get(new)
         if before is None or after is None or before == after:
             return before == after
-        # If either function is in the other graph unchanged, then the node calls another function
-        # now, and the two are not a pair.
+        # The two functions differ in content. If either has an unchanged copy in the other graph,
+        # then that function was not edited. Instead, the caller switched to a different function,
+        # so `old` and `new` must not be paired.
         return before not in self.new.all_outlines and after not in self.old.all_outlines
 
     def _pair(self, old: str, new: str) -> tuple[list[_Mention], list[_Mention]]:
@@ -143,7 +144,7 @@ class _Pairing:
                 if other not in self.taken:
                     self._follow(*self._pair(name, other))
 
-    def _with_layer(self, side: _GraphMentions, name: str) -> Hashable:
+    def _key_by_layer(self, side: _GraphMentions, name: str) -> Hashable:
         """Return the layer that a Keras 2 function is named after, and the function's role.
 
         Any other function gets a key that matches nothing in the other graph.
@@ -157,7 +158,11 @@ class _Pairing:
         return layer, role
 
     def _with_mentions(self, side: _GraphMentions, name: str) -> Hashable:
-        """Return the outline of a function, and the already paired names that the function uses."""
+        """Return a key for pairing the function `name` with a function of the other graph.
+
+        The key has a hash of the function's content (see `_outline`), and the generated names that
+        the function uses and that are already paired. Those are given as the new graph names them.
+        """
         names = [mention.name for mention in side.inside[name]]
         paired = map(self.names.get, names) if side is self.old else self.taken.intersection(names)
         return side.outlines[name], frozenset(filter(None, paired))

@@ -42,7 +42,7 @@ def diff_models(old: Model, new: Model) -> list[Change]:
     try:
         return _read_and_compare(old, new)
     except PywireError as error:
-        error.advice = []  # The advice names options for reading, and this function has none.
+        error.advice = []  # Drop hints to pass an option, since `diff_models` takes no options.
         raise
 
 

@@ -1,7 +1,9 @@
 """Finds the nodes in functions that read a different variable in the new model.
 
-Adding a variable shifts the arguments of every call, and the report only counts those changes. This
-module follows each variable through the calls, so that a real change among them is shown.
+Variables are passed to functions as arguments, so adding a variable moves the arguments of every
+call. The report of differences counts those changes and does not list them, which could hide a node
+that now gets the wrong variable. This module follows each variable through the calls, to find such
+nodes.
 """
 
 from __future__ import annotations

@@ -99,7 +99,11 @@ def sort_control_inputs(body: Body) -> None:
 
 
 def variable_labels(variables: dict[str, str]) -> dict[str, str]:
-    """Return the variable names that changed, as the model stores them: without any `@object`."""
+    """Map old variable names to new ones, leaving out the names that did not change.
+
+    A name in `variables` may end in `@` and a suffix that tells apart variables of the same name.
+    The model does not store that suffix, so it is removed first.
+    """
     labels = {old.partition("@")[0]: new.partition("@")[0] for old, new in variables.items()}
     return {old: new for old, new in labels.items() if old != new}
 

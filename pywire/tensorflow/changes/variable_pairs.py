@@ -97,7 +97,11 @@ def _pair_by(
 
 
 def _pair_around_gap(old: list[NamedVariable], new: list[NamedVariable]) -> _VariablePairs:
-    """Pair in the order of the keys, as if layers had been added or removed in one place."""
+    """Pair the variables on the assumption that layers were added or removed in just one place.
+
+    Both lists are sorted by key. The "gap" is the place where the longer list has its extra
+    variables, which stay unpaired.
+    """
     # In TensorFlow 1 a key is a name, and says nothing of a layer's position.
     if len(old) == len(new) or all(each.key == each.name for each in old + new):
         return []

@@ -8,9 +8,11 @@
              the block and that byte
     entry    three varints: how many bytes the key shares with the previous key, how many further
              bytes the key has, and the size of the value; then those further bytes, and the value's
-             bytes; then the new bytes of the key, and the value
+             bytes
 
-The values of the index block are the handles of the blocks that hold the table's own entries.
+One block, the "index block", is a list of contents: each of its values is the handle of a data
+block. The data blocks hold the keys and values that `read_table` returns. The meta block and the
+restart offsets are not needed to read the whole table, so this module skips them.
 """
 
 from __future__ import annotations
@@ -71,7 +73,7 @@ def _entries(data: bytes, block: range, room: range) -> Iterator[tuple[bytes, in
     restarts = int.from_bytes(data[block.stop - 4 : block.stop], "little")
     position, end = block.start, block.stop - 4 * (restarts + 1)
     if end < position:
-        raise DecodeError(f"expected a block with room for {restarts} restarts", position)
+        raise DecodeError(f"this block is too short for its {restarts} restart offsets", position)
     key, allowance = b"", _MAX_SHARING * len(block)
     while position < end:
         entry = position

@@ -28,7 +28,10 @@ class KnownOps:
             self._covered = self._covered_by_own_list(graph)
 
     def lacks(self, name: str, body: Body) -> bool:
-        """Return whether it is certain that a node in `body` has no op or function of this name."""
+        """Return whether the op or function `name`, which a node in `body` uses, is surely missing.
+
+        An op may exist although an incomplete op list does not have it. Then this returns `False`.
+        """
         certain = body.prefix in self._covered or not _OP_NAME.fullmatch(name)
         return certain and name not in self.by_name
 

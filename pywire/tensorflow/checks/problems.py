@@ -42,7 +42,7 @@ class Problems(list[Problem]):
 def quoted_names(names: Iterable[str]) -> str:
     """Return the names sorted, quoted and joined with commas.
 
-    Past the first few, they are counted.
+    Only the first `_MOST_LISTED` names are shown. A count, such as `and 3 more`, replaces the rest.
     """
     ordered = sorted(names)
     text = ", ".join(map(repr, ordered[:_MOST_LISTED]))

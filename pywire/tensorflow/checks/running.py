@@ -97,7 +97,7 @@ class ExecutedNodes:
         uses = {name: flow.uses(nodes) for name, nodes in self._calls.items()}
         ready = flow.uses(self._loading).assigned
         ready |= {flow.holders[name] for name in self._set_elsewhere() & flow.holders.keys()}
-        for each in uses.values():  # A client may call a signature that sets a value first.
+        for each in uses.values():  # A client may call one signature to set up another.
             ready |= each.assigned - each.needed
         for name, each in uses.items():
             lacking = each.needed - ready

@@ -58,7 +58,10 @@ class _Found(NamedTuple):
     entries: Numbers
     """For each record, the index of its map entry, or -1."""
     lists: dict[int, pa.ListArray]
-    """For each kind, an array with that list of every map entry in the batch."""
+    """Maps each kind to an array with one list for each map entry in the batch, of any feature.
+
+    If record `i` has this feature with the kind `k`, its values are `lists[k][entries[i]]`.
+    """
 
     def column(self, kind: int) -> pa.ListArray:
         """Return the feature's list for each record, or null where the feature has no kind."""

@@ -93,7 +93,8 @@ def _examples(declared: dict[str, Declared] | None, rows: pa.StructArray) -> Row
     for name in declared or columns:
         column = columns[name]
         declaration = declared[name] if declared else None
-        # A NaN marks a missing value, unless the feature is declared so that it can be one float.
+        # For a declared feature, a cell that is NaN counts as missing. The exception is a float
+        # feature with one value, or with any number of values: there, NaN is a real value.
         if declaration and (
             declaration.kind is not FLOAT_LIST or declaration.size not in (1, None)
         ):

@@ -106,7 +106,7 @@ def _arguments(body: Body) -> list[NodeDef]:
 
 
 def _with_ends(main: Body, signature: SignatureDef) -> Body:
-    """Return the part of the main graph that a signature runs, with nodes for its two ends.
+    """Return the part of the main graph that a signature runs, with input and output nodes.
 
     A node is added for each output. Each node that the signature feeds loses its own inputs, and
     gets the made-up op `input KEY`.

@@ -44,7 +44,11 @@ class Uses(NamedTuple):
 
 
 class StateFlow:
-    """Follows the handles of one graph. A resource is known by the name of its first node."""
+    """Traces which nodes of a graph receive the handle of each variable or table.
+
+    Several nodes may stand for the same resource. The name of the first such node in the graph is
+    used as the name of the resource.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -70,9 +74,10 @@ class StateFlow:
         return self._follow(self._graph.main, running, holders)
 
     def _follow(self, body: Body, nodes: list[NodeDef], holders: Mapping[str, str]) -> Uses:
-        """Return what `nodes` do to resources.
+        """Return the resources that `nodes` read and assign, when the nodes run in this order.
 
-        `holders` maps the first handles to their resources.
+        `holders` says where the handles come from. It maps the name of each variable node, table
+        node or function argument to the name of the resource that it stands for.
         """
         handles = dict(holders)
         uses = Uses(set(), set())

@@ -122,8 +122,9 @@ class SaverParts(NamedTuple):
 def find_saver(graph: Graph) -> SaverParts:
     """Return the nodes and functions that serve only to save and restore variables.
 
-    These are the nodes before or after a save or restore op that no other result needs, and the
-    functions that only those nodes call.
+    Start with the nodes that save or restore, and add all the nodes that depend on them. Then add
+    all the nodes that any of those depend on. Last, remove the nodes that a signature or any other
+    output of the graph needs. A function is included if only the remaining nodes lead to it.
     """
     calls, inputs = callees(graph), sources(graph.main)
     readers = reverse(inputs)

@@ -89,7 +89,8 @@ def _runs(folder: Path, run: PurePath, outer: set[Path]) -> Iterator[tuple[str, 
 
 def _of_run(run: str, files: list[Path], report: OnDamage) -> Iterator[Scalar]:
     """Yield the scalars in the files of one run, and call `report` with each error."""
-    described: dict[str, SummaryMetadata] = {}  # A writer may describe a tag only the first time.
+    # A log may have metadata only with the first value of a tag, so keep it for the later values.
+    described: dict[str, SummaryMetadata] = {}
     for file in files:
         for event in _events(file):
             if isinstance(event, PywireError):
@@ -120,7 +121,8 @@ def _events(file: Path) -> Iterator[Event | PywireError]:
     errors: list[PywireError] = []
     try:
         for event in read_stream(Event, file, "tfrecord", on_damage=errors.append):
-            # An event of a newer kind has unknown fields too, but it still has its time.
+            # Unknown fields alone do not prove that this is not an Event: a newer TensorFlow may
+            # have added fields. But a real Event would still have a `wall_time` or a `summary`.
             if event.unknown_fields and not (event.summary or event.wall_time):
                 raise WrongFileError(f"{_NOT_A_LOG}: one of its records is not a tensorflow.Event")
             yield from errors

@@ -31,8 +31,9 @@ KINDS = {
     "tensor": "tensor",
     "func": "func",
 }
-"""Maps each field of both AttrValue and its ListValue to the name of that kind in an OpDef.
+"""Maps a field's name, such as `i`, to the word that an OpDef uses for its type, such as `int`.
 
+AttrValue has these fields for single values, and ListValue has fields of the same names for lists.
 The fields are in the order in which TensorFlow looks at them.
 """
 

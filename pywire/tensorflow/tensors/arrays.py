@@ -49,7 +49,8 @@ def from_numpy(array: ArrayLike) -> TensorProto:
         raise TensorError(f"expected the values of an array: {error}") from None
     dtype = dtype_for(values.dtype)
     if not dtype.element:
-        # A list goes straight to objects: numpy's own strings drop trailing NULs.
+        # Convert `array` again, to Python objects. `values` may have one of numpy's fixed-width
+        # string types, which drop the zero bytes at the end of each string.
         strings = np.asarray(array, dtype=object).ravel()
         return make_tensor(dtype, values.shape, as_strings(strings))
     if dtype.type == DataType.DT_BOOL:

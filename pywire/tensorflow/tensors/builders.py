@@ -28,7 +28,9 @@ B = TypeVar("B", bound="_Builder")
 class _Builder:
     """The cursor that both builders share.
 
-    The cursor steps along the first `_depth` dimensions, and each `put` fills all the other ones.
+    The cursor's position is an index into the first `_depth` dimensions, and each `put` writes all
+    the cells at that index. For the shape [2, 3], a `put` writes one cell if `_depth` is 2, and a
+    row of three cells if `_depth` is 1.
     """
 
     def __init__(self, dtype: DataType, shape: Iterable[int]) -> None:

@@ -22,7 +22,8 @@ with needs_extra("tensorflow"):
     from numpy.typing import NDArray
 
 _SUFFIX = ".npy"
-_LONGEST_KEY = 16000  # Characters, of up to four bytes each. A name in a zip has under 65,536.
+# A file name in a zip must be under 65,536 bytes, and each character can take up to four bytes.
+_LONGEST_KEY = 16000
 _UNSAFE = re.compile(r"^/|^$|(?<![^/])\.\.(?![^/])|(?<=^.):(?=/)|[\\\0\ud800-\udfff]")
 """Matches the parts of a name that a zip cannot hold, or that lead out of the unpacked folder."""
 

@@ -61,7 +61,7 @@ class TensorReader:
         dtype_with_values(self.dtype.type)
         if not self.count:
             self._require_content_size(0)
-        # An unpaired last part of a complex number is ignored.
+        # A complex number takes two values of the list. One value left over at the end is ignored.
         listed = len(self._listed) // self._parts
         if not self.content and listed > self.count:
             expected = f"at most {self.count} values for the shape {list(self.shape)}"
@@ -87,7 +87,10 @@ class TensorReader:
         return self._low_bytes(listed, size)
 
     def stored_objects(self, count: int) -> list[Any]:
-        """Return up to `count` stored strings or opaque messages, without padding."""
+        """Return up to `count` stored strings, or messages for a dtype such as variant.
+
+        Unlike `values`, this does not repeat the last value if fewer than `count` are stored.
+        """
         if not self.content:
             return [value for _, value in self._field.elements(self._listed[:count])]
         dtype_with_values(self.dtype.type)

@@ -19,11 +19,13 @@ class NameShortener:
         self._scopes = scopes
         self._package = package
 
-    def shorten(self, name: str, beside: str, kinds: Container[str] = ()) -> str:
-        """Return the shortest name that means the full name `name` in the declaration `beside`.
+    def shorten(self, name: str, written_in: str, kinds: Container[str] = ()) -> str:
+        """Return the shortest way to write the full name `name` so that it still means the same.
 
-        `beside` and `kinds` are passed to `Scopes.full_name`. A name from another package stays
-        whole. If no shorter name means the right declaration, the result has a leading dot.
+        `written_in` is the full name of the declaration, such as a field, in which the result will
+        be written. Each shorter form is tested by looking it up from there with `Scopes.full_name`,
+        which is also given `kinds`. A name from another package is not shortened. If even the whole
+        name would be misread, the result has a leading dot, which makes the name absolute.
         """
         name = name.removeprefix(".")
         candidates = []
@@ -32,6 +34,6 @@ class NameShortener:
             candidates = [".".join(steps[start:]) for start in reversed(range(len(steps)))]
         for each in [*candidates, name]:
             is_name = each.partition(".")[0] not in _KEYWORDS
-            if is_name and self._scopes.full_name(each, beside, kinds=kinds) == name:
+            if is_name and self._scopes.full_name(each, written_in, kinds=kinds) == name:
                 return each
         return f".{name}"

@@ -28,7 +28,11 @@ quoted = text_formatter(UNVALIDATED_STRING, utf8=True)
 
 
 class Setting(NamedTuple):
-    """The text `name = value`, of one or more lines, and the path of its comments."""
+    """One option as the text `name = value`, which may have several lines.
+
+    `path` is the option's place in the file's descriptor, as field numbers and list indices. The
+    option's comments are looked up by that path.
+    """
 
     text: str
     path: tuple[int, ...] = ()
@@ -40,8 +44,8 @@ def settings(part: PlacedNode, names: NameShortener, registry: Registry) -> Iter
         yield from map(Setting, _field_settings(part.descriptor))
     if options := getattr(part.descriptor, "options", None):
         options = decode(registry.get(full_name(type(options)), type(options)), encode(options))
-        beside = part.name if part.path else qualified(part.name, "option")
-        yield from _settings(options, "", part.path_to("options"), beside, names)
+        written_in = part.name if part.path else qualified(part.name, "option")
+        yield from _settings(options, "", part.path_to("options"), written_in, names)
 
 
 def _field_settings(field: FieldDescriptorProto) -> Iterator[str]:
@@ -57,7 +61,7 @@ def _field_settings(field: FieldDescriptorProto) -> Iterator[str]:
 
 
 def _settings(
-    options: Any, prefix: str, path: tuple[int, ...], beside: str, names: NameShortener
+    options: Any, prefix: str, path: tuple[int, ...], written_in: str, names: NameShortener
 ) -> Iterator[Setting]:
     """Yield a setting for each value in the message `options`, with `prefix` before each name.
 
@@ -66,16 +70,16 @@ def _settings(
     if unknown := options.unknown_fields:
         number = read_tag(unknown, 0, len(unknown))[0]
         reason = f"no file of the schema declares the option {number} of {full_name(type(options))}"
-        raise SchemaError(f"{beside}: {reason}")
+        raise SchemaError(f"{written_in}: {reason}")
     for field in options.__schema__.by_number.values():
         name = prefix + field.name
         if field.extension:
-            name = f"{prefix}({names.shorten(field.extension, beside)})"
+            name = f"{prefix}({names.shorten(field.extension, written_in)})"
         for index, value in field.elements(getattr(options, field.attribute)):
             place = (*path, field.number) if index is None else (*path, field.number, index)
             is_features = field.message and full_name(field.message) == full_name(FeatureSet)
             if field.message and (is_features or prefix) and not field.repeated:
-                yield from _settings(value, f"{name}.", place, beside, names)
+                yield from _settings(value, f"{name}.", place, written_in, names)
             else:
                 yield Setting(f"{name} = {_value(field, value)}", place)
 

@@ -99,7 +99,7 @@ class _Printer:
             elif (index := field.descriptor.oneof_index) in members:
                 oneof = oneofs[index]
                 statements.append(self._block(oneof, _heading("oneof", oneof), members.pop(index)))
-        return in_order([*statements, *self._set_aside(message)])
+        return in_order([*statements, *self._reserved_and_extension_ranges(message)])
 
     def _field(self, part: PlacedNode) -> PrintedStatement:
         field, label = part.descriptor, self._label(part.descriptor)
@@ -127,7 +127,11 @@ class _Printer:
         return str(part.descriptor.type.name.removeprefix("TYPE_").lower())
 
     def _inline(self, field: PlacedNode) -> PlacedNode | None:
-        """Return the message that a map or a group declares with its field, or else `None`."""
+        """Return the message type of a map field or a proto2 group field, or else `None`.
+
+        Such a type has no `message` statement in a `.proto`, because the field's own statement
+        declares it. For example, `map<string, int32> counts = 1;` declares `CountsEntry`.
+        """
         named = self._parts.get(field.descriptor.type_name)
         is_group = self._is_proto2 and field.descriptor.type is _Type.TYPE_GROUP
         return named if named and (is_group or _option(named, "map_entry")) else None
@@ -137,10 +141,10 @@ class _Printer:
         for member in enum.children("value"):
             head = f"{member.descriptor.name} = {member.descriptor.number}"
             statements.append(self._at(member.path, f"{self._with_options(head, member)};"))
-        body = in_order([*statements, *self._set_aside(enum)])
+        body = in_order([*statements, *self._reserved_and_extension_ranges(enum)])
         return self._block(enum, _heading("enum", enum), body)
 
-    def _set_aside(self, owner: PlacedNode) -> Iterator[PrintedStatement]:
+    def _reserved_and_extension_ranges(self, owner: PlacedNode) -> Iterator[PrintedStatement]:
         """Yield the `extensions` and `reserved` statements of a message or an enum."""
         for keyword, attribute in ("extensions", "extension_range"), ("reserved", "reserved_range"):
             for location, parts in self._statements_of(owner, attribute, "options"):
@@ -186,8 +190,8 @@ class _Printer:
         """Divide the list `attribute` of `owner` into statements, as the original file did.
 
         Yield the location and the elements of each statement. For example, `reserved 1, 2;` and
-        `reserved 5;` fill one list, and are printed as two statements again. Elements are in the
-        same statement only if they also agree in their attribute `shared`.
+        `reserved 5;` fill one list, and are printed as two statements again. `shared` names
+        an attribute, such as "extendee", that must be equal for all elements of one statement.
         """
         parts = [*owner.children(attribute)]
         places = self._outline.locations[owner.path_to(attribute)] if parts else []
@@ -219,7 +223,10 @@ def _option(part: PlacedNode, name: str) -> Any:
 
 
 def _is_in_oneof(field: FieldDescriptorProto) -> bool:
-    """Whether a field is in a written oneof, and not one that proto3's `optional` implies."""
+    """Whether a field is inside a `oneof { ... }` block in the `.proto`.
+
+    A descriptor also puts each `optional` field of proto3 in a made-up oneof, which does not count.
+    """
     return field.oneof_index is not None and not field.proto3_optional
 
 

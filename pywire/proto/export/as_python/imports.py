@@ -54,7 +54,10 @@ class Imports:
         return name
 
     def module(self, module: str) -> str:
-        """Record an import of `module` itself, and return a name for it that the schema lacks."""
+        """Record an import of the whole `module`, and return the name to import it under.
+
+        Underscores are added to that name if the printed code already defines the name.
+        """
         return self._modules.setdefault(module, self.unused(module.rpartition(".")[2]))
 
     def sibling(self, module: str, is_deferred: bool) -> str:
