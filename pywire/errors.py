@@ -241,12 +241,12 @@ def no_such_field(owner: str, name: object, known: Iterable[str]) -> str:
 
 
 def no_such_member(enum: str, name: str, known: Iterable[str]) -> str:
-    """Return the reason for a name that an enum lacks, with a suggestion if a name is close."""
+    """Return the error text for a name that `enum` lacks, and suggest a close name from `known`."""
     return f"{enum} has no member {shown(name)}{suggestion(name, list(known))}"
 
 
 def no_schema_for(type_url: str) -> str:
-    """Return the reason for an `Any` whose type cannot be found."""
+    """Return the error text for an `Any` message whose `type_url` names an unknown type."""
     return f"no schema is known for the type {shown(type_url)}"
 
 

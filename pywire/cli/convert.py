@@ -54,7 +54,8 @@ def run(arguments: argparse.Namespace) -> int:
     if target is None and len(sources) == 2:
         target = sources.pop()
         changes = {name for name, is_on in switches.items() if is_on}
-        if not implied_format(target):  # Binary has no escapes.
+        # If the output implies no format, it is written in binary, where `--utf8` changes nothing.
+        if not implied_format(target):
             changes.discard("utf8")
         if not (arguments.to or arguments.time_unit or changes):
             refuse_output_matched_by_glob(sources[0], target)

@@ -8,14 +8,18 @@ from pywire.errors import Advice, PywireError, printable
 from pywire.files.diagnosis.sniffing import has_comments
 from pywire.files.framing.records import Record
 from pywire.files.inputs import Input
-from pywire.files.outputs import has_content, is_second_match, refuse_emptying
+from pywire.files.outputs import has_content, looks_like_another_input, refuse_emptying
 from pywire.files.paths import PathOrFile, refuse_overwrite
 from pywire.files.reading import TypedInput
 
 
 def refuse_output_matched_by_glob(source: str, target: str) -> None:
-    """Raise if an output seems to be the second file that a glob such as `train-*` matched."""
-    if is_second_match(source, target):
+    """Raise if `target` seems to be meant as a second input, and not as the output.
+
+    The shell may expand `pywire convert train-*` to `pywire convert train-0 train-1`, which would
+    overwrite `train-1`.
+    """
+    if looks_like_another_input(source, target):
         first, second = printable(source), printable(target)
         raise PywireError(
             f"{second} exists, and looks like a second input that a glob matched; "
@@ -40,7 +44,7 @@ def refuse_empty_pipe(input: Input, target: PathOrFile) -> None:
         refuse_emptying(target, input.source, Advice("pass {} if that is meant", format="binary"))
 
 
-def keeping_comments(typed: TypedInput) -> TypedInput:
+def refusing_comments(typed: TypedInput) -> TypedInput:
     """Return `typed`, changed to raise when it meets a comment in the text format.
 
     This is for converting a file in place, which would delete the file's comments.

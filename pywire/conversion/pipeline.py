@@ -121,7 +121,7 @@ class Pipeline:
                 if typed.cls is not Message and not self.each:
                     self.cls = typed.cls
                 if is_same_file(file, self.target) and not self.reading.force:
-                    typed = overwrite_checks.keeping_comments(typed)
+                    typed = overwrite_checks.refusing_comments(typed)
                 if self.limit is not None:
                     typed = typed._replace(records=self._limited(typed.records))
                 yield source._replace(typed=typed)

@@ -28,8 +28,8 @@ from pywire.files.options import ReadOptions
 from pywire.files.paths import (
     NEEDS_BINARY_MODE,
     PathOrFile,
-    is_direct,
     is_text_file,
+    is_unwrapped_file,
     name_of,
     regular_file,
 )
@@ -45,7 +45,9 @@ def output_kind(target: PathOrFile) -> Kind:
     name = name_of(target, allow_text=True)
     kind = kind_of_name(name)
     is_open = not isinstance(target, (str, os.PathLike))
-    if kind.program and is_open and not is_direct(target):  # The caller does the compressing.
+    if (
+        kind.program and is_open and not is_unwrapped_file(target)
+    ):  # The caller does the compressing.
         return kind_of_name(os.path.splitext(name)[0])
     return kind
 
@@ -159,7 +161,7 @@ def refuse_terminal(target: PathOrFile) -> None:
         raise PywireError("binary output would garble the terminal; name a file, or redirect it")
 
 
-def is_second_match(source: PathOrFile, target: PathOrFile) -> bool:
+def looks_like_another_input(source: PathOrFile, target: PathOrFile) -> bool:
     """Whether an output seems to be a second input, matched by a glob such as `train-*`.
 
     That is so if the output exists, and the two names differ only in their digits.
@@ -194,7 +196,7 @@ def _compression(target: PathOrFile) -> Compression | None:
 
     A wrapper such as `gzip.open(...)` needs none, since it compresses by itself.
     """
-    if isinstance(target, (str, os.PathLike)) or is_direct(target):
+    if isinstance(target, (str, os.PathLike)) or is_unwrapped_file(target):
         return compression_of_name(name_of(target))
     return None
 

@@ -63,7 +63,7 @@ def is_text_file(file: object) -> bool:
     return hasattr(file, "encoding")
 
 
-def is_direct(file: object) -> bool:
+def is_unwrapped_file(file: object) -> bool:
     """Whether `file` is a plain binary file object, such as `open(path, "rb")` returns.
 
     This is false for a wrapper such as `gzip.open(...)`, and for an `io.BytesIO`.

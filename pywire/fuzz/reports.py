@@ -27,7 +27,7 @@ class Report(list[Finding]):
         self.seed = seed
         """`None` if saved inputs were replayed."""
         self.known: list[Finding] = []
-        """The findings that were left out of the list, because their ids were known."""
+        """The findings that are not in the list, because the user gave their ids as known."""
         self.gone: list[str] = []
         """The known ids that the run did not find."""
         self.files: dict[Finding, str] = {}

@@ -39,10 +39,11 @@ def to_counts(type: pa.DataType, seconds: Numbers, nanos: Numbers) -> tuple[Numb
     fractions, finer_digits = np.divmod(nanos, _NANOS // per_second)
     total = seconds * per_second + fractions
     unfit = invalid_times(type, seconds, nanos) | (finer_digits != 0)
-    # Beyond `near` seconds, no time fits. Up to there, a `total` that overflowed has the wrong
-    # sign.
-    near = _MOST // per_second + 1
-    unfit |= (seconds < -near) | (seconds > near) | (total < -_MOST)
+    # Find the times whose count overflows int64. A time of more than `max_seconds` seconds,
+    # positive or negative, always does. A smaller time can overflow only slightly, so its `total`
+    # wraps around and gets the opposite sign from `seconds`.
+    max_seconds = _MOST // per_second + 1
+    unfit |= (seconds < -max_seconds) | (seconds > max_seconds) | (total < -_MOST)
     unfit |= np.sign(seconds) * np.sign(total) < 0
     return total, unfit
 
@@ -108,18 +109,18 @@ def check_fit(type: pa.DataType, time: Any) -> None:
     """Raise `EncodeError` unless a column can hold this Timestamp or Duration."""
     check_time(type, time.seconds, time.nanos)
     is_far = abs(time.seconds * _NANOS + time.nanos) > _MOST
-    is_fine = time.nanos % 1000 != 0
+    needs_nanoseconds = time.nanos % 1000 != 0
     if type.unit == "ns" and is_far:
         span = "from September 1677 to April 2262"
         if pa.types.is_duration(type):
             span = "of 292 years"
         error = EncodeError(f"Arrow's nanoseconds hold times {span}, not {time.seconds} seconds")
         advice = Advice("pass {} to hold every year", time_unit="us")
-    elif type.unit == "us" and is_fine:
+    elif type.unit == "us" and needs_nanoseconds:
         error = EncodeError(f"microseconds cannot hold {time.nanos} nanoseconds")
         advice = Advice("pass {} to keep every digit", time_unit="ns")
     else:
         return
-    if is_far and is_fine:
+    if is_far and needs_nanoseconds:
         advice = Advice("no value of {} holds both its year and its nanoseconds", time_unit=None)
     raise error.advise(advice)

@@ -1,7 +1,10 @@
-"""Makes the functions that read a singular field, a repeated field or a map ("Fields").
+"""Makes the functions that read a singular field, a repeated field or a map.
 
-Such a function is called after the field's name has been taken. It reads the colon and the value,
+Such a function is called after the field's name has been read. It reads the colon and the value,
 and stores the value in the message.
+
+The rules are in the section "Fields" of protobuf's text format specification. Other titles in
+double quotes, such as "map Fields", are sections of that specification too.
 """
 
 from __future__ import annotations

@@ -22,8 +22,8 @@ from pywire.files.kinds import (
 from pywire.files.paths import (
     NEEDS_BINARY_MODE,
     PathOrFile,
-    is_direct,
     is_text_file,
+    is_unwrapped_file,
     name_of,
     regular_file,
 )
@@ -163,7 +163,7 @@ class _FileChunks(Chunks):
     def whole(self, max_size: int) -> bytes:
         """Return all the bytes. A file on disk or in memory is read in one call, to save a copy."""
         file = self._file
-        status = regular_file(file) if is_direct(file) else None
+        status = regular_file(file) if is_unwrapped_file(file) else None
         if not (status or type(file) is io.BytesIO):
             return super().whole(max_size)
         start = file.tell() - len(self.head)
@@ -176,7 +176,7 @@ class _FileChunks(Chunks):
         return data
 
     def mapped(self, max_size: int) -> bytes:
-        status = regular_file(self._file) if is_direct(self._file) else None
+        status = regular_file(self._file) if is_unwrapped_file(self._file) else None
         is_large = status and CHUNK < status.st_size <= max_size
         if is_large and self._file.tell() == len(self.head):  # No byte has been taken yet.
             with suppress(OSError):  # Some file systems cannot map a file.

@@ -84,8 +84,8 @@ class Shrinker:
 
     def drop_parts(self) -> None:
         """Remove every part that is not needed to get the same kind of failure."""
-        # Two guesses often save most of the tries: that the failure needs no variation, and that it
-        # needs no value outside the field that changed.
+        # Try two large cuts first, since they often save most of the tries. Remove all variations.
+        # Then remove each leaf whose path does not go through the field that has the symptom.
         self._keep([part for part in self.recipe.parts if not isinstance(part, str)])
         self._keep([part for part in self.recipe.parts if _may_affect(part, self.symptom.field)])
         size = len(self.recipe.parts)
@@ -139,7 +139,7 @@ class Shrinker:
     def _keep(self, parts: list[RecipePart]) -> None:
         """Keep only `parts`, if the input still fails with them.
 
-        An empty list is not tried, since every trial has already begun with the empty input.
+        An empty list is not tried: it gives the simplest valid input, which was sent first of all.
         """
         if 0 < len(parts) < len(self.recipe.parts):
             self._adopt_if_allowed(self.recipe._replace(parts=parts))

@@ -47,7 +47,7 @@ class ExplainInput:
     is_guessed: bool
     is_stream: bool
     records: Iterable[Record | PywireError]
-    """An error stands for a record whose frame is damaged."""
+    """The records. Where a record's length or checksum is damaged, an error takes its place."""
     guesser: TypeGuesser
 
     @property

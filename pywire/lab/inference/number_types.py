@@ -16,7 +16,7 @@ _NOT_SHORTEST_VARINTS = re.compile(rb"[\x80-\xff](?:\0|\Z)|[\x80-\xff]{9}[^\x01]
 
 _INTEGERS = {32: (FIXED32, SFIXED32), 64: (FIXED64, SFIXED64)}
 _ROUND_DIGITS = {32: 4, 64: 14}
-"""For each width in bits, the most significant digits that a float may have to count as round.
+"""For each width in bits, how many significant digits a round float such as 6.02e23 has at most.
 
 At most about one random bit pattern in a hundred is a float with so few digits.
 """

@@ -29,7 +29,8 @@ def read_descriptors(
     for descriptor in _decode_set(data, origin):
         file = File(descriptor, _edition(descriptor))
         first = files.setdefault(file.name, file)
-        # Sets that were joined end to end hold their common imports twice.
+        # Two descriptor sets can be concatenated into one. A file that both import then comes
+        # twice, which is allowed if the copies differ only in comments and source positions.
         if first is not file and _without_comments(first.descriptor) != _without_comments(
             descriptor
         ):
@@ -90,7 +91,8 @@ def _check_imports(file: File, files: dict[str, File]) -> None:
             raise file.import_error(reason, name)
     if not all(0 <= index < len(descriptor.dependency) for index in descriptor.public_dependency):
         raise file.error("a public import is not among its imports", descriptor)
-    # Generated code leaves out files that only options need. Those options stay unknown fields.
+    # `import option` imports a file only for the custom options that it declares. A set taken from
+    # generated code may lack such a file. The values of those options then stay unknown fields.
     descriptor.option_dependency = [
         name for name in descriptor.option_dependency if name in files or name in BUNDLED_FILES
     ]

@@ -1,4 +1,8 @@
-"""Shortens changes of nodes for a person to read. A node in a function is `function:node`."""
+"""Shortens the list of differences between two models' nodes, so that a person can read it.
+
+A node inside a function is named `function:node`. A layer here means a name scope that was added
+or removed as a whole, such as `dense` for the nodes `dense/kernel` and `dense/bias`.
+"""
 
 from __future__ import annotations
 

@@ -70,7 +70,8 @@ class NodeChecker:
         if self.body.function:
             return
         for place, name in references(self.graph.meta):
-            # Outside the graph, a name with no port means the node, which may have no output.
+            # In a reference, a name with no `:index` means the node itself, not its first output.
+            # Check the name as a control input (`^name`), so that a node with no outputs passes.
             if fault := self._dangling(name if ":" in name else "^" + name.removeprefix("^")):
                 yield Problem("dangling reference", self.body.prefix + place, fault)
 
@@ -79,7 +80,10 @@ class NodeChecker:
         return dataclasses.replace(node, attr=defaults | node.attr) if defaults else node
 
     def _results(self) -> Iterator[tuple[str, str]]:
-        """Yield the name of each result of the function, with the input string that it returns."""
+        """Yield the name of each result of the function, and where the result comes from.
+
+        The source is written as a node's input is, such as `node:output:0` or `^node`.
+        """
         if function := self.body.function:
             yield from function.ret.items()
             yield from ((name, f"^{node}") for name, node in function.control_ret.items())

@@ -43,7 +43,8 @@ def spooled(
         if not squeeze:
             yield pa.RecordBatchReader.from_batches(schema, batches)
             return
-        # A feature that never has a kind stays a list, since a plain column would be all null.
+        # If no record says whether a feature holds bytes, floats or integers, its values have the
+        # type null. Such a feature stays a list, since a column of single values would be all null.
         single = {f.name for f in schema if f.type.value_type != pa.null()} - has_several
         fields = [(f.name, f.type.value_type if f.name in single else f.type) for f in schema]
         squeezed = (_squeezed(batch, single) for batch in batches)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pywire.errors import EncodeError, printable
 from pywire.files.kinds import UNKNOWN, compression_of_name, kind_of_name
-from pywire.files.outputs import is_second_match, refuse_terminal
+from pywire.files.outputs import looks_like_another_input, refuse_terminal
 from pywire.files.paths import MODEL_FILES, PathOrFile, model_folder, name_of, refuse_overwrite
 from pywire.files.replacing import draft_of
 from pywire.files.writing import dump
@@ -41,7 +41,7 @@ def refuse_second_model(model: PathOrFile, target: PathOrFile) -> None:
     The shell may have expanded `g-*.pb` to `g-1.pb g-2.pb`. The second model would then be taken
     for the output, and overwritten.
     """
-    if is_second_match(model, target):
+    if looks_like_another_input(model, target):
         reason = "exists, and looks like a second model that a glob matched"
         raise EncodeError(f"{printable(name_of(target))} {reason}; remove it, or name another file")
 
