@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -78,12 +79,13 @@ def assert_clean_python(folder):
             ["ruff", "check", "-n", *settings],
             ["ruff", "format", "-n", "--diff", *settings],
         ]
-    vendored = vendor("vendored")
-    for command in commands:
-        words = [sys.executable, "-m", *command, Path(folder).resolve()]
-        where = vendored if command[0] == "mypy" else ROOT
-        result = subprocess.run(words, cwd=where, capture_output=True, text=True)
-        assert result.returncode == 0, result.stdout + result.stderr
+    with tempfile.TemporaryDirectory() as outside:  # The copy must not count as one of the modules.
+        vendored = vendor(outside)
+        for command in commands:
+            words = [sys.executable, "-m", *command, Path(folder).resolve()]
+            where = vendored if command[0] == "mypy" else ROOT
+            result = subprocess.run(words, cwd=where, capture_output=True, text=True)
+            assert result.returncode == 0, result.stdout + result.stderr
 
 
 def vendor(folder):
