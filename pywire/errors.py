@@ -1,4 +1,4 @@
-"""The errors that pywire raises for bad input or a bad object, and functions that word them.
+"""The errors that pywire raises for bad input or a bad object, and their common texts.
 
 An error has a reason, which says what is wrong, and may have a path, which says in which field. A
 path looks like `node[12].attr["value"].tensor`. Readers and writers do not track the path as they
@@ -235,7 +235,7 @@ def suggestion(name: str, known: list[str]) -> str:
 
 
 def no_such_field(owner: str, name: object, known: Iterable[str]) -> str:
-    """Word the error that the message type `owner` has no field `name`, with a suggestion."""
+    """Return the error text for a field that the type `owner` lacks, and suggest a close name."""
     hint = suggestion(name, list(known)) if isinstance(name, str) else ""
     return f"{owner} has no field {shown(name)}{hint}"
 
@@ -251,7 +251,7 @@ def no_schema_for(type_url: str) -> str:
 
 
 def several_members(oneof: str | None, members: Iterable[str]) -> str:
-    """Word the error that several members of a oneof are set, where at most one may be."""
+    """Return the error text for a oneof in which more than one member is set."""
     return f"expected at most one member of the oneof {oneof!r}, found {' and '.join(members)}"
 
 

@@ -39,7 +39,7 @@ UNSET_BUT_REQUIRED = "a required field is unset"
 _MOST_PLANS = 1024
 """The size limit of each cache.
 
-Without it, input with ever new sets of fields would fill memory.
+Without a limit, memory would fill up if each input message had a different set of fields.
 """
 
 

@@ -69,8 +69,8 @@ def singular_reader(field: Field, cls: type, read_value: ReadValue) -> ReadField
 def _refuse_second(message: Any, first: Field, second: Field) -> None:
     """Raise for a second value of a field, or a second member of a oneof ("oneof Fields").
 
-    There is one exception. In a field with no presence, zero means the same as unset, so `x: 0 x:
-    1` is accepted.
+    There is one exception. In a field with no presence, zero means the same as unset, so a second
+    value may follow a zero: `x: 0 x: 1` is accepted.
     """
     if first is not second:
         raise ParseError(several_members(first.oneof, [first.name, second.name]))

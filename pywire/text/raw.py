@@ -25,9 +25,9 @@ _ReadVarint: TypeAlias = Callable[[bytes, int], tuple[int, int]]
 To reject a varint, the function returns a position beyond the end of the data instead of raising.
 """
 
-_MAX_GUESS_DEPTH = (
-    10  # protoc tries a payload as a message only down to this many levels of nesting.
-)
+_MAX_GUESS_DEPTH = 10
+"""protoc tries a payload as a message only down to this many levels of nesting."""
+
 _VARINT, _I64, _LEN, _SGROUP, _EGROUP, _I32 = map(int, WireType)
 
 

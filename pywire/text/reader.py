@@ -1,7 +1,9 @@
 """Parses the text format into messages.
 
-Beyond the specification, this reads two more things: unknown fields as `to_text` prints them (`20:
-5`), and TensorFlow's heredocs, which are strings of several lines from `<<END` to `END`.
+Beyond the specification, this reads two more things:
+
+- Unknown fields as `to_text` prints them, such as `20: 5`.
+- TensorFlow's heredocs, which are strings of several lines from `<<END` to `END`.
 """
 
 from __future__ import annotations

@@ -11,5 +11,5 @@ TOO_DEEP_FOR_PYTHON = "nested deeper than Python's recursion limit allows"
 
 
 def too_large(size: int, max_size: int) -> str:
-    """Word the error that a message of `size` bytes is over the limit."""
+    """Return the error text for a message of `size` bytes that is over the limit."""
     return f"expected at most {max_size} bytes (max_size), found {size}"
