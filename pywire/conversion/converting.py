@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import os
 import warnings
 from collections.abc import Callable, Iterable
 
@@ -17,6 +16,7 @@ from pywire.files.paths import (
     FilePath,
     PathOrFile,
     expanded,
+    is_folder,
     model_file,
     model_file_to_write,
     or_standard_input,
@@ -120,7 +120,7 @@ def convert(
     folder = None
     if target is None:
         target, to = "-", to or "text"
-    elif isinstance(target, (str, os.PathLike)) and target != "-" and os.path.isdir(target):
+    elif target != "-" and is_folder(target):
         if raw or framing or len(files) > 1:
             raise IsADirectoryError(errno.EISDIR, "a directory takes only one SavedModel", target)
         cls = cls or find_class("tensorflow.SavedModel", None)

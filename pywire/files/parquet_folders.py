@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pywire.errors import WrongFileError, shown
 from pywire.files.errors import errors_in_file
 from pywire.files.kinds import PARQUET, kind_of_name
-from pywire.files.paths import PathOrFile, find_model_file
+from pywire.files.paths import PathOrFile, find_model_file, is_folder
 
 
 def with_parquet_parts(sources: list[PathOrFile]) -> list[PathOrFile]:
@@ -30,10 +30,10 @@ def with_parquet_parts(sources: list[PathOrFile]) -> list[PathOrFile]:
 
 def _parquet_files_in(source: PathOrFile) -> list[str]:
     """Return the Parquet files at any depth of a folder. A file or a SavedModel gives none."""
-    if not isinstance(source, (str, os.PathLike)):
+    if not is_folder(source):
         return []
     folder = os.fsdecode(source)
-    if not os.path.isdir(folder) or find_model_file(folder):
+    if find_model_file(folder):
         return []
     files = list(_data_files(folder, frozenset()))
     others = [file for file in files if kind_of_name(file) is not PARQUET]

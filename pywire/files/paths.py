@@ -133,9 +133,14 @@ def or_standard_output(target: PathOrFile) -> PathOrFile:
     return getattr(sys.stdout, "buffer", sys.stdout)
 
 
+def is_folder(source: PathOrFile) -> TypeGuard[FilePath]:
+    """Whether `source` is the path of an existing folder."""
+    return isinstance(source, (str, os.PathLike)) and os.path.isdir(source)
+
+
 def model_folder(source: PathOrFile) -> pathlib.Path | None:
     """Return `source` as a `pathlib.Path` if it names a folder, and otherwise `None`."""
-    if not _is_folder(source):
+    if not is_folder(source):
         return None
     import pathlib  # It is slow to import, and most inputs are files.
 
@@ -144,7 +149,7 @@ def model_folder(source: PathOrFile) -> pathlib.Path | None:
 
 def model_file(source: PathOrFile) -> PathOrFile:
     """Return the file to read: `source` itself or, for a folder, the `saved_model.pb` in it."""
-    if not _is_folder(source):
+    if not is_folder(source):
         return source
     folder = os.fsdecode(source)
     if found := find_model_file(folder):
@@ -157,7 +162,7 @@ def model_file_to_write(target: PathOrFile, cls: type, format: FileFormat | None
 
     Only a SavedModel can be written to a folder.
     """
-    if not _is_folder(target):
+    if not is_folder(target):
         return target
     folder = os.fsdecode(target)
     if not issubclass(cls, Message) or full_name(cls) != "tensorflow.SavedModel":
@@ -177,7 +182,3 @@ def find_model_file(folder: str) -> str | None:
             if name.lower() == wanted:
                 return os.path.join(folder, name)
     return None
-
-
-def _is_folder(source: PathOrFile) -> TypeGuard[FilePath]:
-    return isinstance(source, (str, os.PathLike)) and os.path.isdir(source)
