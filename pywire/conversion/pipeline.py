@@ -85,7 +85,7 @@ class Pipeline:
         """Check the options against the output, and then convert every input."""
         is_table = output_kind(self.target) is PARQUET and not (self.to or self.raw)
         if not is_table:
-            protobuf_kind(self.target)
+            protobuf_kind(self.target)  # This raises for a name such as `a.csv`.
             if self.parquet:
                 raise PywireError("an option for Parquet was given, but the output is not Parquet")
         is_part = self.each or self.reading.select or self.limit is not None
@@ -118,6 +118,8 @@ class Pipeline:
         for file in self.files:
             with self._opened(file) as source:
                 typed = source.typed
+                # With `each`, `typed.cls` is the type of the elements, and `_opened` has already
+                # set `self.cls` to the type of the whole file.
                 if typed.cls is not Message and not self.each:
                     self.cls = typed.cls
                 if is_same_file(file, self.target) and not self.reading.force:

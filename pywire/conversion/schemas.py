@@ -119,7 +119,7 @@ def _package_files(exporter: SchemaExporter, folder: str) -> dict[str, str]:
                     )
                 module_by_type[name] = module
     for module in modules:
-        _refuse_unless_printed(path_of(module))
+        _refuse_unless_generated(path_of(module))
     modules[INDEX_MODULE] = index_source(module_by_type)
     files = {path_of(module): source for module, source in modules.items()}
     for module in modules:
@@ -131,7 +131,7 @@ def _package_files(exporter: SchemaExporter, folder: str) -> dict[str, str]:
     return files
 
 
-def _refuse_unless_printed(path: str) -> None:
+def _refuse_unless_generated(path: str) -> None:
     """Raise if `path` is an existing file that pywire did not generate.
 
     A module that the user wrote may by chance have the same name as an imported `.proto`.

@@ -45,9 +45,8 @@ def output_kind(target: PathOrFile) -> Kind:
     name = name_of(target, allow_text=True)
     kind = kind_of_name(name)
     is_open = not isinstance(target, (str, os.PathLike))
-    if (
-        kind.program and is_open and not is_unwrapped_file(target)
-    ):  # The caller does the compressing.
+    if kind.program and is_open and not is_unwrapped_file(target):
+        # A wrapper such as `bz2.open("a.pb.bz2", "wb")` compresses by itself, so ignore `.bz2`.
         return kind_of_name(os.path.splitext(name)[0])
     return kind
 
