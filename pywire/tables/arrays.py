@@ -40,15 +40,14 @@ def to_list(
     type: pa.DataType, offsets: Numbers, elements: pa.Array, valid: Mask | None = None
 ) -> pa.Array:
     """Return an array of lists or maps, whose row `i` is `elements[offsets[i]:offsets[i + 1]]`."""
-    buffers = [bitmap(valid), pa.py_buffer(offsets.astype(np.int32, copy=False))]
+    offsets = offsets.astype(np.int64 if pa.types.is_large_list(type) else np.int32, copy=False)
+    buffers = [bitmap(valid), pa.py_buffer(offsets)]
     return pa.Array.from_buffers(type, len(offsets) - 1, buffers, children=[elements])
 
 
 def to_large_list(offsets: Numbers, elements: pa.Array, valid: Mask | None = None) -> pa.Array:
     """Return lists as `to_list` does, but with 64-bit offsets, which a whole column may need."""
-    type = pa.large_list(elements.type)
-    buffers = [bitmap(valid), pa.py_buffer(offsets.astype(np.int64, copy=False))]
-    return pa.Array.from_buffers(type, len(offsets) - 1, buffers, children=[elements])
+    return to_list(pa.large_list(elements.type), offsets, elements, valid)
 
 
 def to_strings(texts: Sequence[str]) -> pa.Array:
