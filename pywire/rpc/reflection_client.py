@@ -106,8 +106,9 @@ class _SchemaCollector:
             yield requests
             requests = []
             for request in self._follow_ups:
-                if encode(request) not in asked and request.file_by_filename not in self._files:
-                    asked.add(encode(request))
+                encoded = encode(request)
+                if encoded not in asked and request.file_by_filename not in self._files:
+                    asked.add(encoded)
                     requests.append(request)
             self._follow_ups.clear()
 
