@@ -157,8 +157,7 @@ class _Stub:
         return f"<client of {self._method.path}>"
 
     def _start(self, call_style: str, request: Any, arguments: Any, options: Any) -> Any:
-        """Start a call. `call_style` is the grpcio method to use: "__call__", "with_call" or
-        "future".
+        """Start a call with grpcio's method `call_style`: "__call__", "with_call" or "future".
 
         A finished response is returned as it is. A call that is still in progress, such as a future
         or a stream, is wrapped in a `_Call`.

@@ -146,10 +146,9 @@ class _Conversation:
         return version.ServerReflectionResponse(list_services_response=listed)
 
     def _file(self, name: str | None, wanted: str) -> Any:
-        """Return a response with the file `name` and its imports, or an error if there is no such
-        file.
+        """Return a response with the file `name` and its imports.
 
-        `wanted` describes the request, for the error message.
+        If there is no such file, the response is an error that says "there is no {wanted}".
         """
         index, version = self._catalog.index, self._version
         if name is None or name not in index.files:

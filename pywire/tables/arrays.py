@@ -65,9 +65,7 @@ def to_struct(
 
 
 def named_struct(children: dict[str, pa.Array], count: int, valid: Mask | None = None) -> pa.Array:
-    """Return structs as `to_struct` does, with the type taken from the names and types of
-    `children`.
-    """
+    """Return an array of `count` structs, with a field for each name and array in `children`."""
     type = pa.struct([(name, child.type) for name, child in children.items()])
     return to_struct(type, count, [*children.values()], valid)
 
@@ -128,9 +126,7 @@ def offsets_of(sizes: Numbers) -> Numbers:
 
 
 def spread(values: Any, rows: Numbers, count: int, zero: Any = 0) -> Numbers:
-    """Return `count` elements, with `values` at the indices `rows` and `zero`
-    elsewhere.
-    """
+    """Return `count` elements, with `values` at the indices `rows` and `zero` elsewhere."""
     result: Numbers = values
     if len(rows) < count:
         result = np.full(count, zero, values.dtype)

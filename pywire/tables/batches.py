@@ -32,6 +32,8 @@ An unset field takes no bytes but has a cell, so a small input can make very man
 
 _RECORD_CELLS = 2**26
 _CELLS_PER_BYTE = 64
+"""One record may make `_RECORD_CELLS` cells or, if that is more, this many for each byte."""
+
 _BYTES_PER_COLUMN = 2**12
 
 _BYTES_LIKE = (bytes, bytearray, memoryview)
@@ -64,7 +66,8 @@ class Batch(NamedTuple):
 
     def check_cells(self, cells: int) -> None:
         """Raise if `cells` is too many for this batch. A batch of one record has a higher limit."""
-        if len(self.offsets) > 2:
+        record_count = len(self.offsets) - 1
+        if record_count > 1:
             most = max(BATCH_CELLS, len(self.data))
         else:
             most = max(_RECORD_CELLS, _CELLS_PER_BYTE * len(self.data))
@@ -135,8 +138,9 @@ def batches_of(records: Iterable[bytes] | pa.Array | pa.ChunkedArray) -> Iterato
 
 
 def cuts(offsets: Numbers, most_bytes: int) -> Iterator[tuple[int, int]]:
-    """Yield the start and stop index of each batch. A record over `most_bytes` is a batch by
-    itself.
+    """Yield the start and stop index of each batch.
+
+    A record of more than `most_bytes` is a batch by itself.
     """
     start = 0
     while start < len(offsets) - 1:

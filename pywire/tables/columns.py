@@ -105,13 +105,13 @@ def selected_columns(
     schema: Schema, selection: Selection | None, options: ColumnOptions
 ) -> tuple[Column, ...]:
     """Return the columns for the selected fields, or for all fields if `selection` is `None`."""
-    made: dict[object, tuple[Column, ...]] = (selection or schema).derived
-    if (Column, options) not in made:
-        made[Column, options] = tuple(
+    cache: dict[object, tuple[Column, ...]] = (selection or schema).derived
+    if (Column, options) not in cache:
+        cache[Column, options] = tuple(
             _column(field, inner, (schema,), options, count())
             for field, inner in _chosen_fields(schema, selection)
         )
-    return made[Column, options]
+    return cache[Column, options]
 
 
 def struct_type(columns: Iterable[Column]) -> pa.DataType:

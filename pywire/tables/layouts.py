@@ -29,8 +29,10 @@ _LARGE_LISTS = (pa.LargeListType, pa.LargeListViewType)
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
 _BINARIES = (pa.binary(), pa.large_binary(), pa.binary_view())
 _VIEWS = (pa.string_view(), pa.binary_view())
-_VIEW = np.dtype([("size", "i4"), ("place", "V12")])
 _OFFSET_SIZE = 4
+
+_VIEW_DTYPE = np.dtype([("size", "i4"), ("place", "V12")])
+"""One element of a string or binary view: its size, then its bytes or where to find them."""
 
 
 def plain(array: pa.Array, rows: Numbers | None = None, valid: Mask | None = None) -> pa.Array:
@@ -104,6 +106,7 @@ def _plain_structs(array: pa.Array, rows: Numbers | None, valid: Mask | None) ->
         except EncodeError as error:
             error.within(printable(name))
             raise
+    # `arrays.named_struct` would merge fields of the same name, which the writer has to refuse.
     type = pa.struct([(name, child.type) for name, child in zip(names, children, strict=True)])
     return arrays.to_struct(type, len(array if rows is None else rows), children, valid)
 
@@ -134,7 +137,7 @@ def _taken(array: pa.Array, rows: Numbers | None, valid: Mask | None) -> pa.Arra
     """Copy these rows of an array that is not nested. In the copy, a null takes no string bytes."""
     if array.type not in _VIEWS:
         return arrays.take(array, _or_all(rows, array), valid)
-    views = _at(arrays.values_as(array, _VIEW), rows)
+    views = _at(arrays.values_as(array, _VIEW_DTYPE), rows)
     buffers = [arrays.bitmap(_not_null(array, rows, valid)), pa.py_buffer(views.tobytes())]
     return pa.Array.from_buffers(array.type, len(views), [*buffers, *array.buffers()[2:]])
 
@@ -143,7 +146,7 @@ def _shared_sizes(array: pa.Array) -> Numbers:
     """Return the size of each element of a dictionary or a view, whose elements may share data."""
     valid = arrays.validity(array)
     if array.type in _VIEWS:
-        sizes: Numbers = arrays.values_as(array, _VIEW)["size"] * valid.astype(float)
+        sizes: Numbers = arrays.values_as(array, _VIEW_DTYPE)["size"] * valid.astype(float)
     elif pa.types.is_dictionary(array.type):
         indices = arrays.numbers_of(array.indices).astype(np.int64) * valid
         sizes = plain_sizes(array.dictionary, indices, indices + valid)

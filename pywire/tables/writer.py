@@ -293,8 +293,8 @@ def _interval_columns(intervals: pa.Array) -> dict[str, pa.Array]:
 def _checked_times(
     type: pa.DataType, seconds: Numbers, nanos: Numbers, valid: Mask
 ) -> dict[str, pa.Array]:
-    far = invalid_times(type, seconds, nanos) & valid
-    values.check_each(far, lambda i: check_time(type, int(seconds[i]), int(nanos[i])))
+    invalid = invalid_times(type, seconds, nanos) & valid
+    values.check_each(invalid, lambda i: check_time(type, int(seconds[i]), int(nanos[i])))
     return {
         "seconds": arrays.to_arrow(pa.int64(), seconds, valid),
         "nanos": arrays.to_arrow(pa.int32(), nanos, valid),

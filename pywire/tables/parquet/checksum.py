@@ -42,8 +42,9 @@ class ChecksummedFile:
             self._held.append(bytes(data))
 
     def hold(self) -> None:
-        """Start keeping bytes back. Call this just before closing the writer, which writes the
-        footer.
+        """Start keeping bytes back for `finish`.
+
+        Call this just before closing the Parquet writer, which then writes the footer.
         """
         self._held = []
 
