@@ -40,15 +40,14 @@ def to_list(
     type: pa.DataType, offsets: Numbers, elements: pa.Array, valid: Mask | None = None
 ) -> pa.Array:
     """Return an array of lists or maps, whose row `i` is `elements[offsets[i]:offsets[i + 1]]`."""
-    buffers = [bitmap(valid), pa.py_buffer(offsets.astype(np.int32, copy=False))]
+    offsets = offsets.astype(np.int64 if pa.types.is_large_list(type) else np.int32, copy=False)
+    buffers = [bitmap(valid), pa.py_buffer(offsets)]
     return pa.Array.from_buffers(type, len(offsets) - 1, buffers, children=[elements])
 
 
 def to_large_list(offsets: Numbers, elements: pa.Array, valid: Mask | None = None) -> pa.Array:
     """Return lists as `to_list` does, but with 64-bit offsets, which a whole column may need."""
-    type = pa.large_list(elements.type)
-    buffers = [bitmap(valid), pa.py_buffer(offsets.astype(np.int64, copy=False))]
-    return pa.Array.from_buffers(type, len(offsets) - 1, buffers, children=[elements])
+    return to_list(pa.large_list(elements.type), offsets, elements, valid)
 
 
 def to_strings(texts: Sequence[str]) -> pa.Array:
@@ -66,9 +65,7 @@ def to_struct(
 
 
 def named_struct(children: dict[str, pa.Array], count: int, valid: Mask | None = None) -> pa.Array:
-    """Return structs as `to_struct` does, with the type taken from the names and types of
-    `children`.
-    """
+    """Return an array of `count` structs, with a field for each name and array in `children`."""
     type = pa.struct([(name, child.type) for name, child in children.items()])
     return to_struct(type, count, [*children.values()], valid)
 
@@ -129,9 +126,7 @@ def offsets_of(sizes: Numbers) -> Numbers:
 
 
 def spread(values: Any, rows: Numbers, count: int, zero: Any = 0) -> Numbers:
-    """Return `count` elements, with `values` at the indices `rows` and `zero`
-    elsewhere.
-    """
+    """Return `count` elements, with `values` at the indices `rows` and `zero` elsewhere."""
     result: Numbers = values
     if len(rows) < count:
         result = np.full(count, zero, values.dtype)
