@@ -74,7 +74,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _refuse_printing_into_input(arguments: argparse.Namespace) -> None:
     """Raise if standard output is one of the command's input files, as with `>> INPUT`."""
-    for name in ("input", "model", "old", "new", "source", "logdir", "files", "samples"):
+    for name in ("input", "model", "old", "new", "sources", "logdir", "file", "files", "samples"):
         sources = path_list(getattr(arguments, name, ()))
         refuse_overwrite(sys.stdout, *map(or_standard_input, sources))
 

@@ -81,6 +81,22 @@ def test_output_is_not_appended_to_its_input(cli, command):
     assert list(read_stream(NodeDef, "a.tfrecord")) == NODES
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "command"),
+    [
+        ("a.proto", 'syntax = "proto3"; message A {}', "schema a.proto --to proto"),
+        ("a.txtpb", 'name: "a"', 'set a.txtpb op="b" -t NodeDef -o -'),
+    ],
+)
+def test_schema_and_set_do_not_append_to_their_input(cli, name, text, command):
+    Path(name).write_text(text)
+    with open(name, "ab") as file:
+        words = [*PYWIRE, *command.split()]
+        result = subprocess.run(words, stdout=file, stderr=subprocess.PIPE, timeout=60)
+    assert result.returncode == 2 and b"overwrite the input" in result.stderr
+    assert Path(name).read_text() == text
+
+
 def test_an_output_is_not_one_of_several_inputs_nor_cut_short_in_place(cli):
     for name in ("a.tfrecord", "all.tfrecord"):
         write_stream(NODES, name)
