@@ -33,7 +33,8 @@ test-on-%: $(GRPCURL_ENV)/ready
 	PATH="$$PATH:$(CURDIR)/$(GRPCURL_ENV)/bin" \
 	  .venv-$*/bin/python -m pytest -m 'heavy or not heavy' -k 'not an_extra_alone'
 
-# Each extra alone runs its page of the manual. These tests find their own Pythons.
+# Install each optional extra without the others, and run the examples on its page of the manual.
+# These tests choose their own Python versions, so `test-on-%` leaves them out.
 test-extras: $(DEV_ENV)/ready
 	$(DEV) -m pip install -q build
 	$(DEV) -m pytest -m heavy -k an_extra_alone tests/test_embedding.py

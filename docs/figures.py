@@ -24,6 +24,7 @@ def svg(width: int, height: int, background: str, style: str, shapes: list[str])
 
 
 def photograph_page(path: Path) -> None:
+    """Save a screenshot of the page that `explain --html` makes for a small NodeDef."""
     values = {"T": DataType.DT_FLOAT, "alpha": 0.2, "strides": [1, 300, 1]}
     attr = {name: to_attr(value) for name, value in values.items()}
     file = io.BytesIO(encode(NodeDef(name="conv1", op="Conv2D", input=["image"], attr=attr)))
@@ -31,7 +32,7 @@ def photograph_page(path: Path) -> None:
     with running_chromium() as browser:
         page = browser.new_page(viewport={"width": 1180, "height": 700})
         page.set_content(explain_html(file, NodeDef))
-        page.locator(".byte", has_text="ac").click()
+        page.locator(".byte", has_text="ac").click()  # The first byte of the varint 300.
         page.screenshot(path=path)
 
 
