@@ -22,7 +22,10 @@ _USED_BY_PRINTER = {
     *["Any", "Protocol", "TYPE_CHECKING", "abstractmethod", "cast", "dataclass", "import_module"],
     *["calls", "channel", "self"],
 }
-"""The names that a module of the same package must not be imported under."""
+"""The names that printed code may use. Another module of the package is not imported under these.
+
+For example, the module for `field.proto` is imported as `field_module`.
+"""
 
 
 class Imports:
@@ -68,12 +71,10 @@ class Imports:
         """
         if module not in self.siblings:
             alias = module.rpartition(".")[2]
-            while (
-                alias in self._everywhere
-                or alias.rstrip("_") in _USED_BY_PRINTER
-                or alias in self.siblings.values()
-            ):
-                alias += "_module" if alias.rstrip("_") in _USED_BY_PRINTER else "_"
+            if alias.rstrip("_") in _USED_BY_PRINTER:
+                alias += "_module"
+            while alias in self._everywhere or alias in self.siblings.values():
+                alias += "_"
             self.siblings[module] = alias
         if not is_deferred:
             self._needed_at_once.add(module)
@@ -103,11 +104,8 @@ class Imports:
         for module in sorted(modules):
             dotted = module.lstrip(".")
             package, _, name = dotted.rpartition(".")
-            alias = self.siblings[module]
-            item = name if alias == name else f"{name} as {alias}"
-            head = f"from {module.removesuffix(dotted)}{package} import "
-            wrapped = bracketed(f"{head}(", [item], ")", 1)
-            lines += wrapped if len(wrapped) > 1 else [head + item]
+            dots = module.removesuffix(dotted)
+            lines += _from_import(dots + package, [_aliased(name, self.siblings[module])], 1)
         return lines
 
     def _statements(self) -> Iterator[tuple[str, list[str]]]:
@@ -115,7 +113,7 @@ class Imports:
         members = {module: set(names) for module, names in self._members.items()}
         for module, alias in sorted(self._modules.items()):
             package, _, name = module.rpartition(".")
-            item = name if alias == name else f"{name} as {alias}"
+            item = _aliased(name, alias)
             if package:
                 members.setdefault(package, set()).add(item)
             else:
@@ -123,7 +121,14 @@ class Imports:
         for module, names in sorted(members.items()):
             # Constants come first, then classes, then functions.
             ordered = sorted(names, key=lambda name: (not name.isupper(), name))
-            lines = bracketed(f"from {module} import (", ordered, ")", 0)
-            if len(lines) == 1:
-                lines = [f"from {module} import {', '.join(ordered)}"]
-            yield module, lines
+            yield module, _from_import(module, ordered, 0)
+
+
+def _from_import(module: str, items: list[str], depth: int) -> list[str]:
+    """Return the lines of `from module import items`, with parentheses only if it needs several."""
+    lines = bracketed(f"from {module} import (", items, ")", depth)
+    return lines if len(lines) > 1 else [f"from {module} import {', '.join(items)}"]
+
+
+def _aliased(name: str, alias: str) -> str:
+    return name if alias == name else f"{name} as {alias}"
