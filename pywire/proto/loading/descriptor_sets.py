@@ -31,9 +31,7 @@ def read_descriptors(
         first = files.setdefault(file.name, file)
         # Two descriptor sets can be concatenated into one. A file that both import then comes
         # twice, which is allowed if the copies differ only in comments and source positions.
-        if first is not file and _without_comments(first.descriptor) != _without_comments(
-            descriptor
-        ):
+        if first is not file and _differ(first.descriptor, descriptor):
             raise SchemaError(f"two different files are both named {shown(file.name)}", origin)
     for file in files.values():
         _check_imports(file, files)
@@ -65,8 +63,11 @@ def _decode_set(data: bytes, origin: str) -> list[FileDescriptorProto]:
     return files
 
 
-def _without_comments(descriptor: FileDescriptorProto) -> FileDescriptorProto:
-    return dataclasses.replace(descriptor, source_code_info=None)
+def _differ(first: FileDescriptorProto, second: FileDescriptorProto) -> bool:
+    """Whether two descriptors differ in more than their comments and source positions."""
+    first = dataclasses.replace(first, source_code_info=None)
+    second = dataclasses.replace(second, source_code_info=None)
+    return first != second
 
 
 def _edition(descriptor: FileDescriptorProto) -> str:

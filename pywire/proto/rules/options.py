@@ -93,19 +93,17 @@ def _nested_values(field: Field, value: Any) -> Iterator[tuple[Field, Any]]:
 def _fault(symbol: Symbol, field: Field, value: Any, scopes: Scopes) -> str | None:
     """Return the reason why `symbol` may not set the option `field` to `value`, or `None`."""
     name = field.extension or f"{field.owner.__schema__.name}.{field.name}"
-    uses = {
-        f"the option {option_name(field)}": _BUILT_IN.get(name)
-        or _declared_restrictions(name, scopes)
-    }
+    of_option = _BUILT_IN.get(name) or _declared_restrictions(name, scopes)
+    restrictions = {f"the option {option_name(field)}": of_option}
     if isinstance(field.scalar, EnumSchema):
         member = field.scalar.names.get(value, "")
         on_file = symbol.kind == "file"
         if name.startswith(_FEATURE) and (not value or (on_file and member == "LEGACY_REQUIRED")):
             return f"the feature {field.name} of this {symbol.kind} cannot be {member}"
         full_name = qualified(field.scalar.name.rpartition(".")[0], member)
-        uses[f"the value {member}"] = _declared_restrictions(full_name, scopes)
+        restrictions[f"the value {member}"] = _declared_restrictions(full_name, scopes)
     edition = edition_number(symbol.file.edition)
-    for what, (targets, introduced, removed) in uses.items():
+    for what, (targets, introduced, removed) in restrictions.items():
         if targets and _target(symbol.kind) not in targets.split():
             return f"{what} cannot be set on this {symbol.kind}"
         if introduced and edition < introduced:
