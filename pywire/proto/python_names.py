@@ -31,6 +31,8 @@ def python_names(
     wanted = set(names)
     for name in names:
         chosen = name.replace(".", "_")
+        # Test whether underscores at the end can help. Use three, because one or two could make a
+        # name such as `_a_` or `__a__`, which Python keeps for itself.
         if not is_usable(f"{chosen}___"):
             chosen = f"x{chosen}"
         while not is_usable(chosen) or chosen in used or (chosen != name and chosen in wanted):

@@ -29,8 +29,7 @@ class Scopes:
 
     def __init__(self, graph: ImportGraph) -> None:
         self.symbols: list[Symbol] = []
-        """All declarations, parents first. Unlike `by_name`, this has files and extension ranges.
-        """
+        """All declarations, parents first. `by_name` lacks the files and the extension ranges."""
         self.by_name: dict[str, Symbol] = {}
         # Each of these ints is a set of files, with a bit for each file. That keeps a long chain
         # of public imports cheap.
@@ -78,8 +77,7 @@ class Scopes:
     def full_name(
         self, name: str, written_in: str, files: int = -1, kinds: Container[str] = ()
     ) -> str:
-        """Return the full name that `name` means when it is written in the declaration
-        `written_in`.
+        """Return the full name that `name` means in the declaration `written_in`.
 
         The first part of `name` is looked for in each enclosing scope, from the inside out. For
         `Item.Kind` in the field `shop.Order.kind`, that is `shop.Order.Item` and then `shop.Item`.

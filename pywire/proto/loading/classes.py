@@ -41,8 +41,7 @@ class ClassBuilder:
         declared = [symbol for symbol in symbols if symbol.has_class]
         self.by_name: dict[str, Any] = dict.fromkeys(s.name for s in _as_written(declared))
         self.holders: dict[str, type] = {}
-        """Extra classes for custom options whose number is already taken, by the option's full
-        name.
+        """An extra class for each custom option whose number is taken, by the option's full name.
 
         A class cannot have two fields with one number. So the later option gets a copy of the
         options class, in which that option is the only field.
