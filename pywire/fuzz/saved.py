@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeGuard
 
 from pywire.errors import Advice, PywireError, shown
+from pywire.files.errors import errors_in_file
 from pywire.files.kinds import (
     ANY_TEXT,
     BINARY,
@@ -63,7 +64,7 @@ def known_findings(known: Known) -> dict[str, object]:
         return _by_id([known])
     if not isinstance(known, (str, os.PathLike)):
         return _by_id(list(known) if isinstance(known, Iterable) else known)
-    try:
+    with errors_in_file(os.fspath(known)):
         text = source_text(Path(known).read_bytes(), MAX_SIZE)
         try:
             return _by_id(json.loads(text))
@@ -72,9 +73,6 @@ def known_findings(known: Known) -> dict[str, object]:
             raise PywireError(
                 f"expected the JSON output of `pywire fuzz --json`, found {found}"
             ) from None
-    except PywireError as error:
-        error.file = os.fspath(known)
-        raise
 
 
 def _by_id(rows: object) -> dict[str, object]:
@@ -212,7 +210,7 @@ def _format_of(file: str) -> str | None:
 
 def _read(file: str, format: InputFormat) -> SavedInput:
     data = Path(file).read_bytes()
-    try:
+    with errors_in_file(file):
         named = _format_of(file)
         if named not in (None, format.name):
             raise PywireError(
@@ -220,9 +218,6 @@ def _read(file: str, format: InputFormat) -> SavedInput:
             )
         if format.name != "binary":
             data = _plain_utf8(data)
-    except PywireError as error:
-        error.file = file
-        raise
     return SavedInput(data, os.path.basename(file).partition(".")[0].lower(), file)
 
 

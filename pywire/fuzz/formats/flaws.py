@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from itertools import chain, groupby, zip_longest
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from pywire.fuzz.generating.leaves import key_type
 from pywire.fuzz.generating.routes import Route, routes
@@ -13,6 +13,9 @@ from pywire.fuzz.generating.values import Choose, pick
 from pywire.model.enums import EnumSchema
 from pywire.model.message import Message
 from pywire.protojson.forms import is_special
+
+FragmentsByReason: TypeAlias = dict[str, list[str]]
+"""Maps the description of each broken rule to fragments of JSON or text that break the rule."""
 
 
 class Flaw(NamedTuple):

@@ -10,7 +10,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from pywire.fuzz.formats.flaws import Flaw
+from pywire.fuzz.formats.flaws import Flaw, FragmentsByReason
 from pywire.fuzz.formats.json_variations import (
     DURATION,
     TIMESTAMP,
@@ -27,41 +27,38 @@ from pywire.model.scalars import BOOL, BYTES, FLOAT, STRING, Float, Integer, Sca
 from pywire.protojson.forms import is_special, takes_null, wrapper_value_field
 from pywire.protojson.writer import to_json
 
-_FragmentsByReason = dict[str, list[str]]
-"""Maps the description of each broken rule to fragments of JSON that break the rule."""
-
 # In these, % stands for the whole of a valid document.
-_BAD_DOCUMENTS: _FragmentsByReason = {
+_BAD_DOCUMENTS: FragmentsByReason = {
     "something follows the document": ["% x", "%}", "% %"],
     "the document is not closed": ["{", '{"'],
     "there is a comment": ["/* a */ %", "% // a"],
 }
-_BAD_NUMBERS: _FragmentsByReason = {
+_BAD_NUMBERS: FragmentsByReason = {
     "a number field is given an empty string": ['""'],
     "a number field is given a string that is not numeric": ['"a"', '"1a"', '"1,0"', '"1 0"'],
     "a number field is given a bool": ["true"],
     "a number is not in JSON's syntax": ["+1", "01", "0x1", "1.", ".5e1"],
 }
-_BAD_INTEGERS: _FragmentsByReason = {
+_BAD_INTEGERS: FragmentsByReason = {
     "an integer has a fraction": ["1.5", '"1.5"', "1e-1"],
     "an integer in quotes has a space": ['" 1"', '"1 "'],
 }
-_BAD_STRINGS: _FragmentsByReason = {
+_BAD_STRINGS: FragmentsByReason = {
     "a string field is given a value that is not a string": ["1", "true", "{}"],
     "a string has an escape that does not exist": [r'"\x41"', r'"\u12"', r'"\q"'],
     "a string has a control character with no escape": ['"\n"', '"\t"'],
     "a string is in single quotes": ["'a'"],
 }
-_BAD_BOOLS: _FragmentsByReason = {
+_BAD_BOOLS: FragmentsByReason = {
     "a bool field is given a number": ["1", "0"],
     "a bool is in quotes": ['"true"'],
     "a bool has capitals": ["True", "FALSE"],
 }
-_BAD_BYTES: _FragmentsByReason = {
+_BAD_BYTES: FragmentsByReason = {
     "a bytes field is given a value that is not a string": ["1", "true"],
     "bytes are not base64": ['"!!!!"', '"a"'],
 }
-_BAD_TIMES: dict[str, _FragmentsByReason] = {
+_BAD_TIMES: dict[str, FragmentsByReason] = {
     TIMESTAMP: {
         "a Timestamp is out of range": ['"0000-01-01T00:00:00Z"', '"10000-01-01T00:00:00Z"'],
         "a Timestamp is not RFC 3339": [
@@ -121,7 +118,7 @@ def _member(field: Field, element: str) -> str:
     return f"{json.dumps(field.json_name)}: {element}"
 
 
-def _bad_containers(field: Field) -> _FragmentsByReason:
+def _bad_containers(field: Field) -> FragmentsByReason:
     """Return invalid JSON for a whole list or map. Any other field gives an empty dict."""
     if field.repeated:
         good = _good_value(field)
@@ -138,11 +135,11 @@ def _bad_containers(field: Field) -> _FragmentsByReason:
     return found
 
 
-def _bad_values(field: Field) -> _FragmentsByReason:
+def _bad_values(field: Field) -> FragmentsByReason:
     """Return invalid JSON for one value of the field's type."""
     if takes_null(field):
         return {}
-    found: _FragmentsByReason = {}
+    found: FragmentsByReason = {}
     if field.repeated or field.entry:
         found["a list or map holds null"] = ["null"]
     if field.scalar:
@@ -156,7 +153,7 @@ def _bad_values(field: Field) -> _FragmentsByReason:
     return found | {"a message is not an object": ["1", '"a"', '""', "[]", "true"]}
 
 
-def _bad_scalars(scalar: Scalar[Any]) -> _FragmentsByReason:
+def _bad_scalars(scalar: Scalar[Any]) -> FragmentsByReason:
     if isinstance(scalar, EnumSchema):
         return {
             "an enum value is a name that the enum does not have": ['"no such member"'],

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from pywire.fuzz.formats.flaws import Flaw
+from pywire.fuzz.formats.flaws import Flaw, FragmentsByReason
 from pywire.fuzz.formats.text_variations import VariedTextWriter
 from pywire.fuzz.formats.variations import VariationPlan
 from pywire.fuzz.generating.leaves import build
@@ -18,25 +18,22 @@ from pywire.model.scalars import BOOL, STRING, Float, Integer, Scalar
 from pywire.text.formatters import text_formatter
 from pywire.text.names import text_name
 
-_FragmentsByReason = dict[str, list[str]]
-"""Maps the description of each broken rule to fragments of text that break the rule."""
-
-_BAD_ENDINGS: _FragmentsByReason = {
+_BAD_ENDINGS: FragmentsByReason = {
     "a closing bracket has no opening bracket": ["}", ">", "]"],
     "a field name is not in the schema": ["no_such_field_: 1", "no_such_field_ { }"],
     "a comment is in the style of C": ["// a", "/* a */"],
 }
-_BAD_MESSAGES: _FragmentsByReason = {
+_BAD_MESSAGES: FragmentsByReason = {
     "a message is never closed": ["{", "<"],
     "a message is closed by the wrong kind of bracket": ["{ >", "< }"],
     "a message field is given a number or a string": ["1", '"a"'],
 }
-_BAD_NUMBERS: _FragmentsByReason = {
+_BAD_NUMBERS: FragmentsByReason = {
     "a number is in quotes": ['"1"'],
     "a number has a plus sign": ["+1"],
     "a number is not in the format's syntax": ["1_0", "0b1", "09", "--1", "0x"],
 }
-_BAD_STRINGS: _FragmentsByReason = {
+_BAD_STRINGS: FragmentsByReason = {
     "a string is not in quotes": ["a", "1"],
     "a string is never closed": ['"a', "'a\""],
     "a string has a line break": ['"a\nb"'],
@@ -55,7 +52,7 @@ def flaws(route: Route) -> Iterator[Flaw]:
         yield from (Flaw(reason, route, fragment) for fragment in fragments)
 
 
-def _bad_fields(field: Field) -> _FragmentsByReason:
+def _bad_fields(field: Field) -> FragmentsByReason:
     name, good = text_name(field.owner.__schema__, field), _good_field(field)
     literal = good.removeprefix(name).lstrip(": ")
     bad = _bad_scalars(field.scalar) if field.scalar else _BAD_MESSAGES
@@ -93,7 +90,7 @@ def _field(field: Field, literal: str) -> str:
     return f"{name} {{ value: {literal} }}" if field.entry else f"{name}: {literal}"
 
 
-def _bad_scalars(scalar: Scalar[Any]) -> _FragmentsByReason:
+def _bad_scalars(scalar: Scalar[Any]) -> FragmentsByReason:
     if isinstance(scalar, EnumSchema):
         return {
             "an enum value is a name that the enum does not have": ["no_such_member_"],
