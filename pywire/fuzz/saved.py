@@ -177,12 +177,11 @@ def _is_same_file(file: str, other: object) -> bool:
     return _is_file_or_folder(other) and os.path.samefile(file, other)
 
 
-def _files(path: object) -> Iterator[str]:
+def _files(path: FilePath) -> Iterator[str]:
     """Yield `path` if it is a file, or else every file at any depth of that folder.
 
     Names in a folder that start with a dot, such as .gitkeep, are skipped.
     """
-    assert isinstance(path, (str, os.PathLike))
     if not os.path.isdir(path):
         yield os.fspath(path)
         return
@@ -227,8 +226,11 @@ def _plain_utf8(data: bytes) -> bytes:
     An editor may add such a mark, and a target is allowed to refuse the mark.
     """
     if not data.startswith(_BYTE_ORDER_MARKS):
+        # Keep valid UTF-8 as it is. `source_text` would take it for UTF-16 or UTF-32 if it had a
+        # NUL among its first bytes.
         with suppress(UnicodeDecodeError):
-            return data.decode().encode()
+            data.decode()
+            return data
     return source_text(data, MAX_SIZE).encode()
 
 

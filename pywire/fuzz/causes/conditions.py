@@ -37,6 +37,7 @@ from pywire.model.scalars import BOOL, Float, Integer, Scalar
 
 _MIN_RULES_HANDLED_AT_TOP = 3
 _MAX_LEAVES = 3
+"""If a shrunk input has more leaves than this, they are not examined one by one."""
 
 _FindParts: TypeAlias = Callable[[list[RecipePart]], Sequence[RecipePart]]
 

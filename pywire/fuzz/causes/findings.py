@@ -18,7 +18,8 @@ from pywire.fuzz.formats.input_formats import InputFormat
 from pywire.model.fields import Field
 from pywire.model.schema import full_name
 
-ALWAYS = Condition(None, "even the simplest messages fail", list)
+# Every part of an input meets the first of these conditions, and no part meets the other two.
+ALWAYS = Condition(None, "even the simplest messages fail", lambda parts: parts)
 UNFINISHED = Condition(None, "time ran out before the cause was found", lambda parts: [])
 UNREPEATABLE = Condition(None, "the same input fails only some of the time", lambda parts: [])
 

@@ -160,10 +160,8 @@ def _named_classes(scalar: Integer | Float) -> list[tuple[ValueClass, Callable[[
             )
     else:
         for step in (1000, 10**6):  # A time is often rounded to one of these.
-            description, uneven = (
-                f"a number that is not a multiple of {step:,}",
-                [1, step // 2, 2**29],
-            )
+            description = f"a number that is not a multiple of {step:,}"
+            uneven = [1, step // 2, 2**29]
             rows.append((description, partial(_has_remainder, step), uneven, [step, 7 * step]))
         if scalar.bits == 64:
             # The type's largest number is left out: a target that rounds it up past the type's

@@ -53,6 +53,8 @@ def input_length_fault(shrinker: Shrinker) -> WholeInputFault | None:
 
     if not symptoms(length):
         return None
+    # A kind of failure that a short input gives too is not caused by length. Removing it from
+    # `kinds` also removes it from the later results of `symptoms`, so `length` is checked again.
     kinds -= {each.kind for each in symptoms(_SHORT)}
     if kind not in kinds or not symptoms(length):
         return None

@@ -193,10 +193,5 @@ def _object(message: Message, route: Route, fragment: str) -> str:
         fragment = _member(field, _object(build(field.type, []), route[1:], fragment))
     displaced = {each.json_name for each in (field, *other_members(field))}
     kept = {key: value for key, value in json_tree(message).items() if key not in displaced}
-    return (
-        "{"
-        + ", ".join(
-            [*VariedJsonWriter(VariationPlan()).members(message.__schema__, kept), fragment]
-        )
-        + "}"
-    )
+    members = VariedJsonWriter(VariationPlan()).members(message.__schema__, kept)
+    return "{" + ", ".join([*members, fragment]) + "}"

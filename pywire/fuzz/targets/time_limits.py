@@ -45,9 +45,8 @@ class TimedCalls:
             result = _call_with_alarm(function, seconds)
         else:
             result = self._call_in_worker(function, seconds)
-        if (
-            time.monotonic() - began > seconds
-        ):  # The function caught `CallTimedOut`, or held the GIL.
+        # A function can still return late, if it catches `CallTimedOut` or holds the GIL.
+        if time.monotonic() - began > seconds:
             raise CallTimedOut
         return result
 
