@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeGuard
 
 from pywire.errors import Advice, PywireError, shown
+from pywire.files.errors import errors_in_file
 from pywire.files.kinds import (
     ANY_TEXT,
     BINARY,
@@ -63,7 +64,7 @@ def known_findings(known: Known) -> dict[str, object]:
         return _by_id([known])
     if not isinstance(known, (str, os.PathLike)):
         return _by_id(list(known) if isinstance(known, Iterable) else known)
-    try:
+    with errors_in_file(os.fspath(known)):
         text = source_text(Path(known).read_bytes(), MAX_SIZE)
         try:
             return _by_id(json.loads(text))
@@ -72,9 +73,6 @@ def known_findings(known: Known) -> dict[str, object]:
             raise PywireError(
                 f"expected the JSON output of `pywire fuzz --json`, found {found}"
             ) from None
-    except PywireError as error:
-        error.file = os.fspath(known)
-        raise
 
 
 def _by_id(rows: object) -> dict[str, object]:
@@ -179,12 +177,11 @@ def _is_same_file(file: str, other: object) -> bool:
     return _is_file_or_folder(other) and os.path.samefile(file, other)
 
 
-def _files(path: object) -> Iterator[str]:
+def _files(path: FilePath) -> Iterator[str]:
     """Yield `path` if it is a file, or else every file at any depth of that folder.
 
     Names in a folder that start with a dot, such as .gitkeep, are skipped.
     """
-    assert isinstance(path, (str, os.PathLike))
     if not os.path.isdir(path):
         yield os.fspath(path)
         return
@@ -212,7 +209,7 @@ def _format_of(file: str) -> str | None:
 
 def _read(file: str, format: InputFormat) -> SavedInput:
     data = Path(file).read_bytes()
-    try:
+    with errors_in_file(file):
         named = _format_of(file)
         if named not in (None, format.name):
             raise PywireError(
@@ -220,9 +217,6 @@ def _read(file: str, format: InputFormat) -> SavedInput:
             )
         if format.name != "binary":
             data = _plain_utf8(data)
-    except PywireError as error:
-        error.file = file
-        raise
     return SavedInput(data, os.path.basename(file).partition(".")[0].lower(), file)
 
 
@@ -232,8 +226,11 @@ def _plain_utf8(data: bytes) -> bytes:
     An editor may add such a mark, and a target is allowed to refuse the mark.
     """
     if not data.startswith(_BYTE_ORDER_MARKS):
+        # Keep valid UTF-8 as it is. `source_text` would take it for UTF-16 or UTF-32 if it had a
+        # NUL among its first bytes.
         with suppress(UnicodeDecodeError):
-            return data.decode().encode()
+            data.decode()
+            return data
     return source_text(data, MAX_SIZE).encode()
 
 
