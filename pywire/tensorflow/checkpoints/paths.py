@@ -64,13 +64,14 @@ def _index_in(folder: Path) -> Path:
     state = find_in_any_case(folder / _STATE_FILE)
     if state and state.is_file():
         return _latest(state)
-    indexes = [path for path in sorted(folder.iterdir()) if path.suffix.lower() == ".index"]
+    entries = sorted(folder.iterdir())
+    indexes = [path for path in entries if path.suffix.lower() == ".index"]
     if len(indexes) == 1:
         return indexes[0]
     if indexes:
         found = f"{len(indexes)} checkpoints; name one, such as {indexes[0].stem}"
     else:
-        _refuse_single_file(sorted(folder.iterdir()))
+        _refuse_single_file(entries)
         found = "none"
     raise CheckpointError(f"expected a checkpoint in this folder, found {found}", folder)
 

@@ -52,10 +52,9 @@ def check_model(
         if index is not None and elsewhere:
             names = quoted_names(elsewhere)
             problems.needs[f"kernels in functions for XLA or other devices: {names}"] = ()
-        if callbacks := runs.callbacks(needed=False):
-            problems.needs[
-                f"Python callbacks that no signature needs: {quoted_names(callbacks)}"
-            ] = ()
+        if runs.other_callbacks:
+            names = quoted_names(runs.other_callbacks)
+            problems.needs[f"Python callbacks that no signature needs: {names}"] = ()
     if folder is not None:
         problems += folder_problems(graphs, Path(folder))
     return problems

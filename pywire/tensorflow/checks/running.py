@@ -36,21 +36,21 @@ class ExecutedNodes:
             self._restore | node_names(run_on_loading(graph.meta)), self._sources
         )
         self._calls = {name: self._run_by(each) for name, each in signatures_of(graph).items()}
+        self._running_callbacks, self.other_callbacks = self._find_callbacks()
 
     def problems(self) -> Iterator[Problem]:
         """Yield the reasons why loading the graph, or calling a signature, will fail."""
         for name, reason in [*self._unfed(), *self._without_value()]:
             place = f"{self._graph.main.prefix}signature_def{subscript(name)}"
             yield Problem("bad signature", place, reason)
-        for name in self.callbacks(needed=True):
+        for name in self._running_callbacks:
             reason = "it calls a Python function that only the process which saved the model had"
             yield Problem("Python callback", name, reason)
 
-    def callbacks(self, needed: bool) -> list[str]:
-        """Return the names of the nodes that call back into Python.
+    def _find_callbacks(self) -> tuple[list[str], list[str]]:
+        """Return the names of the nodes that call back into Python, in two lists.
 
-        With `needed=True`, these are the callbacks that are known to run. With `needed=False`, they
-        are all the other callbacks.
+        The first list has the callbacks that are known to run, and the second has all the others.
 
         A graph with a saver and no signature is a snapshot of training. Its callbacks usually read
         the training data, and a program that imports the graph feeds the nodes after them, so they
@@ -60,18 +60,20 @@ class ExecutedNodes:
         is_snapshot = graph.meta.saver_def is not None and not self._is_saved_model
         if self._calls or is_snapshot:
             nodes = self._loading.union(*self._calls.values())
-            running = (node for node in graph.main.nodes if node.name in nodes)
-            functions = reachable(functions_called(graph, running), callees(graph))
+            callers = (node for node in graph.main.nodes if node.name in nodes)
+            functions = reachable(functions_called(graph, callers), callees(graph))
         else:
             nodes, functions = set(self._ops), set(graph.functions)
-        found = []
+        running, others = [], []
         for body in graph.bodies:
             for node in body.nodes:
                 if node.op in _CALLBACK_OPS:
                     runs = body.signature.name in functions if body.function else node.name in nodes
-                    if runs == needed:
-                        found.append(body.prefix + node.name)
-        return found
+                    if runs:
+                        running.append(body.prefix + node.name)
+                    else:
+                        others.append(body.prefix + node.name)
+        return running, others
 
     def _run_by(self, signature: SignatureDef) -> set[str]:
         """Return the nodes that a signature runs. The nodes that its caller feeds do not run."""

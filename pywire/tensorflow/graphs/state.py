@@ -115,18 +115,16 @@ class StateFlow:
 
     def _receivers(self, node: NodeDef, index: int) -> Iterator[tuple[str, str]]:
         """Yield `(function, argument)` for each function to which the node passes input `index`."""
+        callee = self._graph.callee(node)
         if node.op in _BRANCHES:
             index -= 1  # The first input chooses the branch.
-        elif node.op not in _LOOPS and not self._graph.callee(node):
+        elif node.op not in _LOOPS and not callee:
             return
-        for name in self._functions_of(node):
+        names = [callee.signature.name] if callee else self._graph.called_by(node)
+        for name in names:
             arguments = self._graph.functions[name].signature.input_arg
             if 0 <= index < len(arguments):
                 yield name, arguments[index].name
-
-    def _functions_of(self, node: NodeDef) -> list[str]:
-        callee = self._graph.callee(node)
-        return [callee.signature.name] if callee else self._graph.called_by(node)
 
 
 def _ordered(body: Body) -> list[NodeDef]:
