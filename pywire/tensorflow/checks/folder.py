@@ -18,7 +18,7 @@ from pywire.tensorflow.checks.problems import Problem
 from pywire.tensorflow.errors import CheckpointError
 from pywire.tensorflow.graphs.model_folder import find_in_any_case
 from pywire.tensorflow.graphs.models import Graph, constant_of, source_of
-from pywire.tensorflow.graphs.references import assets_of
+from pywire.tensorflow.graphs.references import assets_of, restore_nodes
 from pywire.tensorflow.graphs.topology import callees, functions_called, reachable, sources
 from pywire.tensorflow.tensors.dtypes import python_name
 from pywire.tensorflow.tensors.shapes import compatible, summarize_shape, to_shape
@@ -88,9 +88,7 @@ def _type_mismatch(variable: Variable, dtype: DataType, shape: TensorShapeProto)
 
 def _restored_keys(graph: Graph) -> Iterator[str]:
     """Yield the checkpoint keys that the graph's restore op reads."""
-    saver = graph.meta.saver_def
-    restore_ops = [source_of(saver.restore_op_name, graph.main)] if saver else []
-    nodes = reachable(restore_ops, sources(graph.main))
+    nodes = reachable(restore_nodes(graph.meta), sources(graph.main))
     main = graph.main._replace(nodes=[node for node in graph.main.nodes if node.name in nodes])
     functions = reachable(functions_called(graph, main.nodes), callees(graph))
     for body in [main, *(graph.functions[name] for name in sorted(functions))]:

@@ -13,7 +13,12 @@ from pywire.errors import subscript
 from pywire.schemas.tensorflow import SignatureDef
 from pywire.tensorflow.checks.problems import Problem, quoted_names
 from pywire.tensorflow.graphs.models import Graph, node_names
-from pywire.tensorflow.graphs.references import assets_of, collected_variables, nodes_named_in
+from pywire.tensorflow.graphs.references import (
+    assets_of,
+    collected_variables,
+    nodes_named_in,
+    restore_nodes,
+)
 from pywire.tensorflow.graphs.signatures import run_on_loading, signatures_of
 from pywire.tensorflow.graphs.state import TABLE_OPS, StateFlow
 from pywire.tensorflow.graphs.topology import callees, functions_called, reachable, sources
@@ -30,8 +35,7 @@ class ExecutedNodes:
         self._is_saved_model = is_saved_model
         self._sources = sources(graph.main)
         self._ops = {node.name: node.op for node in graph.main.nodes}
-        saver = graph.meta.saver_def
-        self._restore = node_names([saver.restore_op_name] if saver else [])
+        self._restore = restore_nodes(graph.meta)
         self._loading = reachable(
             self._restore | node_names(run_on_loading(graph.meta)), self._sources
         )

@@ -23,6 +23,7 @@ from pywire.tensorflow.graphs.models import (
     Graph,
     constant_of,
     graphs_of,
+    nodes_in,
     split_input,
 )
 from pywire.tensorflow.graphs.references import assets_of, names_in
@@ -90,7 +91,7 @@ def _facts(graph: Graph, size: int, folder: Path | None) -> Facts:
         **_parameters(weights),
         "assets": _assets(graph, folder),
         **_inputs_and_outputs(graph.main, saver),
-        "ops": dict(Counter(n.op for body in graph.bodies for n in body.nodes).most_common()),
+        "ops": dict(Counter(node.op for node in nodes_in(graph)).most_common()),
         "bytes": size,
         "bytes_by_part": dict(_parts(graph, size).most_common()),
         "largest_constants": dict(largest.most_common(_LARGEST_CONSTANTS)),
@@ -217,7 +218,7 @@ def _parameters(variables: list[Variable]) -> Facts:
 def _parts(graph: Graph, size: int) -> Counter[str]:
     """Return how many of a graph's `size` bytes each non-empty part takes."""
     meta = graph.meta
-    every = [node for body in graph.bodies for node in body.nodes]
+    every = list(nodes_in(graph))
     constants = _size(node.attr.get("value") for node in every if node.op == "Const")
     inside = _size(every[len(graph.main.nodes) :])
     parts = {

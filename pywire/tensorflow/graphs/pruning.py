@@ -16,6 +16,7 @@ from pywire.tensorflow.graphs.references import (
     elements_of,
     names_in,
     nodes_named_in,
+    restore_nodes,
 )
 from pywire.tensorflow.graphs.signatures import run_on_loading
 from pywire.tensorflow.graphs.topology import Edges, callees, functions_called, reachable, sources
@@ -52,9 +53,7 @@ def _needed_nodes(graph: Graph, outputs: set[str]) -> set[str]:
     needs = sources(graph.main)
     for node in graph.main.nodes:
         needs[node.name] += colocations(node)
-    restored = reachable(
-        node_names([meta.saver_def.restore_op_name] if meta.saver_def else []), needs
-    )
+    restored = reachable(restore_nodes(meta), needs)
     for key in meta.collection_def:
         for element in decode_collection(meta, key):
             # Importing a variable needs every node that its VariableDef names.

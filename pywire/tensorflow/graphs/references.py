@@ -144,6 +144,11 @@ def nodes_named_in(messages: Iterable[Message | None]) -> set[str]:
     return node_names(name for message in messages for name in names_in(message))
 
 
+def restore_nodes(meta: MetaGraphDef) -> set[str]:
+    """Return a set with the name of the node that restores the variables, if there is a saver."""
+    return node_names([meta.saver_def.restore_op_name]) if meta.saver_def else set()
+
+
 def elements_of(collection: CollectionDef) -> list[Any]:
     """Return a collection's list of names, bytes or `Any`s. Editing the list edits the collection.
 
