@@ -97,7 +97,7 @@ class _Pairing:
         self.taken: set[str] = set()
         self._follow(old.outside, new.outside)
         self._pair_rest(self._key_by_layer)
-        self._pair_rest(self._with_mentions)
+        self._pair_rest(self._key_by_mentions)
         self._pair_rest(lambda side, name: side.outlines[name])
         self._pair_rest(lambda side, name: _stem(name))
 
@@ -157,7 +157,7 @@ class _Pairing:
             layer = self.new_layer(layer)
         return layer, role
 
-    def _with_mentions(self, side: _GraphMentions, name: str) -> Hashable:
+    def _key_by_mentions(self, side: _GraphMentions, name: str) -> Hashable:
         """Return a key for pairing the function `name` with a function of the other graph.
 
         The key has a hash of the function's content (see `_outline`), and the generated names that

@@ -98,11 +98,9 @@ class SideEffects:
         if change.kind == "moved" and ".input_arg[" in change.path:
             return None  # Arguments are passed by position, so a new order is a real change.
         passed = change.kind in ("added", "removed") and _CALL_INPUT.search(change.path)
-        return (
-            "variables passed to functions"
-            if passed or _FUNCTION_ARGUMENT_PATH.search(change.path)
-            else None
-        )
+        if passed or _FUNCTION_ARGUMENT_PATH.search(change.path):
+            return "variables passed to functions"
+        return None
 
 
 def _inputs(old: Graph, new: Graph) -> Iterator[tuple[str, str] | tuple[bytes, bytes]]:

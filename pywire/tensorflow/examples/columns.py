@@ -76,7 +76,7 @@ class _Found(NamedTuple):
         return int(((self.kinds > 0) & (self.kinds != kind)).argmax())
 
 
-class _Sorter:
+class _Splitter:
     """Decodes batches, and splits their map entries by key. With `names`, reads only those."""
 
     def __init__(self, names: Iterable[str] | None, drop_unknown: bool, read: Read | None) -> None:
@@ -92,7 +92,7 @@ class _Sorter:
         # once, glibc would return it to the system and fetch it again, which takes 25% longer.
         self._last_maps: pa.MapArray | None = None
 
-    def sort(self, batch: Batch) -> dict[str, _Found]:
+    def split(self, batch: Batch) -> dict[str, _Found]:
         """Return the features in this batch by name, in the order in which they first appear."""
         # A key rarely comes twice in one record, so the first attempt does not look for that. If
         # two entries then land in the same cell, decode the batch again with the check.
@@ -130,7 +130,7 @@ class FoundFeatures:
     """Decodes batches into a list column for every feature found, and remembers each one's kind."""
 
     def __init__(self, drop_unknown: bool, read: Read | None = None) -> None:
-        self._sorter = _Sorter(None, drop_unknown, read)
+        self._splitter = _Splitter(None, drop_unknown, read)
         self._kinds: dict[str, int] = {}
         self._records = self._filled_cells = 0
 
@@ -141,7 +141,7 @@ class FoundFeatures:
 
     def decode(self, batch: Batch) -> pa.RecordBatch:
         """Return a column for each feature in this batch, in the order of `arrow_schema`."""
-        features, count = self._sorter.sort(batch), len(batch.offsets) - 1
+        features, count = self._splitter.split(batch), len(batch.offsets) - 1
         self._refuse_sparse(features, count)
         kinds = {name: self._kind(name, found) for name, found in features.items()}
         columns = {}
@@ -199,14 +199,14 @@ class DeclaredFeatures:
 
     def __init__(self, declared: dict[str, Declared], drop_unknown: bool) -> None:
         self._declared = declared
-        self._sorter = _Sorter(declared, drop_unknown, None)
+        self._splitter = _Splitter(declared, drop_unknown, None)
         self.arrow_schema = pa.schema([(name, each.type) for name, each in declared.items()])
 
     def decode(self, batch: Batch) -> pa.RecordBatch:
         """Decode a batch into the declared columns."""
         count = len(batch.offsets) - 1
         batch.check_cells(count * sum(each.size or 1 for each in self._declared.values()))
-        features, columns = self._sorter.sort(batch), {}
+        features, columns = self._splitter.split(batch), {}
         for name, declared in self._declared.items():
             try:
                 columns[name] = _declared_column(declared, features.get(name), count)

@@ -101,11 +101,10 @@ def _examples(declared: dict[str, Declared] | None, rows: pa.StructArray) -> Row
             column = values.without_nan(column)
         present = values.present_in(column)
         try:
-            content = (
-                _declared_features(column, declaration)
-                if declaration
-                else _inferred_features(column)
-            )
+            if declaration:
+                content = _encode_as_declared(column, declaration)
+            else:
+                content = _encode_as_inferred(column)
         except EncodeError as error:
             error.path = printable(name)
             raise
@@ -117,7 +116,7 @@ def _examples(declared: dict[str, Declared] | None, rows: pa.StructArray) -> Row
     return pieces.join_row_by_row(entries, len(rows)).with_tag_and_length(_FIELD_1_TAG)
 
 
-def _inferred_features(column: pa.Array) -> Rows:
+def _encode_as_inferred(column: pa.Array) -> Rows:
     """Encode a Feature for each row, of the kind that suits the column's type."""
     offsets, elements = _lists(column)
     type = elements.type
@@ -133,7 +132,7 @@ def _inferred_features(column: pa.Array) -> Rows:
     return _features(kind, column, offsets, elements)
 
 
-def _declared_features(column: pa.Array, declared: Declared) -> Rows:
+def _encode_as_declared(column: pa.Array, declared: Declared) -> Rows:
     """Encode a Feature for each row. Nested lists of the declared shape are flattened."""
     offsets, elements = _lists(column)
     inner_lengths = declared.shape[1:] if declared.shape else ()

@@ -106,9 +106,8 @@ def _refuse_hidden_mentions(meta: MetaGraphDef, name: str) -> None:
     mention = re.compile(start + re.escape(name.encode()) + rb"(?![\w./-])")
     for key, collection in meta.collection_def.items():
         for element in elements_of(collection):
-            if decode_element(key, element) is None and mention.search(
-                getattr(element, "value", element)
-            ):
+            content = getattr(element, "value", element)  # An `Any` has its bytes in `value`.
+            if decode_element(key, element) is None and mention.search(content):
                 place = f"the collection {shown(key)}, which pywire cannot decode"
                 raise EditError(f"{shown(name)} is mentioned in {place}")
 

@@ -124,7 +124,8 @@ def find_saver(graph: Graph) -> SaverParts:
 
     Start with the nodes that save or restore, and add all the nodes that depend on them. Then add
     all the nodes that any of those depend on. Last, remove the nodes that a signature or any other
-    output of the graph needs. A function is included if only the remaining nodes lead to it.
+    output of the graph needs. The nodes that are left are the saver's. A function is the saver's
+    if these nodes lead to it, and no other node does.
     """
     calls, inputs = callees(graph), sources(graph.main)
     readers = reverse(inputs)

@@ -48,9 +48,7 @@ class _Builder:
         return self._switch(len(self._shape), start)
 
     def by_vectors(self: B, *start: int) -> B:
-        """Make `put` take a row of the last dimension. A row that is too short is padded with
-        zeros.
-        """
+        """Make `put` take a row of the last dimension. A short row is padded with zeros."""
         self._require_rank(2, "by_vectors")
         return self._switch(len(self._shape) - 1, start, vectors=True)
 

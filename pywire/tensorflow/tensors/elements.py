@@ -28,8 +28,9 @@ class Element:
         return list(struct.unpack(f"<{len(content) // self.size}{self.code}", content))
 
     def pack(self, values: Sequence[Any]) -> bytes:
-        """Convert Python values to bytes. Raise `TensorError` for the first value that does not
-        fit.
+        """Convert Python values to bytes.
+
+        Raise `TensorError` for the first value that does not fit.
         """
         try:
             return self._pack(values)

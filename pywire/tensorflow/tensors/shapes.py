@@ -15,8 +15,9 @@ UNKNOWN = -1
 
 
 def to_shape(sizes: Iterable[int | None] | None) -> TensorShapeProto:
-    """Make a shape from its sizes. A size of `None` is unknown, and `sizes=None` is an unknown
-    rank.
+    """Make a shape from its sizes.
+
+    A size of `None` is unknown, and `sizes=None` is an unknown rank.
     """
     if sizes is None:
         return TensorShapeProto(unknown_rank=True)
