@@ -13,7 +13,12 @@ from pywire.errors import subscript
 from pywire.schemas.tensorflow import SignatureDef
 from pywire.tensorflow.checks.problems import Problem, quoted_names
 from pywire.tensorflow.graphs.models import Graph, node_names
-from pywire.tensorflow.graphs.references import assets_of, collected_variables, nodes_named_in
+from pywire.tensorflow.graphs.references import (
+    assets_of,
+    collected_variables,
+    nodes_named_in,
+    restore_nodes,
+)
 from pywire.tensorflow.graphs.signatures import run_on_loading, signatures_of
 from pywire.tensorflow.graphs.state import TABLE_OPS, StateFlow
 from pywire.tensorflow.graphs.topology import callees, functions_called, reachable, sources
@@ -30,27 +35,26 @@ class ExecutedNodes:
         self._is_saved_model = is_saved_model
         self._sources = sources(graph.main)
         self._ops = {node.name: node.op for node in graph.main.nodes}
-        saver = graph.meta.saver_def
-        self._restore = node_names([saver.restore_op_name] if saver else [])
+        self._restore = restore_nodes(graph.meta)
         self._loading = reachable(
             self._restore | node_names(run_on_loading(graph.meta)), self._sources
         )
         self._calls = {name: self._run_by(each) for name, each in signatures_of(graph).items()}
+        self._running_callbacks, self.other_callbacks = self._find_callbacks()
 
     def problems(self) -> Iterator[Problem]:
         """Yield the reasons why loading the graph, or calling a signature, will fail."""
         for name, reason in [*self._unfed(), *self._without_value()]:
             place = f"{self._graph.main.prefix}signature_def{subscript(name)}"
             yield Problem("bad signature", place, reason)
-        for name in self.callbacks(needed=True):
+        for name in self._running_callbacks:
             reason = "it calls a Python function that only the process which saved the model had"
             yield Problem("Python callback", name, reason)
 
-    def callbacks(self, needed: bool) -> list[str]:
-        """Return the names of the nodes that call back into Python.
+    def _find_callbacks(self) -> tuple[list[str], list[str]]:
+        """Return the names of the nodes that call back into Python, in two lists.
 
-        With `needed=True`, these are the callbacks that are known to run. With `needed=False`, they
-        are all the other callbacks.
+        The first list has the callbacks that are known to run, and the second has all the others.
 
         A graph with a saver and no signature is a snapshot of training. Its callbacks usually read
         the training data, and a program that imports the graph feeds the nodes after them, so they
@@ -60,18 +64,20 @@ class ExecutedNodes:
         is_snapshot = graph.meta.saver_def is not None and not self._is_saved_model
         if self._calls or is_snapshot:
             nodes = self._loading.union(*self._calls.values())
-            running = (node for node in graph.main.nodes if node.name in nodes)
-            functions = reachable(functions_called(graph, running), callees(graph))
+            callers = (node for node in graph.main.nodes if node.name in nodes)
+            functions = reachable(functions_called(graph, callers), callees(graph))
         else:
             nodes, functions = set(self._ops), set(graph.functions)
-        found = []
+        running, others = [], []
         for body in graph.bodies:
             for node in body.nodes:
                 if node.op in _CALLBACK_OPS:
                     runs = body.signature.name in functions if body.function else node.name in nodes
-                    if runs == needed:
-                        found.append(body.prefix + node.name)
-        return found
+                    if runs:
+                        running.append(body.prefix + node.name)
+                    else:
+                        others.append(body.prefix + node.name)
+        return running, others
 
     def _run_by(self, signature: SignatureDef) -> set[str]:
         """Return the nodes that a signature runs. The nodes that its caller feeds do not run."""
