@@ -43,6 +43,10 @@ Types: typing.TypeAlias = Mapping[str, typing.Any]
 ANY = "google.protobuf.Any"
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 
+MIN_TIMESTAMP_SECONDS = -62_135_596_800  # The start of the year 1.
+MAX_TIMESTAMP_SECONDS = 253_402_300_799  # The end of the year 9999.
+MAX_DURATION_SECONDS = 315_576_000_000  # 10,000 years.
+
 _BUNDLED = "pywire.schemas."
 
 
@@ -134,7 +138,7 @@ def to_datetime(timestamp: google.Timestamp) -> datetime:
 
 def check_timestamp(seconds: int, nanos: int) -> None:
     """Raise `EncodeError` unless these are the fields of a `Timestamp` in the years 1 to 9999."""
-    if not -62_135_596_800 <= seconds <= 253_402_300_799:
+    if not MIN_TIMESTAMP_SECONDS <= seconds <= MAX_TIMESTAMP_SECONDS:
         raise EncodeError(f"expected a time in the years 1 to 9999, found {shown(seconds)} seconds")
     if not 0 <= nanos < 10**9:
         raise EncodeError(f"expected nanos from 0 to 999999999, found {shown(nanos)}")
@@ -159,7 +163,7 @@ def to_timedelta(duration: google.Duration) -> timedelta:
 
 def check_duration(seconds: int, nanos: int) -> None:
     """Raise `EncodeError` unless these are the fields of a `Duration` of at most 10,000 years."""
-    if abs(seconds) > 315_576_000_000:
+    if abs(seconds) > MAX_DURATION_SECONDS:
         raise EncodeError(f"expected at most 10,000 years, found {shown(seconds)} seconds")
     if abs(nanos) >= 10**9 or seconds * nanos < 0:
         expected = "nanos below one second and of the same sign as seconds"

@@ -17,7 +17,8 @@ from pywire.files.outputs import (
 )
 from pywire.files.paths import FilePath, or_standard_output, path_list, refuse_overwrite
 from pywire.model.lookup import INDEX_MODULE
-from pywire.proto.export.as_python.package import SUMMARY_START, index_source, read_index
+from pywire.proto.export.as_python.package import index_source, read_index
+from pywire.proto.export.as_python.printer import SUMMARY_START
 from pywire.proto.export.exporter import SchemaExporter
 from pywire.proto.export.sources import load_sources, paths_of
 

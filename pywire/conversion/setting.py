@@ -164,7 +164,7 @@ def _encoded_as(edited: str, text: str, data: bytes) -> bytes:
 
 def _unset_required_field(message: Message) -> EncodeError | None:
     """Return the error for an unset required field, or `None` if the message is complete."""
-    if any(field.required for schema in message.__schema__.reachable for field in schema.fields):
+    if message.__schema__.uses_required_fields:
         try:
             encode(message, max_depth=sys.maxsize)
         except EncodeError as error:

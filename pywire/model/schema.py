@@ -130,6 +130,11 @@ class Schema:
         return tuple(found)
 
     @cached_property
+    def uses_required_fields(self) -> bool:
+        """Whether this type, or a sub-message at any depth, has a required field."""
+        return any(field.required for schema in self.reachable for field in schema.fields)
+
+    @cached_property
     def checked(self) -> Schema:
         """This schema. Reading the property raises if any schema in `reachable` is invalid."""
         return self.reachable[0]

@@ -36,7 +36,7 @@ def validate(schema: Schema, data: Any) -> Message:
     context = ReadContext(schema.cls, ignore_unknown=False, registry=None)
     try:
         message: Message = read_tree(schema, _to_json_tree(data, ()), MAX_DEPTH, context)
-        if _has_required_fields(schema):
+        if schema.uses_required_fields:
             # `read_tree` allows a required field to be missing, but `encode` raises an error.
             encode(message)
     except ParseError as error:
@@ -46,14 +46,6 @@ def validate(schema: Schema, data: Any) -> Message:
     except EncodeError as error:
         raise _validation_error(str(error), (), data) from None
     return message
-
-
-def _has_required_fields(schema: Schema) -> bool:
-    """Whether the type, or any type that it uses, has a required field. The answer is cached."""
-    if _has_required_fields not in schema.derived:
-        fields = (field for each in schema.reachable for field in each.fields)
-        schema.derived[_has_required_fields] = any(field.required for field in fields)
-    return bool(schema.derived[_has_required_fields])
 
 
 def _to_json_tree(data: Any, location: _Location) -> Any:

@@ -14,7 +14,13 @@ import pyarrow as pa
 from pywire.errors import Advice, EncodeError
 from pywire.tables.arrays import Mask, Numbers, to_arrow
 from pywire.tables.values import refuse
-from pywire.wellknown import check_duration, check_timestamp
+from pywire.wellknown import (
+    MAX_DURATION_SECONDS,
+    MAX_TIMESTAMP_SECONDS,
+    MIN_TIMESTAMP_SECONDS,
+    check_duration,
+    check_timestamp,
+)
 
 _NANOS = 10**9
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": _NANOS}
@@ -25,8 +31,6 @@ _MOST = 2**63 - 1
 The lowest int64 is left out, since numpy and pandas treat that number as null.
 """
 
-_YEAR_1, _END_OF_9999 = -62_135_596_800, 253_402_300_799
-_LONGEST_DURATION = 315_576_000_000
 _SECONDS_IN = {"W": 7 * 86_400, "D": 86_400, "h": 3600, "m": 60}
 
 
@@ -52,9 +56,10 @@ def invalid_times(type: pa.DataType, seconds: Numbers, nanos: Numbers) -> Mask:
     """Return a mask of the times that `check_time` would refuse."""
     invalid: Mask = (nanos <= -_NANOS) | (nanos >= _NANOS)
     if pa.types.is_timestamp(type):
-        invalid |= (seconds < _YEAR_1) | (seconds > _END_OF_9999) | (nanos < 0)
+        invalid |= (seconds < MIN_TIMESTAMP_SECONDS) | (seconds > MAX_TIMESTAMP_SECONDS)
+        invalid |= nanos < 0
     else:
-        invalid |= (seconds < -_LONGEST_DURATION) | (seconds > _LONGEST_DURATION)
+        invalid |= (seconds < -MAX_DURATION_SECONDS) | (seconds > MAX_DURATION_SECONDS)
         invalid |= np.sign(seconds) * nanos < 0
     return invalid
 

@@ -30,6 +30,7 @@ from pywire.model.reserved import Reserved
 from pywire.model.schema import Schema, full_name
 from pywire.model.services import Method
 from pywire.proto.registry import LoadedRegistry
+from pywire.proto.rules.extensions import is_options_message
 
 
 def registry_breaks(old: Registry, new: Registry) -> list[Break]:
@@ -38,7 +39,7 @@ def registry_breaks(old: Registry, new: Registry) -> list[Break]:
     for name in old:
         # Skip types such as `google.protobuf.FieldOptions`. They describe the schema and not its
         # data, and their extensions depend on which files the schema imports.
-        if name in new and not (name.startswith("google.protobuf.") and name.endswith("Options")):
+        if name in new and not is_options_message(name):
             pairs.add(name, old[name], new[name])
     calls = list(_service_breaks(old, new, pairs))
     breaks = list(_type_breaks(pairs))

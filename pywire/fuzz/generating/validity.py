@@ -14,7 +14,7 @@ from pywire.errors import SchemaError
 from pywire.model.message import Message
 from pywire.model.storage import blank, held, held_fields, store
 from pywire.protojson.forms import VALUE, is_special
-from pywire.wellknown import ANY
+from pywire.wellknown import ANY, MAX_DURATION_SECONDS, MAX_TIMESTAMP_SECONDS, MIN_TIMESTAMP_SECONDS
 from pywire.wire import MAX_DEPTH
 
 _MAX_NANOS = 10**9 - 1
@@ -46,13 +46,13 @@ def set_required(message: Message, depth: int = 0) -> None:
 
 
 def _fix_timestamp(timestamp: Any) -> None:
-    timestamp.seconds = max(-62_135_596_800, min(timestamp.seconds, 253_402_300_799))
+    timestamp.seconds = max(MIN_TIMESTAMP_SECONDS, min(timestamp.seconds, MAX_TIMESTAMP_SECONDS))
     timestamp.nanos = min(abs(timestamp.nanos), _MAX_NANOS)
 
 
 def _fix_duration(duration: Any) -> None:
     sign = -1 if (duration.seconds or duration.nanos) < 0 else 1
-    duration.seconds = sign * min(abs(duration.seconds), 315_576_000_000)
+    duration.seconds = sign * min(abs(duration.seconds), MAX_DURATION_SECONDS)
     duration.nanos = sign * min(abs(duration.nanos), _MAX_NANOS)
 
 

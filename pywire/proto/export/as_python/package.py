@@ -10,13 +10,15 @@ from collections.abc import Mapping, Sequence
 from pywire.model.lookup import INDEX_MODULE
 from pywire.model.schema import Schema
 from pywire.proto.export.as_python.classes import ClassPlan, lay_out
-from pywire.proto.export.as_python.printer import ModulePrinter, classes_for, comments_in
+from pywire.proto.export.as_python.printer import (
+    SUMMARY_START,
+    ModulePrinter,
+    classes_for,
+    comments_in,
+)
 from pywire.proto.export.as_python.references import PackageLayout
 from pywire.proto.registry import LoadedRegistry
 from pywire.schemas.google import FileDescriptorProto
-
-SUMMARY_START = "The schema of"
-"""The first words of the docstring of each printed module."""
 
 _INDEX_HEAD = '''"""The module of each message of this package, for reading and writing an `Any`."""
 

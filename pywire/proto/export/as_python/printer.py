@@ -36,6 +36,9 @@ from pywire.proto.export.outline import Outline, comment_lines
 from pywire.schemas.google import FileDescriptorProto
 from pywire.text.formatters import text_formatter
 
+SUMMARY_START = "The schema of"
+"""The first words of the docstring of each printed module."""
+
 
 def python_source(
     files: Sequence[FileDescriptorProto],
@@ -59,7 +62,7 @@ def python_source(
     wanted = [registry[name] for name in names if name in registry]
     needed = set(map(full_name, gather(wanted + services))) & registry.keys()
     top = lay_out(classes_for(needed, registry, bundled, comments))
-    summary = f"The schema of {', '.join(file.name or '' for file in own)}."
+    summary = f"{SUMMARY_START} {', '.join(file.name or '' for file in own)}."
     no_package = PackageLayout("", {}, {})
     return ModulePrinter(top, services, bundled, comments, no_package).module(summary)
 
