@@ -8,10 +8,10 @@ from importlib.readers import MultiplexedPath
 import pytest
 
 from pywire import SchemaError, load_descriptor_set, load_proto
+from tests.proto.cases import P3
 from tests.proto.compiler import compiled
 from tests.samples import ROOT
 
-P3 = 'syntax = "proto3"; '
 FILES = {
     "shop/order.proto": P3 + 'import "money.proto"; message Order { Money total = 1; }',
     "shop/money.proto": "\ufeff" + P3 + "message Money { int32 cents = 1; }\r\n",

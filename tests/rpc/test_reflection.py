@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import grpc
 import pytest
-from google.protobuf import descriptor_pb2, descriptor_pool
+from google.protobuf import descriptor_pool
 from grpc_health.v1 import health, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
@@ -21,7 +21,8 @@ from pywire import INT32, STRING, Message, Method, SchemaError, Service, field, 
 from pywire.schemas.google import Empty, FileDescriptorProto, Timestamp
 from pywire.schemas.grpc import reflection_v1, reflection_v1alpha
 from pywire.wellknown import pack
-from tests.rpc.loopback import WAIT, running, running_async
+from tests.oracle import pool_of
+from tests.rpc.loopback import DIRECT, WAIT, running, running_async
 
 FILES = {
     "item.proto": """
@@ -111,7 +112,7 @@ def on_a_server(request, fill):
 
     async def aio(check):
         async with running_async(fill) as (_, address):
-            with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
+            with grpc.insecure_channel(address, DIRECT) as channel:
                 await asyncio.to_thread(check, channel, address)
 
     return plain if request.param == "plain" else lambda check: asyncio.run(aio(check))
@@ -201,10 +202,7 @@ def test_reflect_gives_a_registry_that_can_call_the_server(on_a_server):
 
 
 def googles_reflection(shop, names, server):
-    pool = descriptor_pool.DescriptorPool()
-    encoded = pywire.encode(shop.descriptor_set())
-    for file in descriptor_pb2.FileDescriptorSet.FromString(encoded).file:
-        pool.Add(file)
+    pool = pool_of(pywire.encode(shop.descriptor_set()))
     reflection.enable_server_reflection(names, server, pool)
 
 

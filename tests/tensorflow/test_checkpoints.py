@@ -26,7 +26,7 @@ from pywire.tensorflow import (
     to_shape,
 )
 from pywire.tensorflow.checkpoints.slices import slice_key
-from tests.checkpoint_writer import block, index_of, table, write_checkpoint
+from tests.checkpoint_writer import MAGIC, block, index_of, table, write_checkpoint
 from tests.samples import ROOT, golden
 
 NUMBERS = [
@@ -288,7 +288,7 @@ def test_listing_checking_and_comparing_need_no_numpy():
 )
 def test_a_single_file_checkpoint_is_called_that_however_it_is_named(cli, file, latest, path):
     Path("run").mkdir()
-    Path("run", file).write_bytes(bytes(40) + bytes.fromhex("57fb808b247547db"))
+    Path("run", file).write_bytes(bytes(40) + MAGIC)
     Path("run/old.ckpt.meta").touch()
     if latest:
         Path("run/checkpoint").write_text(f'model_checkpoint_path: "{latest}"')

@@ -3,13 +3,14 @@
 import asyncio
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import grpc
 import pytest
 
 from pywire import rpc, write_schema
 from tests.proto.export.judges import CHECKERS, assert_finds_the_marked_lines, write_files
+from tests.rpc.loopback import running, running_async
 from tests.samples import ROOT
 
 GREETER = """syntax = "proto3"; package hello;
@@ -112,7 +113,6 @@ async def awaiting(channel: grpc.aio.Channel) -> list[Greeting]:
         *[each async for each in client.Down(Name())],
     ]
 """
-DIRECT = [("grpc.enable_http_proxy", 0)]
 
 
 @pytest.fixture(autouse=True)
@@ -126,37 +126,27 @@ def test_a_type_checker_refuses_a_wrong_method_request_or_response(checker):
     assert_finds_the_marked_lines(checker, ".", f"import asyncio{SERVICERS}{USES}")
 
 
-@pytest.fixture
-def serving(imported):
-    """Serves a servicer on this machine, and returns a blocking client for it."""
-    hello, server = imported("servicers"), grpc.server(ThreadPoolExecutor(2))
-    channel = grpc.insecure_channel(f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}", DIRECT)
-
-    def start(servicer):
-        rpc.serve(hello.Greeter, servicer, server)
-        server.start()
-        return hello.GreeterClient(channel)
-
-    yield start
-    channel.close()
-    server.stop(None).wait()
-
-
-def test_a_blocking_client_makes_all_four_kinds_of_call(imported, serving):
+def test_a_blocking_client_makes_all_four_kinds_of_call(imported):
     hello = imported("servicers")
-    client, names = serving(hello.Blocking()), [hello.Name(text="ab"), hello.Name(text="c")]
-    replies = [client.One(names[0]), *client.Down(names[0]), client.Up(names), *client.Both(names)]
+    names = [hello.Name(text="ab"), hello.Name(text="c")]
+    with running(partial(rpc.serve, hello.Greeter, hello.Blocking())) as (channel, _):
+        client = hello.GreeterClient(channel)
+        replies = [client.One(names[0]), *client.Down(names[0])]
+        replies += [client.Up(names), *client.Both(names)]
     assert [reply.text for reply in replies] == ["ab", "a", "b", "abc", "ab", "c"]
 
 
-def test_a_method_that_a_servicer_leaves_out_is_unimplemented(imported, serving):
+def test_a_method_that_a_servicer_leaves_out_is_unimplemented(imported):
     hello = imported("servicers")
 
     class Partial(hello.GreeterServicer):
         One = hello.Blocking.One
 
-    with pytest.raises(grpc.RpcError) as raised:
-        serving(Partial()).Up([])
+    with (
+        running(partial(rpc.serve, hello.Greeter, Partial())) as (channel, _),
+        pytest.raises(grpc.RpcError) as raised,
+    ):
+        hello.GreeterClient(channel).Up([])
     assert raised.value.code() == grpc.StatusCode.UNIMPLEMENTED
 
 
@@ -165,16 +155,11 @@ def test_an_asyncio_client_makes_all_four_kinds_of_call(imported):
     names = [hello.Name(text="ab"), hello.Name(text="c")]
 
     async def run():
-        server = grpc.aio.server()
-        rpc.serve(hello.Greeter, hello.Async(), server)
-        port = server.add_insecure_port("127.0.0.1:0")
-        await server.start()
-        async with grpc.aio.insecure_channel(f"127.0.0.1:{port}", DIRECT) as channel:
+        async with running_async(partial(rpc.serve, hello.Greeter, hello.Async())) as (channel, _):
             client = hello.GreeterAsyncClient(channel)
             replies = [await client.One(names[0]), await client.Up(names)]
             replies += [reply async for reply in client.Down(names[0])]
             replies += [reply async for reply in client.Both(names)]
-        await server.stop(None)
         return [reply.text for reply in replies]
 
     assert asyncio.run(run()) == ["ab", "abc", "a", "b", "ab", "c"]
