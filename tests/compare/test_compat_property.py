@@ -166,7 +166,12 @@ def messages(cls, names, reader_fields, is_old_data):
 
 
 def is_harmed(format, writer, reader, heirs, given_up, is_old_data):
-    """`heirs` has the name in the reader, or `None`, of each field of the writer that matters."""
+    """Whether `reader` refuses or misreads some message that `writer` writes in this format.
+
+    `heirs` maps each of the writer's fields that is tried to its name in the reader, or to `None`
+    if the reader lacks it. `given_up` has the names that the new schema reserves, whose values may
+    be lost or refused.
+    """
     reader_fields = {name: reader.__schema__.by_name.get(heir) for name, heir in heirs.items()}
     required = {f.name: values(f)[0] for f in pywire.fields(writer) if f.required}
     required = {name: value for name, value in required.items() if name in heirs}

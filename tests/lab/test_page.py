@@ -157,9 +157,8 @@ def test_a_stream_has_a_section_for_each_record_and_marks_a_bad_frame(show):
 def test_the_picture_of_sizes_leads_to_the_largest_field(show):
     page = show(explain_html(NodeDef(name="n" * 8, input=["a", "b" * 85])))
     bar = page.get_by_role("button", name="input · 90%")
-    assert bar.bounding_box()["width"] / page.locator("#bars").bounding_box()[
-        "width"
-    ] == pytest.approx(0.9, 0.01)
+    full_width = page.locator("#bars").bounding_box()["width"]
+    assert bar.bounding_box()["width"] / full_width == pytest.approx(0.9, 0.01)
     bar.click()
     expect_chosen(page, "input[1]")
 

@@ -50,7 +50,7 @@ def test_a_file_records_its_time_unit_and_how_its_enums_are_held():
 
 
 def test_a_file_with_no_checksum_and_no_note_but_its_type_still_opens():
-    """That is all that the first releases wrote. A folder's name added no column to it."""
+    """The first releases wrote such files. A folder such as `run=1` adds no column to them."""
     Path("run=1").mkdir()
     lists = pa.table({"x": [[1], None]}, metadata={"pywire.type": "tensorflow.Example"})
     pq.write_table(lists, "run=1/a.parquet")

@@ -102,9 +102,8 @@ def test_variables_are_followed_into_branches_and_loops(meta, op, attr, first):
     call.attr = {attr: AttrValue(func=NameAttrList(name=call.attr["f"].func.name))}
     restore_elsewhere(meta)
     assert only_problem(meta, "bad signature").endswith(": 'dense/kernel'")
-    named(
-        function(meta, "__inference_predict").node_def, "matmul/ReadVariableOp"
-    ).op = "VarIsInitializedOp"
+    read = named(function(meta, "__inference_predict").node_def, "matmul/ReadVariableOp")
+    read.op = "VarIsInitializedOp"
     assert check(meta) == []
 
 
