@@ -34,7 +34,8 @@ MODEL = SavedModel(
 PATH = "meta_graphs.graph_def.node"
 
 
-@pytest.mark.parametrize("seed", range(12))
+# The classes of the seeds that are left out have no list of messages.
+@pytest.mark.parametrize("seed", [0, 2, 4, 7, 8, 9, 11])
 def test_the_elements_are_those_of_the_whole_message(monkeypatch, seed):
     dice, cls = Random(seed), made_class(seed)
     monkeypatch.setattr(sources, "CHUNK", dice.choice([1, 7, 100, 65536]))
@@ -42,6 +43,7 @@ def test_the_elements_are_those_of_the_whole_message(monkeypatch, seed):
     routes = [random_fields(dice, cls) for _ in range(200)]
     lists = [r for r in routes if r[-1].message and (r[-1].repeated or r[-1].entry)]
     paths = sorted({".".join(field.name for field in route) for route in lists})
+    assert paths
     for data in valid_encodings(cls, 30, seed):
         message = decode(cls, data)
         # Encoded again, since a stream cannot know of a later value that displaces an earlier one.
@@ -60,7 +62,8 @@ def test_any_format_gives_its_elements_to_any_output(cli, name):
     assert list(names) == [NodeDef(name=node.name) for node in NODES]
     for output in ("n.tfrecord", "n.jsonl", "n.parquet", "n.bin"):
         assert cli("convert", name, output, "--each", PATH, "--framing", "grpc").status == 0
-        cli("convert", output, "back.tfrecord", "-t", "NodeDef", "--framing", "grpc")
+        back = cli("convert", output, "back.tfrecord", "-t", "NodeDef", "--framing", "grpc")
+        assert back.status == 0
         assert list(read_stream(NodeDef, "back.tfrecord")) == NODES
     assert cli("convert", name, "--each", PATH, "--only", "op", "--limit", 1).out == (
         '# record 0\nop: "Placeholder"\n'
