@@ -72,8 +72,11 @@ class Dissection:
     """The parts of one message. A payload is examined ("opened") only when a caller reaches it.
 
     With no schema, `guesser` guesses the types of fields. By default its only sample is this
-    message. With `alternatives`, a payload that could be a message has its fields read even if it
-    is more likely a string or bytes.
+    message.
+
+    `for_page` adds two things that only the HTML page shows, and only where there is no schema. A
+    payload that could be a message has its fields read even if it is more likely a string or bytes.
+    And parts that have the same field number get their index as their `key`.
     """
 
     def __init__(
@@ -81,12 +84,12 @@ class Dissection:
         data: bytes,
         cls: type[Message] | None,
         guesser: TypeGuesser | None = None,
-        alternatives: bool = False,
+        for_page: bool = False,
     ) -> None:
         self.data = data
         self._cls = cls
         self._guesser = guesser or TypeGuesser(lambda: [data])
-        self._alternatives = alternatives
+        self._for_page = for_page
 
     def top(self) -> list[Part]:
         """Return the outermost parts, not yet opened."""
@@ -149,13 +152,8 @@ class Dissection:
             part.depth, part.guesser = depth, guesser
         if fields is not None:
             match_with_fields(self.data, parts, fields)
-            return
-        totals = Counter([part.number for part in parts])
-        seen: Counter[int] = Counter()
-        for part in parts:
-            if totals[part.number] > 1:
-                part.key = seen[part.number]
-                seen[part.number] += 1
+        elif self._for_page:
+            _index_repeated_numbers(parts)
 
     def _read_value(self, part: Part) -> None:
         field = part.field
@@ -179,7 +177,7 @@ class Dissection:
 
     def _guess_payload(self, part: Part) -> None:
         part.kind = self._likeliest_kind(part)
-        if part.kind == "message" or self._alternatives:
+        if part.kind == "message" or self._for_page:
             part.children = as_message(self.data, part)
         if part.kind == "message" and part.children is None:
             part.kind_is_from_samples = False
@@ -238,6 +236,16 @@ class Dissection:
             if (member.number, member.wire_type) == (2, WireType.VARINT):
                 return fields | {3: extensions.get(member.value, fields[3])}
         return fields
+
+
+def _index_repeated_numbers(parts: list[Part]) -> None:
+    """Where several parts have the same field number, set their keys to 0, 1, 2 and so on."""
+    totals = Counter([part.number for part in parts])
+    seen: Counter[int] = Counter()
+    for part in parts:
+        if totals[part.number] > 1:
+            part.key = seen[part.number]
+            seen[part.number] += 1
 
 
 def _fields_of(cls: type[Message] | None) -> dict[int, Field] | None:

@@ -48,6 +48,7 @@ class Part:
     """The part's index in a repeated field, or its key in a map.
 
     With no schema, this is the index among the message's parts that have the same field number.
+    That index is set only for the HTML page.
     """
     is_in_entry: bool = False
     """Whether the part is the key or the value of a map entry."""

@@ -55,11 +55,12 @@ class FieldSelection:
             raise SchemaError(f"expected a path as a string, found {shown(self.path)}")
 
     def shown_records(
-        self, input: ExplainInput, alternatives: bool = False
+        self, input: ExplainInput, for_page: bool = False
     ) -> Iterator[ShownRecord | PywireError]:
         """Yield a `ShownRecord` for each record that has fields to show.
 
         For a record whose frame (the length or checksum around it) is damaged, yield the error.
+        `for_page` is described at `Dissection`.
         """
         wanted_record, steps = self._steps(input)
         is_anything_shown = self.path is None
@@ -68,7 +69,7 @@ class FieldSelection:
                 is_anything_shown = True
                 yield record
             elif wanted_record in (None, record.number):
-                dissection = Dissection(record.content, input.cls, input.guesser, alternatives)
+                dissection = Dissection(record.content, input.cls, input.guesser, for_page)
                 parts = self._parts_at(dissection, dissection.top(), steps)
                 first = next(parts, None)
                 if first or not steps:

@@ -34,7 +34,7 @@ class Content:
         self._records: list[dict[str, Any]] = []
         self._shared: dict[Hashable, int] = {}
         self._fields = self._bytes = 0
-        for shown_record in selection.shown_records(input, alternatives=True):
+        for shown_record in selection.shown_records(input, for_page=True):
             if self._is_full():
                 if isinstance(shown_record, PywireError):
                     number = shown_record.record
