@@ -40,9 +40,10 @@ def registry_breaks(old: Registry, new: Registry) -> list[Break]:
         # data, and their extensions depend on which files the schema imports.
         if name in new and not (name.startswith("google.protobuf.") and name.endswith("Options")):
             pairs.add(name, old[name], new[name])
-    calls = list(_service_breaks(old, new, pairs))
+    imported = _imported_names(old, new)
+    calls = list(_service_breaks(old, new, pairs, imported))
     breaks = list(_type_breaks(pairs))
-    return [*breaks, *_removed_messages(old, new, pairs), *calls]
+    return [*breaks, *_removed_messages(old, pairs, imported), *calls]
 
 
 def class_breaks(old: Any, new: Any) -> list[Break]:
@@ -136,7 +137,7 @@ def _json_form_breaks(path: str, old: type, new: type) -> Iterator[Break]:
         yield Break(path, f"{full_name(old)} became {full_name(new)}", effects)
 
 
-def _removed_messages(old: Registry, new: Registry, pairs: _Pairs) -> Iterator[Break]:
+def _removed_messages(old: Registry, pairs: _Pairs, imported: set[str]) -> Iterator[Break]:
     """Yield a break for each old message type that was removed.
 
     A type is not reported if it is paired with a new type, or if a paired old type uses it,
@@ -149,7 +150,6 @@ def _removed_messages(old: Registry, new: Registry, pairs: _Pairs) -> Iterator[B
         inner = {field.message.__schema__ for field in schema.fields if field.message} - covered
         covered |= inner
         kept += inner
-    imported = _imported_names(old, new)
     for name, cls in old.items():
         is_message = isinstance(cls.__schema__, Schema)
         if is_message and cls.__schema__ not in covered and name not in imported:
@@ -188,7 +188,9 @@ def _dropped_imports(old: LoadedRegistry, new: Registry) -> set[str]:
     return imports - kept
 
 
-def _service_breaks(old: Registry, new: Registry, pairs: _Pairs) -> Iterator[Break]:
+def _service_breaks(
+    old: Registry, new: Registry, pairs: _Pairs, imported: set[str]
+) -> Iterator[Break]:
     """Yield the breaking changes to services, and add their requests and responses to `pairs`.
 
     If the old version is a loaded schema, and the new version is Python classes with no services at
@@ -196,7 +198,6 @@ def _service_breaks(old: Registry, new: Registry, pairs: _Pairs) -> Iterator[Bre
     """
     if not new.services and isinstance(old, LoadedRegistry) and not isinstance(new, LoadedRegistry):
         return
-    imported = _imported_names(old, new)
     for service in old.services.values():
         methods = new.services[service.name].methods if service.name in new.services else {}
         for name, before in service.methods.items():
