@@ -71,7 +71,7 @@ def _merge_or_overwrite(
 ) -> None:
     """Record that `part` sets `target`, which is a singular field, a oneof, or one key of a map.
 
-    `parts_by_target` maps each place to the parts that supply its current value. If the same
+    `parts_by_target` maps each target to the parts that supply its current value. If the same
     message field occurs again, the new part is merged with the earlier parts. In every other case,
     the earlier parts are marked as overwritten.
     """

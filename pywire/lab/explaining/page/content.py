@@ -29,7 +29,7 @@ class Content:
         self.faults: list[PywireError] = []
         self.left_out = ""
         self._input = input
-        self._focus = selection
+        self._selection = selection
         self._kept_of_payload = MOST_BYTES if full else _KEPT_OF_PAYLOAD
         self._records: list[dict[str, Any]] = []
         self._shared: dict[Hashable, int] = {}
@@ -56,8 +56,8 @@ class Content:
         return {
             "type": self._input.type_name,
             "isStream": self._input.is_stream,
-            "path": printable(self._focus.path or ""),
-            "depth": self._focus.depth,
+            "path": printable(self._selection.path or ""),
+            "depth": self._selection.depth,
             "leftOut": self.left_out,
             "shared": list(self._shared),
             "records": self._records,
